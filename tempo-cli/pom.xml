@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.tempo</groupId>
+    <artifactId>tempo-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>tempo-cli</artifactId>
+  <name>Tempo command</name>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.tempo</groupId>
+      <artifactId>tempo-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tempo</groupId>
+      <artifactId>pekko-adapter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tempo</groupId>
+      <artifactId>samples</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,134 @@
+package io.tempo;
+
+import com.typesafe.config.Config;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A chare, seen from inside: a thread of control with a mailbox. One thread at a time may use it. Do not implement
+ * this interface: it will gain methods.
+ *
+ * <p><b>Order.</b> Messages from one chare to another arrive once each, in the order sent, and before the news that the
+ * sender has ended. There is no order through third parties.
+ *
+ * <p><b>Failure.</b> Every method but the plain getters throws {@link ChareStoppedError} once this chare is stopped,
+ * and {@link PeerFailedException} when its collection has failed or a node is lost. A wait whose thread is interrupted
+ * throws {@link java.util.concurrent.CancellationException}, takes no message, and leaves the flag set.
+ */
+public interface Chare {
+    /** Returns this chare's address. */
+    ChareProxy proxy();
+
+    /** Returns the node that this chare runs on, from 0. */
+    int node();
+
+    /** Returns the number of nodes in the job. */
+    int nodes();
+
+    /** Returns the job's settings, which are the same on every node. */
+    Config config();
+
+    /** Returns the time since the job began. */
+    Duration now();
+
+    /** Blocks for {@code duration}. Messages that arrive meanwhile wait in the mailbox. */
+    void sleep(Duration duration);
+
+    /**
+     * Sends a copy of {@code value} as it is now; the caller keeps the original. It does not wait for the receiver to
+     * ask, but may wait for a busy link. A message to an ended chare is dropped. If this throws, nothing was sent.
+     *
+     * @throws TempoException if the value cannot be copied, naming the class and the field
+     * @throws LimitExceededException if the value is too large or too deeply nested
+     */
+    <T extends @Nullable Object> void send(ChareProxy to, Tag<T> tag, T value);
+
+    /**
+     * As {@link #send}, but the caller gives the value up and must not touch it again. A receiver on this node gets the
+     * very object, so the value is checked only when it crosses nodes.
+     */
+    <T extends @Nullable Object> void transfer(ChareProxy to, Tag<T> tag, T value);
+
+    /** As {@link #send}, to every member of a collection. Each gets its own copy, with an ordinary receive. */
+    <T extends @Nullable Object> void sendAll(CollectionProxy to, Tag<T> tag, T value);
+
+    /**
+     * Takes the oldest message that matches, blocking until there is one. The value is the caller's own.
+     *
+     * @throws PeerFailedException if only ended chares could send a match, and their messages are used up
+     * @throws TempoException if the value cannot be decoded; the message is then gone
+     */
+    <T extends @Nullable Object> T receive(Match<T> match);
+
+    /** As {@link #receive}, with the message's source and tag. */
+    <T extends @Nullable Object> Message<T> receiveMessage(Match<T> match);
+
+    /** As {@link #receiveMessage}, but gives up after {@code wait}, also when the sender has ended. */
+    <T extends @Nullable Object> Optional<Message<T>> poll(Match<T> match, Duration wait);
+
+    /** Tells whether a matching message is in the mailbox, and leaves it there. It does not wait for one. */
+    boolean probe(Match<?> match);
+
+    /** Begins a receive with several cases. */
+    Select select();
+
+    /** Starts a chare on this node, without waiting for it. */
+    ChareProxy spawn(Body<Chare> body);
+
+    /**
+     * Starts a chare on {@code node}, without waiting for it. It can be sent to at once.
+     *
+     * @throws TempoException if the body must cross nodes and captures something that cannot be copied
+     */
+    ChareProxy spawn(int node, Body<Chare> body);
+
+    /** As {@link #spawn(Body)}, with a result. */
+    <R extends @Nullable Object> Pending<R> fork(Computation<Chare, ? extends R> body);
+
+    /** As {@link #spawn(int, Body)}, with a result. */
+    <R extends @Nullable Object> Pending<R> fork(int node, Computation<Chare, ? extends R> body);
+
+    /**
+     * Starts {@code size} members, at least one, in blocks over the nodes, without waiting for them. Where the size
+     * does not divide evenly, the first nodes get one more.
+     *
+     * @throws TempoException if the body must cross nodes and captures something that cannot be copied
+     */
+    ArrayProxy array(int size, Body<? super Member> body);
+
+    /** Starts one member on each node, whose index is its node, without waiting for them. */
+    GroupProxy group(Body<? super Member> body);
+
+    /**
+     * Runs an {@link #array} to its end, and returns the members' results in index order.
+     *
+     * @throws ChareFailedException if a member failed
+     * @throws PeerFailedException if a member was stopped before it had a result
+     */
+    <R extends @Nullable Object> List<R> compute(int size, Computation<? super Member, ? extends R> body);
+
+    /**
+     * Blocks until a chare, or every member of a collection, has ended. Of a failed collection it awaits the remaining
+     * members for at most {@code tempo.stop-timeout}.
+     *
+     * @throws ChareFailedException if it failed
+     */
+    void join(TempoProxy proxy);
+
+    /** As {@link #join(TempoProxy)}, but returns false if {@code timeout} passes first. */
+    boolean join(TempoProxy proxy, Duration timeout);
+
+    /**
+     * Asks for one message when a chare or a collection has ended, or at once if it already has. The message's source
+     * is that chare, or member 0. A failure reported this way is not thrown again by {@link Tempo#awaitAll}.
+     */
+    void watch(TempoProxy proxy, Tag<Ended> tag);
+
+    /**
+     * Stops a chare, or every member of a collection, without waiting for the end. Its thread is interrupted, and its
+     * Tempo calls throw {@link ChareStoppedError}. That is no failure, and the chares that it made run on.
+     */
+    void stop(TempoProxy proxy);
+}

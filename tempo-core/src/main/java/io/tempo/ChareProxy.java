@@ -1,0 +1,4 @@
+package io.tempo;
+
+/** The address of one chare. Do not implement this interface: it will gain methods. */
+public interface ChareProxy extends TempoProxy {}

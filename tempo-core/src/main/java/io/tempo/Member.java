@@ -1,0 +1,65 @@
+package io.tempo;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An element of an array or a branch of a group, seen from inside. Do not implement this interface: it will gain
+ * methods.
+ *
+ * <p><b>Collectives.</b> All members call them in the same order. Any of them may block until all members have called
+ * it, but only {@link #barrier} promises to. No receive sees their messages. Inputs stay unchanged, except in the
+ * in-place forms, and every result is the caller's own copy.
+ *
+ * <p><b>One answer.</b> A reduction gives {@code fold(0, size)}, whatever the root, the placement or the timing. {@code
+ * fold(lo, hi)} is member {@code lo}'s value if {@code hi - lo} is 1, and otherwise {@code op(fold(lo, mid), fold(mid,
+ * hi))}, where {@code mid - lo} is the largest power of two below {@code hi - lo}.
+ *
+ * <p><b>Failure.</b> A member that throws fails its collection, and the others get {@link PeerFailedException} from
+ * their current or next call. After that they can still send, to report what happened. A collective that needs an ended
+ * member throws the same exception. Calls that differ in kind, root, built-in operator or array shape fail the
+ * collection with {@link CollectiveMismatchException}. A root or an index out of range is an {@link
+ * IllegalArgumentException}.
+ */
+public interface Member extends Chare {
+    /** Returns this member's place in its collection, from 0. */
+    int index();
+
+    /** Returns the number of members. */
+    int size();
+
+    /** Returns the collection's address. */
+    CollectionProxy collection();
+
+    /** As {@link #send(ChareProxy, Tag, Object)}, to a member of this collection. */
+    <T extends @Nullable Object> void send(int to, Tag<T> tag, T value);
+
+    /** As {@link #transfer(ChareProxy, Tag, Object)}, to a member of this collection. */
+    <T extends @Nullable Object> void transfer(int to, Tag<T> tag, T value);
+
+    /** As {@link #receive(Match)}, from one member of this collection. */
+    <T extends @Nullable Object> T receive(int from, Tag<T> tag);
+
+    /** Blocks until every member has called it. */
+    void barrier();
+
+    /** Returns a copy of the root's value at every member. The other members' values are not read. */
+    <T extends @Nullable Object> T bcast(int root, @Nullable T value);
+
+    /** Returns the fold of all members' values at the root, and null elsewhere. */
+    <T extends @Nullable Object> @Nullable T reduce(int root, T value, Op<T> op);
+
+    /** Returns the fold of all members' values at every member. */
+    <T extends @Nullable Object> T allreduce(T value, Op<T> op);
+
+    /**
+     * Folds all members' values, and has member 0 send the result as an ordinary message. Only member 0's {@code to}
+     * and {@code tag} are used.
+     */
+    <T extends @Nullable Object> void reduceTo(ChareProxy to, Tag<T> tag, T value, Op<T> op);
+
+    /** Overwrites every member's primitive array with the root's. All have the same type and length. */
+    <A> void bcastInPlace(int root, A array);
+
+    /** Overwrites every member's primitive array with the fold of them all. All have the same type and length. */
+    <A> void allreduceInPlace(A array, Op<A> op);
+}

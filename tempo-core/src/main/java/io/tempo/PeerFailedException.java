@@ -1,0 +1,24 @@
+package io.tempo;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a call waits for cannot come, because a chare has failed or ended, or its node is lost. If the chare failed, the
+ * cause is what it threw. A million members can get one together, so it has no stack trace of its own.
+ */
+public class PeerFailedException extends TempoException {
+    private static final long serialVersionUID = 1;
+
+    private final TempoProxy proxy;
+
+    /** Makes one for the chare {@code proxy}, which threw {@code cause} or, if that is null, just ended. */
+    public PeerFailedException(String message, TempoProxy proxy, @Nullable Throwable cause) {
+        super(message, cause, false);
+        this.proxy = proxy;
+    }
+
+    /** Returns the chare that failed or ended. */
+    public TempoProxy proxy() {
+        return proxy;
+    }
+}

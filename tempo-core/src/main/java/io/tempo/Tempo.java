@@ -1,0 +1,66 @@
+package io.tempo;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import io.tempo.internal.Bootstrap;
+
+/**
+ * The runtime of one job, and its main chare.
+ *
+ * <pre>{@code
+ * Tempo.run(1000, self -> {
+ *     int sum = self.allreduce(self.index(), Op.sum());
+ *     if (self.index() == 0) System.out.println(sum);
+ * });
+ * }</pre>
+ *
+ * <p>One thread at a time may use it as a chare; other threads take an {@link #inbox}. Several runtimes can live in
+ * one JVM, and share nothing. Do not implement this interface: it will gain methods.
+ */
+public interface Tempo extends Chare, AutoCloseable {
+    /**
+     * Starts a job with the settings of {@code ConfigFactory.load()}, and blocks until all its nodes are up.
+     *
+     * @throws com.typesafe.config.ConfigException if a setting is wrong
+     * @throws TempoException if a node does not come up
+     */
+    static Tempo start() {
+        return start(ConfigFactory.empty());
+    }
+
+    /** As {@link #start()}, with {@code overrides} taking precedence over system properties and files. */
+    static Tempo start(Config overrides) {
+        return Bootstrap.start(overrides);
+    }
+
+    /**
+     * Starts a job, runs {@code body} in an array of {@code size} members, waits for every chare, and closes the job.
+     *
+     * @throws ChareFailedException if a chare failed and nobody was told
+     */
+    static void run(int size, Body<? super Member> body) {
+        try (Tempo tempo = start()) {
+            tempo.array(size, body);
+            tempo.awaitAll();
+        }
+    }
+
+    /** Opens a chare for another thread of the host program. Any thread may call this, and it does not block. */
+    Inbox inbox();
+
+    /**
+     * Blocks until every chare on every node has ended, except this one and the inboxes.
+     *
+     * @throws ChareFailedException if a chare failed and nobody has been told of it
+     */
+    void awaitAll();
+
+    /**
+     * Stops every chare, waits for them for at most {@code tempo.stop-timeout}, and shuts the nodes down. It logs one
+     * warning if it had to stop any. Any thread may call it, any number of times.
+     *
+     * @throws ChareFailedException if a chare failed and nobody has been told of it
+     */
+    @Override
+    void close();
+}

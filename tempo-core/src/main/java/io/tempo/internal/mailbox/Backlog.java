@@ -1,0 +1,104 @@
+package io.tempo.internal.mailbox;
+
+import org.jspecify.annotations.Nullable;
+
+/** The messages that the owner has seen and not taken, in order of arrival. Only the owner touches it. */
+final class Backlog {
+    /*
+     * A search looks at the first few messages, and beyond them asks an index. There is one index for each shape of
+     * pattern, built when that shape is first needed. A taken message stays in the indexes until a search meets it.
+     * Once more have been taken than remain, the indexes are dropped: those takes pay for building them again, so the
+     * amortised cost is constant and the memory in step with the backlog.
+     */
+    static final long TAKEN = -1;
+    private static final int SCAN_LIMIT = 8;
+
+    private @Nullable Envelope first;
+    private @Nullable Envelope last;
+    private int size;
+    private long arrivals;
+    private @Nullable Index @Nullable [] indexByShape;
+    private int takenSinceIndexed;
+
+    boolean isEmpty() {
+        return size == 0;
+    }
+
+    void add(Envelope envelope) {
+        envelope.arrival = arrivals++;
+        envelope.next = null;
+        envelope.previous = last;
+        if (last == null) {
+            first = envelope;
+        } else {
+            last.next = envelope;
+        }
+        last = envelope;
+        size++;
+        if (indexByShape != null) {
+            for (Index index : indexByShape) {
+                if (index != null) {
+                    index.add(envelope);
+                }
+            }
+        }
+    }
+
+    @Nullable
+    Envelope find(long context, Patterns<?> patterns) {
+        Envelope envelope = first;
+        for (int scanned = 0; envelope != null && scanned < SCAN_LIMIT; scanned++) {
+            if (envelope.context == context && patterns.matches(envelope)) {
+                return envelope;
+            }
+            envelope = envelope.next;
+        }
+        if (envelope == null) {
+            return null;
+        }
+        Envelope oldest = null;
+        for (Pattern pattern : patterns.alternatives) {
+            Envelope candidate = indexFor(pattern).oldest(context, pattern);
+            if (candidate != null && (oldest == null || candidate.arrival < oldest.arrival)) {
+                oldest = candidate;
+            }
+        }
+        return oldest;
+    }
+
+    void remove(Envelope envelope) {
+        if (envelope.previous == null) {
+            first = envelope.next;
+        } else {
+            envelope.previous.next = envelope.next;
+        }
+        if (envelope.next == null) {
+            last = envelope.previous;
+        } else {
+            envelope.next.previous = envelope.previous;
+        }
+        envelope.next = null;
+        envelope.previous = null;
+        envelope.arrival = TAKEN;
+        size--;
+        if (indexByShape != null && ++takenSinceIndexed > size) {
+            indexByShape = null;
+            takenSinceIndexed = 0;
+        }
+    }
+
+    private Index indexFor(Pattern pattern) {
+        if (indexByShape == null) {
+            indexByShape = new @Nullable Index[Pattern.SHAPES];
+        }
+        Index index = indexByShape[pattern.shape()];
+        if (index == null) {
+            index = new Index(pattern, size);
+            for (Envelope envelope = first; envelope != null; envelope = envelope.next) {
+                index.add(envelope);
+            }
+            indexByShape[pattern.shape()] = index;
+        }
+        return index;
+    }
+}

@@ -1,0 +1,46 @@
+package io.tempo.internal.mailbox;
+
+import io.tempo.ChareProxy;
+import io.tempo.Tag;
+import org.jspecify.annotations.Nullable;
+
+/** A message in one mailbox. It is its own list node, so it is delivered once only. */
+public final class Envelope {
+    /** Which of the receiver's addresses it was sent to. */
+    final long context;
+
+    final ChareProxy source;
+    final Tag<?> tag;
+    private @Nullable Object payload;
+
+    @Nullable
+    Envelope next;
+
+    @Nullable
+    Envelope previous;
+
+    /** Its place in the order of arrival, or {@link Backlog#TAKEN}. */
+    long arrival;
+
+    public Envelope(long context, ChareProxy source, Tag<?> tag, @Nullable Object payload) {
+        this.context = context;
+        this.source = source;
+        this.tag = tag;
+        this.payload = payload;
+    }
+
+    public ChareProxy source() {
+        return source;
+    }
+
+    public Tag<?> tag() {
+        return tag;
+    }
+
+    /** Gives the payload up, since an index may hold the envelope for a while after it is taken. */
+    public @Nullable Object open() {
+        Object contents = payload;
+        payload = null;
+        return contents;
+    }
+}

@@ -1,0 +1,134 @@
+package io.tempo.internal.mailbox;
+
+import io.tempo.spi.Strand;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/** A chare's messages. Any thread may deliver; only the owner receives. */
+public final class Mailbox {
+    /*
+     * Senders push onto a lock-free stack. The owner swaps the whole stack out and reverses it, so one sender's
+     * messages keep their order. What it cannot use at once goes to the backlog, which exists only while it has any.
+     *
+     * No lost wake-up: the owner publishes what it expects and then looks at the stack once more, and a sender pushes
+     * and then looks at the expectation. Swap either pair and each can miss the other.
+     */
+    private static final AtomicReferenceFieldUpdater<Mailbox, @Nullable Object> ARRIVALS =
+            AtomicReferenceFieldUpdater.newUpdater(Mailbox.class, Object.class, "arrivals");
+    private static final Object CLOSED = new Object();
+
+    /** Null, the newest {@link Envelope} on the stack, or {@link #CLOSED}. */
+    private volatile @Nullable Object arrivals;
+
+    private volatile @Nullable Expectation expectation;
+    private @Nullable Backlog backlog;
+
+    private record Expectation(long context, Patterns<?> patterns, Strand owner) {}
+
+    /** Adds a message, and wakes the owner if it waits for such a one. Returns false if the mailbox is closed. */
+    public boolean deliver(Envelope envelope) {
+        Object newest;
+        do {
+            newest = arrivals;
+            if (newest == CLOSED) {
+                return false;
+            }
+            envelope.next = (Envelope) newest;
+        } while (!ARRIVALS.compareAndSet(this, newest, envelope));
+        Expectation expected = expectation;
+        if (expected != null && expected.context == envelope.context && expected.patterns.matches(envelope)) {
+            expected.owner.wake();
+        }
+        return true;
+    }
+
+    /** Removes and returns the oldest match. */
+    public @Nullable Envelope take(long context, Patterns<?> patterns) {
+        Envelope found = takeFromBacklog(context, patterns);
+        if (found != null) {
+            return found;
+        }
+        Envelope oldest = collectArrivals();
+        if (oldest == null) {
+            return null;
+        }
+        if (oldest.context == context && patterns.matches(oldest)) {
+            shelve(oldest.next);
+            oldest.next = null;
+            return oldest;
+        }
+        shelve(oldest);
+        return takeFromBacklog(context, patterns);
+    }
+
+    public boolean contains(long context, Patterns<?> patterns) {
+        shelve(collectArrivals());
+        return backlog != null && backlog.find(context, patterns) != null;
+    }
+
+    /** Tells whether anything has come since the owner last found nothing. */
+    public boolean hasArrivals() {
+        return arrivals instanceof Envelope;
+    }
+
+    /** Has {@code owner} woken by every later match. The owner must try {@link #take} again before it parks. */
+    public void expect(long context, Patterns<?> patterns, Strand owner) {
+        expectation = new Expectation(context, patterns, owner);
+    }
+
+    public void expectNothing() {
+        expectation = null;
+    }
+
+    /** Refuses all later messages. Any thread may call it. */
+    public void close() {
+        arrivals = CLOSED;
+    }
+
+    /** Lets go of the unread messages of a closed mailbox. Only the owner may call it. */
+    public void discardBacklog() {
+        backlog = null;
+    }
+
+    private @Nullable Envelope takeFromBacklog(long context, Patterns<?> patterns) {
+        Backlog held = backlog;
+        Envelope found = held == null ? null : held.find(context, patterns);
+        if (held != null && found != null) {
+            held.remove(found);
+            if (held.isEmpty()) {
+                backlog = null;
+            }
+        }
+        return found;
+    }
+
+    /** Empties the stack, and returns its messages as a chain from the oldest. */
+    private @Nullable Envelope collectArrivals() {
+        Envelope envelope;
+        do {
+            if (!(arrivals instanceof Envelope newest)) {
+                return null;
+            }
+            envelope = newest;
+        } while (!ARRIVALS.compareAndSet(this, envelope, null));
+        Envelope oldest = null;
+        while (envelope != null) {
+            Envelope older = envelope.next;
+            envelope.next = oldest;
+            oldest = envelope;
+            envelope = older;
+        }
+        return oldest;
+    }
+
+    private void shelve(@Nullable Envelope chain) {
+        while (chain != null) {
+            if (backlog == null) {
+                backlog = new Backlog();
+            }
+            Envelope following = chain.next;
+            backlog.add(chain);
+            chain = following;
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package io.tempo.internal.mailbox;
+
+import io.tempo.ChareProxy;
+import io.tempo.Tag;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One alternative of a match. A null part is a wildcard.
+ *
+ * @param tag the name and the key to match
+ * @param name the name to match under any key, given only without {@code tag}
+ */
+record Pattern(
+        @Nullable Tag<?> tag,
+        @Nullable String name,
+        @Nullable ChareProxy source) {
+    /** The number of values that {@link #shape} takes. */
+    static final int SHAPES = 6;
+
+    boolean matches(Envelope envelope) {
+        return (tag == null || tag.equals(envelope.tag))
+                && (name == null || name.equals(envelope.tag.name()))
+                && (source == null || source.equals(envelope.source));
+    }
+
+    /** Numbers the choice of wildcards. */
+    int shape() {
+        return (tag != null ? 4 : name != null ? 2 : 0) + (source != null ? 1 : 0);
+    }
+
+    /** Returns the one pattern of this shape that matches {@code envelope}. */
+    Pattern fittedTo(Envelope envelope) {
+        return new Pattern(
+                tag == null ? null : envelope.tag,
+                name == null ? null : envelope.tag.name(),
+                source == null ? null : envelope.source);
+    }
+
+    @Override
+    public String toString() {
+        String what = tag != null ? tag.toString() : name != null ? '"' + name + "\" (any key)" : "any message";
+        return source == null ? what : what + " from " + source;
+    }
+}

@@ -1,0 +1,83 @@
+package io.tempo.internal.operator;
+
+import io.tempo.Op;
+import java.lang.reflect.Array;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** An operator that Tempo knows, and so can compare between members and apply to a part of an array. */
+public enum BuiltInOp implements Op<Object> {
+    SUM,
+    PRODUCT,
+    MIN,
+    MAX,
+    AND,
+    OR,
+    XOR;
+
+    @SuppressWarnings("unchecked") // The operand's type is checked when it is used.
+    public <T> Op<T> typed() {
+        return (Op<T>) this;
+    }
+
+    private boolean isBitwise() {
+        return this == AND || this == OR || this == XOR;
+    }
+
+    /** Returns {@code value}, or throws {@link IllegalArgumentException} if this operator does not take its type. */
+    public Object checkOperand(@Nullable Object value) {
+        if (value instanceof Double
+                || value instanceof double[]
+                || value instanceof Float
+                || value instanceof float[]) {
+            if (!isBitwise()) {
+                return value;
+            }
+        } else if (value instanceof Boolean || value instanceof boolean[]) {
+            if (isBitwise()) {
+                return value;
+            }
+        } else if (value instanceof Integer
+                || value instanceof int[]
+                || value instanceof Long
+                || value instanceof long[]) {
+            return value;
+        }
+        throw new IllegalArgumentException(this + " takes "
+                + (isBitwise() ? "int, long or boolean" : "int, long, float or double")
+                + ", boxed or as a primitive array, but got "
+                + (value == null ? "null" : "a " + value.getClass().getTypeName())
+                + ". For other values, pass an operator of your own.");
+    }
+
+    /** Combines two values into a new one. */
+    @Override
+    public Object apply(Object left, Object right) {
+        if (checkOperand(left).getClass() != checkOperand(right).getClass()) {
+            throw new IllegalArgumentException(
+                    this + " cannot combine a " + left.getClass().getTypeName() + " with a "
+                            + right.getClass().getTypeName() + ".");
+        }
+        if (!left.getClass().isArray()) {
+            return Kernels.combineBoxes(this, left, right);
+        }
+        int length = Array.getLength(left);
+        if (length != Array.getLength(right)) {
+            throw new IllegalArgumentException(
+                    this + " cannot combine arrays of lengths " + length + " and " + Array.getLength(right) + ".");
+        }
+        Object result = Array.newInstance(left.getClass().getComponentType(), length);
+        combine(left, right, result, 0, length);
+        return result;
+    }
+
+    /** Combines the elements in [from, to) of two checked arrays of one type. {@code result} may be either of them. */
+    public void combine(Object left, Object right, Object result, int from, int to) {
+        Kernels.combineArrays(this, left, right, result, from, to);
+    }
+
+    @Override
+    public String toString() {
+        return "Op." + name().toLowerCase(Locale.ROOT) + "()";
+    }
+}

@@ -1,0 +1,177 @@
+package io.tempo.internal.scheduler;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Strand;
+import io.tempo.spi.Wait;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A strand on a JDK thread: a virtual one of its own, or whichever thread borrows it. */
+final class ThreadStrand implements Strand, Runnable {
+    /*
+     * Whoever moves the state away from PARKED counts the strand as runnable again. Usually that is the waker, so a
+     * strand counts while it queues for a carrier, and nobody spins on the core that it needs.
+     */
+    private static final int RUNNING = 0;
+    private static final int PARKED = 1;
+    private static final int WOKEN = 2;
+    private static final AtomicIntegerFieldUpdater<ThreadStrand> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(ThreadStrand.class, "state");
+
+    private static final long SPIN_NANOS = 20_000;
+    private static final int POLLS_PER_CLOCK_READ = 32;
+    private static final int FIRST_SPIN_BACKOFF = 16;
+    private static final int MAX_SPIN_BACKOFF = 4096;
+
+    /*
+     * Virtual threads have no time slices. Strands that poll, or that only wake each other, would keep the carriers
+     * from one whose timeout is due or that the network woke. So each spends patience, and steps aside when it runs out.
+     */
+    private static final int PATIENCE = 8192;
+    private static final int IDLE_COST = PATIENCE / 64;
+
+    private final VirtualThreadScheduler scheduler;
+    private final @Nullable Runnable task;
+    private volatile @Nullable Thread thread;
+    private volatile int state;
+    private @Nullable Wait reason;
+    private int patience = PATIENCE;
+    private int spinBackoff = FIRST_SPIN_BACKOFF;
+    private int waitsBeforeSpin = FIRST_SPIN_BACKOFF;
+
+    ThreadStrand(VirtualThreadScheduler scheduler, ThreadFactory threads, String name, Runnable task) {
+        this.scheduler = scheduler;
+        this.task = task;
+        Thread own = threads.newThread(this);
+        own.setName(name);
+        this.thread = own;
+    }
+
+    ThreadStrand(VirtualThreadScheduler scheduler) {
+        this.scheduler = scheduler;
+        this.task = null;
+    }
+
+    private boolean isBorrowed() {
+        return task == null;
+    }
+
+    @Override
+    public void start() {
+        countRunnable(1);
+        requireNonNull(thread).start();
+    }
+
+    @Override
+    public void run() {
+        try {
+            requireNonNull(task).run();
+        } finally {
+            countRunnable(-1);
+        }
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public boolean isCurrent() {
+        return !isBorrowed() && thread == Thread.currentThread();
+    }
+
+    @Override
+    public boolean spinUntil(BooleanSupplier ready) {
+        spendPatience(1);
+        if (waitsBeforeSpin > 0) {
+            waitsBeforeSpin--;
+            return false;
+        }
+        long startNanos = 0;
+        while (scheduler.hasCoresFor(isBorrowed() ? 1 : 0)) {
+            for (int poll = 0; poll < POLLS_PER_CLOCK_READ; poll++) {
+                if (ready.getAsBoolean()) {
+                    spinBackoff = 1;
+                    return true;
+                }
+                Thread.onSpinWait();
+            }
+            long nowNanos = System.nanoTime();
+            if (startNanos == 0) {
+                startNanos = nowNanos;
+            } else if (nowNanos - startNanos > SPIN_NANOS) {
+                // In a ring few strands are runnable, yet no answer comes soon: spin ever more rarely.
+                waitsBeforeSpin = spinBackoff - 1;
+                spinBackoff = Math.min(MAX_SPIN_BACKOFF, spinBackoff * 8);
+                break;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public void park(Wait reason, long deadlineNanos) {
+        if (isBorrowed()) {
+            thread = Thread.currentThread();
+        }
+        this.reason = reason;
+        if (STATE.compareAndSet(this, RUNNING, PARKED)) {
+            countRunnable(-1);
+            if (deadlineNanos == Scheduler.NO_DEADLINE) {
+                LockSupport.park(reason);
+            } else {
+                LockSupport.parkNanos(reason, deadlineNanos - scheduler.nowNanos());
+            }
+        }
+        if (STATE.getAndSet(this, RUNNING) == PARKED) {
+            countRunnable(1);
+        }
+        this.reason = null;
+    }
+
+    @Override
+    public void idle() {
+        spendPatience(IDLE_COST);
+    }
+
+    private void spendPatience(int cost) {
+        patience -= cost;
+        if (patience <= 0) {
+            patience = PATIENCE;
+            if (Thread.currentThread().isVirtual()) {
+                // Thread.yield() would not do: it runs this thread again ahead of those woken from outside.
+                LockSupport.parkNanos(1);
+            }
+        }
+    }
+
+    @Override
+    public void wake() {
+        if (STATE.getAndSet(this, WOKEN) == PARKED) {
+            countRunnable(1);
+            LockSupport.unpark(thread);
+        }
+    }
+
+    @Override
+    public void interrupt() {
+        if (!isBorrowed()) {
+            requireNonNull(thread).interrupt();
+        }
+        wake();
+    }
+
+    @Override
+    public @Nullable Wait waiting() {
+        return state == PARKED ? reason : null;
+    }
+
+    /** A borrowed strand is not counted, since its thread may be doing anything between two waits. */
+    private void countRunnable(int change) {
+        if (!isBorrowed()) {
+            scheduler.addRunnable(change);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package io.tempo.internal.scheduler;
+
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Strand;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Runs chares on virtual threads, and timers on one platform thread that busy chares cannot starve. */
+public final class VirtualThreadScheduler implements Scheduler {
+    private final long originNanos;
+    private final int cores = Runtime.getRuntime().availableProcessors();
+    private final ThreadFactory threads = Thread.ofVirtual().factory();
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
+            1, Thread.ofPlatform().name("tempo-timer").daemon().factory(), new ThreadPoolExecutor.DiscardPolicy());
+
+    /** The started strands that are not parked, whether or not they have a core. */
+    private final AtomicInteger runnable = new AtomicInteger();
+
+    public VirtualThreadScheduler(Instant jobStart) {
+        originNanos = System.nanoTime()
+                - Math.max(0, Duration.between(jobStart, Instant.now()).toNanos());
+    }
+
+    @Override
+    public long nowNanos() {
+        return System.nanoTime() - originNanos;
+    }
+
+    @Override
+    public Strand newStrand(String name, Runnable task) {
+        return new ThreadStrand(this, threads, name, task);
+    }
+
+    @Override
+    public Strand borrowedStrand() {
+        return new ThreadStrand(this);
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The task reports what it throws, so its future holds nothing.
+    public void after(long delayNanos, Runnable task) {
+        timer.schedule(() -> runReporting(task), delayNanos, TimeUnit.NANOSECONDS);
+    }
+
+    private static void runReporting(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | Error e) {
+            Thread thread = Thread.currentThread();
+            thread.getUncaughtExceptionHandler().uncaughtException(thread, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        timer.shutdownNow();
+    }
+
+    void addRunnable(int strands) {
+        runnable.addAndGet(strands);
+    }
+
+    /** Tells whether every runnable strand, and {@code uncounted} more threads, can have a core. */
+    boolean hasCoresFor(int uncounted) {
+        return cores > 1 && runnable.get() + uncounted <= cores;
+    }
+}

@@ -1,0 +1,33 @@
+package io.tempo.internal.settings;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import java.time.Duration;
+
+/**
+ * The settings that the runtime itself reads, checked once. {@code reference.conf} explains each.
+ *
+ * @param transport never {@code auto}
+ */
+public record Settings(int nodes, String transport, Duration stopTimeout, int maxMessageBytes, int maxNestingDepth) {
+    /** Resolves a job's settings: {@code overrides}, then system properties, then files. */
+    public static Config load(Config overrides, ClassLoader classLoader) {
+        return overrides
+                .withFallback(ConfigFactory.defaultOverrides(classLoader))
+                .withFallback(ConfigFactory.defaultApplication(classLoader))
+                .withFallback(ConfigFactory.defaultReferenceUnresolved(classLoader))
+                .resolve();
+    }
+
+    /** Reads resolved settings, and throws {@link ConfigException} for a wrong one. */
+    public static Settings of(Config config) {
+        int nodes = config.getInt("tempo.nodes");
+        String transport = config.getString("tempo.transport");
+        return new Settings(
+                nodes,
+                transport.equals("auto") ? (nodes == 1 ? "local" : "pekko") : transport,
+                config.getDuration("tempo.stop-timeout"),
+                Math.toIntExact(config.getBytes("tempo.limits.message-size")),
+                config.getInt("tempo.limits.nesting-depth"));
+    }
+}

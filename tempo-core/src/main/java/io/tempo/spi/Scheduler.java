@@ -1,0 +1,31 @@
+package io.tempo.spi;
+
+import io.tempo.internal.scheduler.VirtualThreadScheduler;
+import java.time.Instant;
+
+/** The seam for threads and time. The runtime starts no thread, and reads no clock, but through this. */
+public interface Scheduler extends AutoCloseable {
+    /** The deadline of a wait with no timeout. */
+    long NO_DEADLINE = Long.MAX_VALUE;
+
+    /** Returns the scheduler of real runs: virtual threads, and a clock that reads zero at {@code jobStart}. */
+    static Scheduler onVirtualThreads(Instant jobStart) {
+        return new VirtualThreadScheduler(jobStart);
+    }
+
+    /** Returns the time since the job began. It never goes back. */
+    long nowNanos();
+
+    /** Makes a strand that will run {@code task} once it is started. It can be woken and interrupted before that. */
+    Strand newStrand(String name, Runnable task);
+
+    /** Makes a strand on which any existing thread can wait, one at a time. */
+    Strand borrowedStrand();
+
+    /** Runs {@code task} after a delay, even while chares keep every core busy. The task must not block. */
+    void after(long delayNanos, Runnable task);
+
+    /** Forgets the tasks that are not yet due, and those given later. */
+    @Override
+    void close();
+}

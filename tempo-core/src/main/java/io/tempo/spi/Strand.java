@@ -1,0 +1,35 @@
+package io.tempo.spi;
+
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A thread of control, as a {@link Scheduler} knows it. Only its own thread waits on it; any thread wakes it. */
+public interface Strand {
+    /** Begins the task of a strand from {@link Scheduler#newStrand}. */
+    void start();
+
+    /** Tells whether the caller runs this strand's task, which is never so for a borrowed strand. */
+    boolean isCurrent();
+
+    /** Polls {@code ready} for a moment if that is likely cheaper than parking, and tells whether it came true. */
+    boolean spinUntil(BooleanSupplier ready);
+
+    /**
+     * Suspends the caller until it is woken or interrupted, or the scheduler's clock reaches the deadline. It may also
+     * return for no reason. A wake since the last park makes it return at once. The caller holds no lock.
+     */
+    void park(Wait reason, long deadlineNanos);
+
+    /** Notes that the caller looked for something and found nothing, so that a loop of that lets others run. */
+    void idle();
+
+    /** Ends the current or the next park. */
+    void wake();
+
+    /** Wakes the strand and, unless it is borrowed, interrupts its thread. */
+    void interrupt();
+
+    /** Returns why the strand is parked, or null if it is not. */
+    @Nullable
+    Wait waiting();
+}

@@ -1,0 +1,35 @@
+package io.tempo.spi;
+
+/**
+ * The seam for traffic: it moves frames between the nodes of one job, and says when a node is gone. It may lose a
+ * frame, but never changes one. Order, resending and flow control are the job of the link above it.
+ */
+public interface Wire extends AutoCloseable {
+    /** Returns this node's index. */
+    int node();
+
+    /** Returns the number of nodes in the job. */
+    int nodes();
+
+    /** Returns the length of the longest frame that {@link #send} takes. */
+    int maxFrameBytes();
+
+    /** Names the listener, once. A frame that came earlier may be lost; the loss of a node is still reported. */
+    void listen(Listener listener);
+
+    /** Sends a frame to another node, without blocking. Any thread may call it. Nobody changes the array afterwards. */
+    void send(int node, byte[] frame);
+
+    /** Leaves the job. On node 0 it also sees the nodes that it started to their end. */
+    @Override
+    void close();
+
+    /** Hears from a wire, on the wire's threads. It must not block. */
+    interface Listener {
+        /** Takes a frame, which is now the listener's. Calls for one sending node do not overlap. */
+        void onFrame(int node, byte[] frame);
+
+        /** Learns that a node is gone for good. {@code reason} completes "Node 2 is lost: ...". */
+        void onNodeLost(int node, String reason);
+    }
+}
