@@ -15,9 +15,11 @@
     <module>pekko-adapter</module>
     <module>samples</module>
     <module>tempo-cli</module>
+    <module>contract-tests</module>
   </modules>
 
   <properties>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>21</maven.compiler.release>
     <pekko.version>1.7.0</pekko.version>
@@ -136,7 +138,6 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
         <configuration>
-          <failOnWarning>true</failOnWarning>
           <compilerArgs>
             <arg>-Xlint:all,-serial,-processing,-try,-path,-classfile</arg>
             <arg>-XDcompilePolicy=simple</arg>
@@ -181,7 +182,11 @@
         <configuration>
           <argLine>${test.jdk.options}</argLine>
           <properties>
-            <configurationParameters>junit.jupiter.execution.timeout.default = 120 s</configurationParameters>
+            <configurationParameters>
+              junit.jupiter.execution.timeout.default = 60 s
+              jqwik.reporting.onlyfailures = true
+              jqwik.database = target/jqwik-database
+            </configurationParameters>
           </properties>
         </configuration>
       </plugin>

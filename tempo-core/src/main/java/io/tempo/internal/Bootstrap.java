@@ -1,20 +1,48 @@
 package io.tempo.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
 import io.tempo.Tempo;
+import io.tempo.internal.chare.Node;
+import io.tempo.internal.settings.Settings;
 import io.tempo.spi.Environment;
+import io.tempo.spi.Transport;
+import java.util.ServiceLoader;
 
 /** Turns settings into a running node. */
 public final class Bootstrap {
     private Bootstrap() {}
 
-    @SuppressWarnings("DoNotCallSuggester")
     public static Tempo start(Config overrides) {
-        throw new UnsupportedOperationException("The chare runtime is not part of this build.");
+        ClassLoader classLoader =
+                requireNonNullElse(Thread.currentThread().getContextClassLoader(), Bootstrap.class.getClassLoader());
+        Config config = Settings.load(overrides, classLoader);
+        Settings settings = Settings.of(config);
+        return Node.startMain(
+                transport(settings.transport(), config, classLoader).open(config, classLoader), settings);
     }
 
-    @SuppressWarnings("DoNotCallSuggester")
     public static boolean serve(Environment environment) {
-        throw new UnsupportedOperationException("The chare runtime is not part of this build.");
+        return Node.serve(environment, Settings.of(environment.config()));
+    }
+
+    private static Transport transport(String name, Config config, ClassLoader classLoader) {
+        Transport local = new LocalTransport();
+        if (name.equals(local.name())) {
+            return local;
+        }
+        for (Transport transport : ServiceLoader.load(Transport.class, classLoader)) {
+            if (transport.name().equals(name)) {
+                return transport;
+            }
+        }
+        String advice =
+                name.equals("pekko") ? " Add the dependency io.tempo:pekko-adapter, or set tempo.nodes = 1." : "";
+        throw new ConfigException.BadValue(
+                config.getValue("tempo.transport").origin(),
+                "tempo.transport",
+                "the job needs the transport \"" + name + "\", which nothing on the class path provides." + advice);
     }
 }

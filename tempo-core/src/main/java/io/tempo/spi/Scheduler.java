@@ -16,6 +16,11 @@ public interface Scheduler extends AutoCloseable {
     /** Returns the time since the job began. It never goes back. */
     long nowNanos();
 
+    /** Returns how many strands can run at the same moment. */
+    default int parallelism() {
+        return 1;
+    }
+
     /** Makes a strand that will run {@code task} once it is started. It can be woken and interrupted before that. */
     Strand newStrand(String name, Runnable task);
 

@@ -15,6 +15,8 @@ public enum BuiltInOp implements Op<Object> {
     OR,
     XOR;
 
+    private final String label = "Op." + name().toLowerCase(Locale.ROOT) + "()";
+
     @SuppressWarnings("unchecked") // The operand's type is checked when it is used.
     public <T> Op<T> typed() {
         return (Op<T>) this;
@@ -78,6 +80,6 @@ public enum BuiltInOp implements Op<Object> {
 
     @Override
     public String toString() {
-        return "Op." + name().toLowerCase(Locale.ROOT) + "()";
+        return label;
     }
 }

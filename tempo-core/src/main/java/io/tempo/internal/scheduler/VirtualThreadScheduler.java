@@ -32,6 +32,11 @@ public final class VirtualThreadScheduler implements Scheduler {
     }
 
     @Override
+    public int parallelism() {
+        return cores;
+    }
+
+    @Override
     public Strand newStrand(String name, Runnable task) {
         return new ThreadStrand(this, threads, name, task);
     }

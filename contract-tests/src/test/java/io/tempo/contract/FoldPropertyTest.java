@@ -1,0 +1,54 @@
+package io.tempo.contract;
+
+import io.tempo.Member;
+import io.tempo.Op;
+import io.tempo.Tag;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Every collective against the serial fold, for seeded sizes, roots, types, lengths and operators. */
+class FoldPropertyTest extends Contract {
+    private static final Tag<Object> RESULT = Tag.of("result");
+
+    @Test
+    void everyCollectiveGivesTheSerialFold() {
+        for (int i = 0; i < 2 * Operands.KINDS; i++) {
+            int seed = i;
+            SplittableRandom random = new SplittableRandom(~seed);
+            int size = 1 + random.nextInt(random.nextBoolean() ? 5 : 20);
+            int root = random.nextInt(size);
+            Object expected = Operands.of(seed).fold(0, size);
+            run(size, self -> check(self, seed, root, expected));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {31, 32, 33, 100, 1000})
+    void theTreeOfALargeArrayIsTheSerialOne(int size) {
+        int seed = Operands.KINDS - 1;
+        Object expected = Operands.of(seed).fold(0, size);
+        run(size, self -> check(self, seed, size / 2, expected));
+    }
+
+    private static void check(Member self, int seed, int root, Object expected) {
+        Operands operands = Operands.of(seed);
+        Object value = operands.valueOf().apply(self.index());
+        Op<Object> op = operands.op();
+        String where = " with seed " + seed;
+
+        Operands.assertSame(self.allreduce(value, op), expected, "allreduce" + where);
+        Operands.assertSame(self.reduce(root, value, op), self.index() == root ? expected : null, "reduce" + where);
+        Operands.assertSame(self.bcast(root, value), operands.valueOf().apply(root), "bcast" + where);
+        self.reduceTo(self.collection().at(root), RESULT, value, op);
+        if (self.index() == root) {
+            Operands.assertSame(self.receive(0, RESULT), expected, "reduceTo" + where);
+        }
+        Operands.assertSame(value, operands.valueOf().apply(self.index()), "the input" + where);
+        if (value.getClass().isArray()) {
+            self.allreduceInPlace(value, op);
+            Operands.assertSame(value, expected, "allreduceInPlace" + where);
+        }
+    }
+}

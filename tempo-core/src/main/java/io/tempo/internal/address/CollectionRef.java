@@ -1,0 +1,102 @@
+package io.tempo.internal.address;
+
+import io.tempo.ArrayProxy;
+import io.tempo.ChareProxy;
+import io.tempo.CollectionProxy;
+import io.tempo.GroupProxy;
+import java.util.Iterator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The address of a collection. */
+public abstract sealed class CollectionRef implements Ref, CollectionProxy {
+    private final Id id;
+    private final Placement placement;
+
+    /** Racing threads may each build it, which is harmless: a roster's fields are final. */
+    private transient @Nullable Roster roster;
+
+    private CollectionRef(Id id, Placement placement) {
+        this.id = id;
+        this.placement = placement;
+    }
+
+    public static CollectionRef of(Id id, Placement placement) {
+        return id.kind() == Id.Kind.GROUP ? new GroupRef(id, placement) : new ArrayRef(id, placement);
+    }
+
+    @Override
+    public Id id() {
+        return id;
+    }
+
+    /** Returns the context of the members' addresses. */
+    public long context() {
+        return ChareRef.OWN_CONTEXT;
+    }
+
+    public Roster roster() {
+        Roster built = roster;
+        if (built == null) {
+            built = new Roster(placement);
+            roster = built;
+        }
+        return built;
+    }
+
+    @Override
+    public int size() {
+        return placement.size();
+    }
+
+    @Override
+    public ChareRef at(int index) {
+        return new ChareRef(id, checkIndex(index, "member"), context(), placement.nodeOf(index));
+    }
+
+    /** Returns {@code index} if it is a member's. {@code role} is what the error calls it. */
+    public int checkIndex(int index, String role) {
+        if (index < 0 || index >= size()) {
+            throw new IllegalArgumentException("There is no " + role + " " + index + " in " + this
+                    + ", whose members are 0 to " + (size() - 1) + ".");
+        }
+        return index;
+    }
+
+    @Override
+    public int indexOf(ChareProxy chare) {
+        return chare instanceof ChareRef ref && ref.id().equals(id) && ref.context() == context() ? ref.index() : -1;
+    }
+
+    @Override
+    public Iterator<ChareProxy> iterator() {
+        return IntStream.range(0, size()).<ChareProxy>mapToObj(this::at).iterator();
+    }
+
+    @Override
+    public final boolean equals(@Nullable Object other) {
+        return other instanceof CollectionRef ref && id.equals(ref.id) && context() == ref.context();
+    }
+
+    @Override
+    public final int hashCode() {
+        return id.hashCode() * 31 + Long.hashCode(context());
+    }
+
+    @Override
+    public String toString() {
+        return id.toString();
+    }
+
+    private static final class ArrayRef extends CollectionRef implements ArrayProxy {
+        ArrayRef(Id id, Placement placement) {
+            super(id, placement);
+        }
+    }
+
+    private static final class GroupRef extends CollectionRef implements GroupProxy {
+        GroupRef(Id id, Placement placement) {
+            super(id, placement);
+        }
+    }
+}

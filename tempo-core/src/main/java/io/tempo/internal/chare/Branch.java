@@ -1,0 +1,175 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tempo.PeerFailedException;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Ref;
+import java.util.BitSet;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The chares of one creation that live on this node: a lone chare, or some members of a collection. */
+final class Branch {
+    final Node node;
+    final Id id;
+
+    /** Null for a lone chare. */
+    final @Nullable CollectionRef collection;
+
+    /** Fires when all of these chares have ended, or some have outlasted a failure for too long. */
+    final Signal<Outcome> ending = new Signal<>();
+
+    /** By slot. An ended chare's entry is null. */
+    private final AtomicReferenceArray<@Nullable Cell> cells;
+
+    private final @Nullable Venue venue;
+    private final AtomicInteger live;
+    private volatile @Nullable Failure failure;
+    private volatile boolean isAboutToStop;
+    private volatile boolean isStopped;
+
+    /** The slots of the chares that threw. Guarded by this. */
+    private @Nullable BitSet threw;
+
+    @SuppressWarnings("NullAway") // The cells and the venue keep the branch, and use it only once it is published.
+    Branch(Node node, Ref ref) {
+        this.node = node;
+        this.id = ref.id();
+        if (ref instanceof CollectionRef whole) {
+            int[] members = whole.roster().members(whole.roster().rankOfNode(node.index));
+            collection = whole;
+            venue = new Venue(this);
+            cells = new AtomicReferenceArray<>(members.length);
+            for (int slot = 0; slot < members.length; slot++) {
+                cells.setPlain(slot, new Cell(this, whole.at(members[slot])));
+            }
+        } else {
+            collection = null;
+            venue = null;
+            cells = new AtomicReferenceArray<>(1);
+            cells.setPlain(0, new Cell(this, (ChareRef) ref));
+        }
+        live = new AtomicInteger(cells.length());
+    }
+
+    Venue venue() {
+        return requireNonNull(venue);
+    }
+
+    private int slotOf(int index) {
+        return collection == null ? 0 : collection.roster().slotOf(index);
+    }
+
+    /** Returns the member of this index, which must be on this node, or null if it has ended. */
+    @Nullable
+    Cell cell(int index) {
+        return cells.get(slotOf(index));
+    }
+
+    int slots() {
+        return cells.length();
+    }
+
+    @Nullable
+    Cell cellInSlot(int slot) {
+        return cells.get(slot);
+    }
+
+    void forEachLive(Consumer<Cell> action) {
+        for (int slot = 0; slot < cells.length(); slot++) {
+            Cell cell = cells.get(slot);
+            if (cell != null) {
+                action.accept(cell);
+            }
+        }
+    }
+
+    Signal<Outcome> endingOf(int index) {
+        Cell cell = cell(index);
+        if (cell != null) {
+            return cell.ending;
+        }
+        synchronized (this) {
+            return Signal.fired(Outcome.of(failure, threw != null && threw.get(slotOf(index))));
+        }
+    }
+
+    void memberEnded(Cell cell, boolean hasThrown) {
+        int slot = slotOf(cell.ref.index());
+        if (hasThrown) {
+            synchronized (this) {
+                threw = requireNonNullElse(threw, new BitSet());
+                threw.set(slot);
+            }
+        }
+        cells.set(slot, null);
+        if (venue != null) {
+            venue.memberEnded(cell.ref);
+        }
+        if (live.decrementAndGet() == 0) {
+            fireEnding();
+            node.directory.retire(this);
+        }
+    }
+
+    private void fireEnding() {
+        ending.fire(Outcome.of(failure, true));
+    }
+
+    @Nullable
+    Failure failure() {
+        return failure;
+    }
+
+    /** Fails the creation because of one of this node's chares, and tells the nodes that must know. */
+    void failHere(ChareRef culprit, Throwable thrown) {
+        Failure known = failure;
+        // A million members may get here, and all but the first only follow from it.
+        if (known != null && !(known.isMereEnd() && !(thrown instanceof PeerFailedException))) {
+            return;
+        }
+        Failure found = Failure.of(node, culprit, thrown);
+        // Announce first: a chare that sees the failure may end, and the news of that must not overtake this.
+        node.failures.announce(found, collection);
+        fail(found);
+    }
+
+    /** Takes note of a failure from any node, and releases the members that wait. */
+    void fail(Failure found) {
+        synchronized (this) {
+            Failure known = failure;
+            failure = Failure.first(known, found);
+            if (known != null) {
+                return;
+            }
+        }
+        if (collection != null) {
+            forEachLive(cell -> cell.strand().wake());
+            node.scheduler.after(node.stopTimeoutNanos, this::fireEnding);
+        }
+    }
+
+    void prepareToStop() {
+        isAboutToStop = true;
+    }
+
+    boolean isAboutToStop() {
+        return isAboutToStop;
+    }
+
+    void stop() {
+        isAboutToStop = true;
+        isStopped = true;
+        forEachLive(Cell::stop);
+    }
+
+    boolean isStopped() {
+        return isStopped;
+    }
+}

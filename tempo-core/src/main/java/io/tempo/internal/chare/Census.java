@@ -1,0 +1,97 @@
+package io.tempo.internal.chare;
+
+import java.util.Iterator;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Counts the branches that run on this node, and finds the moment when none runs on any. */
+final class Census {
+    private final Node node;
+    private final AtomicInteger running = new AtomicInteger();
+    private final AtomicLong creationsSent = new AtomicLong();
+    private final AtomicLong creationsReceived = new AtomicLong();
+    private final Queue<Signal<Tally>> idleWatchers = new ConcurrentLinkedQueue<>();
+
+    /** The creations that crossed nodes, as counted by idle nodes. */
+    record Tally(long sent, long received) {
+        Tally plus(Tally other) {
+            return new Tally(sent + other.sent, received + other.received);
+        }
+    }
+
+    Census(Node node) {
+        this.node = node;
+    }
+
+    void countCreationsSent(int count) {
+        creationsSent.addAndGet(count);
+    }
+
+    /** Call it once the branch has begun, so that no tally counts a creation and misses its chares. */
+    void countCreationReceived() {
+        creationsReceived.incrementAndGet();
+    }
+
+    void branchBegan() {
+        running.incrementAndGet();
+    }
+
+    void branchEnded() {
+        if (running.decrementAndGet() == 0) {
+            reportIfIdle();
+        }
+    }
+
+    /** Fires the next time that no branch runs here. */
+    Signal<Tally> idle() {
+        Signal<Tally> idle = new Signal<>();
+        idleWatchers.add(idle);
+        reportIfIdle();
+        return idle;
+    }
+
+    private void reportIfIdle() {
+        for (Iterator<Signal<Tally>> watchers = idleWatchers.iterator(); watchers.hasNext(); ) {
+            Signal<Tally> watcher = watchers.next();
+            long received = creationsReceived.get();
+            if (running.get() > 0) {
+                return;
+            }
+            watchers.remove();
+            watcher.fire(new Tally(creationsSent.get(), received));
+        }
+    }
+
+    /**
+     * Blocks until no branch runs on any node. An idle node can be made busy again by a creation from another, so this
+     * asks in waves until two in a row count the same creations, all of them received.
+     */
+    void awaitAll(Waiter waiter) {
+        Tally previous = null;
+        while (true) {
+            Tally tally = waiter
+                    .await(node.peers.askAll(node.peers.allNodes(), new WhenIdle()), () -> "for all chares to end")
+                    .stream()
+                    .reduce(new Tally(0, 0), Tally::plus);
+            waiter.checkPeers();
+            if (tally.sent == tally.received && tally.equals(previous)) {
+                return;
+            }
+            previous = tally;
+        }
+    }
+
+    private record WhenIdle() implements Question<Tally> {
+        @Override
+        public Signal<Tally> answerOn(Node node) {
+            return node.census.idle();
+        }
+
+        @Override
+        public Tally answerOfLostNode() {
+            return new Tally(0, 0);
+        }
+    }
+}

@@ -1,0 +1,268 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import com.typesafe.config.Config;
+import io.tempo.ArrayProxy;
+import io.tempo.Body;
+import io.tempo.Chare;
+import io.tempo.ChareProxy;
+import io.tempo.CollectionProxy;
+import io.tempo.Computation;
+import io.tempo.Ended;
+import io.tempo.GroupProxy;
+import io.tempo.Match;
+import io.tempo.Member;
+import io.tempo.Message;
+import io.tempo.Pending;
+import io.tempo.Select;
+import io.tempo.Tag;
+import io.tempo.TempoProxy;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.codec.NodeBound;
+import io.tempo.internal.mailbox.Envelope;
+import io.tempo.internal.mailbox.Patterns;
+import io.tempo.spi.Scheduler;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A chare as its code sees it, at one of its addresses. */
+class ChareView implements Chare, NodeBound {
+    final Cell cell;
+    final Node node;
+    final ChareRef address;
+
+    ChareView(Cell cell, ChareRef address) {
+        this.cell = cell;
+        this.node = cell.node;
+        this.address = address;
+    }
+
+    @Override
+    public ChareProxy proxy() {
+        return address;
+    }
+
+    @Override
+    public int node() {
+        return node.index;
+    }
+
+    @Override
+    public int nodes() {
+        return node.count;
+    }
+
+    @Override
+    public Config config() {
+        return node.config;
+    }
+
+    @Override
+    public Duration now() {
+        return Duration.ofNanos(node.scheduler.nowNanos());
+    }
+
+    @Override
+    public void sleep(Duration duration) {
+        cell.enter();
+        cell.await(new Signal<>(), () -> "in a sleep of " + duration, node.deadlineAfter(duration));
+    }
+
+    @Override
+    public <T extends @Nullable Object> void send(ChareProxy to, Tag<T> tag, T value) {
+        cell.enterToSend();
+        node.post.send(cell, address, (ChareRef) node.resolve(to), tag, value, false);
+    }
+
+    @Override
+    public <T extends @Nullable Object> void transfer(ChareProxy to, Tag<T> tag, T value) {
+        cell.enterToSend();
+        node.post.send(cell, address, (ChareRef) node.resolve(to), tag, value, true);
+    }
+
+    @Override
+    public <T extends @Nullable Object> void sendAll(CollectionProxy to, Tag<T> tag, T value) {
+        cell.enterToSend();
+        node.post.sendAll(cell, address, (CollectionRef) node.resolve(to), tag, value);
+    }
+
+    @Override
+    public <T extends @Nullable Object> T receive(Match<T> match) {
+        return this.<T>valueOf(take(Patterns.of(match)));
+    }
+
+    @Override
+    public <T extends @Nullable Object> Message<T> receiveMessage(Match<T> match) {
+        return messageOf(take(Patterns.of(match)));
+    }
+
+    @Override
+    public <T extends @Nullable Object> Optional<Message<T>> poll(Match<T> match, Duration wait) {
+        Envelope envelope = takeWithin(Patterns.of(match), wait);
+        return envelope == null ? Optional.empty() : Optional.of(this.<T>messageOf(envelope));
+    }
+
+    @Override
+    public boolean probe(Match<?> match) {
+        cell.enter();
+        boolean isThere = cell.mailbox.contains(address.context(), Patterns.of(match));
+        if (!isThere) {
+            cell.strand().idle();
+        }
+        return isThere;
+    }
+
+    @Override
+    public Select select() {
+        return new Selector(this);
+    }
+
+    Envelope take(Patterns<?> patterns) {
+        cell.enter();
+        Envelope envelope = Reception.takeSoon(cell, cell.mailbox, address.context(), patterns);
+        if (envelope == null) {
+            List<ChareRef> senders = new ArrayList<>(1);
+            patterns.senders().forEach(sender -> senders.add((ChareRef) node.resolve(sender)));
+            Reception reception = new Reception(cell, cell.mailbox, address.context(), patterns, senders);
+            envelope = reception.await(reception, Scheduler.NO_DEADLINE);
+            if (envelope == null) {
+                throw cell.peerEnded(reception.endedSender(), reception.outcomeOfEndedSender(), reception);
+            }
+        }
+        cell.checkStopped();
+        return envelope;
+    }
+
+    @Nullable
+    Envelope takeWithin(Patterns<?> patterns, Duration wait) {
+        requireNonNull(wait, "wait");
+        cell.enter();
+        Envelope envelope = cell.mailbox.take(address.context(), patterns);
+        if (envelope == null) {
+            Reception reception = new Reception(cell, cell.mailbox, address.context(), patterns, List.of());
+            envelope = reception.await(reception, node.deadlineAfter(wait));
+        }
+        cell.checkStopped();
+        return envelope;
+    }
+
+    @SuppressWarnings({"unchecked", "NullAway", "TypeParameterUnusedInFormals"
+    }) // The tag's type is the program's word.
+    private <T extends @Nullable Object> T valueOf(Envelope envelope) {
+        Object packed = envelope.open();
+        return (T) (packed instanceof Ends.News news ? news.open(node) : node.codec.unpack(packed));
+    }
+
+    @SuppressWarnings("unchecked")
+    <T extends @Nullable Object> Message<T> messageOf(Envelope envelope) {
+        return new Message<>(envelope.source(), (Tag<T>) envelope.tag(), this.<T>valueOf(envelope));
+    }
+
+    @Override
+    public ChareProxy spawn(Body<Chare> body) {
+        return spawn(node.index, body);
+    }
+
+    @Override
+    public ChareProxy spawn(int target, Body<Chare> body) {
+        cell.enter();
+        return (ChareProxy) node.spawner.chare(cell, target, new Spawner.Program(body, false), ref -> {});
+    }
+
+    @Override
+    public <R extends @Nullable Object> Pending<R> fork(Computation<Chare, ? extends R> body) {
+        return fork(node.index, body);
+    }
+
+    @Override
+    @SuppressWarnings({"unchecked", "NullAway"}) // It is a copy of the computation's R.
+    public <R extends @Nullable Object> Pending<R> fork(int target, Computation<Chare, ? extends R> body) {
+        cell.enter();
+        Ref ref = node.spawner.chare(cell, target, new Spawner.Program(body, true), node.results::expect);
+        Results.Sheet sheet = node.results.sheetOf(ref);
+        return new PendingResult<Outcome, R>(cell, sheet.ending(), () -> "for the result of " + ref, outcome -> {
+            node.failures.throwIfFailed(outcome);
+            return (R) sheet.take(0);
+        });
+    }
+
+    @Override
+    public ArrayProxy array(int size, Body<? super Member> body) {
+        cell.enter();
+        return (ArrayProxy)
+                node.spawner.collection(cell, Id.Kind.ARRAY, size, new Spawner.Program(body, false), ref -> {});
+    }
+
+    @Override
+    public GroupProxy group(Body<? super Member> body) {
+        cell.enter();
+        return (GroupProxy)
+                node.spawner.collection(cell, Id.Kind.GROUP, node.count, new Spawner.Program(body, false), ref -> {});
+    }
+
+    @Override
+    @SuppressWarnings({"unchecked", "NullAway"}) // They are copies of the computation's Rs.
+    public <R extends @Nullable Object> List<R> compute(int size, Computation<? super Member, ? extends R> body) {
+        cell.enter();
+        Ref ref = node.spawner.collection(
+                cell, Id.Kind.ARRAY, size, new Spawner.Program(body, true), node.results::expect);
+        Results.Sheet sheet = node.results.sheetOf(ref);
+        node.failures.throwIfFailed(cell.await(sheet.ending(), () -> "for the results of " + ref));
+        List<R> results = new ArrayList<>(size);
+        for (int index = 0; index < size; index++) {
+            results.add((R) sheet.take(index));
+        }
+        return results;
+    }
+
+    @Override
+    public void join(TempoProxy proxy) {
+        join(proxy, Scheduler.NO_DEADLINE);
+    }
+
+    @Override
+    public boolean join(TempoProxy proxy, Duration timeout) {
+        return join(proxy, node.deadlineAfter(timeout));
+    }
+
+    private boolean join(TempoProxy proxy, long deadlineNanos) {
+        cell.enter();
+        Outcome outcome = cell.await(node.ends.of(node.resolve(proxy)), () -> "for the end of " + proxy, deadlineNanos);
+        if (outcome == null) {
+            return false;
+        }
+        // A sibling's failure is this member's own, and joining it tells nobody outside.
+        cell.checkPeers();
+        node.failures.throwIfFailed(outcome);
+        return true;
+    }
+
+    @Override
+    public void watch(TempoProxy proxy, Tag<Ended> tag) {
+        cell.enter();
+        node.ends.watch(cell, address.context(), node.resolve(proxy), requireNonNull(tag, "tag"));
+    }
+
+    @Override
+    public void stop(TempoProxy proxy) {
+        cell.enter();
+        node.ends.stop(cell, node.resolve(proxy));
+    }
+
+    @Override
+    public String copyAdvice() {
+        return "A chare stays on its node: pass its proxy() instead, and inside a body use that body's own parameter.";
+    }
+
+    @Override
+    public String toString() {
+        return address.toString();
+    }
+}

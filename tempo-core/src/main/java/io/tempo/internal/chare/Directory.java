@@ -1,0 +1,89 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tempo.internal.address.Id;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the branches on this node by id. */
+final class Directory {
+    /*
+     * A message can overtake the creation of its target, by way of a third node. Each creator sends its creations in
+     * counter order, so the last counter heard from it tells the two kinds of absence apart: above it, the creation is
+     * still to come and the message is held; otherwise the branch has ended. Only failed branches stay after their end.
+     *
+     * Held actions run before the branch is published, so nothing that came later can pass them.
+     */
+    private final Node node;
+    private final Map<Id, Branch> branches = new ConcurrentHashMap<>();
+
+    // Guarded by this.
+    private final Map<Integer, Long> lastCounterByCreator = new HashMap<>();
+    private final Map<Id, List<Consumer<Branch>>> held = new HashMap<>();
+
+    Directory(Node node) {
+        this.node = node;
+    }
+
+    @Nullable
+    Branch find(Id id) {
+        return branches.get(id);
+    }
+
+    /** Runs {@code action} on the branch, now or when it is created. Returns false instead if it has ended. */
+    boolean ifLive(Id id, Consumer<Branch> action) {
+        Branch branch = branches.get(id);
+        if (branch == null && id.creator() != node.index) {
+            synchronized (this) {
+                if (id.counter() > lastCounterByCreator.getOrDefault(id.creator(), -1L)) {
+                    held.computeIfAbsent(id, key -> new ArrayList<>()).add(action);
+                    return true;
+                }
+                branch = branches.get(id);
+            }
+        }
+        if (branch != null) {
+            action.accept(branch);
+        }
+        return branch != null;
+    }
+
+    void add(Branch branch) {
+        if (!branch.id.kind().isHosted()) {
+            node.census.branchBegan();
+        }
+        if (branch.id.creator() == node.index) {
+            branches.put(branch.id, branch);
+        } else {
+            synchronized (this) {
+                requireNonNullElse(held.remove(branch.id), List.<Consumer<Branch>>of())
+                        .forEach(action -> action.accept(branch));
+                branches.put(branch.id, branch);
+                lastCounterByCreator.put(branch.id.creator(), branch.id.counter());
+            }
+        }
+        // The shutdown sets its mark and then lists the branches, so one of us stops this one.
+        if (node.shutdown.hasStoppedChares()) {
+            branch.stop();
+        }
+    }
+
+    void retire(Branch branch) {
+        if (branch.failure() == null) {
+            branches.remove(branch.id);
+        }
+        if (!branch.id.kind().isHosted()) {
+            node.census.branchEnded();
+        }
+    }
+
+    void forEach(Consumer<Branch> action) {
+        branches.values().forEach(action);
+    }
+}

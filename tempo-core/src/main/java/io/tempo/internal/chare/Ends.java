@@ -1,0 +1,163 @@
+package io.tempo.internal.chare;
+
+import io.tempo.Ended;
+import io.tempo.Tag;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.mailbox.Envelope;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds out when a chare or a collection has ended, and stops one. A node hears of an end only if it has asked, and
+ * the answer comes behind all that the chare sent there.
+ */
+final class Ends {
+    private final Node node;
+
+    /** The open questions to other nodes, so that all who wait for one end share one. */
+    private final Map<Ref, Signal<Outcome>> asked = new ConcurrentHashMap<>();
+
+    Ends(Node node) {
+        this.node = node;
+    }
+
+    Signal<Outcome> of(Ref ref) {
+        if (ref instanceof ChareRef chare) {
+            EndOf question = new EndOf(chare.id(), chare.index());
+            return chare.node() == node.index
+                    ? question.answerOn(node)
+                    : shared(chare.inContext(ChareRef.OWN_CONTEXT), () -> node.peers.ask(chare.node(), question));
+        }
+        int[] hosts = ((CollectionRef) ref).roster().nodes();
+        return shared(
+                ref,
+                () -> node.peers
+                        .askAll(hosts, new EndOf(ref.id(), EndOf.BRANCH))
+                        .map(Outcome::ofAll));
+    }
+
+    private Signal<Outcome> shared(Ref ref, Supplier<Signal<Outcome>> ask) {
+        Signal<Outcome> known = asked.get(ref);
+        if (known != null) {
+            return known;
+        }
+        Signal<Outcome> ending = new Signal<>();
+        known = asked.putIfAbsent(ref, ending);
+        if (known != null) {
+            return known;
+        }
+        ask.get().subscribe(outcome -> {
+            Failure failure = outcome.collectionFailure();
+            Branch siblings = node.directory.find(ref.id());
+            if (failure != null && siblings != null) {
+                siblings.fail(failure);
+            }
+            ending.fire(outcome);
+            asked.remove(ref);
+        });
+        return ending;
+    }
+
+    private record EndOf(Id id, int index) implements Question<Outcome> {
+        static final int BRANCH = -1;
+
+        @Override
+        public Signal<Outcome> answerOn(Node node) {
+            Branch found = node.directory.find(id);
+            if (found != null) {
+                return endingIn(found);
+            }
+            Signal<Outcome> ending = new Signal<>();
+            if (!node.directory.ifLive(id, branch -> endingIn(branch).subscribe(ending::fire))) {
+                ending.fire(Outcome.CLEAN);
+            }
+            return ending;
+        }
+
+        private Signal<Outcome> endingIn(Branch branch) {
+            return index == BRANCH ? branch.ending : branch.endingOf(index);
+        }
+
+        /** Nobody acts on it: once a node is lost, every wait throws. */
+        @Override
+        public Outcome answerOfLostNode() {
+            return Outcome.CLEAN;
+        }
+    }
+
+    void watch(Cell watcher, long context, Ref watched, Tag<Ended> tag) {
+        ChareRef source = watched instanceof CollectionRef collection ? collection.at(0) : (ChareRef) watched;
+        of(watched).subscribe(outcome -> {
+            Failure failure = outcome.failure();
+            if (node.failures.isNodeLost() || watcher.ending.hasFired()) {
+                return;
+            }
+            if (failure != null) {
+                node.failures.markTold(failure);
+            }
+            watcher.mailbox.deliver(new Envelope(context, source, tag, new News(watched, failure)));
+        });
+    }
+
+    /** An {@link Ended} in a mailbox, whose cause the receiver decodes. */
+    record News(Ref watched, @Nullable Failure failure) {
+        Ended open(Node node) {
+            return new Ended(watched, failure == null ? null : failure.cause(node));
+        }
+    }
+
+    void stop(Waiter caller, Ref ref) {
+        if (ref instanceof ChareRef chare) {
+            node.peers.tell(chare.node(), new StopChare(chare));
+            return;
+        }
+        int[] hosts = ((CollectionRef) ref).roster().nodes();
+        try {
+            // Warn all nodes first, or a member could see a stopped sibling end, and fail because of it.
+            if (hosts.length > 1) {
+                caller.await(node.peers.askAll(hosts, new PrepareToStop(ref.id())), () -> "to stop " + ref);
+            }
+        } finally {
+            for (int host : hosts) {
+                node.peers.tell(host, new StopBranch(ref.id()));
+            }
+        }
+    }
+
+    private record StopChare(ChareRef chare) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            node.directory.ifLive(chare.id(), branch -> {
+                Cell cell = branch.cell(chare.index());
+                if (cell != null) {
+                    cell.stop();
+                }
+            });
+        }
+    }
+
+    private record PrepareToStop(Id id) implements Question<Boolean> {
+        @Override
+        public Signal<Boolean> answerOn(Node node) {
+            node.directory.ifLive(id, Branch::prepareToStop);
+            return Signal.fired(true);
+        }
+
+        @Override
+        public Boolean answerOfLostNode() {
+            return true;
+        }
+    }
+
+    private record StopBranch(Id id) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            node.directory.ifLive(id, Branch::stop);
+        }
+    }
+}

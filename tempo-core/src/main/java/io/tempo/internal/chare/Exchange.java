@@ -1,0 +1,208 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.CollectiveMismatchException;
+import io.tempo.TempoException;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Roster;
+import io.tempo.internal.collective.Call;
+import io.tempo.internal.collective.Port;
+import io.tempo.internal.mailbox.Envelope;
+import io.tempo.internal.mailbox.Mailbox;
+import io.tempo.internal.mailbox.Patterns;
+import io.tempo.spi.Scheduler;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The messages of one collective call between this node and the others, driven by the meeting's leader. */
+final class Exchange implements Port, AutoCloseable {
+    /*
+     * Nodes that disagree about a call may run different algorithms, and wait for messages that never come or finish
+     * with a wrong value. So every message carries the call, each rank sends the next one something before it first
+     * waits, and none finishes before it has heard from the one before. If any two calls differ, two neighbours do.
+     * Where the algorithm's first send goes to the next rank anyway, this costs no message.
+     *
+     * It also keeps a root from running far ahead of a late node, and filling its memory.
+     */
+    private static final int ROLL_CALL = -1;
+    private static final Patterns<?> ANY = Patterns.any();
+
+    private final Meeting meeting;
+    private final Team team;
+    private final Waiter leader;
+    private final Call call;
+    private @Nullable Mailbox mailbox;
+    private @Nullable Map<StepKey, Step> early;
+    private boolean hasToldNext;
+    private boolean hasHeardPrevious;
+
+    /** What can come to a call's mailbox. */
+    sealed interface Arrival {}
+
+    /** An algorithm's message from {@code rank}. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Step(int rank, int number, Call call, byte[][] parts) implements Arrival {}
+
+    private record StepKey(int rank, int number) {}
+
+    /** Says that a call cannot be completed without {@code absent}, whose context is the team's. */
+    private record Abandon(ChareRef absent, long callNumber) implements Arrival, Notice {
+        @Override
+        public void applyOn(Node node) {
+            node.directory.ifLive(absent.id(), branch -> branch.venue().deliver(absent.context(), callNumber, this));
+        }
+    }
+
+    /** Unwinds an algorithm that waits in vain. */
+    static final class Abandoned extends RuntimeException {
+        final ChareRef absent;
+
+        Abandoned(ChareRef absent) {
+            super(null, null, false, false);
+            this.absent = absent;
+        }
+    }
+
+    Exchange(Meeting meeting, Waiter leader, Call call) {
+        this.meeting = meeting;
+        this.team = meeting.team;
+        this.leader = leader;
+        this.call = call;
+    }
+
+    /** Releases the leaders of a broken meeting on all nodes, this one included. */
+    static void abandon(Meeting meeting, ChareRef absent) {
+        Team team = meeting.team;
+        // A failure or a stop reaches every member by itself.
+        if (team.site.ranks() > 1 && team.branch.failure() == null && !team.branch.isStopped()) {
+            Abandon abandon = new Abandon(absent, meeting.number);
+            team.branch.node.peers.tellOthers(team.collection.roster().nodes(), abandon);
+            team.branch.venue().deliver(absent.context(), meeting.number, abandon);
+        }
+    }
+
+    @Override
+    public int rank() {
+        return team.site.rank();
+    }
+
+    @Override
+    public int ranks() {
+        return team.site.ranks();
+    }
+
+    @Override
+    public void send(int rank, int step, byte[]... parts) {
+        // A member that has left may have changed the buffer that these bytes were read from.
+        if (meeting.isBroken()) {
+            throw new Abandoned(meeting.absentMember());
+        }
+        hasToldNext |= rank == next();
+        byte[][] packet = Packets.step(team.collection, meeting.number, new Step(rank(), step, call, parts));
+        leader.node.peers.send(team.collection.roster().node(rank), packet);
+    }
+
+    @Override
+    public byte[][] receive(int rank, int step) {
+        tellNext();
+        StepKey wanted = new StepKey(rank, step);
+        Step found = early == null ? null : early.remove(wanted);
+        while (found == null) {
+            Step arrived = awaitStep(rank);
+            StepKey key = new StepKey(arrived.rank, arrived.number);
+            if (key.equals(wanted)) {
+                found = arrived;
+            } else {
+                early = early != null ? early : new HashMap<>();
+                early.put(key, arrived);
+            }
+        }
+        return found.parts;
+    }
+
+    /** Makes sure that the neighbours agree, before anybody gets a result. */
+    void finish() {
+        if (ranks() > 1) {
+            tellNext();
+            while (!hasHeardPrevious) {
+                awaitStep(previous());
+            }
+        }
+    }
+
+    private void tellNext() {
+        if (!hasToldNext) {
+            send(next(), ROLL_CALL);
+        }
+    }
+
+    private int next() {
+        return (rank() + 1) % ranks();
+    }
+
+    private int previous() {
+        return (rank() + ranks() - 1) % ranks();
+    }
+
+    /** Returns the next step from any rank. It gives up if the first member of {@code awaitedRank} has ended. */
+    private Step awaitStep(int awaitedRank) {
+        long context = team.collection.context();
+        if (mailbox == null) {
+            mailbox = team.branch.venue().mailbox(context, meeting.number);
+        }
+        Roster roster = team.collection.roster();
+        Envelope envelope = Reception.takeSoon(leader, mailbox, context, ANY);
+        if (envelope == null) {
+            ChareRef head = team.collection.at(roster.head(awaitedRank));
+            envelope =
+                    new Reception(leader, mailbox, context, ANY, List.of(head)).await(meeting, Scheduler.NO_DEADLINE);
+            if (envelope == null) {
+                throw new Abandoned(head);
+            }
+        }
+        return switch ((Arrival) requireNonNull(envelope.open())) {
+            case Abandon abandon -> throw new Abandoned(abandon.absent);
+            case Step step -> {
+                checkSameCall(roster.head(step.rank), step.call);
+                hasHeardPrevious |= step.rank == previous();
+                yield step;
+            }
+        };
+    }
+
+    /** Compares another member's call with that of this node's first member. */
+    void checkSameCall(int member, Call other) {
+        if (!call.equals(other)) {
+            int head = team.site.member(0);
+            String ours = "member " + head + " called " + call;
+            String theirs = "member " + member + " called " + other;
+            throw new CollectiveMismatchException("The members of " + team.collection + " disagree about collective #"
+                    + meeting.number + ": " + (head < member ? ours + ", but " + theirs : theirs + ", but " + ours)
+                    + ". All members must make the same collective calls in the same order.");
+        }
+    }
+
+    @Override
+    public void share(int count, IntConsumer task) {
+        meeting.share(leader, count, task);
+    }
+
+    @Override
+    public RuntimeException operatorFailed(int member, Throwable thrown) {
+        leader.checkStopped();
+        team.branch.failHere(team.collection.at(member).inContext(ChareRef.OWN_CONTEXT), thrown);
+        leader.checkPeers();
+        return new TempoException("An operator failed.", thrown);
+    }
+
+    @Override
+    public void close() {
+        if (ranks() > 1) {
+            team.branch.venue().discardMailbox(team.collection.context(), meeting.number);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tempo.ChareFailedException;
+import io.tempo.PeerFailedException;
+import io.tempo.TempoException;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Id;
+import org.jspecify.annotations.Nullable;
+
+/** The record of a throw that failed a chare or a collection. It can be sent to another node. */
+final class Failure {
+    final ChareRef culprit;
+    final String summary;
+    private final long atNanos;
+    private final boolean isMereEnd;
+
+    /** Decoded only for a chare that asks, since that runs the user's code. Empty in a job of one node. */
+    private final byte[] encodedCause;
+
+    private transient volatile @Nullable Throwable cause;
+
+    private Failure(Node node, ChareRef culprit, String summary, Throwable cause) {
+        this.culprit = culprit;
+        this.summary = summary;
+        this.atNanos = node.scheduler.nowNanos();
+        this.isMereEnd = cause instanceof PeerFailedException;
+        this.encodedCause = node.count == 1 ? new byte[0] : node.peers.controlCodec.encodeFailure(cause);
+        this.cause = cause;
+    }
+
+    static Failure of(Node node, ChareRef culprit, Throwable thrown) {
+        Throwable original = thrown instanceof PeerFailedException ? thrown.getCause() : null;
+        String where = node.count == 1 ? "" : " on node " + node.index;
+        String summary = culprit.describe() + " failed" + where + ": " + describe(thrown);
+        return new Failure(node, culprit, summary, requireNonNullElse(original, thrown));
+    }
+
+    static Failure ofLostNode(Node node, int lost, String reason) {
+        ChareRef culprit = new ChareRef(new Id(node.job, lost, -1, Id.Kind.NODE, ""), 0, ChareRef.OWN_CONTEXT, lost);
+        String summary = "node " + lost + " is lost: " + reason;
+        return new Failure(node, culprit, summary, new TempoException(summary));
+    }
+
+    private static String describe(Throwable thrown) {
+        try {
+            return thrown.toString();
+        } catch (RuntimeException | StackOverflowError brokenGetMessage) {
+            return thrown.getClass().getName();
+        }
+    }
+
+    /** Picks what was thrown first. A member that found a peer gone may only have heard of the end before its reason. */
+    static Failure first(@Nullable Failure known, Failure found) {
+        if (known == null) {
+            return found;
+        }
+        if (known.isMereEnd != found.isMereEnd) {
+            return known.isMereEnd ? found : known;
+        }
+        return found.atNanos < known.atNanos ? found : known;
+    }
+
+    /** Tells whether the culprit only waited for a chare that had ended. */
+    boolean isMereEnd() {
+        return isMereEnd;
+    }
+
+    Throwable cause(Node node) {
+        Throwable decoded = cause;
+        if (decoded == null) {
+            decoded = node.peers.controlCodec.decodeFailure(encodedCause);
+            cause = decoded;
+        }
+        return decoded;
+    }
+
+    PeerFailedException toPeerException(Node node) {
+        return new PeerFailedException(summary, culprit, cause(node));
+    }
+
+    ChareFailedException toException(Node node) {
+        return new ChareFailedException(summary, culprit, cause(node));
+    }
+}

@@ -1,0 +1,156 @@
+package io.tempo.internal.chare;
+
+import io.tempo.ChareFailedException;
+import io.tempo.PeerFailedException;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Sees to it that no failure goes unnoticed. Node 0 keeps those that nobody has been told of, to throw at the end. */
+final class Failures {
+    private static final int MAX_SUPPRESSED = 8;
+
+    private final Node node;
+    private final Set<Id> told = ConcurrentHashMap.newKeySet();
+
+    /** Guarded by this. */
+    private final Map<Id, Failure> untold = new LinkedHashMap<>();
+
+    private volatile @Nullable Failure lostNode;
+
+    Failures(Node node) {
+        this.node = node;
+    }
+
+    /** Tells node 0, and the other nodes of the collection if there is one. */
+    void announce(Failure failure, @Nullable CollectionRef collection) {
+        node.peers.tell(0, new Failed(failure));
+        if (collection != null) {
+            node.peers.tellOthers(collection.roster().nodes(), new SiblingFailed(failure));
+        }
+    }
+
+    private record Failed(Failure failure) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            node.failures.keep(failure);
+        }
+    }
+
+    private record SiblingFailed(Failure failure) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            node.directory.ifLive(failure.culprit.id(), branch -> branch.fail(failure));
+        }
+    }
+
+    private synchronized void keep(Failure failure) {
+        if (!told.contains(failure.culprit.id())) {
+            untold.merge(failure.culprit.id(), failure, Failure::first);
+        }
+    }
+
+    /** Notes that the program has been told of a failure, so that nothing throws it again at the end. */
+    void markTold(Failure failure) {
+        // Several chares of one node may say so, and each must be sure that node 0 hears it before that chare ends.
+        node.peers.tell(0, new Told(failure.culprit.id()));
+    }
+
+    private record Told(Id id) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            node.failures.forget(id);
+        }
+    }
+
+    private synchronized void forget(Id id) {
+        told.add(id);
+        untold.remove(id);
+    }
+
+    /** Throws, for a {@code join} or an {@code await}, if the outcome is a failure. */
+    void throwIfFailed(Outcome outcome) {
+        checkNoNodeLost(true);
+        Failure failure = outcome.failure();
+        if (failure != null) {
+            markTold(failure);
+            throw failure.toException(node);
+        }
+    }
+
+    /** Explains a wait for a chare that has ended. {@code waiting} begins the sentence. */
+    PeerFailedException peerEnded(String waiting, ChareRef peer, Outcome outcome) {
+        Failure failure = outcome.failure();
+        if (failure == null) {
+            return new PeerFailedException(waiting + ", but " + peer.describe() + " has ended.", peer, null);
+        }
+        markTold(failure);
+        return new PeerFailedException(waiting + ", but " + failure.summary, peer, failure.cause(node));
+    }
+
+    /** On node 0, throws the first failure that nobody has been told of, with a few of the others suppressed. */
+    void throwUntold() {
+        List<Failure> all;
+        synchronized (this) {
+            all = List.copyOf(untold.values());
+            told.addAll(untold.keySet());
+            untold.clear();
+        }
+        if (!all.isEmpty()) {
+            ChareFailedException first = all.getFirst().toException(node);
+            all.stream().skip(1).limit(MAX_SUPPRESSED).forEach(other -> first.addSuppressed(other.toException(node)));
+            throw first;
+        }
+    }
+
+    /** A lost node takes chares and messages with it that nobody can account for, so it fails every wait in the job. */
+    void onNodeLost(int lost, String reason) {
+        if (lostNode != null || node.shutdown.hasStoppedChares()) {
+            return;
+        }
+        Failure failure = Failure.ofLostNode(node, lost, reason);
+        node.peers.tellOthers(node.peers.allNodes(), new NodeLost(failure));
+        abort(failure);
+    }
+
+    private record NodeLost(Failure failure) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            node.failures.abort(failure);
+        }
+    }
+
+    private void abort(Failure failure) {
+        synchronized (this) {
+            if (lostNode != null) {
+                return;
+            }
+            keep(failure);
+            lostNode = failure;
+        }
+        node.directory.forEach(
+                branch -> branch.forEachLive(cell -> cell.strand().wake()));
+        node.doom.fire(true);
+    }
+
+    /** {@code tellsHost} says that the host program sees the exception, and so need not get it again from close. */
+    void checkNoNodeLost(boolean tellsHost) {
+        Failure lost = lostNode;
+        if (lost != null) {
+            if (tellsHost) {
+                forget(lost.culprit.id());
+            }
+            throw lost.toPeerException(node);
+        }
+    }
+
+    boolean isNodeLost() {
+        return lostNode != null;
+    }
+}

@@ -1,0 +1,43 @@
+package io.tempo.internal.chare;
+
+import io.tempo.Inbox;
+import io.tempo.Tempo;
+import io.tempo.internal.address.Id;
+
+/** The runtime and its main chare, as the host program sees them. */
+final class MainView extends ChareView implements Tempo {
+    MainView(Cell cell) {
+        super(cell, cell.ref);
+    }
+
+    @Override
+    public Inbox inbox() {
+        if (node.shutdown.hasBegun()) {
+            throw new IllegalStateException("The job is closed, so it can open no inbox.");
+        }
+        return new InboxView(node.spawner.host(Id.Kind.INBOX));
+    }
+
+    @Override
+    public void awaitAll() {
+        cell.enter();
+        node.census.awaitAll(cell);
+        node.failures.throwUntold();
+    }
+
+    @Override
+    public void close() {
+        node.shutdown.close();
+    }
+
+    private static final class InboxView extends ChareView implements Inbox {
+        InboxView(Cell cell) {
+            super(cell, cell.ref);
+        }
+
+        @Override
+        public void close() {
+            cell.stop();
+        }
+    }
+}

@@ -1,0 +1,237 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.ChareStoppedError;
+import io.tempo.PeerFailedException;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.collective.Collective;
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Strand;
+import io.tempo.spi.Wait;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One collective call among the members on one node. Each member takes its seat and waits. The last to come leads: it
+ * compares the calls, runs the collective for all, and releases them. That is one park and one wake a member.
+ */
+final class Meeting implements Wait {
+    /*
+     * No lost wake-up: a member marks its seat as parked and then reads the verdict, and whoever gives the verdict
+     * writes it and then reads the seats.
+     *
+     * The leader uses the others' buffers, so a member that leaves early breaks the meeting for all, on every node.
+     */
+    private static final AtomicReferenceFieldUpdater<Meeting, @Nullable Meeting> NEXT =
+            AtomicReferenceFieldUpdater.newUpdater(Meeting.class, Meeting.class, "next");
+    private static final AtomicIntegerFieldUpdater<Meeting> MISSING =
+            AtomicIntegerFieldUpdater.newUpdater(Meeting.class, "missing");
+
+    final Team team;
+
+    /** Counts the team's collective calls, from 1. */
+    final long number;
+
+    private final AtomicReferenceArray<@Nullable Seat> seats;
+    private volatile int missing;
+    private volatile @Nullable Meeting next;
+    private volatile @Nullable Verdict verdict;
+    private volatile @Nullable SharedWork work;
+    private volatile boolean isWatched;
+
+    private static final class Seat {
+        final Cell cell;
+        final Collective<?> part;
+        volatile boolean isParked;
+
+        Seat(Cell cell, Collective<?> part) {
+            this.cell = cell;
+            this.part = part;
+        }
+    }
+
+    /** Either what the members share, or the member without whom the call cannot be completed. */
+    private record Verdict(
+            @Nullable Object shared, @Nullable ChareRef absent) {}
+
+    Meeting(Team team, long number) {
+        this.team = team;
+        this.number = number;
+        this.seats = new AtomicReferenceArray<>(team.site.slots());
+        this.missing = team.site.slots();
+    }
+
+    /** Each member calls it before it attends. */
+    Meeting next() {
+        if (next == null) {
+            NEXT.compareAndSet(this, null, new Meeting(team, number + 1));
+        }
+        return requireNonNull(next);
+    }
+
+    /** Blocks until the call is over on this node, and returns what the members share. */
+    @Nullable
+    Object attend(Cell cell, int slot, Collective<?> part) {
+        Seat seat = new Seat(cell, part);
+        seats.set(slot, seat);
+        cell.setInCollective(true);
+        try {
+            if (MISSING.decrementAndGet(this) > 0) {
+                awaitVerdict(seat);
+            } else if (verdict == null) {
+                lead(cell);
+            }
+        } catch (RuntimeException | Error thrown) {
+            breakUp(cell.ref);
+            throw thrown;
+        } finally {
+            cell.setInCollective(false);
+        }
+        Verdict given = requireNonNull(verdict);
+        if (given.absent != null) {
+            throw cell.peerEnded(given.absent, Outcome.CLEAN, this);
+        }
+        cell.checkStopped();
+        return given.shared;
+    }
+
+    private void awaitVerdict(Seat seat) {
+        Strand strand = seat.cell.strand();
+        while (strand.spinUntil(this::hasNews) && verdict == null) {
+            help();
+        }
+        if (verdict != null) {
+            return;
+        }
+        boolean watches = !isWatched;
+        if (watches) {
+            isWatched = true;
+            team.branch.venue().watch(this);
+        }
+        try {
+            seat.isParked = true;
+            while (verdict == null) {
+                seat.cell.parkUnlessLate(this, Scheduler.NO_DEADLINE);
+                help();
+            }
+        } finally {
+            if (watches) {
+                team.branch.venue().unwatch(this);
+            }
+        }
+    }
+
+    private boolean hasNews() {
+        SharedWork offered = work;
+        return verdict != null || (offered != null && offered.hasTasks());
+    }
+
+    private void help() {
+        SharedWork offered = work;
+        if (offered != null) {
+            offered.help();
+        }
+    }
+
+    private void lead(Cell leader) {
+        // All have the next meeting now. Left in place, this link would let one old meeting keep every later one alive.
+        next = null;
+        List<Collective<?>> parts = new ArrayList<>(seats.length());
+        for (int slot = 0; slot < seats.length(); slot++) {
+            parts.add(seat(slot).part);
+        }
+        Collective<?> first = parts.getFirst();
+        try (Exchange exchange = new Exchange(this, leader, first.call())) {
+            for (int slot = 1; slot < parts.size(); slot++) {
+                exchange.checkSameCall(team.site.member(slot), parts.get(slot).call());
+            }
+            Object shared = first.run(parts, exchange);
+            exchange.finish();
+            conclude(new Verdict(shared, null));
+        } catch (Exchange.Abandoned abandoned) {
+            breakUp(abandoned.absent);
+        } catch (PeerFailedException | CancellationException | ChareStoppedError cutShort) {
+            throw cutShort;
+        } catch (RuntimeException | Error thrown) {
+            // The others cannot get their results, whether or not the leader's code catches this.
+            team.branch.failHere(leader.ref, thrown);
+            throw thrown;
+        }
+    }
+
+    /** Runs tasks on the leader's thread and on those of as many waiting members as there are other cores. */
+    void share(Waiter leader, int count, IntConsumer task) {
+        SharedWork offered = new SharedWork(count, task);
+        work = offered;
+        int helpers = Math.min(count, leader.node.scheduler.parallelism()) - 1;
+        for (int slot = 0; slot < seats.length() && helpers > 0; slot++) {
+            if (seat(slot).isParked) {
+                seat(slot).cell.strand().wake();
+                helpers--;
+            }
+        }
+        offered.finish(leader, this);
+        work = null;
+    }
+
+    private Seat seat(int slot) {
+        return requireNonNull(seats.get(slot));
+    }
+
+    boolean isBroken() {
+        return verdict != null;
+    }
+
+    /** Returns the member that broke this meeting. */
+    ChareRef absentMember() {
+        return requireNonNull(requireNonNull(verdict).absent);
+    }
+
+    void memberEnded(ChareRef member) {
+        int slot = team.slotOf(member);
+        if (slot >= 0 && seats.get(slot) == null) {
+            breakUp(member);
+        }
+    }
+
+    private void breakUp(ChareRef absent) {
+        conclude(new Verdict(null, absent.inContext(team.collection.context())));
+    }
+
+    private void conclude(Verdict given) {
+        synchronized (this) {
+            if (verdict != null) {
+                return;
+            }
+            // Tell the other nodes before any member here can end, so that they blame the right one.
+            if (given.absent != null) {
+                Exchange.abandon(this, given.absent);
+            }
+            verdict = given;
+        }
+        for (int slot = 0; slot < seats.length(); slot++) {
+            Seat seat = seats.get(slot);
+            if (seat != null && seat.isParked) {
+                seat.cell.strand().wake();
+            }
+        }
+    }
+
+    @Override
+    public String describe() {
+        for (int slot = 0; slot < seats.length(); slot++) {
+            Seat seat = seats.get(slot);
+            if (seat != null) {
+                return "in " + seat.part.call().kind() + " #" + number;
+            }
+        }
+        return "in collective #" + number;
+    }
+}

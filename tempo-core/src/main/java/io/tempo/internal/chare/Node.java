@@ -1,0 +1,99 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import com.typesafe.config.Config;
+import io.tempo.Tempo;
+import io.tempo.TempoProxy;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.codec.Codec;
+import io.tempo.internal.settings.Settings;
+import io.tempo.spi.Environment;
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wire;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** One JVM's share of a job. It ties the parts together, and they reach each other through it. */
+public final class Node {
+    final int job;
+    final int index;
+    final int count;
+    final Config config;
+    final ClassLoader classLoader;
+    final Scheduler scheduler;
+    final Codec codec;
+    final Duration stopTimeout;
+    final long stopTimeoutNanos;
+
+    /** Fires when the job is closed or a node is lost, either of which ends every wait. */
+    final Signal<Boolean> doom = new Signal<>();
+
+    final Peers peers;
+    final Directory directory = new Directory(this);
+    final Post post = new Post(this);
+    final Spawner spawner = new Spawner(this);
+    final Results results = new Results(this);
+    final Ends ends = new Ends(this);
+    final Failures failures = new Failures(this);
+    final Census census = new Census(this);
+    final Shutdown shutdown = new Shutdown(this);
+
+    private final Wire wire;
+
+    private Node(Environment environment, Settings settings) {
+        wire = environment.wire();
+        job = environment.jobId();
+        index = wire.node();
+        count = wire.nodes();
+        config = environment.config();
+        classLoader = environment.classLoader();
+        scheduler = environment.scheduler();
+        codec = new Codec(classLoader, settings.maxMessageBytes(), settings.maxNestingDepth());
+        stopTimeout = settings.stopTimeout();
+        stopTimeoutNanos = TimeUnit.NANOSECONDS.convert(stopTimeout);
+        peers = new Peers(this, environment);
+    }
+
+    /** Starts node 0, and returns its main chare. */
+    public static Tempo startMain(Environment environment, Settings settings) {
+        Node node = new Node(environment, settings);
+        Tempo main = new MainView(node.spawner.host(Id.Kind.MAIN));
+        node.peers.start();
+        return main;
+    }
+
+    /** Runs any other node until the job is over, and tells whether node 0 closed it. */
+    public static boolean serve(Environment environment, Settings settings) {
+        Node node = new Node(environment, settings);
+        node.peers.start();
+        return node.shutdown.serve();
+    }
+
+    /** Returns the address behind a proxy that the program gave. */
+    Ref resolve(TempoProxy proxy) {
+        if (!(proxy instanceof Ref ref)) {
+            throw new IllegalArgumentException("A proxy comes from Tempo, and cannot be a "
+                    + requireNonNull(proxy, "proxy").getClass().getName() + ".");
+        }
+        if (ref.id().job() != job || ref.id().kind() == Id.Kind.NODE) {
+            throw new IllegalArgumentException(
+                    ref + " is no chare of this job. A proxy is good only in the job that made it.");
+        }
+        return ref;
+    }
+
+    /** A negative timeout counts as zero. The longest one is still a timeout, and never passes for none. */
+    long deadlineAfter(Duration timeout) {
+        long nowNanos = scheduler.nowNanos();
+        return nowNanos + Math.clamp(TimeUnit.NANOSECONDS.convert(timeout), 0, Scheduler.NO_DEADLINE - 1 - nowNanos);
+    }
+
+    void release() {
+        try (scheduler;
+                wire) {
+            peers.close();
+        }
+    }
+}

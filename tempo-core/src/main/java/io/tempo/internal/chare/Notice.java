@@ -1,0 +1,7 @@
+package io.tempo.internal.chare;
+
+/** A control message. It is a record that the codec can copy, and it carries its own meaning. */
+interface Notice {
+    /** Runs on the receiving node, in order with the sender's other traffic. It must not block. */
+    void applyOn(Node node);
+}

@@ -1,0 +1,35 @@
+package io.tempo.internal.chare;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a chare or a collection ended.
+ *
+ * @param collectionFailure what had failed its creation by then. It travels with the news of any member's end, so that
+ *     a sibling on a third node never learns of the end before its reason.
+ * @param threw whether the failure is this chare's too
+ */
+record Outcome(@Nullable Failure collectionFailure, boolean threw) {
+    static final Outcome CLEAN = new Outcome(null, false);
+
+    static Outcome of(@Nullable Failure collectionFailure, boolean threw) {
+        return collectionFailure == null ? CLEAN : new Outcome(collectionFailure, threw);
+    }
+
+    static Outcome ofAll(List<Outcome> outcomes) {
+        Failure first = null;
+        for (Outcome outcome : outcomes) {
+            Failure failure = outcome.failure();
+            if (failure != null) {
+                first = Failure.first(first, failure);
+            }
+        }
+        return of(first, true);
+    }
+
+    @Nullable
+    Failure failure() {
+        return threw ? collectionFailure : null;
+    }
+}

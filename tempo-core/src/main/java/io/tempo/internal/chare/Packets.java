@@ -1,0 +1,154 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.Tag;
+import io.tempo.TempoException;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.collective.Call;
+import io.tempo.internal.mailbox.Envelope;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.OptionalLong;
+
+/**
+ * The layout of what one node sends to another: a header, and then the payload in parts. The headers of messages and of
+ * collective steps are written by hand, since each send pays for one. Everything else is a {@link Notice}.
+ */
+final class Packets {
+    private static final byte NOTICE = 0;
+    private static final byte MESSAGE = 1;
+    private static final byte MESSAGE_TO_ALL = 2;
+    private static final byte STEP = 3;
+
+    private static final Id.Kind[] KINDS = Id.Kind.values();
+
+    /** Room for the fields of fixed length in any header. */
+    private static final int FIXED_BYTES = 128;
+
+    private Packets() {}
+
+    static byte[][] notice(byte[] encoded) {
+        return new byte[][] {{NOTICE}, encoded};
+    }
+
+    static byte[][] message(ChareRef source, ChareRef target, Tag<?> tag, byte[] value) {
+        ByteBuffer header = addressed(MESSAGE, source, target.id(), target.context(), tag);
+        return new byte[][] {finish(header.putInt(target.index())), value};
+    }
+
+    static byte[][] messageToAll(ChareRef source, CollectionRef target, int members, Tag<?> tag, byte[] value) {
+        ByteBuffer header = addressed(MESSAGE_TO_ALL, source, target.id(), target.context(), tag);
+        return new byte[][] {finish(header.putInt(members)), value};
+    }
+
+    @SuppressWarnings("EnumOrdinal") // All nodes have one class path.
+    private static ByteBuffer addressed(byte type, ChareRef source, Id target, long context, Tag<?> tag) {
+        ByteBuffer header = begin(type, source.id().name().length() + tag.name().length());
+        putTarget(header, target, context);
+        putId(header, source.id());
+        header.put((byte) source.id().kind().ordinal());
+        putText(header, source.id().name());
+        header.putInt(source.index()).putLong(source.context()).putInt(source.node());
+        putText(header, tag.name());
+        OptionalLong key = tag.key();
+        return header.put((byte) (key.isPresent() ? 1 : 0)).putLong(key.orElse(0));
+    }
+
+    static byte[][] step(CollectionRef team, long callNumber, Exchange.Step step) {
+        Call call = step.call();
+        ByteBuffer header = begin(
+                STEP,
+                call.kind().length() + call.operator().length() + call.type().length());
+        putTarget(header, team.id(), team.context());
+        header.putLong(callNumber).putInt(step.rank()).putInt(step.number());
+        putText(header, call.kind());
+        header.putInt(call.root());
+        putText(header, call.operator());
+        putText(header, call.type());
+        header.putInt(call.length());
+        byte[][] parts = new byte[1 + step.parts().length][];
+        parts[0] = finish(header);
+        System.arraycopy(step.parts(), 0, parts, 1, step.parts().length);
+        return parts;
+    }
+
+    /** Hands a packet that has arrived to the part of the node that it is for. */
+    static void dispatch(Node node, byte[][] parts) {
+        ByteBuffer header = ByteBuffer.wrap(parts[0]);
+        byte type = header.get();
+        if (type == NOTICE) {
+            ((Notice) requireNonNull(node.peers.controlCodec.decode(parts[1]))).applyOn(node);
+            return;
+        }
+        // Only the numbers of an id find a branch.
+        Id target = new Id(node.job, header.getInt(), header.getLong(), Id.Kind.CHARE, "");
+        long context = header.getLong();
+        switch (type) {
+            case MESSAGE, MESSAGE_TO_ALL -> {
+                Id sourceId = new Id(node.job, header.getInt(), header.getLong(), KINDS[header.get()], getText(header));
+                ChareRef source = new ChareRef(sourceId, header.getInt(), header.getLong(), header.getInt());
+                Tag<?> tag = getTag(header);
+                Object value = node.codec.wrap(parts[1]);
+                if (type == MESSAGE) {
+                    node.post.deliver(target, header.getInt(), new Envelope(context, source, tag, value));
+                } else {
+                    node.post.deliverToAll(target, header.getInt(), context, source, tag, value);
+                }
+            }
+            case STEP -> {
+                long callNumber = header.getLong();
+                int rank = header.getInt();
+                int number = header.getInt();
+                Call call =
+                        new Call(getText(header), header.getInt(), getText(header), getText(header), header.getInt());
+                Exchange.Step step = new Exchange.Step(rank, number, call, Arrays.copyOfRange(parts, 1, parts.length));
+                node.directory.ifLive(target, branch -> branch.venue().deliver(context, callNumber, step));
+            }
+            default -> throw new TempoException("A packet has the unknown type " + type + ".");
+        }
+    }
+
+    private static ByteBuffer begin(byte type, int textChars) {
+        return ByteBuffer.allocate(FIXED_BYTES + Character.BYTES * textChars).put(type);
+    }
+
+    @SuppressWarnings("ByteBufferBackingArray") // It comes from begin.
+    private static byte[] finish(ByteBuffer header) {
+        return Arrays.copyOf(header.array(), header.position());
+    }
+
+    private static void putTarget(ByteBuffer header, Id id, long context) {
+        putId(header, id);
+        header.putLong(context);
+    }
+
+    private static void putId(ByteBuffer header, Id id) {
+        header.putInt(id.creator()).putLong(id.counter());
+    }
+
+    private static Tag<?> getTag(ByteBuffer header) {
+        Tag<?> tag = Tag.of(getText(header));
+        boolean isKeyed = header.get() != 0;
+        long key = header.getLong();
+        return isKeyed ? tag.at(key) : tag;
+    }
+
+    /** Writes chars as they are: a charset would change a name that holds half a surrogate pair. */
+    private static void putText(ByteBuffer header, String text) {
+        header.putInt(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            header.putChar(text.charAt(i));
+        }
+    }
+
+    private static String getText(ByteBuffer header) {
+        char[] chars = new char[header.getInt()];
+        for (int i = 0; i < chars.length; i++) {
+            chars[i] = header.getChar();
+        }
+        return new String(chars);
+    }
+}

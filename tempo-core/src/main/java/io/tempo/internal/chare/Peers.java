@@ -1,0 +1,155 @@
+package io.tempo.internal.chare;
+
+import io.tempo.internal.codec.Codec;
+import io.tempo.internal.link.Links;
+import io.tempo.spi.Environment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+
+/** This node's dealings with the others: what goes onto the links, and where it goes when it comes off them. */
+final class Peers implements Links.Receiver {
+    private static final int CONTROL_DEPTH = 500;
+
+    /** For control messages and failures, which must get through whatever limits the program has set. */
+    final Codec controlCodec;
+
+    private final Node node;
+    private final Links links;
+    private final AtomicLong tickets = new AtomicLong();
+    private final Map<Long, Asked<?>> unanswered = new ConcurrentHashMap<>();
+    private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
+
+    private record Asked<A>(int peer, Question<A> question, Signal<A> answer) {
+        @SuppressWarnings("unchecked") // The same question made it on the other node.
+        void settle(Object value) {
+            answer.fire((A) value);
+        }
+
+        void giveUp() {
+            answer.fire(question.answerOfLostNode());
+        }
+    }
+
+    Peers(Node node, Environment environment) {
+        this.node = node;
+        this.controlCodec = new Codec(environment.classLoader(), Integer.MAX_VALUE - 8, CONTROL_DEPTH);
+        this.links = new Links(environment.wire(), environment.scheduler(), this);
+    }
+
+    void start() {
+        links.start();
+    }
+
+    void close() {
+        links.close();
+    }
+
+    int[] allNodes() {
+        return IntStream.range(0, node.count).toArray();
+    }
+
+    /** Sends a packet from {@link Packets} to another node. */
+    void send(int peer, byte[]... parts) {
+        links.send(peer, parts);
+    }
+
+    /** Holds a sender back while the link to another node is full. The link empties whatever the chares there do. */
+    void awaitRoom(Waiter sender, int peer) {
+        if (!links.hasRoom(peer)) {
+            Signal<Boolean> room = new Signal<>();
+            links.whenRoom(peer, () -> room.fire(true));
+            sender.await(room, () -> "for room on the link to node " + peer);
+        }
+    }
+
+    /** Fires when the other nodes have acknowledged all that was sent to them. */
+    Signal<Boolean> drained() {
+        Signal<Boolean> drained = new Signal<>();
+        links.whenDrained(() -> drained.fire(true));
+        return drained;
+    }
+
+    void tell(int peer, Notice notice) {
+        if (peer == node.index) {
+            notice.applyOn(node);
+        } else {
+            send(peer, Packets.notice(controlCodec.encode(notice)));
+        }
+    }
+
+    void tellOthers(int[] peers, Notice notice) {
+        byte[][] packet = null;
+        for (int peer : peers) {
+            if (peer != node.index) {
+                packet = packet != null ? packet : Packets.notice(controlCodec.encode(notice));
+                send(peer, packet);
+            }
+        }
+    }
+
+    <A> Signal<A> ask(int peer, Question<A> question) {
+        if (peer == node.index) {
+            return question.answerOn(node);
+        }
+        long ticket = tickets.incrementAndGet();
+        Asked<A> asked = new Asked<>(peer, question, new Signal<>());
+        unanswered.put(ticket, asked);
+        // A loss is marked before the questions are swept, so either the sweep or this check sees the other.
+        if (lost.contains(peer)) {
+            giveUpOn(peer);
+        } else {
+            tell(peer, new Ask(node.index, ticket, question));
+        }
+        return asked.answer;
+    }
+
+    <A> Signal<List<A>> askAll(int[] peers, Question<A> question) {
+        return Signal.all(
+                Arrays.stream(peers).mapToObj(peer -> ask(peer, question)).toList());
+    }
+
+    private record Ask(int asker, long ticket, Question<?> question) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            question.answerOn(node).subscribe(answer -> node.peers.tell(asker, new Answer(ticket, answer)));
+        }
+    }
+
+    private record Answer(long ticket, Object value) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            Asked<?> asked = node.peers.unanswered.remove(ticket);
+            if (asked != null) {
+                asked.settle(value);
+            }
+        }
+    }
+
+    @Override
+    public void onMessage(int peer, byte[][] parts) {
+        Packets.dispatch(node, parts);
+    }
+
+    @Override
+    public void onNodeLost(int peer, String reason) {
+        lost.add(peer);
+        node.failures.onNodeLost(peer, reason);
+        giveUpOn(peer);
+        if (peer == 0) {
+            node.shutdown.onMainNodeLost();
+        }
+    }
+
+    private void giveUpOn(int peer) {
+        unanswered.forEach((ticket, asked) -> {
+            if (asked.peer == peer && unanswered.remove(ticket, asked)) {
+                asked.giveUp();
+            }
+        });
+    }
+}

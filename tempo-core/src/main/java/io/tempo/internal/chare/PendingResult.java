@@ -1,0 +1,85 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.LimitExceededException;
+import io.tempo.Pending;
+import io.tempo.internal.codec.NodeBound;
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wait;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Pending} that is done when a signal fires. */
+final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, NodeBound {
+    private final Cell owner;
+    private final Signal<S> done;
+    private final Wait wait;
+    private final Function<S, R> finish;
+    private final AtomicReference<@Nullable Finished<R>> finished = new AtomicReference<>();
+
+    private record Finished<R extends @Nullable Object>(R value) {}
+
+    /** {@code finish} makes the result or throws, on the thread that waits. Racing threads may each call it. */
+    PendingResult(Cell owner, Signal<S> done, Wait wait, Function<S, R> finish) {
+        this.owner = owner;
+        this.done = done;
+        this.wait = wait;
+        this.finish = finish;
+    }
+
+    @Override
+    public R await() {
+        return finish(requireNonNull(awaitDone(Scheduler.NO_DEADLINE)));
+    }
+
+    @Override
+    public R await(Duration timeout) {
+        S value = awaitDone(owner.node.deadlineAfter(timeout));
+        if (value == null) {
+            throw new LimitExceededException(
+                    "The timeout of " + timeout + " ran out in the wait " + wait.describe() + ".");
+        }
+        return finish(value);
+    }
+
+    private @Nullable S awaitDone(long deadlineNanos) {
+        if (owner.strand().isCurrent()) {
+            owner.enter();
+            return owner.await(done, wait, deadlineNanos);
+        }
+        if (done.hasFired() && !owner.node.failures.isNodeLost()) {
+            // What was ready before the job closed can be read after it.
+            return done.value();
+        }
+        try (Bystander bystander = new Bystander(owner.node)) {
+            return bystander.await(done, wait, deadlineNanos);
+        }
+    }
+
+    private R finish(S value) {
+        if (finished.get() == null) {
+            finished.compareAndSet(null, new Finished<>(finish.apply(value)));
+        }
+        return requireNonNull(finished.get()).value();
+    }
+
+    @Override
+    public boolean isDone() {
+        if (done.hasFired()) {
+            return true;
+        }
+        if (owner.strand().isCurrent()) {
+            owner.enter();
+            owner.strand().idle();
+        }
+        return owner.node.doom.hasFired();
+    }
+
+    @Override
+    public String copyAdvice() {
+        return "A Pending stays on its node: await it, and pass the result on.";
+    }
+}

@@ -1,0 +1,9 @@
+package io.tempo.internal.chare;
+
+/** A control message with an answer. Both are values that the codec can copy. */
+interface Question<A> {
+    /** Runs on the asked node, and must not block. The answer goes behind all that the node has sent before it fires. */
+    Signal<A> answerOn(Node node);
+
+    A answerOfLostNode();
+}

@@ -1,0 +1,134 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Something that happens once, with a value. Any thread may fire it or listen for it. */
+final class Signal<T> {
+    /*
+     * Listeners run one at a time in the order that they subscribed, even those that come while it fires. So the message
+     * of an earlier watch is in the mailbox before a later receive or join learns of the same end.
+     */
+    private volatile @Nullable T value;
+    private boolean isDelivered;
+    private @Nullable Subscription first;
+    private @Nullable Subscription last;
+
+    /** A listener's place in the queue. A million can wait for one signal, so leaving takes constant time. */
+    final class Subscription {
+        private final Consumer<T> listener;
+        private @Nullable Subscription previous;
+        private @Nullable Subscription next;
+        private boolean isQueued;
+
+        private Subscription(Consumer<T> listener) {
+            this.listener = listener;
+        }
+
+        void cancel() {
+            synchronized (Signal.this) {
+                if (!isQueued) {
+                    return;
+                }
+                isQueued = false;
+                if (previous == null) {
+                    first = next;
+                } else {
+                    previous.next = next;
+                }
+                if (next == null) {
+                    last = previous;
+                } else {
+                    next.previous = previous;
+                }
+                previous = null;
+                next = null;
+            }
+        }
+    }
+
+    static <T> Signal<T> fired(T value) {
+        Signal<T> signal = new Signal<>();
+        signal.fire(value);
+        return signal;
+    }
+
+    /** Returns a signal that fires with the values of all {@code signals}, in their order, once each has fired. */
+    static <T> Signal<List<T>> all(List<Signal<T>> signals) {
+        Signal<List<T>> all = new Signal<>();
+        AtomicInteger missing = new AtomicInteger(signals.size() + 1);
+        Runnable countDown = () -> {
+            if (missing.decrementAndGet() == 0) {
+                all.fire(signals.stream()
+                        .map(signal -> requireNonNull(signal.value))
+                        .toList());
+            }
+        };
+        signals.forEach(signal -> signal.subscribe(ignored -> countDown.run()));
+        countDown.run();
+        return all;
+    }
+
+    <U> Signal<U> map(Function<T, U> function) {
+        Signal<U> mapped = new Signal<>();
+        subscribe(fired -> mapped.fire(function.apply(fired)));
+        return mapped;
+    }
+
+    @Nullable
+    T value() {
+        return value;
+    }
+
+    boolean hasFired() {
+        return value != null;
+    }
+
+    /** Runs {@code listener}, which must not block, when this fires, or now if it has. */
+    Subscription subscribe(Consumer<T> listener) {
+        Subscription subscription = new Subscription(listener);
+        synchronized (this) {
+            if (!isDelivered) {
+                subscription.isQueued = true;
+                subscription.previous = last;
+                if (last == null) {
+                    first = subscription;
+                } else {
+                    last.next = subscription;
+                }
+                last = subscription;
+                return subscription;
+            }
+        }
+        listener.accept(requireNonNull(value));
+        return subscription;
+    }
+
+    /** Does nothing after the first call. */
+    void fire(T firedValue) {
+        synchronized (this) {
+            if (value != null) {
+                return;
+            }
+            value = firedValue;
+        }
+        for (Subscription next = dequeue(); next != null; next = dequeue()) {
+            next.listener.accept(firedValue);
+        }
+    }
+
+    private synchronized @Nullable Subscription dequeue() {
+        Subscription oldest = first;
+        if (oldest == null) {
+            isDelivered = true;
+        } else {
+            oldest.cancel();
+        }
+        return oldest;
+    }
+}

@@ -1,0 +1,141 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.Body;
+import io.tempo.Chare;
+import io.tempo.Computation;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Placement;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.address.Roster;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Creates chares and collections, here and on other nodes. */
+final class Spawner {
+    private final Node node;
+    private final AtomicLong counter = new AtomicLong();
+
+    /**
+     * What the chares of one creation run.
+     *
+     * @param code a {@link Computation} if {@code hasResult}, and else a {@link Body}
+     */
+    record Program(Object code, boolean hasResult) {}
+
+    Spawner(Node node) {
+        this.node = node;
+    }
+
+    /** Creates a chare that a thread of the host program drives. */
+    Cell host(Id.Kind kind) {
+        ChareRef ref = new ChareRef(nextId(kind), 0, ChareRef.OWN_CONTEXT, node.index);
+        Branch branch = new Branch(node, ref);
+        Cell cell = requireNonNull(branch.cell(0));
+        node.directory.add(branch);
+        return cell;
+    }
+
+    /** {@code beforeStart} sees the address before any chare runs. */
+    Ref chare(Cell creator, int target, Program program, Consumer<Ref> beforeStart) {
+        if (target < 0 || target >= node.count) {
+            throw new IllegalArgumentException(
+                    "There is no node " + target + " in this job, whose nodes are 0 to " + (node.count - 1) + ".");
+        }
+        Supplier<Ref> address = () -> new ChareRef(nextId(Id.Kind.CHARE), 0, ChareRef.OWN_CONTEXT, target);
+        return create(creator, new int[] {target}, address, program, beforeStart);
+    }
+
+    Ref collection(Cell creator, Id.Kind kind, int size, Program program, Consumer<Ref> beforeStart) {
+        if (size < 1) {
+            throw new IllegalArgumentException("An array needs at least one member, but its size is " + size + ".");
+        }
+        Placement placement = new Placement.Blocks(size, node.count);
+        int[] hosts = new Roster(placement).nodes();
+        return create(creator, hosts, () -> CollectionRef.of(nextId(kind), placement), program, beforeStart);
+    }
+
+    private Id nextId(Id.Kind kind) {
+        return new Id(node.job, node.index, counter.getAndIncrement(), kind, "");
+    }
+
+    private Ref create(Cell creator, int[] hosts, Supplier<Ref> address, Program program, Consumer<Ref> beforeStart) {
+        requireNonNull(program.code, "body");
+        if (hosts.length == 1 && hosts[0] == node.index) {
+            Ref ref = address.get();
+            beforeStart.accept(ref);
+            start(register(ref), program);
+            return ref;
+        }
+        boolean isHost = false;
+        for (int host : hosts) {
+            if (host == node.index) {
+                isHost = true;
+            } else {
+                node.peers.awaitRoom(creator, host);
+            }
+        }
+        byte[] code = node.codec.encode(program.code);
+        Ref ref;
+        Branch local;
+        // Creations must reach each node in counter order, and the local members must exist before the others send.
+        synchronized (this) {
+            ref = address.get();
+            beforeStart.accept(ref);
+            local = isHost ? register(ref) : null;
+            node.census.countCreationsSent(isHost ? hosts.length - 1 : hosts.length);
+            node.peers.tellOthers(hosts, new Create(ref, code, program.hasResult));
+        }
+        if (local != null) {
+            start(local, program);
+        }
+        return ref;
+    }
+
+    private Branch register(Ref ref) {
+        Branch branch = new Branch(node, ref);
+        node.directory.add(branch);
+        return branch;
+    }
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Create(Ref ref, byte[] code, boolean hasResult) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            Branch branch = node.spawner.register(ref);
+            node.census.countCreationReceived();
+            // Decoding runs the program's class initialisers, which the link's thread cannot wait for.
+            node.scheduler
+                    .newStrand("starter of " + ref, () -> node.spawner.start(branch, decode(node)))
+                    .start();
+        }
+
+        private Program decode(Node node) {
+            try {
+                return new Program(requireNonNull(node.codec.decode(code)), hasResult);
+            } catch (RuntimeException | Error unreadable) {
+                Body<Chare> failing = self -> {
+                    throw unreadable;
+                };
+                return new Program(failing, false);
+            }
+        }
+    }
+
+    @SuppressWarnings("unchecked") // Only a collection's code takes a Member, and only a collection gives it one.
+    private void start(Branch branch, Program program) {
+        Body<Chare> body = program.hasResult
+                ? self -> node.results.report(((ChareView) self).cell, ((Computation<Chare, ?>) program.code).run(self))
+                : (Body<Chare>) program.code;
+        if (branch.collection == null) {
+            branch.forEachLive(cell -> cell.start(body, new ChareView(cell, cell.ref)));
+        } else {
+            Meeting first = new Team(branch, branch.collection).firstMeeting();
+            branch.forEachLive(cell -> cell.start(body, new MemberView(cell, cell.ref.index(), first)));
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.Tag;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.mailbox.Envelope;
+import io.tempo.internal.mailbox.Mailbox;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What a branch keeps for its collectives while they are under way, and not a moment longer. */
+final class Venue {
+    private static final Tag<Object> STEP = Tag.of("step");
+
+    private final Branch branch;
+
+    /** One mailbox for each call, so that no receive of the program, and no other call, can see its messages. */
+    private final Map<CallKey, Mailbox> mailboxes = new ConcurrentHashMap<>();
+
+    // Guarded by this.
+    private final Set<Meeting> waitedAt = new LinkedHashSet<>();
+    private boolean hasEndedMember;
+
+    private record CallKey(long context, long callNumber) {}
+
+    Venue(Branch branch) {
+        this.branch = branch;
+    }
+
+    Mailbox mailbox(long context, long callNumber) {
+        return mailboxes.computeIfAbsent(new CallKey(context, callNumber), key -> new Mailbox());
+    }
+
+    void deliver(long context, long callNumber, Exchange.Arrival arrival) {
+        ChareRef anyMember = requireNonNull(branch.collection).at(0);
+        mailbox(context, callNumber).deliver(new Envelope(context, anyMember, STEP, arrival));
+    }
+
+    void discardMailbox(long context, long callNumber) {
+        mailboxes.remove(new CallKey(context, callNumber));
+    }
+
+    /** Has the meeting told of every member's end, past and future, until {@link #unwatch}. */
+    void watch(Meeting meeting) {
+        synchronized (this) {
+            waitedAt.add(meeting);
+            if (!hasEndedMember) {
+                return;
+            }
+        }
+        for (int slot = 0; slot < meeting.team.site.slots(); slot++) {
+            ChareRef member = meeting.team.memberIn(slot);
+            if (branch.cell(member.index()) == null) {
+                meeting.memberEnded(member);
+            }
+        }
+    }
+
+    synchronized void unwatch(Meeting meeting) {
+        waitedAt.remove(meeting);
+    }
+
+    void memberEnded(ChareRef member) {
+        List<Meeting> meetings;
+        synchronized (this) {
+            hasEndedMember = true;
+            meetings = List.copyOf(waitedAt);
+        }
+        meetings.forEach(meeting -> meeting.memberEnded(member));
+    }
+}

@@ -1,0 +1,72 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Strand;
+import io.tempo.spi.Wait;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Somebody who can wait, and the reasons for which a wait is cut short. Every wait in the runtime goes through here. */
+abstract class Waiter {
+    final Node node;
+
+    Waiter(Node node) {
+        this.node = node;
+    }
+
+    abstract Strand strand();
+
+    /** Throws if the waiter must unwind, even though what it waits for has come. */
+    abstract void checkStopped();
+
+    /** Throws if waiting longer is of no use. */
+    abstract void checkPeers();
+
+    void onInterrupt(Wait wait) {
+        throw new CancellationException("The thread was interrupted while it waited " + wait.describe() + ".");
+    }
+
+    /** Parks once. The caller has just found that it must wait, and looks again afterwards. */
+    final boolean parkUnlessLate(Wait wait, long deadlineNanos) {
+        // Read the flag first: a stop sets its mark and then interrupts, and must not pass for a plain interrupt.
+        boolean isInterrupted = Thread.currentThread().isInterrupted();
+        checkStopped();
+        checkPeers();
+        if (isInterrupted) {
+            onInterrupt(wait);
+        }
+        if (deadlineNanos != Scheduler.NO_DEADLINE && node.scheduler.nowNanos() >= deadlineNanos) {
+            strand().idle();
+            return false;
+        }
+        strand().park(wait, deadlineNanos);
+        return true;
+    }
+
+    /** Returns the signal's value, or null at the deadline. */
+    final <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos) {
+        AtomicReference<@Nullable T> heard = new AtomicReference<>();
+        Signal<T>.Subscription subscription = signal.subscribe(value -> {
+            heard.set(value);
+            strand().wake();
+        });
+        try {
+            while (heard.get() == null) {
+                if (!parkUnlessLate(wait, deadlineNanos)) {
+                    return null;
+                }
+            }
+            checkStopped();
+            return heard.get();
+        } finally {
+            subscription.cancel();
+        }
+    }
+
+    final <T> T await(Signal<T> signal, Wait wait) {
+        return requireNonNull(await(signal, wait, Scheduler.NO_DEADLINE));
+    }
+}

@@ -1,0 +1,171 @@
+package io.tempo.internal.codec;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.LimitExceededException;
+import io.tempo.TempoException;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies and encodes values in three tiers: immutable values are shared, primitive arrays are copied in bulk, and the
+ * rest goes through Kryo. Any thread may use it.
+ */
+public final class Codec {
+    private static final byte NULL = 0;
+    private static final byte INT = 1;
+    private static final byte LONG = 2;
+    private static final byte DOUBLE = 3;
+    private static final byte BOOLEAN = 4;
+    private static final byte GRAPH = 5;
+    private static final byte FIRST_ARRAY = 6;
+
+    private final ClassLoader classLoader;
+    private final int maxMessageBytes;
+    private final int maxNestingDepth;
+
+    /** Holds as many as were ever in use at once. Nobody waits while holding one, so that is about one a core. */
+    private final Queue<GraphCodec> idle = new ConcurrentLinkedQueue<>();
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Encoded(byte[] bytes) {}
+
+    private record SharedArray(Object array) {}
+
+    public Codec(ClassLoader classLoader, int maxMessageBytes, int maxNestingDepth) {
+        this.classLoader = classLoader;
+        this.maxMessageBytes = maxMessageBytes;
+        this.maxNestingDepth = maxNestingDepth;
+    }
+
+    /** Returns a snapshot of {@code value} to {@link #unpack} once. */
+    public @Nullable Object pack(@Nullable Object value) {
+        if (value == null) {
+            return null;
+        }
+        PrimitiveArray kind = PrimitiveArray.of(value);
+        if (kind != null) {
+            checkSize(value, kind.bytesOf(value));
+            return kind.copy(value);
+        }
+        if (value instanceof String text) {
+            checkSize(value, text.length());
+        }
+        return Immutables.isShareable(value, maxNestingDepth) ? value : new Encoded(encode(value));
+    }
+
+    /** Returns a snapshot from which each {@link #unpack} gives a copy of its own. */
+    public @Nullable Object packForMany(@Nullable Object value) {
+        Object packed = pack(value);
+        return packed != null && packed.getClass().isArray() ? new SharedArray(packed) : packed;
+    }
+
+    /** Returns a snapshot, for any number of receivers, of a value that is encoded already. */
+    public Object wrap(byte[] encoded) {
+        return new Encoded(encoded);
+    }
+
+    /** Returns the value in a snapshot. Anything else, such as a transferred value, is returned as it is. */
+    public @Nullable Object unpack(@Nullable Object packed) {
+        if (packed instanceof Encoded encoded) {
+            return decode(encoded.bytes);
+        }
+        if (packed instanceof SharedArray shared) {
+            return requireNonNull(PrimitiveArray.of(shared.array)).copy(shared.array);
+        }
+        return packed;
+    }
+
+    public @Nullable Object copy(@Nullable Object value) {
+        return unpack(pack(value));
+    }
+
+    public byte[] encode(@Nullable Object value) {
+        return switch (value) {
+            case null -> new byte[] {NULL};
+            case Integer number -> start(INT, Integer.BYTES).putInt(number).array();
+            case Long number -> start(LONG, Long.BYTES).putLong(number).array();
+            case Double number -> start(DOUBLE, Double.BYTES).putDouble(number).array();
+            case Boolean truth -> new byte[] {BOOLEAN, (byte) (truth ? 1 : 0)};
+            default -> encodeObject(value);
+        };
+    }
+
+    private static ByteBuffer start(byte form, int bytes) {
+        return ByteBuffer.allocate(1 + bytes).put(form);
+    }
+
+    private byte[] encodeObject(Object value) {
+        PrimitiveArray kind = PrimitiveArray.of(value);
+        if (kind != null) {
+            checkSize(value, kind.bytesOf(value));
+            byte[] encoded = new byte[1 + (int) kind.bytesOf(value)];
+            encoded[0] = (byte) (FIRST_ARRAY + kind.code());
+            kind.write(value, encoded, 1);
+            return encoded;
+        }
+        // One that throws is not put back, since it may be in any state.
+        GraphCodec graphs = borrow();
+        byte[] encoded = graphs.encode(GRAPH, value);
+        idle.add(graphs);
+        return encoded;
+    }
+
+    public @Nullable Object decode(byte[] encoded) {
+        return switch (encoded[0]) {
+            case NULL -> null;
+            case INT -> (Object) ByteBuffer.wrap(encoded).getInt(1);
+            case LONG -> (Object) ByteBuffer.wrap(encoded).getLong(1);
+            case DOUBLE -> (Object) ByteBuffer.wrap(encoded).getDouble(1);
+            case BOOLEAN -> (Object) (encoded[1] == 1);
+            case GRAPH -> {
+                GraphCodec graphs = borrow();
+                Object value = graphs.decode(encoded, 1);
+                idle.add(graphs);
+                yield value;
+            }
+            default -> PrimitiveArray.withCode(encoded[0] - FIRST_ARRAY).read(encoded, 1, encoded.length - 1);
+        };
+    }
+
+    /** Encodes any throwable, whatever it holds. */
+    public byte[] encodeFailure(Throwable failure) {
+        byte[] exact;
+        try {
+            exact = encode(failure);
+        } catch (TempoException cannotBeCopied) {
+            exact = encode(null);
+        }
+        return encode(new Object[] {exact, StandInException.of(failure)});
+    }
+
+    /** Returns the throwable in its own class where that can be rebuilt, else its stand-in. */
+    public Throwable decodeFailure(byte[] encoded) {
+        Object[] forms = (Object[]) requireNonNull(decode(encoded));
+        try {
+            return (Throwable) Objects.requireNonNullElse(decode((byte[]) forms[0]), forms[1]);
+        } catch (TempoException cannotBeRebuilt) {
+            return (Throwable) forms[1];
+        }
+    }
+
+    private GraphCodec borrow() {
+        GraphCodec graphs = idle.poll();
+        return graphs != null ? graphs : new GraphCodec(classLoader, maxMessageBytes, maxNestingDepth);
+    }
+
+    private void checkSize(Object value, long bytes) {
+        if (bytes > maxMessageBytes) {
+            throw tooLarge(value, maxMessageBytes);
+        }
+    }
+
+    static LimitExceededException tooLarge(Object value, int maxMessageBytes) {
+        return new LimitExceededException(
+                "A " + value.getClass().getTypeName() + " takes more than the " + maxMessageBytes
+                        + " bytes that tempo.limits.message-size allows. Send it in pieces, or raise the limit.");
+    }
+}

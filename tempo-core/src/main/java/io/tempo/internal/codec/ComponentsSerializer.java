@@ -1,0 +1,55 @@
+package io.tempo.internal.codec;
+
+import com.esotericsoftware.kryo.Kryo;
+import com.esotericsoftware.kryo.KryoException;
+import com.esotericsoftware.kryo.Serializer;
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Copies a record through its canonical constructor. */
+final class ComponentsSerializer extends Serializer<Object> {
+    private final List<Field> components;
+    private final Constructor<?> constructor;
+
+    ComponentsSerializer(Class<?> type) {
+        List<String> order = Arrays.stream(type.getRecordComponents())
+                .map(RecordComponent::getName)
+                .toList();
+        components = Shape.of(type).fields().stream()
+                .sorted(Comparator.comparingInt(field -> order.indexOf(field.getName())))
+                .toList();
+        try {
+            constructor = type.getDeclaredConstructor(
+                    components.stream().map(Field::getType).toArray(Class<?>[]::new));
+        } catch (NoSuchMethodException e) {
+            throw new KryoException(e);
+        }
+        constructor.setAccessible(true);
+    }
+
+    @Override
+    public void write(Kryo kryo, Output output, Object record) {
+        ((ValueKryo) kryo).writeParts(record, () -> FieldsSerializer.writeFields(kryo, output, components, record));
+    }
+
+    @Override
+    public Object read(Kryo kryo, Input input, Class<?> type) {
+        @Nullable Object[] values = new Object[components.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = FieldsSerializer.readField(kryo, input, components.get(i));
+        }
+        try {
+            return constructor.newInstance(values);
+        } catch (ReflectiveOperationException e) {
+            throw new KryoException(Objects.requireNonNullElse(e.getCause(), e));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package io.tempo.internal.codec;
+
+import com.esotericsoftware.kryo.KryoException;
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
+import io.tempo.LimitExceededException;
+import io.tempo.TempoException;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes and decodes any graph of objects through one Kryo, for one thread at a time. */
+final class GraphCodec {
+    private static final int KEPT_BUFFER_BYTES = 1 << 16;
+
+    static {
+        // Otherwise Kryo tries out sun.misc.Unsafe as it loads, and the JDK prints a warning. Tempo never uses it.
+        System.getProperties().putIfAbsent("kryo.unsafe", "false");
+    }
+
+    private final ValueKryo kryo;
+    private final byte[] buffer;
+    private final int maxMessageBytes;
+    private final int maxNestingDepth;
+
+    GraphCodec(ClassLoader classLoader, int maxMessageBytes, int maxNestingDepth) {
+        this.kryo = new ValueKryo(classLoader, maxNestingDepth);
+        this.buffer = new byte[Math.min(KEPT_BUFFER_BYTES, maxMessageBytes)];
+        this.maxMessageBytes = maxMessageBytes;
+        this.maxNestingDepth = maxNestingDepth;
+    }
+
+    byte[] encode(byte prefix, Object value) {
+        try {
+            BulkSerializer.BulkOutput output = new BulkSerializer.BulkOutput(buffer, maxMessageBytes);
+            output.writeByte(prefix);
+            kryo.writeClassAndObject(output, value);
+            return output.toBytes();
+        } catch (Refusal refusal) {
+            throw new TempoException(refusal.explain(value));
+        } catch (KryoBufferOverflowException e) {
+            throw Codec.tooLarge(value, maxMessageBytes);
+        } catch (StackOverflowError e) {
+            throw tooDeep(value, "for this thread's stack, though within tempo.limits.nesting-depth");
+        } catch (RuntimeException | LinkageError e) {
+            if (e instanceof KryoException && String.valueOf(e.getMessage()).startsWith("Max depth exceeded")) {
+                throw tooDeep(value, "for tempo.limits.nesting-depth, which is " + maxNestingDepth);
+            }
+            throw new TempoException("Cannot copy a " + value.getClass().getTypeName() + ": " + e, e);
+        }
+    }
+
+    private static LimitExceededException tooDeep(Object value, String limit) {
+        return new LimitExceededException("A " + value.getClass().getTypeName() + " nests objects too deeply " + limit
+                + ". Send a long chain as a list or an array.");
+    }
+
+    @Nullable
+    Object decode(byte[] encoded, int start) {
+        try {
+            return kryo.readClassAndObject(new Input(encoded, start, encoded.length - start));
+        } catch (RuntimeException | LinkageError | StackOverflowError e) {
+            Throwable cause = e instanceof KryoException && e.getCause() != null ? e.getCause() : e;
+            throw new TempoException("A value arrived, but cannot be rebuilt here: " + cause, cause);
+        }
+    }
+}

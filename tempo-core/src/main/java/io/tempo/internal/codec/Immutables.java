@@ -1,0 +1,94 @@
+package io.tempo.internal.codec;
+
+import io.tempo.Tag;
+import java.lang.reflect.Field;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Tells which values nobody can change, so that sender and receiver may share one object. */
+final class Immutables {
+    /** Bounds the work on a value whose parts are shared many times over. Past it, the value is copied. */
+    private static final int MAX_VISITS = 1 << 16;
+
+    private static final int MAX_DEPTH = 16;
+
+    private static final Set<Class<?>> LEAVES = Set.of(
+            String.class,
+            Integer.class,
+            Long.class,
+            Double.class,
+            Boolean.class,
+            Float.class,
+            Short.class,
+            Byte.class,
+            Character.class,
+            BigInteger.class,
+            BigDecimal.class,
+            UUID.class,
+            Duration.class,
+            Instant.class,
+            Tag.class);
+
+    private static final ClassValue<Boolean> IS_LEAF = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            return LEAVES.contains(type)
+                    || Enum.class.isAssignableFrom(type)
+                    || Immutable.class.isAssignableFrom(type)
+                    || (isOpenRecord(type)
+                            && Shape.of(type).fields().stream()
+                                    .map(Field::getType)
+                                    .allMatch(field -> field.isPrimitive() || field.isEnum()));
+        }
+    };
+
+    private Immutables() {}
+
+    static boolean isShareable(Object value, int maxDepth) {
+        return value instanceof Integer
+                || value instanceof Double
+                || visit(value, Math.min(MAX_DEPTH, maxDepth - 1), MAX_VISITS) >= 0;
+    }
+
+    /** Says whether {@code type} is one of the lists behind {@link List#of} and {@link Stream#toList}. */
+    static boolean isImmutableList(Class<?> type) {
+        return type == List.of().getClass() || type == List.of(0).getClass();
+    }
+
+    private static boolean isOpenRecord(Class<?> type) {
+        return type.isRecord() && Shape.of(type).isOpen() && !NodeBound.class.isAssignableFrom(type);
+    }
+
+    /** Returns the visits left, or -1 if {@code value} must be copied. */
+    private static int visit(@Nullable Object value, int depthLeft, int visits) {
+        int left = visits - 1;
+        if (value == null || IS_LEAF.get(value.getClass())) {
+            return left;
+        }
+        if (depthLeft <= 0) {
+            return -1;
+        }
+        if (isImmutableList(value.getClass())) {
+            List<?> list = (List<?>) value;
+            for (int i = 0; i < list.size() && left >= 0; i++) {
+                left = visit(list.get(i), depthLeft - 1, left);
+            }
+            return left;
+        }
+        if (!(value instanceof Record) || !isOpenRecord(value.getClass())) {
+            return -1;
+        }
+        for (Field field : Shape.of(value.getClass()).fields()) {
+            if (left >= 0 && !field.getType().isPrimitive()) {
+                left = visit(Shape.get(field, value), depthLeft - 1, left);
+            }
+        }
+        return left;
+    }
+}

@@ -1,0 +1,125 @@
+package io.tempo.internal.codec;
+
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The eight kinds of primitive array, and their bulk copies. Encoded elements are little-endian. */
+public enum PrimitiveArray {
+    DOUBLES(double.class, Double.BYTES),
+    INTS(int.class, Integer.BYTES),
+    LONGS(long.class, Long.BYTES),
+    BYTES(byte.class, 1),
+    FLOATS(float.class, Float.BYTES),
+    SHORTS(short.class, Short.BYTES),
+    CHARS(char.class, Character.BYTES),
+    BOOLEANS(boolean.class, 1);
+
+    private static final List<PrimitiveArray> BY_CODE = List.of(values());
+
+    private final Class<?> element;
+    private final int elementBytes;
+
+    PrimitiveArray(Class<?> element, int elementBytes) {
+        this.element = element;
+        this.elementBytes = elementBytes;
+    }
+
+    /** Returns the kind of {@code value}, or null if it is no primitive array. */
+    public static @Nullable PrimitiveArray of(Object value) {
+        Class<?> element = value.getClass().getComponentType();
+        if (element != null) {
+            for (int code = 0; code < BY_CODE.size(); code++) {
+                if (BY_CODE.get(code).element == element) {
+                    return BY_CODE.get(code);
+                }
+            }
+        }
+        return null;
+    }
+
+    static PrimitiveArray withCode(int code) {
+        return BY_CODE.get(code);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // All nodes have one class path.
+    int code() {
+        return ordinal();
+    }
+
+    Class<?> arrayClass() {
+        return element.arrayType();
+    }
+
+    public int elementBytes() {
+        return elementBytes;
+    }
+
+    public long bytesOf(Object array) {
+        return (long) Array.getLength(array) * elementBytes;
+    }
+
+    public Object copy(Object array) {
+        return switch (this) {
+            case DOUBLES -> ((double[]) array).clone();
+            case INTS -> ((int[]) array).clone();
+            case LONGS -> ((long[]) array).clone();
+            case BYTES -> ((byte[]) array).clone();
+            case FLOATS -> ((float[]) array).clone();
+            case SHORTS -> ((short[]) array).clone();
+            case CHARS -> ((char[]) array).clone();
+            case BOOLEANS -> ((boolean[]) array).clone();
+        };
+    }
+
+    void write(Object array, byte[] target, int at) {
+        write(array, 0, Array.getLength(array), target, at);
+    }
+
+    /** Encodes {@code count} elements, starting with element {@code from}, into {@code target} at byte {@code at}. */
+    public void write(Object array, int from, int count, byte[] target, int at) {
+        ByteBuffer bytes = ByteBuffer.wrap(target, at, count * elementBytes).order(ByteOrder.LITTLE_ENDIAN);
+        switch (this) {
+            case DOUBLES -> bytes.asDoubleBuffer().put((double[]) array, from, count);
+            case INTS -> bytes.asIntBuffer().put((int[]) array, from, count);
+            case LONGS -> bytes.asLongBuffer().put((long[]) array, from, count);
+            case BYTES -> bytes.put((byte[]) array, from, count);
+            case FLOATS -> bytes.asFloatBuffer().put((float[]) array, from, count);
+            case SHORTS -> bytes.asShortBuffer().put((short[]) array, from, count);
+            case CHARS -> bytes.asCharBuffer().put((char[]) array, from, count);
+            case BOOLEANS -> {
+                for (int i = 0; i < count; i++) {
+                    target[at + i] = (byte) (((boolean[]) array)[from + i] ? 1 : 0);
+                }
+            }
+        }
+    }
+
+    Object read(byte[] source, int at, int byteCount) {
+        int count = byteCount / elementBytes;
+        Object array = Array.newInstance(element, count);
+        read(source, at, array, 0, count);
+        return array;
+    }
+
+    /** Decodes {@code count} elements from byte {@code at} into {@code array}, starting with element {@code from}. */
+    public void read(byte[] source, int at, Object array, int from, int count) {
+        ByteBuffer bytes = ByteBuffer.wrap(source, at, count * elementBytes).order(ByteOrder.LITTLE_ENDIAN);
+        switch (this) {
+            case DOUBLES -> bytes.asDoubleBuffer().get((double[]) array, from, count);
+            case INTS -> bytes.asIntBuffer().get((int[]) array, from, count);
+            case LONGS -> bytes.asLongBuffer().get((long[]) array, from, count);
+            case BYTES -> bytes.get((byte[]) array, from, count);
+            case FLOATS -> bytes.asFloatBuffer().get((float[]) array, from, count);
+            case SHORTS -> bytes.asShortBuffer().get((short[]) array, from, count);
+            case CHARS -> bytes.asCharBuffer().get((char[]) array, from, count);
+            case BOOLEANS -> {
+                for (int i = 0; i < count; i++) {
+                    ((boolean[]) array)[from + i] = source[at + i] != 0;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package io.tempo.internal.codec;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fields that make up the instances of a class: all but the static and transient ones, in one order on every node.
+ *
+ * @param isOpen whether reflection may read them all, which it never does in a class of the JDK
+ */
+record Shape(List<Field> fields, boolean isOpen) {
+    private static final ClassValue<Shape> SHAPES = new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> type) {
+            List<Field> fields = new ArrayList<>();
+            for (Class<?> level = type; level != null; level = level.getSuperclass()) {
+                Arrays.stream(level.getDeclaredFields())
+                        .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0)
+                        .sorted(Comparator.comparing(Field::getName))
+                        .forEach(fields::add);
+            }
+            boolean isOpen = (type == Object.class || !isOfTheJdk(type))
+                    && fields.stream()
+                            .allMatch(field -> !isOfTheJdk(field.getDeclaringClass()) && field.trySetAccessible());
+            return new Shape(List.copyOf(fields), isOpen);
+        }
+    };
+
+    static Shape of(Class<?> type) {
+        return SHAPES.get(type);
+    }
+
+    static boolean isOfTheJdk(Class<?> type) {
+        ClassLoader loader = type.getClassLoader();
+        return loader == null || loader.equals(ClassLoader.getPlatformClassLoader());
+    }
+
+    static @Nullable Object get(Field field, Object owner) {
+        try {
+            return field.get(owner);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError(field + " was opened, and is not open.", e);
+        }
+    }
+}

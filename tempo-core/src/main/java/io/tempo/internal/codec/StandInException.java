@@ -1,0 +1,19 @@
+package io.tempo.internal.codec;
+
+/** Stands for a throwable from another node that cannot be rebuilt here, with its class name, message and trace. */
+final class StandInException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+    private static final int MAX_CAUSES = 20;
+
+    private StandInException(Throwable original, int causesLeft) {
+        super(original.getClass().getName() + (original.getMessage() == null ? "" : ": " + original.getMessage()));
+        setStackTrace(original.getStackTrace());
+        if (original.getCause() != null && causesLeft > 0) {
+            initCause(new StandInException(original.getCause(), causesLeft - 1));
+        }
+    }
+
+    static StandInException of(Throwable original) {
+        return new StandInException(original, MAX_CAUSES);
+    }
+}

@@ -1,0 +1,55 @@
+package io.tempo.internal.collective;
+
+import java.lang.reflect.Array;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Work on primitive arrays in blocks that fit a core's cache, shared among the members that wait. */
+final class ArrayBlocks {
+    private static final int BLOCK_ELEMENTS = 4096;
+
+    /** Below this many elements in all, waking a helper costs more than it saves. */
+    private static final int SHARED_ELEMENTS = 1 << 16;
+
+    private ArrayBlocks() {}
+
+    /** Works on the elements in [from, to). */
+    interface Task {
+        void run(int from, int to);
+    }
+
+    static Object checkPrimitive(@Nullable Object array, String method) {
+        if (array == null
+                || !array.getClass().isArray()
+                || !array.getClass().getComponentType().isPrimitive()) {
+            throw new IllegalArgumentException(method + " takes a primitive array, but got "
+                    + (array == null ? "null" : "a " + array.getClass().getTypeName()) + ".");
+        }
+        return array;
+    }
+
+    /** Runs {@code task}, which touches {@code arrays} arrays of the given length, on every block. */
+    static void forEach(Port port, int length, int arrays, Task task) {
+        if ((long) length * arrays < SHARED_ELEMENTS) {
+            task.run(0, length);
+            return;
+        }
+        port.share(Math.ceilDiv(length, BLOCK_ELEMENTS), block -> {
+            int from = block * BLOCK_ELEMENTS;
+            task.run(from, from + Math.min(BLOCK_ELEMENTS, length - from));
+        });
+    }
+
+    static void copyToAll(Port port, Object source, List<Object> targets) {
+        forEach(port, Array.getLength(source), targets.size(), (from, to) -> copyToAll(source, targets, from, to));
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    static void copyToAll(Object source, List<Object> targets, int from, int to) {
+        for (Object target : targets) {
+            if (target != source) {
+                System.arraycopy(source, from, target, from, to - from);
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package io.tempo.internal.collective;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A member's part in {@code bcastInPlace}. On the root's node each array is filled straight from the root's. */
+public final class BcastInPlace extends Collective<@Nullable Void> {
+    private final Object array;
+
+    public BcastInPlace(Site site, int root, Object array) {
+        super(site, Call.of("bcastInPlace", root, null, ArrayBlocks.checkPrimitive(array, "bcastInPlace")));
+        this.array = array;
+    }
+
+    @Override
+    public @Nullable Object run(List<Collective<?>> local, Port port) {
+        List<Object> arrays =
+                local.stream().map(part -> ((BcastInPlace) part).array).toList();
+        int root = call().root();
+        int rootRank = site.roster.rankOf(root);
+        Object source;
+        if (rootRank == port.rank()) {
+            source = arrays.get(site.roster.slotOf(root));
+            if (port.ranks() > 1) {
+                BinomialBcast.run(port, rootRank, site.codec.encode(source));
+            }
+        } else {
+            source = requireNonNull(site.codec.decode(BinomialBcast.run(port, rootRank, null)));
+        }
+        ArrayBlocks.copyToAll(port, source, arrays);
+        return null;
+    }
+
+    @Override
+    public @Nullable Void finish(@Nullable Object shared) {
+        return null;
+    }
+}

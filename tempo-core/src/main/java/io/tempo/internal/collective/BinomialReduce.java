@@ -1,0 +1,26 @@
+package io.tempo.internal.collective;
+
+import io.tempo.internal.codec.Codec;
+
+/**
+ * Reduction up a binomial tree of nodes, for any operator.
+ *
+ * <pre>
+ * time      ceil(log2 n) * (latency + s * bytes / bandwidth), where a node sends s subtrees of the fold
+ * messages  n - 1, for n nodes
+ * </pre>
+ */
+final class BinomialReduce {
+    private BinomialReduce() {}
+
+    /** Completes the fold at the root. */
+    static void run(Port port, Codec codec, int rootRank, Fold fold) {
+        BinomialTree tree = new BinomialTree(port, rootRank);
+        for (int child : tree.children()) {
+            fold.merge(Fold.decode(codec, port.receive(child, 0)));
+        }
+        if (!tree.isRoot()) {
+            port.send(tree.parent(), 0, fold.encode(codec));
+        }
+    }
+}

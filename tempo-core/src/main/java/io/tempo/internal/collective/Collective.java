@@ -1,0 +1,35 @@
+package io.tempo.internal.collective;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One member's part in one collective call. The member makes it, with a snapshot of its input where that is needed. It
+ * then waits until the call is over on its node, so whoever runs the call may use its buffers.
+ *
+ * @param <R> what the member gets back
+ */
+public abstract class Collective<R extends @Nullable Object> {
+    final Site site;
+    private final Call call;
+
+    Collective(Site site, Call call) {
+        this.site = site;
+        this.call = call;
+    }
+
+    public Call call() {
+        return call;
+    }
+
+    /**
+     * Runs the call for a whole node, once.
+     *
+     * @param local the node's parts by slot, whose calls all equal this one's
+     * @return what each member's {@link #finish} gets
+     */
+    public abstract @Nullable Object run(List<Collective<?>> local, Port port);
+
+    /** Makes this member's result, on its own thread. */
+    public abstract R finish(@Nullable Object shared);
+}

@@ -1,0 +1,93 @@
+package io.tempo.internal.collective;
+
+import io.tempo.internal.codec.Codec;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Part of the one fold that every reduction computes: the values of some of its subtrees, in index order. Two siblings
+ * are combined as soon as both are there, and nothing else ever is, so no order of arrival can change the answer.
+ */
+final class Fold {
+    private final int size;
+    private final Combiner combiner;
+    private List<Subtree> subtrees = new ArrayList<>();
+
+    /** The value of {@code fold(lo, hi)}. */
+    record Subtree(int lo, int hi, @Nullable Object value) {}
+
+    /** Applies the operator. It may change either operand. */
+    interface Combiner {
+        @Nullable
+        Object combine(int leftLo, @Nullable Object left, @Nullable Object right);
+    }
+
+    Fold(int size, Combiner combiner) {
+        this.size = size;
+        this.combiner = combiner;
+    }
+
+    /** Adds a subtree to the right of all that are there. */
+    void append(int lo, int hi, @Nullable Object value) {
+        while (!subtrees.isEmpty() && areSiblings(subtrees.getLast(), lo, hi)) {
+            Subtree left = subtrees.removeLast();
+            lo = left.lo;
+            value = combiner.combine(lo, left.value, value);
+        }
+        subtrees.add(new Subtree(lo, hi, value));
+    }
+
+    private boolean areSiblings(Subtree left, int lo, int hi) {
+        // A subtree with a right neighbour is full, so this is a power of two.
+        long parentWidth = 2L * (left.hi - left.lo);
+        return left.hi == lo && (left.lo & (parentWidth - 1)) == 0 && hi == Math.min(size, left.lo + parentWidth);
+    }
+
+    /** Adds subtrees from anywhere, none of which overlaps one that is there. */
+    void merge(List<Subtree> others) {
+        List<Subtree> all = subtrees;
+        all.addAll(others);
+        all.sort(Comparator.comparingInt(Subtree::lo));
+        subtrees = new ArrayList<>();
+        all.forEach(subtree -> append(subtree.lo, subtree.hi, subtree.value));
+    }
+
+    List<Subtree> subtrees() {
+        return subtrees;
+    }
+
+    /** Returns {@code fold(0, size)}, once every member's value has been added. */
+    @Nullable
+    Object result() {
+        Subtree whole = subtrees.getFirst();
+        if (whole.lo != 0 || whole.hi != size) {
+            throw new AssertionError("The fold of " + size + " members is incomplete.");
+        }
+        return whole.value;
+    }
+
+    /** Returns the bounds of all subtrees as one part, and then each value. */
+    byte[][] encode(Codec codec) {
+        byte[][] parts = new byte[1 + subtrees.size()][];
+        ByteBuffer bounds = ByteBuffer.allocate(2 * Integer.BYTES * subtrees.size());
+        int part = 1;
+        for (Subtree subtree : subtrees) {
+            bounds.putInt(subtree.lo).putInt(subtree.hi);
+            parts[part++] = codec.encode(subtree.value);
+        }
+        parts[0] = bounds.array();
+        return parts;
+    }
+
+    static List<Subtree> decode(Codec codec, byte[][] parts) {
+        ByteBuffer bounds = ByteBuffer.wrap(parts[0]);
+        List<Subtree> decoded = new ArrayList<>();
+        for (int part = 1; part < parts.length; part++) {
+            decoded.add(new Subtree(bounds.getInt(), bounds.getInt(), codec.decode(parts[part])));
+        }
+        return decoded;
+    }
+}

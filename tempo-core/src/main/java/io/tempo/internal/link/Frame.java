@@ -1,0 +1,46 @@
+package io.tempo.internal.link;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/**
+ * The layout of a frame: a kind, the number of frames that its sender has taken in, a number that depends on the kind,
+ * and for data the next bytes of the stream.
+ */
+final class Frame {
+    static final int HEADER_BYTES = 1 + 2 * Long.BYTES;
+
+    /** Its number is its place in the stream. */
+    static final byte DATA = 0;
+
+    /** Its number ends the run of frames, from the acknowledged one on, that should be sent again. */
+    static final byte ACK = 1;
+
+    /** Asks for an {@link #ACK}. Its number is the count of data frames sent so far. */
+    static final byte PROBE = 2;
+
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private Frame() {}
+
+    static byte[] of(byte kind, long acknowledged, long number, int payloadBytes) {
+        byte[] frame = new byte[HEADER_BYTES + payloadBytes];
+        frame[0] = kind;
+        LONGS.set(frame, 1, acknowledged);
+        LONGS.set(frame, 1 + Long.BYTES, number);
+        return frame;
+    }
+
+    static byte kind(byte[] frame) {
+        return frame[0];
+    }
+
+    static long acknowledged(byte[] frame) {
+        return (long) LONGS.get(frame, 1);
+    }
+
+    static long number(byte[] frame) {
+        return (long) LONGS.get(frame, 1 + Long.BYTES);
+    }
+}

@@ -1,0 +1,274 @@
+package io.tempo.internal.link;
+
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wire;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Both directions of the stream to one other node. The sending half is guarded by this object's lock. The receiving
+ * half belongs to {@link #onFrame}, whose calls do not overlap, and hands messages on with no lock held.
+ */
+final class Link {
+    static final int WINDOW_BYTES = 4 << 20;
+    static final int WINDOW_FRAMES = 256;
+
+    /** With this many frames under way, short messages wait for an acknowledgement and then leave together. */
+    private static final int BATCH_FROM_FRAMES = 16;
+
+    // Both are below the points at which a sender holds back, so that it never waits for a tick.
+    private static final int ACK_AFTER_FRAMES = BATCH_FROM_FRAMES / 2;
+    private static final int ACK_AFTER_BYTES = WINDOW_BYTES / 4;
+
+    private static final int MAX_PAYLOAD_BYTES = 256 << 10;
+    private static final long TICK_NANOS = 10_000_000;
+    private static final int TICKS_BETWEEN_PROBES = 5;
+
+    private final int peer;
+    private final Wire wire;
+    private final Scheduler scheduler;
+    private final int payloadBytes;
+
+    private final Outflow outflow = new Outflow();
+    private final Deque<byte[]> unacknowledged = new ArrayDeque<>();
+    private final List<Runnable> waitingForRoom = new ArrayList<>();
+    private final Deque<DrainWatcher> waitingForDrain = new ArrayDeque<>();
+    private long unacknowledgedBytes;
+    private long streamBytesAcknowledged;
+    private long sent;
+    private long resent;
+    private long lastAckSent;
+    private long bytesSinceAck;
+    private int silentTicks;
+    private boolean isTickDue;
+    private volatile boolean isClosed;
+    private volatile boolean hasRoom = true;
+
+    private final Inflow inflow;
+    private final NavigableMap<Long, byte[]> early = new TreeMap<>();
+    private long reportedGap = -1;
+    private volatile long arrived;
+    private volatile long delivered;
+
+    private record DrainWatcher(long streamBytes, Runnable action) {}
+
+    Link(int peer, Wire wire, Scheduler scheduler, Consumer<byte[][]> receiver) {
+        this.peer = peer;
+        this.wire = wire;
+        this.scheduler = scheduler;
+        this.payloadBytes = Math.min(MAX_PAYLOAD_BYTES, wire.maxFrameBytes() - Frame.HEADER_BYTES);
+        this.inflow = new Inflow(receiver);
+    }
+
+    synchronized void send(byte[][] parts) {
+        if (!isClosed) {
+            outflow.add(parts);
+            pump();
+        }
+    }
+
+    boolean hasRoom() {
+        return hasRoom;
+    }
+
+    void whenRoom(Runnable action) {
+        synchronized (this) {
+            if (!hasRoom) {
+                waitingForRoom.add(action);
+                return;
+            }
+        }
+        action.run();
+    }
+
+    /** Runs {@code action} once the peer has taken in all that was sent before this call. */
+    void whenDrained(Runnable action) {
+        synchronized (this) {
+            long outstanding = unacknowledgedBytes + outflow.bytes();
+            if (outstanding > 0) {
+                waitingForDrain.add(new DrainWatcher(streamBytesAcknowledged + outstanding, action));
+                sendControl(Frame.PROBE, sent);
+                return;
+            }
+        }
+        action.run();
+    }
+
+    private void pump() {
+        while (outflow.bytes() > 0
+                && unacknowledgedBytes < WINDOW_BYTES
+                && unacknowledged.size() < (outflow.bytes() < payloadBytes ? BATCH_FROM_FRAMES : WINDOW_FRAMES)) {
+            int length = (int) Math.min(payloadBytes, outflow.bytes());
+            byte[] frame = Frame.of(Frame.DATA, acknowledge(), sent++, length);
+            outflow.fill(frame, Frame.HEADER_BYTES);
+            unacknowledged.add(frame);
+            unacknowledgedBytes += length;
+            wire.send(peer, frame);
+        }
+        boolean roomNow = outflow.bytes() < WINDOW_BYTES;
+        if (hasRoom != roomNow) {
+            hasRoom = roomNow;
+        }
+        armTick();
+    }
+
+    private long acknowledge() {
+        lastAckSent = delivered;
+        bytesSinceAck = 0;
+        return lastAckSent;
+    }
+
+    private void sendControl(byte kind, long number) {
+        wire.send(peer, Frame.of(kind, acknowledge(), number, 0));
+    }
+
+    private void armTick() {
+        if (!isTickDue && !isClosed && (!unacknowledged.isEmpty() || lastAckSent < delivered)) {
+            isTickDue = true;
+            scheduler.after(TICK_NANOS, this::tick);
+        }
+    }
+
+    /** A silent peer gets a probe and not the data again, so a pause there costs no traffic. */
+    private synchronized void tick() {
+        isTickDue = false;
+        if (isClosed) {
+            return;
+        }
+        if (!unacknowledged.isEmpty() && ++silentTicks % TICKS_BETWEEN_PROBES == 0) {
+            sendControl(Frame.PROBE, sent);
+        } else if (lastAckSent < delivered) {
+            sendControl(Frame.ACK, 0);
+        }
+        armTick();
+    }
+
+    void onFrame(byte[] frame) {
+        if (isClosed) {
+            return;
+        }
+        long number = Frame.number(frame);
+        switch (Frame.kind(frame)) {
+            case Frame.DATA -> settle(frame, 0, number == arrived ? deliver(frame) : keepIfEarly(number, frame));
+            case Frame.PROBE -> settle(frame, 0, early.isEmpty() ? number : early.firstKey());
+            default -> settle(frame, number, -1);
+        }
+    }
+
+    /** Returns the end of a gap to report, or -1. */
+    private long deliver(byte[] first) {
+        for (byte[] frame = first; frame != null && !isClosed; frame = early.isEmpty() ? null : early.remove(arrived)) {
+            long count = Frame.number(frame) + 1;
+            arrived = count;
+            inflow.take(frame, Frame.HEADER_BYTES);
+            delivered = count;
+        }
+        return newGap();
+    }
+
+    private long keepIfEarly(long number, byte[] frame) {
+        if (number > arrived) {
+            early.put(number, frame);
+        }
+        return newGap();
+    }
+
+    private long newGap() {
+        if (early.isEmpty() || reportedGap == arrived) {
+            return -1;
+        }
+        reportedGap = arrived;
+        return early.firstKey();
+    }
+
+    /** Acts on what a frame acknowledges and asks for, and answers it if {@code wantedUpTo} is not negative. */
+    private void settle(byte[] frame, long resendUpTo, long wantedUpTo) {
+        List<Runnable> due;
+        synchronized (this) {
+            if (isClosed) {
+                return;
+            }
+            forgetBefore(Frame.acknowledged(frame));
+            resendBefore(resendUpTo);
+            bytesSinceAck += frame.length;
+            pump();
+            if (wantedUpTo >= 0 || delivered - lastAckSent >= ACK_AFTER_FRAMES || bytesSinceAck >= ACK_AFTER_BYTES) {
+                sendControl(Frame.ACK, wantedUpTo);
+            }
+            due = takeDueActions();
+        }
+        due.forEach(Runnable::run);
+    }
+
+    private void forgetBefore(long acknowledged) {
+        while (sent - unacknowledged.size() < acknowledged) {
+            int length = unacknowledged.removeFirst().length - Frame.HEADER_BYTES;
+            unacknowledgedBytes -= length;
+            streamBytesAcknowledged += length;
+            silentTicks = 0;
+        }
+    }
+
+    private void resendBefore(long end) {
+        if (end <= sent - unacknowledged.size()) {
+            return;
+        }
+        for (byte[] frame : unacknowledged) {
+            if (Frame.number(frame) < end) {
+                resent++;
+                // The wire gave the first copy away to its listener.
+                wire.send(peer, frame.clone());
+            }
+        }
+    }
+
+    private List<Runnable> takeDueActions() {
+        if (waitingForRoom.isEmpty() && waitingForDrain.isEmpty()) {
+            return List.of();
+        }
+        List<Runnable> due = new ArrayList<>();
+        if (hasRoom) {
+            due.addAll(waitingForRoom);
+            waitingForRoom.clear();
+        }
+        while (!waitingForDrain.isEmpty()
+                && (isClosed || waitingForDrain.getFirst().streamBytes <= streamBytesAcknowledged)) {
+            due.add(waitingForDrain.removeFirst().action);
+        }
+        return due;
+    }
+
+    /** Gives up what is unsent, and releases all who wait. A peer that still listens hears what has arrived. */
+    void close() {
+        List<Runnable> due;
+        synchronized (this) {
+            if (!isClosed && lastAckSent < arrived) {
+                wire.send(peer, Frame.of(Frame.ACK, arrived, 0, 0));
+            }
+            isClosed = true;
+            hasRoom = true;
+            outflow.clear();
+            unacknowledged.clear();
+            unacknowledgedBytes = 0;
+            due = takeDueActions();
+        }
+        due.forEach(Runnable::run);
+    }
+
+    synchronized long framesSent() {
+        return sent;
+    }
+
+    synchronized long framesResent() {
+        return resent;
+    }
+
+    long framesReceived() {
+        return delivered;
+    }
+}

@@ -1,0 +1,130 @@
+package io.tempo.internal.link;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wire;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One node's links to all the others. A link costs nothing until it is used, and has no thread of its own. */
+public final class Links {
+    private static final Logger LOG = LoggerFactory.getLogger(Links.class);
+
+    private final Wire wire;
+    private final Scheduler scheduler;
+    private final Receiver receiver;
+    private final AtomicReferenceArray<@Nullable Link> links;
+    private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
+    private volatile boolean isClosed;
+
+    /** Hears from the links, with no lock held. It may send, and must not block. */
+    public interface Receiver {
+        /** Takes each message of a peer once, in the order sent. */
+        void onMessage(int peer, byte[][] parts);
+
+        /** Learns, once, that a peer is gone. */
+        void onNodeLost(int peer, String reason);
+    }
+
+    public Links(Wire wire, Scheduler scheduler, Receiver receiver) {
+        this.wire = wire;
+        this.scheduler = scheduler;
+        this.receiver = receiver;
+        this.links = new AtomicReferenceArray<>(wire.nodes());
+    }
+
+    public void start() {
+        wire.listen(new Wire.Listener() {
+            @Override
+            public void onFrame(int peer, byte[] frame) {
+                try {
+                    to(peer).onFrame(frame);
+                } catch (RuntimeException | OutOfMemoryError e) {
+                    // The stream cannot go on past a message that it failed to take in.
+                    LOG.error("Node {} could not take in a message from node {}.", wire.node(), peer, e);
+                    onNodeLost(peer, "node " + wire.node() + " could not take in one of its messages (" + e + ")");
+                }
+            }
+
+            @Override
+            public void onNodeLost(int peer, String reason) {
+                if (lost.add(peer)) {
+                    receiver.onNodeLost(peer, reason);
+                    to(peer).close();
+                }
+            }
+        });
+    }
+
+    private Link to(int peer) {
+        Link link = links.get(peer);
+        if (link == null) {
+            links.compareAndSet(peer, null, new Link(peer, wire, scheduler, parts -> receiver.onMessage(peer, parts)));
+            link = requireNonNull(links.get(peer));
+            if (isClosed) {
+                link.close();
+            }
+        }
+        return link;
+    }
+
+    private List<Link> inUse() {
+        return IntStream.range(0, links.length())
+                .mapToObj(links::get)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** Queues a message without waiting. Nobody may change the parts afterwards. */
+    public void send(int peer, byte[]... parts) {
+        to(peer).send(parts);
+    }
+
+    /** Says whether less than a window of bytes waits to leave. A sender that can wait should, while it is not. */
+    public boolean hasRoom(int peer) {
+        return to(peer).hasRoom();
+    }
+
+    public void whenRoom(int peer, Runnable action) {
+        to(peer).whenRoom(action);
+    }
+
+    /** Runs {@code action} once every peer that is not lost has taken in all that was sent before this call. */
+    public void whenDrained(Runnable action) {
+        List<Link> used = inUse();
+        AtomicInteger remaining = new AtomicInteger(used.size() + 1);
+        Runnable countDown = () -> {
+            if (remaining.decrementAndGet() == 0) {
+                action.run();
+            }
+        };
+        used.forEach(link -> link.whenDrained(countDown));
+        countDown.run();
+    }
+
+    public long framesSent() {
+        return inUse().stream().mapToLong(Link::framesSent).sum();
+    }
+
+    public long framesReceived() {
+        return inUse().stream().mapToLong(Link::framesReceived).sum();
+    }
+
+    public long framesResent() {
+        return inUse().stream().mapToLong(Link::framesResent).sum();
+    }
+
+    public void close() {
+        isClosed = true;
+        inUse().forEach(Link::close);
+    }
+}

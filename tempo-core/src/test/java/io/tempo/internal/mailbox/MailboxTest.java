@@ -1,0 +1,148 @@
+package io.tempo.internal.mailbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tempo.ChareProxy;
+import io.tempo.Match;
+import io.tempo.Tag;
+import io.tempo.spi.Strand;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+
+class MailboxTest {
+    private record Sender(int id) implements ChareProxy {}
+
+    private record Sent(long context, Sender source, Tag<Object> tag, int serial) {}
+
+    /** A match, and the same rule written without Tempo's patterns. */
+    private record Query(Match<?> match, Predicate<Sent> accepts) {}
+
+    @Property(tries = 300, seed = "1")
+    void aMailboxBehavesLikeAListSearchedFromItsHead(
+            @ForAll long seed, @ForAll @IntRange(min = 1, max = 12) int variety) {
+        Random random = new Random(seed);
+        Mailbox mailbox = new Mailbox();
+        List<Sent> model = new ArrayList<>();
+        for (int serial = 0; serial < 1500; serial++) {
+            long context = random.nextInt(2);
+            // The backlog grows and shrinks in waves, so that indexes are built, go stale and are dropped.
+            if (random.nextInt(10) < (serial / 250 % 2 == 0 ? 8 : 1)) {
+                Sent sent = new Sent(context, new Sender(random.nextInt(variety)), randomTag(random, variety), serial);
+                model.add(sent);
+                mailbox.deliver(new Envelope(context, sent.source, sent.tag, serial));
+                continue;
+            }
+            Query query = randomQuery(random, variety, 2);
+            Optional<Sent> oldest = model.stream()
+                    .filter(sent -> sent.context == context)
+                    .filter(query.accepts)
+                    .findFirst();
+            if (random.nextInt(4) == 0) {
+                assertThat(mailbox.contains(context, Patterns.of(query.match))).isEqualTo(oldest.isPresent());
+            } else {
+                Envelope taken = mailbox.take(context, Patterns.of(query.match));
+                assertThat(taken == null ? null : taken.open())
+                        .isEqualTo(oldest.map(Sent::serial).orElse(null));
+                oldest.ifPresent(model::remove);
+            }
+        }
+    }
+
+    private static Tag<Object> randomTag(Random random, int variety) {
+        Tag<Object> tag = Tag.of("t" + random.nextInt(3));
+        return random.nextInt(3) == 0 ? tag : tag.at(random.nextInt(variety));
+    }
+
+    private static Query randomQuery(Random random, int variety, int depth) {
+        Tag<Object> tag = randomTag(random, variety);
+        Query query;
+        switch (random.nextInt(depth > 0 ? 5 : 4)) {
+            case 0 -> query = new Query(Match.any(), sent -> true);
+            case 1 -> query = new Query(tag.anyKey(), sent -> sent.tag.name().equals(tag.name()));
+            case 2, 3 ->
+                query = new Query(
+                        tag,
+                        sent -> sent.tag.name().equals(tag.name())
+                                && sent.tag.key().equals(tag.key()));
+            default -> {
+                Query left = randomQuery(random, variety, depth - 1);
+                Query right = randomQuery(random, variety, depth - 1);
+                return new Query(Match.anyOf(left.match, right.match), left.accepts.or(right.accepts));
+            }
+        }
+        Sender source = new Sender(random.nextInt(variety));
+        return random.nextBoolean()
+                ? query
+                : new Query(query.match.from(source), query.accepts.and(sent -> sent.source.equals(source)));
+    }
+
+    @Test
+    void takingLastFirstComparesEachMessageAFixedNumberOfTimes() {
+        AtomicLong comparisons = new AtomicLong();
+        class Counted implements ChareProxy {
+            final int id;
+
+            Counted(int id) {
+                this.id = id;
+            }
+
+            @Override
+            public boolean equals(Object other) {
+                comparisons.incrementAndGet();
+                return other instanceof Counted counted && counted.id == id;
+            }
+
+            @Override
+            public int hashCode() {
+                comparisons.incrementAndGet();
+                return id;
+            }
+        }
+        int messages = 20_000;
+        Tag<Object> tag = Tag.of("t");
+        Mailbox mailbox = new Mailbox();
+        for (int id = 0; id < messages; id++) {
+            mailbox.deliver(new Envelope(0, new Counted(id), tag, id));
+        }
+        for (int id = messages - 1; id >= 0; id--) {
+            assertThat(mailbox.take(0, Patterns.of(tag.from(new Counted(id)))).open())
+                    .isEqualTo(id);
+        }
+        assertThat(comparisons.get()).isLessThan(20L * messages);
+    }
+
+    @Test
+    void theOwnerIsWokenOnlyForAMessageThatItWants() {
+        Tag<Object> wanted = Tag.of("wanted");
+        Mailbox mailbox = new Mailbox();
+        AtomicInteger wakes = new AtomicInteger();
+        Strand owner = (Strand) java.lang.reflect.Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Strand.class},
+                (proxy, method, arguments) -> wakes.incrementAndGet());
+        mailbox.expect(0, Patterns.of(wanted), owner);
+        mailbox.deliver(new Envelope(0, new Sender(0), wanted.at(1), null));
+        mailbox.deliver(new Envelope(1, new Sender(0), wanted, null));
+        assertThat(wakes).hasValue(0);
+        mailbox.deliver(new Envelope(0, new Sender(0), wanted, null));
+        assertThat(wakes).hasValue(1);
+    }
+
+    @Test
+    void aClosedMailboxRefusesMessages() {
+        Mailbox mailbox = new Mailbox();
+        mailbox.close();
+        assertThat(mailbox.deliver(new Envelope(0, new Sender(0), Tag.of("t"), null)))
+                .isFalse();
+        assertThat(mailbox.take(0, Patterns.any())).isNull();
+    }
+}
