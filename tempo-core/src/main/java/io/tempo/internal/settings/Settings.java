@@ -12,11 +12,12 @@ import java.time.Duration;
 public record Settings(int nodes, String transport, Duration stopTimeout, int maxMessageBytes, int maxNestingDepth) {
     /** Resolves a job's settings: {@code overrides}, then system properties, then files. */
     public static Config load(Config overrides, ClassLoader classLoader) {
-        return overrides
+        Config resolved = overrides
                 .withFallback(ConfigFactory.defaultOverrides(classLoader))
                 .withFallback(ConfigFactory.defaultApplication(classLoader))
                 .withFallback(ConfigFactory.defaultReferenceUnresolved(classLoader))
                 .resolve();
+        return SettingsCheck.checked(resolved, classLoader);
     }
 
     /** Reads resolved settings, and throws {@link ConfigException} for a wrong one. */

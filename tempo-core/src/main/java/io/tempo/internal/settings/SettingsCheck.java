@@ -1,0 +1,121 @@
+package io.tempo.internal.settings;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigRenderOptions;
+import com.typesafe.config.ConfigUtil;
+import com.typesafe.config.ConfigValue;
+import io.tempo.spi.Transport;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Refuses the mistakes that Typesafe Config lets pass: a key that nothing reads, and a value that would be cut to fit.
+ *
+ * <p>The {@code reference.conf} files on the class path are the schema. They name the keys, and each default shows what
+ * kind of value its key takes. A section whose default is empty takes any keys.
+ */
+public final class SettingsCheck {
+    private static final String ROOT = "tempo";
+
+    /** One settings file must serve a program both with and without the module that defines this section. */
+    private static final String ADAPTER_SECTION = "tempo.cluster";
+
+    private final Config config;
+    private final Config defaults;
+    private final Map<String, Rule> narrowerRules;
+    private final List<String> problems = new ArrayList<>();
+
+    private SettingsCheck(Config config, ClassLoader classLoader) {
+        this.config = config;
+        defaults = ConfigFactory.defaultReferenceUnresolved(classLoader)
+                .withOnlyPath(ROOT)
+                .resolveWith(config);
+        narrowerRules = Map.of(
+                "tempo.nodes", Rule.wholeNumber(1, Integer.MAX_VALUE),
+                "tempo.transport", Rule.oneOf(transports(classLoader)),
+                "tempo.limits.message-size", Rule.sizeUpTo(2000),
+                "tempo.limits.nesting-depth", Rule.wholeNumber(1, Integer.MAX_VALUE));
+    }
+
+    /**
+     * Returns the resolved {@code config} if all is well with it.
+     *
+     * @throws ConfigException with a line for each mistake, which says where it was made
+     */
+    public static Config checked(Config config, ClassLoader classLoader) {
+        SettingsCheck check = new SettingsCheck(config, classLoader);
+        config.root().forEach(check::checkTopLevelKey);
+        if (!check.problems.isEmpty()) {
+            throw new ConfigException.Generic(String.join(System.lineSeparator(), check.problems));
+        }
+        return config;
+    }
+
+    private static Set<String> transports(ClassLoader classLoader) {
+        Set<String> names = new LinkedHashSet<>(List.of("auto", "local", "pekko", "simulated"));
+        ServiceLoader.load(Transport.class, classLoader).forEach(transport -> names.add(transport.name()));
+        return names;
+    }
+
+    private void checkTopLevelKey(String key, ConfigValue value) {
+        if (key.equals(ROOT)) {
+            checkKnown(ROOT, value, defaults.getValue(ROOT));
+        } else if (key.indexOf('\0') >= 0) {
+            report(value, "a key holds NUL characters, as in a UTF-16 file. Save the file as UTF-8.");
+        } else if (key.equalsIgnoreCase(ROOT) && value instanceof ConfigObject) {
+            report(value, "unknown section " + key + ". Did you mean " + ROOT + "?");
+        }
+    }
+
+    private void checkKnown(String path, ConfigValue value, ConfigValue byDefault) {
+        if (!(byDefault instanceof ConfigObject knownSection)) {
+            Rule rule = narrowerRules.getOrDefault(path, Rule.like(defaults, path));
+            if (!rule.accepts(config, path)) {
+                reportWrongValue(path, value, rule.allowed());
+            }
+        } else if (!(value instanceof ConfigObject section)) {
+            reportWrongValue(path, value, "a section in braces");
+        } else if (!knownSection.isEmpty()) {
+            checkSection(path, section, knownSection);
+        }
+    }
+
+    private void checkSection(String sectionPath, ConfigObject section, ConfigObject knownSection) {
+        new TreeMap<>(section).forEach((key, value) -> {
+            String path = sectionPath + "." + ConfigUtil.joinPath(key);
+            ConfigValue byDefault = knownSection.get(key);
+            if (byDefault != null) {
+                checkKnown(path, value, byDefault);
+            } else if (!path.equals(ADAPTER_SECTION)) {
+                reportUnknown(path, value);
+            }
+        });
+    }
+
+    private void reportUnknown(String path, ConfigValue value) {
+        if (value instanceof ConfigObject section && !section.isEmpty()) {
+            new TreeMap<>(section).forEach((key, inner) -> reportUnknown(path + "." + ConfigUtil.joinPath(key), inner));
+        } else {
+            List<String> known =
+                    defaults.entrySet().stream().map(Map.Entry::getKey).toList();
+            report(value, "unknown setting " + path + ". Did you mean " + Spelling.nearest(path, known) + "?");
+        }
+    }
+
+    private void reportWrongValue(String path, ConfigValue value, String allowed) {
+        String found = value instanceof ConfigObject ? "a section" : value.render(ConfigRenderOptions.concise());
+        report(value, path + " must be " + allowed + ", but is " + found + ".");
+    }
+
+    private void report(ConfigValue value, String problem) {
+        problems.add(Origins.of(value) + ": " + problem);
+    }
+}
