@@ -71,6 +71,11 @@
         <version>4.7.7</version>
       </dependency>
       <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.22.0</version>
+      </dependency>
+      <dependency>
         <groupId>com.tngtech.archunit</groupId>
         <artifactId>archunit</artifactId>
         <version>1.5.0</version>
@@ -118,6 +123,16 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+              <manifestEntries>
+                <Automatic-Module-Name>io.tempo.${module.suffix}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -191,6 +206,25 @@
         </configuration>
       </plugin>
       <plugin>
+        <!-- Module names: tempo-core is io.tempo.core, and pekko-adapter is io.tempo.pekko. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>regex-property</goal>
+            </goals>
+            <configuration>
+              <name>module.suffix</name>
+              <value>${project.artifactId}</value>
+              <regex>^tempo-|-adapter$|-</regex>
+              <failIfNoMatch>false</failIfNoMatch>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
         <version>3.11.0</version>
@@ -220,6 +254,19 @@
       </activation>
       <properties>
         <test.jdk.options>--sun-misc-unsafe-memory-access=allow</test.jdk.options>
+      </properties>
+    </profile>
+    <profile>
+      <!-- What bin/tempo builds: just enough to run. -->
+      <id>jars-only</id>
+      <activation>
+        <property>
+          <name>jars-only</name>
+        </property>
+      </activation>
+      <properties>
+        <skipTests>true</skipTests>
+        <assembly.skipAssembly>true</assembly.skipAssembly>
       </properties>
     </profile>
   </profiles>

@@ -1,0 +1,15 @@
+package io.tempo.samples;
+
+import io.tempo.Tempo;
+import java.io.PrintWriter;
+
+/** A program that {@code tempo sample} can run. Its picocli annotations give its name and its own options. */
+public interface Sample {
+    /** Computes with {@code elements} members, prints the answer, and returns whether it is right. */
+    boolean run(Tempo tempo, int elements, PrintWriter out) throws Exception;
+
+    /** Returns the member count to use when the user names none: enough to occupy every node and every core. */
+    default int defaultElements(int nodes) {
+        return Math.max(nodes, Runtime.getRuntime().availableProcessors());
+    }
+}

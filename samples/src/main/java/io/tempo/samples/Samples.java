@@ -1,0 +1,15 @@
+package io.tempo.samples;
+
+import io.tempo.samples.nas.Cg;
+import io.tempo.samples.nas.Ep;
+import java.util.List;
+
+/** The catalogue of samples. */
+public final class Samples {
+    private Samples() {}
+
+    /** Returns a fresh instance of each, simplest first. */
+    public static List<Sample> all() {
+        return List.of(new Ring(), new Pi(), new Farm(), new Stencil(), new Ep(), new Cg());
+    }
+}

@@ -1,0 +1,117 @@
+package io.tempo.cli;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigParseOptions;
+import io.tempo.internal.settings.Settings;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The options that shape a job, whichever command starts it. */
+final class JobOptions {
+    private static final String NODES = "tempo.nodes";
+    private static final String WORKER_OPTIONS = "tempo.cluster.jvm-options";
+
+    @Option(names = "--nodes", paramLabel = "N", description = "The JVMs in the job.", scope = ScopeType.INHERIT)
+    private @Nullable Integer nodes;
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "Settings, laid over the program's application.conf.",
+            scope = ScopeType.INHERIT)
+    private @Nullable Path file;
+
+    @Option(
+            names = "-D",
+            paramLabel = "key=value",
+            mapFallbackValue = "",
+            description = "A setting or a system property.",
+            scope = ScopeType.INHERIT)
+    private Map<String, String> properties = new LinkedHashMap<>();
+
+    /** {@code bin/tempo} has given these to this JVM already. */
+    @Option(
+            names = "--jvm",
+            paramLabel = "OPTION",
+            description = "An option for the JVM of every node, such as -Xmx4g.",
+            scope = ScopeType.INHERIT)
+    private List<String> jvmOptions = new ArrayList<>();
+
+    /**
+     * Makes these options part of every {@code Tempo.start()} and {@code ConfigFactory.load()} in this JVM.
+     *
+     * @return the settings that a job will get, checked
+     */
+    Config apply(ClassLoader classLoader) {
+        properties.forEach(JobOptions::setProperty);
+        Config chosen = file == null ? ConfigFactory.empty() : parse(file);
+        if (nodes != null) {
+            System.clearProperty(NODES);
+            chosen = ConfigFactory.parseMap(Map.of(NODES, nodes), "--nodes").withFallback(chosen);
+        }
+        Config settings = load(chosen, classLoader);
+        List<String> forWorkers = optionsForWorkers();
+        if (forWorkers.isEmpty()) {
+            return settings;
+        }
+        if (settings.hasPath(WORKER_OPTIONS)) {
+            forWorkers.addAll(0, settings.getStringList(WORKER_OPTIONS));
+        }
+        Config appended = ConfigFactory.parseMap(Map.of(WORKER_OPTIONS, forWorkers), "command line");
+        return load(appended.withFallback(chosen), classLoader);
+    }
+
+    Set<String> propertyNames() {
+        return properties.keySet();
+    }
+
+    private static void setProperty(String key, String value) {
+        if (key.isEmpty()) {
+            throw new UsageException("-D needs a key, as in -Dtempo.stop-timeout=10s.");
+        }
+        System.setProperty(key, value);
+    }
+
+    private static Config load(Config chosen, ClassLoader classLoader) {
+        CommandLineSettings.install(chosen);
+        return Settings.load(ConfigFactory.empty(), classLoader);
+    }
+
+    /** Workers get the job's settings from node 0, so those, and the secrets among them, stay off their command lines. */
+    private List<String> optionsForWorkers() {
+        List<String> options = new ArrayList<>(jvmOptions);
+        properties.forEach((key, value) -> {
+            if (!key.startsWith("tempo.") && !key.startsWith("pekko.")) {
+                options.add("-D" + key + "=" + value);
+            }
+        });
+        return options;
+    }
+
+    private static Config parse(Path file) {
+        if (!Files.isRegularFile(file)) {
+            throw new UsageException(file + ": no such settings file.");
+        }
+        try {
+            // Config's own reader turns other encodings into garbage without a word.
+            Files.readString(file);
+        } catch (CharacterCodingException e) {
+            throw new UsageException(file + ": not UTF-8 text. Save the file as UTF-8.");
+        } catch (IOException e) {
+            throw new UsageException(file + ": cannot be read: " + e);
+        }
+        return ConfigFactory.parseFile(
+                file.toFile(), ConfigParseOptions.defaults().setAllowMissing(false));
+    }
+}

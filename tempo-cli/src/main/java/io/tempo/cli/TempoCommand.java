@@ -1,0 +1,69 @@
+package io.tempo.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.typesafe.config.ConfigException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point. It turns every outcome into an exit code, and writes its complaints to standard error. */
+@Command(
+        name = "tempo",
+        description = "Runs message-driven parallel Java programs, in one JVM or in several.",
+        subcommands = {RunCommand.class, SampleCommand.class, ConfigCommand.class, ClasspathCommand.class},
+        mixinStandardHelpOptions = true,
+        versionProvider = TempoCommand.Version.class,
+        usageHelpWidth = 100,
+        scope = ScopeType.INHERIT)
+public final class TempoCommand {
+    private TempoCommand() {}
+
+    public static void main(String[] args) {
+        int exitCode = commandLine().execute(args);
+        // After a success the program's own threads may finish, as they would under plain java.
+        if (exitCode != ExitCode.OK) {
+            System.exit(exitCode);
+        }
+    }
+
+    private static CommandLine commandLine() {
+        CommandLine tempo = new CommandLine(new TempoCommand());
+        SampleCommand.addSamples(requireNonNull(tempo.getSubcommands().get("sample")));
+        requireNonNull(tempo.getSubcommands().get("run")).setStopAtPositional(true);
+        return tempo.setExpandAtFiles(false)
+                .setAllowOptionsAsOptionParameters(true)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler(TempoCommand::reportBadUsage)
+                .setExecutionExceptionHandler(TempoCommand::reportFailure);
+    }
+
+    private static int reportBadUsage(ParameterException problem, String[] args) {
+        CommandLine command = problem.getCommandLine();
+        command.getErr().println(problem.getMessage());
+        UnmatchedArgumentException.printSuggestions(problem, command.getErr());
+        command.getErr().println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        return ExitCode.USAGE;
+    }
+
+    private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed) {
+        if (failure instanceof ConfigException || failure instanceof UsageException) {
+            command.getErr().println(failure.getMessage());
+            return ExitCode.USAGE;
+        }
+        StackTraces.withoutLauncher(failure).printStackTrace(command.getErr());
+        return ExitCode.SOFTWARE;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"Tempo " + TempoCommand.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

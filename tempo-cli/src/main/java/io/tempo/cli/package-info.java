@@ -1,0 +1,5 @@
+/** The {@code tempo} command. */
+@NullMarked
+package io.tempo.cli;
+
+import org.jspecify.annotations.NullMarked;
