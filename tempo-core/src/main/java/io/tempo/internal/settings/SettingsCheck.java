@@ -7,13 +7,9 @@ import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
-import io.tempo.spi.Transport;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.ServiceLoader;
-import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -28,9 +24,14 @@ public final class SettingsCheck {
     /** One settings file must serve a program both with and without the module that defines this section. */
     private static final String ADAPTER_SECTION = "tempo.cluster";
 
+    private static final Map<String, Rule> NARROWER_RULES = Map.of(
+            "tempo.nodes", Rule.wholeNumber(1, Integer.MAX_VALUE),
+            "tempo.transport", Rule.oneOf(List.of("auto", "local", "pekko", "simulated")),
+            "tempo.limits.message-size", Rule.sizeUpTo(2000),
+            "tempo.limits.nesting-depth", Rule.wholeNumber(1, Integer.MAX_VALUE));
+
     private final Config config;
     private final Config defaults;
-    private final Map<String, Rule> narrowerRules;
     private final List<String> problems = new ArrayList<>();
 
     private SettingsCheck(Config config, ClassLoader classLoader) {
@@ -38,11 +39,6 @@ public final class SettingsCheck {
         defaults = ConfigFactory.defaultReferenceUnresolved(classLoader)
                 .withOnlyPath(ROOT)
                 .resolveWith(config);
-        narrowerRules = Map.of(
-                "tempo.nodes", Rule.wholeNumber(1, Integer.MAX_VALUE),
-                "tempo.transport", Rule.oneOf(transports(classLoader)),
-                "tempo.limits.message-size", Rule.sizeUpTo(2000),
-                "tempo.limits.nesting-depth", Rule.wholeNumber(1, Integer.MAX_VALUE));
     }
 
     /**
@@ -53,16 +49,21 @@ public final class SettingsCheck {
     public static Config checked(Config config, ClassLoader classLoader) {
         SettingsCheck check = new SettingsCheck(config, classLoader);
         config.root().forEach(check::checkTopLevelKey);
+        if (check.problems.isEmpty()) {
+            check.checkTransportFitsNodes();
+        }
         if (!check.problems.isEmpty()) {
             throw new ConfigException.Generic(String.join(System.lineSeparator(), check.problems));
         }
         return config;
     }
 
-    private static Set<String> transports(ClassLoader classLoader) {
-        Set<String> names = new LinkedHashSet<>(List.of("auto", "local", "pekko", "simulated"));
-        ServiceLoader.load(Transport.class, classLoader).forEach(transport -> names.add(transport.name()));
-        return names;
+    private void checkTransportFitsNodes() {
+        int nodes = config.getInt("tempo.nodes");
+        if (nodes > 1 && config.getString("tempo.transport").equals("local")) {
+            String allowed = "auto or pekko when tempo.nodes is " + nodes;
+            reportWrongValue("tempo.transport", config.getValue("tempo.transport"), allowed);
+        }
     }
 
     private void checkTopLevelKey(String key, ConfigValue value) {
@@ -77,7 +78,7 @@ public final class SettingsCheck {
 
     private void checkKnown(String path, ConfigValue value, ConfigValue byDefault) {
         if (!(byDefault instanceof ConfigObject knownSection)) {
-            Rule rule = narrowerRules.getOrDefault(path, Rule.like(defaults, path));
+            Rule rule = NARROWER_RULES.getOrDefault(path, Rule.like(defaults, path));
             if (!rule.accepts(config, path)) {
                 reportWrongValue(path, value, rule.allowed());
             }

@@ -101,6 +101,12 @@ class SettingsCheckTest {
     }
 
     @Test
+    void theLocalTransportRefusesSeveralNodes() {
+        assertThatThrownBy(() -> load("tempo { nodes = 3, transport = local }"))
+                .hasMessageContaining("tempo.transport must be auto or pekko when tempo.nodes is 3");
+    }
+
+    @Test
     void everyMistakeIsReportedAtOnce() {
         assertThatThrownBy(() -> load("tempo {\n nodes = 0\n transprot = local\n}\nTempo.nodes = 2"))
                 .hasMessageContainingAll(":2: tempo.nodes must be", ":3: unknown setting", ":5: unknown section Tempo");

@@ -1,0 +1,32 @@
+package io.tempo.samples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The expected lines are published figures or closed forms, so they check each sample's own check too. */
+class SamplesTest {
+    @ParameterizedTest(name = "{0} on {1} members")
+    @CsvSource(delimiter = '|', textBlock = """
+            ring              | 1    | token = 0
+            ring              | 1000 | token = 499500
+            pi                | 1    | pi = 3.1415926536
+            pi                | 7    | pi = 3.1415926536
+            farm              | 1    | primes below 1000000 = 78498
+            farm              | 300  | primes below 1000000 = 78498
+            stencil           | 1    | norm = 22.00000000
+            stencil           | 1100 | norm = 22.00000000
+            stencil --class W | 7    | norm = 22.00000000
+            ep                | 1    | pairs = 13176389
+            ep                | 7    | pairs = 13176389
+            ep --class W      | 3    | pairs = 26354769
+            cg                | 1    | zeta = 8.5971775078648
+            cg                | 3    | zeta = 8.5971775078648
+            cg                | 37   | zeta = 8.597177507864
+            cg --class W      | 2    | zeta = 10.36259508712
+            """)
+    void givesTheKnownAnswerOnAnyNumberOfMembers(String command, int elements, String answer) throws Exception {
+        assertThat(SampleRun.verified(elements, command.split(" "))).contains(answer);
+    }
+}
