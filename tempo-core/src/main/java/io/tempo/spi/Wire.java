@@ -20,6 +20,14 @@ public interface Wire extends AutoCloseable {
     /** Sends a frame to another node, without blocking. Any thread may call it. Nobody changes the array afterwards. */
     void send(int node, byte[] frame);
 
+    /**
+     * Hands the listener what has arrived, on the caller's thread and without blocking, and tells whether there was
+     * anything. A thread that spins for a frame saves a thread hop by calling it. Frames arrive without it too.
+     */
+    default boolean poll() {
+        return false;
+    }
+
     /** Leaves the job. On node 0 it also sees the nodes that it started to their end. */
     @Override
     void close();

@@ -1,0 +1,25 @@
+package io.tempo.pekko;
+
+import java.util.List;
+
+/** One way to move frames between nodes. It may lose frames, and takes them only from peers with the job's secret. */
+interface Carrier extends AutoCloseable {
+    /** Returns the port of its own that it listens on, or 0. */
+    int dataPort();
+
+    /** Begins to take frames. It is called before any node can have started. */
+    void admit(int self, Secret jobSecret);
+
+    /** Learns where the nodes are. It is called once, after {@link #admit} and before {@link #send}. */
+    void start(List<Endpoint> roster);
+
+    int maxFrameBytes();
+
+    void send(int node, byte[] frame);
+
+    /** Reads what has arrived, on the caller's thread and without blocking, and tells whether there was anything. */
+    boolean poll();
+
+    @Override
+    void close();
+}

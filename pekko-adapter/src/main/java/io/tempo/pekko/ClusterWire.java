@@ -1,0 +1,112 @@
+package io.tempo.pekko;
+
+import io.tempo.spi.Wire;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** One node's end of the job, from before it has joined until it has left. It owns all that the node has opened. */
+final class ClusterWire implements Wire {
+    final PekkoNode pekko;
+    final Endpoint endpoint;
+    final Inbound inbound;
+
+    private final ClusterSettings settings;
+    private final int self;
+    private final Secret secret;
+    private final Carrier carrier;
+    private final Runnable afterLeaving;
+    private final AtomicBoolean isClosed = new AtomicBoolean();
+    private volatile String salt = "";
+    private volatile List<Endpoint> roster = List.of();
+
+    /** {@code afterLeaving} runs on close, when the other nodes have been told and while Pekko is still there. */
+    ClusterWire(ClusterSettings settings, int self, Secret secret, Inbound inbound, Runnable afterLeaving) {
+        this.settings = settings;
+        this.self = self;
+        this.secret = secret;
+        this.inbound = inbound;
+        this.afterLeaving = afterLeaving;
+        Binding binding = Binding.of(settings);
+        pekko = new PekkoNode(settings, binding, secret);
+        try {
+            carrier = settings.isDirect
+                    ? new DirectCarrier(binding, settings.failureTimeout, inbound)
+                    : new ArteryCarrier(pekko, inbound);
+        } catch (RuntimeException e) {
+            pekko.close();
+            throw e;
+        }
+        endpoint = new Endpoint(binding.host(), pekko.port(), carrier.dataPort());
+    }
+
+    /** Joins the Pekko cluster of the job that has this salt. */
+    void join(Endpoint seed, String jobSalt) {
+        salt = jobSalt;
+        carrier.admit(self, secret.forJob(jobSalt));
+        pekko.cluster.join(pekko.addressOf(seed));
+    }
+
+    void start(List<Endpoint> allNodes) {
+        carrier.start(allNodes);
+        new Lookout(pekko, self, allNodes, settings.failureTimeout, inbound).start();
+        roster = allNodes;
+    }
+
+    void onGoodbye(Note.Goodbye goodbye) {
+        if (goodbye.salt().equals(salt)) {
+            inbound.onGoodbye(goodbye.index());
+        }
+    }
+
+    @Override
+    public int node() {
+        return self;
+    }
+
+    @Override
+    public int nodes() {
+        return roster.size();
+    }
+
+    @Override
+    public int maxFrameBytes() {
+        return carrier.maxFrameBytes();
+    }
+
+    @Override
+    public void listen(Listener listener) {
+        inbound.listen(listener);
+    }
+
+    @Override
+    public void send(int node, byte[] frame) {
+        if (frame.length > maxFrameBytes()) {
+            throw new IllegalArgumentException(
+                    "A frame has at most " + maxFrameBytes() + " bytes, and this one has " + frame.length + ".");
+        }
+        carrier.send(node, frame);
+    }
+
+    @Override
+    public boolean poll() {
+        return carrier.poll();
+    }
+
+    @Override
+    public void close() {
+        if (isClosed.getAndSet(true)) {
+            return;
+        }
+        inbound.close();
+        try (pekko;
+                carrier) {
+            // Workers tell only node 0: one that leaves because node 0 is gone must not get the blame from the others.
+            for (int node = 0; node < roster.size(); node++) {
+                if ((node == 0) != (self == 0) && !inbound.isLost(node)) {
+                    pekko.tell(roster.get(node), new Note.Goodbye(salt, self));
+                }
+            }
+            afterLeaving.run();
+        }
+    }
+}

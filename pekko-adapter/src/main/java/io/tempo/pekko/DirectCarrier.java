@@ -1,0 +1,202 @@
+package io.tempo.pekko;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries frames on a TCP connection for each pair of nodes. A sender writes from its own thread, and a waiting chare
+ * can read from its own. One platform thread does whatever is left, and runs the {@link Switchboard}.
+ */
+final class DirectCarrier implements Carrier {
+    /*
+     * While that thread waits in the selector, each arriving frame wakes it, which costs more than the frame's whole
+     * journey. So it stands back for as long as chares get their frames by polling, and looks again after a short nap.
+     */
+    private static final long NAP_NANOS = 100_000;
+    private static final long RECENT_POLL_NANOS = 50_000;
+
+    private static final int BACKLOG = 1024;
+    private static final Duration FLUSH_PATIENCE = Duration.ofMillis(300);
+
+    private final Inbound inbound;
+    private final Duration failureTimeout;
+    private final ServerSocketChannel server;
+    private final Selector selector;
+    private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+    private int self;
+    private @Nullable Secret secret;
+    private DirectPeer[] peers = {};
+    private volatile boolean isClosing;
+
+    // These three are hints, shared without synchronisation: a stale value costs a nap or a wake-up, never a frame.
+    private int lastPolled;
+    private long lastPollNanos;
+    private boolean hasPollPaid;
+
+    DirectCarrier(Binding binding, Duration failureTimeout, Inbound inbound) {
+        this.inbound = inbound;
+        this.failureTimeout = failureTimeout;
+        ServerSocketChannel opened = null;
+        try {
+            opened = ServerSocketChannel.open();
+            opened.bind(new InetSocketAddress(binding.address(), binding.dataPort()), BACKLOG);
+            opened.configureBlocking(false);
+            selector = Selector.open();
+            server = opened;
+        } catch (IOException e) {
+            if (opened != null) {
+                Channels.closeQuietly(opened);
+            }
+            throw binding.cannotListen(binding.dataPort(), e);
+        }
+    }
+
+    @Override
+    public int dataPort() {
+        return server.socket().getLocalPort();
+    }
+
+    /** Those who call before {@link #start} wait in the socket's backlog. */
+    @Override
+    public void admit(int index, Secret jobSecret) {
+        self = index;
+        secret = jobSecret;
+    }
+
+    @Override
+    public void start(List<Endpoint> roster) {
+        Switchboard switchboard = new Switchboard(selector, self, requireNonNull(secret), inbound, failureTimeout);
+        peers = IntStream.range(0, roster.size())
+                .mapToObj(node -> new DirectPeer(node, inbound))
+                .toArray(DirectPeer[]::new);
+        for (int node = 0; node < peers.length; node++) {
+            switchboard.add(roster.get(node), peers[node]);
+        }
+        Thread.ofPlatform().name("tempo-direct").daemon().start(() -> run(switchboard));
+    }
+
+    @Override
+    public int maxFrameBytes() {
+        return FrameDecoder.MAX_FRAME_BYTES;
+    }
+
+    @Override
+    public void send(int node, byte[] frame) {
+        peers[node].send(frame);
+    }
+
+    /** Asks the peers in turn, one a call, so that a call costs the same however many there are. */
+    @Override
+    public boolean poll() {
+        int node = (lastPolled + 1) % peers.length;
+        node = node == self ? (node + 1) % peers.length : node;
+        lastPolled = node;
+        DirectPeer peer = peers[node];
+        if (peer.hasUnsent()) {
+            peer.flush();
+        }
+        boolean hasRead = peer.read();
+        if (hasRead) {
+            hasPollPaid = true;
+        }
+        lastPollNanos = System.nanoTime();
+        return hasRead;
+    }
+
+    private void run(Switchboard switchboard) {
+        try {
+            server.register(selector, SelectionKey.OP_ACCEPT);
+            long nextTickNanos = System.nanoTime() + Switchboard.TICK.toNanos();
+            while (!isClosing) {
+                if (System.nanoTime() - nextTickNanos >= 0) {
+                    switchboard.tick();
+                    nextTickNanos = System.nanoTime() + Switchboard.TICK.toNanos();
+                }
+                switchboard.dialMissing();
+                serve(switchboard, nextTickNanos);
+            }
+            long deadlineNanos = System.nanoTime() + FLUSH_PATIENCE.toNanos();
+            while (Arrays.stream(peers).anyMatch(DirectPeer::hasUnsent) && System.nanoTime() - deadlineNanos < 0) {
+                serve(switchboard, deadlineNanos);
+            }
+        } catch (IOException | RuntimeException | Error e) {
+            IntStream.range(0, peers.length)
+                    .filter(node -> node != self)
+                    .forEach(node -> inbound.onNodeLost(node, "the direct link of node " + self + " failed: " + e));
+        } finally {
+            release();
+        }
+    }
+
+    private void serve(Switchboard switchboard, long untilNanos) throws IOException {
+        while (hasPollPaid
+                && System.nanoTime() - lastPollNanos < RECENT_POLL_NANOS
+                && System.nanoTime() - untilNanos < 0) {
+            hasPollPaid = false;
+            LockSupport.parkNanos(NAP_NANOS);
+        }
+        for (DirectPeer peer : peers) {
+            peer.updateInterest();
+        }
+        long millis =
+                Math.max(1, Duration.ofNanos(untilNanos - System.nanoTime()).toMillis() + 1);
+        selector.select(millis);
+        for (SelectionKey key : selector.selectedKeys()) {
+            try {
+                handle(key, switchboard);
+            } catch (CancelledKeyException droppedMeanwhile) {
+                Channels.closeQuietly(key.channel());
+            }
+        }
+        selector.selectedKeys().clear();
+    }
+
+    /** A key that cannot be served now stays ready, so the thread naps, or it would spin. */
+    private void handle(SelectionKey key, Switchboard switchboard) {
+        if (key.attachment() instanceof DirectPeer peer) {
+            if (key.isWritable()) {
+                peer.flush();
+            }
+            if (key.isReadable() && !peer.read() && peer.isBeingRead()) {
+                LockSupport.parkNanos(NAP_NANOS);
+            }
+        } else if (key.attachment() instanceof Switchboard.Handshake handshake) {
+            if (key.isValid()) {
+                handshake.advance(key);
+            }
+        } else if (!switchboard.answer(server)) {
+            LockSupport.parkNanos(NAP_NANOS);
+        }
+    }
+
+    private void release() {
+        List.copyOf(selector.keys()).forEach(key -> Channels.closeQuietly(key.channel()));
+        Channels.closeQuietly(server);
+        Channels.closeQuietly(selector);
+        stopped.complete(true);
+    }
+
+    @Override
+    public void close() {
+        isClosing = true;
+        if (peers.length == 0) {
+            release();
+        } else {
+            selector.wakeup();
+            Uninterruptibly.await(stopped, FLUSH_PATIENCE.multipliedBy(10));
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package io.tempo.pekko;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Copies a worker's output to this JVM's, in whole lines, so that those of two nodes do not mix. */
+final class Forwarder {
+    private static final int LONGEST_WHOLE_LINE_BYTES = 1 << 18;
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+    private final InputStream from;
+    private final Supplier<PrintStream> to;
+    private final CompletableFuture<Boolean> end = new CompletableFuture<>();
+    private volatile boolean isWriting;
+
+    private Forwarder(InputStream from, Supplier<PrintStream> to) {
+        this.from = from;
+        this.to = to;
+    }
+
+    /** {@code to} is asked for each write, since a program may replace {@code System.out}. */
+    static Forwarder start(String name, InputStream from, Supplier<PrintStream> to) {
+        Forwarder forwarder = new Forwarder(from, to);
+        Thread.ofPlatform().name(name).daemon().start(forwarder::run);
+        return forwarder;
+    }
+
+    /** Waits for a slow reader of this JVM's output, but not for a process that inherited the dead worker's pipe. */
+    void awaitEnd() {
+        boolean hasEnded;
+        do {
+            hasEnded = Uninterruptibly.await(end, PATIENCE);
+        } while (!hasEnded && isWriting);
+    }
+
+    private void run() {
+        byte[] buffer = new byte[LONGEST_WHOLE_LINE_BYTES];
+        int filled = 0;
+        try {
+            for (int count = read(buffer, 0); count >= 0; count = read(buffer, filled)) {
+                filled += count;
+                int whole = filled;
+                while (whole > 0 && buffer[whole - 1] != '\n') {
+                    whole--;
+                }
+                whole = whole == 0 && filled == buffer.length ? filled : whole;
+                write(buffer, whole);
+                filled -= whole;
+                System.arraycopy(buffer, whole, buffer, 0, filled);
+            }
+            write(buffer, filled);
+        } finally {
+            end.complete(true);
+        }
+    }
+
+    private int read(byte[] buffer, int offset) {
+        try {
+            return from.read(buffer, offset, buffer.length - offset);
+        } catch (IOException closed) {
+            return -1;
+        }
+    }
+
+    private void write(byte[] buffer, int length) {
+        isWriting = true;
+        try {
+            PrintStream stream = to.get();
+            stream.write(buffer, 0, length);
+            stream.flush();
+        } finally {
+            isWriting = false;
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package io.tempo.pekko;
+
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a direct connection's bytes into frames. Each is a length and then that many bytes. */
+final class FrameDecoder {
+    static final int MAX_FRAME_BYTES = 128 * 1024;
+
+    /** A length that no bytes follow. It only shows that the connection works. */
+    static final int HEARTBEAT = -1;
+
+    private byte @Nullable [] frame;
+    private int filled;
+
+    /** Takes all of {@code bytes} but the start of a length, and hands on each frame that is now whole. */
+    void decode(ByteBuffer bytes, Consumer<byte[]> sink) throws ProtocolException {
+        while (frame != null || bytes.remaining() >= Integer.BYTES) {
+            if (frame == null) {
+                int length = bytes.getInt();
+                if (length == HEARTBEAT) {
+                    continue;
+                }
+                if (length < 0 || length > MAX_FRAME_BYTES) {
+                    throw new ProtocolException("A frame cannot have " + length + " bytes.");
+                }
+                frame = new byte[length];
+                filled = 0;
+            }
+            byte[] current = frame;
+            int count = Math.min(bytes.remaining(), current.length - filled);
+            bytes.get(current, filled, count);
+            filled += count;
+            if (filled < current.length) {
+                return;
+            }
+            frame = null;
+            sink.accept(current);
+        }
+    }
+
+    /** Forgets a frame that will not be finished. */
+    void reset() {
+        frame = null;
+    }
+}

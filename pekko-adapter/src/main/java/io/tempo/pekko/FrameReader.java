@@ -1,0 +1,39 @@
+package io.tempo.pekko;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one peer's frames from whichever connection it has now. One thread at a time may use it. */
+final class FrameReader {
+    private final ByteBuffer buffer = ByteBuffer.allocateDirect(FrameDecoder.MAX_FRAME_BYTES + Integer.BYTES);
+    private final FrameDecoder decoder = new FrameDecoder();
+    private final Consumer<byte[]> sink;
+    private @Nullable SocketChannel source;
+
+    FrameReader(Consumer<byte[]> sink) {
+        this.sink = sink;
+    }
+
+    /** Tells whether any bytes had come. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean readFrom(SocketChannel channel) throws IOException {
+        if (channel != source) {
+            source = channel;
+            buffer.clear();
+            decoder.reset();
+        }
+        int count = channel.read(buffer);
+        if (count < 0) {
+            throw new EOFException("the connection was closed");
+        }
+        if (count > 0) {
+            decoder.decode(buffer.flip(), sink);
+            buffer.compact();
+        }
+        return count > 0;
+    }
+}

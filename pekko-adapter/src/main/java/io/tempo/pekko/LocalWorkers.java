@@ -1,0 +1,108 @@
+package io.tempo.pekko;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tempo.TempoException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The JVMs that node 0 starts on its own host. Each reads from its standard input the lines that {@link WorkerMain}
+ * expects. That pipe then stays open, and the system closes it when this JVM ends, however it ends.
+ */
+final class LocalWorkers {
+    private static final Duration EXIT_PATIENCE = Duration.ofSeconds(5);
+    private static final int FIRST_JDK_WITH_UNSAFE_OPTION = 23;
+
+    private final Inbound inbound;
+    private final List<Child> children = new ArrayList<>();
+    private final CompletableFuture<Endpoint> seed = new CompletableFuture<>();
+
+    private record Child(int index, Process process, Forwarder out, Forwarder err) {}
+
+    LocalWorkers(Inbound inbound) {
+        this.inbound = inbound;
+    }
+
+    void start(ClusterSettings settings, Secret secret, ClassPath classPath) {
+        for (int index = 1; index < settings.nodes; index++) {
+            children.add(launch(index, settings, classPath));
+        }
+        String briefing = secret.reveal() + "\n" + settings.rendered() + "\n";
+        // A pipe holds less than the settings may take, so writing them can block until the worker reads.
+        children.forEach(child ->
+                Thread.ofPlatform().name("tempo-brief-" + child.index).daemon().start(() -> attend(child, briefing)));
+    }
+
+    /** Tells the workers where node 0 listens. */
+    void announce(Endpoint main) {
+        seed.complete(main);
+    }
+
+    private static Child launch(int index, ClusterSettings settings, ClassPath classPath) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        if (Runtime.version().feature() >= FIRST_JDK_WITH_UNSAFE_OPTION) {
+            command.add("--sun-misc-unsafe-memory-access=allow");
+        }
+        command.add("-Dstdout.encoding=" + System.out.charset());
+        command.add("-Dstderr.encoding=" + System.err.charset());
+        command.addAll(settings.jvmOptions);
+        command.addAll(List.of(WorkerMain.class.getName(), String.valueOf(index)));
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().put("CLASSPATH", classPath.asOption());
+        try {
+            Process process = builder.start();
+            return new Child(
+                    index,
+                    process,
+                    Forwarder.start("tempo-out-" + index, process.getInputStream(), () -> System.out),
+                    Forwarder.start("tempo-err-" + index, process.getErrorStream(), () -> System.err));
+        } catch (IOException e) {
+            throw new TempoException("The JVM of node " + index + " cannot be started: " + e.getMessage(), e);
+        }
+    }
+
+    private void attend(Child child, String briefing) {
+        CompletableFuture<Process> exit = child.process.onExit();
+        try {
+            OutputStream pipe = child.process.getOutputStream();
+            pipe.write(briefing.getBytes(UTF_8));
+            pipe.flush();
+            if (CompletableFuture.anyOf(seed, exit).join() instanceof Endpoint main) {
+                pipe.write((main.port() + "\n").getBytes(UTF_8));
+                pipe.flush();
+            }
+        } catch (IOException brokenPipe) {
+            child.process.toHandle().destroyForcibly();
+        }
+        inbound.onNodeLost(
+                child.index, "its JVM ended with exit code " + exit.join().exitValue());
+    }
+
+    /** Gives the workers that are not lost some time to end by themselves, and then leaves none. */
+    void awaitEnd() {
+        long deadlineNanos = System.nanoTime() + EXIT_PATIENCE.toNanos();
+        for (Child child : children) {
+            if (!inbound.hasVanished(child.index)) {
+                Uninterruptibly.await(child.process.onExit(), Duration.ofNanos(deadlineNanos - System.nanoTime()));
+            }
+        }
+        kill();
+    }
+
+    void kill() {
+        // Process.destroyForcibly would also close the pipes, and lose a worker's last words.
+        children.forEach(child -> child.process.toHandle().destroyForcibly());
+        for (Child child : children) {
+            Uninterruptibly.await(child.process.onExit(), EXIT_PATIENCE);
+            child.out.awaitEnd();
+            child.err.awaitEnd();
+        }
+    }
+}

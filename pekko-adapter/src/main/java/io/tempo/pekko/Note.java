@@ -1,0 +1,79 @@
+package io.tempo.pekko;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.List;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What nodes say to each other to form a job and to leave it. Each note is signed with the secret.
+ *
+ * <pre>
+ * applicant                     node 0
+ *   Hello, with no salt    -&gt;
+ *                          &lt;-   Challenge, with this job's salt
+ *   Hello, with the salt   -&gt;
+ *                          &lt;-   Refusal or Admission; the applicant then joins the Pekko cluster
+ *                          &lt;-   Start, once all have joined
+ * </pre>
+ *
+ * Any note can be lost, so the applicant repeats its Hello until the end, and node 0 gives the answer that is due. The
+ * salt and the applicant's nonce are fresh, which makes a recorded note worthless.
+ */
+sealed interface Note extends Serializable {
+    record Hello(String nonce, String salt, int index, Endpoint endpoint, Fingerprint fingerprint) implements Note {}
+
+    sealed interface Answer extends Note {
+        String nonce();
+    }
+
+    record Challenge(String nonce, String salt) implements Answer {}
+
+    record Refusal(String nonce, String reason) implements Answer {}
+
+    record Admission(String nonce) implements Answer {}
+
+    /** {@code config} is node 0's, rendered, or null for a node that has it already. */
+    record Start(
+            String nonce,
+            Job job,
+            List<Endpoint> roster,
+            @Nullable String config) implements Answer {}
+
+    record Goodbye(String salt, int index) implements Note {}
+
+    default byte[] seal(Secret secret) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream out = new ObjectOutputStream(new DeflaterOutputStream(bytes))) {
+            out.writeObject(this);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        bytes.writeBytes(secret.sign("note", bytes.toByteArray()));
+        return bytes.toByteArray();
+    }
+
+    /** Returns null for bytes that are no note of this job. Nothing is decoded before the signature is checked. */
+    static @Nullable Note unseal(byte[] signed, Secret secret) {
+        int contentBytes = Math.max(0, signed.length - Secret.SIGNATURE_BYTES);
+        byte[] content = Arrays.copyOf(signed, contentBytes);
+        byte[] signature = Arrays.copyOfRange(signed, contentBytes, signed.length);
+        if (!MessageDigest.isEqual(secret.sign("note", content), signature)) {
+            return null;
+        }
+        try (ObjectInputStream in = new ObjectInputStream(new InflaterInputStream(new ByteArrayInputStream(content)))) {
+            return (Note) in.readObject();
+        } catch (IOException | ClassNotFoundException e) {
+            throw new IllegalStateException("A node with the job's secret sent a note that this one cannot read.", e);
+        }
+    }
+}

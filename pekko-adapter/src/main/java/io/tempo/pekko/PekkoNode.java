@@ -1,0 +1,99 @@
+package io.tempo.pekko;
+
+import io.tempo.TempoException;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.apache.pekko.actor.ActorRef;
+import org.apache.pekko.actor.ActorSystem;
+import org.apache.pekko.actor.Address;
+import org.apache.pekko.actor.ExtendedActorSystem;
+import org.apache.pekko.actor.Props;
+import org.apache.pekko.actor.UntypedAbstractActor;
+import org.apache.pekko.cluster.Cluster;
+import org.apache.pekko.remote.RemoteTransportException;
+
+/** This JVM's ActorSystem, and its place in the Pekko cluster. Only byte arrays pass between the nodes' actors. */
+final class PekkoNode implements AutoCloseable {
+    private static final String NOTES = "notes";
+    private static final Duration TERMINATION_PATIENCE = Duration.ofSeconds(5);
+
+    /** What Artery's header, with its actor paths, may take of a frame. */
+    private static final int ENVELOPE_BYTES = 2048;
+
+    final ActorSystem system;
+    final Cluster cluster;
+    final int maxMessageBytes;
+
+    private final Secret secret;
+
+    PekkoNode(ClusterSettings settings, Binding binding, Secret secret) {
+        this.secret = secret;
+        try {
+            system = ActorSystem.create(
+                    PekkoConfig.systemName(secret),
+                    PekkoConfig.of(settings, binding, secret),
+                    PekkoNode.class.getClassLoader());
+        } catch (RemoteTransportException e) {
+            throw binding.cannotListen(binding.port(), e);
+        }
+        cluster = Cluster.get(system);
+        long frameBytes = system.settings().config().getBytes("pekko.remote.artery.advanced.maximum-frame-size");
+        maxMessageBytes = Math.toIntExact(frameBytes - ENVELOPE_BYTES);
+    }
+
+    int port() {
+        return cluster.selfAddress().getPort().orElseThrow();
+    }
+
+    Address addressOf(Endpoint node) {
+        return new Address("pekko", system.name(), node.host(), node.port());
+    }
+
+    /** Starts the actor {@code name}, which hands {@code handler} the arrays that it gets, one at a time. */
+    void receive(String name, Consumer<byte[]> handler) {
+        system.actorOf(Props.create(Inbox.class, () -> new Inbox(handler)), name);
+    }
+
+    ActorRef actorAt(Endpoint node, String name) {
+        return ((ExtendedActorSystem) system).provider().resolveActorRef(addressOf(node) + "/user/" + name);
+    }
+
+    void receiveNotes(Consumer<Note> handler) {
+        receive(NOTES, signed -> {
+            Note note = Note.unseal(signed, secret);
+            if (note != null) {
+                handler.accept(note);
+            }
+        });
+    }
+
+    void tell(Endpoint node, Note note) {
+        byte[] signed = note.seal(secret);
+        if (signed.length > maxMessageBytes) {
+            throw new TempoException("The job's settings or its list of packages take " + signed.length
+                    + " bytes compressed, and a node can be sent at most " + maxMessageBytes + " when it joins.");
+        }
+        actorAt(node, NOTES).tell(signed, ActorRef.noSender());
+    }
+
+    @Override
+    public void close() {
+        system.terminate();
+        Uninterruptibly.await(system.getWhenTerminated(), TERMINATION_PATIENCE);
+    }
+
+    private static final class Inbox extends UntypedAbstractActor {
+        private final Consumer<byte[]> handler;
+
+        Inbox(Consumer<byte[]> handler) {
+            this.handler = handler;
+        }
+
+        @Override
+        public void onReceive(Object message) {
+            if (message instanceof byte[] bytes) {
+                handler.accept(bytes);
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package io.tempo.pekko;
+
+import com.typesafe.config.Config;
+import io.tempo.spi.Environment;
+import io.tempo.spi.Transport;
+import io.tempo.spi.Worker;
+
+/** Runs a job's nodes as a Pekko cluster, in separate JVMs. */
+public final class PekkoTransport implements Transport {
+    @Override
+    public String name() {
+        return "pekko";
+    }
+
+    @Override
+    public Environment open(Config config, ClassLoader classLoader) {
+        ClusterSettings settings = new ClusterSettings(config);
+        if (settings.seed != null && settings.index != 0) {
+            throw settings.bad(
+                    "index", "only node 0 runs the program. Start node " + settings.index + " with `tempo node`.");
+        }
+        Job job = Job.startingNow();
+        Secret secret = Secret.of(settings);
+        Inbound inbound = new Inbound();
+        LocalWorkers workers = new LocalWorkers(inbound);
+        ClusterWire wire = null;
+        try {
+            // The workers start first, so that their JVMs warm up while this one brings up Pekko.
+            if (settings.seed == null) {
+                workers.start(settings, secret, ClassPath.of(classLoader));
+            }
+            wire = new ClusterWire(settings, 0, secret, inbound, workers::awaitEnd);
+            Reception reception = new Reception(settings, wire, job, Fingerprint.of(settings, classLoader));
+            reception.open();
+            workers.announce(wire.endpoint);
+            reception.awaitAll();
+            return job.environment(config, classLoader, wire);
+        } catch (RuntimeException | Error e) {
+            workers.kill();
+            if (wire != null) {
+                wire.close();
+            }
+            throw e;
+        }
+    }
+
+    /**
+     * Joins the job at {@code tempo.cluster.seed} as node {@code tempo.cluster.index}, and blocks until it ends.
+     *
+     * @param config this node's resolved settings
+     * @param classLoader what loads the program's classes
+     * @return true if node 0 closed the job, and false if node 0 was lost
+     * @throws com.typesafe.config.ConfigException if a setting is wrong
+     * @throws io.tempo.TempoException if the node is refused, or the job does not start in time
+     */
+    public static boolean serve(Config config, ClassLoader classLoader) {
+        ClusterSettings settings = new ClusterSettings(config);
+        if (settings.seed == null) {
+            throw settings.bad("seed", "a node needs node 0's \"host:port\", here or in the variable TEMPO_SEED.");
+        }
+        if (settings.index == 0) {
+            throw settings.bad(
+                    "index",
+                    "a node that joins needs an index from 1, here or in the variable TEMPO_INDEX. Node 0 is the"
+                            + " one that runs the program.");
+        }
+        try (ClusterWire wire =
+                new ClusterWire(settings, settings.index, Secret.of(settings), new Inbound(), () -> {})) {
+            return Worker.serve(new Applicant(settings, wire, settings.seed).join(classLoader));
+        }
+    }
+}

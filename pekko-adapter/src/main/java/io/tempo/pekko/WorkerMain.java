@@ -1,0 +1,72 @@
+package io.tempo.pekko;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tempo.TempoException;
+import io.tempo.spi.Worker;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Writer;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The program of a JVM that {@link LocalWorkers} starts. Its argument is its index. Its standard input brings a line
+ * each for the secret, the settings and node 0's port, and ends when node 0 does.
+ */
+final class WorkerMain {
+    private static final Duration TIME_TO_UNWIND = Duration.ofSeconds(2);
+
+    private final Inbound inbound = new Inbound();
+    private final CompletableFuture<String> secret = new CompletableFuture<>();
+    private final CompletableFuture<String> config = new CompletableFuture<>();
+    private final CompletableFuture<String> seedPort = new CompletableFuture<>();
+
+    private WorkerMain() {}
+
+    public static void main(String[] args) {
+        WorkerMain worker = new WorkerMain();
+        InputStream pipe = System.in;
+        System.setIn(InputStream.nullInputStream());
+        Thread.ofPlatform().name("tempo-lifeline").daemon().start(() -> worker.follow(pipe));
+        boolean isClosedByMain = false;
+        try {
+            isClosedByMain = worker.serve(Integer.parseInt(args[0]));
+        } catch (TempoException e) {
+            System.err.println(e.getMessage());
+        }
+        System.out.flush();
+        // The threads that a chare has started must not keep the JVM alive.
+        System.exit(isClosedByMain ? 0 : 1);
+    }
+
+    private boolean serve(int index) {
+        ClusterSettings settings = new ClusterSettings(ClusterSettings.parse(config.join()));
+        try (ClusterWire wire = new ClusterWire(settings, index, new Secret(secret.join()), inbound, () -> {})) {
+            Endpoint seed = new Endpoint(wire.endpoint.host(), Integer.parseInt(seedPort.join()), 0);
+            return Worker.serve(new Applicant(settings, wire, seed).join(ClassLoader.getSystemClassLoader()));
+        }
+    }
+
+    private void follow(InputStream pipe) {
+        try (BufferedReader lines = new BufferedReader(new InputStreamReader(pipe, UTF_8))) {
+            for (CompletableFuture<String> part : List.of(secret, config, seedPort)) {
+                String line = lines.readLine();
+                if (line == null) {
+                    return;
+                }
+                part.complete(line);
+            }
+            lines.transferTo(Writer.nullWriter());
+            inbound.onNodeLost(0, "its JVM has ended");
+            Thread.sleep(TIME_TO_UNWIND);
+        } catch (IOException | InterruptedException e) {
+            System.err.println("This node can no longer tell whether node 0 lives, and ends: " + e);
+        } finally {
+            Runtime.getRuntime().halt(1);
+        }
+    }
+}
