@@ -12,13 +12,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One node's links to all the others. A link costs nothing until it is used, and has no thread of its own. */
 public final class Links {
-    private static final Logger LOG = LoggerFactory.getLogger(Links.class);
-
     private final Wire wire;
     private final Scheduler scheduler;
     private final Receiver receiver;
@@ -50,7 +47,8 @@ public final class Links {
                     to(peer).onFrame(frame);
                 } catch (RuntimeException | OutOfMemoryError e) {
                     // The stream cannot go on past a message that it failed to take in.
-                    LOG.error("Node {} could not take in a message from node {}.", wire.node(), peer, e);
+                    LoggerFactory.getLogger(Links.class)
+                            .error("Node {} could not take in a message from node {}.", wire.node(), peer, e);
                     onNodeLost(peer, "node " + wire.node() + " could not take in one of its messages (" + e + ")");
                 }
             }
