@@ -224,6 +224,38 @@
           </execution>
         </executions>
       </plugin>
+      <!-- Sources and Javadoc come after the package phase, which bin/tempo waits for. -->
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <doclint>all,-missing</doclint>
+          <excludePackageNames>io.tempo.internal:io.tempo.internal.*</excludePackageNames>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <legacyMode>true</legacyMode>
+          <quiet>true</quiet>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
@@ -265,7 +297,7 @@
         </property>
       </activation>
       <properties>
-        <skipTests>true</skipTests>
+        <maven.test.skip>true</maven.test.skip>
         <assembly.skipAssembly>true</assembly.skipAssembly>
       </properties>
     </profile>

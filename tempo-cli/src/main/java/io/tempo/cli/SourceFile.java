@@ -55,7 +55,7 @@ final class SourceFile extends SimpleJavaFileObject {
         task.addTaskListener(new TaskListener() {
             @Override
             public void started(TaskEvent event) {
-                if (event.getKind() == TaskEvent.Kind.ANALYZE && SourceFile.this.equals(event.getSourceFile())) {
+                if (event.getKind() == TaskEvent.Kind.ANALYZE && event.getSourceFile().toUri().equals(uri)) {
                     classes.add(task.getElements()
                             .getBinaryName(event.getTypeElement())
                             .toString());
