@@ -5,6 +5,7 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigRenderOptions;
+import com.typesafe.config.ConfigResolveOptions;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
 import java.util.ArrayList;
@@ -36,9 +37,11 @@ public final class SettingsCheck {
 
     private SettingsCheck(Config config, ClassLoader classLoader) {
         this.config = config;
+        // The environment is left out: it would turn a default of any kind into text.
         defaults = ConfigFactory.defaultReferenceUnresolved(classLoader)
-                .withOnlyPath(ROOT)
-                .resolveWith(config);
+                .withFallback(config.withoutPath(ROOT))
+                .resolve(ConfigResolveOptions.noSystem().setAllowUnresolved(true))
+                .withOnlyPath(ROOT);
     }
 
     /**

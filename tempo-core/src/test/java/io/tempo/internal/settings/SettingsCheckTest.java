@@ -22,6 +22,7 @@ class SettingsCheckTest {
     private static final String MODULE_DEFAULTS = """
             tempo.cluster { port = 0, ratio = 1.0, window = 1MiB, tls = false, host = localhost, options = [] }
             tempo.cluster { patience = ${tempo.stop-timeout}, extra {}, optional = null }
+            tempo.cluster { port = ${?UNSET_IN_THE_ENVIRONMENT}, host = ${?PATH}, home = ${user.home} }
             """;
 
     @TempDir
