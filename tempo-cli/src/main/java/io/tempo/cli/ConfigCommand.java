@@ -20,7 +20,7 @@ import picocli.CommandLine.Mixin;
 @Command(name = "config", description = "Prints the effective settings and where each came from.")
 final class ConfigCommand implements Callable<Integer> {
     private static final Pattern SECRET = Pattern.compile(
-            "secret|passw|passphrase|token|credential|(api|access|private).?key", Pattern.CASE_INSENSITIVE);
+            "secret(?!.?file)|passw|passphrase|token|credential|(api|access|private).?key", Pattern.CASE_INSENSITIVE);
 
     @Mixin
     private JobOptions job = new JobOptions();

@@ -45,7 +45,7 @@ final class RunCommand implements Callable<Integer> {
     }
 
     private int runSource(Path file) throws Exception {
-        SourceFile source = SourceFile.read(file);
+        SourceFile source = new SourceFile(file);
         Path classes = temporaryFolder();
         List<Path> libraries = classPath.entries();
         List<Path> entries = new ArrayList<>(libraries);

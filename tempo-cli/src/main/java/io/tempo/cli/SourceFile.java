@@ -5,10 +5,6 @@ import com.sun.source.util.TaskEvent;
 import com.sun.source.util.TaskListener;
 import io.tempo.samples.support.TextFiles;
 import java.io.File;
-import java.io.IOException;
-import java.io.Reader;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,28 +12,16 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
-import org.apache.commons.io.IOUtils;
 
 /** One file of Java source. As with {@code java File.java}, its name need not be that of its class. */
 final class SourceFile extends SimpleJavaFileObject {
     private final Path file;
     private final String text;
 
-    private SourceFile(Path file, String text) {
+    SourceFile(Path file) {
         super(file.toUri(), Kind.SOURCE);
         this.file = file;
-        this.text = text;
-    }
-
-    static SourceFile read(Path file) throws IOException {
-        if (!Files.isRegularFile(file)) {
-            throw new UsageException(file + ": no such source file.");
-        }
-        try (Reader reader = TextFiles.open(file)) {
-            return new SourceFile(file, IOUtils.toString(reader));
-        } catch (CharacterCodingException e) {
-            throw new UsageException(file + ": not UTF-8 text. Save the file as UTF-8.");
-        }
+        text = TextFiles.read(file);
     }
 
     /**
@@ -55,7 +39,8 @@ final class SourceFile extends SimpleJavaFileObject {
         task.addTaskListener(new TaskListener() {
             @Override
             public void started(TaskEvent event) {
-                if (event.getKind() == TaskEvent.Kind.ANALYZE && event.getSourceFile().toUri().equals(uri)) {
+                if (event.getKind() == TaskEvent.Kind.ANALYZE
+                        && event.getSourceFile().toUri().equals(uri)) {
                     classes.add(task.getElements()
                             .getBinaryName(event.getTypeElement())
                             .toString());

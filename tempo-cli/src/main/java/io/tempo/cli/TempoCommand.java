@@ -3,6 +3,7 @@ package io.tempo.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.ConfigException;
+import io.tempo.samples.support.BadInputException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -52,7 +53,9 @@ public final class TempoCommand {
     }
 
     private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed) {
-        if (failure instanceof ConfigException || failure instanceof UsageException) {
+        if (failure instanceof ConfigException
+                || failure instanceof UsageException
+                || failure instanceof BadInputException) {
             command.getErr().println(failure.getMessage());
             return ExitCode.USAGE;
         }

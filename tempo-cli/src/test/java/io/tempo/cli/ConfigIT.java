@@ -3,6 +3,7 @@ package io.tempo.cli;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -25,6 +26,17 @@ class ConfigIT extends InFolder {
                         "tempo.stop-timeout = \"7s\" # ./more.conf:2",
                         "tempo.simulation.seed = \"5\" # system properties")
                 .anyMatch(line -> line.matches("tempo.transport = \"auto\" # tempo-core-.*reference.conf:\\d+"));
+    }
+
+    @Test
+    void everyExampleInThePackagePassesTheCheck() throws Exception {
+        File[] examples = Shell.HOME.resolve("conf").toFile().listFiles();
+
+        assertThat(examples)
+                .isNotEmpty()
+                .allSatisfy(example -> assertThat(shell.tempo("config", "--config", example.toString())
+                                .quietLines())
+                        .anyMatch(line -> line.contains("# " + example)));
     }
 
     @Test

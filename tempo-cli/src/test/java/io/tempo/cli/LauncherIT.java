@@ -18,9 +18,11 @@ class LauncherIT extends InFolder {
     @Test
     void thePackageIsOneFolderAndRunsThroughALink() throws Exception {
         Path link = Files.createSymbolicLink(shell.folder().resolve("t"), Shell.HOME.resolve("bin/tempo"));
+        Shell.Outcome outcome = shell.run(link.toString(), "--version");
+        Files.delete(link);
 
         assertThat(Shell.UNPACKED.toFile().list()).containsExactly("tempo-" + Shell.VERSION);
-        assertThat(shell.run(link.toString(), "--version").quietLines()).containsExactly(VERSION_LINE);
+        assertThat(outcome.quietLines()).containsExactly(VERSION_LINE);
     }
 
     @Test
