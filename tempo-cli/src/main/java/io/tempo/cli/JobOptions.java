@@ -2,11 +2,7 @@ package io.tempo.cli;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
-import com.typesafe.config.ConfigParseOptions;
 import io.tempo.internal.settings.Settings;
-import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -55,7 +51,7 @@ final class JobOptions {
      */
     Config apply(ClassLoader classLoader) {
         properties.forEach(JobOptions::setProperty);
-        Config chosen = file == null ? ConfigFactory.empty() : parse(file);
+        Config chosen = file == null ? ConfigFactory.empty() : SettingsFile.parse(file);
         if (nodes != null) {
             System.clearProperty(NODES);
             chosen = ConfigFactory.parseMap(Map.of(NODES, nodes), "--nodes").withFallback(chosen);
@@ -97,21 +93,5 @@ final class JobOptions {
             }
         });
         return options;
-    }
-
-    private static Config parse(Path file) {
-        if (!Files.isRegularFile(file)) {
-            throw new UsageException(file + ": no such settings file.");
-        }
-        try {
-            // Config's own reader turns other encodings into garbage without a word.
-            Files.readString(file);
-        } catch (CharacterCodingException e) {
-            throw new UsageException(file + ": not UTF-8 text. Save the file as UTF-8.");
-        } catch (IOException e) {
-            throw new UsageException(file + ": cannot be read: " + e);
-        }
-        return ConfigFactory.parseFile(
-                file.toFile(), ConfigParseOptions.defaults().setAllowMissing(false));
     }
 }

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.FileUtils;
 import picocli.CommandLine.Command;
@@ -35,7 +36,7 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        return program.endsWith(".java") ? runSource(Path.of(program)) : runClass();
+        return program.toLowerCase(Locale.ROOT).endsWith(".java") ? runSource(Path.of(program)) : runClass();
     }
 
     private int runClass() throws Exception {

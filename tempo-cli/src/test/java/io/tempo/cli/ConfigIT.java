@@ -58,6 +58,24 @@ class ConfigIT extends InFolder {
     }
 
     @Test
+    void aSettingOutsideTheTempoSectionDrawsAWarning() throws Exception {
+        shell.write("job.conf", "steps = ${nodes}\nnodes = 3");
+
+        Shell.Outcome outcome = shell.tempo("config", "--config", "job.conf");
+
+        assertThat(outcome.exitCode()).isZero();
+        assertThat(outcome.err().lines())
+                .containsExactly("job.conf:2: warning: Tempo does not read nodes. Did you mean tempo.nodes?");
+    }
+
+    @Test
+    void aFileThatWouldBeReadAsOneLongCommentIsRefused() throws Exception {
+        shell.write("job.conf", "# three nodes\rtempo.nodes = 3\r");
+
+        assertThat(shell.tempo("config", "--config", "job.conf").complaint(2)).contains("CR alone");
+    }
+
+    @Test
     void aUtf16FileIsRefusedByName() throws Exception {
         Files.writeString(shell.folder().resolve("job.conf"), "tempo {\r\n nodes = 3\r\n}\r\n", UTF_16);
 
