@@ -21,11 +21,6 @@
       <artifactId>pekko-cluster_2.13</artifactId>
       <version>${pekko.version}</version>
     </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>

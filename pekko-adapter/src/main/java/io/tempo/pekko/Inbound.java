@@ -63,7 +63,7 @@ final class Inbound implements Wire.Listener {
     @Override
     public void onNodeLost(int node, String reason) {
         if (!isClosed && lost.add(node)) {
-            firstLoss.complete("Node " + node + " was lost before the job began: " + reason + ".");
+            firstLoss.complete("Node " + node + " is lost: " + reason + ".");
             deliverOrHold(late -> late.onNodeLost(node, reason));
         }
     }

@@ -1,6 +1,7 @@
 package io.tempo.pekko;
 
 import com.typesafe.config.Config;
+import io.tempo.TempoException;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Transport;
 import io.tempo.spi.Worker;
@@ -49,11 +50,10 @@ public final class PekkoTransport implements Transport {
      *
      * @param config this node's resolved settings
      * @param classLoader what loads the program's classes
-     * @return true if node 0 closed the job, and false if node 0 was lost
      * @throws com.typesafe.config.ConfigException if a setting is wrong
-     * @throws io.tempo.TempoException if the node is refused, or the job does not start in time
+     * @throws TempoException if the node is refused, the job does not start in time, or node 0 is lost
      */
-    public static boolean serve(Config config, ClassLoader classLoader) {
+    public static void serve(Config config, ClassLoader classLoader) {
         ClusterSettings settings = new ClusterSettings(config);
         if (settings.seed == null) {
             throw settings.bad("seed", "a node needs node 0's \"host:port\", here or in the variable TEMPO_SEED.");
@@ -66,7 +66,9 @@ public final class PekkoTransport implements Transport {
         }
         try (ClusterWire wire =
                 new ClusterWire(settings, settings.index, Secret.of(settings), new Inbound(), () -> {})) {
-            return Worker.serve(new Applicant(settings, wire, settings.seed).join(classLoader));
+            if (!Worker.serve(new Applicant(settings, wire, settings.seed).join(classLoader))) {
+                throw new TempoException(wire.inbound.firstLoss.getNow("Node 0 is lost."));
+            }
         }
     }
 }

@@ -1,0 +1,99 @@
+package io.tempo.pekko;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** Seeded random input for all that reads bytes from a network. */
+class DecodingFuzzTest {
+    private static final Secret SECRET = new Secret("a secret of some length");
+
+    private final Random random = new Random(7);
+
+    @Test
+    void framesComeOutAsTheyWentInHoweverTheStreamIsCut() throws ProtocolException {
+        for (int round = 0; round < 200; round++) {
+            List<byte[]> frames = new ArrayList<>();
+            ByteBuffer stream = ByteBuffer.allocate(20 * (FrameDecoder.MAX_FRAME_BYTES + 8));
+            for (int i = 0; i < 20; i++) {
+                byte[] frame = bytes(random.nextInt(40) == 0 ? FrameDecoder.MAX_FRAME_BYTES : random.nextInt(9));
+                frames.add(frame);
+                stream.putInt(frame.length).put(frame);
+                if (random.nextBoolean()) {
+                    stream.putInt(FrameDecoder.HEARTBEAT);
+                }
+            }
+
+            assertThat(decodeInPieces(stream.flip())).containsExactlyElementsOf(frames);
+        }
+    }
+
+    @Test
+    void aLengthOutOfRangeIsRefusedBeforeAnythingIsAllocated() {
+        for (int round = 0; round < 2000; round++) {
+            int length = random.nextBoolean()
+                    ? random.nextInt(Integer.MIN_VALUE, FrameDecoder.HEARTBEAT)
+                    : FrameDecoder.MAX_FRAME_BYTES + 1 + (random.nextInt(1 << 30) >> random.nextInt(31));
+            ByteBuffer stream = ByteBuffer.wrap(bytes(4 + random.nextInt(50))).putInt(0, length);
+
+            assertThatThrownBy(() -> decodeInPieces(stream)).isInstanceOf(ProtocolException.class);
+        }
+    }
+
+    @Test
+    void aNoteThatIsChangedCutOrSignedByAnotherIsIgnored() {
+        Note note = new Note.Goodbye("salt", 2);
+        byte[] signed = note.seal(SECRET);
+
+        assertThat(Note.unseal(signed, SECRET)).isEqualTo(note);
+        assertThat(Note.unseal(signed, SECRET.forJob("salt"))).isNull();
+        for (int at = 0; at < signed.length; at++) {
+            assertThat(Note.unseal(changedAt(at, signed), SECRET)).isNull();
+            assertThat(Note.unseal(Arrays.copyOf(signed, at), SECRET)).isNull();
+            assertThat(Note.unseal(bytes(at), SECRET)).isNull();
+        }
+    }
+
+    @Test
+    void aGreetingThatIsChangedOrFromAnotherJobIsIgnored() {
+        Greeting greeting = new Greeting(2, 0, 5);
+        Secret job = SECRET.forJob("this");
+        byte[] signed = greeting.seal(job).array();
+
+        assertThat(Greeting.unseal(signed, job)).isEqualTo(greeting);
+        assertThat(Greeting.unseal(signed, SECRET.forJob("that"))).isNull();
+        for (int at = 0; at < signed.length; at++) {
+            assertThat(Greeting.unseal(changedAt(at, signed), job)).isNull();
+        }
+    }
+
+    private List<byte[]> decodeInPieces(ByteBuffer stream) throws ProtocolException {
+        FrameDecoder decoder = new FrameDecoder();
+        List<byte[]> frames = new ArrayList<>();
+        int end = stream.limit();
+        for (stream.limit(0); stream.limit() < end; ) {
+            stream.limit(Math.min(end, stream.limit() + 1 + random.nextInt(1 << random.nextInt(16))));
+            decoder.decode(stream, frames::add);
+        }
+        return frames;
+    }
+
+    private byte[] changedAt(int index, byte[] original) {
+        byte[] changed = original.clone();
+        changed[index] ^= (byte) (1 + random.nextInt(255));
+        return changed;
+    }
+
+    private byte[] bytes(int length) {
+        byte[] bytes = new byte[length];
+        random.nextBytes(bytes);
+        return bytes;
+    }
+}

@@ -1,0 +1,128 @@
+package io.tempo.pekko;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tempo.ChareProxy;
+import io.tempo.Match;
+import io.tempo.Tag;
+import io.tempo.Tempo;
+import io.tempo.TempoException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Two JVMs whose every connection goes through a {@link Relay}, which needs Linux's second loopback address. */
+@ExtendWith(NoProcessLeft.class)
+@EnabledOnOs(OS.LINUX)
+class NetworkFaultTest {
+    private static final Tag<byte[]> DATA = Tag.of("data");
+    private static final String SECRET = "a secret of some length";
+    private static final int ROUNDS = 10;
+    private static final int MESSAGES_A_ROUND = 60;
+
+    private final Relay toMain = new Relay();
+    private final Relay toMainData = new Relay();
+    private final Relay toWorker = new Relay();
+    private final List<Relay> relays = List.of(toMain, toMainData, toWorker);
+
+    @TempDir
+    private Path folder;
+
+    private Process worker;
+
+    NetworkFaultTest() throws IOException {}
+
+    @AfterEach
+    void closeRelays() throws IOException {
+        for (Relay relay : relays) {
+            relay.close();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"direct", "artery"})
+    void resetsUnderLoadLoseDoubleAndReorderNothing(String link) throws Exception {
+        try (Tempo job = start("link = " + link + ", failure-timeout = 30s")) {
+            ChareProxy main = job.proxy();
+            ChareProxy echo = job.spawn(1, self -> {
+                for (int i = 0; i < ROUNDS * MESSAGES_A_ROUND; i++) {
+                    self.send(main, DATA, self.receive(DATA));
+                }
+            });
+            for (int first = 0; first < ROUNDS * MESSAGES_A_ROUND; first += MESSAGES_A_ROUND) {
+                for (int i = first; i < first + MESSAGES_A_ROUND; i++) {
+                    job.send(echo, DATA, payload(i));
+                }
+                for (int i = first; i < first + MESSAGES_A_ROUND; i++) {
+                    assertThat(job.receive(DATA)).isEqualTo(payload(i));
+                    if (i == first) {
+                        assertThat(relays.stream().mapToInt(Relay::reset).sum()).isPositive();
+                    }
+                }
+            }
+            job.join(echo);
+            assertThat(job.poll(Match.any(), Duration.ZERO)).isEmpty();
+        }
+        assertThat(worker.waitFor()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"direct", "artery"})
+    void bothSidesOfACutGiveUp(String link) throws Exception {
+        assertCutIsReported("link = " + link, relays);
+    }
+
+    @Test
+    void aCutOfTheDirectConnectionAloneIsFoundToo() throws Exception {
+        assertCutIsReported("link = direct", List.of(toMainData));
+    }
+
+    private void assertCutIsReported(String settings, List<Relay> cut) throws Exception {
+        try (Tempo job = start(settings + ", failure-timeout = 4s")) {
+            assertThat(Jobs.processesOf(job)).contains(worker.toHandle());
+            cut.forEach(Relay::cut);
+
+            assertThatThrownBy(() -> Jobs.waitOn(1, job))
+                    .isInstanceOf(TempoException.class)
+                    .hasStackTraceContaining("node 1 is lost");
+            assertThat(worker.inputReader().lines()).anyMatch(line -> line.contains("Node 0 is lost"));
+            assertThat(worker.waitFor()).isOne();
+        }
+    }
+
+    /** The worker takes its index, the seed and the secret from its environment. */
+    private Tempo start(String settings) throws IOException {
+        String shared = settings + ", bind-host = \"" + Relay.BACK + "\"\n";
+        String seed = Relay.FRONT + ":" + toMain.port;
+        Path secretFile = Files.writeString(folder.resolve("secret"), SECRET + "\n");
+        worker = Jobs.launch(
+                Programs.Joiner.class,
+                Jobs.overrides(1, shared + "host = \"" + Relay.FRONT + "\", port = " + toWorker.port),
+                Map.of("TEMPO_INDEX", "1", "TEMPO_SEED", seed, "TEMPO_SECRET", SECRET));
+        return Jobs.start(
+                2,
+                shared
+                        + "seed = \"%s\", data-port = %d, secret-file = \"%s\""
+                                .formatted(seed, toMainData.port, secretFile));
+    }
+
+    private static byte[] payload(int number) {
+        Random random = new Random(number);
+        byte[] bytes = new byte[number % 4 == 3 ? random.nextInt(600_000) : 8 + random.nextInt(100)];
+        random.nextBytes(bytes);
+        return bytes;
+    }
+}

@@ -1,0 +1,132 @@
+package io.tempo.pekko;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.typesafe.config.ConfigException;
+import io.tempo.Tempo;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Peers without the secret or the certificate get nowhere, and the job does not notice them. */
+class StrangerTest {
+    private static String ourSecret;
+    private static String theirSecret;
+    private static Certificates ours;
+    private static Certificates theirs;
+
+    @BeforeAll
+    static void makeCredentials(@TempDir Path folder) throws Exception {
+        ourSecret = SeededJob.secretIn(folder, "the secret of this job");
+        theirSecret = SeededJob.secretIn(folder, "the secret of another job");
+        Future<Certificates> other = Jobs.inBackground(() -> Certificates.create(folder, "theirs"));
+        ours = Certificates.create(folder, "ours");
+        theirs = other.get();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"direct", "artery", "tls"})
+    void aStrangerCannotTakeAPlaceInTheJobOrHarmIt(String kind) throws Exception {
+        boolean isTls = kind.equals("tls");
+        SeededJob job = new SeededJob(2, isTls ? ours.settings() : ourSecret + "link = " + kind);
+        int dataPort = Jobs.freePort();
+        Future<Tempo> starting = Jobs.inBackground(() -> job.startMain("data-port = " + dataPort));
+
+        Future<Boolean> stranger = job.startWorker(1, (isTls ? theirs.settings() : theirSecret) + "join-timeout = 2s");
+        assertThatThrownBy(stranger::get).hasMessageContaining("Node 1 got no answer from node 0 at " + job.seed);
+        assertThat(starting).isNotDone();
+
+        Future<Boolean> worker = job.startWorker(1, "");
+        try (Tempo main = starting.get()) {
+            for (int port : kind.equals("direct") ? List.of(job.port, dataPort) : List.of(job.port)) {
+                for (byte[] garbage : garbage()) {
+                    sendAndExpectHangUp(port, garbage);
+                }
+            }
+            assertThat(SeededJob.rollCall(main)).containsExactly(2, 2);
+        }
+        assertThat(worker.get()).isTrue();
+    }
+
+    @Test
+    void idleCallersAtTheDataPortAreDropped() throws Exception {
+        SeededJob job = new SeededJob(2, ourSecret);
+        int dataPort = Jobs.freePort();
+        Future<Boolean> worker = job.startWorker(1, "");
+        List<Socket> callers = new ArrayList<>();
+        try (Tempo main = job.startMain("data-port = " + dataPort)) {
+            for (int i = 0; i < 300; i++) {
+                callers.add(new Socket(InetAddress.getLoopbackAddress(), dataPort));
+            }
+            assertThat(SeededJob.rollCall(main)).containsExactly(2, 2);
+            for (Socket caller : callers) {
+                assertThat(caller.getInputStream().read()).isEqualTo(-1);
+            }
+        } finally {
+            callers.forEach(Channels::closeQuietly);
+        }
+        assertThat(worker.get()).isTrue();
+    }
+
+    @Test
+    void tlsFilesThatDoNotFitTogetherAreNamed() {
+        assertRefused("tls.key-file = \"" + theirs.key() + "\"", "this is not the key of the certificate");
+        assertRefused("tls.key-file = \"" + ours.certificate() + "\"", "holds no unencrypted RSA key");
+        assertRefused("tls.ca-file = \"" + theirs.certificate() + "\"", "did not sign this certificate");
+        assertRefused("tls.cert-file = \"" + ours.key() + "\"", "holds no valid certificate");
+        assertRefused("link = direct", "the direct link has no TLS");
+    }
+
+    private static void assertRefused(String change, String problem) {
+        assertThatThrownBy(() -> Jobs.start(2, ours.settings() + change))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining(problem);
+    }
+
+    /** Noise, a web request, a frame of 2 GiB for stock Artery, and a greeting signed with another secret. */
+    private static List<byte[]> garbage() {
+        List<byte[]> all = new ArrayList<>();
+        Random random = new Random(1);
+        for (int i = 0; i < 20; i++) {
+            byte[] noise = new byte[100_000];
+            random.nextBytes(noise);
+            all.add(noise);
+        }
+        all.add("GET / HTTP/1.1\r\n".repeat(10).getBytes(US_ASCII));
+        all.add(ByteBuffer.allocate(100_000)
+                .put("AKKA\2".getBytes(US_ASCII))
+                .putInt(Integer.reverseBytes(Integer.MAX_VALUE))
+                .array());
+        all.add(ByteBuffer.allocate(100_000)
+                .put(new Greeting(1, 0, 99).seal(new Secret("a guess")))
+                .array());
+        return all;
+    }
+
+    private static void sendAndExpectHangUp(int port, byte[] bytes) throws IOException {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            try {
+                socket.getOutputStream().write(bytes);
+                assertThat(socket.getInputStream().readAllBytes())
+                        .as("the answer, which is at most a TLS alert")
+                        .hasSizeLessThan(8);
+            } catch (SocketException reset) {
+                assertThat(reset).hasMessageMatching("(?i).*(reset|broken pipe|abort).*");
+            }
+        }
+    }
+}
