@@ -131,4 +131,19 @@ public interface Chare {
      * Tempo calls throw {@link ChareStoppedError}. That is no failure, and the chares that it made run on.
      */
     void stop(TempoProxy proxy);
+
+    /** As {@link #array(int, Body)}, with a name and a placement of the caller's choice. */
+    ArrayProxy array(ArraySpec spec, Body<? super Member> body);
+
+    /** As {@link #compute(int, Computation)}, with a name and a placement of the caller's choice. */
+    <R extends @Nullable Object> List<R> compute(ArraySpec spec, Computation<? super Member, ? extends R> body);
+
+    /**
+     * As {@link #receive}, but copies the message, a primitive array, to the start of the caller's array.
+     *
+     * @return the number of elements received
+     * @throws LimitExceededException if the message is longer than {@code array}. It stays in the mailbox.
+     * @throws IllegalArgumentException if the message is of another type. It stays in the mailbox.
+     */
+    <A> int receiveInto(Match<A> match, A array);
 }

@@ -1,5 +1,6 @@
 package io.tempo;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,4 +63,46 @@ public interface Member extends Chare {
 
     /** Overwrites every member's primitive array with the fold of them all. All have the same type and length. */
     <A> void allreduceInPlace(A array, Op<A> op);
+
+    /** Returns {@code fold(0, index() + 1)}: the fold of the values up to this member's. */
+    <T extends @Nullable Object> T scan(T value, Op<T> op);
+
+    /** Returns {@code fold(0, index())}: the fold of the values before this member's. Index 0 gets {@code atFirst}. */
+    <T extends @Nullable Object> T exscan(T value, T atFirst, Op<T> op);
+
+    /** Returns all members' values in index order at the root, and an empty list elsewhere. Their sizes may differ. */
+    <T extends @Nullable Object> List<T> gather(int root, T value);
+
+    /** Returns all members' values in index order at every member. Their sizes may differ. */
+    <T extends @Nullable Object> List<T> allgather(T value);
+
+    /** Returns this member's element of the root's list, which has one for each member. The others' are not read. */
+    <T extends @Nullable Object> T scatter(int root, @Nullable List<? extends T> values);
+
+    /** Gives element {@code i} of the list to member {@code i}, and returns what each member had for this one. */
+    <T extends @Nullable Object> List<T> alltoall(List<? extends T> values);
+
+    /** Returns the fold of element {@code index()} of all members' lists, which have one element for each member. */
+    <T extends @Nullable Object> T reduceScatter(List<? extends T> values, Op<T> op);
+
+    /**
+     * Divides the collection: members that give the same colour form a new one, ordered by key and then by index. The
+     * result is this same chare at a second address, with its own numbering, collectives and messages. What is sent to
+     * one address is never received at the other, so {@code split(0, index())} gives a library a private space. It needs
+     * no release.
+     */
+    Member split(int color, int key);
+
+    /**
+     * Begins a barrier without blocking. Like the other two non-blocking collectives, it advances while the caller
+     * computes, counts in the order of collective calls from now, and matches only the same non-blocking call. A body
+     * that returns with such a call under way waits for it.
+     */
+    Pending<Void> barrierAsync();
+
+    /** Begins a {@link #bcast} without blocking. The root's value is copied now. See {@link #barrierAsync}. */
+    <T extends @Nullable Object> Pending<T> bcastAsync(int root, @Nullable T value);
+
+    /** Begins an {@link #allreduce} without blocking. The value is copied now. See {@link #barrierAsync}. */
+    <T extends @Nullable Object> Pending<T> allreduceAsync(T value, Op<T> op);
 }

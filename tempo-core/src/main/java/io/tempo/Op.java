@@ -1,6 +1,7 @@
 package io.tempo;
 
 import io.tempo.internal.operator.BuiltInOp;
+import io.tempo.internal.operator.ValueOp;
 import java.io.Serializable;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -53,5 +54,20 @@ public interface Op<T extends @Nullable Object> extends BinaryOperator<T>, Seria
     /** Applies {@code ^} to int, long or boolean. */
     static <T> Op<T> xor() {
         return BuiltInOp.XOR.typed();
+    }
+
+    /** Keeps the least value as {@link Math#min} does, and of equal values the one with the least location. */
+    static Op<Located> minLocation() {
+        return ValueOp.MIN_LOCATION.typed();
+    }
+
+    /** Keeps the greatest value as {@link Math#max} does, and of equal values the one with the least location. */
+    static Op<Located> maxLocation() {
+        return ValueOp.MAX_LOCATION.typed();
+    }
+
+    /** Adds without rounding, so the answer does not depend even on how the numbers are divided among members. */
+    static Op<ExactSum> exactSum() {
+        return ValueOp.EXACT_SUM.typed();
     }
 }

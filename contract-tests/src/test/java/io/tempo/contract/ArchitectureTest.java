@@ -32,8 +32,9 @@ class ArchitectureTest {
         "internal.mailbox, spi",
         "internal.link, spi",
         "internal.address, internal.codec",
-        "internal.collective, internal.address internal.codec internal.operator",
-        "internal.chare, spi internal.address internal.codec internal.collective internal.link internal.mailbox internal.settings",
+        "internal.layout, internal.codec",
+        "internal.collective, internal.address internal.codec internal.operator internal.settings",
+        "internal.chare, spi internal.address internal.codec internal.collective internal.layout internal.link internal.mailbox internal.settings",
         "pekko, spi",
         "samples, ''"
     })

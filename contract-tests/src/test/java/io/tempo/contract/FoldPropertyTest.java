@@ -1,8 +1,11 @@
 package io.tempo.contract;
 
+import io.tempo.ArraySpec;
 import io.tempo.Member;
 import io.tempo.Op;
 import io.tempo.Tag;
+import java.lang.reflect.Array;
+import java.util.Collections;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +23,10 @@ class FoldPropertyTest extends Contract {
             int size = 1 + random.nextInt(random.nextBoolean() ? 5 : 20);
             int root = random.nextInt(size);
             Object expected = Operands.of(seed).fold(0, size);
-            run(size, self -> check(self, seed, root, expected));
+            ArraySpec spec = seed / Operands.KINDS == 0
+                    ? ArraySpec.of(size)
+                    : ArraySpec.of(size).roundRobin();
+            tempo.join(tempo.array(spec, self -> check(self, seed, root, expected)));
         }
     }
 
@@ -44,6 +50,15 @@ class FoldPropertyTest extends Contract {
         self.reduceTo(self.collection().at(root), RESULT, value, op);
         if (self.index() == root) {
             Operands.assertSame(self.receive(0, RESULT), expected, "reduceTo" + where);
+        }
+        Operands.assertSame(self.allreduceAsync(value, op).await(), expected, "allreduceAsync" + where);
+        if (self.size() <= 100 && (!value.getClass().isArray() || Array.getLength(value) < 5000)) {
+            int index = self.index();
+            Operands.assertSame(self.scan(value, op), operands.fold(0, index + 1), "scan" + where);
+            Operands.assertSame(
+                    self.exscan(value, null, op), index == 0 ? null : operands.fold(0, index), "exscan" + where);
+            Operands.assertSame(
+                    self.reduceScatter(Collections.nCopies(self.size(), value), op), expected, "reduceScatter" + where);
         }
         Operands.assertSame(value, operands.valueOf().apply(self.index()), "the input" + where);
         if (value.getClass().isArray()) {

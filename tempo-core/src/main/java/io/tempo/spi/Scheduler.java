@@ -24,6 +24,11 @@ public interface Scheduler extends AutoCloseable {
     /** Makes a strand that will run {@code task} once it is started. It can be woken and interrupted before that. */
     Strand newStrand(String name, Runnable task);
 
+    /** As {@link #newStrand}, for short-lived work of the runtime that must advance while chares keep every core busy. */
+    default Strand newBackgroundStrand(String name, Runnable task) {
+        return newStrand(name, task);
+    }
+
     /** Makes a strand on which any existing thread can wait, one at a time. */
     Strand borrowedStrand();
 

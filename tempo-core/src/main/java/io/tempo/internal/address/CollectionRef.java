@@ -4,6 +4,7 @@ import io.tempo.ArrayProxy;
 import io.tempo.ChareProxy;
 import io.tempo.CollectionProxy;
 import io.tempo.GroupProxy;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +52,34 @@ public abstract sealed class CollectionRef implements Ref, CollectionProxy {
 
     @Override
     public ChareRef at(int index) {
-        return new ChareRef(id, checkIndex(index, "member"), context(), placement.nodeOf(index));
+        return new ChareRef(id, originalIndex(checkIndex(index, "member")), context(), placement.nodeOf(index));
+    }
+
+    /** Returns the index that a member has in the collection that it was created in. */
+    int originalIndex(int index) {
+        return index;
+    }
+
+    /** Returns the address of some of these members, given in their new order. */
+    public CollectionRef split(int[] members, long context) {
+        Placement theirs =
+                Placement.Runs.of(members.length, Integer.MAX_VALUE, index -> placement.nodeOf(members[index]));
+        return new SplitRef(
+                id,
+                theirs,
+                context,
+                Arrays.stream(members).map(this::originalIndex).toArray());
+    }
+
+    /** Returns the members that a rank holds. */
+    public Cohort cohort(int rank) {
+        return new Cohort(
+                id,
+                this instanceof SplitRef
+                        ? Arrays.stream(roster().members(rank))
+                                .map(this::originalIndex)
+                                .toArray()
+                        : null);
     }
 
     /** Returns {@code index} if it is a member's. {@code role} is what the error calls it. */
@@ -97,6 +125,51 @@ public abstract sealed class CollectionRef implements Ref, CollectionProxy {
     private static final class GroupRef extends CollectionRef implements GroupProxy {
         GroupRef(Id id, Placement placement) {
             super(id, placement);
+        }
+    }
+
+    private static final class SplitRef extends CollectionRef {
+        private final long context;
+        private final int[] originals;
+
+        /** Each member's original index in the upper half, and its index here in the lower, sorted. */
+        private transient volatile long @Nullable [] byOriginal;
+
+        SplitRef(Id id, Placement placement, long context, int[] originals) {
+            super(id, placement);
+            this.context = context;
+            this.originals = originals;
+        }
+
+        @Override
+        public long context() {
+            return context;
+        }
+
+        @Override
+        int originalIndex(int index) {
+            return originals[index];
+        }
+
+        @Override
+        public int indexOf(ChareProxy chare) {
+            long original = super.indexOf(chare);
+            long[] sorted = byOriginal;
+            if (sorted == null) {
+                sorted = IntStream.range(0, originals.length)
+                        .mapToLong(index -> (long) originals[index] << Integer.SIZE | index)
+                        .sorted()
+                        .toArray();
+                byOriginal = sorted;
+            }
+            int found = Arrays.binarySearch(sorted, original << Integer.SIZE);
+            int at = found >= 0 ? found : -found - 1;
+            return at < sorted.length && sorted[at] >> Integer.SIZE == original ? (int) sorted[at] : -1;
+        }
+
+        @Override
+        public String toString() {
+            return "the split of " + id() + " that begins with " + at(0);
         }
     }
 }

@@ -2,12 +2,19 @@ package io.tempo.internal.address;
 
 import io.tempo.internal.codec.Immutable;
 import java.io.Serializable;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /** Says which node holds each member of a collection. */
-public sealed interface Placement extends Immutable, Serializable {
+public sealed interface Placement extends IntUnaryOperator, Immutable, Serializable {
     int size();
 
     int nodeOf(int index);
+
+    @Override
+    default int applyAsInt(int index) {
+        return nodeOf(index);
+    }
 
     /** Returns an index above {@code index} up to which, exclusive, the members stay on the same node. */
     int runEnd(int index);
@@ -28,6 +35,53 @@ public sealed interface Placement extends Immutable, Serializable {
 
         private int start(int node) {
             return node * (size / nodes) + Math.min(node, size % nodes);
+        }
+    }
+
+    /** Member {@code i} is on node {@code i % nodes}. */
+    record RoundRobin(int size, int nodes) implements Placement {
+        @Override
+        public int nodeOf(int index) {
+            return index % nodes;
+        }
+
+        @Override
+        public int runEnd(int index) {
+            return nodes == 1 ? size : index + 1;
+        }
+    }
+
+    /** Any placement, as runs of neighbours on one node. Nobody changes the arrays. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Runs(int size, int[] starts, int[] nodes) implements Placement {
+        public static Runs of(int size, int nodeCount, IntUnaryOperator nodeOfIndex) {
+            IntStream.Builder starts = IntStream.builder();
+            IntStream.Builder nodes = IntStream.builder();
+            int previous = -1;
+            for (int index = 0; index < size; index++) {
+                int node = nodeOfIndex.applyAsInt(index);
+                if (node < 0 || node >= nodeCount) {
+                    throw new IllegalArgumentException("The placement puts member " + index + " on node " + node
+                            + ", but this job's nodes are 0 to " + (nodeCount - 1) + ".");
+                }
+                if (node != previous) {
+                    starts.add(index);
+                    nodes.add(node);
+                    previous = node;
+                }
+            }
+            return new Runs(size, starts.build().toArray(), nodes.build().toArray());
+        }
+
+        @Override
+        public int nodeOf(int index) {
+            return nodes[Roster.runOf(starts, index)];
+        }
+
+        @Override
+        public int runEnd(int index) {
+            int next = Roster.runOf(starts, index) + 1;
+            return next < starts.length ? starts[next] : size;
         }
     }
 }

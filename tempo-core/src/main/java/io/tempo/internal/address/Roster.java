@@ -106,7 +106,16 @@ public final class Roster {
         return members;
     }
 
+    /** Tells whether each node's members are neighbours, so that the order of ranks is that of all members. */
+    public boolean isOneRangeEach() {
+        return runRank.length == nodeByRank.length;
+    }
+
     private int runOf(int index) {
+        return runOf(runStart, index);
+    }
+
+    static int runOf(int[] runStart, int index) {
         int found = Arrays.binarySearch(runStart, index);
         return found >= 0 ? found : -found - 2;
     }

@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.PeerFailedException;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Cohort;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
@@ -150,13 +153,51 @@ final class Branch {
             }
         }
         if (collection != null) {
-            forEachLive(cell -> cell.strand().wake());
+            wakeAll();
             node.scheduler.after(node.stopTimeoutNanos, this::fireEnding);
         }
     }
 
-    void prepareToStop() {
-        isAboutToStop = true;
+    /** Has all who wait here look again at why they might not go on. */
+    void wakeAll() {
+        forEachLive(cell -> cell.strand().wake());
+        if (venue != null) {
+            venue.upset.fire(true);
+        }
+    }
+
+    /** Acts on the live chares of a cohort. */
+    void forEachLive(Cohort cohort, Consumer<Cell> action) {
+        int[] indices = cohort.indices();
+        if (indices == null) {
+            forEachLive(action);
+        } else {
+            Arrays.stream(indices).mapToObj(this::cell).filter(Objects::nonNull).forEach(action);
+        }
+    }
+
+    Signal<Outcome> endingOf(Cohort cohort) {
+        int[] indices = cohort.indices();
+        return indices == null
+                ? ending
+                : Signal.all(Arrays.stream(indices).mapToObj(this::endingOf).toList())
+                        .map(Outcome::ofAll);
+    }
+
+    void prepareToStop(Cohort cohort) {
+        if (cohort.indices() == null) {
+            isAboutToStop = true;
+        } else {
+            forEachLive(cohort, Cell::prepareToStop);
+        }
+    }
+
+    void stop(Cohort cohort) {
+        if (cohort.indices() == null) {
+            stop();
+        } else {
+            forEachLive(cohort, Cell::stop);
+        }
     }
 
     boolean isAboutToStop() {
@@ -167,6 +208,9 @@ final class Branch {
         isAboutToStop = true;
         isStopped = true;
         forEachLive(Cell::stop);
+        if (venue != null) {
+            venue.upset.fire(true);
+        }
     }
 
     boolean isStopped() {

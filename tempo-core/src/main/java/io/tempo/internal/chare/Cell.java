@@ -10,6 +10,8 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.mailbox.Mailbox;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** One chare: its identity, its mailbox and its life. Its thread is only the means by which it runs. */
@@ -20,6 +22,7 @@ final class Cell extends Waiter {
     final Signal<Outcome> ending = new Signal<>();
     private final Strand strand;
 
+    private volatile boolean isAboutToStop;
     private volatile boolean isStopped;
     private volatile boolean hasEnded;
 
@@ -28,6 +31,10 @@ final class Cell extends Waiter {
     private @Nullable Chare self;
     private boolean knowsOfFailure;
     private boolean isInCollective;
+    private int splits;
+
+    /** The non-blocking collectives that may still be under way, oldest first. */
+    private @Nullable Queue<Meeting> underWay;
 
     Cell(Branch branch, ChareRef ref) {
         super(branch.node);
@@ -57,6 +64,7 @@ final class Cell extends Waiter {
         try {
             Thread.currentThread().setContextClassLoader(node.classLoader);
             requireNonNull(body).run(requireNonNull(self));
+            awaitUnderWay();
         } catch (Throwable thrown) {
             // What a stopped chare throws is only the way that it unwinds.
             threw = !isStopped && !isAboutToStop();
@@ -69,6 +77,32 @@ final class Cell extends Waiter {
             end(threw);
             mailbox.discardBacklog();
         }
+    }
+
+    void began(Meeting meeting) {
+        if (underWay == null) {
+            underWay = new ArrayDeque<>(2);
+        }
+        while (!underWay.isEmpty() && underWay.element().isOver()) {
+            underWay.remove();
+        }
+        underWay.add(meeting);
+    }
+
+    /** Other nodes take a member's end to mean that its node has sent all that it will for the member's calls. */
+    private void awaitUnderWay() {
+        while (underWay != null && !underWay.isEmpty()) {
+            underWay.remove().awaitEnd(this);
+        }
+    }
+
+    /** Returns a context that no address of this chare's creation has ever had. */
+    long freshContext() {
+        return (long) ++splits << Integer.SIZE | ref.index();
+    }
+
+    void prepareToStop() {
+        isAboutToStop = true;
     }
 
     private void end(boolean threw) {
@@ -98,7 +132,7 @@ final class Cell extends Waiter {
 
     /** Tells whether a stop is on its way that may have reached the chare's peers first. */
     private boolean isAboutToStop() {
-        return branch.isAboutToStop() || node.shutdown.hasBegun();
+        return isAboutToStop || branch.isAboutToStop() || node.shutdown.hasBegun();
     }
 
     /** Begins a Tempo call. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.Config;
 import io.tempo.ArrayProxy;
+import io.tempo.ArraySpec;
 import io.tempo.Body;
 import io.tempo.Chare;
 import io.tempo.ChareProxy;
@@ -11,6 +12,7 @@ import io.tempo.CollectionProxy;
 import io.tempo.Computation;
 import io.tempo.Ended;
 import io.tempo.GroupProxy;
+import io.tempo.LimitExceededException;
 import io.tempo.Match;
 import io.tempo.Member;
 import io.tempo.Message;
@@ -22,10 +24,13 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
+import io.tempo.internal.codec.Codec;
 import io.tempo.internal.codec.NodeBound;
+import io.tempo.internal.codec.PrimitiveArray;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Patterns;
 import io.tempo.spi.Scheduler;
+import java.lang.reflect.Array;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -112,7 +117,7 @@ class ChareView implements Chare, NodeBound {
     @Override
     public boolean probe(Match<?> match) {
         cell.enter();
-        boolean isThere = cell.mailbox.contains(address.context(), Patterns.of(match));
+        boolean isThere = cell.mailbox.peek(address.context(), Patterns.of(match)) != null;
         if (!isThere) {
             cell.strand().idle();
         }
@@ -124,19 +129,53 @@ class ChareView implements Chare, NodeBound {
         return new Selector(this);
     }
 
-    Envelope take(Patterns<?> patterns) {
+    @Override
+    public <A> int receiveInto(Match<A> match, A array) {
+        PrimitiveArray kind = PrimitiveArray.require(array, "receiveInto");
+        Patterns<A> patterns = Patterns.of(match);
         cell.enter();
-        Envelope envelope = Reception.takeSoon(cell, cell.mailbox, address.context(), patterns);
-        if (envelope == null) {
-            List<ChareRef> senders = new ArrayList<>(1);
-            patterns.senders().forEach(sender -> senders.add((ChareRef) node.resolve(sender)));
-            Reception reception = new Reception(cell, cell.mailbox, address.context(), patterns, senders);
-            envelope = reception.await(reception, Scheduler.NO_DEADLINE);
-            if (envelope == null) {
-                throw cell.peerEnded(reception.endedSender(), reception.outcomeOfEndedSender(), reception);
-            }
+        Envelope envelope = cell.mailbox.peek(address.context(), patterns);
+        if (envelope == null && cell.strand().spinUntil(cell.mailbox::hasArrivals)) {
+            envelope = cell.mailbox.peek(address.context(), patterns);
         }
+        envelope = envelope != null ? envelope : awaitMatch(address.context(), patterns, true);
+        Codec.ArrayContents contents = node.codec.arrayIn(envelope.payload());
+        int room = Array.getLength(array);
+        if (contents == null || contents.kind() != kind || contents.length() > room) {
+            String problem = "The message " + envelope.tag() + " from " + envelope.source() + " is "
+                    + (contents == null
+                            ? "no primitive array"
+                            : "a " + contents.kind().describe(contents.length()))
+                    + ", which does not fit into a " + kind.describe(room) + ". It is still in the mailbox.";
+            throw contents != null && contents.kind() == kind
+                    ? new LimitExceededException(problem)
+                    : new IllegalArgumentException(problem);
+        }
+        requireNonNull(cell.mailbox.take(address.context(), patterns)).open();
+        contents.copier().accept(array);
+        return contents.length();
+    }
+
+    Envelope take(Patterns<?> patterns) {
+        return take(address.context(), patterns);
+    }
+
+    Envelope take(long context, Patterns<?> patterns) {
+        cell.enter();
+        Envelope envelope = Reception.takeSoon(cell, cell.mailbox, context, patterns);
+        envelope = envelope != null ? envelope : awaitMatch(context, patterns, false);
         cell.checkStopped();
+        return envelope;
+    }
+
+    private Envelope awaitMatch(long context, Patterns<?> patterns, boolean leavesInPlace) {
+        List<ChareRef> senders = new ArrayList<>(1);
+        patterns.senders().forEach(sender -> senders.add((ChareRef) node.resolve(sender)));
+        Reception reception = new Reception(cell, cell.mailbox, context, patterns, senders);
+        Envelope envelope = reception.await(reception, Scheduler.NO_DEADLINE, leavesInPlace);
+        if (envelope == null) {
+            throw cell.peerEnded(reception.endedSender(), reception.outcomeOfEndedSender(), reception);
+        }
         return envelope;
     }
 
@@ -195,24 +234,35 @@ class ChareView implements Chare, NodeBound {
 
     @Override
     public ArrayProxy array(int size, Body<? super Member> body) {
+        return array(ArraySpec.of(size), body);
+    }
+
+    @Override
+    public ArrayProxy array(ArraySpec spec, Body<? super Member> body) {
         cell.enter();
         return (ArrayProxy)
-                node.spawner.collection(cell, Id.Kind.ARRAY, size, new Spawner.Program(body, false), ref -> {});
+                node.spawner.collection(cell, Id.Kind.ARRAY, spec, new Spawner.Program(body, false), ref -> {});
     }
 
     @Override
     public GroupProxy group(Body<? super Member> body) {
         cell.enter();
-        return (GroupProxy)
-                node.spawner.collection(cell, Id.Kind.GROUP, node.count, new Spawner.Program(body, false), ref -> {});
+        return (GroupProxy) node.spawner.collection(
+                cell, Id.Kind.GROUP, ArraySpec.of(node.count), new Spawner.Program(body, false), ref -> {});
+    }
+
+    @Override
+    public <R extends @Nullable Object> List<R> compute(int size, Computation<? super Member, ? extends R> body) {
+        return this.<R>compute(ArraySpec.of(size), body);
     }
 
     @Override
     @SuppressWarnings({"unchecked", "NullAway"}) // They are copies of the computation's Rs.
-    public <R extends @Nullable Object> List<R> compute(int size, Computation<? super Member, ? extends R> body) {
+    public <R extends @Nullable Object> List<R> compute(ArraySpec spec, Computation<? super Member, ? extends R> body) {
+        int size = spec.size();
         cell.enter();
         Ref ref = node.spawner.collection(
-                cell, Id.Kind.ARRAY, size, new Spawner.Program(body, true), node.results::expect);
+                cell, Id.Kind.ARRAY, spec, new Spawner.Program(body, true), node.results::expect);
         Results.Sheet sheet = node.results.sheetOf(ref);
         node.failures.throwIfFailed(cell.await(sheet.ending(), () -> "for the results of " + ref));
         List<R> results = new ArrayList<>(size);

@@ -3,13 +3,17 @@ package io.tempo.internal.chare;
 import io.tempo.Ended;
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Cohort;
 import io.tempo.internal.address.CollectionRef;
-import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
+import io.tempo.internal.address.Roster;
 import io.tempo.internal.mailbox.Envelope;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,17 +32,19 @@ final class Ends {
 
     Signal<Outcome> of(Ref ref) {
         if (ref instanceof ChareRef chare) {
-            EndOf question = new EndOf(chare.id(), chare.index());
+            EndOf question = new EndOf(new Cohort(chare.id(), new int[] {chare.index()}));
             return chare.node() == node.index
                     ? question.answerOn(node)
                     : shared(chare.inContext(ChareRef.OWN_CONTEXT), () -> node.peers.ask(chare.node(), question));
         }
-        int[] hosts = ((CollectionRef) ref).roster().nodes();
-        return shared(
-                ref,
-                () -> node.peers
-                        .askAll(hosts, new EndOf(ref.id(), EndOf.BRANCH))
-                        .map(Outcome::ofAll));
+        return shared(ref, () -> askHosts((CollectionRef) ref, EndOf::new).map(Outcome::ofAll));
+    }
+
+    private <A> Signal<List<A>> askHosts(CollectionRef collection, Function<Cohort, Question<A>> question) {
+        Roster roster = collection.roster();
+        return Signal.all(IntStream.range(0, roster.ranks())
+                .mapToObj(rank -> node.peers.ask(roster.node(rank), question.apply(collection.cohort(rank))))
+                .toList());
     }
 
     private Signal<Outcome> shared(Ref ref, Supplier<Signal<Outcome>> ask) {
@@ -63,24 +69,24 @@ final class Ends {
         return ending;
     }
 
-    private record EndOf(Id id, int index) implements Question<Outcome> {
-        static final int BRANCH = -1;
+    private record EndOf(Cohort cohort) implements Question<Outcome> {
 
         @Override
         public Signal<Outcome> answerOn(Node node) {
-            Branch found = node.directory.find(id);
+            Branch found = node.directory.find(cohort.id());
             if (found != null) {
                 return endingIn(found);
             }
             Signal<Outcome> ending = new Signal<>();
-            if (!node.directory.ifLive(id, branch -> endingIn(branch).subscribe(ending::fire))) {
+            if (!node.directory.ifLive(cohort.id(), branch -> endingIn(branch).subscribe(ending::fire))) {
                 ending.fire(Outcome.CLEAN);
             }
             return ending;
         }
 
         private Signal<Outcome> endingIn(Branch branch) {
-            return index == BRANCH ? branch.ending : branch.endingOf(index);
+            int[] indices = cohort.indices();
+            return indices != null && indices.length == 1 ? branch.endingOf(indices[0]) : branch.endingOf(cohort);
         }
 
         /** Nobody acts on it: once a node is lost, every wait throws. */
@@ -113,38 +119,24 @@ final class Ends {
 
     void stop(Waiter caller, Ref ref) {
         if (ref instanceof ChareRef chare) {
-            node.peers.tell(chare.node(), new StopChare(chare));
+            node.peers.tell(chare.node(), new Stop(new Cohort(chare.id(), new int[] {chare.index()})));
             return;
         }
-        int[] hosts = ((CollectionRef) ref).roster().nodes();
+        CollectionRef collection = (CollectionRef) ref;
         try {
-            // Warn all nodes first, or a member could see a stopped sibling end, and fail because of it.
-            if (hosts.length > 1) {
-                caller.await(node.peers.askAll(hosts, new PrepareToStop(ref.id())), () -> "to stop " + ref);
-            }
+            // Warn all members first, or one could see a stopped sibling end, and fail because of it.
+            caller.await(askHosts(collection, PrepareToStop::new), () -> "to stop " + ref);
         } finally {
-            for (int host : hosts) {
-                node.peers.tell(host, new StopBranch(ref.id()));
+            for (int rank = 0; rank < collection.roster().ranks(); rank++) {
+                node.peers.tell(collection.roster().node(rank), new Stop(collection.cohort(rank)));
             }
         }
     }
 
-    private record StopChare(ChareRef chare) implements Notice {
-        @Override
-        public void applyOn(Node node) {
-            node.directory.ifLive(chare.id(), branch -> {
-                Cell cell = branch.cell(chare.index());
-                if (cell != null) {
-                    cell.stop();
-                }
-            });
-        }
-    }
-
-    private record PrepareToStop(Id id) implements Question<Boolean> {
+    private record PrepareToStop(Cohort cohort) implements Question<Boolean> {
         @Override
         public Signal<Boolean> answerOn(Node node) {
-            node.directory.ifLive(id, Branch::prepareToStop);
+            node.directory.ifLive(cohort.id(), branch -> branch.prepareToStop(cohort));
             return Signal.fired(true);
         }
 
@@ -154,10 +146,10 @@ final class Ends {
         }
     }
 
-    private record StopBranch(Id id) implements Notice {
+    private record Stop(Cohort cohort) implements Notice {
         @Override
         public void applyOn(Node node) {
-            node.directory.ifLive(id, Branch::stop);
+            node.directory.ifLive(cohort.id(), branch -> branch.stop(cohort));
         }
     }
 }

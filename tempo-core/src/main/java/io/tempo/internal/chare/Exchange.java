@@ -98,10 +98,11 @@ final class Exchange implements Port, AutoCloseable {
     @Override
     public void send(int rank, int step, byte[]... parts) {
         // A member that has left may have changed the buffer that these bytes were read from.
-        if (meeting.isBroken()) {
+        if (meeting.isOver()) {
             throw new Abandoned(meeting.absentMember());
         }
         hasToldNext |= rank == next();
+        leader.node.peers.awaitRoom(leader, team.collection.roster().node(rank));
         byte[][] packet = Packets.step(team.collection, meeting.number, new Step(rank(), step, call, parts));
         leader.node.peers.send(team.collection.roster().node(rank), packet);
     }

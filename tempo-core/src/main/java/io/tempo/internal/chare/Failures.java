@@ -30,7 +30,11 @@ final class Failures {
 
     /** Tells node 0, and the other nodes of the collection if there is one. */
     void announce(Failure failure, @Nullable CollectionRef collection) {
-        node.peers.tell(0, new Failed(failure));
+        if (lostNode != null) {
+    // The loss is the failure to report, and every chare hears of it by itself.
+    return;
+}
+node.peers.tell(0, new Failed(failure));
         if (collection != null) {
             node.peers.tellOthers(collection.roster().nodes(), new SiblingFailed(failure));
         }
@@ -134,8 +138,7 @@ final class Failures {
             keep(failure);
             lostNode = failure;
         }
-        node.directory.forEach(
-                branch -> branch.forEachLive(cell -> cell.strand().wake()));
+        node.directory.forEach(Branch::wakeAll);
         node.doom.fire(true);
     }
 

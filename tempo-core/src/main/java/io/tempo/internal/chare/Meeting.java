@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.ChareStoppedError;
 import io.tempo.PeerFailedException;
+import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.collective.Collective;
 import io.tempo.spi.Scheduler;
@@ -46,6 +47,9 @@ final class Meeting implements Wait {
     private volatile @Nullable SharedWork work;
     private volatile boolean isWatched;
 
+    /** Exists once a member has come without waiting. Written under this object's lock. */
+    private volatile @Nullable Signal<Verdict> over;
+
     private static final class Seat {
         final Cell cell;
         final Collective<?> part;
@@ -86,7 +90,7 @@ final class Meeting implements Wait {
             if (MISSING.decrementAndGet(this) > 0) {
                 awaitVerdict(seat);
             } else if (verdict == null) {
-                lead(cell);
+                lead(cell, cell.ref);
             }
         } catch (RuntimeException | Error thrown) {
             breakUp(cell.ref);
@@ -94,12 +98,65 @@ final class Meeting implements Wait {
         } finally {
             cell.setInCollective(false);
         }
-        Verdict given = requireNonNull(verdict);
+        Object shared = sharedIn(requireNonNull(verdict), cell);
+        cell.checkStopped();
+        return shared;
+    }
+
+    private @Nullable Object sharedIn(Verdict given, Cell cell) {
         if (given.absent != null) {
             throw cell.peerEnded(given.absent, Outcome.CLEAN, this);
         }
-        cell.checkStopped();
         return given.shared;
+    }
+
+    /** Takes a seat without waiting. If it is the last one, the team's deputy leads. */
+    <R extends @Nullable Object> Pending<R> attendLater(Cell cell, int slot, Collective<R> part) {
+        seats.set(slot, new Seat(cell, part));
+        Signal<Verdict> ending = ending();
+        cell.began(this);
+        if (MISSING.decrementAndGet(this) == 0) {
+            Deputy deputy = team.deputy();
+            deputy.take(() -> leadFor(cell.ref, deputy));
+        }
+        return new PendingResult<Verdict, R>(cell, ending, this, given -> part.finish(sharedIn(given, cell)));
+    }
+
+    /** Nobody is parked at such a meeting to notice an end or a failure, so the meeting listens for them itself. */
+    private Signal<Verdict> ending() {
+        Signal<Verdict> ending;
+        synchronized (this) {
+            if (over != null) {
+                return over;
+            }
+            ending = verdict == null ? new Signal<>() : Signal.fired(verdict);
+            over = ending;
+        }
+        Venue venue = team.branch.venue();
+        venue.watch(this);
+        Signal<Boolean>.Subscription upset = venue.upset.subscribe(ignored -> breakUp(team.memberIn(0)));
+        ending.subscribe(given -> {
+            venue.unwatch(this);
+            upset.cancel();
+        });
+        return ending;
+    }
+
+    private void leadFor(ChareRef member, Deputy deputy) {
+        try {
+            if (verdict == null) {
+                lead(deputy, member);
+            }
+        } catch (RuntimeException | Error failedTheCollection) {
+            breakUp(member);
+        }
+    }
+
+    /** Blocks until a call that the member did not wait for is over, however it went. */
+    void awaitEnd(Cell cell) {
+        if (!isOver()) {
+            cell.await(requireNonNull(over), this);
+        }
     }
 
     private void awaitVerdict(Seat seat) {
@@ -140,7 +197,7 @@ final class Meeting implements Wait {
         }
     }
 
-    private void lead(Cell leader) {
+    private void lead(Waiter leader, ChareRef lastMember) {
         // All have the next meeting now. Left in place, this link would let one old meeting keep every later one alive.
         next = null;
         List<Collective<?>> parts = new ArrayList<>(seats.length());
@@ -161,7 +218,7 @@ final class Meeting implements Wait {
             throw cutShort;
         } catch (RuntimeException | Error thrown) {
             // The others cannot get their results, whether or not the leader's code catches this.
-            team.branch.failHere(leader.ref, thrown);
+            team.branch.failHere(lastMember, thrown);
             throw thrown;
         }
     }
@@ -185,7 +242,7 @@ final class Meeting implements Wait {
         return requireNonNull(seats.get(slot));
     }
 
-    boolean isBroken() {
+    boolean isOver() {
         return verdict != null;
     }
 
@@ -221,6 +278,10 @@ final class Meeting implements Wait {
             if (seat != null && seat.isParked) {
                 seat.cell.strand().wake();
             }
+        }
+        Signal<Verdict> ending = over;
+        if (ending != null) {
+            ending.fire(given);
         }
     }
 

@@ -4,19 +4,33 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.ChareProxy;
 import io.tempo.CollectionProxy;
+import io.tempo.Match;
 import io.tempo.Member;
+import io.tempo.Message;
 import io.tempo.Op;
+import io.tempo.Pending;
 import io.tempo.Tag;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.collective.Allgather;
+import io.tempo.internal.collective.Alltoall;
 import io.tempo.internal.collective.Barrier;
 import io.tempo.internal.collective.Bcast;
 import io.tempo.internal.collective.BcastInPlace;
 import io.tempo.internal.collective.Collective;
+import io.tempo.internal.collective.Gather;
+import io.tempo.internal.collective.ReduceScatter;
 import io.tempo.internal.collective.Reduction;
+import io.tempo.internal.collective.Scan;
+import io.tempo.internal.collective.Scatter;
 import io.tempo.internal.collective.Site;
+import io.tempo.internal.collective.Split;
+import io.tempo.internal.layout.HiddenMail;
+import io.tempo.internal.mailbox.Patterns;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A member of a collection as its code sees it. */
-final class MemberView extends ChareView implements Member {
+final class MemberView extends ChareView implements Member, HiddenMail {
     private final Team team;
     private final int index;
     private final int slot;
@@ -64,12 +78,12 @@ final class MemberView extends ChareView implements Member {
 
     @Override
     public void barrier() {
-        run(new Barrier(enter()));
+        run(new Barrier(enter(), Barrier.BLOCKING));
     }
 
     @Override
     public <T extends @Nullable Object> T bcast(int root, @Nullable T value) {
-        return run(new Bcast<T>(enter(), index, checkRoot(root), value));
+        return run(new Bcast<T>(enter(), index, "bcast", checkRoot(root), value));
     }
 
     @Override
@@ -79,7 +93,7 @@ final class MemberView extends ChareView implements Member {
 
     @Override
     public <T extends @Nullable Object> T allreduce(T value, Op<T> op) {
-        return run(Reduction.<T>toAll(enter(), index, value, op));
+        return run(Reduction.<T>toAll(enter(), index, "allreduce", value, op));
     }
 
     @Override
@@ -100,6 +114,94 @@ final class MemberView extends ChareView implements Member {
     @Override
     public <A> void allreduceInPlace(A array, Op<A> op) {
         run(Reduction.toAllInPlace(enter(), index, array, op));
+    }
+
+    @Override
+    public <T extends @Nullable Object> T scan(T value, Op<T> op) {
+        return run(new Scan<T>(enter(), index, true, value, op));
+    }
+
+    @Override
+    public <T extends @Nullable Object> T exscan(T value, T atFirst, Op<T> op) {
+        T before = run(new Scan<T>(enter(), index, false, value, op));
+        return index == 0 ? atFirst : before;
+    }
+
+    @Override
+    public <T extends @Nullable Object> List<T> gather(int root, T value) {
+        return run(new Gather<T>(enter(), index, checkRoot(root), value));
+    }
+
+    @Override
+    public <T extends @Nullable Object> List<T> allgather(T value) {
+        return run(new Allgather<T>(enter(), value));
+    }
+
+    @Override
+    public <T extends @Nullable Object> T scatter(int root, @Nullable List<? extends T> values) {
+        return run(new Scatter<T>(enter(), index, checkRoot(root), values));
+    }
+
+    @Override
+    public <T extends @Nullable Object> List<T> alltoall(List<? extends T> values) {
+        return run(new Alltoall<T>(enter(), values));
+    }
+
+    @Override
+    public <T extends @Nullable Object> T reduceScatter(List<? extends T> values, Op<T> op) {
+        return run(new ReduceScatter<T>(enter(), index, values, op));
+    }
+
+    @Override
+    public Member split(int color, int key) {
+        Split.Founder<Meeting> founder =
+                (members, context) -> new Team(team.branch, team.collection.split(members, context)).firstMeeting();
+        Split.Place<Meeting> place = run(new Split<>(enter(), index, color, key, cell.freshContext(), founder));
+        return new MemberView(cell, place.index(), place.team());
+    }
+
+    @Override
+    @SuppressWarnings("NullAway") // Void has only null.
+    public Pending<Void> barrierAsync() {
+        return begin(new Barrier(enter(), Barrier.ASYNC));
+    }
+
+    @Override
+    public <T extends @Nullable Object> Pending<T> bcastAsync(int root, @Nullable T value) {
+        return begin(new Bcast<T>(enter(), index, "bcastAsync", checkRoot(root), value));
+    }
+
+    @Override
+    public <T extends @Nullable Object> Pending<T> allreduceAsync(T value, Op<T> op) {
+        return begin(Reduction.<T>toAll(enter(), index, "allreduceAsync", value, op));
+    }
+
+    @Override
+    public void transferHidden(ChareProxy to, Tag<Object> tag, Object value) {
+        cell.enter();
+        ChareRef target = (ChareRef) node.resolve(to);
+        node.post.send(cell, address, target.inContext(hidden(target.context())), tag, value, true);
+    }
+
+    @Override
+    public Message<Object> receiveHidden(Match<Object> match) {
+        return messageOf(take(hidden(address.context()), Patterns.of(match)));
+    }
+
+    /** Bit 31 of a context is free, since the lower half holds an index. */
+    private static long hidden(long context) {
+        return context | 1L << (Integer.SIZE - 1);
+    }
+
+    @Override
+    public boolean isOnThisNode(ChareProxy chare) {
+        return ((ChareRef) chare).node() == node.index;
+    }
+
+    private <R extends @Nullable Object> Pending<R> begin(Collective<R> part) {
+        Meeting current = meeting;
+        meeting = current.next();
+        return current.attendLater(cell, slot, part);
     }
 
     private Site enter() {

@@ -8,6 +8,7 @@ import io.tempo.TempoProxy;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.codec.Codec;
+import io.tempo.internal.collective.AlgorithmTable;
 import io.tempo.internal.settings.Settings;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Scheduler;
@@ -24,6 +25,7 @@ public final class Node {
     final ClassLoader classLoader;
     final Scheduler scheduler;
     final Codec codec;
+    final AlgorithmTable algorithms;
     final Duration stopTimeout;
     final long stopTimeoutNanos;
 
@@ -51,6 +53,7 @@ public final class Node {
         classLoader = environment.classLoader();
         scheduler = environment.scheduler();
         codec = new Codec(classLoader, settings.maxMessageBytes(), settings.maxNestingDepth());
+        algorithms = new AlgorithmTable(config);
         stopTimeout = settings.stopTimeout();
         stopTimeoutNanos = TimeUnit.NANOSECONDS.convert(stopTimeout);
         peers = new Peers(this, environment);

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.Tag;
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Cohort;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.codec.PrimitiveArray;
 import io.tempo.internal.collective.Call;
 import io.tempo.internal.mailbox.Envelope;
 import java.nio.ByteBuffer;
@@ -39,9 +41,13 @@ final class Packets {
         return new byte[][] {finish(header.putInt(target.index())), value};
     }
 
-    static byte[][] messageToAll(ChareRef source, CollectionRef target, int members, Tag<?> tag, byte[] value) {
+    static byte[][] messageToAll(ChareRef source, CollectionRef target, int rank, Tag<?> tag, byte[] value) {
         ByteBuffer header = addressed(MESSAGE_TO_ALL, source, target.id(), target.context(), tag);
-        return new byte[][] {finish(header.putInt(members)), value};
+        byte[] finished = finish(header.putInt(target.roster().count(rank)));
+        int[] indices = target.cohort(rank).indices();
+        return indices == null
+                ? new byte[][] {finished, value}
+                : new byte[][] {finished, value, PrimitiveArray.INTS.encode(indices, 0, indices.length)};
     }
 
     @SuppressWarnings("EnumOrdinal") // All nodes have one class path.
@@ -95,7 +101,8 @@ final class Packets {
                 if (type == MESSAGE) {
                     node.post.deliver(target, header.getInt(), new Envelope(context, source, tag, value));
                 } else {
-                    node.post.deliverToAll(target, header.getInt(), context, source, tag, value);
+                    int[] indices = parts.length > 2 ? (int[]) PrimitiveArray.INTS.decode(parts[2]) : null;
+                    node.post.deliverToAll(new Cohort(target, indices), header.getInt(), context, source, tag, value);
                 }
             }
             case STEP -> {

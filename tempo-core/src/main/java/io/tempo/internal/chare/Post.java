@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Cohort;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.mailbox.Envelope;
@@ -36,7 +37,7 @@ final class Post {
         requireNonNull(tag, "tag");
         int[] hosts = target.roster().nodes();
         if (hosts.length == 1 && hosts[0] == node.index) {
-            deliverToAll(target.id(), target.size(), target.context(), source, tag, node.codec.packForMany(value));
+            deliverToAll(target.cohort(0), target.size(), target.context(), source, tag, node.codec.packForMany(value));
             return;
         }
         // All that can throw comes before the first delivery.
@@ -49,9 +50,9 @@ final class Post {
         for (int rank = 0; rank < hosts.length; rank++) {
             int members = target.roster().count(rank);
             if (hosts[rank] == node.index) {
-                deliverToAll(target.id(), members, target.context(), source, tag, node.codec.wrap(encoded));
+                deliverToAll(target.cohort(rank), members, target.context(), source, tag, node.codec.wrap(encoded));
             } else {
-                node.peers.send(hosts[rank], Packets.messageToAll(source, target, members, tag, encoded));
+                node.peers.send(hosts[rank], Packets.messageToAll(source, target, rank, tag, encoded));
             }
         }
     }
@@ -66,13 +67,16 @@ final class Post {
     }
 
     /** {@code members} says how many of the target's members are on this node. */
-    void deliverToAll(Id target, int members, long context, ChareRef source, Tag<?> tag, @Nullable Object packed) {
+    void deliverToAll(Cohort target, int members, long context, ChareRef source, Tag<?> tag, @Nullable Object packed) {
+        int[] indices = target.indices();
         Consumer<Branch> fanOut = branch -> {
-            for (int slot = 0; slot < branch.slots(); slot++) {
-                deliver(branch.cellInSlot(slot), new Envelope(context, source, tag, packed));
+            for (int slot = 0; slot < members; slot++) {
+                deliver(
+                        indices == null ? branch.cellInSlot(slot) : branch.cell(indices[slot]),
+                        new Envelope(context, source, tag, packed));
             }
         };
-        if (!node.directory.ifLive(target, fanOut)) {
+        if (!node.directory.ifLive(target.id(), fanOut)) {
             dropped.add(members);
         }
     }

@@ -45,6 +45,11 @@ final class Reception implements Wait {
     /** Returns null at the deadline, or once all senders have ended and their messages are used up. */
     @Nullable
     Envelope await(Wait reason, long deadlineNanos) {
+        return await(reason, deadlineNanos, false);
+    }
+
+    @Nullable
+    Envelope await(Wait reason, long deadlineNanos, boolean leavesInPlace) {
         mailbox.expect(context, patterns, waiter.strand());
         List<Signal<Outcome>.Subscription> subscriptions = new ArrayList<>(senders.size());
         try {
@@ -54,7 +59,7 @@ final class Reception implements Wait {
             while (true) {
                 // Read this before the mailbox: a sender's messages are all there before its end is known.
                 boolean noneCanSend = !senders.isEmpty() && liveSenders.get() == 0;
-                Envelope envelope = mailbox.take(context, patterns);
+                Envelope envelope = leavesInPlace ? mailbox.peek(context, patterns) : mailbox.take(context, patterns);
                 if (envelope != null || noneCanSend || !waiter.parkUnlessLate(reason, deadlineNanos)) {
                     return envelope;
                 }

@@ -2,6 +2,7 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.ArraySpec;
 import io.tempo.Body;
 import io.tempo.Chare;
 import io.tempo.Computation;
@@ -33,7 +34,7 @@ final class Spawner {
 
     /** Creates a chare that a thread of the host program drives. */
     Cell host(Id.Kind kind) {
-        ChareRef ref = new ChareRef(nextId(kind), 0, ChareRef.OWN_CONTEXT, node.index);
+        ChareRef ref = new ChareRef(nextId(kind, ""), 0, ChareRef.OWN_CONTEXT, node.index);
         Branch branch = new Branch(node, ref);
         Cell cell = requireNonNull(branch.cell(0));
         node.directory.add(branch);
@@ -46,21 +47,19 @@ final class Spawner {
             throw new IllegalArgumentException(
                     "There is no node " + target + " in this job, whose nodes are 0 to " + (node.count - 1) + ".");
         }
-        Supplier<Ref> address = () -> new ChareRef(nextId(Id.Kind.CHARE), 0, ChareRef.OWN_CONTEXT, target);
+        Supplier<Ref> address = () -> new ChareRef(nextId(Id.Kind.CHARE, ""), 0, ChareRef.OWN_CONTEXT, target);
         return create(creator, new int[] {target}, address, program, beforeStart);
     }
 
-    Ref collection(Cell creator, Id.Kind kind, int size, Program program, Consumer<Ref> beforeStart) {
-        if (size < 1) {
-            throw new IllegalArgumentException("An array needs at least one member, but its size is " + size + ".");
-        }
-        Placement placement = new Placement.Blocks(size, node.count);
+    Ref collection(Cell creator, Id.Kind kind, ArraySpec spec, Program program, Consumer<Ref> beforeStart) {
+        Placement placement = (Placement) spec.placement(node.count);
         int[] hosts = new Roster(placement).nodes();
-        return create(creator, hosts, () -> CollectionRef.of(nextId(kind), placement), program, beforeStart);
+        return create(
+                creator, hosts, () -> CollectionRef.of(nextId(kind, spec.name()), placement), program, beforeStart);
     }
 
-    private Id nextId(Id.Kind kind) {
-        return new Id(node.job, node.index, counter.getAndIncrement(), kind, "");
+    private Id nextId(Id.Kind kind, String name) {
+        return new Id(node.job, node.index, counter.getAndIncrement(), kind, name);
     }
 
     private Ref create(Cell creator, int[] hosts, Supplier<Ref> address, Program program, Consumer<Ref> beforeStart) {

@@ -3,17 +3,19 @@ package io.tempo.internal.chare;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.collective.Site;
+import org.jspecify.annotations.Nullable;
 
 /** The members of one collection that live on this node, and so meet for its collectives. */
 final class Team {
     final Branch branch;
     final CollectionRef collection;
     final Site site;
+    private @Nullable Deputy deputy;
 
     Team(Branch branch, CollectionRef collection) {
         this.branch = branch;
         this.collection = collection;
-        this.site = new Site(branch.node.codec, collection.roster(), branch.node.index);
+        this.site = new Site(branch.node.codec, branch.node.algorithms, collection.roster(), branch.node.index);
     }
 
     /** Call it once, and give the meeting to every member. Each meeting leads to the next, so nothing else keeps it. */
@@ -29,5 +31,12 @@ final class Team {
 
     ChareRef memberIn(int slot) {
         return collection.at(site.member(slot));
+    }
+
+    synchronized Deputy deputy() {
+        if (deputy == null) {
+            deputy = new Deputy(this);
+        }
+        return deputy;
     }
 }

@@ -16,7 +16,11 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Venue {
     private static final Tag<Object> STEP = Tag.of("step");
 
+    /** Fires when the branch fails or is stopped, or a node is lost. */
+    final Signal<Boolean> upset = new Signal<>();
+
     private final Branch branch;
+    private final Set<Deputy> deputies = ConcurrentHashMap.newKeySet(1);
 
     /** One mailbox for each call, so that no receive of the program, and no other call, can see its messages. */
     private final Map<CallKey, Mailbox> mailboxes = new ConcurrentHashMap<>();
@@ -58,6 +62,19 @@ final class Venue {
                 meeting.memberEnded(member);
             }
         }
+    }
+
+    void deputyBegan(Deputy deputy) {
+        deputies.add(deputy);
+    }
+
+    void deputyEnded(Deputy deputy) {
+        deputies.remove(deputy);
+    }
+
+    /** Returns the deputies that have work. */
+    Set<Deputy> deputies() {
+        return deputies;
     }
 
     synchronized void unwatch(Meeting meeting) {

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.LimitExceededException;
 import io.tempo.TempoException;
+import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +69,50 @@ public final class Codec {
     public Object wrap(byte[] encoded) {
         return new Encoded(encoded);
     }
+
+    /** Returns a snapshot, for any number of receivers, of a primitive array that nobody will change. */
+    public Object wrapArray(Object array) {
+        return new SharedArray(array);
+    }
+
+    /** Returns a snapshot of the same value for many receivers, which is the value itself if they can share it. */
+    public @Nullable Object decodeIfImmutable(@Nullable Object packed) {
+        if (packed instanceof Encoded encoded && encoded.bytes[0] < FIRST_ARRAY) {
+            Object value = decode(encoded.bytes);
+            return value == null || Immutables.isShareable(value, maxNestingDepth) ? value : packed;
+        }
+        return packed;
+    }
+
+    /** Tells whether {@link #unpack} gives every receiver the same object. */
+    public boolean isShared(@Nullable Object packedForMany) {
+        return !(packedForMany instanceof Encoded || packedForMany instanceof SharedArray);
+    }
+
+    /** Returns the primitive array in a snapshot without copying it, or null if it holds anything else. */
+    public @Nullable ArrayContents arrayIn(@Nullable Object packed) {
+        if (packed instanceof Encoded encoded) {
+            if (encoded.bytes[0] < FIRST_ARRAY) {
+                return null;
+            }
+            PrimitiveArray kind = PrimitiveArray.withCode(encoded.bytes[0] - FIRST_ARRAY);
+            int length = (encoded.bytes.length - 1) / kind.elementBytes();
+            return new ArrayContents(kind, length, target -> kind.read(encoded.bytes, 1, target, 0, length));
+        }
+        Object array = packed instanceof SharedArray shared ? shared.array : packed;
+        PrimitiveArray kind = array == null ? null : PrimitiveArray.of(array);
+        if (array == null || kind == null) {
+            return null;
+        }
+        int length = Array.getLength(array);
+        return new ArrayContents(kind, length, target -> System.arraycopy(array, 0, target, 0, length));
+    }
+
+    /**
+     * The elements of an array in a snapshot.
+     *
+     * @param copier copies the elements to the start of an array of the same kind */
+    public record ArrayContents(PrimitiveArray kind, int length, Consumer<Object> copier) {}
 
     /** Returns the value in a snapshot. Anything else, such as a transferred value, is returned as it is. */
     public @Nullable Object unpack(@Nullable Object packed) {

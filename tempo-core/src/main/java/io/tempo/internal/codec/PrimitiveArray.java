@@ -40,13 +40,32 @@ public enum PrimitiveArray {
         return null;
     }
 
-    static PrimitiveArray withCode(int code) {
+    /** Returns the kind of an argument of {@code method}, or throws {@link IllegalArgumentException}. */
+    public static PrimitiveArray require(@Nullable Object array, String method) {
+        PrimitiveArray kind = array == null ? null : of(array);
+        if (kind == null) {
+            throw new IllegalArgumentException(method + " takes a primitive array, but got "
+                    + (array == null ? "null" : "a " + array.getClass().getTypeName()) + ".");
+        }
+        return kind;
+    }
+
+    public static PrimitiveArray withCode(int code) {
         return BY_CODE.get(code);
     }
 
     @SuppressWarnings("EnumOrdinal") // All nodes have one class path.
-    int code() {
+    public int code() {
         return ordinal();
+    }
+
+    public Object newArray(int length) {
+        return Array.newInstance(element, length);
+    }
+
+    /** Names an array of this kind, as in {@code double[3]}. */
+    public String describe(long length) {
+        return element.getName() + "[" + length + "]";
     }
 
     Class<?> arrayClass() {
@@ -78,8 +97,17 @@ public enum PrimitiveArray {
         write(array, 0, Array.getLength(array), target, at);
     }
 
-    /** Encodes {@code count} elements, starting with element {@code from}, into {@code target} at byte {@code at}. */
-    public void write(Object array, int from, int count, byte[] target, int at) {
+    public byte[] encode(Object array, int from, int count) {
+        byte[] encoded = new byte[count * elementBytes];
+        write(array, from, count, encoded, 0);
+        return encoded;
+    }
+
+    public Object decode(byte[] encoded) {
+        return read(encoded, 0, encoded.length);
+    }
+
+    private void write(Object array, int from, int count, byte[] target, int at) {
         ByteBuffer bytes = ByteBuffer.wrap(target, at, count * elementBytes).order(ByteOrder.LITTLE_ENDIAN);
         switch (this) {
             case DOUBLES -> bytes.asDoubleBuffer().put((double[]) array, from, count);
@@ -99,7 +127,7 @@ public enum PrimitiveArray {
 
     Object read(byte[] source, int at, int byteCount) {
         int count = byteCount / elementBytes;
-        Object array = Array.newInstance(element, count);
+        Object array = newArray(count);
         read(source, at, array, 0, count);
         return array;
     }

@@ -1,5 +1,8 @@
 package io.tempo.internal.collective;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.codec.PrimitiveArray;
 import java.lang.reflect.Array;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,18 +22,17 @@ final class ArrayBlocks {
     }
 
     static Object checkPrimitive(@Nullable Object array, String method) {
-        if (array == null
-                || !array.getClass().isArray()
-                || !array.getClass().getComponentType().isPrimitive()) {
-            throw new IllegalArgumentException(method + " takes a primitive array, but got "
-                    + (array == null ? "null" : "a " + array.getClass().getTypeName()) + ".");
-        }
-        return array;
+        PrimitiveArray.require(array, method);
+        return requireNonNull(array);
+    }
+
+    static boolean isWorthSharing(int length, long arrays) {
+        return length * arrays >= SHARED_ELEMENTS;
     }
 
     /** Runs {@code task}, which touches {@code arrays} arrays of the given length, on every block. */
     static void forEach(Port port, int length, int arrays, Task task) {
-        if ((long) length * arrays < SHARED_ELEMENTS) {
+        if (!isWorthSharing(length, arrays)) {
             task.run(0, length);
             return;
         }
@@ -40,7 +42,11 @@ final class ArrayBlocks {
         });
     }
 
+    @SuppressWarnings("ReferenceEquality")
     static void copyToAll(Port port, Object source, List<Object> targets) {
+        if (targets.size() == 1 && targets.getFirst() == source) {
+            return;
+        }
         forEach(port, Array.getLength(source), targets.size(), (from, to) -> copyToAll(source, targets, from, to));
     }
 

@@ -1,19 +1,25 @@
 package io.tempo.internal.collective;
 
+import io.tempo.internal.settings.Algorithm;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A member's part in {@code barrier}. The meeting has already synchronised its own node. */
 public final class Barrier extends Collective<@Nullable Void> {
-    private static final Call CALL = Call.of("barrier", Call.NONE);
+    public static final Call BLOCKING = Call.of("barrier", Call.NONE);
+    public static final Call ASYNC = Call.of("barrierAsync", Call.NONE);
 
-    public Barrier(Site site) {
-        super(site, CALL);
+    public Barrier(Site site, Call call) {
+        super(site, call);
     }
 
     @Override
     public @Nullable Object run(List<Collective<?>> local, Port port) {
-        DisseminationBarrier.run(port);
+        if (site.algorithms.barrier == Algorithm.BINOMIAL) {
+            BinomialBarrier.run(port);
+        } else {
+            DisseminationBarrier.run(port);
+        }
         return null;
     }
 

@@ -1,7 +1,5 @@
 package io.tempo.internal.collective;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,10 +22,10 @@ public final class BcastInPlace extends Collective<@Nullable Void> {
         if (rootRank == port.rank()) {
             source = arrays.get(site.roster.slotOf(root));
             if (port.ranks() > 1) {
-                BinomialBcast.run(port, rootRank, site.codec.encode(source));
+                NodeBcast.send(port, site.algorithms, new NodeBcast.Cargo(source, false));
             }
         } else {
-            source = requireNonNull(site.codec.decode(BinomialBcast.run(port, rootRank, null)));
+            source = NodeBcast.receive(port, rootRank, arrays.getFirst()).array();
         }
         ArrayBlocks.copyToAll(port, source, arrays);
         return null;

@@ -1,9 +1,5 @@
 package io.tempo.internal.collective;
 
-import static java.util.Objects.requireNonNull;
-
-import org.jspecify.annotations.Nullable;
-
 /**
  * Broadcast down a binomial tree of nodes: few rounds, so it suits short values.
  *
@@ -11,17 +7,19 @@ import org.jspecify.annotations.Nullable;
  * time      ceil(log2 n) * (latency + bytes / bandwidth)
  * messages  n - 1, for n nodes
  * </pre>
+ *
+ * For long values see {@link PipelinedBcast}.
  */
 final class BinomialBcast {
     private BinomialBcast() {}
 
-    /** Returns the root's bytes, which only the root gives. */
-    static byte[] run(Port port, int rootRank, byte @Nullable [] atRoot) {
+    /** Returns the root's parts. The others' {@code atRoot} is not read. */
+    static byte[][] run(Port port, int rootRank, byte[][] atRoot) {
         BinomialTree tree = new BinomialTree(port, rootRank);
-        byte[] bytes = tree.isRoot() ? requireNonNull(atRoot) : port.receive(tree.parent(), 0)[0];
+        byte[][] parts = tree.isRoot() ? atRoot : port.receive(tree.parent(), 0);
         for (int child : tree.children().reversed()) {
-            port.send(child, 0, bytes);
+            port.send(child, 0, parts);
         }
-        return bytes;
+        return parts;
     }
 }

@@ -1,10 +1,16 @@
 package io.tempo.internal.collective;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tempo.internal.codec.Codec;
+import io.tempo.internal.codec.PrimitiveArray;
+import io.tempo.internal.operator.BuiltInOp;
+import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +34,35 @@ final class Fold {
     Fold(int size, Combiner combiner) {
         this.size = size;
         this.combiner = combiner;
+    }
+
+    /** Returns a built-in operator as a combiner, which overwrites its left operand if that is an array. */
+    static Combiner inLeft(BuiltInOp op) {
+        return (leftLo, left, right) -> {
+            if (!requireNonNull(left).getClass().isArray()) {
+                return op.apply(left, requireNonNull(right));
+            }
+            op.combine(left, requireNonNull(right), left, 0, Array.getLength(left));
+            return left;
+        };
+    }
+
+    /** Returns the same subtrees under another combiner. */
+    Fold with(Combiner other) {
+        Fold fold = new Fold(size, other);
+        fold.subtrees.addAll(subtrees);
+        return fold;
+    }
+
+    /** Returns a fold of the elements in [from, to) of this one's arrays, which are copied. */
+    Fold slice(PrimitiveArray kind, int from, int to) {
+        Fold fold = new Fold(size, combiner);
+        for (Subtree subtree : subtrees) {
+            Object slice = kind.newArray(to - from);
+            System.arraycopy(requireNonNull(subtree.value), from, slice, 0, to - from);
+            fold.subtrees.add(new Subtree(subtree.lo, subtree.hi, slice));
+        }
+        return fold;
     }
 
     /** Adds a subtree to the right of all that are there. */
@@ -69,24 +104,40 @@ final class Fold {
         return whole.value;
     }
 
-    /** Returns the bounds of all subtrees as one part, and then each value. */
     byte[][] encode(Codec codec) {
+        return encode(codec::encode);
+    }
+
+    byte[][] encodeSlice(PrimitiveArray kind, int from, int to) {
+        return encode(array -> kind.encode(requireNonNull(array), from, to - from));
+    }
+
+    /** Returns the bounds of all subtrees as one part, and then each value. */
+    private byte[][] encode(Function<@Nullable Object, byte[]> encoder) {
         byte[][] parts = new byte[1 + subtrees.size()][];
         ByteBuffer bounds = ByteBuffer.allocate(2 * Integer.BYTES * subtrees.size());
         int part = 1;
         for (Subtree subtree : subtrees) {
             bounds.putInt(subtree.lo).putInt(subtree.hi);
-            parts[part++] = codec.encode(subtree.value);
+            parts[part++] = encoder.apply(subtree.value);
         }
         parts[0] = bounds.array();
         return parts;
     }
 
     static List<Subtree> decode(Codec codec, byte[][] parts) {
+        return decode(parts, codec::decode);
+    }
+
+    static List<Subtree> decodeSlice(PrimitiveArray kind, byte[][] parts) {
+        return decode(parts, kind::decode);
+    }
+
+    private static List<Subtree> decode(byte[][] parts, Function<byte[], @Nullable Object> decoder) {
         ByteBuffer bounds = ByteBuffer.wrap(parts[0]);
         List<Subtree> decoded = new ArrayList<>();
         for (int part = 1; part < parts.length; part++) {
-            decoded.add(new Subtree(bounds.getInt(), bounds.getInt(), codec.decode(parts[part])));
+            decoded.add(new Subtree(bounds.getInt(), bounds.getInt(), decoder.apply(parts[part])));
         }
         return decoded;
     }

@@ -22,26 +22,22 @@ final class RecursiveDoublingAllreduce {
     /** Completes the fold on every node. */
     static void run(Port port, Codec codec, Fold fold) {
         int rank = port.rank();
-        int players = Integer.highestOneBit(port.ranks());
-        int pairs = port.ranks() - players;
-        boolean isPaired = rank < 2 * pairs;
-        if (isPaired && rank % 2 == 0) {
+        Tournament tournament = new Tournament(port);
+        if (tournament.sitsOut()) {
             port.send(rank + 1, NEIGHBOUR_STEP, fold.encode(codec));
             fold.subtrees().clear();
             fold.merge(Fold.decode(codec, port.receive(rank + 1, NEIGHBOUR_STEP)));
             return;
         }
-        if (isPaired) {
+        if (tournament.playsForTwo()) {
             fold.merge(Fold.decode(codec, port.receive(rank - 1, NEIGHBOUR_STEP)));
         }
-        int player = isPaired ? rank / 2 : rank - pairs;
-        for (int distance = 1; distance < players; distance *= 2) {
-            int opponent = player ^ distance;
-            int partner = opponent < pairs ? 2 * opponent + 1 : opponent + pairs;
+        for (int distance = 1; distance < tournament.players(); distance *= 2) {
+            int partner = tournament.partner(distance);
             port.send(partner, distance, fold.encode(codec));
             fold.merge(Fold.decode(codec, port.receive(partner, distance)));
         }
-        if (isPaired) {
+        if (tournament.playsForTwo()) {
             port.send(rank - 1, NEIGHBOUR_STEP, fold.encode(codec));
         }
     }

@@ -3,52 +3,48 @@ package io.tempo.internal.collective;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.Op;
+import io.tempo.internal.codec.PrimitiveArray;
 import io.tempo.internal.operator.BuiltInOp;
+import io.tempo.internal.settings.Algorithm;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A member's part in {@code reduce}, {@code allreduce} or one of their forms. */
-public final class Reduction<T extends @Nullable Object> extends Collective<T> {
-    private final int index;
-    private final Op<T> op;
-
+public final class Reduction<T extends @Nullable Object> extends Folding<T> {
     /** What the fold may overwrite: a copy of the member's value, or its very array in the in-place form. */
     private final @Nullable Object operand;
 
     private final @Nullable Object inPlace;
 
-    private Reduction(Site site, int index, String kind, int root, T value, Op<T> op, boolean isInPlace) {
-        super(site, Call.of(kind, root, op, shapeOf(kind, value, op, isInPlace)));
-        this.index = index;
-        this.op = op;
-        this.inPlace = isInPlace ? value : null;
-        this.operand = isInPlace && op instanceof BuiltInOp ? value : site.codec.copy(value);
+    private Reduction(Site site, int index, String kind, int root, T value, Op<T> op, @Nullable Object inPlace) {
+        super(
+                site,
+                index,
+                Call.of(kind, root, op, op instanceof BuiltInOp || inPlace == null ? shapeOf(value, op) : inPlace),
+                requireNonNull(op, "op"));
+        if (root == Call.NONE) {
+            site.algorithms.checkAllreduce(call(), isElementwise());
+        }
+        this.inPlace = inPlace;
+        this.operand = inPlace != null && op instanceof BuiltInOp ? value : site.codec.copy(value);
     }
 
     public static <T extends @Nullable Object> Reduction<T> toRoot(
             Site site, int index, String kind, int root, T value, Op<T> op) {
-        return new Reduction<>(site, index, kind, root, value, op, false);
+        return new Reduction<>(site, index, kind, root, value, op, null);
     }
 
-    public static <T extends @Nullable Object> Reduction<T> toAll(Site site, int index, T value, Op<T> op) {
-        return new Reduction<>(site, index, "allreduce", Call.NONE, value, op, false);
+    public static <T extends @Nullable Object> Reduction<T> toAll(
+            Site site, int index, String kind, T value, Op<T> op) {
+        return new Reduction<>(site, index, kind, Call.NONE, value, op, null);
     }
 
     public static <A> Reduction<A> toAllInPlace(Site site, int index, A array, Op<A> op) {
-        return new Reduction<>(site, index, "allreduceInPlace", Call.NONE, array, op, true);
-    }
-
-    /** A user's operator may well join arrays of different lengths, so only the other forms have a shape to compare. */
-    private static @Nullable Object shapeOf(String kind, @Nullable Object value, Op<?> op, boolean isInPlace) {
-        requireNonNull(op, "op");
-        Object shape = isInPlace ? ArrayBlocks.checkPrimitive(value, kind) : null;
-        return op instanceof BuiltInOp builtIn ? builtIn.checkOperand(value) : shape;
-    }
-
-    private boolean isElementwise() {
-        return op instanceof BuiltInOp && call().length() != Call.NONE;
+        String kind = "allreduceInPlace";
+        return new Reduction<>(site, index, kind, Call.NONE, array, op, ArrayBlocks.checkPrimitive(array, kind));
     }
 
     private boolean isToAll() {
@@ -60,59 +56,68 @@ public final class Reduction<T extends @Nullable Object> extends Collective<T> {
         if (isElementwise()) {
             return runElementwise(local, port);
         }
-        Fold fold = new Fold(
-                site.roster.size(),
-                op instanceof BuiltInOp
-                        ? (leftLo, left, right) -> apply(left, right)
-                        : (leftLo, left, right) -> applyOperatorOf(leftLo, left, right, local, port));
-        for (int slot = 0; slot < local.size(); slot++) {
-            fold.append(site.members[slot], site.members[slot] + 1, part(local, slot).operand);
-        }
+        Fold fold = foldOperands(combiner(local, port), slot -> ((Reduction<?>) local.get(slot)).operand);
         return betweenNodes(fold, port) ? site.codec.packForMany(fold.result()) : null;
+    }
+
+    /** Where the order cannot matter, a node gives one value however its members lie, and the fold is over nodes. */
+    private Fold foldOperands(Fold.Combiner combiner, IntFunction<@Nullable Object> valueInSlot) {
+        if (site.ranks() == 1 || !(op instanceof BuiltInOp builtIn && builtIn.isExactFor(requireNonNull(operand)))) {
+            return foldLocal(combiner, valueInSlot);
+        }
+        Object value = valueInSlot.apply(0);
+        for (int slot = 1; slot < site.slots(); slot++) {
+            value = combiner.combine(0, value, valueInSlot.apply(slot));
+        }
+        Fold ofNodes = new Fold(site.ranks(), combiner);
+        ofNodes.append(site.rank, site.rank + 1, value);
+        return ofNodes;
     }
 
     /** Folds inside the members' own buffers, a block at a time, and leaves the result in each that needs it. */
     private @Nullable Object runElementwise(List<Collective<?>> local, Port port) {
         List<Object> arrays = new ArrayList<>(local.size());
-        for (int slot = 0; slot < local.size(); slot++) {
-            arrays.add(requireNonNull(part(local, slot).operand));
+        for (Collective<?> part : local) {
+            arrays.add(requireNonNull(((Reduction<?>) part).operand));
         }
+        Object first = arrays.getFirst();
         boolean spreadsAtOnce = isToAll() && port.ranks() == 1;
-        ArrayBlocks.forEach(port, call().length(), arrays.size(), (from, to) -> {
-            foldElements(arrays, from, to);
-            if (spreadsAtOnce) {
-                ArrayBlocks.copyToAll(arrays.getFirst(), arrays, from, to);
-            }
-        });
+        if (arrays.size() > 1) {
+            ArrayBlocks.forEach(port, call().length(), arrays.size(), (from, to) -> {
+                foldElements(arrays, from, to);
+                if (spreadsAtOnce) {
+                    ArrayBlocks.copyToAll(first, arrays, from, to);
+                }
+            });
+        }
         if (spreadsAtOnce) {
             return null;
         }
         // Folding no elements changes nothing, and tells which arrays hold this node's subtrees.
-        Fold fold = elementwiseFold(0, call().length());
-        fold.merge(foldElements(arrays, 0, 0).subtrees());
-        if (!betweenNodes(fold, port)) {
-            return null;
+        Fold fold = foldElements(arrays, 0, 0).with(Fold.inLeft((BuiltInOp) op));
+        if (!isToAll()) {
+            return betweenNodes(fold, port) ? fold.result() : null;
         }
-        if (isToAll()) {
-            ArrayBlocks.copyToAll(port, requireNonNull(fold.result()), arrays);
-            return null;
+        long bytes = PrimitiveArray.require(first, "allreduce").bytesOf(first);
+        Object result = first;
+        switch (site.algorithms.allreduce(port.ranks(), bytes)) {
+            case PAIRWISE -> PairwiseAllreduce.run(port, fold, site.algorithms.allreduceSegmentBytes(), first);
+            case RECURSIVE_HALVING -> RecursiveHalvingAllreduce.run(port, fold, first);
+            default -> {
+                betweenNodes(fold, port);
+                result = requireNonNull(fold.result());
+            }
         }
-        return fold.result();
+        ArrayBlocks.copyToAll(port, result, arrays);
+        return null;
     }
 
     private Fold foldElements(List<Object> arrays, int from, int to) {
-        Fold fold = elementwiseFold(from, to);
-        for (int slot = 0; slot < arrays.size(); slot++) {
-            fold.append(site.members[slot], site.members[slot] + 1, arrays.get(slot));
-        }
-        return fold;
-    }
-
-    private Fold elementwiseFold(int from, int to) {
-        return new Fold(site.roster.size(), (leftLo, left, right) -> {
+        Fold.Combiner inLeft = (leftLo, left, right) -> {
             ((BuiltInOp) op).combine(requireNonNull(left), requireNonNull(right), left, from, to);
             return left;
-        });
+        };
+        return foldOperands(inLeft, arrays::get);
     }
 
     /** Tells whether this node ends up with the result. */
@@ -121,31 +126,20 @@ public final class Reduction<T extends @Nullable Object> extends Collective<T> {
             return true;
         }
         if (isToAll()) {
-            RecursiveDoublingAllreduce.run(port, site.codec, fold);
+            if (site.algorithms.allreduce(port.ranks(), 0) == Algorithm.BINOMIAL) {
+                BinomialAllreduce.run(port, site.codec, fold);
+            } else {
+                RecursiveDoublingAllreduce.run(port, site.codec, fold);
+            }
             return true;
         }
-        BinomialReduce.run(port, site.codec, site.roster.rankOf(call().root()), fold);
-        return site.holds(call().root());
-    }
-
-    /** Uses the operator of the subtree's first member where it can, so that the blame for a throw is the same in every run. */
-    private @Nullable Object applyOperatorOf(
-            int member, @Nullable Object left, @Nullable Object right, List<Collective<?>> local, Port port) {
-        Reduction<?> owner = part(local, site.holds(member) ? site.roster.slotOf(member) : 0);
-        try {
-            return owner.apply(left, right);
-        } catch (Throwable thrown) {
-            throw port.operatorFailed(owner.index, thrown);
+        int rootRank = site.roster.rankOf(call().root());
+        if (site.algorithms.reduce() == Algorithm.DIRECT) {
+            DirectReduce.run(port, site.codec, rootRank, fold);
+        } else {
+            BinomialReduce.run(port, site.codec, rootRank, fold);
         }
-    }
-
-    @SuppressWarnings({"unchecked", "NullAway"}) // Operands are copies of the members' Ts.
-    private @Nullable Object apply(@Nullable Object left, @Nullable Object right) {
-        return op.apply((T) left, (T) right);
-    }
-
-    private static Reduction<?> part(List<Collective<?>> local, int slot) {
-        return (Reduction<?>) local.get(slot);
+        return rootRank == port.rank();
     }
 
     @Override

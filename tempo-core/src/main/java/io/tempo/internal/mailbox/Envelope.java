@@ -37,6 +37,10 @@ public final class Envelope {
         return tag;
     }
 
+    public @Nullable Object payload() {
+        return payload;
+    }
+
     /** Gives the payload up, since an index may hold the envelope for a while after it is taken. */
     public @Nullable Object open() {
         Object contents = payload;

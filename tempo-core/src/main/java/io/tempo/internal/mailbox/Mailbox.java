@@ -61,9 +61,10 @@ public final class Mailbox {
         return takeFromBacklog(context, patterns);
     }
 
-    public boolean contains(long context, Patterns<?> patterns) {
+    /** Returns the oldest match, and leaves it in place. */
+    public @Nullable Envelope peek(long context, Patterns<?> patterns) {
         shelve(collectArrivals());
-        return backlog != null && backlog.find(context, patterns) != null;
+        return backlog == null ? null : backlog.find(context, patterns);
     }
 
     /** Tells whether anything has come since the owner last found nothing. */

@@ -26,6 +26,15 @@ public enum BuiltInOp implements Op<Object> {
         return this == AND || this == OR || this == XOR;
     }
 
+    /** Tells whether any order of combining such operands gives the same bits, which rounding rules out. */
+    public boolean isExactFor(Object operand) {
+        return (this != SUM && this != PRODUCT)
+                || operand instanceof Integer
+                || operand instanceof int[]
+                || operand instanceof Long
+                || operand instanceof long[];
+    }
+
     /** Returns {@code value}, or throws {@link IllegalArgumentException} if this operator does not take its type. */
     public Object checkOperand(@Nullable Object value) {
         if (value instanceof Double

@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A strand on a JDK thread: a virtual one of its own, or whichever thread borrows it. */
+/** A strand on a JDK thread: a virtual one of its own, one from a pool, or whichever thread borrows it. */
 final class ThreadStrand implements Strand, Runnable {
     /*
      * Whoever moves the state away from PARKED counts the strand as runnable again. Usually that is the waker, so a
@@ -37,6 +38,7 @@ final class ThreadStrand implements Strand, Runnable {
 
     private final VirtualThreadScheduler scheduler;
     private final @Nullable Runnable task;
+    private @Nullable ExecutorService pool;
     private volatile @Nullable Thread thread;
     private volatile int state;
     private @Nullable Wait reason;
@@ -52,6 +54,12 @@ final class ThreadStrand implements Strand, Runnable {
         this.thread = own;
     }
 
+    ThreadStrand(VirtualThreadScheduler scheduler, ExecutorService pool, Runnable task) {
+        this.scheduler = scheduler;
+        this.task = task;
+        this.pool = pool;
+    }
+
     ThreadStrand(VirtualThreadScheduler scheduler) {
         this.scheduler = scheduler;
         this.task = null;
@@ -64,12 +72,17 @@ final class ThreadStrand implements Strand, Runnable {
     @Override
     public void start() {
         countRunnable(1);
-        requireNonNull(thread).start();
+        if (pool != null) {
+            pool.execute(this);
+        } else {
+            requireNonNull(thread).start();
+        }
     }
 
     @Override
     public void run() {
         try {
+            thread = Thread.currentThread();
             requireNonNull(task).run();
         } finally {
             countRunnable(-1);
@@ -157,7 +170,7 @@ final class ThreadStrand implements Strand, Runnable {
 
     @Override
     public void interrupt() {
-        if (!isBorrowed()) {
+        if (!isBorrowed() && pool == null) {
             requireNonNull(thread).interrupt();
         }
         wake();

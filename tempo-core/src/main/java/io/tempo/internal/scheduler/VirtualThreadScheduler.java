@@ -4,6 +4,8 @@ import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -17,6 +19,9 @@ public final class VirtualThreadScheduler implements Scheduler {
     private final ThreadFactory threads = Thread.ofVirtual().factory();
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
             1, Thread.ofPlatform().name("tempo-timer").daemon().factory(), new ThreadPoolExecutor.DiscardPolicy());
+
+    private final ExecutorService background = Executors.newCachedThreadPool(
+            Thread.ofPlatform().name("tempo-background").daemon().factory());
 
     /** The started strands that are not parked, whether or not they have a core. */
     private final AtomicInteger runnable = new AtomicInteger();
@@ -42,6 +47,11 @@ public final class VirtualThreadScheduler implements Scheduler {
     }
 
     @Override
+    public Strand newBackgroundStrand(String name, Runnable task) {
+        return new ThreadStrand(this, background, task);
+    }
+
+    @Override
     public Strand borrowedStrand() {
         return new ThreadStrand(this);
     }
@@ -64,6 +74,7 @@ public final class VirtualThreadScheduler implements Scheduler {
     @Override
     public void close() {
         timer.shutdownNow();
+        background.shutdown();
     }
 
     void addRunnable(int strands) {

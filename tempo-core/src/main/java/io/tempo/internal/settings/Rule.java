@@ -43,6 +43,13 @@ record Rule(String allowed, BiPredicate<Config, String> test) {
         return between("a whole number from " + least + " to " + greatest, Rule::exactLong, least, greatest);
     }
 
+    static Rule autoOrSizeUpTo(int mebibytes) {
+        Rule size = sizeUpTo(mebibytes);
+        return new Rule(
+                "auto or " + size.allowed,
+                (config, path) -> config.getString(path).equals("auto") || size.accepts(config, path));
+    }
+
     static Rule sizeUpTo(long mebibytes) {
         return between(SIZE.allowed + ", from 1B to " + mebibytes + "MiB", Config::getBytes, 1, mebibytes << 20);
     }

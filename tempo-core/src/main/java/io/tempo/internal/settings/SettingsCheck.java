@@ -11,6 +11,7 @@ import com.typesafe.config.ConfigValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /**
@@ -26,10 +27,16 @@ public final class SettingsCheck {
     private static final String ADAPTER_SECTION = "tempo.cluster";
 
     private static final Map<String, Rule> NARROWER_RULES = Map.of(
-            "tempo.nodes", Rule.wholeNumber(1, Integer.MAX_VALUE),
-            "tempo.transport", Rule.oneOf(List.of("auto", "local", "pekko", "simulated")),
-            "tempo.limits.message-size", Rule.sizeUpTo(2000),
-            "tempo.limits.nesting-depth", Rule.wholeNumber(1, Integer.MAX_VALUE));
+            "tempo.nodes",
+            Rule.wholeNumber(1, Integer.MAX_VALUE),
+            "tempo.transport",
+            Rule.oneOf(List.of("auto", "local", "pekko", "simulated")),
+            "tempo.limits.message-size",
+            Rule.sizeUpTo(2000),
+            "tempo.collectives.segment-size",
+            Rule.autoOrSizeUpTo(1024),
+            "tempo.limits.nesting-depth",
+            Rule.wholeNumber(1, Integer.MAX_VALUE));
 
     private final Config config;
     private final Config defaults;
@@ -81,7 +88,8 @@ public final class SettingsCheck {
 
     private void checkKnown(String path, ConfigValue value, ConfigValue byDefault) {
         if (!(byDefault instanceof ConfigObject knownSection)) {
-            Rule rule = NARROWER_RULES.getOrDefault(path, Rule.like(defaults, path));
+            Rule rule = NARROWER_RULES.getOrDefault(
+                    path, Objects.requireNonNullElseGet(Algorithm.ruleFor(path), () -> Rule.like(defaults, path)));
             if (!rule.accepts(config, path)) {
                 reportWrongValue(path, value, rule.allowed());
             }

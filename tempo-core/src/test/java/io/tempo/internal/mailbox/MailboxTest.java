@@ -47,7 +47,8 @@ class MailboxTest {
                     .filter(query.accepts)
                     .findFirst();
             if (random.nextInt(4) == 0) {
-                assertThat(mailbox.contains(context, Patterns.of(query.match))).isEqualTo(oldest.isPresent());
+                assertThat(mailbox.peek(context, Patterns.of(query.match)) != null)
+                        .isEqualTo(oldest.isPresent());
             } else {
                 Envelope taken = mailbox.take(context, Patterns.of(query.match));
                 assertThat(taken == null ? null : taken.open())

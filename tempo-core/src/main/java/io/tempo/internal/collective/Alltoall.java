@@ -1,0 +1,49 @@
+package io.tempo.internal.collective;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A member's part in {@code alltoall}. All that one node has for another travels as one message. */
+public final class Alltoall<T extends @Nullable Object> extends Collective<List<T>> {
+    private final @Nullable Object[] outgoing;
+    private final @Nullable Object[] incoming;
+
+    public Alltoall(Site site, List<? extends T> values) {
+        super(site, Call.of("alltoall", Call.NONE));
+        this.outgoing = site.packEach("alltoall", values);
+        this.incoming = new Object[outgoing.length];
+    }
+
+    @Override
+    public @Nullable Object run(List<Collective<?>> local, Port port) {
+        List<Alltoall<?>> parts =
+                local.stream().<Alltoall<?>>map(part -> (Alltoall<?>) part).toList();
+        for (int to = 0; to < parts.size(); to++) {
+            for (int from = 0; from < parts.size(); from++) {
+                parts.get(to).incoming[site.member(from)] = parts.get(from).outgoing[site.member(to)];
+            }
+        }
+        PairwiseAlltoall.run(
+                port,
+                rank -> Arrays.stream(site.roster.members(rank))
+                        .boxed()
+                        .flatMap(to -> parts.stream().map(from -> (byte[]) from.outgoing[to]))
+                        .toArray(byte[][]::new),
+                (rank, pieces) -> {
+                    int senders = site.roster.count(rank);
+                    for (int to = 0; to < parts.size(); to++) {
+                        site.place(
+                                rank,
+                                Arrays.copyOfRange(pieces, to * senders, (to + 1) * senders),
+                                parts.get(to).incoming);
+                    }
+                });
+        return null;
+    }
+
+    @Override
+    public List<T> finish(@Nullable Object shared) {
+        return site.<T>unpackAll(incoming);
+    }
+}

@@ -1,0 +1,71 @@
+package io.tempo.internal.collective;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.Op;
+import io.tempo.internal.operator.BuiltInOp;
+import java.lang.reflect.Array;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A member's part in {@code reduceScatter}. Each value is copied once, and the folds run inside those copies. The
+ * subtrees that one node has for another travel as one message, by {@link PairwiseAlltoall}.
+ */
+public final class ReduceScatter<T extends @Nullable Object> extends Folding<T> {
+    private final @Nullable Object[] operands;
+    private @Nullable Object result;
+
+    public ReduceScatter(Site site, int index, List<? extends T> values, Op<T> op) {
+        this(site, index, site.oneEach("reduceScatter", values), op);
+    }
+
+    private ReduceScatter(Site site, int index, @Nullable Object[] values, Op<T> op) {
+        super(site, index, Call.ofEach("reduceScatter", requireNonNull(op, "op"), values), op);
+        for (int member = 0; member < values.length; member++) {
+            values[member] = site.codec.copy(values[member]);
+        }
+        this.operands = values;
+    }
+
+    @Override
+    public @Nullable Object run(List<Collective<?>> local, Port port) {
+        Fold.Combiner combiner = combiner(local, port);
+        Fold[] folds = new Fold[operands.length];
+        IntConsumer foldFor = member ->
+                folds[member] = foldLocal(combiner, slot -> ((ReduceScatter<?>) local.get(slot)).operands[member]);
+        if (op instanceof BuiltInOp
+                && operands[0] != null
+                && operands[0].getClass().isArray()
+                && ArrayBlocks.isWorthSharing(Array.getLength(operands[0]), (long) local.size() * folds.length)) {
+            port.share(folds.length, foldFor);
+        } else {
+            IntStream.range(0, folds.length).forEach(foldFor);
+        }
+        PairwiseAlltoall.run(
+                port,
+                rank -> Bundles.join(Arrays.stream(site.roster.members(rank))
+                        .mapToObj(member -> folds[member].encode(site.codec))
+                        .toList()),
+                (rank, parts) -> {
+                    List<byte[][]> bySlot = Bundles.split(parts);
+                    for (int slot = 0; slot < bySlot.size(); slot++) {
+                        folds[site.member(slot)].merge(Fold.decode(site.codec, bySlot.get(slot)));
+                    }
+                });
+        for (int slot = 0; slot < local.size(); slot++) {
+            Object folded = folds[site.member(slot)].result();
+            ((ReduceScatter<?>) local.get(slot)).result = op instanceof BuiltInOp ? folded : site.codec.pack(folded);
+        }
+        return null;
+    }
+
+    @Override
+    @SuppressWarnings({"unchecked", "NullAway"}) // It is a fold of the members' Ts.
+    public T finish(@Nullable Object shared) {
+        return (T) site.codec.unpack(result);
+    }
+}

@@ -1,0 +1,136 @@
+package io.tempo.internal.collective;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.Op;
+import io.tempo.internal.operator.BuiltInOp;
+import io.tempo.internal.settings.Algorithm;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A member's part in {@code scan} or {@code exscan}. Each result is made inside the one copy of a member's value. */
+public final class Scan<T extends @Nullable Object> extends Folding<T> {
+    private final Algorithm algorithm;
+    private final boolean isInclusive;
+    private @Nullable Object value;
+
+    /** A stretch of members that is a subtree of the fold. Its value ends up as the fold from 0 to its end. */
+    private static final class Stretch {
+        final int lo;
+        final int hi;
+
+        @Nullable
+        Object value;
+
+        Stretch(int lo, int hi, @Nullable Object value) {
+            this.lo = lo;
+            this.hi = hi;
+            this.value = value;
+        }
+    }
+
+    public Scan(Site site, int index, boolean isInclusive, T value, Op<T> op) {
+        super(site, index, Call.of(isInclusive ? "scan" : "exscan", Call.NONE, op, shapeOf(value, op)), op);
+        this.algorithm = site.algorithms.scan(call(), site.roster.isOneRangeEach());
+        this.isInclusive = isInclusive;
+        this.value = site.codec.copy(value);
+    }
+
+    @Override
+    public @Nullable Object run(List<Collective<?>> local, Port port) {
+        Fold.Combiner combiner = combiner(local, port);
+        List<Stretch> stretches = new ArrayList<>();
+        for (Collective<?> part : local) {
+            Scan<?> scan = (Scan<?>) part;
+            stretches.add(new Stretch(scan.index, scan.index + 1, scan.value));
+        }
+        if (port.ranks() > 1) {
+            int end = stretches.getLast().hi;
+            Fold own = foldLocal(combiner, slot -> site.codec.copy(stretches.get(slot).value));
+            for (Fold.Subtree subtree : ofOtherNodes(port, own, combiner).subtrees()) {
+                if (subtree.hi() < end) {
+                    stretches.add(new Stretch(subtree.lo(), subtree.hi(), subtree.value()));
+                }
+            }
+            stretches.sort(Comparator.comparingInt(stretch -> stretch.lo));
+        }
+        if (isElementwise()) {
+            ArrayBlocks.forEach(
+                    port,
+                    call().length(),
+                    stretches.size(),
+                    (from, to) -> accumulate(
+                            stretches,
+                            (left, right) -> ((BuiltInOp) op)
+                                    .combine(
+                                            requireNonNull(left.value),
+                                            requireNonNull(right.value),
+                                            right.value,
+                                            from,
+                                            to)));
+        } else {
+            accumulate(
+                    stretches,
+                    (left, right) -> right.value = combiner.combine(left.lo, site.codec.copy(left.value), right.value));
+        }
+        int slot = 0;
+        for (int at = 0; at < stretches.size(); at++) {
+            if (stretches.get(at).lo == site.member(slot)) {
+                int source = isInclusive ? at : at - 1;
+                ((Scan<?>) local.get(slot++)).value = source < 0 ? null : resultFrom(stretches.get(source));
+            }
+        }
+        return null;
+    }
+
+    /** A user's operator may return an object that it keeps, or the same one twice. */
+    private @Nullable Object resultFrom(Stretch stretch) {
+        return op instanceof BuiltInOp ? stretch.value : site.codec.pack(stretch.value);
+    }
+
+    private Fold ofOtherNodes(Port port, Fold own, Fold.Combiner combiner) {
+        Fold others = new Fold(site.roster.size(), combiner);
+        if (algorithm == Algorithm.RECURSIVE_DOUBLING) {
+            RecursiveDoublingScan.run(port, site.codec, own, others);
+            return others;
+        }
+        List<byte[][]> byRank = site.allgather(port, own.encode(site.codec));
+        for (int rank = 0; rank < port.ranks(); rank++) {
+            if (rank != port.rank()) {
+                others.merge(Fold.decode(site.codec, byRank.get(rank)));
+            }
+        }
+        return others;
+    }
+
+    /**
+     * Gives each stretch the fold from the first one to itself. The total of the left half goes in front of everything
+     * in the right half, which nests the operands just as the fold of each prefix does.
+     */
+    private static void accumulate(List<Stretch> stretches, BiConsumer<Stretch, Stretch> prepend) {
+        if (stretches.size() == 1) {
+            return;
+        }
+        int lo = stretches.getFirst().lo;
+        int mid = lo + Integer.highestOneBit(stretches.getLast().hi - lo - 1);
+        int split = 1;
+        while (stretches.get(split).lo < mid) {
+            split++;
+        }
+        List<Stretch> right = stretches.subList(split, stretches.size());
+        accumulate(stretches.subList(0, split), prepend);
+        accumulate(right, prepend);
+        for (Stretch stretch : right) {
+            prepend.accept(stretches.get(split - 1), stretch);
+        }
+    }
+
+    @Override
+    @SuppressWarnings({"unchecked", "NullAway"}) // At index 0 of an exscan the caller supplies the result.
+    public T finish(@Nullable Object shared) {
+        return (T) site.codec.unpack(value);
+    }
+}

@@ -1,0 +1,82 @@
+package io.tempo.internal.collective;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A member's part in {@code split}. The nodes allgather colours and keys, and each works out its own members' teams.
+ *
+ * @param <G> what the runtime makes of a new team, once on each node that has members of it
+ */
+public final class Split<G> extends Collective<Split.Place<G>> {
+    private static final int WISH_BYTES = 2 * Integer.BYTES + Long.BYTES;
+
+    private final Wish wish;
+    private final Founder<G> founder;
+    private @Nullable Place<G> place;
+
+    /** A member's new team, and its index there. */
+    public record Place<G>(G team, int index) {}
+
+    /** Makes a team from its members' present indices, in their new order. */
+    public interface Founder<G> {
+        G found(int[] members, long context);
+    }
+
+    private record Wish(int index, int color, int key, long context) {}
+
+    /** {@code context} is one that no team has ever had. A team takes that of its first member. */
+    public Split(Site site, int index, int color, int key, long context, Founder<G> founder) {
+        super(site, Call.of("split", Call.NONE));
+        this.wish = new Wish(index, color, key, context);
+        this.founder = founder;
+    }
+
+    @Override
+    public @Nullable Object run(List<Collective<?>> local, Port port) {
+        ByteBuffer own = ByteBuffer.allocate(WISH_BYTES * local.size());
+        Map<Integer, List<Wish>> byColor = new LinkedHashMap<>();
+        for (Collective<?> part : local) {
+            Wish its = ((Split<?>) part).wish;
+            own.putInt(its.color).putInt(its.key).putLong(its.context);
+            byColor.computeIfAbsent(its.color, color -> new ArrayList<>());
+        }
+        List<byte[][]> byRank = site.allgather(port, new byte[][] {own.array()});
+        for (int rank = 0; rank < port.ranks(); rank++) {
+            ByteBuffer wishes = ByteBuffer.wrap(byRank.get(rank)[0]);
+            for (int index : site.roster.members(rank)) {
+                Wish its = new Wish(index, wishes.getInt(), wishes.getInt(), wishes.getLong());
+                List<Wish> team = byColor.get(its.color);
+                if (team != null) {
+                    team.add(its);
+                }
+            }
+        }
+        byColor.values().forEach(team -> found(team, local));
+        return null;
+    }
+
+    @SuppressWarnings("unchecked") // All parts of one call come from the same method.
+    private void found(List<Wish> wishes, List<Collective<?>> local) {
+        wishes.sort(Comparator.comparingInt(Wish::key).thenComparingInt(Wish::index));
+        int[] members = wishes.stream().mapToInt(Wish::index).toArray();
+        G team = founder.found(members, wishes.getFirst().context);
+        for (int index = 0; index < members.length; index++) {
+            if (site.holds(members[index])) {
+                ((Split<G>) local.get(site.roster.slotOf(members[index]))).place = new Place<>(team, index);
+            }
+        }
+    }
+
+    @Override
+    public Place<G> finish(@Nullable Object shared) {
+        return requireNonNull(place);
+    }
+}

@@ -1,0 +1,56 @@
+package io.tempo.internal.layout;
+
+/** A layout whose blocks are dealt out in turn. */
+public record Cyclic(long length, int owners, long blockLength) implements Division {
+    public Cyclic {
+        Division.checkSize(length, owners);
+        if (blockLength < 1) {
+            throw new IllegalArgumentException(
+                    "A block needs at least one element, but its length is " + blockLength + ".");
+        }
+    }
+
+    @Override
+    public long count(int owner) {
+        check(owner, owners, "owner");
+        long fullBlocks = length / blockLength;
+        long next = fullBlocks % owners;
+        return fullBlocks / owners * blockLength
+                + (owner < next ? blockLength : owner == next ? length % blockLength : 0);
+    }
+
+    @Override
+    public long globalOffset(int owner, long localOffset) {
+        check(localOffset, count(owner), "local offset");
+        return (localOffset / blockLength * owners + owner) * blockLength + localOffset % blockLength;
+    }
+
+    @Override
+    public int ownerOf(long globalOffset) {
+        check(globalOffset, length, "offset");
+        return (int) (globalOffset / blockLength % owners);
+    }
+
+    @Override
+    public long localOffset(long globalOffset) {
+        check(globalOffset, length, "offset");
+        return globalOffset / blockLength / owners * blockLength + globalOffset % blockLength;
+    }
+
+    @Override
+    public long stretchEnd(long globalOffset) {
+        return owners == 1
+                ? length
+                : globalOffset + Math.min(length - globalOffset, blockLength - globalOffset % blockLength);
+    }
+
+    @Override
+    public long fingerprint() {
+        return Division.mix(Division.mix(Division.mix(2, length), owners), blockLength);
+    }
+
+    @Override
+    public String toString() {
+        return "blockCyclic(length " + length + ", " + owners + " owners, blocks of " + blockLength + ")";
+    }
+}

@@ -1,0 +1,70 @@
+package io.tempo.internal.layout;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** All that goes from one old owner to one new owner, as regular sweeps, so that a fine cyclic layout needs few. */
+final class Route {
+    final int peer;
+    private final List<Sweep> sweeps = new ArrayList<>(1);
+    private int elements;
+
+    /** {@code repeats} stretches of one length, evenly spaced in the source and in the target. */
+    private static final class Sweep {
+        final int source;
+        final int target;
+        final int length;
+        int sourceStride;
+        int targetStride;
+        int repeats = 1;
+
+        Sweep(int source, int target, int length) {
+            this.source = source;
+            this.target = target;
+            this.length = length;
+        }
+
+        boolean extend(int nextSource, int nextTarget, int nextLength) {
+            if (repeats == 1) {
+                sourceStride = nextSource - source;
+                targetStride = nextTarget - target;
+            }
+            boolean fits = nextLength == length
+                    && nextSource == source + (long) repeats * sourceStride
+                    && nextTarget == target + (long) repeats * targetStride;
+            repeats += fits ? 1 : 0;
+            return fits;
+        }
+    }
+
+    Route(int peer) {
+        this.peer = peer;
+    }
+
+    void add(int source, int target, int length) {
+        if (sweeps.isEmpty() || !sweeps.getLast().extend(source, target, length)) {
+            sweeps.add(new Sweep(source, target, length));
+        }
+        elements += length;
+    }
+
+    int elements() {
+        return elements;
+    }
+
+    /** Copies the route's elements. A packed array holds just those, one after another. */
+    void copy(Object source, boolean isSourcePacked, Object target, boolean isTargetPacked) {
+        int packed = 0;
+        for (Sweep sweep : sweeps) {
+            for (int repeat = 0; repeat < sweep.repeats; repeat++) {
+                System.arraycopy(
+                        source,
+                        isSourcePacked ? packed : sweep.source + repeat * sweep.sourceStride,
+                        target,
+                        isTargetPacked ? packed : sweep.target + repeat * sweep.targetStride,
+                        sweep.length);
+                packed += sweep.length;
+            }
+        }
+    }
+}

@@ -1,0 +1,203 @@
+package io.tempo.internal.codec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tempo.Grid;
+import io.tempo.LimitExceededException;
+import io.tempo.Op;
+import io.tempo.TempoException;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class CodecTest {
+    private final Codec codec = new Codec(getClass().getClassLoader(), 1 << 20, 100);
+
+    private record Pair(Object first, Object second) {}
+
+    private static final class Labelled extends ArrayList<Object> {
+        final String label;
+
+        Labelled(String label) {
+            this.label = label;
+        }
+    }
+
+    private static final class Cached implements Serializable {
+        final int number = 7;
+        transient String text;
+
+        private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+            in.defaultReadObject();
+            text = "rebuilt " + number;
+        }
+    }
+
+    private static final class Unreadable extends RuntimeException {
+        Unreadable() {
+            super("why", new ArithmeticException("inner"));
+        }
+
+        private Object readResolve() {
+            throw new IllegalStateException("not here");
+        }
+    }
+
+    private static final class Connected extends RuntimeException {
+        @SuppressWarnings("unused") // It is there to be refused.
+        final Socket socket = new Socket();
+    }
+
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    private <T> T overTheWire(T value) {
+        // Another instance reads it, as on another node.
+        return (T) new Codec(getClass().getClassLoader(), 1 << 20, 100).decode(codec.encode(value));
+    }
+
+    static Stream<Object> equalAndOfTheSameClass() {
+        return Stream.of(
+                "\uD800 half a pair",
+                'c',
+                (short) 1,
+                1.5f,
+                Long.MIN_VALUE,
+                BigDecimal.TEN,
+                LocalDate.of(2020, 2, 29),
+                URI.create("file:/a"),
+                Path.of("a", "b"),
+                Optional.of(List.of(1)),
+                OptionalInt.empty(),
+                Set.of(1, 2, 3),
+                Map.of("a", List.of()),
+                Stream.of(1, null).toList(),
+                Collections.nCopies(3, "x"),
+                Collections.synchronizedMap(new HashMap<>(Map.of(1, 2))),
+                EnumSet.of(TimeUnit.DAYS),
+                new LinkedHashMap<>(Map.of(1, new Pair(1, null))),
+                BitSet.valueOf(new long[] {5}),
+                new ConcurrentHashMap<>(Map.of(1, 2)),
+                String.class,
+                new Pair(new boolean[0].getClass(), Grid.of(2, 3)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("equalAndOfTheSameClass")
+    void aValueArrivesEqualAndInItsClass(Object value) {
+        assertThat(overTheWire(value)).isEqualTo(value).hasSameClassAs(value);
+        assertThat(codec.copy(value)).isEqualTo(value).hasSameClassAs(value);
+    }
+
+    @Test
+    void everyKindOfPrimitiveArrayArrivesAloneAndInsideAValue() {
+        Object[] arrays = {
+            new double[] {-0.0, Double.NaN},
+            new int[] {-1},
+            new long[] {1L << 40},
+            new byte[] {-1},
+            new float[] {1.5f},
+            new short[] {-2},
+            new char[] {'x'},
+            new boolean[] {true, false},
+            new int[0]
+        };
+        assertThat(Objects.deepEquals(overTheWire(arrays), arrays)).isTrue();
+        assertThat(Objects.deepEquals(
+                        Arrays.stream(arrays).map(this::overTheWire).toArray(), arrays))
+                .isTrue();
+    }
+
+    @Test
+    void viewsArriveWithTheirContents() {
+        Map<String, Integer> map = new TreeMap<>(Map.of("a", 1, "b", 2));
+        assertThat(overTheWire(map.keySet())).containsExactly("a", "b");
+        assertThat(overTheWire(map.values())).containsExactly(1, 2);
+        assertThat(overTheWire(map.entrySet())).isEqualTo(map.entrySet());
+        assertThat(overTheWire(Map.entry("a", 1))).isEqualTo(Map.entry("a", 1));
+        assertThat(overTheWire(Pattern.compile("a+")).matcher("aa").matches()).isTrue();
+        assertThat(overTheWire(new AtomicLong(3))).hasValue(3);
+    }
+
+    @Test
+    void aClassKeepsItsExtraFieldsAndItsOwnSerialForm() {
+        Labelled list = new Labelled("kept");
+        list.add(new Pair(1, 2));
+        assertThat(overTheWire(list).label).isEqualTo("kept");
+        assertThat(overTheWire(list)).containsExactly(new Pair(1, 2));
+        assertThat(overTheWire(new Cached()).text).isEqualTo("rebuilt 7");
+    }
+
+    @Test
+    void onlyWhatNobodyCanChangeIsShared() {
+        Pair immutable = new Pair("a", List.of(new Pair(1, TimeUnit.DAYS)));
+        assertThat(codec.copy(immutable)).isSameAs(immutable);
+        int[] array = {1};
+        Pair copy = (Pair) codec.copy(new Pair(List.of(array), array));
+        assertThat(copy.second()).isNotSameAs(array).isSameAs(((List<?>) copy.first()).getFirst());
+    }
+
+    @Test
+    void aLambdaTakesItsCapturesAlongAndANonSerializableOneIsRefused() {
+        Pair captured = new Pair(new int[] {4}, null);
+        Op<Integer> op = (a, b) -> a + b + ((int[]) captured.first())[0];
+        assertThat(overTheWire(op).apply(1, 2)).isEqualTo(7);
+        Runnable plain = () -> {};
+        assertThatThrownBy(() -> codec.encode(new Pair(1, plain)))
+                .hasMessageContainingAll("Pair.second", "lambda", "Serializable");
+    }
+
+    @Test
+    void aValuePastTheSizeLimitIsRefusedOnEveryPath() {
+        for (Object large : List.of(new long[1 << 18], new Pair(new long[1 << 18], null), "x".repeat(2 << 20))) {
+            assertThatThrownBy(() -> codec.pack(large))
+                    .isInstanceOf(LimitExceededException.class)
+                    .hasMessageContaining("tempo.limits.message-size");
+            assertThatThrownBy(() -> codec.encode(large)).isInstanceOf(LimitExceededException.class);
+        }
+        assertThat(overTheWire("still works")).isEqualTo("still works");
+    }
+
+    @Test
+    void aValueThatFailsToDecodeThrowsAtTheReceiver() {
+        Object packed = codec.pack(new Unreadable());
+        assertThatThrownBy(() -> codec.unpack(packed))
+                .isInstanceOf(TempoException.class)
+                .hasMessageContaining("not here");
+    }
+
+    @Test
+    void aFailureThatCannotBeRebuiltGetsAStandIn() {
+        Throwable unreadable = new Unreadable();
+        Throwable standIn = codec.decodeFailure(codec.encodeFailure(unreadable));
+        assertThat(standIn).hasMessageContainingAll("Unreadable", "why").cause().hasMessageContaining("inner");
+        assertThat(standIn.getStackTrace()).isEqualTo(unreadable.getStackTrace());
+        assertThat(codec.decodeFailure(codec.encodeFailure(new Connected()))).hasMessageContaining("Connected");
+    }
+}

@@ -1,0 +1,247 @@
+package io.tempo.internal.collective;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import io.tempo.Op;
+import io.tempo.internal.address.Placement;
+import io.tempo.internal.address.Roster;
+import io.tempo.internal.settings.Algorithm;
+import io.tempo.internal.settings.Settings;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Forces each algorithm on many placements, against a serial oracle and against the message count in its header. */
+class AlgorithmsTest {
+    private static final int SEGMENT_ELEMENTS = 8;
+
+    @SuppressWarnings("UnnecessaryLambda")
+    private static final Op<String> BRACKETS = (a, b) -> "(" + a + " " + b + ")";
+
+    static Stream<Arguments> everyAlgorithm() {
+        return new TreeMap<>(Algorithm.CHOICES)
+                .entrySet().stream()
+                        .flatMap(entry ->
+                                entry.getValue().stream().map(algorithm -> Arguments.of(entry.getKey(), algorithm)));
+    }
+
+    private static AlgorithmTable forcing(String settings) {
+        return new AlgorithmTable(Settings.load(
+                ConfigFactory.parseString("tempo.collectives {" + settings + "}"),
+                AlgorithmsTest.class.getClassLoader()));
+    }
+
+    @ParameterizedTest(name = "{0} by {1}")
+    @MethodSource("everyAlgorithm")
+    void givesTheSerialAnswerWithTheStatedMessages(String collective, Algorithm algorithm) {
+        AlgorithmTable table =
+                forcing(collective + " = " + algorithm + ", segment-size = " + SEGMENT_ELEMENTS * Double.BYTES);
+        SplittableRandom random = new SplittableRandom(1);
+        for (int nodes = 1; nodes <= 13; nodes++) {
+            int n = nodes;
+            int size = nodes + random.nextInt(3 * nodes);
+            List<Placement> placements = List.of(
+                    new Placement.Blocks(nodes, nodes),
+                    new Placement.Blocks(size, nodes),
+                    new Placement.RoundRobin(size, nodes),
+                    Placement.Runs.of(size, nodes, index -> random.nextInt(n)));
+            for (Placement placement : placements) {
+                if (!collective.equals("scan")
+                        || algorithm == Algorithm.ALLGATHER
+                        || new Roster(placement).isOneRangeEach()) {
+                    for (int length :
+                            new int[] {0, 1, SEGMENT_ELEMENTS - 1, SEGMENT_ELEMENTS, SEGMENT_ELEMENTS + 1, 1000}) {
+                        new Trial(placement, table, algorithm, random.nextInt(placement.size()), length)
+                                .run(collective);
+                    }
+                }
+            }
+        }
+    }
+
+    private record Trial(Placement placement, AlgorithmTable table, Algorithm algorithm, int root, int length) {
+        void run(String collective) {
+            int size = placement.size();
+            int n = new Roster(placement).ranks();
+            int rounds = 32 - Integer.numberOfLeadingZeros(n - 1);
+            switch (collective) {
+                case "barrier" ->
+                    check(
+                            (site, i) -> new Barrier(site, Barrier.BLOCKING),
+                            i -> null,
+                            algorithm == Algorithm.BINOMIAL ? 2 * (n - 1) : n * rounds);
+                case "bcast" ->
+                    check(
+                            (site, i) -> new Bcast<>(site, i, "bcast", root, i == root ? reals(i) : null),
+                            i -> reals(root),
+                            (n - 1)
+                                    * (algorithm == Algorithm.BINOMIAL
+                                            ? 1
+                                            : 1 + Math.ceilDiv(length, SEGMENT_ELEMENTS)));
+                case "reduce" -> {
+                    check(
+                            (site, i) -> Reduction.toRoot(site, i, "reduce", root, "" + i, BRACKETS),
+                            i -> i == root ? brackets(size) : null,
+                            n - 1);
+                    check(
+                            (site, i) -> Reduction.toRoot(site, i, "reduce", root, reals(i), Op.sum()),
+                            i -> i == root ? sum(size, 0) : null,
+                            n - 1);
+                }
+                case "allreduce" -> allreduce(size, n);
+                case "scan" ->
+                    scan(size, algorithm == Algorithm.ALLGATHER ? n * rounds : n * rounds - ((1 << rounds) - 1));
+                case "gather" ->
+                    check(
+                            (site, i) -> new Gather<>(site, i, root, piece(i, 0)),
+                            i -> i == root ? each(from -> piece(from, 0)) : List.of(),
+                            n - 1);
+                case "scatter" ->
+                    check(
+                            (site, i) -> new Scatter<>(site, i, root, i == root ? each(to -> piece(0, to)) : null),
+                            i -> piece(0, i),
+                            n - 1);
+                case "allgather" ->
+                    check(
+                            (site, i) -> new Allgather<>(site, piece(i, 0)),
+                            i -> each(from -> piece(from, 0)),
+                            algorithm == Algorithm.RING ? n * (n - 1) : n * rounds);
+                case "alltoall" ->
+                    check(
+                            (site, i) -> new Alltoall<>(site, each(to -> piece(i, to))),
+                            i -> each(from -> piece(from, i)),
+                            n * (n - 1));
+                case "reduce-scatter" ->
+                    check(
+                            (site, i) -> new ReduceScatter<>(site, i, each(to -> reals(i + to)), Op.sum()),
+                            i -> sum(size, i),
+                            n * (n - 1));
+                default -> throw new AssertionError("No trial for " + collective);
+            }
+        }
+
+        private void allreduce(int size, int n) {
+            int p = Integer.highestOneBit(n);
+            int log = Integer.numberOfTrailingZeros(p);
+            int segments = IntStream.range(0, n)
+                    .map(r -> Math.ceilDiv(length * (r + 1) / n - length * r / n, SEGMENT_ELEMENTS))
+                    .sum();
+            int messages = switch (algorithm) {
+                case BINOMIAL -> 2 * (n - 1);
+                case PAIRWISE -> 2 * (n - 1) * segments;
+                case RECURSIVE_HALVING -> 2 * p * log + 2 * (n - p);
+                default -> p * log + 2 * (n - p);
+            };
+            double[] sum = sum(size, 0);
+            double[] max = fold(0, size, this::reals, elementwise(Math::max));
+            check((site, i) -> Reduction.toAllInPlace(site, i, reals(i), Op.sum()), i -> sum, messages);
+            check((site, i) -> Reduction.toAll(site, i, "allreduce", reals(i), Op.max()), i -> max, messages);
+            if (algorithm == Algorithm.BINOMIAL || algorithm == Algorithm.RECURSIVE_DOUBLING) {
+                check(
+                        (site, i) -> Reduction.toAll(site, i, "allreduce", "" + i, BRACKETS),
+                        i -> brackets(size),
+                        messages);
+            }
+        }
+
+        private void scan(int size, int messages) {
+            check((site, i) -> new Scan<>(site, i, true, "" + i, BRACKETS), i -> brackets(i + 1), messages);
+            check(
+                    (site, i) -> new Scan<>(site, i, false, "" + i, BRACKETS),
+                    i -> i == 0 ? null : brackets(i),
+                    messages);
+            if (length < 100 || size < 10) {
+                check((site, i) -> new Scan<>(site, i, true, reals(i), Op.sum()), i -> sum(i + 1, 0), messages);
+                check(
+                        (site, i) -> new Scan<>(site, i, false, reals(i), Op.sum()),
+                        i -> i == 0 ? null : sum(i, 0),
+                        messages);
+            }
+        }
+
+        private void check(Bench.Part part, IntFunction<Object> expected, int messages) {
+            Bench bench = new Bench(placement, table);
+            List<Object> results = bench.run(part);
+            for (int index = 0; index < results.size(); index++) {
+                if (!Objects.deepEquals(results.get(index), expected.apply(index))) {
+                    assertThat(results.get(index))
+                            .as("member %d of %s", index, this)
+                            .isEqualTo(expected.apply(index));
+                    throw new AssertionError("Member " + index + " of " + this + " has other bits.");
+                }
+            }
+            assertThat(bench.messages()).as("messages of %s", this).isEqualTo(messages);
+        }
+
+        private <T> List<T> each(IntFunction<T> value) {
+            return IntStream.range(0, placement.size()).mapToObj(value).toList();
+        }
+
+        private String piece(int from, int to) {
+            return (from + ">" + to).repeat((from + to + length) % 4);
+        }
+
+        private double[] reals(int seed) {
+            SplittableRandom random = new SplittableRandom(seed);
+            double[] reals = new double[length];
+            Arrays.setAll(reals, i -> Math.scalb(random.nextDouble(-1, 1), random.nextInt(-20, 20)));
+            return reals;
+        }
+
+        private double[] sum(int end, int shift) {
+            return fold(0, end, index -> reals(index + shift), elementwise(Double::sum));
+        }
+    }
+
+    private static BinaryOperator<double[]> elementwise(java.util.function.DoubleBinaryOperator op) {
+        return (a, b) -> IntStream.range(0, a.length)
+                .mapToDouble(i -> op.applyAsDouble(a[i], b[i]))
+                .toArray();
+    }
+
+    private static String brackets(int end) {
+        return fold(0, end, String::valueOf, BRACKETS);
+    }
+
+    private static <T> T fold(int lo, int hi, IntFunction<T> valueOf, BinaryOperator<T> op) {
+        int mid = lo + Integer.highestOneBit(hi - lo - 1);
+        return hi - lo == 1 ? valueOf.apply(lo) : op.apply(fold(lo, mid, valueOf, op), fold(mid, hi, valueOf, op));
+    }
+
+    @Test
+    void anAlgorithmThatCannotApplyIsAnErrorThatNamesItsSetting() {
+        Placement dealt = new Placement.RoundRobin(4, 2);
+        assertThatThrownBy(() -> new Bench(dealt, forcing("allreduce = pairwise"))
+                        .run((site, i) -> Reduction.toAll(site, i, "allreduce", 1, Op.sum())))
+                .hasMessageContainingAll(
+                        "IllegalArgumentException", "tempo.collectives.allreduce", "pairwise", "allreduce(Integer");
+        assertThatThrownBy(() -> new Bench(dealt, forcing("scan = recursive-doubling"))
+                        .run((site, i) -> new Scan<>(site, i, true, 1, Op.sum())))
+                .hasMessageContainingAll("tempo.collectives.scan", "one range");
+        assertThatThrownBy(() -> forcing("bcast = ring"))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContainingAll("tempo.collectives.bcast", "chain");
+    }
+
+    @Test
+    void theTablePipelinesOnlyLongValues() {
+        AlgorithmTable table = forcing("");
+        assertThat(table.bcast(64, 1000)).isEqualTo(Algorithm.BINOMIAL);
+        assertThat(table.bcast(8, 64 << 20)).isEqualTo(Algorithm.CHAIN);
+        assertThat(table.bcast(1024, 4 << 20)).isEqualTo(Algorithm.BINARY_TREE);
+        assertThat(table.segmentBytes(64, 1 << 20, 1)).isLessThan(table.segmentBytes(4, 64 << 20, 1));
+    }
+}

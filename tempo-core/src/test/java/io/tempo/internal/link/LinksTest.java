@@ -1,0 +1,147 @@
+package io.tempo.internal.link;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wire;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Two nodes on a wire and a clock that the test drives by hand, so that a seed decides every loss. */
+class LinksTest {
+    private static final int FRAME_BYTES = 1000;
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record InFlight(int to, byte[] frame) {}
+
+    private final List<InFlight> inFlight = new ArrayList<>();
+    private final List<Runnable> timers = new ArrayList<>();
+    private final Map<Integer, Wire.Listener> listeners = new HashMap<>();
+    private final List<List<byte[][]>> received = List.of(new ArrayList<>(), new ArrayList<>());
+    private final List<String> losses = new ArrayList<>();
+    private final List<Links> links = List.of(open(0), open(1));
+
+    private Links open(int node) {
+        Wire wire = fake(Wire.class, (method, arguments) -> switch (method) {
+            case "nodes" -> 2;
+            case "maxFrameBytes" -> FRAME_BYTES;
+            case "listen" -> listeners.put(node, (Wire.Listener) arguments[0]);
+            case "send" -> inFlight.add(new InFlight((int) arguments[0], (byte[]) arguments[1]));
+            default -> throw new UnsupportedOperationException(method);
+        });
+        Scheduler scheduler = fake(Scheduler.class, (method, arguments) -> timers.add((Runnable) arguments[1]));
+        Links opened = new Links(wire, scheduler, new Links.Receiver() {
+            @Override
+            public void onMessage(int peer, byte[][] parts) {
+                received.get(node).add(parts);
+            }
+
+            @Override
+            public void onNodeLost(int peer, String reason) {
+                losses.add(reason);
+            }
+        });
+        opened.start();
+        return opened;
+    }
+
+    private static <T> T fake(Class<T> type, BiFunction<String, Object[], Object> answer) {
+        return type.cast(java.lang.reflect.Proxy.newProxyInstance(
+                type.getClassLoader(),
+                new Class<?>[] {type},
+                (proxy, method, arguments) -> answer.apply(method.getName(), arguments)));
+    }
+
+    /** Carries one frame, or lets the timers run if there is none. Returns false once nothing is left to happen. */
+    private boolean step(SplittableRandom random, double roughness) {
+        if (inFlight.isEmpty()) {
+            List<Runnable> due = List.copyOf(timers);
+            timers.clear();
+            due.forEach(Runnable::run);
+            return !due.isEmpty();
+        }
+        if (random.nextDouble() < roughness / 20) {
+            inFlight.clear();
+            return true;
+        }
+        int at = random.nextDouble() < roughness ? random.nextInt(inFlight.size()) : 0;
+        InFlight next = random.nextDouble() < roughness ? inFlight.get(at) : inFlight.remove(at);
+        assertThat(next.frame.length).isLessThanOrEqualTo(FRAME_BYTES);
+        if (random.nextDouble() >= roughness) {
+            listeners.get(next.to).onFrame(1 - next.to, next.frame);
+        }
+        return true;
+    }
+
+    private void settle(SplittableRandom random, double roughness) {
+        for (int steps = 0; step(random, roughness); steps++) {
+            assertThat(steps).as("steps until the links fall silent").isLessThan(1_000_000);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {0, 0.01, 0.1, 0.3})
+    void messagesArriveOnceAndInOrderThoughFramesAreLostDoubledAndSwapped(double roughness) {
+        SplittableRandom random = new SplittableRandom(7);
+        List<List<byte[][]>> sent = List.of(new ArrayList<>(), new ArrayList<>());
+        for (int count = 0; count < 2000; count++) {
+            int from = random.nextInt(2);
+            byte[][] parts = new byte[random.nextInt(4)][];
+            for (int part = 0; part < parts.length; part++) {
+                parts[part] = new byte[random.nextInt(random.nextInt(10) == 0 ? 5 * FRAME_BYTES : 4)];
+                random.nextBytes(parts[part]);
+            }
+            sent.get(1 - from).add(parts);
+            links.get(from).send(1 - from, parts);
+            step(random, roughness);
+        }
+        AtomicInteger arrivedWhenDrained = new AtomicInteger();
+        links.get(0).whenDrained(() -> arrivedWhenDrained.set(received.get(1).size()));
+        settle(random, roughness);
+        assertThat(arrivedWhenDrained).hasValue(sent.get(1).size());
+        assertThat(Arrays.deepEquals(received.get(0).toArray(), sent.get(0).toArray()))
+                .isTrue();
+        assertThat(Arrays.deepEquals(received.get(1).toArray(), sent.get(1).toArray()))
+                .isTrue();
+        assertThat(links.get(1).framesReceived()).isEqualTo(links.get(0).framesSent());
+        assertThat(links.get(0).framesResent() > 0).isEqualTo(roughness > 0);
+    }
+
+    @Test
+    void aBurstOfShortMessagesTravelsInBatches() {
+        for (int count = 0; count < 1000; count++) {
+            links.get(0).send(1, new byte[2]);
+        }
+        settle(new SplittableRandom(1), 0);
+        assertThat(received.get(1)).hasSize(1000);
+        assertThat(links.get(0).framesSent()).isLessThan(40);
+    }
+
+    @Test
+    void aSenderIsHeldBackUntilThePeerTakesFramesInOrIsLost() {
+        AtomicInteger released = new AtomicInteger();
+        links.get(0).send(1, new byte[Link.WINDOW_BYTES + (Link.WINDOW_FRAMES + 1) * FRAME_BYTES]);
+        links.get(0).whenRoom(1, released::incrementAndGet);
+        assertThat(inFlight).hasSize(Link.WINDOW_FRAMES);
+        assertThat(released).hasValue(0);
+        settle(new SplittableRandom(1), 0);
+        assertThat(released).hasValue(1);
+
+        links.get(0).send(1, new byte[2 * Link.WINDOW_BYTES]);
+        links.get(0).whenRoom(1, released::incrementAndGet);
+        links.get(0).whenDrained(released::incrementAndGet);
+        listeners.get(0).onNodeLost(1, "gone");
+        listeners.get(0).onNodeLost(1, "gone again");
+        assertThat(released).hasValue(3);
+        assertThat(losses).containsExactly("gone");
+    }
+}
