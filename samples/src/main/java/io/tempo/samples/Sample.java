@@ -5,6 +5,9 @@ import java.io.PrintWriter;
 
 /** A program that {@code tempo sample} can run. Its picocli annotations give its name and its own options. */
 public interface Sample {
+    /** Reads what the user named, before any node starts, so that a mistake shows at once. */
+    default void readInput() {}
+
     /** Computes with {@code elements} members, prints the answer, and returns whether it is right. */
     boolean run(Tempo tempo, int elements, PrintWriter out) throws Exception;
 

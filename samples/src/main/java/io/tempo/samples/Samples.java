@@ -2,6 +2,7 @@ package io.tempo.samples;
 
 import io.tempo.samples.nas.Cg;
 import io.tempo.samples.nas.Ep;
+import io.tempo.samples.nas.Is;
 import java.util.List;
 
 /** The catalogue of samples. */
@@ -10,6 +11,16 @@ public final class Samples {
 
     /** Returns a fresh instance of each, simplest first. */
     public static List<Sample> all() {
-        return List.of(new Ring(), new Pi(), new Farm(), new Stencil(), new Ep(), new Cg());
+        return List.of(
+                new Ring(),
+                new Pi(),
+                new Farm(),
+                new Stencil(),
+                new Ep(),
+                new Cg(),
+                new Is(),
+                new WordCount(),
+                new KMeans(),
+                new Coupler());
     }
 }

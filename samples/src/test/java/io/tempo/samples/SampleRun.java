@@ -21,6 +21,7 @@ final class SampleRun {
                 .findFirst()
                 .orElseThrow();
         new CommandLine(sample).parseArgs(Arrays.copyOfRange(command, 1, command.length));
+        sample.readInput();
         StringWriter output = new StringWriter();
         try (Tempo tempo = Tempo.start()) {
             boolean verified = sample.run(tempo, elements, new PrintWriter(output));

@@ -2,8 +2,10 @@ package io.tempo.samples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.regex.Pattern;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The expected lines are published figures or closed forms, so they check each sample's own check too. */
 class SamplesTest {
@@ -23,10 +25,31 @@ class SamplesTest {
             ep --class W      | 3    | pairs = 26354769
             cg                | 1    | zeta = 8.5971775078648
             cg                | 3    | zeta = 8.5971775078648
-            cg                | 37   | zeta = 8.597177507864
+            cg                | 37   | zeta = 8.5971775078648
             cg --class W      | 2    | zeta = 10.36259508712
+            is                | 1    | ranks as published = 50 of 50
+            is                | 150  | ranks as published = 50 of 50
+            is --class W      | 5    | ranks as published = 50 of 50
+            wordcount         | 5    | words = 13
+            coupler           | 5    | cells in place = 2000000 of 2000000
+            coupler           | 30   | cells in place = 2000000 of 2000000
             """)
     void givesTheKnownAnswerOnAnyNumberOfMembers(String command, int elements, String answer) throws Exception {
         assertThat(SampleRun.verified(elements, command.split(" "))).contains(answer);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 7})
+    void kmeansFindsTheSitesThatThePointsWereScatteredRound(int elements) throws Exception {
+        Pattern centre = Pattern.compile("\\((\\d+), (\\d+)\\)");
+
+        assertThat(centre.matcher(SampleRun.verified(elements, "kmeans")).results())
+                .map(found -> nearestTen(found.group(1)) + " " + nearestTen(found.group(2)))
+                .containsExactlyInAnyOrder(
+                        "1000 1000", "2000 1000", "3000 1000", "1000 2000", "2000 2000", "3000 2000");
+    }
+
+    private static long nearestTen(String number) {
+        return 10 * Math.round(Double.parseDouble(number) / 10);
     }
 }

@@ -49,6 +49,7 @@ final class SampleCommand implements Runnable {
         if (elements != null && elements < 1) {
             throw new UsageException("--elements must be 1 or more, but is " + elements + ".");
         }
+        sample.readInput();
         job.apply(ClassLoader.getSystemClassLoader());
         PrintWriter out = command.getOut();
         boolean verified;

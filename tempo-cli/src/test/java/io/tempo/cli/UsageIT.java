@@ -15,6 +15,7 @@ class UsageIT extends InFolder {
             sample ring --elements 0       | --elements must be 1 or more
             sample ring --nodes 0          | --nodes: tempo.nodes must be a whole number from 1
             sample ring --jvm -Xmx1q       | The JVM refuses
+            sample wordcount missing.txt   | missing.txt: no such file
             run Missing.java               | Missing.java: no such file
             run Missing                    | There is no class Missing
             run java.lang.String           | There is no main method

@@ -9,12 +9,13 @@ import io.tempo.samples.support.Block;
 import io.tempo.samples.support.Progress;
 import io.tempo.samples.support.SizeOption;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** The conjugate gradient kernel, with a block of rows for each member. {@link CgSolver} has the mathematics. */
-@Command(name = "cg", description = "NAS CG, an eigenvalue of a sparse matrix: allreduce.")
+@Command(name = "cg", description = "NAS CG, an eigenvalue of a sparse matrix: allgather and allreduce.")
 public final class Cg implements Sample {
     @Mixin
     private SizeOption size = new SizeOption();
@@ -37,11 +38,19 @@ public final class Cg implements Sample {
     /** Builds this member's rows, and returns a solver that all members must run together. */
     public static CgSolver solver(Member self, CgProblem problem) {
         Block rows = Block.of(problem.order(), self.index(), self.size());
-        return new CgSolver(new CgMatrix(problem, rows), share -> self.allreduce(share, Op.sum()), part -> {
-            double[] whole = new double[problem.order()];
-            System.arraycopy(part, 0, whole, rows.from(), part.length);
-            self.allreduceInPlace(whole, Op.sum());
-            return whole;
-        });
+        double[] whole = new double[problem.order()];
+        return new CgSolver(
+                new CgMatrix(problem, rows),
+                share -> self.allreduce(share, Op.sum()),
+                part -> concatenate(self.allgather(part), whole));
+    }
+
+    private static double[] concatenate(List<double[]> parts, double[] whole) {
+        int offset = 0;
+        for (double[] part : parts) {
+            System.arraycopy(part, 0, whole, offset, part.length);
+            offset += part.length;
+        }
+        return whole;
     }
 }

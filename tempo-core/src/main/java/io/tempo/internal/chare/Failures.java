@@ -31,10 +31,10 @@ final class Failures {
     /** Tells node 0, and the other nodes of the collection if there is one. */
     void announce(Failure failure, @Nullable CollectionRef collection) {
         if (lostNode != null) {
-    // The loss is the failure to report, and every chare hears of it by itself.
-    return;
-}
-node.peers.tell(0, new Failed(failure));
+            // The loss is the failure to report, and every chare hears of it by itself.
+            return;
+        }
+        node.peers.tell(0, new Failed(failure));
         if (collection != null) {
             node.peers.tellOthers(collection.roster().nodes(), new SiblingFailed(failure));
         }
