@@ -56,6 +56,12 @@ public interface Tempo extends Chare, AutoCloseable {
     void awaitAll();
 
     /**
+     * Describes the live job as a deadlock report would: who runs and who waits, at which line, and for what. Any thread
+     * may call it at any time, and it blocks only until the nodes have answered. The text is for people, and may change.
+     */
+    String status();
+
+    /**
      * Stops every chare, waits for them for at most {@code tempo.stop-timeout}, and shuts the nodes down. It logs one
      * warning if it had to stop any. Any thread may call it, any number of times.
      *

@@ -33,8 +33,9 @@ class ArchitectureTest {
         "internal.link, spi",
         "internal.address, internal.codec",
         "internal.layout, internal.codec",
+        "internal.diagnosis, internal.address",
         "internal.collective, internal.address internal.codec internal.operator internal.settings",
-        "internal.chare, spi internal.address internal.codec internal.collective internal.layout internal.link internal.mailbox internal.settings",
+        "internal.chare, spi internal.address internal.codec internal.collective internal.diagnosis internal.layout internal.link internal.mailbox internal.settings",
         "pekko, spi",
         "samples, ''"
     })

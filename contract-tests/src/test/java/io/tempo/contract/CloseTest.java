@@ -120,6 +120,24 @@ class CloseTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"ONE_JVM", "ROUGH_WIRE"})
+    void messagesLeftUnreadGetOneWarning(Setup setup) {
+        String printed = standardErrorOf(() -> {
+            try (Tempo tempo = setup.start("")) {
+                ArrayProxy array = tempo.array(3, self -> self.receive(Contract.GO));
+                tempo.sendAll(array, Contract.TEXT, "unread");
+                tempo.sendAll(array, Contract.GO, true);
+                tempo.send(tempo.proxy(), Contract.NUMBER, 1);
+                tempo.watch(array, Contract.ENDED);
+                tempo.awaitAll();
+            }
+        });
+        assertThat(printed)
+                .hasLineCount(1)
+                .contains("4 messages were never received", "\"text\" from main to array#1[");
+    }
+
     private static String standardErrorOf(Runnable action) {
         PrintStream original = System.err;
         ByteArrayOutputStream captured = new ByteArrayOutputStream();

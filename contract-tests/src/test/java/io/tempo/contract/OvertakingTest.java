@@ -14,6 +14,8 @@ import io.tempo.Tag;
 import io.tempo.Tempo;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 /** What happens when news travels faster by way of a third node than directly. */
@@ -79,5 +81,16 @@ class OvertakingTest {
         assertThatThrownBy(cluster.tempo()::close)
                 .isInstanceOf(ChareFailedException.class)
                 .hasMessageContaining("node 1 is lost");
+    }
+
+    @Test
+    void aMessageThatIsHeldUpOnTheWireIsNoDeadlock() {
+        InProcessCluster slow = new InProcessCluster(ConfigFactory.parseString("tempo.nodes = 3"));
+        try (Tempo job = slow.tempo()) {
+            ChareProxy receiver = job.spawn(2, self -> self.receive(Contract.GO));
+            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(slow.block(1, 2));
+            job.spawn(1, self -> self.send(receiver, Contract.GO, true));
+            org.assertj.core.api.Assertions.assertThatNoException().isThrownBy(() -> job.join(receiver));
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.tempo.spi;
 
 import io.tempo.internal.scheduler.VirtualThreadScheduler;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** The seam for threads and time. The runtime starts no thread, and reads no clock, but through this. */
 public interface Scheduler extends AutoCloseable {
@@ -31,6 +32,13 @@ public interface Scheduler extends AutoCloseable {
 
     /** Makes a strand on which any existing thread can wait, one at a time. */
     Strand borrowedStrand();
+
+    /** Tells whether every strand with a task is parked or has ended. */
+    boolean isIdle();
+
+    /** Returns the task of the strand from {@link #newStrand} that the caller runs, or null on any other thread. */
+    @Nullable
+    Runnable currentTask();
 
     /** Runs {@code task} after a delay, even while chares keep every core busy. The task must not block. */
     void after(long delayNanos, Runnable task);

@@ -32,4 +32,13 @@ public interface Strand {
     /** Returns why the strand is parked, or null if it is not. */
     @Nullable
     Wait waiting();
+
+    /**
+     * Returns how often the strand has parked, if it is parked now with no deadline, and otherwise -1. Two equal
+     * readings prove that it did not run in between.
+     */
+    int parksIfStuck();
+
+    /** Returns the stack of its thread, innermost frame first. For a borrowed strand that is the last thread to park. */
+    StackTraceElement[] stack();
 }

@@ -93,6 +93,11 @@ final class Branch {
         }
     }
 
+    @Nullable
+    Venue venueIfAny() {
+        return venue;
+    }
+
     Signal<Outcome> endingOf(int index) {
         Cell cell = cell(index);
         if (cell != null) {

@@ -2,17 +2,33 @@ package io.tempo.internal.chare;
 
 import io.tempo.ChareStoppedError;
 import io.tempo.spi.Strand;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A thread that waits on a node without being one of its chares, for one wait. */
 final class Bystander extends Waiter implements AutoCloseable {
+    final Thread thread = Thread.currentThread();
     private final Strand strand;
     private final Signal<Boolean>.Subscription doom;
 
-    Bystander(Node node) {
-        super(node);
+    /** The hosted chare whose driver this thread is. */
+    private final @Nullable Hosting driven;
+
+    Bystander(Cell owner) {
+        super(owner.node);
+        driven = Stream.of(owner, node.main())
+                .filter(Objects::nonNull)
+                .map(cell -> cell.hosting)
+                .filter(hosting -> hosting != null && thread.equals(hosting.driver))
+                .findFirst()
+                .orElse(null);
         Strand borrowed = node.scheduler.borrowedStrand();
         strand = borrowed;
         doom = node.doom.subscribe(ignored -> borrowed.wake());
+        if (driven != null) {
+            driven.setStandIn(this);
+        }
     }
 
     @Override
@@ -22,6 +38,9 @@ final class Bystander extends Waiter implements AutoCloseable {
 
     @Override
     void checkStopped() {
+        if (driven != null) {
+            driven.checkNoDeadlock();
+        }
         if (node.shutdown.hasStoppedChares()) {
             throw new ChareStoppedError("The job was closed.");
         }
@@ -35,5 +54,8 @@ final class Bystander extends Waiter implements AutoCloseable {
     @Override
     public void close() {
         doom.cancel();
+        if (driven != null) {
+            driven.setStandIn(null);
+        }
     }
 }

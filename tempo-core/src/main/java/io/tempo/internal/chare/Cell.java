@@ -10,16 +10,20 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.mailbox.Mailbox;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** One chare: its identity, its mailbox and its life. Its thread is only the means by which it runs. */
-final class Cell extends Waiter {
+final class Cell extends Waiter implements Runnable {
     final ChareRef ref;
     final Branch branch;
-    final Mailbox mailbox = new Mailbox();
+    final Mailbox mailbox;
     final Signal<Outcome> ending = new Signal<>();
+    /** Null unless a thread of the host program drives the chare. */
+    final @Nullable Hosting hosting;
+
     private final Strand strand;
 
     private volatile boolean isAboutToStop;
@@ -32,6 +36,7 @@ final class Cell extends Waiter {
     private boolean knowsOfFailure;
     private boolean isInCollective;
     private int splits;
+    private int bytesUntilLook;
 
     /** The non-blocking collectives that may still be under way, oldest first. */
     private @Nullable Queue<Meeting> underWay;
@@ -40,12 +45,13 @@ final class Cell extends Waiter {
         super(branch.node);
         this.branch = branch;
         this.ref = ref;
-        this.strand =
-                isHosted() ? node.scheduler.borrowedStrand() : node.scheduler.newStrand(ref.toString(), this::run);
+        this.mailbox = new Mailbox(node.pressure.unread);
+        this.hosting = ref.id().kind().isHosted() ? new Hosting() : null;
+        this.strand = isHosted() ? node.scheduler.borrowedStrand() : node.scheduler.newStrand(ref.toString(), this);
     }
 
     private boolean isHosted() {
-        return ref.id().kind().isHosted();
+        return hosting != null;
     }
 
     @Override
@@ -59,12 +65,16 @@ final class Cell extends Waiter {
         strand.start();
     }
 
-    private void run() {
+    @Override
+    public void run() {
         boolean threw = false;
         try {
             Thread.currentThread().setContextClassLoader(node.classLoader);
             requireNonNull(body).run(requireNonNull(self));
             awaitUnderWay();
+            if (!isStopped() && branch.failure() == null) {
+                node.unreadMail.note(this);
+            }
         } catch (Throwable thrown) {
             // What a stopped chare throws is only the way that it unwinds.
             threw = !isStopped && !isAboutToStop();
@@ -75,7 +85,7 @@ final class Cell extends Waiter {
             body = null;
             self = null;
             end(threw);
-            mailbox.discardBacklog();
+            mailbox.discardBacklog(true);
         }
     }
 
@@ -123,6 +133,7 @@ final class Cell extends Waiter {
         strand.interrupt();
         if (isHosted()) {
             end(false);
+            mailbox.discardBacklog(false);
         }
     }
 
@@ -143,6 +154,9 @@ final class Cell extends Waiter {
 
     /** Begins a send, which a member may still make once it knows that its collection has failed. */
     void enterToSend() {
+        if (hosting != null) {
+            hosting.driver = Thread.currentThread();
+        }
         checkStopped();
         if (hasEnded) {
             throw new IllegalStateException(ref + " has ended. Use a chare's self only inside its body.");
@@ -161,8 +175,41 @@ final class Cell extends Waiter {
 
     @Override
     void checkStopped() {
+        if (hosting != null) {
+            hosting.checkNoDeadlock();
+        }
         if (isStopped()) {
+            mailbox.discardBacklog(false);
             throw stoppedError();
+        }
+    }
+
+    /** Counts bytes that this chare sends on its node, and tells whether {@link Pressure} should look. */
+    boolean isDueForLook(int bytes) {
+        bytesUntilLook = (int) Math.max(0, (long) bytesUntilLook - bytes);
+        return bytesUntilLook == 0;
+    }
+
+    /** Tells whether a look is due, and starts the count again if so. */
+    boolean takeLook() {
+        if (bytesUntilLook > 0) {
+            return false;
+        }
+        bytesUntilLook = Pressure.BYTES_PER_LOOK;
+        return true;
+    }
+
+    /** Tells whether the chare cannot take its messages for now, and may depend on its senders to go on. */
+    boolean isWaitingForOthers() {
+        Wait wait = strand.waiting();
+        return hasEnded || (wait != null && !(wait instanceof Sleep)) || (hosting != null && hosting.standIn() != null);
+    }
+
+    /** A wait that depends on nobody. */
+    record Sleep(Duration duration) implements Wait {
+        @Override
+        public String describe() {
+            return "in a sleep of " + duration;
         }
     }
 

@@ -77,7 +77,7 @@ class ChareView implements Chare, NodeBound {
     @Override
     public void sleep(Duration duration) {
         cell.enter();
-        cell.await(new Signal<>(), () -> "in a sleep of " + duration, node.deadlineAfter(duration));
+        cell.await(new Signal<>(), new Cell.Sleep(duration), node.deadlineAfter(duration));
     }
 
     @Override
@@ -135,7 +135,7 @@ class ChareView implements Chare, NodeBound {
         Patterns<A> patterns = Patterns.of(match);
         cell.enter();
         Envelope envelope = cell.mailbox.peek(address.context(), patterns);
-        if (envelope == null && cell.strand().spinUntil(cell.mailbox::hasArrivals)) {
+        if (envelope == null && cell.spinUntil(cell.mailbox::hasArrivals)) {
             envelope = cell.mailbox.peek(address.context(), patterns);
         }
         envelope = envelope != null ? envelope : awaitMatch(address.context(), patterns, true);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.internal.address.Id;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,6 +82,10 @@ final class Directory {
         if (!branch.id.kind().isHosted()) {
             node.census.branchEnded();
         }
+    }
+
+    Collection<Branch> branches() {
+        return branches.values();
     }
 
     void forEach(Consumer<Branch> action) {

@@ -11,6 +11,7 @@ import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -46,6 +47,9 @@ final class Meeting implements Wait {
     private volatile @Nullable Verdict verdict;
     private volatile @Nullable SharedWork work;
     private volatile boolean isWatched;
+
+    /** The name of a call that a member has made here. It serves messages only. */
+    private String kind = "collective";
 
     /** Exists once a member has come without waiting. Written under this object's lock. */
     private volatile @Nullable Signal<Verdict> over;
@@ -83,8 +87,7 @@ final class Meeting implements Wait {
     /** Blocks until the call is over on this node, and returns what the members share. */
     @Nullable
     Object attend(Cell cell, int slot, Collective<?> part) {
-        Seat seat = new Seat(cell, part);
-        seats.set(slot, seat);
+        Seat seat = sit(cell, slot, part);
         cell.setInCollective(true);
         try {
             if (MISSING.decrementAndGet(this) > 0) {
@@ -103,6 +106,13 @@ final class Meeting implements Wait {
         return shared;
     }
 
+    private Seat sit(Cell cell, int slot, Collective<?> part) {
+        Seat seat = new Seat(cell, part);
+        kind = part.call().kind();
+        seats.set(slot, seat);
+        return seat;
+    }
+
     private @Nullable Object sharedIn(Verdict given, Cell cell) {
         if (given.absent != null) {
             throw cell.peerEnded(given.absent, Outcome.CLEAN, this);
@@ -112,7 +122,7 @@ final class Meeting implements Wait {
 
     /** Takes a seat without waiting. If it is the last one, the team's deputy leads. */
     <R extends @Nullable Object> Pending<R> attendLater(Cell cell, int slot, Collective<R> part) {
-        seats.set(slot, new Seat(cell, part));
+        sit(cell, slot, part);
         Signal<Verdict> ending = ending();
         cell.began(this);
         if (MISSING.decrementAndGet(this) == 0) {
@@ -285,14 +295,27 @@ final class Meeting implements Wait {
         }
     }
 
-    @Override
-    public String describe() {
+    /** Tells whether the call can end on no node before every member has entered it. */
+    boolean needsAll() {
+        return kind.startsWith("all")
+                || kind.startsWith("barrier")
+                || kind.equals("split")
+                || kind.equals("reduceScatter");
+    }
+
+    /** Returns the team's indices of the members that have come. */
+    BitSet attendance() {
+        BitSet present = new BitSet();
         for (int slot = 0; slot < seats.length(); slot++) {
-            Seat seat = seats.get(slot);
-            if (seat != null) {
-                return "in " + seat.part.call().kind() + " #" + number;
+            if (seats.get(slot) != null) {
+                present.set(team.site.member(slot));
             }
         }
-        return "in collective #" + number;
+        return present;
+    }
+
+    @Override
+    public String describe() {
+        return "in " + kind + " #" + number;
     }
 }

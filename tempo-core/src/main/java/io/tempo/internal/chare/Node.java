@@ -15,6 +15,7 @@ import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One JVM's share of a job. It ties the parts together, and they reach each other through it. */
 public final class Node {
@@ -34,7 +35,10 @@ public final class Node {
 
     final Peers peers;
     final Directory directory = new Directory(this);
-    final Post post = new Post(this);
+    final Post post;
+    final Pressure pressure;
+    final UnreadMail unreadMail = new UnreadMail();
+    final Sentry sentry = new Sentry(this);
     final Spawner spawner = new Spawner(this);
     final Results results = new Results(this);
     final Ends ends = new Ends(this);
@@ -42,7 +46,10 @@ public final class Node {
     final Census census = new Census(this);
     final Shutdown shutdown = new Shutdown(this);
 
+    final int maxArraySize;
+
     private final Wire wire;
+    private volatile @Nullable Cell main;
 
     private Node(Environment environment, Settings settings) {
         wire = environment.wire();
@@ -56,15 +63,32 @@ public final class Node {
         algorithms = new AlgorithmTable(config);
         stopTimeout = settings.stopTimeout();
         stopTimeoutNanos = TimeUnit.NANOSECONDS.convert(stopTimeout);
+        maxArraySize = settings.maxArraySize();
+        pressure = new Pressure(this, settings);
+        post = new Post(this, count);
         peers = new Peers(this, environment);
     }
 
     /** Starts node 0, and returns its main chare. */
     public static Tempo startMain(Environment environment, Settings settings) {
         Node node = new Node(environment, settings);
-        Tempo main = new MainView(node.spawner.host(Id.Kind.MAIN));
+        Cell main = node.spawner.host(Id.Kind.MAIN);
+        node.main = main;
         node.peers.start();
+        if (settings.detectsDeadlock()) {
+            node.sentry.watchOver(main);
+        }
+        return new MainView(main);
+    }
+
+    /** Returns the main chare on node 0, and null on the others. */
+    @Nullable
+    Cell main() {
         return main;
+    }
+
+    boolean pollWire() {
+        return wire.poll();
     }
 
     /** Runs any other node until the job is over, and tells whether node 0 closed it. */

@@ -8,6 +8,7 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Cohort;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.codec.Codec;
 import io.tempo.internal.codec.PrimitiveArray;
 import io.tempo.internal.collective.Call;
 import io.tempo.internal.mailbox.Envelope;
@@ -24,6 +25,7 @@ final class Packets {
     private static final byte MESSAGE = 1;
     private static final byte MESSAGE_TO_ALL = 2;
     private static final byte STEP = 3;
+    private static final byte OBSERVATION = 4;
 
     private static final Id.Kind[] KINDS = Id.Kind.values();
 
@@ -32,8 +34,12 @@ final class Packets {
 
     private Packets() {}
 
-    static byte[][] notice(byte[] encoded) {
-        return new byte[][] {{NOTICE}, encoded};
+    static byte[][] notice(Notice notice, Codec codec) {
+        return new byte[][] {{notice.isObservation() ? OBSERVATION : NOTICE}, codec.encode(notice)};
+    }
+
+    static boolean isObservation(byte[][] parts) {
+        return parts[0][0] == OBSERVATION;
     }
 
     static byte[][] message(ChareRef source, ChareRef target, Tag<?> tag, byte[] value) {
@@ -82,10 +88,10 @@ final class Packets {
     }
 
     /** Hands a packet that has arrived to the part of the node that it is for. */
-    static void dispatch(Node node, byte[][] parts) {
+    static void dispatch(Node node, int peer, byte[][] parts) {
         ByteBuffer header = ByteBuffer.wrap(parts[0]);
         byte type = header.get();
-        if (type == NOTICE) {
+        if (type == NOTICE || type == OBSERVATION) {
             ((Notice) requireNonNull(node.peers.controlCodec.decode(parts[1]))).applyOn(node);
             return;
         }
@@ -99,10 +105,16 @@ final class Packets {
                 Tag<?> tag = getTag(header);
                 Object value = node.codec.wrap(parts[1]);
                 if (type == MESSAGE) {
-                    node.post.deliver(target, header.getInt(), new Envelope(context, source, tag, value));
+                    node.post.arrive(
+                            peer, target, header.getInt(), new Envelope(context, source, tag, value, parts[1].length));
                 } else {
                     int[] indices = parts.length > 2 ? (int[]) PrimitiveArray.INTS.decode(parts[2]) : null;
-                    node.post.deliverToAll(new Cohort(target, indices), header.getInt(), context, source, tag, value);
+                    node.post.arrive(
+                            peer,
+                            new Post.Fan(new Cohort(target, indices), header.getInt(), context),
+                            source,
+                            tag,
+                            value);
                 }
             }
             case STEP -> {

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 
 /** This node's dealings with the others: what goes onto the links, and where it goes when it comes off them. */
@@ -20,6 +21,8 @@ final class Peers implements Links.Receiver {
 
     private final Node node;
     private final Links links;
+    private final LongAdder packetsSent = new LongAdder();
+    private final LongAdder packetsReceived = new LongAdder();
     private final AtomicLong tickets = new AtomicLong();
     private final Map<Long, Asked<?>> unanswered = new ConcurrentHashMap<>();
     private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
@@ -55,7 +58,20 @@ final class Peers implements Links.Receiver {
 
     /** Sends a packet from {@link Packets} to another node. */
     void send(int peer, byte[]... parts) {
+        if (!Packets.isObservation(parts)) {
+            packetsSent.increment();
+        }
         links.send(peer, parts);
+    }
+
+    /** Counts a packet before it leaves. Observations are left out. */
+    long packetsSent() {
+        return packetsSent.sum();
+    }
+
+    /** Counts a packet once it has had its effect. Observations are left out. */
+    long packetsReceived() {
+        return packetsReceived.sum();
     }
 
     /** Holds a sender back while the link to another node is full. The link empties whatever the chares there do. */
@@ -78,7 +94,7 @@ final class Peers implements Links.Receiver {
         if (peer == node.index) {
             notice.applyOn(node);
         } else {
-            send(peer, Packets.notice(controlCodec.encode(notice)));
+            send(peer, Packets.notice(notice, controlCodec));
         }
     }
 
@@ -86,7 +102,7 @@ final class Peers implements Links.Receiver {
         byte[][] packet = null;
         for (int peer : peers) {
             if (peer != node.index) {
-                packet = packet != null ? packet : Packets.notice(controlCodec.encode(notice));
+                packet = packet != null ? packet : Packets.notice(notice, controlCodec);
                 send(peer, packet);
             }
         }
@@ -116,11 +132,18 @@ final class Peers implements Links.Receiver {
     private record Ask(int asker, long ticket, Question<?> question) implements Notice {
         @Override
         public void applyOn(Node node) {
-            question.answerOn(node).subscribe(answer -> node.peers.tell(asker, new Answer(ticket, answer)));
+            question.answerOn(node)
+                    .subscribe(answer -> node.peers.tell(asker, new Answer(ticket, answer, isObservation())));
+        }
+
+        @Override
+        public boolean isObservation() {
+            return question.isObservation();
         }
     }
 
-    private record Answer(long ticket, Object value) implements Notice {
+    private record Answer(
+            long ticket, Object value, boolean isObservation) implements Notice {
         @Override
         public void applyOn(Node node) {
             Asked<?> asked = node.peers.unanswered.remove(ticket);
@@ -132,7 +155,10 @@ final class Peers implements Links.Receiver {
 
     @Override
     public void onMessage(int peer, byte[][] parts) {
-        Packets.dispatch(node, parts);
+        Packets.dispatch(node, peer, parts);
+        if (!Packets.isObservation(parts)) {
+            packetsReceived.increment();
+        }
     }
 
     @Override

@@ -46,15 +46,15 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
     }
 
     private @Nullable S awaitDone(long deadlineNanos) {
-        if (owner.strand().isCurrent()) {
-            owner.enter();
-            return owner.await(done, wait, deadlineNanos);
+        if (owner.node.scheduler.currentTask() instanceof Cell caller) {
+            caller.enter();
+            return caller.await(done, wait, deadlineNanos);
         }
         if (done.hasFired() && !owner.node.failures.isNodeLost()) {
             // What was ready before the job closed can be read after it.
             return done.value();
         }
-        try (Bystander bystander = new Bystander(owner.node)) {
+        try (Bystander bystander = new Bystander(owner)) {
             return bystander.await(done, wait, deadlineNanos);
         }
     }

@@ -7,6 +7,7 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Cohort;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.codec.Codec;
 import io.tempo.internal.mailbox.Envelope;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -14,76 +15,117 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a message from its sender to a mailbox here, or to the link that leads there. */
 final class Post {
+    private static final int NO_LOOK = -1;
+
     private final Node node;
     private final LongAdder dropped = new LongAdder();
 
-    Post(Node node) {
+    /** By peer, and each touched only by that peer's link: the bytes since {@link Pressure} last looked. */
+    private final long[] bytesSinceLook;
+
+    Post(Node node, int nodes) {
         this.node = node;
+        this.bytesSinceLook = new long[nodes];
     }
 
     void send(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value, boolean isGivenUp) {
         requireNonNull(tag, "tag");
+        // Wait before copying, so that a thousand held-back senders do not each hold a copy.
+        node.pressure.awaitReceiver(sender, target);
         if (target.node() == node.index) {
             Object packed = isGivenUp ? value : node.codec.pack(value);
-            deliver(target.id(), target.index(), new Envelope(target.context(), source, tag, packed));
+            Envelope envelope = new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed));
+            node.pressure.checkRoom(sender, node.index, envelope.bytes());
+            deliver(target.id(), target.index(), envelope, sender.takeLook() ? node.index : NO_LOOK);
         } else {
-            // Wait first, so that a thousand held-back senders do not each hold a copy.
             node.peers.awaitRoom(sender, target.node());
-            node.peers.send(target.node(), Packets.message(source, target, tag, node.codec.encode(value)));
+            byte[] encoded = node.codec.encode(value);
+            node.pressure.checkRoom(sender, target.node(), encoded.length);
+            node.peers.send(target.node(), Packets.message(source, target, tag, encoded));
         }
     }
 
     void sendAll(Cell sender, ChareRef source, CollectionRef target, Tag<?> tag, @Nullable Object value) {
         requireNonNull(tag, "tag");
+        node.pressure.awaitReceivers(sender, target);
         int[] hosts = target.roster().nodes();
-        if (hosts.length == 1 && hosts[0] == node.index) {
-            deliverToAll(target.cohort(0), target.size(), target.context(), source, tag, node.codec.packForMany(value));
-            return;
-        }
+        boolean staysHere = hosts.length == 1 && hosts[0] == node.index;
         // All that can throw comes before the first delivery.
         for (int host : hosts) {
             if (host != node.index) {
                 node.peers.awaitRoom(sender, host);
             }
         }
-        byte[] encoded = node.codec.encode(value);
+        byte[] encoded = staysHere ? null : node.codec.encode(value);
+        Object packed = encoded == null ? node.codec.packForMany(value) : node.codec.wrap(encoded);
         for (int rank = 0; rank < hosts.length; rank++) {
-            int members = target.roster().count(rank);
+            node.pressure.checkRoom(
+                    sender, hosts[rank], bytesToAll(packed, target.roster().count(rank)));
+        }
+        for (int rank = 0; rank < hosts.length; rank++) {
             if (hosts[rank] == node.index) {
-                deliverToAll(target.cohort(rank), members, target.context(), source, tag, node.codec.wrap(encoded));
+                Fan fan = new Fan(target.cohort(rank), target.roster().count(rank), target.context());
+                deliverToAll(fan, source, tag, packed, sender.takeLook() ? node.index : NO_LOOK);
             } else {
-                node.peers.send(hosts[rank], Packets.messageToAll(source, target, rank, tag, encoded));
+                node.peers.send(hosts[rank], Packets.messageToAll(source, target, rank, tag, requireNonNull(encoded)));
             }
         }
     }
 
-    void deliver(Id target, int index, Envelope envelope) {
+    private static int bytesToAll(@Nullable Object packed, int members) {
+        return Math.clamp(Codec.bytesOf(packed) + (long) members * Envelope.OVERHEAD_BYTES, 0, Integer.MAX_VALUE);
+    }
+
+    /** The {@code members} receivers that one {@code sendAll} has on this node. */
+    record Fan(Cohort cohort, int members, long context) {}
+
+    void arrive(int peer, Id target, int index, Envelope envelope) {
+        deliver(target, index, envelope, lookFor(peer, envelope.bytes()));
+    }
+
+    void arrive(int peer, Fan fan, ChareRef source, Tag<?> tag, Object packed) {
+        deliverToAll(fan, source, tag, packed, lookFor(peer, bytesToAll(packed, fan.members)));
+    }
+
+    private int lookFor(int peer, int bytes) {
+        bytesSinceLook[peer] += bytes;
+        if (bytesSinceLook[peer] < Pressure.BYTES_PER_LOOK) {
+            return NO_LOOK;
+        }
+        bytesSinceLook[peer] = 0;
+        return peer;
+    }
+
+    /** {@code lookFor} is the sender's node if it is time to look at the pressure, and else {@link #NO_LOOK}. */
+    private void deliver(Id target, int index, Envelope envelope, int lookFor) {
         Branch found = node.directory.find(target);
         if (found != null) {
-            deliver(found.cell(index), envelope);
-        } else if (!node.directory.ifLive(target, branch -> deliver(branch.cell(index), envelope))) {
+            deliver(found.cell(index), envelope, lookFor);
+        } else if (!node.directory.ifLive(target, branch -> deliver(branch.cell(index), envelope, NO_LOOK))) {
             dropped.increment();
         }
     }
 
-    /** {@code members} says how many of the target's members are on this node. */
-    void deliverToAll(Cohort target, int members, long context, ChareRef source, Tag<?> tag, @Nullable Object packed) {
-        int[] indices = target.indices();
+    private void deliverToAll(Fan fan, ChareRef source, Tag<?> tag, @Nullable Object packed, int lookFor) {
+        int[] indices = fan.cohort.indices();
+        // The members share one snapshot.
+        int bytesEach = Codec.bytesOf(packed) / fan.members;
         Consumer<Branch> fanOut = branch -> {
-            for (int slot = 0; slot < members; slot++) {
-                deliver(
-                        indices == null ? branch.cellInSlot(slot) : branch.cell(indices[slot]),
-                        new Envelope(context, source, tag, packed));
+            for (int slot = 0; slot < fan.members; slot++) {
+                Cell receiver = indices == null ? branch.cellInSlot(slot) : branch.cell(indices[slot]);
+                deliver(receiver, new Envelope(fan.context, source, tag, packed, bytesEach), lookFor);
             }
         };
-        if (!node.directory.ifLive(target.id(), fanOut)) {
-            dropped.add(members);
+        if (!node.directory.ifLive(fan.cohort.id(), fanOut)) {
+            dropped.add(fan.members);
         }
     }
 
-    private void deliver(@Nullable Cell receiver, Envelope envelope) {
+    private void deliver(@Nullable Cell receiver, Envelope envelope, int lookFor) {
         if (receiver == null || !receiver.mailbox.deliver(envelope)) {
             dropped.increment();
+        } else if (lookFor != NO_LOOK) {
+            node.pressure.look(receiver, lookFor);
         }
     }
 

@@ -6,4 +6,9 @@ interface Question<A> {
     Signal<A> answerOn(Node node);
 
     A answerOfLostNode();
+
+    /** As {@link Notice#isObservation}, for the question and its answer. */
+    default boolean isObservation() {
+        return false;
+    }
 }

@@ -36,7 +36,7 @@ final class Reception implements Wait {
     /** Takes a match if one is there, or comes within a short spin. */
     static @Nullable Envelope takeSoon(Waiter waiter, Mailbox mailbox, long context, Patterns<?> patterns) {
         Envelope envelope = mailbox.take(context, patterns);
-        if (envelope == null && waiter.strand().spinUntil(mailbox::hasArrivals)) {
+        if (envelope == null && waiter.spinUntil(mailbox::hasArrivals)) {
             envelope = mailbox.take(context, patterns);
         }
         return envelope;
@@ -79,6 +79,10 @@ final class Reception implements Wait {
         if (liveSenders.decrementAndGet() == 0) {
             waiter.strand().wake();
         }
+    }
+
+    Patterns<?> patterns() {
+        return patterns;
     }
 
     ChareRef endedSender() {

@@ -33,16 +33,17 @@ final class Shutdown {
     private volatile boolean hasBegun;
     private volatile boolean hasStoppedChares;
 
-    /** Some chares that still run: how many, and the names of a few. */
-    private record Stragglers(long count, List<String> names) {
-        static final Stragglers NONE = new Stragglers(0, List.of());
+    /** Some chares that still run: how many, and the names of a few. With them comes what the others left unread. */
+    private record Stragglers(long count, List<String> names, UnreadMail.Tally unread) {
+        static final Stragglers NONE = new Stragglers(0, List.of(), UnreadMail.Tally.NONE);
 
         Stragglers plus(Stragglers other) {
             return new Stragglers(
                     count + other.count,
                     Stream.concat(names.stream(), other.names.stream())
                             .limit(NAMES_IN_WARNING)
-                            .toList());
+                            .toList(),
+                    unread.plus(other.unread));
         }
 
         @Override
@@ -72,6 +73,7 @@ final class Shutdown {
             return;
         }
         try {
+            node.unreadMail.note(requireNonNull(node.main()));
             Stragglers unjoined = askAll(closer, new Begin(), GRACE_FOR_ANSWERS);
             Stragglers stuck = askAll(closer, new StopChares(), node.stopTimeout.plus(GRACE_FOR_ANSWERS));
             node.peers.tellOthers(node.peers.allNodes(), new Farewell());
@@ -105,6 +107,9 @@ final class Shutdown {
         if (stuck.count > 0) {
             warning.add(stuck + " did not end within tempo.stop-timeout of the stop.");
         }
+        if (stuck.unread.count() > 0 && !node.failures.isNodeLost()) {
+            warning.add(stuck.unread.toString());
+        }
         // The logger is fetched only now, since SLF4J prints to standard error when a program has no provider.
         if (warning.length() > 0) {
             LoggerFactory.getLogger(Tempo.class).warn("{}", warning);
@@ -121,7 +126,7 @@ final class Shutdown {
                 names.add(cell.ref.toString());
             }
         }));
-        return new Stragglers(count.get(), names);
+        return new Stragglers(count.get(), names, node.unreadMail.tally());
     }
 
     private interface Roundup extends Question<Stragglers> {

@@ -6,6 +6,7 @@ import io.tempo.ArraySpec;
 import io.tempo.Body;
 import io.tempo.Chare;
 import io.tempo.Computation;
+import io.tempo.LimitExceededException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
@@ -52,6 +53,10 @@ final class Spawner {
     }
 
     Ref collection(Cell creator, Id.Kind kind, ArraySpec spec, Program program, Consumer<Ref> beforeStart) {
+        if (spec.size() > node.maxArraySize && kind == Id.Kind.ARRAY) {
+            throw new LimitExceededException("An array of " + spec.size() + " members is more than the "
+                    + node.maxArraySize + " that tempo.limits.array-size allows. A member takes about 1.5 KB of heap.");
+        }
         Placement placement = (Placement) spec.placement(node.count);
         int[] hosts = new Roster(placement).nodes();
         return create(

@@ -64,6 +64,10 @@ final class Venue {
         }
     }
 
+    synchronized List<Meeting> waitedAt() {
+        return List.copyOf(waitedAt);
+    }
+
     void deputyBegan(Deputy deputy) {
         deputies.add(deputy);
     }

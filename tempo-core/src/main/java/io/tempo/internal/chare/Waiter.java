@@ -7,6 +7,7 @@ import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Somebody who can wait, and the reasons for which a wait is cut short. Every wait in the runtime goes through here. */
@@ -27,6 +28,14 @@ abstract class Waiter {
 
     void onInterrupt(Wait wait) {
         throw new CancellationException("The thread was interrupted while it waited " + wait.describe() + ".");
+    }
+
+    /** Spins for a moment, and meanwhile takes in what the wire has, which saves a thread hop. */
+    final boolean spinUntil(BooleanSupplier ready) {
+        return strand().spinUntil(
+                        node.count == 1
+                                ? ready
+                                : () -> ready.getAsBoolean() || (node.pollWire() && ready.getAsBoolean()));
     }
 
     /** Parks once. The caller has just found that it must wait, and looks again afterwards. */

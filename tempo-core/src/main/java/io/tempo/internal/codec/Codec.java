@@ -25,6 +25,8 @@ public final class Codec {
     private static final byte GRAPH = 5;
     private static final byte FIRST_ARRAY = 6;
 
+    private static final int MOST_BYTES = 2000 << 20;
+
     private final ClassLoader classLoader;
     private final int maxMessageBytes;
     private final int maxNestingDepth;
@@ -73,6 +75,18 @@ public final class Codec {
     /** Returns a snapshot, for any number of receivers, of a primitive array that nobody will change. */
     public Object wrapArray(Object array) {
         return new SharedArray(array);
+    }
+
+    /** Estimates the memory that a snapshot or a transferred value holds. Only what is quick to measure counts. */
+    public static int bytesOf(@Nullable Object packed) {
+        Object held = packed instanceof Encoded encoded
+                ? encoded.bytes
+                : packed instanceof SharedArray shared ? shared.array : packed;
+        if (held instanceof String text) {
+            return Math.min(text.length(), MOST_BYTES);
+        }
+        PrimitiveArray kind = held == null ? null : PrimitiveArray.of(held);
+        return held == null || kind == null ? 0 : (int) Math.min(kind.bytesOf(held), MOST_BYTES);
     }
 
     /** Returns a snapshot of the same value for many receivers, which is the value itself if they can share it. */

@@ -24,6 +24,11 @@ final class Backlog {
         return size == 0;
     }
 
+    @Nullable
+    Envelope first() {
+        return first;
+    }
+
     void add(Envelope envelope) {
         envelope.arrival = arrivals++;
         envelope.next = null;

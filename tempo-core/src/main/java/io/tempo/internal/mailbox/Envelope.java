@@ -6,11 +6,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A message in one mailbox. It is its own list node, so it is delivered once only. */
 public final class Envelope {
+    /** About what a message takes in memory, apart from its value. */
+    public static final int OVERHEAD_BYTES = 64;
+
     /** Which of the receiver's addresses it was sent to. */
     final long context;
 
     final ChareProxy source;
     final Tag<?> tag;
+    final int bytes;
     private @Nullable Object payload;
 
     @Nullable
@@ -19,14 +23,30 @@ public final class Envelope {
     @Nullable
     Envelope previous;
 
-    /** Its place in the order of arrival, or {@link Backlog#TAKEN}. */
+    /**
+     * In a backlog: its place in the order of arrival, or {@link Backlog#TAKEN}. On the stack of arrivals: the bytes of
+     * this message and all below it.
+     */
     long arrival;
 
     public Envelope(long context, ChareProxy source, Tag<?> tag, @Nullable Object payload) {
+        this(context, source, tag, payload, 0);
+    }
+
+    public Envelope(long context, ChareProxy source, Tag<?> tag, @Nullable Object payload, int payloadBytes) {
+        this.bytes = OVERHEAD_BYTES + payloadBytes;
         this.context = context;
         this.source = source;
         this.tag = tag;
         this.payload = payload;
+    }
+
+    public long context() {
+        return context;
+    }
+
+    public int bytes() {
+        return bytes;
     }
 
     public ChareProxy source() {

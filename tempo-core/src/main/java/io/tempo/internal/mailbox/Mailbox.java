@@ -1,7 +1,11 @@
 package io.tempo.internal.mailbox;
 
 import io.tempo.spi.Strand;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** A chare's messages. Any thread may deliver; only the owner receives. */
@@ -23,7 +27,22 @@ public final class Mailbox {
     private volatile @Nullable Expectation expectation;
     private @Nullable Backlog backlog;
 
+    /** Counts the unread bytes of this and other mailboxes. */
+    private final LongAdder unread;
+
+    // Only the owner writes these. Others read them as estimates.
+    private long backlogBytes;
+    private int takes;
+
     private record Expectation(long context, Patterns<?> patterns, Strand owner) {}
+
+    public Mailbox() {
+        this(new LongAdder());
+    }
+
+    public Mailbox(LongAdder unread) {
+        this.unread = unread;
+    }
 
     /** Adds a message, and wakes the owner if it waits for such a one. Returns false if the mailbox is closed. */
     public boolean deliver(Envelope envelope) {
@@ -33,8 +52,11 @@ public final class Mailbox {
             if (newest == CLOSED) {
                 return false;
             }
-            envelope.next = (Envelope) newest;
+            Envelope below = (Envelope) newest;
+            envelope.next = below;
+            envelope.arrival = envelope.bytes + (below == null ? 0 : below.arrival);
         } while (!ARRIVALS.compareAndSet(this, newest, envelope));
+        unread.add(envelope.bytes);
         Expectation expected = expectation;
         if (expected != null && expected.context == envelope.context && expected.patterns.matches(envelope)) {
             expected.owner.wake();
@@ -44,6 +66,16 @@ public final class Mailbox {
 
     /** Removes and returns the oldest match. */
     public @Nullable Envelope take(long context, Patterns<?> patterns) {
+        Envelope taken = remove(context, patterns);
+        if (taken != null) {
+            takes++;
+            backlogBytes -= taken.bytes;
+            unread.add(-taken.bytes);
+        }
+        return taken;
+    }
+
+    private @Nullable Envelope remove(long context, Patterns<?> patterns) {
         Envelope found = takeFromBacklog(context, patterns);
         if (found != null) {
             return found;
@@ -81,14 +113,51 @@ public final class Mailbox {
         expectation = null;
     }
 
-    /** Refuses all later messages. Any thread may call it. */
-    public void close() {
-        arrivals = CLOSED;
+    /** Estimates the bytes of the unread messages. Any thread may call it. */
+    public long unreadBytes() {
+        return backlogBytes + (arrivals instanceof Envelope newest ? newest.arrival : 0);
     }
 
-    /** Lets go of the unread messages of a closed mailbox. Only the owner may call it. */
-    public void discardBacklog() {
-        backlog = null;
+    /** Returns a number that changes as the owner takes messages. Any thread may call it. */
+    public int takes() {
+        return takes;
+    }
+
+    /** Returns up to {@code limit} unread messages. Any thread may call it, but it is exact only while the owner waits. */
+    public List<Envelope> glance(int limit) {
+        List<Envelope> seen = new ArrayList<>();
+        Backlog held = backlog;
+        addChain(held == null ? null : held.first(), seen, limit);
+        int older = seen.size();
+        addChain(arrivals instanceof Envelope newest ? newest : null, seen, limit);
+        Collections.reverse(seen.subList(older, seen.size()));
+        return seen;
+    }
+
+    private static void addChain(@Nullable Envelope chain, List<Envelope> seen, int limit) {
+        for (Envelope envelope = chain; envelope != null && seen.size() < limit; envelope = envelope.next) {
+            seen.add(envelope);
+        }
+    }
+
+    /** Refuses all later messages. Any thread may call it. */
+    public void close() {
+        if (ARRIVALS.getAndSet(this, CLOSED) instanceof Envelope newest) {
+            unread.add(-newest.arrival);
+        }
+    }
+
+    /** Stops counting the unread messages of a closed mailbox, and lets go of them if the owner is the caller. */
+    public void discardBacklog(boolean isOwner) {
+        if (backlogBytes != 0) {
+            synchronized (this) {
+                unread.add(-backlogBytes);
+                backlogBytes = 0;
+            }
+        }
+        if (isOwner) {
+            backlog = null;
+        }
     }
 
     private @Nullable Envelope takeFromBacklog(long context, Patterns<?> patterns) {
@@ -112,6 +181,7 @@ public final class Mailbox {
             }
             envelope = newest;
         } while (!ARRIVALS.compareAndSet(this, envelope, null));
+        backlogBytes += envelope.arrival;
         Envelope oldest = null;
         while (envelope != null) {
             Envelope older = envelope.next;

@@ -23,6 +23,12 @@ record Pattern(
                 && (source == null || source.equals(envelope.source));
     }
 
+    /** Returns the name that it needs, under whichever key. */
+    @Nullable
+    String anyName() {
+        return tag != null ? tag.name() : name;
+    }
+
     /** Numbers the choice of wildcards. */
     int shape() {
         return (tag != null ? 4 : name != null ? 2 : 0) + (source != null ? 1 : 0);

@@ -77,6 +77,30 @@ public final class Patterns<T extends @Nullable Object> implements Match<T> {
         return false;
     }
 
+    /** Returns the names that it matches, which is what waits have in common that differ only in key or source. */
+    public String names() {
+        return Arrays.stream(alternatives)
+                .map(pattern -> String.valueOf(pattern.anyName()))
+                .collect(Collectors.joining(" "));
+    }
+
+    /** Asks what a reader should check, if the message just misses a match. Otherwise it returns null. */
+    public @Nullable String nearMiss(Envelope envelope) {
+        for (Pattern pattern : alternatives) {
+            boolean isSource = pattern.source() == null || pattern.source().equals(envelope.source);
+            if (pattern.matches(envelope)) {
+                return "It was sent to another of this chare's addresses, which split made.";
+            } else if (envelope.tag.name().equals(pattern.anyName())) {
+                return isSource
+                        ? "Do the send and the receive use the same key?"
+                        : "Does the receive name the right source?";
+            } else if (isSource) {
+                return "Do the send and the receive use the same tag?";
+            }
+        }
+        return null;
+    }
+
     /** Returns the only chares that can send a match, or nothing if any chare can. */
     public List<ChareProxy> senders() {
         if (alternatives.length == 1) {

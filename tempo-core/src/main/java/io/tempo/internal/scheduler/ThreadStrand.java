@@ -13,7 +13,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A strand on a JDK thread: a virtual one of its own, one from a pool, or whichever thread borrows it. */
-final class ThreadStrand implements Strand, Runnable {
+final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHandler {
     /*
      * Whoever moves the state away from PARKED counts the strand as runnable again. Usually that is the waker, so a
      * strand counts while it queues for a carrier, and nobody spins on the core that it needs.
@@ -42,6 +42,8 @@ final class ThreadStrand implements Strand, Runnable {
     private volatile @Nullable Thread thread;
     private volatile int state;
     private @Nullable Wait reason;
+    private int parks;
+    private boolean hasDeadline;
     private int patience = PATIENCE;
     private int spinBackoff = FIRST_SPIN_BACKOFF;
     private int waitsBeforeSpin = FIRST_SPIN_BACKOFF;
@@ -51,6 +53,8 @@ final class ThreadStrand implements Strand, Runnable {
         this.task = task;
         Thread own = threads.newThread(this);
         own.setName(name);
+        // This is how a thread finds its strand. A ThreadLocal would cost each of a million threads a table.
+        own.setUncaughtExceptionHandler(this);
         this.thread = own;
     }
 
@@ -63,6 +67,19 @@ final class ThreadStrand implements Strand, Runnable {
     ThreadStrand(VirtualThreadScheduler scheduler) {
         this.scheduler = scheduler;
         this.task = null;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    static @Nullable Runnable currentTask(VirtualThreadScheduler scheduler) {
+        return Thread.currentThread().getUncaughtExceptionHandler() instanceof ThreadStrand strand
+                        && strand.scheduler == scheduler
+                ? strand.task
+                : null;
+    }
+
+    @Override
+    public void uncaughtException(Thread failed, Throwable thrown) {
+        requireNonNull(failed.getThreadGroup()).uncaughtException(failed, thrown);
     }
 
     private boolean isBorrowed() {
@@ -130,6 +147,8 @@ final class ThreadStrand implements Strand, Runnable {
             thread = Thread.currentThread();
         }
         this.reason = reason;
+        parks = (parks + 1) & Integer.MAX_VALUE;
+        hasDeadline = deadlineNanos != Scheduler.NO_DEADLINE;
         if (STATE.compareAndSet(this, RUNNING, PARKED)) {
             countRunnable(-1);
             if (deadlineNanos == Scheduler.NO_DEADLINE) {
@@ -179,6 +198,21 @@ final class ThreadStrand implements Strand, Runnable {
     @Override
     public @Nullable Wait waiting() {
         return state == PARKED ? reason : null;
+    }
+
+    @Override
+    public int parksIfStuck() {
+        if (state != PARKED) {
+            return -1;
+        }
+        int seen = parks;
+        return hasDeadline || requireNonNull(thread).isInterrupted() || state != PARKED ? -1 : seen;
+    }
+
+    @Override
+    public StackTraceElement[] stack() {
+        Thread known = thread;
+        return known == null ? new StackTraceElement[0] : known.getStackTrace();
     }
 
     /** A borrowed strand is not counted, since its thread may be doing anything between two waits. */

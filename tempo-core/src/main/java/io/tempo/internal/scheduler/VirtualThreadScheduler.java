@@ -11,6 +11,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Runs chares on virtual threads, and timers on one platform thread that busy chares cannot starve. */
 public final class VirtualThreadScheduler implements Scheduler {
@@ -49,6 +50,16 @@ public final class VirtualThreadScheduler implements Scheduler {
     @Override
     public Strand newBackgroundStrand(String name, Runnable task) {
         return new ThreadStrand(this, background, task);
+    }
+
+    @Override
+    public boolean isIdle() {
+        return runnable.get() == 0;
+    }
+
+    @Override
+    public @Nullable Runnable currentTask() {
+        return ThreadStrand.currentTask(this);
     }
 
     @Override

@@ -9,7 +9,16 @@ import java.time.Duration;
  *
  * @param transport never {@code auto}
  */
-public record Settings(int nodes, String transport, Duration stopTimeout, int maxMessageBytes, int maxNestingDepth) {
+public record Settings(
+        int nodes,
+        String transport,
+        Duration stopTimeout,
+        int maxMessageBytes,
+        int maxNestingDepth,
+        long maxUnreadBytes,
+        Duration sendDelay,
+        int maxArraySize,
+        boolean detectsDeadlock) {
     /** Resolves a job's settings: {@code overrides}, then system properties, then files. */
     public static Config load(Config overrides, ClassLoader classLoader) {
         Config resolved = overrides
@@ -29,6 +38,12 @@ public record Settings(int nodes, String transport, Duration stopTimeout, int ma
                 transport.equals("auto") ? (nodes == 1 ? "local" : "pekko") : transport,
                 config.getDuration("tempo.stop-timeout"),
                 Math.toIntExact(config.getBytes("tempo.limits.message-size")),
-                config.getInt("tempo.limits.nesting-depth"));
+                config.getInt("tempo.limits.nesting-depth"),
+                config.getString("tempo.limits.unread-bytes").equals("auto")
+                        ? Runtime.getRuntime().maxMemory() / 2
+                        : config.getBytes("tempo.limits.unread-bytes"),
+                config.getDuration("tempo.limits.send-delay"),
+                config.getInt("tempo.limits.array-size"),
+                config.getBoolean("tempo.deadlock-detection"));
     }
 }

@@ -35,6 +35,10 @@ public final class SettingsCheck {
             Rule.sizeUpTo(2000),
             "tempo.collectives.segment-size",
             Rule.autoOrSizeUpTo(1024),
+            "tempo.limits.unread-bytes",
+            Rule.autoOrSizeUpTo(1 << 24),
+            "tempo.limits.array-size",
+            Rule.wholeNumber(1, 1 << 30),
             "tempo.limits.nesting-depth",
             Rule.wholeNumber(1, Integer.MAX_VALUE));
 

@@ -1,0 +1,137 @@
+package io.tempo.internal.chare;
+
+import io.tempo.internal.diagnosis.Picture;
+import io.tempo.internal.mailbox.Envelope;
+import io.tempo.spi.Strand;
+import io.tempo.spi.Wait;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Draws the picture of what one node's chares are doing. */
+final class Survey {
+    /** Taking a stack is slow. Past this many, a chare counts as being at the same line as the last one like it. */
+    private static final int MAX_STACKS = 2000;
+
+    private static final int MESSAGES_LOOKED_AT = 1000;
+    private static final int MESSAGES_SHOWN = 2;
+
+    private final Picture picture = new Picture();
+    private final Map<List<Object>, Picture.Group> lastAlike = new HashMap<>();
+    private final Set<Meeting> meetings = new HashSet<>();
+    private int stacks;
+
+    private Survey() {}
+
+    static Signal<Picture> ofJob(Node node) {
+        return node.peers.askAll(node.peers.allNodes(), new Draw()).map(Picture::merge);
+    }
+
+    private record Draw() implements Question<Picture> {
+        @Override
+        public Signal<Picture> answerOn(Node node) {
+            Signal<Picture> drawn = new Signal<>();
+            node.scheduler
+                    .newBackgroundStrand("survey", () -> drawn.fire(new Survey().draw(node)))
+                    .start();
+            return drawn;
+        }
+
+        @Override
+        public Picture answerOfLostNode() {
+            return new Picture();
+        }
+    }
+
+    private Picture draw(Node node) {
+        node.directory.branches().stream()
+                .sorted(Comparator.comparingInt((Branch branch) -> branch.id.creator())
+                        .thenComparingLong(branch -> branch.id.counter()))
+                .forEach(branch -> {
+                    branch.forEachLive(this::add);
+                    Venue venue = branch.venueIfAny();
+                    if (venue != null) {
+                        meetings.addAll(venue.waitedAt());
+                        venue.deputies().stream()
+                                .map(Deputy::strandIfBusy)
+                                .filter(Objects::nonNull)
+                                .map(Strand::waiting)
+                                .forEach(this::noteIfMeeting);
+                    }
+                });
+        meetings.forEach(meeting -> picture.attend(callOf(meeting), meeting.attendance()));
+        return picture;
+    }
+
+    private void noteIfMeeting(@Nullable Wait wait) {
+        if (wait instanceof Meeting meeting) {
+            meetings.add(meeting);
+        }
+    }
+
+    private static Picture.Gathering callOf(Meeting meeting) {
+        return new Picture.Gathering(meeting.team.collection, meeting.number, meeting.needsAll());
+    }
+
+    private void add(Cell cell) {
+        Strand strand = Sentry.strandOf(cell);
+        Wait wait = strand.waiting();
+        Object owner = cell.branch.collection != null ? cell.branch.id : cell.branch.id.kind();
+        boolean hasMail = wait != null && cell.mailbox.unreadBytes() > 0;
+        Object kind = wait == null
+                ? ""
+                : wait instanceof Reception reception
+                        ? reception.patterns().names()
+                        : wait instanceof Meeting ? wait : wait.getClass();
+        List<Object> likeness = List.of(owner, kind, hasMail);
+        Picture.Group group = lastAlike.get(likeness);
+        if (group != null && stacks >= MAX_STACKS) {
+            group.add(cell.ref, wait instanceof Meeting);
+            return;
+        }
+        noteIfMeeting(wait);
+        boolean isLookedAt = stacks++ < 2 * MAX_STACKS && (wait != null || cell.hosting == null);
+        Picture.Sighting sighting = new Picture.Sighting(
+                cell.ref,
+                cell.branch.collection == null ? 1 : cell.branch.collection.size(),
+                isLookedAt ? Picture.placeIn(strand.stack()) : "",
+                wait == null ? null : wait.describe(),
+                kind instanceof Class<?> type
+                        ? type.getName().replaceAll("/.*", "")
+                        : kind instanceof String names ? names : "",
+                wait instanceof Meeting meeting ? callOf(meeting) : null,
+                hasMail ? mailOf(cell, wait) : "");
+        lastAlike.put(likeness, picture.add(sighting));
+    }
+
+    /** Describes the messages that come nearest to what the chare waits for. */
+    private static String mailOf(Cell cell, @Nullable Wait wait) {
+        List<Envelope> unread = cell.mailbox.glance(MESSAGES_LOOKED_AT);
+        Function<Envelope, @Nullable String> question = envelope ->
+                wait instanceof Reception reception ? reception.patterns().nearMiss(envelope) : null;
+        List<Envelope> shown = unread.stream()
+                .sorted(Comparator.comparing(envelope -> question.apply(envelope) == null))
+                .limit(MESSAGES_SHOWN)
+                .toList();
+        if (shown.isEmpty()) {
+            return "";
+        }
+        String more = unread.size() == shown.size()
+                ? ""
+                : unread.size() == MESSAGES_LOOKED_AT
+                        ? ", and many more"
+                        : ", and " + (unread.size() - shown.size()) + " more";
+        String asked = question.apply(shown.getFirst());
+        return shown.stream()
+                .map(envelope -> envelope.tag() + " from " + envelope.source())
+                .collect(Collectors.joining(
+                        ", ", "Its mailbox holds ", more + "." + (asked == null ? "" : " " + asked)));
+    }
+}
