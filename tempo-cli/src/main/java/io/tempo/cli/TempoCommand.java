@@ -17,7 +17,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "tempo",
         description = "Runs message-driven parallel Java programs, in one JVM or in several.",
-        subcommands = {RunCommand.class, SampleCommand.class, NodeCommand.class, ConfigCommand.class, ClasspathCommand.class},
+        subcommands = {
+            RunCommand.class,
+            SampleCommand.class,
+            NodeCommand.class,
+            ConfigCommand.class,
+            ClasspathCommand.class
+        },
         mixinStandardHelpOptions = true,
         versionProvider = TempoCommand.Version.class,
         usageHelpWidth = 100,
