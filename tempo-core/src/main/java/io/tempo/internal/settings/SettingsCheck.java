@@ -1,5 +1,7 @@
 package io.tempo.internal.settings;
 
+import static java.util.Map.entry;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
@@ -26,21 +28,14 @@ public final class SettingsCheck {
     /** One settings file must serve a program both with and without the module that defines this section. */
     private static final String ADAPTER_SECTION = "tempo.cluster";
 
-    private static final Map<String, Rule> NARROWER_RULES = Map.of(
-            "tempo.nodes",
-            Rule.wholeNumber(1, Integer.MAX_VALUE),
-            "tempo.transport",
-            Rule.oneOf(List.of("auto", "local", "pekko", "simulated")),
-            "tempo.limits.message-size",
-            Rule.sizeUpTo(2000),
-            "tempo.collectives.segment-size",
-            Rule.autoOrSizeUpTo(1024),
-            "tempo.limits.unread-bytes",
-            Rule.autoOrSizeUpTo(1 << 24),
-            "tempo.limits.array-size",
-            Rule.wholeNumber(1, 1 << 30),
-            "tempo.limits.nesting-depth",
-            Rule.wholeNumber(1, Integer.MAX_VALUE));
+    private static final Map<String, Rule> NARROWER_RULES = Map.ofEntries(
+            entry("tempo.nodes", Rule.wholeNumber(1, Integer.MAX_VALUE)),
+            entry("tempo.transport", Rule.oneOf(List.of("auto", "local", "pekko", "simulated"))),
+            entry("tempo.limits.message-size", Rule.sizeUpTo(2000)),
+            entry("tempo.collectives.segment-size", Rule.autoOrSizeUpTo(1024)),
+            entry("tempo.limits.unread-bytes", Rule.autoOrSizeUpTo(1 << 24)),
+            entry("tempo.limits.array-size", Rule.wholeNumber(1, 1 << 30)),
+            entry("tempo.limits.nesting-depth", Rule.wholeNumber(1, Integer.MAX_VALUE)));
 
     private final Config config;
     private final Config defaults;
