@@ -16,6 +16,7 @@
     <module>samples</module>
     <module>tempo-cli</module>
     <module>contract-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

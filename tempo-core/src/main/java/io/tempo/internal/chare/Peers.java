@@ -142,8 +142,7 @@ final class Peers implements Links.Receiver {
         }
     }
 
-    private record Answer(
-            long ticket, Object value, boolean isObservation) implements Notice {
+    private record Answer(long ticket, Object value, boolean isObservation) implements Notice {
         @Override
         public void applyOn(Node node) {
             Asked<?> asked = node.peers.unanswered.remove(ticket);

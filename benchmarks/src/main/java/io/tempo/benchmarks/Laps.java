@@ -1,0 +1,53 @@
+package io.tempo.benchmarks;
+
+import io.tempo.Member;
+
+/** Times a piece of work as {@code peer.c} does: warm-up, then batches, of which it gives the median. */
+final class Laps {
+    /** Shrinks every time and size, so that the tests can run each benchmark in a moment. */
+    static final boolean IS_TINY = Boolean.getBoolean("benchmarks.tiny");
+
+    private static final long BATCH_NANOS = IS_TINY ? 1 : 50_000_000;
+    private static final long WARM_UP_NANOS = IS_TINY ? 1 : Long.getLong("benchmarks.warm-up-ms", 2000) * 1_000_000;
+    private static final int BATCHES = IS_TINY ? 1 : 7;
+
+    private Laps() {}
+
+    interface Batch {
+        void run(int repeats) throws Exception;
+    }
+
+    static int scaled(int size) {
+        return IS_TINY ? Math.min(size, 100) : size;
+    }
+
+    /** Returns the microseconds of one repeat. */
+    static double micros(Batch batch) throws Exception {
+        return micros(batch, nanos -> nanos);
+    }
+
+    /** As above, for members that must all run the same batches, and so go by the first one's clock. */
+    static double micros(Member self, Batch batch) throws Exception {
+        return micros(batch, nanos -> self.bcast(0, nanos));
+    }
+
+    private static double micros(Batch batch, java.util.function.LongUnaryOperator agree) throws Exception {
+        int repeats = 1;
+        for (long spent = 0; spent < WARM_UP_NANOS; ) {
+            long nanos = agree.applyAsLong(time(batch, repeats));
+            spent += nanos;
+            repeats *= nanos < BATCH_NANOS ? 2 : 1;
+        }
+        double[] micros = new double[BATCHES];
+        for (int lap = 0; lap < BATCHES; lap++) {
+            micros[lap] = agree.applyAsLong(time(batch, repeats)) / 1e3 / repeats;
+        }
+        return new Figures(micros).median();
+    }
+
+    private static long time(Batch batch, int repeats) throws Exception {
+        long start = System.nanoTime();
+        batch.run(repeats);
+        return System.nanoTime() - start;
+    }
+}

@@ -1,0 +1,239 @@
+package io.tempo.benchmarks;
+
+import io.tempo.ArrayProxy;
+import io.tempo.ChareProxy;
+import io.tempo.Computation;
+import io.tempo.Member;
+import io.tempo.Op;
+import io.tempo.Tag;
+import io.tempo.Tempo;
+import io.tempo.samples.nas.Cg;
+import io.tempo.samples.nas.CgMatrix;
+import io.tempo.samples.nas.CgProblem;
+import io.tempo.samples.nas.CgSolver;
+import io.tempo.samples.support.Block;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Tempo's side of each benchmark, on the public API. It prints one figure: microseconds, unless the work says otherwise. */
+public final class TempoWork {
+    private static final Tag<double[]> REALS = Tag.of("reals");
+    private static final Tag<Integer> NUMBER = Tag.of("number");
+
+    private TempoWork() {}
+
+    /** Takes the work's name, a count of members or messages, and a length in doubles. */
+    public static void main(String[] arguments) throws Exception {
+        long start = System.nanoTime();
+        try (Tempo tempo = Tempo.start()) {
+            double startMicros = (System.nanoTime() - start) / 1e3;
+            System.out.println(
+                    arguments[0].equals("start")
+                            ? startMicros
+                            : measure(
+                                    tempo,
+                                    arguments[0],
+                                    Integer.parseInt(arguments[1]),
+                                    Integer.parseInt(arguments[2])));
+        }
+    }
+
+    static double measure(Tempo tempo, String work, int fullCount, int length) throws Exception {
+        int count = Laps.scaled(fullCount);
+        return switch (work) {
+            case "round-trip" -> first(tempo, 2, self -> roundTrip(self, length));
+            case "allreduce" -> first(tempo, count, TempoWork::allreduce);
+            case "allreduce-each" -> first(tempo, count, TempoWork::allreduce) / count;
+            case "allreduce-in-place" ->
+                inPlace(tempo, count, length, (self, array) -> self.allreduceInPlace(array, Op.sum()));
+            case "bcast-in-place" -> inPlace(tempo, count, length, (self, array) -> self.bcastInPlace(0, array));
+            case "ring" -> first(tempo, count, TempoWork::ring) / count;
+            case "one-way" -> first(tempo, 2, self -> oneWay(self, count));
+            case "spawn" -> first(tempo, 1, self -> Laps.micros(repeats -> spawn(self, count * repeats)));
+            case "last-first" ->
+                first(tempo, 1, self -> Laps.micros(repeats -> takeLastFirst(self, count, repeats))) / count;
+            case "crowd" -> crowd(tempo, count);
+            case "idle-bytes" -> idleBytes(tempo, count);
+            case "idle-percent" -> idlePercent(tempo, count);
+            case "split-growth" -> first(tempo, count, self -> splitGrowth(self, Laps.scaled(length)));
+            case "cg" -> first(tempo, count, self -> cg(Cg.solver(self, problem()), self));
+            case "cg-serial" ->
+                cg(CgSolver.serial(new CgMatrix(problem(), Block.of(problem().order(), 0, 1))), null);
+            default -> throw new IllegalArgumentException("There is no work called " + work + ".");
+        };
+    }
+
+    private static double first(Tempo tempo, int members, Computation<Member, Double> body) {
+        return tempo.compute(members, body).getFirst();
+    }
+
+    private static double roundTrip(Member self, int length) throws Exception {
+        double[] value = new double[length];
+        int other = 1 - self.index();
+        return Laps.micros(self, repeats -> {
+            for (int i = 0; i < repeats; i++) {
+                if (other == 1) {
+                    self.send(other, REALS, value);
+                    self.receive(other, REALS);
+                } else {
+                    self.send(other, REALS, self.receive(other, REALS));
+                }
+            }
+        });
+    }
+
+    private static double allreduce(Member self) throws Exception {
+        return Laps.micros(self, repeats -> {
+            for (int i = 0; i < repeats; i++) {
+                check(self.allreduce((double) i, Op.sum()) == (double) i * self.size());
+            }
+        });
+    }
+
+    private interface InPlace extends BiConsumer<Member, double[]>, Serializable {}
+
+    private static double inPlace(Tempo tempo, int members, int length, InPlace call) {
+        return first(tempo, members, self -> {
+            double[] array = new double[length];
+            return Laps.micros(self, repeats -> {
+                for (int i = 0; i < repeats; i++) {
+                    call.accept(self, array);
+                }
+                self.barrier();
+            });
+        });
+    }
+
+    private static double ring(Member self) throws Exception {
+        int next = (self.index() + 1) % self.size();
+        return Laps.micros(self, laps -> {
+            for (int lap = 0; lap < laps; lap++) {
+                if (self.index() == 0) {
+                    self.send(next, NUMBER, 1);
+                    check(self.receive(NUMBER) == self.size());
+                } else {
+                    self.send(next, NUMBER, self.receive(NUMBER) + 1);
+                }
+            }
+        });
+    }
+
+    private static double oneWay(Member self, int messages) throws Exception {
+        return Laps.micros(self, repeats -> {
+            for (int i = 0; i < messages * repeats; i++) {
+                if (self.index() == 0) {
+                    self.send(1, NUMBER, i);
+                } else {
+                    check(self.receive(NUMBER) == i);
+                }
+            }
+            self.barrier();
+        });
+    }
+
+    /** Each new chare gets one message, answers it, and ends. */
+    private static void spawn(Member self, int chares) {
+        ChareProxy parent = self.proxy();
+        for (int i = 0; i < chares; i++) {
+            self.send(self.spawn(child -> child.send(parent, NUMBER, child.receive(NUMBER))), NUMBER, i);
+        }
+        for (int i = 0; i < chares; i++) {
+            self.receive(NUMBER);
+        }
+    }
+
+    private static void takeLastFirst(Member self, int messages, int repeats) {
+        for (int repeat = 0; repeat < repeats; repeat++) {
+            for (int key = 0; key < messages; key++) {
+                self.send(0, NUMBER.at(key), key);
+            }
+            for (int key = messages - 1; key >= 0; key--) {
+                check(self.receive(NUMBER.at(key)) == key);
+            }
+        }
+    }
+
+    /** From a cold start: every member passes a message on, and all take part in an allreduce. */
+    private static double crowd(Tempo tempo, int members) {
+        long start = System.nanoTime();
+        tempo.join(tempo.array(members, self -> {
+            self.send((self.index() + 1) % members, NUMBER, self.index());
+            check(self.allreduce((long) self.receive(NUMBER), Op.sum()) == (long) members * (members - 1) / 2);
+        }));
+        return (System.nanoTime() - start) / 1e3;
+    }
+
+    private static ArrayProxy idleArray(Tempo tempo, int members) {
+        ArrayProxy array = tempo.array(members, self -> self.receive(NUMBER));
+        while (!tempo.status().contains(" 1 running")) {
+            tempo.sleep(Duration.ofMillis(100));
+        }
+        return array;
+    }
+
+    private static double idleBytes(Tempo tempo, int members) {
+        long before = liveBytes();
+        ArrayProxy array = idleArray(tempo, members);
+        long after = liveBytes();
+        tempo.stop(array);
+        return (double) (after - before) / members;
+    }
+
+    /** Returns the share of one core that all nodes use together, in percent, while the main chare waits for a sleeper. */
+    private static double idlePercent(Tempo tempo, int members) {
+        ArrayProxy array = idleArray(tempo, members);
+        Duration pause = Duration.ofMillis(Laps.scaled(8000));
+        tempo.sleep(pause);
+        Duration before = cpuTime();
+        tempo.join(tempo.spawn(tempo.nodes() - 1, self -> self.sleep(pause)));
+        Duration used = cpuTime().minus(before);
+        tempo.stop(array);
+        return 100.0 * used.toNanos() / pause.toNanos();
+    }
+
+    private static Duration cpuTime() {
+        return Stream.concat(
+                        Stream.of(ProcessHandle.current()),
+                        ProcessHandle.current().children())
+                .map(process -> process.info().totalCpuDuration().orElseThrow())
+                .reduce(Duration.ZERO, Duration::plus);
+    }
+
+    /** Returns the bytes by which the live heap of node 0 grows in each round of split and allreduce. */
+    private static double splitGrowth(Member self, int rounds) {
+        long before = 0;
+        for (int round = -rounds / 10; round < rounds; round++) {
+            before = round == 0 && self.index() == 0 ? liveBytes() : before;
+            Member team = self.split((self.index() + round) & 1, 0);
+            check(team.allreduce(1, Op.sum()) == team.size());
+        }
+        return self.index() == 0 ? (double) (liveBytes() - before) / rounds : 0;
+    }
+
+    private static long liveBytes() {
+        System.gc();
+        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    }
+
+    private static CgProblem problem() {
+        return Laps.IS_TINY ? CgProblem.S : CgProblem.A;
+    }
+
+    private static double cg(CgSolver solver, @Nullable Member self) throws Exception {
+        Laps.Batch solves = repeats -> {
+            for (int i = 0; i < repeats; i++) {
+                check(problem().isSolvedBy(solver.estimate(() -> {}).zeta()));
+            }
+        };
+        return self == null ? Laps.micros(solves) : Laps.micros(self, solves);
+    }
+
+    private static void check(boolean isRight) {
+        if (!isRight) {
+            throw new IllegalStateException("The benchmark got a wrong answer.");
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package io.tempo.benchmarks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tempo.Tempo;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Runs Tempo's side of each benchmark at a tiny size, so that none rots. Each checks its own answers. */
+class BenchmarksTest {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "round-trip",
+                "allreduce",
+                "allreduce-in-place",
+                "bcast-in-place",
+                "ring",
+                "one-way",
+                "spawn",
+                "last-first",
+                "crowd",
+                "cg",
+                "cg-serial"
+            })
+    void givesATime(String work) throws Exception {
+        try (Tempo tempo = Tempo.start()) {
+            assertThat(TempoWork.measure(tempo, work, 4, 10)).isPositive();
+        }
+    }
+
+    @Test
+    void figuresShowTheirMedianAndRange() {
+        assertThat(new Figures(4, 1, 1234.5, 2)).hasToString("3.0 (1.0 to 1230)");
+    }
+}
