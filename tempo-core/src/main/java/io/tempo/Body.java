@@ -1,6 +1,10 @@
 package io.tempo;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.chare.Supervisor;
 import java.io.Serializable;
+import java.time.Duration;
 
 /**
  * The code of a chare. The chare ends when it returns, and fails when it throws.
@@ -14,4 +18,18 @@ import java.io.Serializable;
 public interface Body<C extends Chare> extends Serializable {
     /** Runs on the chare's own virtual thread. */
     void run(C self) throws Exception;
+
+    /**
+     * Returns a body that runs {@code body} again, in the same chare, each time it throws an exception. The chare keeps
+     * its address and its mailbox. Each restart is logged. The pause before it starts at {@code backOff} and doubles, up
+     * to 64 times that. The exception after the last restart fails the chare, as an {@link Error} always does.
+     */
+    static <C extends Chare> Body<C> supervised(Body<C> body, int restarts, Duration backOff) {
+        return new Supervisor<>(body, restarts, backOff, null);
+    }
+
+    /** As {@link #supervised(Body, int, Duration)}, but a restart no longer counts once it is older than {@code within}. */
+    static <C extends Chare> Body<C> supervised(Body<C> body, int restarts, Duration backOff, Duration within) {
+        return new Supervisor<>(body, restarts, backOff, requireNonNull(within, "within"));
+    }
 }

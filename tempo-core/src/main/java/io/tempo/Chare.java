@@ -1,6 +1,7 @@
 package io.tempo;
 
 import com.typesafe.config.Config;
+import io.tempo.internal.chare.EntryProxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -146,4 +147,46 @@ public interface Chare {
      * @throws IllegalArgumentException if the message is of another type. It stays in the mailbox.
      */
     <A> int receiveInto(Match<A> match, A array);
+
+    /** As {@link #fork(Computation)}, on the node with the fewest running chares for its cores. It asks the nodes first. */
+    <R extends @Nullable Object> Pending<R> forkAnywhere(Computation<Chare, ? extends R> body);
+
+    /** Spawns an actor on this node, and returns its typed proxy. The factory runs in the new chare. See {@link Actors}. */
+    default <I> I actor(Class<I> type, Computation<Chare, ? extends I> factory) {
+        return actor(node(), type, factory);
+    }
+
+    /** As {@link #actor(Class, Computation)}, on the given node. */
+    default <I> I actor(int node, Class<I> type, Computation<Chare, ? extends I> factory) {
+        return Actors.proxy(EntryProxy.checkInterface(type), spawn(node, Actors.serving(factory)));
+    }
+
+    /** Makes an array of actors. Their methods may call collectives if every member gets the same calls in the same order. */
+    default <I> Actors<I> actors(Class<I> type, ArraySpec spec, Computation<? super Member, ? extends I> factory) {
+        return Actors.of(EntryProxy.checkInterface(type), array(spec, Actors.<Member>serving(factory)));
+    }
+
+    /** As {@link #actors}, with one member on each node. */
+    default <I> Actors<I> actorGroup(Class<I> type, Computation<? super Member, ? extends I> factory) {
+        return Actors.of(EntryProxy.checkInterface(type), group(Actors.<Member>serving(factory)));
+    }
+
+    /**
+     * Gives a chare a name by which any node can find it, until it ends. It blocks until the name can be found.
+     *
+     * @throws IllegalStateException if another chare has that name
+     */
+    void register(String name, ChareProxy chare);
+
+    /** Returns the chare with this name, and blocks for at most {@code wait} until there is one. */
+    Optional<ChareProxy> find(String name, Duration wait);
+
+    /** Copies a value now, and sends it after a delay, unless this chare has ended by then. It does not block. */
+    <T extends @Nullable Object> Scheduled sendAfter(Duration delay, ChareProxy to, Tag<T> tag, T value);
+
+    /** As {@link #sendAfter}, once every period until it is cancelled or this chare ends. Missed periods are skipped. */
+    <T extends @Nullable Object> Scheduled sendEvery(Duration period, ChareProxy to, Tag<T> tag, T value);
+
+    /** Returns a node's counters, and blocks until that node has answered. It takes time in step with the node's chares. */
+    Counters counters(int node);
 }

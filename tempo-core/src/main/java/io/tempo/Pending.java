@@ -1,6 +1,8 @@
 package io.tempo;
 
+import io.tempo.internal.chare.ReadyResult;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,4 +29,15 @@ public interface Pending<R extends @Nullable Object> {
 
     /** Tells, without blocking, whether {@link #await()} would return or throw at once. */
     boolean isDone();
+
+    /**
+     * Returns a future that completes with what {@link #await()} gives or throws. It does not block. The future's
+     * callbacks run on a thread that is no chare, and cancelling it stops nothing.
+     */
+    CompletableFuture<R> toFuture();
+
+    /** Returns one that is done, for an entry method to return. */
+    static <R extends @Nullable Object> Pending<R> of(R value) {
+        return new ReadyResult<>(value);
+    }
 }

@@ -56,6 +56,14 @@ public interface Tempo extends Chare, AutoCloseable {
     void awaitAll();
 
     /**
+     * Blocks until the job is quiet: on every node, each chare has ended or is in a Tempo wait with no timeout, and no
+     * message or one-off timer is under way. Inboxes and periodic timers do not count.
+     *
+     * @throws ChareFailedException if a chare failed and nobody has been told of it
+     */
+    void awaitQuiescence();
+
+    /**
      * Describes the live job as a deadlock report would: who runs and who waits, at which line, and for what. Any thread
      * may call it at any time, and it blocks only until the nodes have answered. The text is for people, and may change.
      */

@@ -33,8 +33,8 @@ public interface Scheduler extends AutoCloseable {
     /** Makes a strand on which any existing thread can wait, one at a time. */
     Strand borrowedStrand();
 
-    /** Tells whether every strand with a task is parked or has ended. */
-    boolean isIdle();
+    /** Returns the number of strands with a task that have started, and are neither parked nor ended. */
+    int runnable();
 
     /** Returns the task of the strand from {@link #newStrand} that the caller runs, or null on any other thread. */
     @Nullable

@@ -13,6 +13,11 @@ import org.jspecify.annotations.Nullable;
 public record ChareRef(Id id, int index, long context, int node) implements Ref, ChareProxy {
     public static final long OWN_CONTEXT = 0;
 
+    /** Returns a context's twin, for messages that the program must not see. The lower half of a context is an index. */
+    public static long hidden(long context) {
+        return context | 1L << (Integer.SIZE - 1);
+    }
+
     public ChareRef inContext(long other) {
         return other == context ? this : new ChareRef(id, index, other, node);
     }

@@ -1,5 +1,7 @@
 package io.tempo.internal.address;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tempo.TempoProxy;
 import io.tempo.internal.codec.Immutable;
 import java.io.Serializable;
@@ -7,4 +9,13 @@ import java.io.Serializable;
 /** What every proxy really is. */
 public sealed interface Ref extends TempoProxy, Immutable, Serializable permits ChareRef, CollectionRef {
     Id id();
+
+    /** Returns the address behind a proxy that the program gave. */
+    static Ref of(TempoProxy proxy) {
+        if (proxy instanceof Ref ref) {
+            return ref;
+        }
+        throw new IllegalArgumentException("A proxy comes from Tempo, and cannot be a "
+                + requireNonNull(proxy, "proxy").getClass().getName() + ".");
+    }
 }

@@ -2,7 +2,6 @@ package io.tempo.internal.chare;
 
 import io.tempo.ChareStoppedError;
 import io.tempo.spi.Strand;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +17,7 @@ final class Bystander extends Waiter implements AutoCloseable {
     Bystander(Cell owner) {
         super(owner.node);
         driven = Stream.of(owner, node.main())
-                .filter(Objects::nonNull)
+                .filter(cell -> cell != null && !cell.hasEnded())
                 .map(cell -> cell.hosting)
                 .filter(hosting -> hosting != null && thread.equals(hosting.driver))
                 .findFirst()

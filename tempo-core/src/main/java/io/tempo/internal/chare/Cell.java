@@ -35,6 +35,8 @@ final class Cell extends Waiter implements Runnable {
     private @Nullable Chare self;
     private boolean knowsOfFailure;
     private boolean isInCollective;
+    long messagesSent;
+    long bytesSent;
     private int splits;
     private int bytesUntilLook;
 
@@ -47,7 +49,9 @@ final class Cell extends Waiter implements Runnable {
         this.ref = ref;
         this.mailbox = new Mailbox(node.pressure.unread);
         this.hosting = ref.id().kind().isHosted() ? new Hosting() : null;
-        this.strand = isHosted() ? node.scheduler.borrowedStrand() : node.scheduler.newStrand(ref.toString(), this);
+        this.strand = isHosted()
+                ? node.scheduler.borrowedStrand()
+                : node.scheduler.newStrand(ref + "@node" + node.index, this);
     }
 
     private boolean isHosted() {
@@ -122,6 +126,7 @@ final class Cell extends Waiter implements Runnable {
             }
             hasEnded = true;
         }
+        node.meter.keep(this);
         mailbox.close();
         ending.fire(Outcome.of(branch.failure(), threw));
         branch.memberEnded(this, threw);
@@ -135,6 +140,11 @@ final class Cell extends Waiter implements Runnable {
             end(false);
             mailbox.discardBacklog(false);
         }
+    }
+
+    /** It changes only under this object's lock. */
+    boolean hasEnded() {
+        return hasEnded;
     }
 
     boolean isStopped() {

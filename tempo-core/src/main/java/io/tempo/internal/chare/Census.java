@@ -34,6 +34,10 @@ final class Census {
         creationsReceived.incrementAndGet();
     }
 
+    int branches() {
+        return running.get();
+    }
+
     void branchBegan() {
         running.incrementAndGet();
     }

@@ -10,6 +10,7 @@ import io.tempo.Chare;
 import io.tempo.ChareProxy;
 import io.tempo.CollectionProxy;
 import io.tempo.Computation;
+import io.tempo.Counters;
 import io.tempo.Ended;
 import io.tempo.GroupProxy;
 import io.tempo.LimitExceededException;
@@ -17,6 +18,7 @@ import io.tempo.Match;
 import io.tempo.Member;
 import io.tempo.Message;
 import io.tempo.Pending;
+import io.tempo.Scheduled;
 import io.tempo.Select;
 import io.tempo.Tag;
 import io.tempo.TempoProxy;
@@ -95,7 +97,20 @@ class ChareView implements Chare, NodeBound {
     @Override
     public <T extends @Nullable Object> void sendAll(CollectionProxy to, Tag<T> tag, T value) {
         cell.enterToSend();
-        node.post.sendAll(cell, address, (CollectionRef) node.resolve(to), tag, value);
+        CollectionRef target = (CollectionRef) node.resolve(to);
+        node.post.sendAll(cell, address, target, target.context(), tag, value);
+    }
+
+    @Override
+    public <T extends @Nullable Object> Scheduled sendAfter(Duration delay, ChareProxy to, Tag<T> tag, T value) {
+        cell.enter();
+        return Timer.start(cell, delay, false, node.post.prepare(address, (ChareRef) node.resolve(to), tag, value));
+    }
+
+    @Override
+    public <T extends @Nullable Object> Scheduled sendEvery(Duration period, ChareProxy to, Tag<T> tag, T value) {
+        cell.enter();
+        return Timer.start(cell, period, true, node.post.prepare(address, (ChareRef) node.resolve(to), tag, value));
     }
 
     @Override
@@ -304,6 +319,33 @@ class ChareView implements Chare, NodeBound {
     public void stop(TempoProxy proxy) {
         cell.enter();
         node.ends.stop(cell, node.resolve(proxy));
+    }
+
+    @Override
+    public <R extends @Nullable Object> Pending<R> forkAnywhere(Computation<Chare, ? extends R> body) {
+        cell.enter();
+        return this.<R>fork(node.scout.leastLoaded(cell), body);
+    }
+
+    @Override
+    public void register(String name, ChareProxy chare) {
+        cell.enter();
+        Names.register(cell, requireNonNull(name, "name"), (ChareRef) node.resolve(chare));
+    }
+
+    @Override
+    public Optional<ChareProxy> find(String name, Duration wait) {
+        cell.enter();
+        return Names.find(cell, requireNonNull(name, "name"), node.deadlineAfter(wait));
+    }
+
+    @Override
+    public Counters counters(int target) {
+        cell.enter();
+        Counters counters = cell.await(
+                node.peers.ask(node.checkNode(target), new Meter.Read()), () -> "for the counters of node " + target);
+        cell.checkPeers();
+        return counters;
     }
 
     @Override

@@ -3,12 +3,9 @@ package io.tempo.internal.chare;
 import io.tempo.Inbox;
 import io.tempo.Tempo;
 import io.tempo.internal.address.Id;
-import io.tempo.internal.diagnosis.Picture;
-import java.time.Duration;
 
 /** The runtime and its main chare, as the host program sees them. */
 final class MainView extends ChareView implements Tempo {
-    private static final Duration STATUS_PATIENCE = Duration.ofSeconds(20);
 
     MainView(Cell cell) {
         super(cell, cell.ref);
@@ -30,16 +27,15 @@ final class MainView extends ChareView implements Tempo {
     }
 
     @Override
+    public void awaitQuiescence() {
+        cell.enter();
+        node.sentry.awaitQuiescence(cell);
+        node.failures.throwUntold();
+    }
+
+    @Override
     public String status() {
-        if (node.shutdown.hasBegun()) {
-            return "The job is closed.";
-        }
-        Picture picture = new Steadfast(node)
-                .awaitThroughInterrupts(
-                        Survey.ofJob(node), "for the job's status", node.deadlineAfter(STATUS_PATIENCE));
-        return picture == null
-                ? "Not every node answered within " + STATUS_PATIENCE.toSeconds() + " s."
-                : picture.asStatus();
+        return Survey.status(node);
     }
 
     @Override

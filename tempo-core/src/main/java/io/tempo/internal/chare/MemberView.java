@@ -180,17 +180,12 @@ final class MemberView extends ChareView implements Member, HiddenMail {
     public void transferHidden(ChareProxy to, Tag<Object> tag, Object value) {
         cell.enter();
         ChareRef target = (ChareRef) node.resolve(to);
-        node.post.send(cell, address, target.inContext(hidden(target.context())), tag, value, true);
+        node.post.send(cell, address, target.inContext(ChareRef.hidden(target.context())), tag, value, true);
     }
 
     @Override
     public Message<Object> receiveHidden(Match<Object> match) {
-        return messageOf(take(hidden(address.context()), Patterns.of(match)));
-    }
-
-    /** Bit 31 of a context is free, since the lower half holds an index. */
-    private static long hidden(long context) {
-        return context | 1L << (Integer.SIZE - 1);
+        return messageOf(take(ChareRef.hidden(address.context()), Patterns.of(match)));
     }
 
     @Override

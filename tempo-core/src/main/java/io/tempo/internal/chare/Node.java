@@ -1,7 +1,5 @@
 package io.tempo.internal.chare;
 
-import static java.util.Objects.requireNonNull;
-
 import com.typesafe.config.Config;
 import io.tempo.Tempo;
 import io.tempo.TempoProxy;
@@ -39,6 +37,11 @@ public final class Node {
     final Pressure pressure;
     final UnreadMail unreadMail = new UnreadMail();
     final Sentry sentry = new Sentry(this);
+    final Replies replies = new Replies(this);
+    final Names names = new Names();
+    final Timer.Counts timers = new Timer.Counts();
+    final Scout scout = new Scout(this);
+    final Meter meter = new Meter(this);
     final Spawner spawner = new Spawner(this);
     final Results results = new Results(this);
     final Ends ends = new Ends(this);
@@ -50,6 +53,7 @@ public final class Node {
 
     private final Wire wire;
     private volatile @Nullable Cell main;
+    private volatile @Nullable Management management;
 
     private Node(Environment environment, Settings settings) {
         wire = environment.wire();
@@ -74,7 +78,7 @@ public final class Node {
         Node node = new Node(environment, settings);
         Cell main = node.spawner.host(Id.Kind.MAIN);
         node.main = main;
-        node.peers.start();
+        node.open(settings);
         if (settings.detectsDeadlock()) {
             node.sentry.watchOver(main);
         }
@@ -94,16 +98,27 @@ public final class Node {
     /** Runs any other node until the job is over, and tells whether node 0 closed it. */
     public static boolean serve(Environment environment, Settings settings) {
         Node node = new Node(environment, settings);
-        node.peers.start();
+        node.open(settings);
         return node.shutdown.serve();
+    }
+
+    private void open(Settings settings) {
+        Jobs.add(this);
+        management = settings.usesJmx() ? new Management(this) : null;
+        peers.start();
+    }
+
+    int checkNode(int target) {
+        if (target < 0 || target >= count) {
+            throw new IllegalArgumentException(
+                    "There is no node " + target + " in this job, whose nodes are 0 to " + (count - 1) + ".");
+        }
+        return target;
     }
 
     /** Returns the address behind a proxy that the program gave. */
     Ref resolve(TempoProxy proxy) {
-        if (!(proxy instanceof Ref ref)) {
-            throw new IllegalArgumentException("A proxy comes from Tempo, and cannot be a "
-                    + requireNonNull(proxy, "proxy").getClass().getName() + ".");
-        }
+        Ref ref = Ref.of(proxy);
         if (ref.id().job() != job || ref.id().kind() == Id.Kind.NODE) {
             throw new IllegalArgumentException(
                     ref + " is no chare of this job. A proxy is good only in the job that made it.");
@@ -118,8 +133,10 @@ public final class Node {
     }
 
     void release() {
+        Jobs.remove(this);
         try (scheduler;
-                wire) {
+                wire;
+                Management shown = management) {
             peers.close();
         }
     }

@@ -47,8 +47,9 @@ final class Packets {
         return new byte[][] {finish(header.putInt(target.index())), value};
     }
 
-    static byte[][] messageToAll(ChareRef source, CollectionRef target, int rank, Tag<?> tag, byte[] value) {
-        ByteBuffer header = addressed(MESSAGE_TO_ALL, source, target.id(), target.context(), tag);
+    static byte[][] messageToAll(
+            ChareRef source, CollectionRef target, long context, int rank, Tag<?> tag, byte[] value) {
+        ByteBuffer header = addressed(MESSAGE_TO_ALL, source, target.id(), context, tag);
         byte[] finished = finish(header.putInt(target.roster().count(rank)));
         int[] indices = target.cohort(rank).indices();
         return indices == null

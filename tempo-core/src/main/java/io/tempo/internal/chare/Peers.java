@@ -64,6 +64,10 @@ final class Peers implements Links.Receiver {
         links.send(peer, parts);
     }
 
+    long framesResent() {
+        return links.framesResent();
+    }
+
     /** Counts a packet before it leaves. Observations are left out. */
     long packetsSent() {
         return packetsSent.sum();

@@ -8,6 +8,7 @@ import io.tempo.internal.codec.NodeBound;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wait;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +77,27 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
             owner.strand().idle();
         }
         return owner.node.doom.hasFired();
+    }
+
+    @Override
+    public CompletableFuture<R> toFuture() {
+        CompletableFuture<R> future = new CompletableFuture<>();
+        Signal<Boolean> settled = new Signal<>();
+        Signal<Boolean>.Subscription doom = owner.node.doom.subscribe(settled::fire);
+        done.subscribe(value -> settled.fire(true));
+        // A signal fires on a thread that must not block, and the program's callbacks may.
+        settled.subscribe(ignored -> owner.node
+                .scheduler
+                .newStrand("future@node" + owner.node.index, () -> {
+                    doom.cancel();
+                    try {
+                        future.complete(await());
+                    } catch (Throwable thrown) {
+                        future.completeExceptionally(thrown);
+                    }
+                })
+                .start());
+        return future;
     }
 
     @Override

@@ -36,16 +36,38 @@ final class Post {
             Object packed = isGivenUp ? value : node.codec.pack(value);
             Envelope envelope = new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed));
             node.pressure.checkRoom(sender, node.index, envelope.bytes());
+            count(sender, 1, envelope.bytes() - Envelope.OVERHEAD_BYTES);
             deliver(target.id(), target.index(), envelope, sender.takeLook() ? node.index : NO_LOOK);
         } else {
             node.peers.awaitRoom(sender, target.node());
             byte[] encoded = node.codec.encode(value);
             node.pressure.checkRoom(sender, target.node(), encoded.length);
+            count(sender, 1, encoded.length);
             node.peers.send(target.node(), Packets.message(source, target, tag, encoded));
         }
     }
 
-    void sendAll(Cell sender, ChareRef source, CollectionRef target, Tag<?> tag, @Nullable Object value) {
+    private static void count(Cell sender, int messages, int bytesEach) {
+        sender.messagesSent += messages;
+        sender.bytesSent += (long) messages * bytesEach;
+    }
+
+    /** Copies a value now, and returns what sends it, any number of times, from any thread and without waiting. */
+    Runnable prepare(ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
+        requireNonNull(tag, "tag");
+        if (target.node() != node.index) {
+            byte[][] packet = Packets.message(source, target, tag, node.codec.encode(value));
+            return () -> node.peers.send(target.node(), packet);
+        }
+        Object packed = node.codec.packForMany(value);
+        return () -> deliver(
+                target.id(),
+                target.index(),
+                new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed)),
+                NO_LOOK);
+    }
+
+    void sendAll(Cell sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value) {
         requireNonNull(tag, "tag");
         node.pressure.awaitReceivers(sender, target);
         int[] hosts = target.roster().nodes();
@@ -62,12 +84,14 @@ final class Post {
             node.pressure.checkRoom(
                     sender, hosts[rank], bytesToAll(packed, target.roster().count(rank)));
         }
+        count(sender, target.size(), Codec.bytesOf(packed));
         for (int rank = 0; rank < hosts.length; rank++) {
             if (hosts[rank] == node.index) {
-                Fan fan = new Fan(target.cohort(rank), target.roster().count(rank), target.context());
+                Fan fan = new Fan(target.cohort(rank), target.roster().count(rank), context);
                 deliverToAll(fan, source, tag, packed, sender.takeLook() ? node.index : NO_LOOK);
             } else {
-                node.peers.send(hosts[rank], Packets.messageToAll(source, target, rank, tag, requireNonNull(encoded)));
+                node.peers.send(
+                        hosts[rank], Packets.messageToAll(source, target, context, rank, tag, requireNonNull(encoded)));
             }
         }
     }

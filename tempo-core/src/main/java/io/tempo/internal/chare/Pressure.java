@@ -44,7 +44,7 @@ final class Pressure {
 
     private record Hold(Cell receiver, int senderNode) {}
 
-    private record Excuse(int takes, long bytes) {}
+    private record Excuse(long takes, long bytes) {}
 
     private record Block(Object key, boolean isOn) implements Notice {
         @Override
@@ -149,7 +149,7 @@ final class Pressure {
                 && receiver.mailbox.unreadBytes() < 2 * excuse.bytes;
     }
 
-    private void keep(Hold hold, int takesBefore, long deadlineNanos) {
+    private void keep(Hold hold, long takesBefore, long deadlineNanos) {
         node.scheduler.after(POLL_NANOS, () -> {
             Cell receiver = hold.receiver;
             boolean isLate = node.scheduler.nowNanos() >= deadlineNanos;

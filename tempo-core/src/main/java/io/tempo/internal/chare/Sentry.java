@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.address.Cohort;
 import io.tempo.internal.address.Id;
+import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
+import io.tempo.spi.Wait;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -55,18 +57,37 @@ final class Sentry {
         if (node.shutdown.hasBegun() || node.failures.isNodeLost()) {
             return;
         }
-        if (strandOf(main).parksIfStuck() < 0 || !node.scheduler.isIdle() || isWitnessAlive()) {
+        if (strandOf(main).parksIfStuck() < 0 || isPlainlyAlive(true)) {
             lookLater(main, List.of());
             return;
         }
-        node.peers.askAll(node.peers.allNodes(), new TakePulse()).subscribe(pulses -> {
-            Pulse whole = pulses.stream().reduce(Pulse::plus).orElseThrow();
-            if (whole.isStill && whole.sent == whole.received && pulses.equals(previous)) {
+        node.peers.askAll(node.peers.allNodes(), new TakePulse(true)).subscribe(pulses -> {
+            if (proveStillness(previous, pulses)) {
                 breakDeadlock(main);
             } else {
                 lookLater(main, pulses);
             }
         });
+    }
+
+    private static boolean proveStillness(List<Pulse> previous, List<Pulse> pulses) {
+        Pulse whole = pulses.stream().reduce(Pulse::plus).orElseThrow();
+        return whole.isStill && whole.sent == whole.received && pulses.equals(previous);
+    }
+
+    /** Blocks until the same holds of the job apart from its hosted chares and its periodic timers. */
+    void awaitQuiescence(Cell main) {
+        Wait wait = () -> "for the job to fall quiet";
+        List<Pulse> previous = List.of();
+        for (long pause = PERIOD_NANOS / 1024; ; pause = Math.min(2 * pause, PERIOD_NANOS / 8)) {
+            List<Pulse> pulses = requireNonNull(main.await(
+                    node.peers.askAll(node.peers.allNodes(), new TakePulse(false)), wait, Scheduler.NO_DEADLINE - 1));
+            if (proveStillness(previous, pulses)) {
+                return;
+            }
+            previous = pulses;
+            main.await(new Signal<>(), wait, node.scheduler.nowNanos() + pause);
+        }
     }
 
     /** Returns the strand on which a chare waits, if it does. */
@@ -75,35 +96,48 @@ final class Sentry {
         return standIn != null ? standIn.strand() : cell.strand();
     }
 
-    private boolean isWitnessAlive() {
+    private boolean isPlainlyAlive(boolean countsAll) {
         Strand known = witness;
-        return known != null && known.waiting() != null && known.parksIfStuck() < 0;
+        return node.scheduler.runnable() > 0
+                || node.timers.once.get() > 0
+                || (countsAll && node.timers.periodic.get() > 0)
+                || (known != null && known.waiting() != null && known.parksIfStuck() < 0);
     }
 
-    private Pulse pulse() {
+    private Pulse pulse(boolean countsAll) {
         long received = node.peers.packetsReceived();
-        if (!node.scheduler.isIdle() || isWitnessAlive()) {
+        if (isPlainlyAlive(countsAll)) {
             return Pulse.ALIVE;
         }
         witness = null;
         long waiters = 0;
         long parks = 0;
+        // Hosted chares come first, since an open inbox is the likeliest sign of life that is no witness.
+        if (countsAll
+                && node.directory.branches().stream()
+                        .anyMatch(branch -> branch.id.kind().isHosted() && !isStuck(branch.cellInSlot(0)))) {
+            return Pulse.ALIVE;
+        }
         for (Branch branch : node.directory.branches()) {
+            if (!countsAll && branch.id.kind().isHosted()) {
+                continue;
+            }
             for (Strand strand : strandsOf(branch)) {
                 int itsParks = strand.parksIfStuck();
                 if (itsParks < 0) {
-                    witness = strand;
+                    witness = branch.id.kind().isHosted() ? null : strand;
                     return Pulse.ALIVE;
                 }
                 waiters++;
                 parks += itsParks;
             }
-            // A host thread that is closing an inbox is on no strand, and may yet wake somebody.
-            if (branch.id.kind().isHosted() && branch.cellInSlot(0) == null) {
-                return Pulse.ALIVE;
-            }
         }
-        return new Pulse(node.scheduler.isIdle(), waiters, parks, node.peers.packetsSent(), received);
+        return new Pulse(!isPlainlyAlive(countsAll), waiters, parks, node.peers.packetsSent(), received);
+    }
+
+    /** A host thread that is closing its inbox has no cell any more, and may yet wake somebody. */
+    private static boolean isStuck(@Nullable Cell hosted) {
+        return hosted != null && strandOf(hosted).parksIfStuck() >= 0;
     }
 
     private static Iterable<Strand> strandsOf(Branch branch) {
@@ -119,10 +153,10 @@ final class Sentry {
         return strands;
     }
 
-    private record TakePulse() implements Question<Pulse> {
+    private record TakePulse(boolean countsAll) implements Question<Pulse> {
         @Override
         public Signal<Pulse> answerOn(Node node) {
-            return Signal.fired(node.sentry.pulse());
+            return Signal.fired(node.sentry.pulse(countsAll));
         }
 
         @Override

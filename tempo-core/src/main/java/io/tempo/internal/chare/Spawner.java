@@ -44,10 +44,7 @@ final class Spawner {
 
     /** {@code beforeStart} sees the address before any chare runs. */
     Ref chare(Cell creator, int target, Program program, Consumer<Ref> beforeStart) {
-        if (target < 0 || target >= node.count) {
-            throw new IllegalArgumentException(
-                    "There is no node " + target + " in this job, whose nodes are 0 to " + (node.count - 1) + ".");
-        }
+        node.checkNode(target);
         Supplier<Ref> address = () -> new ChareRef(nextId(Id.Kind.CHARE, ""), 0, ChareRef.OWN_CONTEXT, target);
         return create(creator, new int[] {target}, address, program, beforeStart);
     }

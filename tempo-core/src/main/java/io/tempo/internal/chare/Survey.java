@@ -4,6 +4,7 @@ import io.tempo.internal.diagnosis.Picture;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,6 +23,7 @@ final class Survey {
 
     private static final int MESSAGES_LOOKED_AT = 1000;
     private static final int MESSAGES_SHOWN = 2;
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
 
     private final Picture picture = new Picture();
     private final Map<List<Object>, Picture.Group> lastAlike = new HashMap<>();
@@ -29,6 +31,16 @@ final class Survey {
     private int stacks;
 
     private Survey() {}
+
+    /** Blocks for the picture of the live job. Any thread may call it. */
+    static String status(Node node) {
+        if (node.shutdown.hasBegun()) {
+            return "The job is closed.";
+        }
+        Picture picture = new Steadfast(node)
+                .awaitThroughInterrupts(ofJob(node), "for the job's status", node.deadlineAfter(PATIENCE));
+        return picture == null ? "Not every node answered within " + PATIENCE.toSeconds() + " s." : picture.asStatus();
+    }
 
     static Signal<Picture> ofJob(Node node) {
         return node.peers.askAll(node.peers.allNodes(), new Draw()).map(Picture::merge);

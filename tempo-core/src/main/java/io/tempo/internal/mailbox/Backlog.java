@@ -20,6 +20,10 @@ final class Backlog {
     private @Nullable Index @Nullable [] indexByShape;
     private int takenSinceIndexed;
 
+    int size() {
+        return size;
+    }
+
     boolean isEmpty() {
         return size == 0;
     }

@@ -32,7 +32,7 @@ public final class Mailbox {
 
     // Only the owner writes these. Others read them as estimates.
     private long backlogBytes;
-    private int takes;
+    private long takes;
 
     private record Expectation(long context, Patterns<?> patterns, Strand owner) {}
 
@@ -118,8 +118,22 @@ public final class Mailbox {
         return backlogBytes + (arrivals instanceof Envelope newest ? newest.arrival : 0);
     }
 
-    /** Returns a number that changes as the owner takes messages. Any thread may call it. */
-    public int takes() {
+    /** Estimates the number of unread messages. Any thread may call it. */
+    public int depth() {
+        Backlog held = backlog;
+        int depth = held == null ? 0 : held.size();
+        if (arrivals instanceof Envelope newest) {
+            // The owner may turn the chain round under this walk, so its bytes bound it.
+            long most = newest.arrival / Envelope.OVERHEAD_BYTES;
+            for (Envelope envelope = newest; envelope != null && most-- > 0; envelope = envelope.next) {
+                depth++;
+            }
+        }
+        return depth;
+    }
+
+    /** Returns how many messages the owner has taken. Any thread may call it. */
+    public long takes() {
         return takes;
     }
 

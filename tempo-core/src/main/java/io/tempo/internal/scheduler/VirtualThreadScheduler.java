@@ -53,8 +53,8 @@ public final class VirtualThreadScheduler implements Scheduler {
     }
 
     @Override
-    public boolean isIdle() {
-        return runnable.get() == 0;
+    public int runnable() {
+        return runnable.get();
     }
 
     @Override

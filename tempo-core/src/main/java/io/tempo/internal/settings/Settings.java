@@ -18,7 +18,8 @@ public record Settings(
         long maxUnreadBytes,
         Duration sendDelay,
         int maxArraySize,
-        boolean detectsDeadlock) {
+        boolean detectsDeadlock,
+        boolean usesJmx) {
     /** Resolves a job's settings: {@code overrides}, then system properties, then files. */
     public static Config load(Config overrides, ClassLoader classLoader) {
         Config resolved = overrides
@@ -44,6 +45,7 @@ public record Settings(
                         : config.getBytes("tempo.limits.unread-bytes"),
                 config.getDuration("tempo.limits.send-delay"),
                 config.getInt("tempo.limits.array-size"),
-                config.getBoolean("tempo.deadlock-detection"));
+                config.getBoolean("tempo.deadlock-detection"),
+                config.getBoolean("tempo.jmx"));
     }
 }

@@ -1,0 +1,119 @@
+package io.tempo;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.chare.EntryProxy;
+import io.tempo.internal.chare.EntryServer;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The typed address of a collection of actors, and the means to make an actor of any chare. An actor is an object whose
+ * interface's methods, its <i>entry methods</i>, are called by message and run one at a time.
+ *
+ * <ul>
+ *   <li>A void method is a one-way message. If it throws, the chare fails.
+ *   <li>A method that returns a value blocks the caller, who gets a copy of the value or what the method threw.
+ *   <li>A method that returns {@link Pending} does not block the caller.
+ * </ul>
+ *
+ * <p>Arguments are copied at the call. Typed proxies are immutable, equal when their addresses are, and can be sent. Any
+ * chare or thread may use one. A call that waits for an actor that has ended throws {@link PeerFailedException}.
+ *
+ * @param <I> the interface
+ */
+public final class Actors<I> implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    /** The interface. */
+    private final Class<I> type;
+
+    /** The members' address. */
+    private final CollectionProxy collection;
+
+    /**
+     * What to ask of each actor. It runs in that actor's chare, on the object itself.
+     *
+     * @param <I> the interface
+     * @param <R> the result
+     */
+    @FunctionalInterface
+    public interface Call<I, R extends @Nullable Object> extends Serializable {
+        /** Returns one actor's result. */
+        R on(I actor) throws Exception;
+    }
+
+    private Actors(Class<I> type, CollectionProxy collection) {
+        this.type = EntryProxy.checkInterface(type);
+        this.collection = requireNonNull(collection, "collection");
+    }
+
+    /** Returns a body that makes an object, and then runs the calls of its entry methods until the chare is stopped. */
+    public static <C extends Chare> Body<C> serving(Computation<? super C, ?> factory) {
+        requireNonNull(factory, "factory");
+        return self -> EntryServer.serve(self, requireNonNull(factory.run(self), "the actor from the factory"));
+    }
+
+    /** Gives a type to the address of a chare that runs {@link #serving}. */
+    public static <I> I proxy(Class<I> type, ChareProxy chare) {
+        return EntryProxy.of(type, chare);
+    }
+
+    /** Gives a type to the address of a collection whose members run {@link #serving}. */
+    public static <I> Actors<I> of(Class<I> type, CollectionProxy collection) {
+        return new Actors<>(type, collection);
+    }
+
+    /** Returns the address behind one actor's typed proxy, with which to stop, watch or register it, or send to it. */
+    public static ChareProxy addressOf(Object typedProxy) {
+        return EntryProxy.addressOf(typedProxy);
+    }
+
+    /** Returns the members' plain address. */
+    public CollectionProxy collection() {
+        return collection;
+    }
+
+    /** Returns one member's typed proxy. */
+    public I at(int index) {
+        return proxy(type, collection.at(index));
+    }
+
+    /** Returns a proxy whose void methods go to every member. For the others, use {@link #gather} or {@link #reduce}. */
+    public I all() {
+        return EntryProxy.of(type, collection);
+    }
+
+    /** Runs a call on every member, and blocks for the results, in index order. If any throws, so does this. */
+    public <R extends @Nullable Object> List<R> gather(Call<? super I, ? extends R> call) {
+        return EntryProxy.<R>gather(collection, requireNonNull(call, "call"));
+    }
+
+    /** As {@link #gather}, and folds the results in the same order as {@link Member#reduce}. */
+    public <R extends @Nullable Object> R reduce(Call<? super I, ? extends R> call, Op<R> op) {
+        return fold(this.<R>gather(call), op);
+    }
+
+    private static <R extends @Nullable Object> R fold(List<R> values, Op<R> op) {
+        int mid = Integer.highestOneBit(values.size() - 1);
+        return mid == 0
+                ? values.getFirst()
+                : op.apply(fold(values.subList(0, mid), op), fold(values.subList(mid, values.size()), op));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Actors<?> actors && collection.equals(actors.collection);
+    }
+
+    @Override
+    public int hashCode() {
+        return collection.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return type.getSimpleName() + " at " + collection;
+    }
+}

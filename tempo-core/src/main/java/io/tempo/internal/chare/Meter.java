@@ -1,0 +1,77 @@
+package io.tempo.internal.chare;
+
+import io.tempo.Counters;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Adds up a node's counters. Each chare counts for itself, so that a send touches nothing that another core does. */
+final class Meter {
+    private final Node node;
+
+    // What chares had counted when they ended.
+    private final LongAdder sent = new LongAdder();
+    private final LongAdder bytes = new LongAdder();
+    private final LongAdder received = new LongAdder();
+
+    private record Reading(
+            long messagesSent,
+            long bytesSent,
+            long messagesReceived,
+            long unreadMessages,
+            long unreadBytes,
+            long deepestMailbox,
+            long dropped,
+            long framesResent)
+            implements Counters {}
+
+    record Read() implements Question<Counters> {
+        @Override
+        public Signal<Counters> answerOn(Node node) {
+            return Signal.fired(node.meter.read());
+        }
+
+        @Override
+        public Counters answerOfLostNode() {
+            return new Reading(0, 0, 0, 0, 0, 0, 0, 0);
+        }
+    }
+
+    Meter(Node node) {
+        this.node = node;
+    }
+
+    void keep(Cell ended) {
+        sent.add(ended.messagesSent);
+        bytes.add(ended.bytesSent);
+        received.add(ended.mailbox.takes());
+    }
+
+    Counters read() {
+        long messagesSent = sent.sum();
+        long bytesSent = bytes.sum();
+        long messagesReceived = received.sum();
+        long unread = 0;
+        long deepest = 0;
+        for (Branch branch : node.directory.branches()) {
+            for (int slot = 0; slot < branch.slots(); slot++) {
+                Cell cell = branch.cellInSlot(slot);
+                if (cell != null && !cell.hasEnded()) {
+                    int depth = cell.mailbox.depth();
+                    messagesSent += cell.messagesSent;
+                    bytesSent += cell.bytesSent;
+                    messagesReceived += cell.mailbox.takes();
+                    unread += depth;
+                    deepest = Math.max(deepest, depth);
+                }
+            }
+        }
+        return new Reading(
+                messagesSent,
+                bytesSent,
+                messagesReceived,
+                unread,
+                node.pressure.unread.sum(),
+                deepest,
+                node.post.dropped(),
+                node.peers.framesResent());
+    }
+}

@@ -1,0 +1,81 @@
+package io.tempo.internal.chare;
+
+import io.tempo.Scheduled;
+import io.tempo.internal.codec.NodeBound;
+import io.tempo.spi.Scheduler;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** One message that a chare sends later, once or at a period. */
+final class Timer implements Scheduled, NodeBound {
+    private final Cell sender;
+    private final long periodNanos;
+    private final AtomicInteger count;
+    private final Signal<Boolean> over = new Signal<>();
+
+    /** Null once it is over. Guarded by the sender, so that no send comes after the news of the sender's end. */
+    private @Nullable Runnable send;
+
+    /** How many of a node's timers will still send. */
+    static final class Counts {
+        final AtomicInteger once = new AtomicInteger();
+        final AtomicInteger periodic = new AtomicInteger();
+    }
+
+    private Timer(Cell sender, long periodNanos, Runnable send) {
+        this.sender = sender;
+        this.periodNanos = periodNanos;
+        this.send = send;
+        this.count = periodNanos > 0 ? sender.node.timers.periodic : sender.node.timers.once;
+    }
+
+    static Timer start(Cell sender, Duration delay, boolean isPeriodic, Runnable send) {
+        if (isPeriodic && !delay.isPositive()) {
+            throw new IllegalArgumentException("A period must be above zero, but is " + delay + ".");
+        }
+        Timer timer = new Timer(sender, isPeriodic ? TimeUnit.NANOSECONDS.convert(delay) : 0, send);
+        timer.count.incrementAndGet();
+        Signal<Outcome>.Subscription end = sender.ending.subscribe(outcome -> timer.cancel());
+        timer.over.subscribe(ignored -> end.cancel());
+        timer.fireAt(sender.node.deadlineAfter(delay));
+        return timer;
+    }
+
+    private void fireAt(long dueNanos) {
+        Scheduler scheduler = sender.node.scheduler;
+        scheduler.after(dueNanos - scheduler.nowNanos(), () -> {
+            synchronized (sender) {
+                if (send == null || sender.hasEnded()) {
+                    return;
+                }
+                send.run();
+                if (periodNanos == 0) {
+                    cancel();
+                    return;
+                }
+            }
+            long missed = Math.max(0, scheduler.nowNanos() - dueNanos) / periodNanos;
+            fireAt(dueNanos + (missed + 1) * periodNanos);
+        });
+    }
+
+    @Override
+    public boolean cancel() {
+        synchronized (sender) {
+            if (send == null) {
+                return false;
+            }
+            send = null;
+        }
+        count.decrementAndGet();
+        over.fire(true);
+        return true;
+    }
+
+    @Override
+    public String copyAdvice() {
+        return "A scheduled message can be cancelled only on its sender's node: ask the sender to do it.";
+    }
+}
