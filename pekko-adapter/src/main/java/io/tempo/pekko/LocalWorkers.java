@@ -19,6 +19,13 @@ final class LocalWorkers {
     private static final Duration EXIT_PATIENCE = Duration.ofSeconds(5);
     private static final int FIRST_JDK_WITH_UNSAFE_OPTION = 23;
 
+    /**
+     * Without these, a quarter of a worker's start goes into optimising code that only loads classes. The thresholds for
+     * loops stay as they are, so a program's kernels are optimised as early as ever.
+     */
+    private static final List<String> QUICK_START =
+            List.of("-XX:Tier4InvocationThreshold=50000", "-XX:Tier4CompileThreshold=150000");
+
     private final Inbound inbound;
     private final List<Child> children = new ArrayList<>();
     private final CompletableFuture<Endpoint> seed = new CompletableFuture<>();
@@ -52,6 +59,7 @@ final class LocalWorkers {
         }
         command.add("-Dstdout.encoding=" + System.out.charset());
         command.add("-Dstderr.encoding=" + System.err.charset());
+        command.addAll(QUICK_START);
         command.addAll(settings.jvmOptions);
         command.addAll(List.of(WorkerMain.class.getName(), String.valueOf(index)));
         ProcessBuilder builder = new ProcessBuilder(command);

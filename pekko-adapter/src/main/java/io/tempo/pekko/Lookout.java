@@ -15,8 +15,8 @@ import org.apache.pekko.cluster.Member;
  * has time to hear from its nodes again.
  */
 final class Lookout implements Runnable {
-    private static final Duration INTERVAL = Duration.ofMillis(250);
-    private static final int LOOKS_BEFORE_LOSS = 6;
+    private static final Duration INTERVAL = Duration.ofMillis(500);
+    private static final int LOOKS_BEFORE_LOSS = 3;
 
     private final PekkoNode pekko;
     private final int self;

@@ -149,8 +149,8 @@ final class Switchboard {
         this.secret = secret;
         this.inbound = inbound;
         this.failureTimeout = failureTimeout;
-        // Two ticks later than the failure detector, whose account of a node that is gone altogether is the better one.
-        this.timeoutTicks = failureTimeout.dividedBy(TICK) + 2;
+        // Later than the failure detector, whose account of a node that is gone altogether is the better one.
+        this.timeoutTicks = failureTimeout.dividedBy(TICK) + 4;
     }
 
     /** Adds the next node of the roster. */

@@ -3,8 +3,10 @@ package io.tempo.pekko;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tempo.Op;
 import io.tempo.Tempo;
 import io.tempo.TempoException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -13,9 +15,8 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** A node's JVM is killed or frozen. */
+/** A node's JVM is killed, frozen or merely busy. */
 @ExtendWith(NoProcessLeft.class)
 @EnabledOnOs({OS.LINUX, OS.MAC})
 class ProcessFaultTest {
@@ -31,6 +32,23 @@ class ProcessFaultTest {
             assertThatThrownBy(() -> Jobs.waitOn(victim, job))
                     .isInstanceOf(TempoException.class)
                     .hasStackTraceContaining("node " + victim + " is lost");
+        }
+    }
+
+    @Test
+    void charesThatKeepEveryCoreBusyForLongerThanTheTimeoutLoseNoNode() {
+        int members = 2 * (Runtime.getRuntime().availableProcessors() + 1);
+        try (Tempo job = Jobs.start(2, IMPATIENT)) {
+            Duration end = job.now().plusSeconds(7);
+
+            List<Integer> counts = job.compute(members, self -> {
+                while (self.now().compareTo(end) < 0) {
+                    Thread.onSpinWait();
+                }
+                return self.allreduce(1, Op.sum());
+            });
+
+            assertThat(counts).containsOnly(members);
         }
     }
 
@@ -57,10 +75,9 @@ class ProcessFaultTest {
         assertThat(main.waitFor()).isNotZero();
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"direct", "artery"})
-    void aWorkerLeavesAFrozenNodeZeroWhichFailsWhenItThaws(String link) throws Exception {
-        Process main = startSleeper(2, link);
+    @Test
+    void aWorkerLeavesAFrozenNodeZeroWhichFailsWhenItThaws() throws Exception {
+        Process main = startSleeper(2, "auto");
         ProcessHandle worker = main.children().findAny().orElseThrow();
 
         Jobs.signal("STOP", main.toHandle());
