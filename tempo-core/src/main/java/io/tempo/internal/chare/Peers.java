@@ -166,8 +166,9 @@ final class Peers implements Links.Receiver {
 
     @Override
     public void onNodeLost(int peer, String reason) {
-        lost.add(peer);
+        // The failure comes first, or a join could get the lost node's stand-in answer and take it for a clean end.
         node.failures.onNodeLost(peer, reason);
+        lost.add(peer);
         giveUpOn(peer);
         if (peer == 0) {
             node.shutdown.onMainNodeLost();
