@@ -3,6 +3,7 @@ package io.tempo;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.address.Placement;
+import java.io.Serializable;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 
@@ -12,11 +13,13 @@ import java.util.function.IntUnaryOperator;
  * <p>No placement changes a result. Blocks make reductions of floating-point numbers cheapest.
  */
 public final class ArraySpec {
+    private interface Placer extends IntFunction<Placement>, Serializable {}
+
     private final int size;
     private final String name;
-    private final IntFunction<Placement> placer;
+    private final Placer placer;
 
-    private ArraySpec(int size, String name, IntFunction<Placement> placer) {
+    private ArraySpec(int size, String name, Placer placer) {
         this.size = size;
         this.name = name;
         this.placer = placer;
@@ -37,13 +40,15 @@ public final class ArraySpec {
 
     /** Puts member {@code i} on node {@code i % nodes}. */
     public ArraySpec roundRobin() {
-        return new ArraySpec(size, name, nodes -> new Placement.RoundRobin(size, nodes));
+        int members = size;
+        return new ArraySpec(size, name, nodes -> new Placement.RoundRobin(members, nodes));
     }
 
     /** Puts each member on the node that the function gives for its index. It runs in the chare that makes the array. */
     public ArraySpec placedBy(IntUnaryOperator nodeOfIndex) {
         requireNonNull(nodeOfIndex, "nodeOfIndex");
-        return new ArraySpec(size, name, nodes -> Placement.Runs.of(size, nodes, nodeOfIndex));
+        int members = size;
+        return new ArraySpec(size, name, nodes -> Placement.Runs.of(members, nodes, nodeOfIndex));
     }
 
     /** Returns the number of members. */

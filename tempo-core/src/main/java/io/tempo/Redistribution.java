@@ -10,7 +10,8 @@ import java.util.stream.Stream;
  *
  * <p>Make a plan once and use it any number of times. It can be captured and sent, and any chare may use it at any time.
  * Only owners whose elements overlap exchange a message, and no receive or probe of the program sees it. Both sides
- * must use equal plans and arrays of one type, or the receiver throws {@link CollectiveMismatchException}.
+ * must use equal plans and arrays of one type. A member that gets pieces of another plan or type throws {@link
+ * CollectiveMismatchException}, and {@link #run} compares all members' plans before it moves anything.
  *
  * <p>Do not implement this interface: it will gain methods.
  */
@@ -65,7 +66,7 @@ public interface Redistribution extends Serializable {
     <A> void receive(Member self, CollectionProxy senders, A target);
 
     /**
-     * Moves the elements within one collection, all of whose members call this. It blocks until {@code target} is
+     * Moves the elements within one collection, as one of its collectives. It blocks until {@code target} is
      * filled and {@code source} is no longer needed. Within a node each element is copied once.
      */
     <A> void run(Member self, A source, A target);

@@ -31,7 +31,7 @@ public final class Races {
     private Races() {}
 
     private static Envelope message(int value) {
-        return new Envelope(0, SOURCE, TAG, value);
+        return new Envelope(0, SOURCE, TAG, value, 700);
     }
 
     private static int take(Mailbox mailbox) {

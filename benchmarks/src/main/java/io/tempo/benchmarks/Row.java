@@ -8,6 +8,7 @@ import static io.tempo.benchmarks.Trial.tempo;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -124,8 +125,11 @@ record Row(String name, String work, Trial ours, @Nullable Trial peer, double ba
                     tempo("cg", 2, 1),
                     tempo("cg-serial", 1, 1).by("the same loops in one thread"),
                     0.6),
-            new Row(
-                    "crowd",
+            growth("growth-message", "each MiB of a message of 1,100 MiB between two JVMs", "large-each", 1100, 5000, TWO),
+growth("growth-array", "each of 1,000,000 members that start, pass a message and allreduce", "crowd-each", 1_000_000, 3000),
+growth("growth-unread", "each of 10,000,000 unread messages", "unread-each", 10_000_000, 2000),
+growth("growth-nesting", "each of 490 levels of nesting", "nested-each", 490, 300),
+new Row("crowd",
                     "a million members pass a message and allreduce in 4 GiB, s",
                     tempo("crowd", 1_000_000, 1, "-Xmx4g"),
                     null,
@@ -153,7 +157,15 @@ record Row(String name, String work, Trial ours, @Nullable Trial peer, double ba
         return new Row(name, work + ", µs", ours, peer, bar, 1);
     }
 
-    private static Row millis(String name, String work, Trial ours, Trial peer, double bar) {
+    /** Compares a size with a tenth of it, which gets a tenth of the heap too. */
+private static Row growth(String name, String work, String trial, int size, int heapMebibytes, String... options) {
+    BiFunction<Integer, Integer, Trial> sized = (count, heap) -> tempo(trial, count, 1, options)
+        .with("-Xmx" + heap + "m").with("-Dtempo.cluster.jvm-options.0=-Xmx" + heap + "m");
+    return micros(name, work + ", in a heap of " + heapMebibytes + " MiB", sized.apply(size, heapMebibytes),
+        sized.apply(size / 10, heapMebibytes / 10).by("Tempo, a tenth of both"), 2);
+}
+
+private static Row millis(String name, String work, Trial ours, Trial peer, double bar) {
         return new Row(name, work + ", ms", ours, peer, bar, 1e3);
     }
 

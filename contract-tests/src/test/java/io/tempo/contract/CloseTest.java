@@ -18,8 +18,10 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -136,6 +138,22 @@ class CloseTest {
         assertThat(printed)
                 .hasLineCount(1)
                 .contains("4 messages were never received", "\"text\" from main to array#1[");
+    }
+
+    @Test
+    void aFailureIsNeverSilentWhileOtherCharesRunOn() {
+        CountDownLatch never = new CountDownLatch(1);
+        String printed = standardErrorOf(() -> {
+            try (Tempo tempo = Setup.ONE_JVM.start("tempo.stop-timeout = 100ms")) {
+                tempo.array(2, self -> {
+                    Math.divideExact(1, self.index());
+                    never.await();
+                });
+                tempo.sleep(Duration.ofSeconds(1));
+                assertThatThrownBy(tempo::awaitAll).hasCauseInstanceOf(ArithmeticException.class);
+            }
+        });
+        assertThat(printed).contains("Nobody has been told yet that member 0");
     }
 
     private static String standardErrorOf(Runnable action) {

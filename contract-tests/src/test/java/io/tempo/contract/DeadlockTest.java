@@ -1,10 +1,14 @@
 package io.tempo.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tempo.ArrayProxy;
 import io.tempo.ArraySpec;
+import io.tempo.Body;
+import io.tempo.Chare;
+import io.tempo.ChareFailedException;
 import io.tempo.ChareProxy;
 import io.tempo.DeadlockException;
 import io.tempo.Inbox;
@@ -103,5 +107,32 @@ class DeadlockTest extends Contract {
         assertThat(tempo.status())
                 .contains("Live chares: 5, of which 1 running and 4 waiting.", "for \"go\".", "main runs.");
         tempo.sendAll(array, GO, true);
+    }
+
+    @Test
+    void aFailureThatLeavesOthersWaitingComesFirst() {
+        Body<Chare> failing = self -> {
+            self.spawn(helper -> helper.receive(NEVER));
+            throw new ArithmeticException("the reason");
+        };
+        tempo.spawn(far, failing);
+        assertThatThrownBy(tempo::awaitAll)
+                .isInstanceOf(ChareFailedException.class)
+                .hasCauseInstanceOf(ArithmeticException.class);
+        ChareProxy second = tempo.spawn(far, failing);
+        assertThat(reportOf(() -> tempo.receive(NEVER))).contains("Before that, " + second + " failed", "the reason");
+        assertThatThrownBy(() -> tempo.join(second)).isInstanceOf(ChareFailedException.class);
+    }
+
+    @Test
+    void aThreadWithAnInboxThatAwaitsAPendingCountsAsWaiting() throws InterruptedException {
+        Pending<Boolean> never = tempo.fork(far, self -> self.receive(NEVER));
+        Inbox inbox = tempo.inbox();
+        Thread host = Thread.ofPlatform().start(() -> {
+            inbox.probe(NEVER);
+            Throwable unused = catchThrowable(never::await);
+        });
+        assertThat(reportOf(() -> tempo.receive(NEVER))).contains(inbox.proxy() + " waits");
+        host.join();
     }
 }

@@ -2,6 +2,7 @@ package io.tempo.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.tempo.ArrayProxy;
@@ -210,5 +211,23 @@ class FailureTest extends Contract {
         ChareFailedException failure = catchThrowableOfType(ChareFailedException.class, () -> tempo.join(second));
         assertThat(failure.proxy()).isEqualTo(second);
         assertThat(failure.getCause()).isInstanceOf(IOException.class);
+    }
+
+    @SuppressWarnings("OverrideThrowableToString")
+    private static final class Speechless extends RuntimeException {
+        @Override
+        public String getMessage() {
+            throw new UnsupportedOperationException();
+        }
+    }
+
+    @Test
+    void anExceptionWhoseOwnMethodsThrowStillFailsItsChare() {
+        ChareProxy chare = tempo.spawn(far, self -> {
+            throw new Speechless();
+        });
+        Throwable thrown = catchThrowable(() -> tempo.join(chare));
+        assertThat(thrown.getClass()).isEqualTo(ChareFailedException.class);
+        assertThat(thrown.getMessage()).contains("Speechless");
     }
 }

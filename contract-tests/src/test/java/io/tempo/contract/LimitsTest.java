@@ -126,7 +126,27 @@ class LimitsTest {
         }
     }
 
-    /** Whoever runs ahead of the late member could queue twice the heap. */
+    @Test
+    void membersThatAreLateOrKeepEveryCoreBusyForLongerThanTheFailureTimeoutAreNoFault() {
+        Duration pause = Duration.ofSeconds(Long.getLong("busy-seconds", 5));
+        try (Tempo tempo = Setup.THREE_JVMS.start("tempo.cluster.failure-timeout = 3s")) {
+            int size = 3 * Runtime.getRuntime().availableProcessors();
+            assertThat(tempo.<Integer>compute(size, self -> {
+                        self.barrier();
+                        Duration end = self.now().plus(pause);
+                        while (self.now().compareTo(end) < 0) {
+                            Thread.onSpinWait();
+                        }
+                        if (self.index() == size - 1) {
+                            Thread.sleep(pause.multipliedBy(2).dividedBy(3));
+                        }
+                        return self.allreduce(1, Op.sum());
+                    }))
+                    .containsOnly(size);
+        }
+    }
+
+    /** Whoever runs ahead of the late member could queue more than the heap. */
     static final class LateMember {
         private LateMember() {}
 
@@ -134,12 +154,12 @@ class LimitsTest {
             Tempo.run(3, self -> {
                 long[] block = new long[8192];
                 self.sleep(Duration.ofSeconds(self.index() == 2 ? 1 : 0));
-                for (int round = 0; round < 8000; round++) {
+                for (int round = 0; round < 6000; round++) {
                     block[0] = round;
                     assertThat(self.bcast(0, block)[0]).isEqualTo(round);
                 }
                 self.sleep(Duration.ofSeconds(self.index() == 0 ? 1 : 0));
-                for (int round = 0; round < 4000; round++) {
+                for (int round = 0; round < 2500; round++) {
                     self.reduce(0, block, Op.sum());
                 }
             });

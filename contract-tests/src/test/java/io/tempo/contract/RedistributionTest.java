@@ -123,4 +123,15 @@ class RedistributionTest extends Contract {
                 }))
                 .hasCauseInstanceOf(CollectiveMismatchException.class);
     }
+
+    @Test
+    void plansThatDifferAreFoundEvenIfNoPieceShowsIt() {
+        assertThat(failureOf(2, self -> {
+                    Layout to = self.index() == 0 ? Layout.counts(2, 2) : Layout.counts(3, 1);
+                    Redistribution.plan(Layout.counts(2, 2), to)
+                            .run(self, new int[2], new int[(int) to.count(self.index())]);
+                }))
+                .hasCauseInstanceOf(CollectiveMismatchException.class)
+                .hasMessageContainingAll("2, 2", "3, 1");
+    }
 }

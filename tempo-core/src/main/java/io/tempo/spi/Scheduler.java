@@ -40,8 +40,12 @@ public interface Scheduler extends AutoCloseable {
     @Nullable
     Runnable currentTask();
 
-    /** Runs {@code task} after a delay, even while chares keep every core busy. The task must not block. */
-    void after(long delayNanos, Runnable task);
+    /**
+     * Runs {@code task} after a delay, even while chares keep every core busy. The task must not block.
+     *
+     * @return what makes the scheduler forget the task, if it has not begun
+     */
+    Runnable after(long delayNanos, Runnable task);
 
     /** Forgets the tasks that are not yet due, and those given later. */
     @Override

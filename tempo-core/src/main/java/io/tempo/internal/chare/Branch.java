@@ -12,6 +12,7 @@ import io.tempo.internal.address.Ref;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
@@ -33,6 +34,7 @@ final class Branch {
 
     private final @Nullable Venue venue;
     private final AtomicInteger live;
+    private final AtomicBoolean isCounted;
     private volatile @Nullable Failure failure;
     private volatile boolean isAboutToStop;
     private volatile boolean isStopped;
@@ -44,6 +46,7 @@ final class Branch {
     Branch(Node node, Ref ref) {
         this.node = node;
         this.id = ref.id();
+        this.isCounted = new AtomicBoolean(!id.kind().isHosted());
         if (ref instanceof CollectionRef whole) {
             int[] members = whole.roster().members(whole.roster().rankOfNode(node.index));
             collection = whole;
@@ -128,6 +131,9 @@ final class Branch {
 
     private void fireEnding() {
         ending.fire(Outcome.of(failure, true));
+        if (isCounted.getAndSet(false)) {
+            node.census.branchEnded();
+        }
     }
 
     @Nullable

@@ -16,7 +16,9 @@ final class Bystander extends Waiter implements AutoCloseable {
 
     Bystander(Cell owner) {
         super(owner.node);
-        driven = Stream.of(owner, node.main())
+        driven = Stream.concat(
+                        Stream.of(owner, node.main()),
+                        node.directory.hosted().stream().map(branch -> branch.cellInSlot(0)))
                 .filter(cell -> cell != null && !cell.hasEnded())
                 .map(cell -> cell.hosting)
                 .filter(hosting -> hosting != null && thread.equals(hosting.driver))

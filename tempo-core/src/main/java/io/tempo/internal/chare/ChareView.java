@@ -8,31 +8,19 @@ import io.tempo.ArraySpec;
 import io.tempo.Body;
 import io.tempo.Chare;
 import io.tempo.ChareProxy;
-import io.tempo.CollectionProxy;
 import io.tempo.Computation;
 import io.tempo.Counters;
 import io.tempo.Ended;
 import io.tempo.GroupProxy;
-import io.tempo.LimitExceededException;
-import io.tempo.Match;
 import io.tempo.Member;
-import io.tempo.Message;
 import io.tempo.Pending;
-import io.tempo.Scheduled;
-import io.tempo.Select;
 import io.tempo.Tag;
 import io.tempo.TempoProxy;
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
-import io.tempo.internal.codec.Codec;
 import io.tempo.internal.codec.NodeBound;
-import io.tempo.internal.codec.PrimitiveArray;
-import io.tempo.internal.mailbox.Envelope;
-import io.tempo.internal.mailbox.Patterns;
 import io.tempo.spi.Scheduler;
-import java.lang.reflect.Array;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,20 +28,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A chare as its code sees it, at one of its addresses. */
-class ChareView implements Chare, NodeBound {
-    final Cell cell;
-    final Node node;
-    final ChareRef address;
-
+class ChareView extends MessagingView implements NodeBound {
     ChareView(Cell cell, ChareRef address) {
-        this.cell = cell;
-        this.node = cell.node;
-        this.address = address;
-    }
-
-    @Override
-    public ChareProxy proxy() {
-        return address;
+        super(cell, address);
     }
 
     @Override
@@ -80,143 +57,6 @@ class ChareView implements Chare, NodeBound {
     public void sleep(Duration duration) {
         cell.enter();
         cell.await(new Signal<>(), new Cell.Sleep(duration), node.deadlineAfter(duration));
-    }
-
-    @Override
-    public <T extends @Nullable Object> void send(ChareProxy to, Tag<T> tag, T value) {
-        cell.enterToSend();
-        node.post.send(cell, address, (ChareRef) node.resolve(to), tag, value, false);
-    }
-
-    @Override
-    public <T extends @Nullable Object> void transfer(ChareProxy to, Tag<T> tag, T value) {
-        cell.enterToSend();
-        node.post.send(cell, address, (ChareRef) node.resolve(to), tag, value, true);
-    }
-
-    @Override
-    public <T extends @Nullable Object> void sendAll(CollectionProxy to, Tag<T> tag, T value) {
-        cell.enterToSend();
-        CollectionRef target = (CollectionRef) node.resolve(to);
-        node.post.sendAll(cell, address, target, target.context(), tag, value);
-    }
-
-    @Override
-    public <T extends @Nullable Object> Scheduled sendAfter(Duration delay, ChareProxy to, Tag<T> tag, T value) {
-        cell.enter();
-        return Timer.start(cell, delay, false, node.post.prepare(address, (ChareRef) node.resolve(to), tag, value));
-    }
-
-    @Override
-    public <T extends @Nullable Object> Scheduled sendEvery(Duration period, ChareProxy to, Tag<T> tag, T value) {
-        cell.enter();
-        return Timer.start(cell, period, true, node.post.prepare(address, (ChareRef) node.resolve(to), tag, value));
-    }
-
-    @Override
-    public <T extends @Nullable Object> T receive(Match<T> match) {
-        return this.<T>valueOf(take(Patterns.of(match)));
-    }
-
-    @Override
-    public <T extends @Nullable Object> Message<T> receiveMessage(Match<T> match) {
-        return messageOf(take(Patterns.of(match)));
-    }
-
-    @Override
-    public <T extends @Nullable Object> Optional<Message<T>> poll(Match<T> match, Duration wait) {
-        Envelope envelope = takeWithin(Patterns.of(match), wait);
-        return envelope == null ? Optional.empty() : Optional.of(this.<T>messageOf(envelope));
-    }
-
-    @Override
-    public boolean probe(Match<?> match) {
-        cell.enter();
-        boolean isThere = cell.mailbox.peek(address.context(), Patterns.of(match)) != null;
-        if (!isThere) {
-            cell.strand().idle();
-        }
-        return isThere;
-    }
-
-    @Override
-    public Select select() {
-        return new Selector(this);
-    }
-
-    @Override
-    public <A> int receiveInto(Match<A> match, A array) {
-        PrimitiveArray kind = PrimitiveArray.require(array, "receiveInto");
-        Patterns<A> patterns = Patterns.of(match);
-        cell.enter();
-        Envelope envelope = cell.mailbox.peek(address.context(), patterns);
-        if (envelope == null && cell.spinUntil(cell.mailbox::hasArrivals)) {
-            envelope = cell.mailbox.peek(address.context(), patterns);
-        }
-        envelope = envelope != null ? envelope : awaitMatch(address.context(), patterns, true);
-        Codec.ArrayContents contents = node.codec.arrayIn(envelope.payload());
-        int room = Array.getLength(array);
-        if (contents == null || contents.kind() != kind || contents.length() > room) {
-            String problem = "The message " + envelope.tag() + " from " + envelope.source() + " is "
-                    + (contents == null
-                            ? "no primitive array"
-                            : "a " + contents.kind().describe(contents.length()))
-                    + ", which does not fit into a " + kind.describe(room) + ". It is still in the mailbox.";
-            throw contents != null && contents.kind() == kind
-                    ? new LimitExceededException(problem)
-                    : new IllegalArgumentException(problem);
-        }
-        requireNonNull(cell.mailbox.take(address.context(), patterns)).open();
-        contents.copier().accept(array);
-        return contents.length();
-    }
-
-    Envelope take(Patterns<?> patterns) {
-        return take(address.context(), patterns);
-    }
-
-    Envelope take(long context, Patterns<?> patterns) {
-        cell.enter();
-        Envelope envelope = Reception.takeSoon(cell, cell.mailbox, context, patterns);
-        envelope = envelope != null ? envelope : awaitMatch(context, patterns, false);
-        cell.checkStopped();
-        return envelope;
-    }
-
-    private Envelope awaitMatch(long context, Patterns<?> patterns, boolean leavesInPlace) {
-        List<ChareRef> senders = new ArrayList<>(1);
-        patterns.senders().forEach(sender -> senders.add((ChareRef) node.resolve(sender)));
-        Reception reception = new Reception(cell, cell.mailbox, context, patterns, senders);
-        Envelope envelope = reception.await(reception, Scheduler.NO_DEADLINE, leavesInPlace);
-        if (envelope == null) {
-            throw cell.peerEnded(reception.endedSender(), reception.outcomeOfEndedSender(), reception);
-        }
-        return envelope;
-    }
-
-    @Nullable
-    Envelope takeWithin(Patterns<?> patterns, Duration wait) {
-        requireNonNull(wait, "wait");
-        cell.enter();
-        Envelope envelope = cell.mailbox.take(address.context(), patterns);
-        if (envelope == null) {
-            Reception reception = new Reception(cell, cell.mailbox, address.context(), patterns, List.of());
-            envelope = reception.await(reception, node.deadlineAfter(wait));
-        }
-        cell.checkStopped();
-        return envelope;
-    }
-
-    @SuppressWarnings({"unchecked", "NullAway", "TypeParameterUnusedInFormals"
-    }) // The tag's type is the program's word.
-    private <T extends @Nullable Object> T valueOf(Envelope envelope) {
-        Object packed = envelope.open();
-        return (T) (packed instanceof Ends.News news ? news.open(node) : node.codec.unpack(packed));
-    }
-
-    @SuppressWarnings("unchecked")
-    <T extends @Nullable Object> Message<T> messageOf(Envelope envelope) {
-        return new Message<>(envelope.source(), (Tag<T>) envelope.tag(), this.<T>valueOf(envelope));
     }
 
     @Override

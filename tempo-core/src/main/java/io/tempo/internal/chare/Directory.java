@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,8 @@ final class Directory {
      */
     private final Node node;
     private final Map<Id, Branch> branches = new ConcurrentHashMap<>();
+
+    private final Set<Branch> hosted = ConcurrentHashMap.newKeySet();
 
     // Guarded by this.
     private final Map<Integer, Long> lastCounterByCreator = new HashMap<>();
@@ -56,7 +59,9 @@ final class Directory {
     }
 
     void add(Branch branch) {
-        if (!branch.id.kind().isHosted()) {
+        if (branch.id.kind().isHosted()) {
+            hosted.add(branch);
+        } else {
             node.census.branchBegan();
         }
         if (branch.id.creator() == node.index) {
@@ -79,9 +84,12 @@ final class Directory {
         if (branch.failure() == null) {
             branches.remove(branch.id);
         }
-        if (!branch.id.kind().isHosted()) {
-            node.census.branchEnded();
-        }
+        hosted.remove(branch);
+    }
+
+    /** Returns the branches of the main chare and the open inboxes. */
+    Set<Branch> hosted() {
+        return hosted;
     }
 
     Collection<Branch> branches() {

@@ -10,7 +10,9 @@ import io.tempo.internal.address.Roster;
 import io.tempo.internal.mailbox.Envelope;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -98,7 +100,12 @@ final class Ends {
 
     void watch(Cell watcher, long context, Ref watched, Tag<Ended> tag) {
         ChareRef source = watched instanceof CollectionRef collection ? collection.at(0) : (ChareRef) watched;
-        of(watched).subscribe(outcome -> {
+        // Whichever of the two lives longer must not keep the other.
+        AtomicReference<Signal<Outcome>.@Nullable Subscription> unwatch = new AtomicReference<>();
+        Signal<Outcome>.Subscription leaving = watcher.ending.subscribe(
+                outcome -> Optional.ofNullable(unwatch.get()).ifPresent(watch -> watch.cancel()));
+        Signal<Outcome>.Subscription watching = of(watched).subscribe(outcome -> {
+            leaving.cancel();
             Failure failure = outcome.failure();
             if (node.failures.isNodeLost() || watcher.ending.hasFired()) {
                 return;
@@ -108,6 +115,7 @@ final class Ends {
             }
             watcher.mailbox.deliver(new Envelope(context, source, tag, new News(watched, failure)));
         });
+        unwatch.set(watching);
     }
 
     /** An {@link Ended} in a mailbox, whose cause the receiver decodes. */

@@ -1,7 +1,11 @@
 package io.tempo.internal.chare;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tempo.ChareFailedException;
+import io.tempo.DeadlockException;
 import io.tempo.PeerFailedException;
+import io.tempo.Tempo;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
@@ -10,13 +14,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Sees to it that no failure goes unnoticed. Node 0 keeps those that nobody has been told of, to throw at the end. */
 final class Failures {
     private static final int MAX_SUPPRESSED = 8;
 
     private final Node node;
+    private final AtomicInteger warnings = new AtomicInteger();
     private final Set<Id> told = ConcurrentHashMap.newKeySet();
 
     /** Guarded by this. */
@@ -55,9 +62,28 @@ final class Failures {
     }
 
     private synchronized void keep(Failure failure) {
-        if (!told.contains(failure.culprit.id())) {
-            untold.merge(failure.culprit.id(), failure, Failure::first);
+        Id id = failure.culprit.id();
+        if (!told.contains(id)) {
+            if (!untold.containsKey(id) && id.kind() != Id.Kind.NODE) {
+                node.scheduler.after(node.stopTimeoutNanos, () -> warnIfUntold(id));
+            }
+            untold.merge(id, failure, Failure::first);
         }
+    }
+
+    /** The job may never come to the end at which the failure would be thrown. */
+    private void warnIfUntold(Id id) {
+        Failure failure;
+        synchronized (this) {
+            failure = untold.get(id);
+        }
+        if (failure != null && !node.shutdown.hasBegun() && warnings.incrementAndGet() <= MAX_SUPPRESSED) {
+            LoggerFactory.getLogger(Tempo.class).warn("Nobody has been told yet that {}", failure.summary);
+        }
+    }
+
+    synchronized @Nullable Failure firstUntold() {
+        return untold.values().stream().findFirst().orElse(null);
     }
 
     /** Notes that the program has been told of a failure, so that nothing throws it again at the end. */
@@ -100,6 +126,11 @@ final class Failures {
 
     /** On node 0, throws the first failure that nobody has been told of, with a few of the others suppressed. */
     void throwUntold() {
+        throwUntold(null);
+    }
+
+    /** As above, where the failure may have led to a deadlock. */
+    void throwUntold(@Nullable DeadlockException consequence) {
         List<Failure> all;
         synchronized (this) {
             all = List.copyOf(untold.values());
@@ -109,6 +140,9 @@ final class Failures {
         if (!all.isEmpty()) {
             ChareFailedException first = all.getFirst().toException(node);
             all.stream().skip(1).limit(MAX_SUPPRESSED).forEach(other -> first.addSuppressed(other.toException(node)));
+            if (consequence != null) {
+                first.addSuppressed(new DeadlockException(requireNonNull(consequence.getMessage())));
+            }
             throw first;
         }
     }

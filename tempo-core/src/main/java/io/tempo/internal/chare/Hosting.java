@@ -10,7 +10,7 @@ final class Hosting {
     Thread driver;
 
     private volatile @Nullable Bystander standIn;
-    private volatile @Nullable String deadlock;
+    private volatile @Nullable DeadlockException deadlock;
 
     /**
      * Returns the driver's wait for a {@link Pending}, if it is in one. That wait has a strand of its own, since any
@@ -27,15 +27,16 @@ final class Hosting {
     }
 
     /** Makes the current or next call throw. */
-    void declareDeadlock(String report) {
+    void declareDeadlock(DeadlockException report) {
         deadlock = report;
     }
 
     void checkNoDeadlock() {
-        String report = deadlock;
+        DeadlockException report = deadlock;
         if (report != null) {
             deadlock = null;
-            throw new DeadlockException(report);
+            report.fillInStackTrace();
+            throw report;
         }
     }
 }

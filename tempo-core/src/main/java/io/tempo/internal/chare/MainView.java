@@ -1,5 +1,6 @@
 package io.tempo.internal.chare;
 
+import io.tempo.DeadlockException;
 import io.tempo.Inbox;
 import io.tempo.Tempo;
 import io.tempo.internal.address.Id;
@@ -22,7 +23,12 @@ final class MainView extends ChareView implements Tempo {
     @Override
     public void awaitAll() {
         cell.enter();
-        node.census.awaitAll(cell);
+        try {
+            node.census.awaitAll(cell);
+        } catch (DeadlockException deadlock) {
+            node.failures.throwUntold(deadlock);
+            throw deadlock;
+        }
         node.failures.throwUntold();
     }
 

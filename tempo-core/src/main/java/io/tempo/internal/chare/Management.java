@@ -45,7 +45,7 @@ final class Management implements NodeMXBean, AutoCloseable {
 
     @Override
     public long getUnreadBytes() {
-        return node.pressure.unread.sum();
+        return node.meter.read().unreadBytes();
     }
 
     @Override

@@ -16,6 +16,7 @@ import io.tempo.internal.collective.Alltoall;
 import io.tempo.internal.collective.Barrier;
 import io.tempo.internal.collective.Bcast;
 import io.tempo.internal.collective.BcastInPlace;
+import io.tempo.internal.collective.Call;
 import io.tempo.internal.collective.Collective;
 import io.tempo.internal.collective.Gather;
 import io.tempo.internal.collective.ReduceScatter;
@@ -186,6 +187,11 @@ final class MemberView extends ChareView implements Member, HiddenMail {
     @Override
     public Message<Object> receiveHidden(Match<Object> match) {
         return messageOf(take(ChareRef.hidden(address.context()), Patterns.of(match)));
+    }
+
+    @Override
+    public void agreeOn(String kind, String details) {
+        run(new Barrier(enter(), Call.described(kind, details)));
     }
 
     @Override

@@ -12,7 +12,7 @@ final class Meter {
     private final LongAdder bytes = new LongAdder();
     private final LongAdder received = new LongAdder();
 
-    private record Reading(
+    private record NodeCounters(
             long messagesSent,
             long bytesSent,
             long messagesReceived,
@@ -31,7 +31,7 @@ final class Meter {
 
         @Override
         public Counters answerOfLostNode() {
-            return new Reading(0, 0, 0, 0, 0, 0, 0, 0);
+            return new NodeCounters(0, 0, 0, 0, 0, 0, 0, 0);
         }
     }
 
@@ -50,6 +50,7 @@ final class Meter {
         long bytesSent = bytes.sum();
         long messagesReceived = received.sum();
         long unread = 0;
+        long unreadBytes = 0;
         long deepest = 0;
         for (Branch branch : node.directory.branches()) {
             for (int slot = 0; slot < branch.slots(); slot++) {
@@ -60,16 +61,17 @@ final class Meter {
                     bytesSent += cell.bytesSent;
                     messagesReceived += cell.mailbox.takes();
                     unread += depth;
+                    unreadBytes += cell.mailbox.unreadBytes();
                     deepest = Math.max(deepest, depth);
                 }
             }
         }
-        return new Reading(
+        return new NodeCounters(
                 messagesSent,
                 bytesSent,
                 messagesReceived,
                 unread,
-                node.pressure.unread.sum(),
+                unreadBytes,
                 deepest,
                 node.post.dropped(),
                 node.peers.framesResent());

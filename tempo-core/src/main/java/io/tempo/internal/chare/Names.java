@@ -13,7 +13,9 @@ final class Names {
     private static final long FIRST_PAUSE_NANOS = 200_000;
     private static final long LONGEST_PAUSE_NANOS = 50_000_000;
 
-    private final Map<String, ChareRef> chares = new ConcurrentHashMap<>();
+    private final Map<String, Holder> holders = new ConcurrentHashMap<>();
+
+    private record Holder(ChareRef chare, Signal<Outcome> ending) {}
 
     static void register(Cell caller, String name, ChareRef chare) {
         Optional<ChareRef> other =
@@ -43,12 +45,18 @@ final class Names {
     private record Claim(String name, @Nullable ChareRef claimant) implements Question<Optional<ChareRef>> {
         @Override
         public Signal<Optional<ChareRef>> answerOn(Node node) {
-            Map<String, ChareRef> chares = node.names.chares;
-            ChareRef holder = claimant == null ? chares.get(name) : chares.putIfAbsent(name, claimant);
-            if (claimant != null && holder == null) {
-                node.ends.of(claimant).subscribe(outcome -> chares.remove(name, claimant));
+            Map<String, Holder> holders = node.names.holders;
+            // Whoever has joined the holder may ask before the listener below has run.
+            holders.computeIfPresent(name, (unused, known) -> known.ending.hasFired() ? null : known);
+            if (claimant == null) {
+                return Signal.fired(Optional.ofNullable(holders.get(name)).map(Holder::chare));
             }
-            return Signal.fired(Optional.ofNullable(holder));
+            Holder claim = new Holder(claimant, node.ends.of(claimant));
+            Holder holder = holders.putIfAbsent(name, claim);
+            if (holder == null) {
+                claim.ending.subscribe(outcome -> holders.remove(name, claim));
+            }
+            return Signal.fired(Optional.ofNullable(holder).map(Holder::chare));
         }
 
         @Override

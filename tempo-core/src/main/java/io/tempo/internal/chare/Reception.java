@@ -6,6 +6,7 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Mailbox;
 import io.tempo.internal.mailbox.Patterns;
+import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** One wait at a mailbox, for a message or for the end of all who could send it. */
 final class Reception implements Wait {
     private final Waiter waiter;
+    private final Strand strand;
     private final Mailbox mailbox;
     private final long context;
     private final Patterns<?> patterns;
@@ -26,6 +28,7 @@ final class Reception implements Wait {
     /** {@code senders} are the only chares that can send a match. If it is empty, no end cuts the wait short. */
     Reception(Waiter waiter, Mailbox mailbox, long context, Patterns<?> patterns, List<ChareRef> senders) {
         this.waiter = waiter;
+        this.strand = waiter.strand();
         this.mailbox = mailbox;
         this.context = context;
         this.patterns = patterns;
@@ -50,7 +53,7 @@ final class Reception implements Wait {
 
     @Nullable
     Envelope await(Wait reason, long deadlineNanos, boolean leavesInPlace) {
-        mailbox.expect(context, patterns, waiter.strand());
+        mailbox.expect(context, patterns, strand);
         List<Signal<Outcome>.Subscription> subscriptions = new ArrayList<>(senders.size());
         try {
             for (ChareRef sender : senders) {
@@ -77,7 +80,7 @@ final class Reception implements Wait {
             lastOutcome = outcome;
         }
         if (liveSenders.decrementAndGet() == 0) {
-            waiter.strand().wake();
+            strand.wake();
         }
     }
 

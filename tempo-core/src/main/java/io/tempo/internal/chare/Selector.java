@@ -15,20 +15,20 @@ import org.jspecify.annotations.Nullable;
 
 /** The cases of one {@link Select}. */
 final class Selector implements Select, NodeBound {
-    private final ChareView owner;
+    private final MessagingView owner;
     private final List<Case<?>> cases = new ArrayList<>();
     private @Nullable Patterns<?> anyCase;
     private @Nullable Silence silence;
 
     private record Case<T extends @Nullable Object>(Patterns<T> patterns, Select.Handler<T> handler) {
-        void handle(ChareView owner, Envelope envelope) throws Exception {
+        void handle(MessagingView owner, Envelope envelope) throws Exception {
             handler.handle(owner.<T>messageOf(envelope));
         }
     }
 
     private record Silence(Duration length, Select.Action action) {}
 
-    Selector(ChareView owner) {
+    Selector(MessagingView owner) {
         this.owner = owner;
     }
 

@@ -2,8 +2,10 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.DeadlockException;
 import io.tempo.internal.address.Cohort;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.diagnosis.Picture;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
@@ -113,9 +115,7 @@ final class Sentry {
         long waiters = 0;
         long parks = 0;
         // Hosted chares come first, since an open inbox is the likeliest sign of life that is no witness.
-        if (countsAll
-                && node.directory.branches().stream()
-                        .anyMatch(branch -> branch.id.kind().isHosted() && !isStuck(branch.cellInSlot(0)))) {
+        if (countsAll && node.directory.hosted().stream().anyMatch(branch -> !isStuck(branch.cellInSlot(0)))) {
             return Pulse.ALIVE;
         }
         for (Branch branch : node.directory.branches()) {
@@ -175,11 +175,24 @@ final class Sentry {
         int[] nodes = node.peers.allNodes();
         Survey.ofJob(node)
                 .subscribe(picture -> node.peers.askAll(nodes, new Condemn()).subscribe(done -> {
-                    requireNonNull(main.hosting).declareDeadlock(picture.asDeadlock());
+                    requireNonNull(main.hosting).declareDeadlock(explain(picture));
                     Arrays.stream(nodes).forEach(peer -> node.peers.tell(peer, new StopCondemned()));
                     strandOf(main).wake();
                     watchOver(main);
                 }));
+    }
+
+    /** A failure that nobody has been told of is the likeliest reason why the others wait. */
+    private DeadlockException explain(Picture picture) {
+        Failure failure = node.failures.firstUntold();
+        if (failure == null) {
+            return new DeadlockException(picture.asDeadlock());
+        }
+        DeadlockException deadlock = new DeadlockException(picture.asDeadlock()
+                .replaceFirst(
+                        "\n", java.util.regex.Matcher.quoteReplacement("\n  Before that, " + failure.summary + "\n")));
+        deadlock.initCause(failure.toException(node));
+        return deadlock;
     }
 
     private record Condemn() implements Question<Boolean> {

@@ -150,7 +150,15 @@ final class Shutdown {
         public Signal<Stragglers> answerOn(Node node) {
             node.shutdown.stopChares();
             Signal<Boolean> quiet = new Signal<>();
-            node.census.idle().subscribe(tally -> node.peers.drained().subscribe(quiet::fire));
+            // The census has given up on the members that outlasted a failure, but a stop may yet end them.
+            List<Signal<Outcome>> outlasting = new ArrayList<>();
+            node.directory.branches().stream()
+                    .filter(branch -> branch.failure() != null)
+                    .forEach(branch -> branch.forEachLive(cell -> outlasting.add(cell.ending)));
+            Signal.all(outlasting)
+                    .subscribe(ends -> node.census
+                            .idle()
+                            .subscribe(tally -> node.peers.drained().subscribe(quiet::fire)));
             node.scheduler.after(node.stopTimeoutNanos, () -> quiet.fire(false));
             return quiet.map(inTime -> node.shutdown.stragglers(cell -> true));
         }

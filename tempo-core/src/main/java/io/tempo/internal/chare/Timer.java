@@ -18,6 +18,8 @@ final class Timer implements Scheduled, NodeBound {
     /** Null once it is over. Guarded by the sender, so that no send comes after the news of the sender's end. */
     private @Nullable Runnable send;
 
+    private volatile Runnable forget = () -> {};
+
     /** How many of a node's timers will still send. */
     static final class Counts {
         final AtomicInteger once = new AtomicInteger();
@@ -45,7 +47,7 @@ final class Timer implements Scheduled, NodeBound {
 
     private void fireAt(long dueNanos) {
         Scheduler scheduler = sender.node.scheduler;
-        scheduler.after(dueNanos - scheduler.nowNanos(), () -> {
+        forget = scheduler.after(dueNanos - scheduler.nowNanos(), () -> {
             synchronized (sender) {
                 if (send == null || sender.hasEnded()) {
                     return;
@@ -69,6 +71,7 @@ final class Timer implements Scheduled, NodeBound {
             }
             send = null;
         }
+        forget.run();
         count.decrementAndGet();
         over.fire(true);
         return true;

@@ -18,6 +18,7 @@ abstract class Waiter {
         this.node = node;
     }
 
+    /** Only the waiter's own thread may count on it: a listener that may fire late keeps the strand, not the waiter. */
     abstract Strand strand();
 
     /** Throws if the waiter must unwind, even though what it waits for has come. */
@@ -58,9 +59,10 @@ abstract class Waiter {
     /** Returns the signal's value, or null at the deadline. */
     final <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos) {
         AtomicReference<@Nullable T> heard = new AtomicReference<>();
+        Strand strand = strand();
         Signal<T>.Subscription subscription = signal.subscribe(value -> {
             heard.set(value);
-            strand().wake();
+            strand.wake();
         });
         try {
             while (heard.get() == null) {

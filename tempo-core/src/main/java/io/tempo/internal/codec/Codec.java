@@ -196,7 +196,7 @@ public final class Codec {
         byte[] exact;
         try {
             exact = encode(failure);
-        } catch (TempoException cannotBeCopied) {
+        } catch (RuntimeException | Error cannotBeCopied) {
             exact = encode(null);
         }
         return encode(new Object[] {exact, StandInException.of(failure)});

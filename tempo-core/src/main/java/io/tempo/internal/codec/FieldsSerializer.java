@@ -7,8 +7,14 @@ import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
+import java.io.Serializable;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,13 +24,31 @@ import org.jspecify.annotations.Nullable;
 final class FieldsSerializer extends Serializer<Object> {
     private final List<Field> fields;
 
+    /** What a Serializable class puts in the place of each copy, as a singleton does. */
+    private final @Nullable Method readResolve;
+
     FieldsSerializer(Class<?> type) {
         this.fields = Shape.of(type).fields();
+        this.readResolve = Stream.<Class<?>>iterate(
+                        type,
+                        level -> level != null && Serializable.class.isAssignableFrom(level),
+                        Class::getSuperclass)
+                .flatMap(level -> Arrays.stream(level.getDeclaredMethods())
+                        .filter(method -> level == type || !Modifier.isPrivate(method.getModifiers())))
+                .filter(method -> method.getName().equals("readResolve")
+                        && method.getParameterCount() == 0
+                        && method.trySetAccessible())
+                .findFirst()
+                .orElse(null);
     }
 
     @Override
     public void write(Kryo kryo, Output output, Object owner) {
-        writeFields(kryo, output, fields, owner);
+        if (readResolve == null) {
+            writeFields(kryo, output, fields, owner);
+        } else {
+            ((ValueKryo) kryo).writeParts(owner, () -> writeFields(kryo, output, fields, owner));
+        }
     }
 
     static void writeFields(Kryo kryo, Output output, List<Field> fields, Object owner) {
@@ -56,7 +80,17 @@ final class FieldsSerializer extends Serializer<Object> {
     @Override
     public Object read(Kryo kryo, Input input, Class<?> type) {
         Object owner = kryo.newInstance(type);
-        kryo.reference(owner);
+        if (readResolve == null) {
+            return ((ValueKryo) kryo).readInto(owner, () -> readFields(kryo, input, owner));
+        }
+        try {
+            return readResolve.invoke(readFields(kryo, input, owner));
+        } catch (ReflectiveOperationException e) {
+            throw new KryoException(Objects.requireNonNullElse(e.getCause(), e));
+        }
+    }
+
+    private Object readFields(Kryo kryo, Input input, Object owner) {
         for (Field field : fields) {
             try {
                 field.set(owner, readField(kryo, input, field));

@@ -56,7 +56,7 @@ final class GraphCodec {
     @Nullable
     Object decode(byte[] encoded, int start) {
         try {
-            return kryo.readClassAndObject(new Input(encoded, start, encoded.length - start));
+            return kryo.readWhole(new Input(encoded, start, encoded.length - start));
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
             Throwable cause = e instanceof KryoException && e.getCause() != null ? e.getCause() : e;
             throw new TempoException("A value arrived, but cannot be rebuilt here: " + cause, cause);

@@ -61,6 +61,10 @@ final class Immutables {
         return type == List.of().getClass() || type == List.of(0).getClass();
     }
 
+    static boolean isLeafType(Class<?> type) {
+        return LEAVES.contains(type) || type.isEnum();
+    }
+
     private static boolean isOpenRecord(Class<?> type) {
         return type.isRecord() && Shape.of(type).isOpen() && !NodeBound.class.isAssignableFrom(type);
     }

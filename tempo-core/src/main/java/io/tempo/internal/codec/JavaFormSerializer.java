@@ -1,5 +1,7 @@
 package io.tempo.internal.codec;
 
+import static java.util.Objects.requireNonNull;
+
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
@@ -16,7 +18,10 @@ import java.io.OutputStream;
 import java.io.Serializable;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +30,34 @@ import org.jspecify.annotations.Nullable;
  * Serializable, keeps its identity, and counts towards the nesting limit.
  */
 final class JavaFormSerializer extends Serializer<Object> {
+    private static final ClassValue<Boolean> CAN_BE_REBUILT = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            Class<?> level = type;
+            while (Serializable.class.isAssignableFrom(level)) {
+                if (level.isRecord()
+                        || Arrays.stream(level.getDeclaredMethods())
+                                .anyMatch(method -> method.getName().equals("writeReplace"))) {
+                    return true;
+                }
+                level = requireNonNull(level.getSuperclass());
+            }
+            return Arrays.stream(level.getDeclaredConstructors())
+                    .anyMatch(constructor -> constructor.getParameterCount() == 0);
+        }
+    };
+
     private record Slot(int index) implements Serializable {}
 
     @Override
     public void write(Kryo kryo, Output output, Object whole) {
         if (!(whole instanceof Serializable)) {
             throw new Refusal(whole.getClass(), "Only a lambda of a Serializable interface can be copied.");
+        }
+        if (!CAN_BE_REBUILT.get(whole.getClass())) {
+            throw new Refusal(
+                    whole.getClass(),
+                    "It has a serial form of its own, so the superclass that is not Serializable needs an empty constructor.");
         }
         ByteArrayOutputStream shell = new ByteArrayOutputStream();
         List<Object> parts = new ArrayList<>();
@@ -49,9 +76,22 @@ final class JavaFormSerializer extends Serializer<Object> {
         @Nullable Object[] parts = ContentsSerializer.readAll(kryo, input);
         InputStream shell = new ByteArrayInputStream(input.readBytes(input.readVarInt(true)));
         try (ShellInput shellInput = new ShellInput(shell, parts, kryo.getClassLoader())) {
-            return shellInput.readObject();
+            Object whole = shellInput.readObject();
+            Set<?> keys = whole instanceof Map<?, ?> map ? map.keySet() : whole instanceof Set<?> set ? set : null;
+            if (keys != null && ((ValueKryo) kryo).hasMetCycle()) {
+                ((ValueKryo) kryo).whenWhole(() -> checkKeys(type, keys));
+            }
+            return whole;
         } catch (IOException | ClassNotFoundException e) {
             throw new KryoException(e);
+        }
+    }
+
+    /** Such a container cannot be filled again, as {@link KeyedSerializer} does, but it must not arrive wrong. */
+    private static void checkKeys(Class<?> type, Set<?> keys) {
+        if (!keys.containsAll(new ArrayList<>(keys))) {
+            throw new KryoException(
+                    "The keys of a " + type.getName() + " are part of a cycle. Use a HashSet or a HashMap.");
         }
     }
 

@@ -24,6 +24,9 @@ record Shape(List<Field> fields, boolean isOpen) {
                         .sorted(Comparator.comparing(Field::getName))
                         .forEach(fields::add);
             }
+            // What a hash code most likely rests on is then in place before a cycle leads back to the object.
+            fields.sort(Comparator.comparing(
+                    field -> !field.getType().isPrimitive() && !Immutables.isLeafType(field.getType())));
             boolean isOpen = (type == Object.class || !isOfTheJdk(type))
                     && fields.stream()
                             .allMatch(field -> !isOfTheJdk(field.getDeclaringClass()) && field.trySetAccessible());

@@ -6,14 +6,27 @@ final class StandInException extends RuntimeException {
     private static final int MAX_CAUSES = 20;
 
     private StandInException(Throwable original, int causesLeft) {
-        super(original.getClass().getName() + (original.getMessage() == null ? "" : ": " + original.getMessage()));
+        super(describe(original));
         setStackTrace(original.getStackTrace());
         if (original.getCause() != null && causesLeft > 0) {
             initCause(new StandInException(original.getCause(), causesLeft - 1));
         }
     }
 
-    static StandInException of(Throwable original) {
-        return new StandInException(original, MAX_CAUSES);
+    private static String describe(Throwable original) {
+        try {
+            return original.getClass().getName() + (original.getMessage() == null ? "" : ": " + original.getMessage());
+        } catch (RuntimeException | StackOverflowError brokenGetMessage) {
+            return original.getClass().getName();
+        }
+    }
+
+    /** Never throws, whatever the original's own methods do. */
+    static Throwable of(Throwable original) {
+        try {
+            return new StandInException(original, MAX_CAUSES);
+        } catch (RuntimeException | StackOverflowError brokenGetCause) {
+            return new RuntimeException(describe(original));
+        }
     }
 }

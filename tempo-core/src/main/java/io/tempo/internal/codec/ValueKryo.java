@@ -19,20 +19,17 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashSet;
 import java.util.LinkedList;
+import java.util.List;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.objenesis.strategy.StdInstantiatorStrategy;
 
 /** A Kryo that picks, for each class, a serializer that copies it faithfully, or refuses it. */
@@ -42,25 +39,18 @@ final class ValueKryo extends Kryo {
             ArrayList.class,
             LinkedList.class,
             ArrayDeque.class,
-            HashSet.class,
-            LinkedHashSet.class,
-            TreeSet.class,
-            HashMap.class,
-            TreeMap.class,
-            ConcurrentHashMap.class,
             BigInteger.class,
             BigDecimal.class,
             Duration.class,
             Instant.class,
             OptionalInt.class,
             OptionalLong.class,
-            OptionalDouble.class,
-            Class.class);
+            OptionalDouble.class);
 
-    private static final Set<String> SERIALIZATION_HOOKS =
-            Set.of("writeObject", "readObject", "writeReplace", "readResolve");
+    private static final Set<String> SERIALIZATION_HOOKS = Set.of("writeObject", "readObject", "writeReplace");
 
     private final References references;
+    private final List<Runnable> whenWhole = new ArrayList<>();
 
     ValueKryo(ClassLoader classLoader, int maxDepth) {
         this(new References());
@@ -85,8 +75,14 @@ final class ValueKryo extends Kryo {
     @Override
     public Serializer<?> getDefaultSerializer(@SuppressWarnings("rawtypes") Class rawType) {
         Class<?> type = rawType;
-        if (type.isArray() || Enum.class.isAssignableFrom(type) || KNOWN_TO_KRYO.contains(type)) {
+        if (type.isArray()
+                || Enum.class.isAssignableFrom(type)
+                || KNOWN_TO_KRYO.contains(type)
+                || java.nio.charset.Charset.class.isAssignableFrom(type)) {
             return super.getDefaultSerializer(type);
+        }
+        if (KeyedSerializer.handles(type)) {
+            return new KeyedSerializer();
         }
         if (NodeBound.class.isAssignableFrom(type)) {
             return new Refuser();
@@ -116,8 +112,47 @@ final class ValueKryo extends Kryo {
         references.unbuilt.remove(whole);
     }
 
+    /** Reads the parts of an object that exists already, so that they may refer back to it. */
+    <T extends @Nullable Object> T readInto(Object whole, Supplier<T> reader) {
+        reference(whole);
+        references.halfBuilt.add(whole);
+        T read = reader.get();
+        references.halfBuilt.removeLast();
+        return read;
+    }
+
+    /** Tells whether a part of the value that is being read has referred back to a half-built object. */
+    boolean hasMetCycle() {
+        return references.hasMetCycle;
+    }
+
+    void whenWhole(Runnable action) {
+        whenWhole.add(action);
+    }
+
+    @Nullable
+    Object readWhole(Input input) {
+        Object value = readClassAndObject(input);
+        whenWhole.forEach(Runnable::run);
+        whenWhole.clear();
+        references.hasMetCycle = false;
+        return value;
+    }
+
     private static final class References extends MapReferenceResolver {
+        final List<Object> halfBuilt = new ArrayList<>();
+        boolean hasMetCycle;
         final Set<Object> unbuilt = Collections.newSetFromMap(new IdentityHashMap<>());
+
+        @Override
+        @SuppressWarnings("ReferenceEquality")
+        public Object getReadObject(@SuppressWarnings("rawtypes") Class type, int id) {
+            Object known = super.getReadObject(type, id);
+            for (int at = 0; at < halfBuilt.size() && !hasMetCycle; at++) {
+                hasMetCycle = halfBuilt.get(at) == known;
+            }
+            return known;
+        }
 
         @Override
         public int getWrittenId(Object object) {

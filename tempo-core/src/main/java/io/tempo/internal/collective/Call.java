@@ -27,6 +27,10 @@ public record Call(String kind, int root, String operator, String type, int leng
     private static final String LIST = "list of ";
     private static final int MAX_SHAPES_CHARS = 120;
 
+    public static Call described(String kind, String details) {
+        return new Call(kind, NONE, details, "", NONE);
+    }
+
     static Call of(String kind, int root) {
         return new Call(kind, root, "", "", NONE);
     }

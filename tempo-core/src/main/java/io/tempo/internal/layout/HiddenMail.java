@@ -12,5 +12,8 @@ public interface HiddenMail {
 
     Message<Object> receiveHidden(Match<Object> match);
 
+    /** Makes a collective call that does nothing, but fails the collection unless all members give the same texts. */
+    void agreeOn(String kind, String details);
+
     boolean isOnThisNode(ChareProxy chare);
 }

@@ -32,6 +32,7 @@ public final class Plan implements Redistribution {
     private final Division from;
     private final Division to;
     private final long fingerprint;
+    private final String description;
     private final transient Map<Integer, List<Route>> outgoing = new ConcurrentHashMap<>();
     private final transient Map<Integer, List<Route>> incoming = new ConcurrentHashMap<>();
 
@@ -46,6 +47,7 @@ public final class Plan implements Redistribution {
                     "Cannot redistribute from " + from + " to " + to + ": their lengths differ.");
         }
         this.fingerprint = Division.mix(Division.mix(3, this.from.fingerprint()), this.to.fingerprint());
+        this.description = this + ", number " + Long.toHexString(fingerprint);
     }
 
     private Object readResolve() {
@@ -169,6 +171,7 @@ public final class Plan implements Redistribution {
             throw new IllegalArgumentException("A redistribution takes two different arrays of one type.");
         }
         HiddenMail mail = (HiddenMail) self;
+        mail.agreeOn("Redistribution.run", source.getClass().getTypeName() + ", " + description);
         List<ChareProxy> borrowers = new ArrayList<>();
         for (Route route : routesFrom(self.index())) {
             ChareProxy receiver = self.collection().at(route.peer);

@@ -20,6 +20,7 @@ public final class Mailbox {
     private static final AtomicReferenceFieldUpdater<Mailbox, @Nullable Object> ARRIVALS =
             AtomicReferenceFieldUpdater.newUpdater(Mailbox.class, Object.class, "arrivals");
     private static final Object CLOSED = new Object();
+    private static final long GRANULE_BYTES = 1024;
 
     /** Null, the newest {@link Envelope} on the stack, or {@link #CLOSED}. */
     private volatile @Nullable Object arrivals;
@@ -27,7 +28,7 @@ public final class Mailbox {
     private volatile @Nullable Expectation expectation;
     private @Nullable Backlog backlog;
 
-    /** Counts the unread bytes of this and other mailboxes. */
+    /** Counts the unread bytes of this and other mailboxes, in whole granules, so that few messages touch it. */
     private final LongAdder unread;
 
     // Only the owner writes these. Others read them as estimates.
@@ -47,6 +48,7 @@ public final class Mailbox {
     /** Adds a message, and wakes the owner if it waits for such a one. Returns false if the mailbox is closed. */
     public boolean deliver(Envelope envelope) {
         Object newest;
+        long bytesBelow;
         do {
             newest = arrivals;
             if (newest == CLOSED) {
@@ -54,9 +56,10 @@ public final class Mailbox {
             }
             Envelope below = (Envelope) newest;
             envelope.next = below;
-            envelope.arrival = envelope.bytes + (below == null ? 0 : below.arrival);
+            bytesBelow = below == null ? 0 : below.arrival;
+            envelope.arrival = bytesBelow + envelope.bytes;
         } while (!ARRIVALS.compareAndSet(this, newest, envelope));
-        unread.add(envelope.bytes);
+        count(granules(bytesBelow + envelope.bytes) - granules(bytesBelow));
         Expectation expected = expectation;
         if (expected != null && expected.context == envelope.context && expected.patterns.matches(envelope)) {
             expected.owner.wake();
@@ -64,13 +67,23 @@ public final class Mailbox {
         return true;
     }
 
+    private static long granules(long bytes) {
+        return bytes & -GRANULE_BYTES;
+    }
+
+    private void count(long bytes) {
+        if (bytes != 0) {
+            unread.add(bytes);
+        }
+    }
+
     /** Removes and returns the oldest match. */
     public @Nullable Envelope take(long context, Patterns<?> patterns) {
         Envelope taken = remove(context, patterns);
         if (taken != null) {
             takes++;
+            count(granules(backlogBytes - taken.bytes) - granules(backlogBytes));
             backlogBytes -= taken.bytes;
-            unread.add(-taken.bytes);
         }
         return taken;
     }
@@ -157,7 +170,7 @@ public final class Mailbox {
     /** Refuses all later messages. Any thread may call it. */
     public void close() {
         if (ARRIVALS.getAndSet(this, CLOSED) instanceof Envelope newest) {
-            unread.add(-newest.arrival);
+            count(-granules(newest.arrival));
         }
     }
 
@@ -165,7 +178,7 @@ public final class Mailbox {
     public void discardBacklog(boolean isOwner) {
         if (backlogBytes != 0) {
             synchronized (this) {
-                unread.add(-backlogBytes);
+                count(-granules(backlogBytes));
                 backlogBytes = 0;
             }
         }
@@ -195,6 +208,7 @@ public final class Mailbox {
             }
             envelope = newest;
         } while (!ARRIVALS.compareAndSet(this, envelope, null));
+        count(granules(backlogBytes + envelope.arrival) - granules(backlogBytes) - granules(envelope.arrival));
         backlogBytes += envelope.arrival;
         Envelope oldest = null;
         while (envelope != null) {

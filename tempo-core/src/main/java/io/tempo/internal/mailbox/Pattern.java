@@ -2,6 +2,7 @@ package io.tempo.internal.mailbox;
 
 import io.tempo.ChareProxy;
 import io.tempo.Tag;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,20 @@ record Pattern(
                 tag == null ? null : envelope.tag,
                 name == null ? null : envelope.tag.name(),
                 source == null ? null : envelope.source);
+    }
+
+    /** Follows a tag's key one for one. */
+    @Override
+    public int hashCode() {
+        return (tag != null ? tag.hashCode() : Objects.hashCode(name)) + 0x9E3779B9 * Objects.hashCode(source);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Pattern pattern
+                && Objects.equals(tag, pattern.tag)
+                && Objects.equals(name, pattern.name)
+                && Objects.equals(source, pattern.source);
     }
 
     @Override

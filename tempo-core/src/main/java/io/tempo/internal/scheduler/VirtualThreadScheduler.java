@@ -28,6 +28,7 @@ public final class VirtualThreadScheduler implements Scheduler {
     private final AtomicInteger runnable = new AtomicInteger();
 
     public VirtualThreadScheduler(Instant jobStart) {
+        timer.setRemoveOnCancelPolicy(true);
         originNanos = System.nanoTime()
                 - Math.max(0, Duration.between(jobStart, Instant.now()).toNanos());
     }
@@ -68,9 +69,10 @@ public final class VirtualThreadScheduler implements Scheduler {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The task reports what it throws, so its future holds nothing.
-    public void after(long delayNanos, Runnable task) {
-        timer.schedule(() -> runReporting(task), delayNanos, TimeUnit.NANOSECONDS);
+    public Runnable after(long delayNanos, Runnable task) {
+        java.util.concurrent.Future<?> scheduled =
+                timer.schedule(() -> runReporting(task), delayNanos, TimeUnit.NANOSECONDS);
+        return () -> scheduled.cancel(false);
     }
 
     private static void runReporting(Runnable task) {

@@ -1,5 +1,6 @@
 package io.tempo.internal.codec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,6 +22,7 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -105,6 +107,8 @@ class CodecTest {
                 BitSet.valueOf(new long[] {5}),
                 new ConcurrentHashMap<>(Map.of(1, 2)),
                 String.class,
+                void.class,
+                UTF_8,
                 new Pair(new boolean[0].getClass(), Grid.of(2, 3)));
     }
 
@@ -152,6 +156,79 @@ class CodecTest {
         assertThat(overTheWire(list).label).isEqualTo("kept");
         assertThat(overTheWire(list)).containsExactly(new Pair(1, 2));
         assertThat(overTheWire(new Cached()).text).isEqualTo("rebuilt 7");
+    }
+
+    private static final class Vertex implements Comparable<Vertex> {
+        final Set<Vertex> adjacent = new HashSet<>();
+        final Map<Vertex, Integer> by = new TreeMap<>();
+        final List<Integer> key;
+
+        Vertex(int id) {
+            key = List.of(id);
+        }
+
+        @Override
+        public int compareTo(Vertex other) {
+            return key.getFirst().compareTo(other.key.getFirst());
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Vertex vertex && key.equals(vertex.key);
+        }
+
+        @Override
+        public int hashCode() {
+            return key.hashCode();
+        }
+    }
+
+    @Test
+    void aCycleThroughHashedAndSortedContainersArrivesWhole() {
+        List<Vertex> triangle = List.of(new Vertex(1), new Vertex(2), new Vertex(3));
+        for (Vertex from : triangle) {
+            triangle.stream().filter(to -> !to.equals(from)).forEach(to -> {
+                from.adjacent.add(to);
+                from.by.put(to, 1);
+            });
+        }
+        List<Vertex> copy = overTheWire(triangle);
+        for (int at = 0; at < 3; at++) {
+            assertThat(copy.get(at).adjacent.containsAll(triangle.get(at).adjacent))
+                    .isTrue();
+            assertThat(copy.get(at).by).isEqualTo(triangle.get(at).by);
+        }
+    }
+
+    private static class Base {
+        final int inherited;
+
+        Base(int inherited) {
+            this.inherited = inherited;
+        }
+    }
+
+    private static final class Resolved extends Base implements Serializable {
+        Resolved(int inherited) {
+            super(inherited);
+        }
+
+        private Object readResolve() {
+            return new Resolved(inherited + 1);
+        }
+    }
+
+    @Test
+    void readResolveSeesInheritedFieldsAndAnAccessOrderStays() {
+        Resolved shared = new Resolved(7);
+        Pair copy = overTheWire(new Pair(shared, shared));
+        assertThat(((Resolved) copy.first()).inherited).isEqualTo(8);
+        assertThat(copy.second()).isSameAs(copy.first());
+        Map<Integer, Integer> recent = new LinkedHashMap<>(4, 1, true);
+        recent.putAll(new TreeMap<>(Map.of(1, 1, 2, 2)));
+        Map<Integer, Integer> arrived = overTheWire(recent);
+        assertThat(arrived.get(1)).isEqualTo(1);
+        assertThat(arrived.keySet()).containsExactly(2, 1);
     }
 
     @Test

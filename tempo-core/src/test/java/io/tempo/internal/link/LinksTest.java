@@ -38,7 +38,10 @@ class LinksTest {
             case "send" -> inFlight.add(new InFlight((int) arguments[0], (byte[]) arguments[1]));
             default -> throw new UnsupportedOperationException(method);
         });
-        Scheduler scheduler = fake(Scheduler.class, (method, arguments) -> timers.add((Runnable) arguments[1]));
+        Scheduler scheduler = fake(Scheduler.class, (method, arguments) -> {
+            timers.add((Runnable) arguments[1]);
+            return null;
+        });
         Links opened = new Links(wire, scheduler, new Links.Receiver() {
             @Override
             public void onMessage(int peer, byte[][] parts) {
