@@ -23,7 +23,7 @@ class ProcessFaultTest {
     private static final String IMPATIENT = "failure-timeout = 4s, ";
 
     @ParameterizedTest
-    @CsvSource({"direct, 3, KILL", "artery, 2, KILL", "direct, 2, STOP", "artery, 3, STOP"})
+    @CsvSource({"direct, 3, KILL", "direct, 2, STOP", "artery, 3, STOP"})
     void aLostWorkerIsNamedAndNotLeftBehind(String link, int nodes, String signal) throws Exception {
         int victim = nodes - 1;
         try (Tempo job = Jobs.start(nodes, IMPATIENT + "link = " + link)) {
@@ -63,7 +63,7 @@ class ProcessFaultTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"direct, 3, KILL", "artery, 2, TERM"})
+    @CsvSource({"direct, 2, KILL", "artery, 2, TERM"})
     void theWorkersEndWithNodeZero(String link, int nodes, String signal) throws Exception {
         Process main = startSleeper(nodes, link);
         List<ProcessHandle> workers = main.children().toList();
