@@ -21,6 +21,13 @@
       <artifactId>pekko-cluster_2.13</artifactId>
       <version>${pekko.version}</version>
     </dependency>
+    <!-- Only Bridge needs it. It would stop a classic cluster application, which lacks pekko-cluster-typed, from starting. -->
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-actor-typed_2.13</artifactId>
+      <version>${pekko.version}</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>

@@ -16,6 +16,16 @@
       <groupId>io.tempo</groupId>
       <artifactId>tempo-core</artifactId>
     </dependency>
+    <!-- These two are for the sample "embedded" alone. -->
+    <dependency>
+      <groupId>io.tempo</groupId>
+      <artifactId>pekko-adapter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-actor-typed_2.13</artifactId>
+      <version>${pekko.version}</version>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>

@@ -37,7 +37,8 @@ class ArchitectureTest {
         "internal.collective, internal.address internal.codec internal.operator internal.settings",
         "internal.chare, spi internal.address internal.codec internal.collective internal.diagnosis internal.layout internal.link internal.mailbox internal.settings",
         "pekko, spi",
-        "samples, ''"
+        "samples, ''",
+        "samples.embedded, pekko samples"
     })
     void eachPartUsesOnlyTheApiAndThePartsBelowIt(String part, String below) {
         String[] allowed = Stream.concat(
@@ -47,6 +48,8 @@ class ArchitectureTest {
         classes()
                 .that()
                 .resideInAPackage("io.tempo." + part + "..")
+                .and()
+                .resideOutsideOfPackage("io.tempo." + part + ".embedded")
                 .should()
                 .onlyDependOnClassesThat(
                         resideInAnyPackage(allowed).or(DescribedPredicate.not(resideInAnyPackage("io.tempo.."))))
@@ -54,11 +57,14 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest(name = "only {1} uses {0}")
-    @CsvSource({"org.apache.pekko.., io.tempo.pekko..", "com.esotericsoftware.., io.tempo.internal.codec.."})
-    void eachLibraryStaysInItsPart(String library, String part) {
+    @CsvSource({
+        "org.apache.pekko.., io.tempo.pekko.. io.tempo.samples.embedded",
+        "com.esotericsoftware.., io.tempo.internal.codec.."
+    })
+    void eachLibraryStaysInItsPart(String library, String parts) {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(part)
+                .resideOutsideOfPackages(parts.split(" "))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library)

@@ -1,5 +1,6 @@
 package io.tempo.samples;
 
+import io.tempo.samples.embedded.Embedded;
 import io.tempo.samples.nas.Cg;
 import io.tempo.samples.nas.Ep;
 import io.tempo.samples.nas.Is;
@@ -21,6 +22,10 @@ public final class Samples {
                 new Is(),
                 new WordCount(),
                 new KMeans(),
-                new Coupler());
+                new Coupler(),
+                new Philosophers(),
+                new Queens(),
+                new Bank(),
+                new Embedded());
     }
 }

@@ -15,6 +15,12 @@ final class SampleRun {
 
     /** Runs the sample that {@code command} names, requires that it verifies, and returns what it printed. */
     static String verified(int elements, String... command) throws Exception {
+        try (Tempo tempo = Tempo.start()) {
+            return verified(tempo, elements, command);
+        }
+    }
+
+    static String verified(Tempo tempo, int elements, String... command) throws Exception {
         Sample sample = Samples.all().stream()
                 .filter(each ->
                         each.getClass().getAnnotation(Command.class).name().equals(command[0]))
@@ -23,10 +29,8 @@ final class SampleRun {
         new CommandLine(sample).parseArgs(Arrays.copyOfRange(command, 1, command.length));
         sample.readInput();
         StringWriter output = new StringWriter();
-        try (Tempo tempo = Tempo.start()) {
-            boolean verified = sample.run(tempo, elements, new PrintWriter(output));
-            assertThat(verified).as("the check of:%n%s", output).isTrue();
-        }
+        boolean verified = sample.run(tempo, elements, new PrintWriter(output));
+        assertThat(verified).as("the check of:%n%s", output).isTrue();
         return output.toString();
     }
 }

@@ -33,6 +33,13 @@ class SamplesTest {
             wordcount         | 5    | words = 13
             coupler           | 5    | cells in place = 2000000 of 2000000
             coupler           | 30   | cells in place = 2000000 of 2000000
+            philosophers      | 1    | meals = 100
+            philosophers      | 5    | meals = 500
+            queens            | 1    | solutions for 12 queens = 14200
+            queens --class W  | 500  | solutions for 14 queens = 365596
+            bank              | 1    | total = 100, restarts = 1
+            bank              | 10   | total = 1000, restarts = 1
+            embedded          | 100  | takings = 5050
             """)
     void givesTheKnownAnswerOnAnyNumberOfMembers(String command, int elements, String answer) throws Exception {
         assertThat(SampleRun.verified(elements, command.split(" "))).contains(answer);

@@ -10,6 +10,7 @@ import io.tempo.internal.settings.Settings;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Transport;
 import java.util.ServiceLoader;
+import java.util.function.Function;
 
 /** Turns settings into a running node. */
 public final class Bootstrap {
@@ -18,10 +19,17 @@ public final class Bootstrap {
     public static Tempo start(Config overrides) {
         ClassLoader classLoader =
                 requireNonNullElse(Thread.currentThread().getContextClassLoader(), Bootstrap.class.getClassLoader());
+        return start(
+                overrides,
+                classLoader,
+                config -> transport(Settings.of(config).transport(), config, classLoader)
+                        .open(config, classLoader));
+    }
+
+    public static Tempo start(Config overrides, ClassLoader classLoader, Function<Config, Environment> open) {
         Config config = Settings.load(overrides, classLoader);
         Settings settings = Settings.of(config);
-        return Node.startMain(
-                transport(settings.transport(), config, classLoader).open(config, classLoader), settings);
+        return Node.startMain(open.apply(config), settings);
     }
 
     public static boolean serve(Environment environment) {

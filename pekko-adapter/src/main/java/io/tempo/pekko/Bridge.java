@@ -1,0 +1,94 @@
+package io.tempo.pekko;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.ChareProxy;
+import io.tempo.Inbox;
+import io.tempo.Tag;
+import io.tempo.Tempo;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.pekko.actor.ClassicActorSystemProvider;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.javadsl.Adapter;
+
+/**
+ * Connects the chares of a job with the typed actors of an application. The job may run in that application's
+ * ActorSystem or beside it. Messages in both directions pass through node 0. Any thread may use a bridge.
+ *
+ * <p>An actor may send at any time, so an open bridge counts as an open {@link Inbox}: no deadlock is reported until it
+ * is closed. It does not hold up {@link Tempo#awaitAll}. Close it before the job.
+ */
+public final class Bridge implements AutoCloseable {
+    private final Tempo tempo;
+    private final Host host;
+    private final Inbox signOfLife;
+    private final Courier courier;
+    private final List<org.apache.pekko.actor.ActorRef> senders = new ArrayList<>();
+    private boolean isClosed;
+
+    private Bridge(Tempo tempo, Host host) {
+        this.tempo = tempo;
+        this.host = host;
+        signOfLife = tempo.inbox();
+        courier = new Courier(tempo.inbox(), host);
+    }
+
+    /**
+     * Opens a bridge, without blocking.
+     *
+     * @throws IllegalStateException if the job is closed
+     */
+    public static Bridge open(Tempo tempo, ClassicActorSystemProvider system) {
+        return new Bridge(tempo, Host.of(system));
+    }
+
+    /**
+     * Returns a new actor that sends a copy of each message on to a chare, in order and with this tag. It lives until the
+     * bridge is closed. A message that Tempo refuses is logged and dropped.
+     *
+     * @throws IllegalStateException if the bridge or the job is closed
+     */
+    public synchronized <T> ActorRef<T> refTo(ChareProxy chare, Tag<T> tag) {
+        requireNonNull(chare, "chare");
+        requireNonNull(tag, "tag");
+        checkOpen();
+        senders.add(host.spawn("sender", TagSender.props(tempo.inbox(), chare, tag)));
+        return Adapter.toTyped(senders.getLast());
+    }
+
+    /**
+     * Returns an address of {@code actor} that chares on every node can use until the bridge is closed. An {@code
+     * ActorRef} itself cannot be sent to a chare.
+     *
+     * @throws IllegalStateException if the bridge is closed
+     */
+    public synchronized <M> PekkoActor<M> expose(ActorRef<M> actor) {
+        checkOpen();
+        return courier.expose(requireNonNull(actor, "actor"));
+    }
+
+    private void checkOpen() {
+        if (isClosed) {
+            throw new IllegalStateException("The bridge is closed.");
+        }
+    }
+
+    /**
+     * Closes the bridge. What has reached it is still passed on, and it blocks until the actors have been told theirs.
+     * Later messages are dropped. It may be called any number of times, also after the job has ended.
+     */
+    @Override
+    public void close() {
+        synchronized (this) {
+            if (isClosed) {
+                return;
+            }
+            isClosed = true;
+        }
+        senders.forEach(TagSender::stopWhenDone);
+        try (signOfLife) {
+            courier.close();
+        }
+    }
+}

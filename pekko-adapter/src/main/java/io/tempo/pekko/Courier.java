@@ -1,0 +1,113 @@
+package io.tempo.pekko;
+
+import io.tempo.Actors;
+import io.tempo.Body;
+import io.tempo.Chare;
+import io.tempo.ChareStoppedError;
+import io.tempo.Inbox;
+import io.tempo.PeerFailedException;
+import io.tempo.Pending;
+import io.tempo.TempoException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.javadsl.Adapter;
+import org.apache.pekko.actor.typed.javadsl.AskPattern;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the chares' messages to Pekko's actors. It serves in an inbox, so that nobody has to join or stop it. */
+final class Courier implements AutoCloseable {
+    private final Inbox inbox;
+    private final Host host;
+    private final Entries entries;
+    private final List<ActorRef<Object>> actors = new CopyOnWriteArrayList<>();
+
+    interface Entries {
+        void tell(int actor, Object message);
+
+        Pending<Reply> ask(int actor, PekkoActor.Question<?, ?> question, Duration timeout);
+
+        /** Returns once the calls that came before it have run. */
+        boolean catchUp();
+    }
+
+    /** {@code value} is null if none came in time. */
+    record Reply(@Nullable Object value) {}
+
+    Courier(Inbox inbox, Host host) {
+        this.inbox = inbox;
+        this.host = host;
+        entries = Actors.proxy(Entries.class, inbox.proxy());
+        Thread.ofVirtual().name("tempo-bridge").start(this::serve);
+    }
+
+    /** Only one thread at a time calls this. */
+    <M> PekkoActor<M> expose(ActorRef<M> actor) {
+        actors.add(actor.unsafeUpcast());
+        return new PekkoActor<>(entries, actors.size() - 1, actor.path().toString());
+    }
+
+    /** A call that cannot be decoded is logged by the supervision, and the next one is served. */
+    private void serve() {
+        try (inbox) {
+            Body.supervised(
+                            Actors.<Chare>serving(self -> new Rounds()),
+                            Integer.MAX_VALUE,
+                            Duration.ZERO,
+                            Duration.ZERO)
+                    .run(inbox);
+        } catch (ChareStoppedError | PeerFailedException over) {
+            // The bridge or the job has ended, and callers learn that from the inbox's end.
+        } catch (Exception e) {
+            throw new TempoException("The bridge to Pekko has failed.", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (inbox) {
+            entries.catchUp();
+        } catch (ChareStoppedError | PeerFailedException over) {
+            // The job has ended, and nothing is left to pass on.
+        }
+    }
+
+    private final class Rounds implements Entries {
+        @Override
+        public void tell(int actor, Object message) {
+            actors.get(actor).tell(message);
+        }
+
+        /** The question leaves here, in order with the tells. Only the wait for its answer is forked. */
+        @Override
+        public Pending<Reply> ask(int actor, PekkoActor.Question<?, ?> question, Duration timeout) {
+            Future<Object> answer = AskPattern.<Object, Object>ask(
+                            actors.get(actor),
+                            replyTo -> question.to(replyTo.unsafeUpcast()),
+                            timeout,
+                            Adapter.toTyped(host.system().scheduler()))
+                    .toCompletableFuture();
+            return inbox.fork(self -> await(answer));
+        }
+
+        @Override
+        public boolean catchUp() {
+            return true;
+        }
+    }
+
+    private static Reply await(Future<Object> answer) throws InterruptedException, ExecutionException {
+        try {
+            return new Reply(answer.get());
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof TimeoutException) {
+                return new Reply(null);
+            }
+            throw e;
+        }
+    }
+}

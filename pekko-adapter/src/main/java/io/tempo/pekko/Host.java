@@ -1,0 +1,65 @@
+package io.tempo.pekko;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import java.util.UUID;
+import org.apache.pekko.actor.ActorRef;
+import org.apache.pekko.actor.ActorSelection;
+import org.apache.pekko.actor.Address;
+import org.apache.pekko.actor.ClassicActorSystemProvider;
+import org.apache.pekko.actor.ExtendedActorSystem;
+import org.apache.pekko.actor.Props;
+import org.apache.pekko.cluster.Cluster;
+import org.apache.pekko.cluster.ClusterActorRefProvider;
+
+/** An application's own ActorSystem, in which Tempo is a guest. */
+record Host(ExtendedActorSystem system) {
+    private static final String PROVIDER = "pekko.actor.provider";
+    private static final String ARTERY = "pekko.remote.artery.advanced.";
+
+    /** What Artery's header, with its actor paths, may take of a frame. */
+    private static final int ENVELOPE_BYTES = 2048;
+
+    static Host of(ClassicActorSystemProvider provider) {
+        return new Host((ExtendedActorSystem) provider.classicSystem());
+    }
+
+    Config config() {
+        return system.settings().config();
+    }
+
+    ClassLoader classLoader() {
+        return system.dynamicAccess().classLoader();
+    }
+
+    Cluster cluster() {
+        return Cluster.get(system);
+    }
+
+    void requireCluster(String purpose) {
+        if (!(system.provider() instanceof ClusterActorRefProvider)) {
+            throw new ConfigException.BadValue(
+                    config().getValue(PROVIDER).origin(),
+                    PROVIDER,
+                    purpose + " needs \"cluster\", and this ActorSystem has \"" + config().getString(PROVIDER) + "\".");
+        }
+    }
+
+    int maxMessageBytes() {
+        return Math.toIntExact(config().getBytes(ARTERY + "maximum-frame-size") - ENVELOPE_BYTES);
+    }
+
+    /** The rest of the queue to each member is left to the application's messages and the cluster's gossip. */
+    int shareOfQueue() {
+        return Math.max(1, config().getInt(ARTERY + "outbound-message-queue-size") / 4);
+    }
+
+    /** A typed system lets nobody but its guardian create user actors, so Tempo's are system actors. */
+    ActorRef spawn(String role, Props props) {
+        return system.systemActorOf(props, "tempo-" + role + "-" + UUID.randomUUID());
+    }
+
+    ActorSelection actorsAt(Address member, String role) {
+        return system.actorSelection(member + "/system/tempo-" + role + "-*");
+    }
+}

@@ -1,0 +1,125 @@
+package io.tempo.pekko;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigParseOptions;
+import com.typesafe.config.ConfigRenderOptions;
+import com.typesafe.config.ConfigSyntax;
+import io.tempo.TempoException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.pekko.actor.AbstractActorWithTimers;
+import org.apache.pekko.actor.ActorRef;
+import org.apache.pekko.actor.Terminated;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one actor of a node in an application's ActorSystem. Its notes are JSON text and its frames are byte arrays, since
+ * every system can serialize those.
+ *
+ * <pre>
+ * node 0                        a member that serves
+ *   INVITATION             -&gt;
+ *                          &lt;-   OFFER, with its version and frame size
+ *   START, with the roster -&gt;
+ *                          &lt;-   READY, or TAKEN if another job came first
+ * </pre>
+ *
+ * Any note can be lost, so node 0 repeats its own at each tick until it is answered.
+ */
+abstract class HostedNode extends AbstractActorWithTimers {
+    static final Duration TICK = Duration.ofMillis(200);
+    static final String VERSION =
+            ConfigFactory.parseResources(HostedNode.class, "build.conf").getString("version");
+
+    private static final Object TICK_MESSAGE = new Object();
+
+    final Host host;
+    final Inbound inbound = new Inbound();
+
+    /** Null until the roster is known. */
+    @Nullable
+    HostWire wire;
+
+    private final CompletableFuture<?> outcome;
+
+    enum Kind {
+        INVITATION,
+        OFFER,
+        START,
+        READY,
+        TAKEN
+    }
+
+    /** {@code outcome} fails if this actor ends before it has a wire. */
+    HostedNode(Host host, CompletableFuture<?> outcome) {
+        this.host = host;
+        this.outcome = outcome;
+    }
+
+    static String note(Kind kind, Map<String, ?> fields) {
+        return ConfigFactory.parseMap(fields)
+                .withFallback(ConfigFactory.parseMap(Map.of("kind", kind.name())))
+                .root()
+                .render(ConfigRenderOptions.concise());
+    }
+
+    abstract void onNote(Kind kind, Config note);
+
+    void onTick() {
+        if (wire != null) {
+            wire.onTick();
+        }
+    }
+
+    void onEnded(ActorRef peer) {
+        if (wire != null) {
+            wire.onEnded(peer);
+        }
+    }
+
+    @Override
+    public void preStart() {
+        getTimers().startTimerWithFixedDelay(TICK_MESSAGE, TICK_MESSAGE, TICK);
+        getSelf().tell(TICK_MESSAGE, getSelf());
+    }
+
+    @Override
+    public Receive createReceive() {
+        return receiveBuilder().matchAny(this::handleOrEnd).build();
+    }
+
+    /** A restart would forget the job, and leave it waiting for ever. */
+    private void handleOrEnd(Object message) {
+        try {
+            handle(message);
+        } catch (RuntimeException e) {
+            outcome.completeExceptionally(e);
+            getContext().stop(getSelf());
+        }
+    }
+
+    private void handle(Object message) {
+        if (message instanceof byte[] bytes && wire != null) {
+            wire.onMessage(bytes);
+        } else if (message instanceof String text) {
+            Config note = ConfigFactory.parseString(
+                    text, ConfigParseOptions.defaults().setSyntax(ConfigSyntax.JSON));
+            onNote(note.getEnum(Kind.class, "kind"), note);
+        } else if (message instanceof Terminated ended) {
+            onEnded(ended.getActor());
+        } else if (message.equals(TICK_MESSAGE)) {
+            onTick();
+        }
+    }
+
+    @Override
+    public void postStop() {
+        if (wire == null) {
+            outcome.completeExceptionally(new TempoException("The ActorSystem ended before the job began."));
+        } else {
+            wire.loseAll("node " + wire.node() + " has left the job, or its ActorSystem has ended");
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package io.tempo.pekko;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.LimitExceededException;
+import java.io.Serializable;
+import java.time.Duration;
+import org.apache.pekko.actor.typed.ActorRef;
+
+/**
+ * A Pekko actor as chares see it, from {@link Bridge#expose}. It is immutable, can be sent and captured, and works in any
+ * chare on any node. Messages and replies are copied as Tempo's are, and those of one chare keep their order.
+ *
+ * @param <M> the actor's messages
+ */
+public final class PekkoActor<M> {
+    private final Courier.Entries courier;
+    private final int index;
+    private final String path;
+
+    /**
+     * Makes the message of an {@link #ask}. It runs on node 0, with a copy of what it captures.
+     *
+     * @param <M> the message
+     * @param <R> the reply
+     */
+    @FunctionalInterface
+    public interface Question<M, R> extends Serializable {
+        /** Returns a message that has the actor answer to {@code replyTo}. */
+        M to(ActorRef<R> replyTo);
+    }
+
+    PekkoActor(Courier.Entries courier, int index, String path) {
+        this.courier = courier;
+        this.index = index;
+        this.path = path;
+    }
+
+    /**
+     * Sends a message, without waiting for the actor. It is dropped if the bridge is closed.
+     *
+     * @throws io.tempo.TempoException if the message cannot be copied
+     */
+    public void tell(M message) {
+        courier.tell(index, requireNonNull(message, "message"));
+    }
+
+    /**
+     * Sends a question, and blocks the calling chare until the actor replies.
+     *
+     * @throws LimitExceededException if no reply comes within {@code timeout}
+     * @throws io.tempo.PeerFailedException if the bridge is closed
+     */
+    @SuppressWarnings("unchecked") // The actor answered to an ActorRef<R>.
+    public <R> R ask(Question<? extends M, R> question, Duration timeout) {
+        if (!timeout.isPositive()) {
+            throw new IllegalArgumentException("The timeout of an ask must be positive, but is " + timeout + ".");
+        }
+        Object reply = courier.ask(index, requireNonNull(question, "question"), timeout)
+                .await()
+                .value();
+        if (reply == null) {
+            throw new LimitExceededException(
+                    path + " did not reply within the timeout of " + ClusterSettings.describe(timeout) + ".");
+        }
+        return (R) reply;
+    }
+
+    @Override
+    public String toString() {
+        return path;
+    }
+}

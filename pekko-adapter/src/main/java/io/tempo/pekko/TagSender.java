@@ -1,0 +1,51 @@
+package io.tempo.pekko;
+
+import io.tempo.ChareProxy;
+import io.tempo.ChareStoppedError;
+import io.tempo.Inbox;
+import io.tempo.Tag;
+import org.apache.pekko.actor.ActorRef;
+import org.apache.pekko.actor.PoisonPill;
+import org.apache.pekko.actor.Props;
+import org.apache.pekko.actor.UntypedAbstractActor;
+import org.apache.pekko.event.Logging;
+
+/** Sends what it gets to one chare. Its inbox stays open until it ends, so no message in its mailbox looks lost. */
+final class TagSender<T> extends UntypedAbstractActor {
+    private final Inbox inbox;
+    private final ChareProxy chare;
+    private final Tag<T> tag;
+
+    private TagSender(Inbox inbox, ChareProxy chare, Tag<T> tag) {
+        this.inbox = inbox;
+        this.chare = chare;
+        this.tag = tag;
+    }
+
+    /** A send may wait for a slow receiver, which must not take a thread from the application's actors. */
+    static <T> Props props(Inbox inbox, ChareProxy chare, Tag<T> tag) {
+        return Props.create(UntypedAbstractActor.class, () -> new TagSender<>(inbox, chare, tag))
+                .withDispatcher("pekko.actor.default-blocking-io-dispatcher");
+    }
+
+    static void stopWhenDone(ActorRef sender) {
+        sender.tell(PoisonPill.getInstance(), ActorRef.noSender());
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // The application has it only as an ActorRef<T>.
+    public void onReceive(Object message) {
+        try {
+            inbox.send(chare, tag, (T) message);
+        } catch (ChareStoppedError jobIsClosed) {
+            getContext().stop(getSelf());
+        } catch (RuntimeException e) {
+            Logging.getLogger(getContext().getSystem(), this).error(e, "A message {} for {} is dropped.", tag, chare);
+        }
+    }
+
+    @Override
+    public void postStop() {
+        inbox.close();
+    }
+}
