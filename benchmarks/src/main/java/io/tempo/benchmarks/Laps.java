@@ -33,7 +33,8 @@ final class Laps {
 
     private static double micros(Batch batch, java.util.function.LongUnaryOperator agree) throws Exception {
         int repeats = 1;
-        for (long spent = 0; spent < WARM_UP_NANOS; ) {
+        long warmUpNanos = agree.applyAsLong(WARM_UP_NANOS);
+        for (long spent = 0; spent < warmUpNanos; ) {
             long nanos = agree.applyAsLong(time(batch, repeats));
             spent += nanos;
             repeats *= nanos < BATCH_NANOS ? 2 : 1;

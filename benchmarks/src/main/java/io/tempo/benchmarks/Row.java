@@ -22,7 +22,7 @@ record Row(String name, String work, Trial ours, @Nullable Trial peer, double ba
     private static final String TWO = "-Dtempo.nodes=2";
     private static final String THREE = "-Dtempo.nodes=3";
     private static final String ARTERY = "-Dtempo.cluster.link=artery";
-    private static final String LONG_WARM_UP = "-Dbenchmarks.warm-up-ms=5000";
+    private static final String LONG_WARM_UP = "-Dbenchmarks.warm-up-ms=6000";
     private static final Trial EACH_OF_64 = tempo("allreduce-each", 64, 1).by("Tempo, 64 members");
 
     static final List<Row> ALL = List.of(
@@ -125,11 +125,23 @@ record Row(String name, String work, Trial ours, @Nullable Trial peer, double ba
                     tempo("cg", 2, 1),
                     tempo("cg-serial", 1, 1).by("the same loops in one thread"),
                     0.6),
-            growth("growth-message", "each MiB of a message of 1,100 MiB between two JVMs", "large-each", 1100, 5000, TWO),
-growth("growth-array", "each of 1,000,000 members that start, pass a message and allreduce", "crowd-each", 1_000_000, 3000),
-growth("growth-unread", "each of 10,000,000 unread messages", "unread-each", 10_000_000, 2000),
-growth("growth-nesting", "each of 490 levels of nesting", "nested-each", 490, 300),
-new Row("crowd",
+            growth(
+                    "growth-message",
+                    "each MiB of a message of 1,100 MiB between two JVMs",
+                    "large-each",
+                    1100,
+                    5000,
+                    TWO),
+            growth(
+                    "growth-array",
+                    "each of 1,000,000 members that start, pass a message and allreduce",
+                    "crowd-each",
+                    1_000_000,
+                    3000),
+            growth("growth-unread", "each of 10,000,000 unread messages", "unread-each", 10_000_000, 2000),
+            growth("growth-nesting", "each of 490 levels of nesting", "nested-each", 490, 300),
+            new Row(
+                    "crowd",
                     "a million members pass a message and allreduce in 4 GiB, s",
                     tempo("crowd", 1_000_000, 1, "-Xmx4g"),
                     null,
@@ -158,14 +170,19 @@ new Row("crowd",
     }
 
     /** Compares a size with a tenth of it, which gets a tenth of the heap too. */
-private static Row growth(String name, String work, String trial, int size, int heapMebibytes, String... options) {
-    BiFunction<Integer, Integer, Trial> sized = (count, heap) -> tempo(trial, count, 1, options)
-        .with("-Xmx" + heap + "m").with("-Dtempo.cluster.jvm-options.0=-Xmx" + heap + "m");
-    return micros(name, work + ", in a heap of " + heapMebibytes + " MiB", sized.apply(size, heapMebibytes),
-        sized.apply(size / 10, heapMebibytes / 10).by("Tempo, a tenth of both"), 2);
-}
+    private static Row growth(String name, String work, String trial, int size, int heapMebibytes, String... options) {
+        BiFunction<Integer, Integer, Trial> sized = (count, heap) -> tempo(trial, count, 1, options)
+                .with("-Xmx" + heap + "m")
+                .with("-Dtempo.cluster.jvm-options.0=-Xmx" + heap + "m");
+        return micros(
+                name,
+                work + ", in a heap of " + heapMebibytes + " MiB",
+                sized.apply(size, heapMebibytes),
+                sized.apply(size / 10, heapMebibytes / 10).by("Tempo, a tenth of both"),
+                2);
+    }
 
-private static Row millis(String name, String work, Trial ours, Trial peer, double bar) {
+    private static Row millis(String name, String work, Trial ours, Trial peer, double bar) {
         return new Row(name, work + ", ms", ours, peer, bar, 1e3);
     }
 

@@ -56,11 +56,13 @@ public final class TempoWork {
             case "spawn" -> first(tempo, 1, self -> Laps.micros(repeats -> spawn(self, count * repeats)));
             case "last-first" ->
                 first(tempo, 1, self -> Laps.micros(repeats -> takeLastFirst(self, count, repeats))) / count;
-            case "crowd-each" -> Laps.micros(repeats -> IntStream.range(0, repeats).forEach(repeat -> crowd(tempo, count))) / count;
-case "large-each" -> first(tempo, 2, self -> largeMessage(self, count)) / count;
-case "unread-each" -> first(tempo, 1, self -> Laps.micros(repeats -> queueAndTake(self, count, repeats))) / count;
-case "nested-each" -> first(tempo, 1, self -> nested(self, count)) / count;
-case "crowd" -> crowd(tempo, count);
+            case "crowd-each" ->
+                Laps.micros(repeats -> IntStream.range(0, repeats).forEach(repeat -> crowd(tempo, count))) / count;
+            case "large-each" -> first(tempo, 2, self -> largeMessage(self, count)) / count;
+            case "unread-each" ->
+                first(tempo, 1, self -> Laps.micros(repeats -> queueAndTake(self, count, repeats))) / count;
+            case "nested-each" -> first(tempo, 1, self -> nested(self, count)) / count;
+            case "crowd" -> crowd(tempo, count);
             case "idle-bytes" -> idleBytes(tempo, count);
             case "idle-percent" -> idlePercent(tempo, count);
             case "split-growth" -> first(tempo, count, self -> splitGrowth(self, Laps.scaled(length)));
@@ -162,43 +164,46 @@ case "crowd" -> crowd(tempo, count);
     }
 
     private static void queueAndTake(Member self, int messages, int repeats) {
-    for (int i = 0; i < 2 * messages * repeats; i++) {
-        if (i / messages % 2 == 0) {
-            self.send(0, NUMBER, i);
-        } else {
-            check(self.receive(NUMBER) == i - messages);
+        for (int i = 0; i < 2 * messages * repeats; i++) {
+            if (i / messages % 2 == 0) {
+                self.send(0, NUMBER, i);
+            } else {
+                check(self.receive(NUMBER) == i - messages);
+            }
         }
     }
-}
 
-private static double largeMessage(Member self, int mebibytes) throws Exception {
-    double[] array = new double[mebibytes * ((1 << 20) / Double.BYTES)];
-    return Laps.micros(self, repeats -> {
-        for (int i = 0; i < repeats; i++) {
-            if (self.index() == 0) {
-                self.send(1, REALS, array);
-            } else {
-                check(self.receiveInto(REALS, array) == array.length);
+    private static double largeMessage(Member self, int mebibytes) throws Exception {
+        double[] array = new double[mebibytes * ((1 << 20) / Double.BYTES)];
+        return Laps.micros(self, repeats -> {
+            for (int i = 0; i < repeats; i++) {
+                if (self.index() == 0) {
+                    self.send(1, REALS, array);
+                } else {
+                    check(self.receiveInto(REALS, array) == array.length);
+                }
+                self.barrier();
             }
-            self.barrier();
-        }
-    });
-}
+        });
+    }
 
-private record Nest(@Nullable Nest inner) {}
+    private record Nest(@Nullable Nest inner) {}
 
-private static double nested(Member self, int depth) throws Exception {
-    Nest nest = Stream.iterate(new Nest(null), Nest::new).skip(depth - 1).findFirst().orElseThrow();
-    Tag<Nest> tag = Tag.of("nest");
-    return Laps.micros(repeats -> {
-        for (int i = 0; i < repeats; i++) {
-            self.send(0, tag, nest);
-            check(self.receive(tag).inner() != null);
-        }
-    });
-}
+    private static double nested(Member self, int depth) throws Exception {
+        Nest nest = Stream.iterate(new Nest(null), Nest::new)
+                .skip(depth - 1)
+                .findFirst()
+                .orElseThrow();
+        Tag<Nest> tag = Tag.of("nest");
+        return Laps.micros(repeats -> {
+            for (int i = 0; i < repeats; i++) {
+                self.send(0, tag, nest);
+                check(self.receive(tag).inner() != null);
+            }
+        });
+    }
 
-/** From a cold start: every member passes a message on, and all take part in an allreduce. */
+    /** From a cold start: every member passes a message on, and all take part in an allreduce. */
     private static double crowd(Tempo tempo, int members) {
         long start = System.nanoTime();
         tempo.join(tempo.array(members, self -> {

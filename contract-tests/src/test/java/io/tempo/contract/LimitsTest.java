@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tempo.ChareProxy;
 import io.tempo.LimitExceededException;
 import io.tempo.Op;
+import io.tempo.Pending;
 import io.tempo.Tag;
 import io.tempo.Tempo;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -83,6 +85,22 @@ class LimitsTest {
                 tempo.receive(Contract.NUMBER.at(count));
             }
             tempo.join(slow);
+        }
+    }
+
+    @Test
+    void aChareNeverWaitsForItselfToCatchUp() {
+        try (Tempo tempo = Setup.ONE_JVM.start("")) {
+            Pending<Integer> hoarder = tempo.fork(self -> {
+                IntStream.range(0, 2000).forEach(count -> self.send(self.proxy(), BYTES, new byte[16 << 10]));
+                return IntStream.range(0, 2000)
+                        .map(count -> self.receive(BYTES).length)
+                        .sum();
+            });
+            while (!hoarder.isDone()) {
+                assertThat(tempo.status()).doesNotContain("catch up");
+            }
+            assertThat(hoarder.await()).isEqualTo(2000 << 14);
         }
     }
 

@@ -16,6 +16,7 @@ final class ClusterWire implements Wire {
     private final Carrier carrier;
     private final Runnable afterLeaving;
     private final AtomicBoolean isClosed = new AtomicBoolean();
+    private volatile boolean canPoll;
     private volatile String salt = "";
     private volatile List<Endpoint> roster = List.of();
 
@@ -50,6 +51,13 @@ final class ClusterWire implements Wire {
         carrier.start(allNodes);
         new Lookout(pekko, self, allNodes, settings.failureTimeout, inbound).start();
         roster = allNodes;
+        // With more nodes than cores on a host, one that polls keeps the core from the one that it waits for.
+        long nodesHere = allNodes.stream()
+                .filter(node -> node.host().equals(endpoint.host()))
+                .count();
+        canPoll = settings.isDirect
+                && allNodes.size() > 1
+                && nodesHere <= Runtime.getRuntime().availableProcessors();
     }
 
     void onGoodbye(Note.Goodbye goodbye) {
@@ -85,6 +93,18 @@ final class ClusterWire implements Wire {
                     "A frame has at most " + maxFrameBytes() + " bytes, and this one has " + frame.length + ".");
         }
         carrier.send(node, frame);
+    }
+
+    @Override
+    public void stopPolling() {
+        if (carrier instanceof DirectCarrier direct) {
+            direct.stopPolling();
+        }
+    }
+
+    @Override
+    public boolean canPoll() {
+        return canPoll;
     }
 
     @Override

@@ -26,7 +26,8 @@ final class DirectCarrier implements Carrier {
      * journey. So it stands back for as long as chares get their frames by polling, and looks again after a short nap.
      */
     private static final long NAP_NANOS = 100_000;
-    private static final long RECENT_POLL_NANOS = 50_000;
+    private static final long STAND_BACK_NANOS = 1_000_000;
+    private static final long RECENT_POLL_NANOS = 1_000_000;
 
     private static final int BACKLOG = 1024;
     private static final Duration FLUSH_PATIENCE = Duration.ofMillis(300);
@@ -40,6 +41,7 @@ final class DirectCarrier implements Carrier {
     private @Nullable Secret secret;
     private DirectPeer[] peers = {};
     private volatile boolean isClosing;
+    private volatile @Nullable Thread standingBack;
 
     // These three are hints, shared without synchronisation: a stale value costs a nap or a wake-up, never a frame.
     private int lastPolled;
@@ -116,6 +118,14 @@ final class DirectCarrier implements Carrier {
         return hasRead;
     }
 
+    void stopPolling() {
+        Thread napping = standingBack;
+        if (napping != null) {
+            hasPollPaid = false;
+            LockSupport.unpark(napping);
+        }
+    }
+
     private void run(Switchboard switchboard) {
         try {
             server.register(selector, SelectionKey.OP_ACCEPT);
@@ -146,7 +156,9 @@ final class DirectCarrier implements Carrier {
                 && System.nanoTime() - lastPollNanos < RECENT_POLL_NANOS
                 && System.nanoTime() - untilNanos < 0) {
             hasPollPaid = false;
-            LockSupport.parkNanos(NAP_NANOS);
+            standingBack = Thread.currentThread();
+            LockSupport.parkNanos(STAND_BACK_NANOS);
+            standingBack = null;
         }
         for (DirectPeer peer : peers) {
             peer.updateInterest();

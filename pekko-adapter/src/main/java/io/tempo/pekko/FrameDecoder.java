@@ -15,7 +15,10 @@ final class FrameDecoder {
     private byte @Nullable [] frame;
     private int filled;
 
-    /** Takes all of {@code bytes} but the start of a length, and hands on each frame that is now whole. */
+    /** Takes every frame of the full length in turn, since fresh memory costs more than the copy. */
+    private byte[] full = {};
+
+    /** Takes all of {@code bytes} but the start of a length, and lends each frame that is now whole to the sink. */
     void decode(ByteBuffer bytes, Consumer<byte[]> sink) throws ProtocolException {
         while (frame != null || bytes.remaining() >= Integer.BYTES) {
             if (frame == null) {
@@ -26,7 +29,10 @@ final class FrameDecoder {
                 if (length < 0 || length > MAX_FRAME_BYTES) {
                     throw new ProtocolException("A frame cannot have " + length + " bytes.");
                 }
-                frame = new byte[length];
+                if (length == MAX_FRAME_BYTES && full.length == 0) {
+                    full = new byte[length];
+                }
+                frame = length == MAX_FRAME_BYTES ? full : new byte[length];
                 filled = 0;
             }
             byte[] current = frame;

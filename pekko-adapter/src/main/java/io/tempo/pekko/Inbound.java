@@ -49,7 +49,8 @@ final class Inbound implements Wire.Listener {
     public void onFrame(int node, byte[] frame) {
         Wire.Listener known = listener;
         if (known == null) {
-            deliverOrHold(late -> late.onFrame(node, frame));
+            byte[] kept = frame.clone();
+            deliverOrHold(late -> late.onFrame(node, kept));
         } else if (!isClosed) {
             try {
                 known.onFrame(node, frame);

@@ -80,7 +80,7 @@ class DecodingFuzzTest {
         int end = stream.limit();
         for (stream.limit(0); stream.limit() < end; ) {
             stream.limit(Math.min(end, stream.limit() + 1 + random.nextInt(1 << random.nextInt(16))));
-            decoder.decode(stream, frames::add);
+            decoder.decode(stream, frame -> frames.add(frame.clone()));
         }
         return frames;
     }

@@ -14,6 +14,11 @@ public interface Strand {
     /** Polls {@code ready} for a moment if that is likely cheaper than parking, and tells whether it came true. */
     boolean spinUntil(BooleanSupplier ready);
 
+    /** As above, and meanwhile runs {@code chore}, which tells whether it did anything. That makes the moment begin again. */
+    default boolean spinUntil(BooleanSupplier ready, BooleanSupplier chore) {
+        return spinUntil(ready);
+    }
+
     /**
      * Suspends the caller until it is woken or interrupted, or the scheduler's clock reaches the deadline. It may also
      * return for no reason. A wake since the last park makes it return at once. The caller holds no lock.

@@ -17,7 +17,7 @@ public interface Wire extends AutoCloseable {
     /** Names the listener, once. A frame that came earlier may be lost; the loss of a node is still reported. */
     void listen(Listener listener);
 
-    /** Sends a frame to another node, without blocking. Any thread may call it. Nobody changes the array afterwards. */
+    /** Sends a frame to another node, without blocking. Any thread may call it. The array stays unchanged until the frame has arrived. */
     void send(int node, byte[] frame);
 
     /**
@@ -28,13 +28,21 @@ public interface Wire extends AutoCloseable {
         return false;
     }
 
+    /** Tells whether it can pay to call {@link #poll} in a loop, which keeps a core busy. */
+    default boolean canPoll() {
+        return false;
+    }
+
+    /** Says that a thread which has polled is about to park, so the wire's own threads must take over at once. */
+    default void stopPolling() {}
+
     /** Leaves the job. On node 0 it also sees the nodes that it started to their end. */
     @Override
     void close();
 
     /** Hears from a wire, on the wire's threads. It must not block. */
     interface Listener {
-        /** Takes a frame, which is now the listener's. Calls for one sending node do not overlap. */
+        /** Takes a frame, whose array the wire may use again after the call. Calls for one sending node do not overlap. */
         void onFrame(int node, byte[] frame);
 
         /** Learns that a node is gone for good. {@code reason} completes "Node 2 is lost: ...". */

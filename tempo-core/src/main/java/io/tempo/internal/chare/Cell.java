@@ -142,6 +142,10 @@ final class Cell extends Waiter implements Runnable {
         }
     }
 
+    boolean isAt(ChareRef address) {
+        return ref.index() == address.index() && ref.id().equals(address.id());
+    }
+
     /** It changes only under this object's lock. */
     boolean hasEnded() {
         return hasEnded;

@@ -159,8 +159,8 @@ final class Exchange implements Port, AutoCloseable {
         Envelope envelope = Reception.takeSoon(leader, mailbox, context, ANY);
         if (envelope == null) {
             ChareRef head = team.collection.at(roster.head(awaitedRank));
-            envelope =
-                    new Reception(leader, mailbox, context, ANY, List.of(head)).await(meeting, Scheduler.NO_DEADLINE);
+            envelope = new Reception(leader, mailbox, context, ANY, List.of(head))
+                    .await(meeting, Scheduler.NO_DEADLINE, false);
             if (envelope == null) {
                 throw new Abandoned(head);
             }
@@ -176,8 +176,9 @@ final class Exchange implements Port, AutoCloseable {
     }
 
     /** Compares another member's call with that of this node's first member. */
+    @SuppressWarnings("ReferenceEquality")
     void checkSameCall(int member, Call other) {
-        if (!call.equals(other)) {
+        if (call != other && !call.equals(other)) {
             int head = team.site.member(0);
             String ours = "member " + head + " called " + call;
             String theirs = "member " + member + " called " + other;

@@ -184,8 +184,8 @@ final class Meeting implements Wait {
         }
         try {
             seat.isParked = true;
-            while (verdict == null) {
-                seat.cell.parkUnlessLate(this, Scheduler.NO_DEADLINE);
+            while (verdict == null && seat.cell.mayPark(this, Scheduler.NO_DEADLINE)) {
+                strand.park(this, Scheduler.NO_DEADLINE);
                 help();
             }
         } finally {

@@ -75,12 +75,12 @@ abstract class MessagingView implements Chare {
 
     @Override
     public <T extends @Nullable Object> T receive(Match<T> match) {
-        return this.<T>valueOf(take(Patterns.of(match)));
+        return this.<T>valueOf(take(address.context(), Patterns.of(match)));
     }
 
     @Override
     public <T extends @Nullable Object> Message<T> receiveMessage(Match<T> match) {
-        return messageOf(take(Patterns.of(match)));
+        return messageOf(take(address.context(), Patterns.of(match)));
     }
 
     @Override
@@ -113,7 +113,10 @@ abstract class MessagingView implements Chare {
         if (envelope == null && cell.spinUntil(cell.mailbox::hasArrivals)) {
             envelope = cell.mailbox.peek(address.context(), patterns);
         }
-        envelope = envelope != null ? envelope : awaitMatch(address.context(), patterns, true);
+        if (envelope == null) {
+            Reception reception = reception(address.context(), patterns);
+            envelope = orThrow(reception.await(reception, Scheduler.NO_DEADLINE, true), reception);
+        }
         Codec.ArrayContents contents = node.codec.arrayIn(envelope.payload());
         int room = Array.getLength(array);
         if (contents == null || contents.kind() != kind || contents.length() > room) {
@@ -131,25 +134,28 @@ abstract class MessagingView implements Chare {
         return contents.length();
     }
 
-    Envelope take(Patterns<?> patterns) {
-        return take(address.context(), patterns);
-    }
-
     Envelope take(long context, Patterns<?> patterns) {
         cell.enter();
         Envelope envelope = Reception.takeSoon(cell, cell.mailbox, context, patterns);
-        envelope = envelope != null ? envelope : awaitMatch(context, patterns, false);
+        if (envelope == null) {
+            Reception reception = reception(context, patterns);
+            envelope = orThrow(reception.await(reception, Scheduler.NO_DEADLINE, false), reception);
+        }
         cell.checkStopped();
         return envelope;
     }
 
-    private Envelope awaitMatch(long context, Patterns<?> patterns, boolean leavesInPlace) {
-        List<ChareRef> senders = new ArrayList<>(1);
-        patterns.senders().forEach(sender -> senders.add((ChareRef) node.resolve(sender)));
-        Reception reception = new Reception(cell, cell.mailbox, context, patterns, senders);
-        Envelope envelope = reception.await(reception, Scheduler.NO_DEADLINE, leavesInPlace);
+    private Reception reception(long context, Patterns<?> patterns) {
+        List<ChareRef> senders = new ArrayList<>();
+        for (ChareProxy sender : patterns.senders()) {
+            senders.add((ChareRef) node.resolve(sender));
+        }
+        return new Reception(cell, cell.mailbox, context, patterns, senders);
+    }
+
+    private Envelope orThrow(@Nullable Envelope envelope, Reception reception) {
         if (envelope == null) {
-            throw cell.peerEnded(reception.endedSender(), reception.outcomeOfEndedSender(), reception);
+            throw reception.failure(cell);
         }
         return envelope;
     }
@@ -161,7 +167,7 @@ abstract class MessagingView implements Chare {
         Envelope envelope = cell.mailbox.take(address.context(), patterns);
         if (envelope == null) {
             Reception reception = new Reception(cell, cell.mailbox, address.context(), patterns, List.of());
-            envelope = reception.await(reception, node.deadlineAfter(wait));
+            envelope = reception.await(reception, node.deadlineAfter(wait), false);
         }
         cell.checkStopped();
         return envelope;

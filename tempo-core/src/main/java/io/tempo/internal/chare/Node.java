@@ -10,9 +10,11 @@ import io.tempo.internal.collective.AlgorithmTable;
 import io.tempo.internal.settings.Settings;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Scheduler;
+import io.tempo.spi.Strand;
 import io.tempo.spi.Wire;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One JVM's share of a job. It ties the parts together, and they reach each other through it. */
@@ -91,8 +93,16 @@ public final class Node {
         return main;
     }
 
-    boolean pollWire() {
-        return wire.poll();
+    /** Spins on a strand, and meanwhile takes in what the wire has, which saves a thread hop. */
+    boolean spinUntil(Strand strand, BooleanSupplier ready) {
+        if (!wire.canPoll()) {
+            return strand.spinUntil(ready);
+        }
+        boolean isReady = strand.spinUntil(ready, wire::poll);
+        if (!isReady) {
+            wire.stopPolling();
+        }
+        return isReady;
     }
 
     /** Runs any other node until the job is over, and tells whether node 0 closed it. */

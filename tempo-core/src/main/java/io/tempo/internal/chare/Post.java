@@ -37,7 +37,11 @@ final class Post {
             Envelope envelope = new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed));
             node.pressure.checkRoom(sender, node.index, envelope.bytes());
             count(sender, 1, envelope.bytes() - Envelope.OVERHEAD_BYTES);
-            deliver(target.id(), target.index(), envelope, sender.takeLook() ? node.index : NO_LOOK);
+            deliver(
+                    target.id(),
+                    target.index(),
+                    envelope,
+                    sender.takeLook() && !sender.isAt(target) ? node.index : NO_LOOK);
         } else {
             node.peers.awaitRoom(sender, target.node());
             byte[] encoded = node.codec.encode(value);

@@ -66,7 +66,7 @@ final class Pressure {
     /** Delays a sender whose receiver is slow. */
     void awaitReceiver(Cell sender, ChareRef target) {
         Signal<Boolean> hold = blocked.isEmpty() ? null : blocked.get(target.inContext(ChareRef.OWN_CONTEXT));
-        if (hold != null) {
+        if (hold != null && !sender.isAt(target)) {
             sender.await(hold, () -> "for " + target + " to catch up with its messages", deadline());
         }
     }

@@ -2,6 +2,7 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.PeerFailedException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Mailbox;
@@ -10,7 +11,6 @@ import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One wait at a mailbox, for a message or for the end of all who could send it. */
@@ -20,10 +20,42 @@ final class Reception implements Wait {
     private final Mailbox mailbox;
     private final long context;
     private final Patterns<?> patterns;
-    private final List<ChareRef> senders;
-    private final AtomicInteger liveSenders;
-    private volatile Outcome lastOutcome = Outcome.CLEAN;
-    private volatile @Nullable ChareRef lastSender;
+
+    /** Null if no end cuts the wait short. */
+    private final @Nullable Senders senders;
+
+    private @Nullable Envelope found;
+
+    /** The only chares that can send a match. */
+    private final class Senders {
+        final List<ChareRef> chares;
+        final List<Signal<Outcome>.Subscription> subscriptions;
+        volatile boolean haveAllEnded;
+
+        // Guarded by this, and fixed once all have ended.
+        int ends;
+        Outcome lastOutcome = Outcome.CLEAN;
+
+        @Nullable
+        ChareRef lastSender;
+
+        Senders(List<ChareRef> chares) {
+            this.chares = chares;
+            this.subscriptions = new ArrayList<>(chares.size());
+        }
+
+        synchronized void ended(ChareRef sender, Outcome outcome) {
+            // Of several ends, a failure explains the most.
+            if (lastOutcome.failure() == null) {
+                lastSender = sender;
+                lastOutcome = outcome;
+            }
+            if (++ends == chares.size()) {
+                haveAllEnded = true;
+                strand.wake();
+            }
+        }
+    }
 
     /** {@code senders} are the only chares that can send a match. If it is empty, no end cuts the wait short. */
     Reception(Waiter waiter, Mailbox mailbox, long context, Patterns<?> patterns, List<ChareRef> senders) {
@@ -32,8 +64,7 @@ final class Reception implements Wait {
         this.mailbox = mailbox;
         this.context = context;
         this.patterns = patterns;
-        this.senders = senders;
-        this.liveSenders = new AtomicInteger(senders.size());
+        this.senders = senders.isEmpty() ? null : new Senders(senders);
     }
 
     /** Takes a match if one is there, or comes within a short spin. */
@@ -47,40 +78,41 @@ final class Reception implements Wait {
 
     /** Returns null at the deadline, or once all senders have ended and their messages are used up. */
     @Nullable
-    Envelope await(Wait reason, long deadlineNanos) {
-        return await(reason, deadlineNanos, false);
-    }
-
-    @Nullable
     Envelope await(Wait reason, long deadlineNanos, boolean leavesInPlace) {
-        mailbox.expect(context, patterns, strand);
-        List<Signal<Outcome>.Subscription> subscriptions = new ArrayList<>(senders.size());
+        // The work is in methods that return before the park, since a parked chare keeps every frame on its stack.
         try {
-            for (ChareRef sender : senders) {
-                subscriptions.add(waiter.node.ends.of(sender).subscribe(outcome -> senderEnded(sender, outcome)));
+            begin();
+            while (isFruitless(leavesInPlace) && waiter.mayPark(reason, deadlineNanos)) {
+                strand.park(reason, deadlineNanos);
             }
-            while (true) {
-                // Read this before the mailbox: a sender's messages are all there before its end is known.
-                boolean noneCanSend = !senders.isEmpty() && liveSenders.get() == 0;
-                Envelope envelope = leavesInPlace ? mailbox.peek(context, patterns) : mailbox.take(context, patterns);
-                if (envelope != null || noneCanSend || !waiter.parkUnlessLate(reason, deadlineNanos)) {
-                    return envelope;
-                }
-            }
+            return found;
         } finally {
-            mailbox.expectNothing();
-            subscriptions.forEach(subscription -> subscription.cancel());
+            end();
         }
     }
 
-    private synchronized void senderEnded(ChareRef sender, Outcome outcome) {
-        // Of several ends, a failure explains the most.
-        if (lastOutcome.failure() == null) {
-            lastSender = sender;
-            lastOutcome = outcome;
+    private void begin() {
+        mailbox.expect(context, patterns, strand);
+        Senders watched = senders;
+        if (watched != null) {
+            for (ChareRef sender : watched.chares) {
+                watched.subscriptions.add(
+                        waiter.node.ends.of(sender).subscribe(outcome -> watched.ended(sender, outcome)));
+            }
         }
-        if (liveSenders.decrementAndGet() == 0) {
-            strand.wake();
+    }
+
+    private boolean isFruitless(boolean leavesInPlace) {
+        // Read this before the mailbox: a sender's messages are all there before its end is known.
+        boolean noneCanSend = senders != null && senders.haveAllEnded;
+        found = leavesInPlace ? mailbox.peek(context, patterns) : mailbox.take(context, patterns);
+        return found == null && !noneCanSend;
+    }
+
+    private void end() {
+        mailbox.expectNothing();
+        if (senders != null) {
+            senders.subscriptions.forEach(subscription -> subscription.cancel());
         }
     }
 
@@ -88,12 +120,10 @@ final class Reception implements Wait {
         return patterns;
     }
 
-    ChareRef endedSender() {
-        return requireNonNull(lastSender);
-    }
-
-    Outcome outcomeOfEndedSender() {
-        return lastOutcome;
+    /** Returns what a chare throws whose wait has ended with no message. */
+    PeerFailedException failure(Cell receiver) {
+        Senders ended = requireNonNull(senders);
+        return receiver.peerEnded(requireNonNull(ended.lastSender), ended.lastOutcome, this);
     }
 
     @Override

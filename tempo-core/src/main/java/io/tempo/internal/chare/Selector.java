@@ -55,7 +55,7 @@ final class Selector implements Select, NodeBound {
                 throw new IllegalStateException(
                         "A select with no case would wait for ever. Add one with on() or after().");
             }
-            dispatch(owner.take(anyCase()));
+            dispatch(owner.take(owner.address.context(), anyCase()));
         } else if (cases.isEmpty()) {
             owner.sleep(silence.length);
             silence.action.run();

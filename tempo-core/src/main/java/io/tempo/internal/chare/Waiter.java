@@ -31,16 +31,12 @@ abstract class Waiter {
         throw new CancellationException("The thread was interrupted while it waited " + wait.describe() + ".");
     }
 
-    /** Spins for a moment, and meanwhile takes in what the wire has, which saves a thread hop. */
     final boolean spinUntil(BooleanSupplier ready) {
-        return strand().spinUntil(
-                        node.count == 1
-                                ? ready
-                                : () -> ready.getAsBoolean() || (node.pollWire() && ready.getAsBoolean()));
+        return node.spinUntil(strand(), ready);
     }
 
-    /** Parks once. The caller has just found that it must wait, and looks again afterwards. */
-    final boolean parkUnlessLate(Wait wait, long deadlineNanos) {
+    /** Throws if the wait is cut short, and tells whether there is time left. The caller has just found that it must wait. */
+    final boolean mayPark(Wait wait, long deadlineNanos) {
         // Read the flag first: a stop sets its mark and then interrupts, and must not pass for a plain interrupt.
         boolean isInterrupted = Thread.currentThread().isInterrupted();
         checkStopped();
@@ -52,7 +48,6 @@ abstract class Waiter {
             strand().idle();
             return false;
         }
-        strand().park(wait, deadlineNanos);
         return true;
     }
 
@@ -66,9 +61,10 @@ abstract class Waiter {
         });
         try {
             while (heard.get() == null) {
-                if (!parkUnlessLate(wait, deadlineNanos)) {
+                if (!mayPark(wait, deadlineNanos)) {
                     return null;
                 }
+                strand.park(wait, deadlineNanos);
             }
             checkStopped();
             return heard.get();

@@ -15,7 +15,7 @@ public abstract class Collective<R extends @Nullable Object> {
 
     Collective(Site site, Call call) {
         this.site = site;
-        this.call = call;
+        this.call = site.shared(call);
     }
 
     public Call call() {

@@ -17,6 +17,9 @@ public final class Site {
     /** The index of the member in each slot. */
     final int[] members;
 
+    /** Racing members may overwrite it, which is harmless: a call's fields are final. */
+    private @Nullable Call lastCall;
+
     public Site(Codec codec, AlgorithmTable algorithms, Roster roster, int node) {
         this.algorithms = algorithms;
         this.codec = codec;
@@ -39,6 +42,16 @@ public final class Site {
 
     public int member(int slot) {
         return members[slot];
+    }
+
+    /** Gives equal calls one object, so that the leader need not fetch each member's from memory to compare them. */
+    Call shared(Call call) {
+        Call last = lastCall;
+        if (last != null && last.equals(call)) {
+            return last;
+        }
+        lastCall = call;
+        return call;
     }
 
     boolean holds(int index) {

@@ -25,7 +25,10 @@ final class Frame {
     private Frame() {}
 
     static byte[] of(byte kind, long acknowledged, long number, int payloadBytes) {
-        byte[] frame = new byte[HEADER_BYTES + payloadBytes];
+        return label(new byte[HEADER_BYTES + payloadBytes], kind, acknowledged, number);
+    }
+
+    static byte[] label(byte[] frame, byte kind, long acknowledged, long number) {
         frame[0] = kind;
         LONGS.set(frame, 1, acknowledged);
         LONGS.set(frame, 1 + Long.BYTES, number);

@@ -38,9 +38,16 @@ final class Link {
     private final Deque<byte[]> unacknowledged = new ArrayDeque<>();
     private final List<Runnable> waitingForRoom = new ArrayList<>();
     private final Deque<DrainWatcher> waitingForDrain = new ArrayDeque<>();
+    /** Full frames that have arrived, to use again while the link is busy. Fresh memory costs more than the copy. */
+    private final Deque<byte[]> spare = new ArrayDeque<>(0);
+
+    /** The wire may still hold the first copy of a frame below this number. */
+    private long resentUpTo;
+
     private long unacknowledgedBytes;
     private long streamBytesAcknowledged;
     private long sent;
+    private long sentAtLastTick;
     private long resent;
     private long lastAckSent;
     private long bytesSinceAck;
@@ -104,7 +111,9 @@ final class Link {
                 && unacknowledgedBytes < WINDOW_BYTES
                 && unacknowledged.size() < (outflow.bytes() < payloadBytes ? BATCH_FROM_FRAMES : WINDOW_FRAMES)) {
             int length = (int) Math.min(payloadBytes, outflow.bytes());
-            byte[] frame = Frame.of(Frame.DATA, acknowledge(), sent++, length);
+            byte[] frame =
+                    length == payloadBytes && !spare.isEmpty() ? spare.pop() : new byte[Frame.HEADER_BYTES + length];
+            Frame.label(frame, Frame.DATA, acknowledge(), sent++);
             outflow.fill(frame, Frame.HEADER_BYTES);
             unacknowledged.add(frame);
             unacknowledgedBytes += length;
@@ -128,7 +137,7 @@ final class Link {
     }
 
     private void armTick() {
-        if (!isTickDue && !isClosed && (!unacknowledged.isEmpty() || lastAckSent < delivered)) {
+        if (!isTickDue && !isClosed && (!unacknowledged.isEmpty() || lastAckSent < delivered || !spare.isEmpty())) {
             isTickDue = true;
             scheduler.after(TICK_NANOS, this::tick);
         }
@@ -145,6 +154,10 @@ final class Link {
         } else if (lastAckSent < delivered) {
             sendControl(Frame.ACK, 0);
         }
+        if (unacknowledged.isEmpty() && sent == sentAtLastTick) {
+            spare.clear();
+        }
+        sentAtLastTick = sent;
         armTick();
     }
 
@@ -173,7 +186,7 @@ final class Link {
 
     private long keepIfEarly(long number, byte[] frame) {
         if (number > arrived) {
-            early.put(number, frame);
+            early.put(number, frame.clone());
         }
         return newGap();
     }
@@ -207,7 +220,11 @@ final class Link {
 
     private void forgetBefore(long acknowledged) {
         while (sent - unacknowledged.size() < acknowledged) {
-            int length = unacknowledged.removeFirst().length - Frame.HEADER_BYTES;
+            byte[] frame = unacknowledged.removeFirst();
+            int length = frame.length - Frame.HEADER_BYTES;
+            if (length == payloadBytes && Frame.number(frame) >= resentUpTo) {
+                spare.push(frame);
+            }
             unacknowledgedBytes -= length;
             streamBytesAcknowledged += length;
             silentTicks = 0;
@@ -221,8 +238,8 @@ final class Link {
         for (byte[] frame : unacknowledged) {
             if (Frame.number(frame) < end) {
                 resent++;
-                // The wire gave the first copy away to its listener.
-                wire.send(peer, frame.clone());
+                resentUpTo = Math.max(resentUpTo, end);
+                wire.send(peer, frame);
             }
         }
     }

@@ -24,7 +24,12 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
     private static final AtomicIntegerFieldUpdater<ThreadStrand> STATE =
             AtomicIntegerFieldUpdater.newUpdater(ThreadStrand.class, "state");
 
-    private static final long SPIN_NANOS = 20_000;
+    /** Longer than it takes to wake a sleeping core, or two strands that have once parked would never spin again. */
+    private static final long SPIN_NANOS = 100_000;
+
+    /** Linux wakes a socket's reader on the writer's core, and takes this long to part two threads that both spin. */
+    private static final long WIRE_SPIN_NANOS = 10_000_000;
+
     private static final int POLLS_PER_CLOCK_READ = 32;
     private static final int FIRST_SPIN_BACKOFF = 16;
     private static final int MAX_SPIN_BACKOFF = 4096;
@@ -114,6 +119,15 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
 
     @Override
     public boolean spinUntil(BooleanSupplier ready) {
+        return spin(ready, null, SPIN_NANOS);
+    }
+
+    @Override
+    public boolean spinUntil(BooleanSupplier ready, BooleanSupplier chore) {
+        return spin(ready, chore, WIRE_SPIN_NANOS);
+    }
+
+    private boolean spin(BooleanSupplier ready, @Nullable BooleanSupplier chore, long spinNanos) {
         spendPatience(1);
         if (waitsBeforeSpin > 0) {
             waitsBeforeSpin--;
@@ -126,12 +140,16 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
                     spinBackoff = 1;
                     return true;
                 }
-                Thread.onSpinWait();
+                if (chore == null) {
+                    Thread.onSpinWait();
+                } else if (chore.getAsBoolean()) {
+                    startNanos = 0;
+                }
             }
             long nowNanos = System.nanoTime();
             if (startNanos == 0) {
                 startNanos = nowNanos;
-            } else if (nowNanos - startNanos > SPIN_NANOS) {
+            } else if (nowNanos - startNanos > spinNanos) {
                 // In a ring few strands are runnable, yet no answer comes soon: spin ever more rarely.
                 waitsBeforeSpin = spinBackoff - 1;
                 spinBackoff = Math.min(MAX_SPIN_BACKOFF, spinBackoff * 8);

@@ -77,10 +77,15 @@ class LinksTest {
             return true;
         }
         int at = random.nextDouble() < roughness ? random.nextInt(inFlight.size()) : 0;
-        InFlight next = random.nextDouble() < roughness ? inFlight.get(at) : inFlight.remove(at);
+        InFlight next = inFlight.remove(at);
+        if (random.nextDouble() < roughness) {
+            inFlight.add(at, new InFlight(next.to, next.frame.clone()));
+        }
         assertThat(next.frame.length).isLessThanOrEqualTo(FRAME_BYTES);
         if (random.nextDouble() >= roughness) {
-            listeners.get(next.to).onFrame(1 - next.to, next.frame);
+            byte[] lent = next.frame.clone();
+            listeners.get(next.to).onFrame(1 - next.to, lent);
+            Arrays.fill(lent, (byte) -1);
         }
         return true;
     }
