@@ -27,6 +27,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Options for the JVM of the tests, on the JDKs that know them. -->
     <test.jdk.options/>
+    <!-- Modules whose tests mostly start JVMs leave the optimising compiler off, and the cores to those JVMs. -->
+    <test.jit.options/>
   </properties>
 
   <dependencyManagement>
@@ -196,7 +198,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
-          <argLine>${test.jdk.options}</argLine>
+          <argLine>${test.jdk.options} ${test.jit.options}</argLine>
           <properties>
             <configurationParameters>
               junit.jupiter.execution.timeout.default = 60 s

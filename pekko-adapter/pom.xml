@@ -11,6 +11,10 @@
   <artifactId>pekko-adapter</artifactId>
   <name>Tempo on Pekko</name>
 
+  <properties>
+    <test.jit.options>-XX:TieredStopAtLevel=1</test.jit.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tempo</groupId>

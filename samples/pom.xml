@@ -11,6 +11,10 @@
   <artifactId>samples</artifactId>
   <name>Tempo samples</name>
 
+  <properties>
+    <test.jit.options>-XX:TieredStopAtLevel=1</test.jit.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tempo</groupId>

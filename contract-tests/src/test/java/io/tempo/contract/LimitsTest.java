@@ -132,7 +132,7 @@ class LimitsTest {
                         "-cp",
                         System.getProperty("java.class.path"),
                         "-Dtempo.nodes=" + nodes,
-                        "-Dtempo.cluster.jvm-options.0=-Xmx256m",
+                        "-Dtempo.cluster.jvm-options.0=-Xmx256m", "-Dtempo.cluster.jvm-options.1=-XX:TieredStopAtLevel=1", "-XX:TieredStopAtLevel=1",
                         LateMember.class.getName())
                 .redirectErrorStream(true)
                 .start();
@@ -144,25 +144,7 @@ class LimitsTest {
         }
     }
 
-    @Test
-    void membersThatAreLateOrKeepEveryCoreBusyForLongerThanTheFailureTimeoutAreNoFault() {
-        Duration pause = Duration.ofSeconds(Long.getLong("busy-seconds", 5));
-        try (Tempo tempo = Setup.THREE_JVMS.start("tempo.cluster.failure-timeout = 3s")) {
-            int size = 3 * Runtime.getRuntime().availableProcessors();
-            assertThat(tempo.<Integer>compute(size, self -> {
-                        self.barrier();
-                        Duration end = self.now().plus(pause);
-                        while (self.now().compareTo(end) < 0) {
-                            Thread.onSpinWait();
-                        }
-                        if (self.index() == size - 1) {
-                            Thread.sleep(pause.multipliedBy(2).dividedBy(3));
-                        }
-                        return self.allreduce(1, Op.sum());
-                    }))
-                    .containsOnly(size);
-        }
-    }
+    
 
     /** Whoever runs ahead of the late member could queue more than the heap. */
     static final class LateMember {

@@ -6,8 +6,10 @@ import io.tempo.ChareProxy;
 import io.tempo.Inbox;
 import io.tempo.Tag;
 import io.tempo.Tempo;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.actor.ClassicActorSystemProvider;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
@@ -20,11 +22,14 @@ import org.apache.pekko.actor.typed.javadsl.Adapter;
  * is closed. It does not hold up {@link Tempo#awaitAll}. Close it before the job.
  */
 public final class Bridge implements AutoCloseable {
+    private static final Duration CLOSE_PATIENCE = Duration.ofMinutes(1);
+
     private final Tempo tempo;
     private final Host host;
     private final Inbox signOfLife;
     private final Courier courier;
     private final List<org.apache.pekko.actor.ActorRef> senders = new ArrayList<>();
+    private final List<CompletableFuture<Boolean>> senderEnds = new ArrayList<>();
     private boolean isClosed;
 
     private Bridge(Tempo tempo, Host host) {
@@ -53,7 +58,15 @@ public final class Bridge implements AutoCloseable {
         requireNonNull(chare, "chare");
         requireNonNull(tag, "tag");
         checkOpen();
-        senders.add(host.spawn("sender", TagSender.props(tempo.inbox(), chare, tag)));
+        Inbox inbox = tempo.inbox();
+        CompletableFuture<Boolean> end = new CompletableFuture<>();
+        try {
+            senders.add(host.spawn("sender", TagSender.props(inbox, chare, tag, end)));
+        } catch (RuntimeException systemHasEnded) {
+            inbox.close();
+            throw systemHasEnded;
+        }
+        senderEnds.add(end);
         return Adapter.toTyped(senders.getLast());
     }
 
@@ -75,8 +88,8 @@ public final class Bridge implements AutoCloseable {
     }
 
     /**
-     * Closes the bridge. What has reached it is still passed on, and it blocks until the actors have been told theirs.
-     * Later messages are dropped. It may be called any number of times, also after the job has ended.
+     * Closes the bridge. What has reached it is still passed on, and it blocks, for a minute at most, until that is
+     * done. Later messages are dropped. It may be called any number of times, also after the job has ended.
      */
     @Override
     public void close() {
@@ -87,6 +100,7 @@ public final class Bridge implements AutoCloseable {
             isClosed = true;
         }
         senders.forEach(TagSender::stopWhenDone);
+        Uninterruptibly.await(CompletableFuture.allOf(senderEnds.toArray(CompletableFuture<?>[]::new)), CLOSE_PATIENCE);
         try (signOfLife) {
             courier.close();
         }

@@ -10,6 +10,9 @@ import io.tempo.Pending;
 import io.tempo.TempoException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -25,6 +28,8 @@ final class Courier implements AutoCloseable {
     private final Host host;
     private final Entries entries;
     private final List<ActorRef<Object>> actors = new CopyOnWriteArrayList<>();
+
+    private final Queue<CompletableFuture<Object>> unanswered = new ConcurrentLinkedQueue<>();
 
     interface Entries {
         void tell(int actor, Object message);
@@ -74,6 +79,8 @@ final class Courier implements AutoCloseable {
         } catch (ChareStoppedError | PeerFailedException over) {
             // The job has ended, and nothing is left to pass on.
         }
+        // The askers have learnt of the inbox's end, and this ends the chares that wait for their answers.
+        unanswered.forEach(answer -> answer.completeExceptionally(new TimeoutException()));
     }
 
     private final class Rounds implements Entries {
@@ -85,12 +92,14 @@ final class Courier implements AutoCloseable {
         /** The question leaves here, in order with the tells. Only the wait for its answer is forked. */
         @Override
         public Pending<Reply> ask(int actor, PekkoActor.Question<?, ?> question, Duration timeout) {
-            Future<Object> answer = AskPattern.<Object, Object>ask(
+            CompletableFuture<Object> answer = AskPattern.<Object, Object>ask(
                             actors.get(actor),
                             replyTo -> question.to(replyTo.unsafeUpcast()),
                             timeout,
                             Adapter.toTyped(host.system().scheduler()))
                     .toCompletableFuture();
+            unanswered.removeIf(CompletableFuture::isDone);
+            unanswered.add(answer);
             return inbox.fork(self -> await(answer));
         }
 

@@ -4,6 +4,7 @@ import io.tempo.ChareProxy;
 import io.tempo.ChareStoppedError;
 import io.tempo.Inbox;
 import io.tempo.Tag;
+import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.actor.PoisonPill;
 import org.apache.pekko.actor.Props;
@@ -16,15 +17,18 @@ final class TagSender<T> extends UntypedAbstractActor {
     private final ChareProxy chare;
     private final Tag<T> tag;
 
-    private TagSender(Inbox inbox, ChareProxy chare, Tag<T> tag) {
+    private final CompletableFuture<Boolean> end;
+
+    private TagSender(Inbox inbox, ChareProxy chare, Tag<T> tag, CompletableFuture<Boolean> end) {
+        this.end = end;
         this.inbox = inbox;
         this.chare = chare;
         this.tag = tag;
     }
 
     /** A send may wait for a slow receiver, which must not take a thread from the application's actors. */
-    static <T> Props props(Inbox inbox, ChareProxy chare, Tag<T> tag) {
-        return Props.create(UntypedAbstractActor.class, () -> new TagSender<>(inbox, chare, tag))
+    static <T> Props props(Inbox inbox, ChareProxy chare, Tag<T> tag, CompletableFuture<Boolean> end) {
+        return Props.create(UntypedAbstractActor.class, () -> new TagSender<>(inbox, chare, tag, end))
                 .withDispatcher("pekko.actor.default-blocking-io-dispatcher");
     }
 
@@ -47,5 +51,6 @@ final class TagSender<T> extends UntypedAbstractActor {
     @Override
     public void postStop() {
         inbox.close();
+        end.complete(true);
     }
 }

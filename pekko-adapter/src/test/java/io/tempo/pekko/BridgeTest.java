@@ -8,6 +8,7 @@ import com.typesafe.config.ConfigFactory;
 import io.tempo.DeadlockException;
 import io.tempo.LimitExceededException;
 import io.tempo.PeerFailedException;
+import io.tempo.Pending;
 import io.tempo.Tag;
 import io.tempo.Tempo;
 import io.tempo.pekko.Application.Add;
@@ -42,8 +43,8 @@ class BridgeTest {
             ref.tell(i);
         }
         bridge.close();
-
-        for (int i = 0; i < 1000; i++) {
+        tempo.send(tempo.proxy(), NEWS, 1000);
+        for (int i = 0; i <= 1000; i++) {
             assertThat(tempo.receive(NEWS)).isEqualTo(i);
         }
     }
@@ -70,6 +71,17 @@ class BridgeTest {
         assertThat(tempo.receive(NEWS)).isEqualTo("late");
         assertThatThrownBy(() -> tempo.receive(NEWS)).isInstanceOf(DeadlockException.class);
         closing.join();
+    }
+
+    @Test
+    void anUnansweredAskEndsWithTheBridge() {
+        PekkoActor<Command> actor = total;
+        long before = actor.ask(Get::new, PATIENCE);
+        Pending<Object> asker = tempo.fork(self -> actor.ask(replyTo -> new Add(1), Duration.ofDays(1)));
+        while (actor.<Long>ask(Get::new, PATIENCE) == before) {}
+        bridge.close();
+        assertThatThrownBy(asker::await).hasMessageContaining("PeerFailedException");
+        tempo.awaitAll();
     }
 
     @Test

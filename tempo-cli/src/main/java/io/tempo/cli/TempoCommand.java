@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.ConfigException;
 import io.tempo.samples.support.BadInputException;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -32,6 +33,8 @@ public final class TempoCommand {
     private TempoCommand() {}
 
     public static void main(String[] args) {
+        // SLF4J prints warnings if two threads are the first to use it, as those of a program's own ActorSystem are.
+        LoggerFactory.getILoggerFactory();
         int exitCode = commandLine().execute(args);
         // After a success the program's own threads may finish, as they would under plain java.
         if (exitCode != ExitCode.OK) {

@@ -14,8 +14,8 @@ public interface Strand {
     /** Polls {@code ready} for a moment if that is likely cheaper than parking, and tells whether it came true. */
     boolean spinUntil(BooleanSupplier ready);
 
-    /** As above, and meanwhile runs {@code chore}, which tells whether it did anything. That makes the moment begin again. */
-    default boolean spinUntil(BooleanSupplier ready, BooleanSupplier chore) {
+    /** As above, for what comes from another node. Between two looks it runs {@code chore}, which may bring it about. */
+    default boolean spinUntil(BooleanSupplier ready, Runnable chore) {
         return spinUntil(ready);
     }
 

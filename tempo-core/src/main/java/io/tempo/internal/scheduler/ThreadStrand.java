@@ -123,11 +123,11 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
     }
 
     @Override
-    public boolean spinUntil(BooleanSupplier ready, BooleanSupplier chore) {
+    public boolean spinUntil(BooleanSupplier ready, Runnable chore) {
         return spin(ready, chore, WIRE_SPIN_NANOS);
     }
 
-    private boolean spin(BooleanSupplier ready, @Nullable BooleanSupplier chore, long spinNanos) {
+    private boolean spin(BooleanSupplier ready, @Nullable Runnable chore, long spinNanos) {
         spendPatience(1);
         if (waitsBeforeSpin > 0) {
             waitsBeforeSpin--;
@@ -142,8 +142,8 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
                 }
                 if (chore == null) {
                     Thread.onSpinWait();
-                } else if (chore.getAsBoolean()) {
-                    startNanos = 0;
+                } else {
+                    chore.run();
                 }
             }
             long nowNanos = System.nanoTime();
