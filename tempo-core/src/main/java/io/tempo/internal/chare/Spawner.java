@@ -52,7 +52,7 @@ final class Spawner {
     Ref collection(Cell creator, Id.Kind kind, ArraySpec spec, Program program, Consumer<Ref> beforeStart) {
         if (spec.size() > node.maxArraySize && kind == Id.Kind.ARRAY) {
             throw new LimitExceededException("An array of " + spec.size() + " members is more than the "
-                    + node.maxArraySize + " that tempo.limits.array-size allows. A member takes about 1.5 KB of heap.");
+                    + node.maxArraySize + " that tempo.limits.array-size allows. A member takes about 2 KB of heap.");
         }
         Placement placement = (Placement) spec.placement(node.count);
         int[] hosts = new Roster(placement).nodes();
