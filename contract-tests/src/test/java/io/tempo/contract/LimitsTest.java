@@ -132,7 +132,9 @@ class LimitsTest {
                         "-cp",
                         System.getProperty("java.class.path"),
                         "-Dtempo.nodes=" + nodes,
-                        "-Dtempo.cluster.jvm-options.0=-Xmx256m", "-Dtempo.cluster.jvm-options.1=-XX:TieredStopAtLevel=1", "-XX:TieredStopAtLevel=1",
+                        "-Dtempo.cluster.jvm-options.0=-Xmx256m",
+                        "-Dtempo.cluster.jvm-options.1=-XX:TieredStopAtLevel=1",
+                        "-XX:TieredStopAtLevel=1",
                         LateMember.class.getName())
                 .redirectErrorStream(true)
                 .start();
@@ -143,8 +145,6 @@ class LimitsTest {
             job.destroyForcibly();
         }
     }
-
-    
 
     /** Whoever runs ahead of the late member could queue more than the heap. */
     static final class LateMember {

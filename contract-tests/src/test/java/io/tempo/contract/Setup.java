@@ -13,7 +13,9 @@ enum Setup {
 
     Tempo start(String settings) {
         // Workers that live for seconds start much sooner without the optimising compiler.
-Config config = ConfigFactory.parseString(settings + "\ntempo.cluster.jvm-options = [\"-XX:TieredStopAtLevel=1\"]\ntempo.nodes = " + (this == ONE_JVM ? 1 : 3));
+        Config config = ConfigFactory.parseString(
+                settings + "\ntempo.cluster.jvm-options = [\"-XX:TieredStopAtLevel=1\"]\ntempo.nodes = "
+                        + (this == ONE_JVM ? 1 : 3));
         return this == ROUGH_WIRE ? new InProcessCluster(config).tempo() : Tempo.start(config);
     }
 }
