@@ -22,6 +22,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             RunCommand.class,
             SampleCommand.class,
             NodeCommand.class,
+            ReportCommand.class,
             ConfigCommand.class,
             ClasspathCommand.class
         },

@@ -1,0 +1,16 @@
+package io.tempo.cli.report;
+
+/** A file is not a trace that this version can read. The message completes a sentence that starts with its name. */
+public final class BadTraceException extends RuntimeException {
+    BadTraceException(String predicate) {
+        super(predicate);
+    }
+
+    static BadTraceException foreign() {
+        return new BadTraceException("is not a Tempo trace. Record one with 'tempo run --trace FILE'.");
+    }
+
+    static BadTraceException damaged(String detail) {
+        return new BadTraceException("is damaged: " + detail + ".");
+    }
+}

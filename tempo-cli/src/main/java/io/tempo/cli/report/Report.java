@@ -1,0 +1,56 @@
+package io.tempo.cli.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import org.apache.commons.io.IOUtils;
+
+/**
+ * What a trace shows.
+ *
+ * @param finding one line for a terminal, which names the worst straggler
+ * @param html a page that needs no other file
+ */
+public record Report(String finding, String html) {
+    /** They share one scope, and each may use those before it. */
+    private static final List<String> SCRIPTS =
+            List.of("text.js", "data.js", "view.js", "slices.js", "timeline.js", "controls.js", "matrix.js", "page.js");
+
+    /**
+     * Reads a trace and works out its report.
+     *
+     * @throws BadTraceException if the file is not a whole trace of a known version
+     */
+    public static Report of(Path file) throws IOException {
+        Trace trace = TraceFile.read(file);
+        List<Load> byLane = Load.byLane(trace);
+        Stragglers stragglers = Stragglers.of(trace, byLane);
+        String data = PageData.json(String.valueOf(file.getFileName()), trace, Load.byNode(trace, byLane), stragglers);
+        // The data goes in last, since a name may look like a placeholder.
+        String html = resource("page.html")
+                .replace("/*STYLE*/", resource("page.css"))
+                .replace("/*SCRIPTS*/", SCRIPTS.stream().map(Report::resource).collect(joining("\n")))
+                .replace("/*DATA*/", data);
+        return new Report(finding(stragglers, trace.header().dropped()), html);
+    }
+
+    private static String finding(Stragglers stragglers, long dropped) {
+        String line = stragglers.headline().replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " ");
+        return dropped == 0
+                ? line
+                : line + String.format(Locale.ROOT, " The trace is incomplete: %,d events were dropped.", dropped);
+    }
+
+    private static String resource(String name) {
+        try {
+            return IOUtils.resourceToString("io/tempo/cli/report/" + name, UTF_8, Report.class.getClassLoader());
+        } catch (IOException missing) {
+            throw new UncheckedIOException(missing);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package io.tempo.cli.report;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/**
+ * Ranks chares by their delay: the time that others waited for them, less the time that they waited for others. The
+ * subtraction clears a chare that only passes on a delay from further up a chain.
+ */
+record Stragglers(List<Straggler> worst, boolean oneStandsOut) {
+    private static final int LISTED = 8;
+    private static final double NOTABLE_SHARE_OF_LIFE = 0.1;
+
+    /** The worst is compared with the fourth worst, so that two or three slow chares do not hide each other. */
+    private static final int ORDINARY_RANK = 3;
+
+    record Straggler(int chare, String name, List<Integer> nodes, long causedNanos, long waitedNanos, Load load) {
+        long delayNanos() {
+            return causedNanos - waitedNanos;
+        }
+
+        String nameAndPlace() {
+            String place = nodes.stream().map(String::valueOf).collect(joining(" and "));
+            return nodes.isEmpty() ? name : name + (nodes.size() == 1 ? " on node " : " on nodes ") + place;
+        }
+    }
+
+    static Stragglers of(Trace trace, List<Load> byLane) {
+        long[] caused = new long[trace.chares().size()];
+        long[] waited = new long[caused.length];
+        Table waits = trace.waits();
+        for (int row = 0; row < waits.size(); row++) {
+            int waiter = trace.chareOf(waits, row);
+            int peer = (int) waits.get(row, Trace.PEER);
+            if (peer != Trace.NOBODY && peer != waiter) {
+                caused[peer] += trace.countedNanos(waits, row);
+                waited[waiter] += trace.countedNanos(waits, row);
+            }
+        }
+        List<Straggler> worst = IntStream.range(0, caused.length)
+                .filter(chare -> caused[chare] > 0)
+                .boxed()
+                .sorted(Comparator.comparingLong(chare -> waited[chare] - caused[chare]))
+                .limit(LISTED)
+                .map(chare -> describe(trace, byLane, chare, caused[chare], waited[chare]))
+                .toList();
+        return new Stragglers(worst, !worst.isEmpty() && firstStandsOut(trace, worst));
+    }
+
+    private static Straggler describe(Trace trace, List<Load> byLane, int chare, long causedNanos, long waitedNanos) {
+        List<Integer> nodes = new ArrayList<>();
+        Load load = Load.NONE;
+        for (int lane = 0; lane < byLane.size(); lane++) {
+            if (trace.lanes().get(lane).chare() == chare) {
+                nodes.add(trace.lanes().get(lane).node());
+                load = load.plus(byLane.get(lane));
+            }
+        }
+        return new Straggler(chare, trace.chares().get(chare).name(), nodes, causedNanos, waitedNanos, load);
+    }
+
+    private static boolean firstStandsOut(Trace trace, List<Straggler> worst) {
+        Straggler first = worst.getFirst();
+        long ordinaryNanos =
+                worst.size() > ORDINARY_RANK ? worst.get(ORDINARY_RANK).delayNanos() : 0;
+        // Somebody is last in every collective, and among many members the trifles that each loses add up to a lot.
+        long harmNanos = Math.min(first.delayNanos(), greatestLossNanos(trace, first.chare()));
+        return harmNanos > NOTABLE_SHARE_OF_LIFE * first.load().totalNanos() && first.delayNanos() >= 2 * ordinaryNanos;
+    }
+
+    /** The most that any one chare waited for the culprit. */
+    private static long greatestLossNanos(Trace trace, int culprit) {
+        long[] lost = new long[trace.chares().size()];
+        Table waits = trace.waits();
+        for (int row = 0; row < waits.size(); row++) {
+            if (waits.get(row, Trace.PEER) == culprit) {
+                lost[trace.chareOf(waits, row)] += trace.countedNanos(waits, row);
+            }
+        }
+        lost[culprit] = 0;
+        return Arrays.stream(lost).max().orElseThrow();
+    }
+
+    String headline() {
+        if (worst.isEmpty() || worst.getFirst().delayNanos() <= 0) {
+            return "No straggler stands out: no chare kept others waiting for longer than it waited for them.";
+        }
+        Straggler first = worst.getFirst();
+        String figures = "others waited a total of " + duration(first.causedNanos()) + " for it, and it waited "
+                + duration(first.waitedNanos()) + " for them.";
+        return oneStandsOut
+                ? "The worst straggler is " + first.nameAndPlace() + ": " + figures
+                : "No straggler stands out. The nearest is " + first.nameAndPlace() + ": " + figures;
+    }
+
+    private static String duration(long nanos) {
+        List<String> units = List.of("ns", "µs", "ms", "s");
+        double value = (double) nanos;
+        int unit = 0;
+        for (; value >= 999.5 && unit < units.size() - 1; unit++) {
+            value /= 1000;
+        }
+        String pattern = unit == 0 || value >= 100 ? "%,.0f %s" : value >= 10 ? "%.1f %s" : "%.2f %s";
+        return String.format(Locale.ROOT, pattern, value, units.get(unit));
+    }
+}

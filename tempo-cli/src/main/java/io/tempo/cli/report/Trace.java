@@ -1,0 +1,51 @@
+package io.tempo.cli.report;
+
+import java.util.List;
+
+/**
+ * A trace in memory. Times are nanoseconds from its first event, and chares are numbered from 0 in display order.
+ *
+ * <p>The four tables of slices have the columns {@link #LANE} to {@link #BYTES}, and are sorted by lane and then by
+ * start. An arrow's columns are the sender's lane, the time of sending, the receiver's lane and the time until receipt.
+ *
+ * @param wholeNanos the time up to which the figures count: the end, or where dropped events begin
+ */
+record Trace(
+        Header header,
+        List<Chare> chares,
+        List<Lane> lanes,
+        List<String> labels,
+        Table runs,
+        Table waits,
+        Table sleeps,
+        Table sends,
+        Table arrows,
+        long endNanos,
+        long wholeNanos) {
+    static final int LANE = 0;
+    static final int START = 1;
+    static final int DURATION = 2;
+    static final int LABEL = 3;
+    static final int PEER = 4;
+    static final int BYTES = 5;
+    static final int SLICE_COLUMNS = 6;
+    static final int NOBODY = -1;
+
+    record Chare(String name, boolean isMain) {}
+
+    /** A row of the timeline. A chare that moved has one on each of its nodes. */
+    record Lane(int node, int chare) {}
+
+    int chareOf(Table slices, int row) {
+        return lanes.get((int) slices.get(row, LANE)).chare();
+    }
+
+    /** A slice's end, but no later than the trace is whole. It may lie before the slice's start. */
+    long countedEnd(Table slices, int row) {
+        return Math.min(wholeNanos, slices.get(row, START) + slices.get(row, DURATION));
+    }
+
+    long countedNanos(Table slices, int row) {
+        return Math.max(0, countedEnd(slices, row) - slices.get(row, START));
+    }
+}

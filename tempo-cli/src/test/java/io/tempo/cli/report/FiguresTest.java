@@ -1,0 +1,141 @@
+package io.tempo.cli.report;
+
+import static io.tempo.cli.report.Traces.run;
+import static io.tempo.cli.report.Traces.send;
+import static io.tempo.cli.report.Traces.slice;
+import static io.tempo.cli.report.Traces.trace;
+import static io.tempo.cli.report.Traces.waitFor;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.tempo.cli.report.Stragglers.Straggler;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FiguresTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void aChareThatPassesADelayOnRanksBelowItsSource() throws IOException {
+        assertThat(stragglers(Traces.version1()).worst())
+                .extracting(Straggler::name, Straggler::causedNanos, Straggler::waitedNanos)
+                .containsExactly(tuple("grid[1]", 6_500_000L, 250_000L), tuple("grid[2]", 7_250_000L, 6_500_000L));
+    }
+
+    @Test
+    void nodeLoadLeavesOutMainAndKeepsSleepApart() throws IOException {
+        assertThat(nodeLoads(Traces.version1()))
+                .containsExactly(
+                        new Load(1, 1_500_000, 7_000_000, 0),
+                        new Load(1, 7_250_000, 250_000, 1_000_000),
+                        new Load(1, 1_900_000, 6_600_000, 0));
+    }
+
+    @Test
+    void aChareThatMovedLoadsEachNodeForItsStay() throws IOException {
+        String moved = trace(
+                "",
+                List.of(
+                        run(0, 2, 80, 20),
+                        run(1, 2, 30, 50),
+                        run(0, 2, 0, 30),
+                        slice("wait", 0, 2, 85, 5, ""),
+                        run(0, 3, 0, 100),
+                        waitFor(2, 3, 0, 90)));
+
+        assertThat(nodeLoads(moved)).containsExactly(new Load(2, 55_000, 95_000, 0), new Load(1, 50_000, 0, 0));
+        assertThat(stragglers(moved).headline()).startsWith("The worst straggler is chare 2 on nodes 0 and 1:");
+    }
+
+    @Test
+    void aPeerWithoutSlicesCanBeBlamed() throws IOException {
+        assertThat(stragglers(trace("", List.of(run(0, 2, 0, 100), waitFor(9, 2, 0, 90))))
+                        .headline())
+                .startsWith("The worst straggler is chare 9: others waited a total of 90.0 µs");
+    }
+
+    @Test
+    void charesThatTakeTurnsAreNoStragglers() throws IOException {
+        String turns =
+                trace("", List.of(run(0, 2, 0, 100), run(0, 3, 0, 100), waitFor(3, 2, 0, 40), waitFor(2, 3, 50, 40)));
+
+        assertThat(stragglers(turns).headline()).startsWith("No straggler stands out: no chare");
+    }
+
+    @Test
+    void beingLastByATrifleAmongManyDoesNotStandOut() throws IOException {
+        List<String> events = new ArrayList<>();
+        for (int tid = 2; tid < 102; tid++) {
+            events.addAll(List.of(run(0, tid, 0, 100), waitFor(7, tid, 98, 2)));
+        }
+
+        assertThat(stragglers(trace("", events)).headline())
+                .startsWith("No straggler stands out. The nearest is chare 7");
+    }
+
+    @Test
+    void whatFollowsTheFirstDroppedEventDoesNotCount() throws IOException {
+        String text = trace(
+                ",\"dropped\":5,\"completeUntil\":1050",
+                List.of(
+                        run(0, 2, 1000, 900),
+                        run(1, 3, 1000, 900),
+                        waitFor(3, 2, 1020, 100),
+                        waitFor(3, 2, 1500, 100),
+                        send(2, 3, 1010, 8),
+                        send(2, 3, 1060, 800)));
+
+        assertThat(nodeLoads(text)).containsExactly(new Load(1, 20_000, 30_000, 0), new Load(1, 50_000, 0, 0));
+        assertThat(stragglers(text).worst()).extracting(Straggler::causedNanos).containsExactly(30_000L);
+        assertThat(Traffic.betweenChares(read(text)).bytes()).containsExactly(0, 8, 0, 0);
+    }
+
+    @Test
+    void binningLosesNoByte() throws IOException {
+        List<String> ring = IntStream.rangeClosed(1, 1000)
+                .mapToObj(tid -> send(tid, tid % 1000 + 1, 0, 10))
+                .toList();
+
+        Traffic traffic = Traffic.betweenChares(read(trace("", ring)));
+
+        assertThat(traffic.partiesPerBin()).isEqualTo(16);
+        assertThat(traffic.bytes()).hasSize(63 * 63).startsWith(150, 10, 0);
+        assertThat(Arrays.stream(traffic.bytes()).sum()).isEqualTo(10_000);
+    }
+
+    @Test
+    void linksRunFromRowsToColumns() throws IOException {
+        assertThat(Traffic.betweenNodes(read(Traces.version1()).header()).bytes())
+                .containsExactly(0, 0, 0, 0, 0, 900, 100, 0, 0);
+    }
+
+    @Test
+    void onlyAMessageWithBothEndsHasAnArrow() throws IOException {
+        String unpaired = Traces.version1().replaceFirst("\"id\":17", "\"id\":18");
+
+        assertThat(read(Traces.version1()).arrows().size()).isEqualTo(1);
+        assertThat(read(unpaired).arrows().size()).isZero();
+    }
+
+    private Trace read(String text) throws IOException {
+        return TraceFile.read(Files.writeString(folder.resolve("trace.json"), text));
+    }
+
+    private Stragglers stragglers(String text) throws IOException {
+        Trace trace = read(text);
+        return Stragglers.of(trace, Load.byLane(trace));
+    }
+
+    private List<Load> nodeLoads(String text) throws IOException {
+        Trace trace = read(text);
+        return Load.byNode(trace, Load.byLane(trace));
+    }
+}
