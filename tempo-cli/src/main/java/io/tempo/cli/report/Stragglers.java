@@ -70,7 +70,7 @@ record Stragglers(List<Straggler> worst, boolean oneStandsOut) {
         long ordinaryNanos =
                 worst.size() > ORDINARY_RANK ? worst.get(ORDINARY_RANK).delayNanos() : 0;
         // Somebody is last in every collective, and among many members the trifles that each loses add up to a lot.
-        long harmNanos = Math.min(first.delayNanos(), greatestLossNanos(trace, first.chare()));
+        long harmNanos = greatestLossNanos(trace, first.chare()) - first.waitedNanos();
         return harmNanos > NOTABLE_SHARE_OF_LIFE * first.load().totalNanos() && first.delayNanos() >= 2 * ordinaryNanos;
     }
 
@@ -106,7 +106,7 @@ record Stragglers(List<Straggler> worst, boolean oneStandsOut) {
         for (; value >= 999.5 && unit < units.size() - 1; unit++) {
             value /= 1000;
         }
-        String pattern = unit == 0 || value >= 100 ? "%,.0f %s" : value >= 10 ? "%.1f %s" : "%.2f %s";
+        String pattern = unit == 0 || value >= 99.95 ? "%,.0f %s" : value >= 9.995 ? "%.1f %s" : "%.2f %s";
         return String.format(Locale.ROOT, pattern, value, units.get(unit));
     }
 }

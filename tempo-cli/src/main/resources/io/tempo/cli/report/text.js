@@ -28,7 +28,7 @@ function withUnit(value, base, units, step) {
   let unit = 0;
   while (unit < units.length - 1 && value / base ** unit >= base - 0.5) unit++;
   const scaled = value / base ** unit;
-  const usual = unit === 0 || scaled >= 100 ? 0 : scaled >= 10 ? 1 : 2;
+  const usual = unit === 0 || scaled >= 99.95 ? 0 : scaled >= 9.995 ? 1 : 2;
   const digits = step ? clamp(Math.ceil(-Math.log10(step / base ** unit) - 1e-9), 0, 3 * unit) : usual;
   return `${formatNumber(scaled, digits)} ${units[unit]}`;
 }
