@@ -13,6 +13,7 @@
   <modules>
     <module>tempo-core</module>
     <module>pekko-adapter</module>
+    <module>tempo-simulator</module>
     <module>samples</module>
     <module>tempo-cli</module>
     <module>contract-tests</module>
@@ -41,6 +42,11 @@
       <dependency>
         <groupId>io.tempo</groupId>
         <artifactId>pekko-adapter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tempo</groupId>
+        <artifactId>tempo-simulator</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

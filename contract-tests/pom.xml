@@ -39,6 +39,11 @@
     </dependency>
     <dependency>
       <groupId>io.tempo</groupId>
+      <artifactId>tempo-simulator</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tempo</groupId>
       <artifactId>samples</artifactId>
       <scope>test</scope>
     </dependency>

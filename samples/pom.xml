@@ -20,6 +20,11 @@
       <groupId>io.tempo</groupId>
       <artifactId>tempo-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.tempo</groupId>
+      <artifactId>tempo-simulator</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- These two are for the sample "embedded" alone. -->
     <dependency>
       <groupId>io.tempo</groupId>

@@ -22,6 +22,11 @@
     </dependency>
     <dependency>
       <groupId>io.tempo</groupId>
+      <artifactId>tempo-simulator</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tempo</groupId>
       <artifactId>samples</artifactId>
     </dependency>
     <dependency>

@@ -189,4 +189,10 @@ public interface Chare {
 
     /** Returns a node's counters, and blocks until that node has answered. It takes time in step with the node's chares. */
     Counters counters(int node);
+
+    /**
+     * Tells the simulator that this chare's computing takes {@code duration} of one of its node's cores, and blocks
+     * until that has passed on the virtual clock. In a real run it returns at once.
+     */
+    void declareWork(Duration duration);
 }

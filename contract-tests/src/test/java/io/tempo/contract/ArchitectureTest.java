@@ -34,8 +34,10 @@ class ArchitectureTest {
         "internal.address, internal.codec",
         "internal.layout, internal.codec",
         "internal.diagnosis, internal.address",
+        "internal.trace, internal.address",
+        "simulator, spi",
         "internal.collective, internal.address internal.codec internal.operator internal.settings",
-        "internal.chare, spi internal.address internal.codec internal.collective internal.diagnosis internal.layout internal.link internal.mailbox internal.settings",
+        "internal.chare, spi internal.address internal.codec internal.collective internal.diagnosis internal.layout internal.link internal.mailbox internal.settings internal.trace",
         "pekko, spi",
         "samples, ''",
         "samples.embedded, pekko samples"

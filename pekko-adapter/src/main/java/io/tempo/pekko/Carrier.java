@@ -20,6 +20,9 @@ interface Carrier extends AutoCloseable {
     /** Reads what has arrived, on the caller's thread and without blocking, and tells whether there was anything. */
     boolean poll();
 
+    /** Learns that a thread which has polled is about to park. */
+    default void stopPolling() {}
+
     @Override
     void close();
 }

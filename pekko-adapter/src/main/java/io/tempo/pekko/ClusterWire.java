@@ -97,9 +97,7 @@ final class ClusterWire implements Wire {
 
     @Override
     public void stopPolling() {
-        if (carrier instanceof DirectCarrier direct) {
-            direct.stopPolling();
-        }
+        carrier.stopPolling();
     }
 
     @Override

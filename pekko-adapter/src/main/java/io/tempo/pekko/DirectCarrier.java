@@ -118,7 +118,8 @@ final class DirectCarrier implements Carrier {
         return hasRead;
     }
 
-    void stopPolling() {
+    @Override
+    public void stopPolling() {
         Thread napping = standingBack;
         if (napping != null) {
             hasPollPaid = false;

@@ -15,7 +15,7 @@ import picocli.CommandLine.ScopeType;
 
 /** The options that shape a job, whichever command starts it. */
 final class JobOptions {
-    private static final String NODES = "tempo.nodes";
+
     private static final String WORKER_OPTIONS = "tempo.cluster.jvm-options";
 
     @Option(names = "--nodes", paramLabel = "N", description = "The JVMs in the job.", scope = ScopeType.INHERIT)
@@ -36,6 +36,19 @@ final class JobOptions {
             scope = ScopeType.INHERIT)
     private Map<String, String> properties = new LinkedHashMap<>();
 
+    @Option(
+            names = "--profile",
+            description = "Print, at the end, where the chares waited and for whom.",
+            scope = ScopeType.INHERIT)
+    private boolean profiles;
+
+    @Option(
+            names = "--trace",
+            paramLabel = "FILE",
+            description = "Record a timeline, for 'tempo report' or Perfetto.",
+            scope = ScopeType.INHERIT)
+    private @Nullable Path trace;
+
     /** {@code bin/tempo} has given these to this JVM already. */
     @Option(
             names = "--jvm",
@@ -52,10 +65,9 @@ final class JobOptions {
     Config apply(ClassLoader classLoader) {
         properties.forEach(JobOptions::setProperty);
         Config chosen = file == null ? ConfigFactory.empty() : SettingsFile.parse(file);
-        if (nodes != null) {
-            System.clearProperty(NODES);
-            chosen = ConfigFactory.parseMap(Map.of(NODES, nodes), "--nodes").withFallback(chosen);
-        }
+        chosen = withOption(chosen, "--nodes", "tempo.nodes", nodes);
+        chosen = withOption(chosen, "--profile", "tempo.profile", profiles ? true : null);
+        chosen = withOption(chosen, "--trace", "tempo.trace.file", trace == null ? null : trace.toString());
         Config settings = load(chosen, classLoader);
         List<String> forWorkers = optionsForWorkers();
         if (forWorkers.isEmpty()) {
@@ -66,6 +78,14 @@ final class JobOptions {
         }
         Config appended = ConfigFactory.parseMap(Map.of(WORKER_OPTIONS, forWorkers), "command line");
         return load(appended.withFallback(chosen), classLoader);
+    }
+
+    private static Config withOption(Config chosen, String option, String key, @Nullable Object value) {
+        if (value == null) {
+            return chosen;
+        }
+        System.clearProperty(key);
+        return ConfigFactory.parseMap(Map.of(key, value), option).withFallback(chosen);
     }
 
     Set<String> propertyNames() {

@@ -6,6 +6,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import io.tempo.Tempo;
 import io.tempo.internal.chare.Node;
+import io.tempo.internal.settings.RecordingSettings;
 import io.tempo.internal.settings.Settings;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Transport;
@@ -29,6 +30,7 @@ public final class Bootstrap {
     public static Tempo start(Config overrides, ClassLoader classLoader, Function<Config, Environment> open) {
         Config config = Settings.load(overrides, classLoader);
         Settings settings = Settings.of(config);
+        RecordingSettings.checkTraceFile(config);
         return Node.startMain(open.apply(config), settings);
     }
 
@@ -46,8 +48,9 @@ public final class Bootstrap {
                 return transport;
             }
         }
-        String advice =
-                name.equals("pekko") ? " Add the dependency io.tempo:pekko-adapter, or set tempo.nodes = 1." : "";
+        String advice = name.equals("pekko")
+                ? " Add the dependency io.tempo:pekko-adapter, or set tempo.nodes = 1."
+                : " Add the dependency io.tempo:tempo-simulator.";
         throw new ConfigException.BadValue(
                 config.getValue("tempo.transport").origin(),
                 "tempo.transport",

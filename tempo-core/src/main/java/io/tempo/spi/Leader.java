@@ -3,6 +3,8 @@ package io.tempo.spi;
 import com.typesafe.config.Config;
 import io.tempo.Tempo;
 import io.tempo.internal.Bootstrap;
+import io.tempo.internal.chare.Node;
+import io.tempo.internal.settings.Settings;
 import java.util.function.Function;
 
 /** The runtime's entry on node 0, for a host that brings the nodes together itself. */
@@ -15,5 +17,15 @@ public final class Leader {
      */
     public static Tempo start(Config overrides, ClassLoader classLoader, Function<Config, Environment> open) {
         return Bootstrap.start(overrides, classLoader, open);
+    }
+
+    /** Resolves and checks the settings once, for a host that starts many jobs with them. */
+    public static Config settings(Config overrides, ClassLoader classLoader) {
+        return Settings.load(overrides, classLoader);
+    }
+
+    /** Starts node 0 in an environment whose settings come from {@link #settings}. */
+    public static Tempo start(Environment environment) {
+        return Node.startMain(environment, Settings.of(environment.config()));
     }
 }

@@ -47,6 +47,25 @@ public interface Scheduler extends AutoCloseable {
      */
     Runnable after(long delayNanos, Runnable task);
 
+    /** As {@link #after}, for a task that has nothing to do while anything else can happen. It may be put off until then. */
+    default void whenIdle(long delayNanos, Runnable task) {
+        after(delayNanos, task);
+    }
+
+    /** Tells whether the clock is a virtual one, which all nodes share. */
+    default boolean isSimulated() {
+        return false;
+    }
+
+    /** Marks the start of a Tempo call, where a simulation may let others run first. The caller holds no lock. */
+    default void beginCall() {}
+
+    /** Lets the caller's computing take this long on a virtual clock. The caller holds no lock. */
+    default void declareWork(long nanos) {}
+
+    /** Learns, on node 0, that the program is done and the job begins to close. */
+    default void onClosing() {}
+
     /** Forgets the tasks that are not yet due, and those given later. */
     @Override
     void close();

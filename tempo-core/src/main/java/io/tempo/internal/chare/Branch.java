@@ -189,6 +189,9 @@ final class Branch {
 
     Signal<Outcome> endingOf(Cohort cohort) {
         int[] indices = cohort.indices();
+        if (indices != null && indices.length == 1) {
+            return endingOf(indices[0]);
+        }
         return indices == null
                 ? ending
                 : Signal.all(Arrays.stream(indices).mapToObj(this::endingOf).toList())

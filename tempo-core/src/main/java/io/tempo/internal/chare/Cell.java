@@ -8,6 +8,7 @@ import io.tempo.ChareStoppedError;
 import io.tempo.PeerFailedException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.mailbox.Mailbox;
+import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import java.time.Duration;
@@ -73,8 +74,9 @@ final class Cell extends Waiter implements Runnable {
     public void run() {
         boolean threw = false;
         try {
-            Thread.currentThread().setContextClassLoader(node.classLoader);
+            begin();
             requireNonNull(body).run(requireNonNull(self));
+            node.scheduler.beginCall();
             awaitUnderWay();
             if (!isStopped() && branch.failure() == null) {
                 node.unreadMail.note(this);
@@ -90,6 +92,28 @@ final class Cell extends Waiter implements Runnable {
             self = null;
             end(threw);
             mailbox.discardBacklog(true);
+        }
+    }
+
+    private void begin() {
+        Thread.currentThread().setContextClassLoader(node.classLoader);
+        if (node.recorder != null) {
+            node.recorder.began(ref);
+        }
+    }
+
+    /** A wait inside a collective is recorded as part of that call. */
+    @Override
+    <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
+        Recorder recorder = node.recorder;
+        if (recorder == null || isInCollective) {
+            return super.await(signal, wait, deadlineNanos, operation);
+        }
+        long startNanos = recorder.now();
+        try {
+            return super.await(signal, wait, deadlineNanos, operation);
+        } finally {
+            recorder.waited(ref, operation, startNanos);
         }
     }
 
@@ -127,6 +151,9 @@ final class Cell extends Waiter implements Runnable {
             hasEnded = true;
         }
         node.meter.keep(this);
+        if (node.recorder != null) {
+            node.recorder.ended(ref);
+        }
         mailbox.close();
         ending.fire(Outcome.of(branch.failure(), threw));
         branch.memberEnded(this, threw);
@@ -168,6 +195,7 @@ final class Cell extends Waiter implements Runnable {
 
     /** Begins a send, which a member may still make once it knows that its collection has failed. */
     void enterToSend() {
+        node.scheduler.beginCall();
         if (hosting != null) {
             hosting.driver = Thread.currentThread();
         }
@@ -224,6 +252,11 @@ final class Cell extends Waiter implements Runnable {
         @Override
         public String describe() {
             return "in a sleep of " + duration;
+        }
+
+        @Override
+        public String operation() {
+            return Recorder.SLEEP;
         }
     }
 

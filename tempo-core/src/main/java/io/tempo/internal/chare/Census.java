@@ -1,5 +1,6 @@
 package io.tempo.internal.chare;
 
+import io.tempo.spi.Wait;
 import java.util.Iterator;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -76,7 +77,9 @@ final class Census {
         Tally previous = null;
         while (true) {
             Tally tally = waiter
-                    .await(node.peers.askAll(node.peers.allNodes(), new WhenIdle()), () -> "for all chares to end")
+                    .await(
+                            node.peers.askAll(node.peers.allNodes(), new WhenIdle()),
+                            Wait.in("awaitAll", () -> "for all chares to end"))
                     .stream()
                     .reduce(new Tally(0, 0), Tally::plus);
             waiter.checkPeers();

@@ -21,10 +21,12 @@ import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.codec.NodeBound;
 import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A chare as its code sees it, at one of its addresses. */
@@ -56,7 +58,16 @@ class ChareView extends MessagingView implements NodeBound {
     @Override
     public void sleep(Duration duration) {
         cell.enter();
-        cell.await(new Signal<>(), new Cell.Sleep(duration), node.deadlineAfter(duration));
+        cell.pause(new Cell.Sleep(duration), node.deadlineAfter(duration));
+    }
+
+    @Override
+    public void declareWork(Duration duration) {
+        cell.enter();
+        if (duration.isNegative()) {
+            throw new IllegalArgumentException("Work takes no time or more, but is declared as " + duration + ".");
+        }
+        node.scheduler.declareWork(TimeUnit.NANOSECONDS.convert(duration));
     }
 
     @Override
@@ -119,7 +130,7 @@ class ChareView extends MessagingView implements NodeBound {
         Ref ref = node.spawner.collection(
                 cell, Id.Kind.ARRAY, spec, new Spawner.Program(body, true), node.results::expect);
         Results.Sheet sheet = node.results.sheetOf(ref);
-        node.failures.throwIfFailed(cell.await(sheet.ending(), () -> "for the results of " + ref));
+        node.failures.throwIfFailed(cell.await(sheet.ending(), Wait.in("compute", () -> "for the results of " + ref)));
         List<R> results = new ArrayList<>(size);
         for (int index = 0; index < size; index++) {
             results.add((R) sheet.take(index));
@@ -139,7 +150,8 @@ class ChareView extends MessagingView implements NodeBound {
 
     private boolean join(TempoProxy proxy, long deadlineNanos) {
         cell.enter();
-        Outcome outcome = cell.await(node.ends.of(node.resolve(proxy)), () -> "for the end of " + proxy, deadlineNanos);
+        Outcome outcome = cell.await(
+                node.ends.of(node.resolve(proxy)), Wait.in("join", () -> "for the end of " + proxy), deadlineNanos);
         if (outcome == null) {
             return false;
         }

@@ -77,18 +77,14 @@ final class Ends {
         public Signal<Outcome> answerOn(Node node) {
             Branch found = node.directory.find(cohort.id());
             if (found != null) {
-                return endingIn(found);
+                return found.endingOf(cohort);
             }
             Signal<Outcome> ending = new Signal<>();
-            if (!node.directory.ifLive(cohort.id(), branch -> endingIn(branch).subscribe(ending::fire))) {
+            if (!node.directory.ifLive(
+                    cohort.id(), branch -> branch.endingOf(cohort).subscribe(ending::fire))) {
                 ending.fire(Outcome.CLEAN);
             }
             return ending;
-        }
-
-        private Signal<Outcome> endingIn(Branch branch) {
-            int[] indices = cohort.indices();
-            return indices != null && indices.length == 1 ? branch.endingOf(indices[0]) : branch.endingOf(cohort);
         }
 
         /** Nobody acts on it: once a node is lost, every wait throws. */

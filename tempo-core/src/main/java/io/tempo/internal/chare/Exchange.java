@@ -37,6 +37,7 @@ final class Exchange implements Port, AutoCloseable {
     private final Call call;
     private @Nullable Mailbox mailbox;
     private @Nullable Map<StepKey, Step> early;
+    private Latecomer latecomer;
     private boolean hasToldNext;
     private boolean hasHeardPrevious;
 
@@ -45,7 +46,7 @@ final class Exchange implements Port, AutoCloseable {
 
     /** An algorithm's message from {@code rank}. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Step(int rank, int number, Call call, byte[][] parts) implements Arrival {}
+    record Step(int rank, int number, Call call, Latecomer latecomer, byte[][] parts) implements Arrival {}
 
     private record StepKey(int rank, int number) {}
 
@@ -67,7 +68,8 @@ final class Exchange implements Port, AutoCloseable {
         }
     }
 
-    Exchange(Meeting meeting, Waiter leader, Call call) {
+    Exchange(Meeting meeting, Waiter leader, Call call, Latecomer lastHere) {
+        this.latecomer = lastHere;
         this.meeting = meeting;
         this.team = meeting.team;
         this.leader = leader;
@@ -103,7 +105,7 @@ final class Exchange implements Port, AutoCloseable {
         }
         hasToldNext |= rank == next();
         leader.node.peers.awaitRoom(leader, team.collection.roster().node(rank));
-        byte[][] packet = Packets.step(team.collection, meeting.number, new Step(rank(), step, call, parts));
+        byte[][] packet = Packets.step(team.collection, meeting.number, new Step(rank(), step, call, latecomer, parts));
         leader.node.peers.send(team.collection.roster().node(rank), packet);
     }
 
@@ -133,6 +135,10 @@ final class Exchange implements Port, AutoCloseable {
                 awaitStep(previous());
             }
         }
+    }
+
+    Latecomer latecomer() {
+        return latecomer;
     }
 
     private void tellNext() {
@@ -170,6 +176,7 @@ final class Exchange implements Port, AutoCloseable {
             case Step step -> {
                 checkSameCall(roster.head(step.rank), step.call);
                 hasHeardPrevious |= step.rank == previous();
+                latecomer = latecomer.orLater(step.latecomer);
                 yield step;
             }
         };

@@ -6,6 +6,7 @@ import io.tempo.ChareStoppedError;
 import io.tempo.PeerFailedException;
 import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.collective.Call;
 import io.tempo.internal.collective.Collective;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
@@ -48,9 +49,6 @@ final class Meeting implements Wait {
     private volatile @Nullable SharedWork work;
     private volatile boolean isWatched;
 
-    /** The name of a call that a member has made here. It serves messages only. */
-    private String kind = "collective";
-
     /** Exists once a member has come without waiting. Written under this object's lock. */
     private volatile @Nullable Signal<Verdict> over;
 
@@ -67,7 +65,7 @@ final class Meeting implements Wait {
 
     /** Either what the members share, or the member without whom the call cannot be completed. */
     private record Verdict(
-            @Nullable Object shared, @Nullable ChareRef absent) {}
+            @Nullable Object shared, @Nullable ChareRef absent, Latecomer latecomer) {}
 
     Meeting(Team team, long number) {
         this.team = team;
@@ -108,7 +106,7 @@ final class Meeting implements Wait {
 
     private Seat sit(Cell cell, int slot, Collective<?> part) {
         Seat seat = new Seat(cell, part);
-        kind = part.call().kind();
+
         seats.set(slot, seat);
         return seat;
     }
@@ -215,13 +213,13 @@ final class Meeting implements Wait {
             parts.add(seat(slot).part);
         }
         Collective<?> first = parts.getFirst();
-        try (Exchange exchange = new Exchange(this, leader, first.call())) {
+        try (Exchange exchange = new Exchange(this, leader, first.call(), Latecomer.of(team, lastMember))) {
             for (int slot = 1; slot < parts.size(); slot++) {
                 exchange.checkSameCall(team.site.member(slot), parts.get(slot).call());
             }
             Object shared = first.run(parts, exchange);
             exchange.finish();
-            conclude(new Verdict(shared, null));
+            conclude(new Verdict(shared, null, exchange.latecomer()));
         } catch (Exchange.Abandoned abandoned) {
             breakUp(abandoned.absent);
         } catch (PeerFailedException | CancellationException | ChareStoppedError cutShort) {
@@ -269,7 +267,7 @@ final class Meeting implements Wait {
     }
 
     private void breakUp(ChareRef absent) {
-        conclude(new Verdict(null, absent.inContext(team.collection.context())));
+        conclude(new Verdict(null, absent.inContext(team.collection.context()), Latecomer.UNKNOWN));
     }
 
     private void conclude(Verdict given) {
@@ -295,12 +293,18 @@ final class Meeting implements Wait {
         }
     }
 
-    /** Tells whether the call can end on no node before every member has entered it. */
-    boolean needsAll() {
-        return kind.startsWith("all")
-                || kind.startsWith("barrier")
-                || kind.equals("split")
-                || kind.equals("reduceScatter");
+    Latecomer latecomer() {
+        Verdict given = verdict;
+        return given == null ? Latecomer.UNKNOWN : given.latecomer;
+    }
+
+    /** Returns the call of the first member that has come. Whoever waits here has. */
+    Call call() {
+        int slot = 0;
+        while (seats.get(slot) == null) {
+            slot++;
+        }
+        return seat(slot).part.call();
     }
 
     /** Returns the team's indices of the members that have come. */
@@ -316,6 +320,6 @@ final class Meeting implements Wait {
 
     @Override
     public String describe() {
-        return "in " + kind + " #" + number;
+        return "in " + call().kind() + " #" + number;
     }
 }

@@ -11,6 +11,7 @@ import io.tempo.Op;
 import io.tempo.Pending;
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.codec.Codec;
 import io.tempo.internal.collective.Allgather;
 import io.tempo.internal.collective.Alltoall;
 import io.tempo.internal.collective.Barrier;
@@ -79,29 +80,29 @@ final class MemberView extends ChareView implements Member, HiddenMail {
 
     @Override
     public void barrier() {
-        run(new Barrier(enter(), Barrier.BLOCKING));
+        run(new Barrier(enter(), Barrier.BLOCKING), null);
     }
 
     @Override
     public <T extends @Nullable Object> T bcast(int root, @Nullable T value) {
-        return run(new Bcast<T>(enter(), index, "bcast", checkRoot(root), value));
+        return run(new Bcast<T>(enter(), index, "bcast", checkRoot(root), value), index == root ? value : null);
     }
 
     @Override
     public <T extends @Nullable Object> @Nullable T reduce(int root, T value, Op<T> op) {
-        return run(Reduction.<T>toRoot(enter(), index, "reduce", checkRoot(root), value, op));
+        return run(Reduction.<T>toRoot(enter(), index, "reduce", checkRoot(root), value, op), value);
     }
 
     @Override
     public <T extends @Nullable Object> T allreduce(T value, Op<T> op) {
-        return run(Reduction.<T>toAll(enter(), index, "allreduce", value, op));
+        return run(Reduction.<T>toAll(enter(), index, "allreduce", value, op), value);
     }
 
     @Override
     public <T extends @Nullable Object> void reduceTo(ChareProxy to, Tag<T> tag, T value, Op<T> op) {
         node.resolve(to);
         requireNonNull(tag, "tag");
-        T result = run(Reduction.<T>toRoot(enter(), index, "reduceTo", 0, value, op));
+        T result = run(Reduction.<T>toRoot(enter(), index, "reduceTo", 0, value, op), value);
         if (index == 0) {
             transfer(to, tag, result);
         }
@@ -109,72 +110,72 @@ final class MemberView extends ChareView implements Member, HiddenMail {
 
     @Override
     public <A> void bcastInPlace(int root, A array) {
-        run(new BcastInPlace(enter(), checkRoot(root), array));
+        run(new BcastInPlace(enter(), checkRoot(root), array), index == root ? array : null);
     }
 
     @Override
     public <A> void allreduceInPlace(A array, Op<A> op) {
-        run(Reduction.toAllInPlace(enter(), index, array, op));
+        run(Reduction.toAllInPlace(enter(), index, array, op), array);
     }
 
     @Override
     public <T extends @Nullable Object> T scan(T value, Op<T> op) {
-        return run(new Scan<T>(enter(), index, true, value, op));
+        return run(new Scan<T>(enter(), index, true, value, op), value);
     }
 
     @Override
     public <T extends @Nullable Object> T exscan(T value, T atFirst, Op<T> op) {
-        T before = run(new Scan<T>(enter(), index, false, value, op));
+        T before = run(new Scan<T>(enter(), index, false, value, op), value);
         return index == 0 ? atFirst : before;
     }
 
     @Override
     public <T extends @Nullable Object> List<T> gather(int root, T value) {
-        return run(new Gather<T>(enter(), index, checkRoot(root), value));
+        return run(new Gather<T>(enter(), index, checkRoot(root), value), value);
     }
 
     @Override
     public <T extends @Nullable Object> List<T> allgather(T value) {
-        return run(new Allgather<T>(enter(), value));
+        return run(new Allgather<T>(enter(), value), value);
     }
 
     @Override
     public <T extends @Nullable Object> T scatter(int root, @Nullable List<? extends T> values) {
-        return run(new Scatter<T>(enter(), index, checkRoot(root), values));
+        return run(new Scatter<T>(enter(), index, checkRoot(root), values), index == root ? values : null);
     }
 
     @Override
     public <T extends @Nullable Object> List<T> alltoall(List<? extends T> values) {
-        return run(new Alltoall<T>(enter(), values));
+        return run(new Alltoall<T>(enter(), values), values);
     }
 
     @Override
     public <T extends @Nullable Object> T reduceScatter(List<? extends T> values, Op<T> op) {
-        return run(new ReduceScatter<T>(enter(), index, values, op));
+        return run(new ReduceScatter<T>(enter(), index, values, op), values);
     }
 
     @Override
     public Member split(int color, int key) {
         Split.Founder<Meeting> founder =
                 (members, context) -> new Team(team.branch, team.collection.split(members, context)).firstMeeting();
-        Split.Place<Meeting> place = run(new Split<>(enter(), index, color, key, cell.freshContext(), founder));
+        Split.Place<Meeting> place = run(new Split<>(enter(), index, color, key, cell.freshContext(), founder), null);
         return new MemberView(cell, place.index(), place.team());
     }
 
     @Override
     @SuppressWarnings("NullAway") // Void has only null.
     public Pending<Void> barrierAsync() {
-        return begin(new Barrier(enter(), Barrier.ASYNC));
+        return begin(new Barrier(enter(), Barrier.ASYNC), null);
     }
 
     @Override
     public <T extends @Nullable Object> Pending<T> bcastAsync(int root, @Nullable T value) {
-        return begin(new Bcast<T>(enter(), index, "bcastAsync", checkRoot(root), value));
+        return begin(new Bcast<T>(enter(), index, "bcastAsync", checkRoot(root), value), index == root ? value : null);
     }
 
     @Override
     public <T extends @Nullable Object> Pending<T> allreduceAsync(T value, Op<T> op) {
-        return begin(Reduction.<T>toAll(enter(), index, "allreduceAsync", value, op));
+        return begin(Reduction.<T>toAll(enter(), index, "allreduceAsync", value, op), value);
     }
 
     @Override
@@ -191,7 +192,7 @@ final class MemberView extends ChareView implements Member, HiddenMail {
 
     @Override
     public void agreeOn(String kind, String details) {
-        run(new Barrier(enter(), Call.described(kind, details)));
+        run(new Barrier(enter(), Call.described(kind, details)), null);
     }
 
     @Override
@@ -199,7 +200,8 @@ final class MemberView extends ChareView implements Member, HiddenMail {
         return ((ChareRef) chare).node() == node.index;
     }
 
-    private <R extends @Nullable Object> Pending<R> begin(Collective<R> part) {
+    private <R extends @Nullable Object> Pending<R> begin(Collective<R> part, @Nullable Object given) {
+        record(part, given, now(node.recorder), Latecomer.UNKNOWN);
         Meeting current = meeting;
         meeting = current.next();
         return current.attendLater(cell, slot, part);
@@ -214,9 +216,24 @@ final class MemberView extends ChareView implements Member, HiddenMail {
         return team.collection.checkIndex(root, "root");
     }
 
-    private <R extends @Nullable Object> R run(Collective<R> part) {
+    private <R extends @Nullable Object> R run(Collective<R> part, @Nullable Object given) {
         Meeting current = meeting;
         meeting = current.next();
-        return part.finish(current.attend(cell, slot, part));
+        if (node.recorder == null) {
+            return part.finish(current.attend(cell, slot, part));
+        }
+        long startNanos = node.recorder.now();
+        try {
+            return part.finish(current.attend(cell, slot, part));
+        } finally {
+            record(part, given, startNanos, current.latecomer());
+        }
+    }
+
+    private void record(Collective<?> part, @Nullable Object given, long startNanos, Latecomer last) {
+        if (node.recorder != null) {
+            ChareRef awaited = last.index() < 0 ? null : team.collection.at(last.index());
+            node.recorder.met(cell.ref, part.call().kind(), Codec.sizeOf(given), startNanos, awaited, last.atNanos());
+        }
     }
 }

@@ -17,6 +17,7 @@ import io.tempo.internal.codec.Codec;
 import io.tempo.internal.codec.PrimitiveArray;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Patterns;
+import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Scheduler;
 import java.lang.reflect.Array;
 import java.time.Duration;
@@ -109,6 +110,7 @@ abstract class MessagingView implements Chare {
         PrimitiveArray kind = PrimitiveArray.require(array, "receiveInto");
         Patterns<A> patterns = Patterns.of(match);
         cell.enter();
+        long startNanos = now(node.recorder);
         Envelope envelope = cell.mailbox.peek(address.context(), patterns);
         if (envelope == null && cell.spinUntil(cell.mailbox::hasArrivals)) {
             envelope = cell.mailbox.peek(address.context(), patterns);
@@ -129,6 +131,7 @@ abstract class MessagingView implements Chare {
                     ? new LimitExceededException(problem)
                     : new IllegalArgumentException(problem);
         }
+        record("receive", startNanos, envelope);
         requireNonNull(cell.mailbox.take(address.context(), patterns)).open();
         contents.copier().accept(array);
         return contents.length();
@@ -136,13 +139,37 @@ abstract class MessagingView implements Chare {
 
     Envelope take(long context, Patterns<?> patterns) {
         cell.enter();
+        long startNanos = now(node.recorder);
         Envelope envelope = Reception.takeSoon(cell, cell.mailbox, context, patterns);
-        if (envelope == null) {
-            Reception reception = reception(context, patterns);
-            envelope = orThrow(reception.await(reception, Scheduler.NO_DEADLINE, false), reception);
+        try {
+            if (envelope == null) {
+                Reception reception = reception(context, patterns);
+                envelope = orThrow(reception.await(reception, Scheduler.NO_DEADLINE, false), reception);
+            }
+        } finally {
+            record("receive", startNanos, envelope);
         }
         cell.checkStopped();
         return envelope;
+    }
+
+    static long now(@Nullable Recorder recorder) {
+        return recorder == null ? 0 : recorder.now();
+    }
+
+    private void record(String operation, long startNanos, @Nullable Envelope envelope) {
+        Recorder recorder = node.recorder;
+        if (recorder != null && envelope == null) {
+            recorder.waited(cell.ref, operation, startNanos);
+        } else if (recorder != null && envelope != null) {
+            recorder.received(
+                    (ChareRef) envelope.source(),
+                    cell.ref.inContext(envelope.context()),
+                    envelope.tag(),
+                    Codec.sizeOf(envelope.payload()),
+                    operation,
+                    startNanos);
+        }
     }
 
     private Reception reception(long context, Patterns<?> patterns) {
@@ -164,10 +191,15 @@ abstract class MessagingView implements Chare {
     Envelope takeWithin(Patterns<?> patterns, Duration wait) {
         requireNonNull(wait, "wait");
         cell.enter();
+        long startNanos = now(node.recorder);
         Envelope envelope = cell.mailbox.take(address.context(), patterns);
-        if (envelope == null) {
-            Reception reception = new Reception(cell, cell.mailbox, address.context(), patterns, List.of());
-            envelope = reception.await(reception, node.deadlineAfter(wait), false);
+        try {
+            if (envelope == null) {
+                Reception reception = new Reception(cell, cell.mailbox, address.context(), patterns, List.of());
+                envelope = reception.await(reception, node.deadlineAfter(wait), false);
+            }
+        } finally {
+            record("poll", startNanos, envelope);
         }
         cell.checkStopped();
         return envelope;

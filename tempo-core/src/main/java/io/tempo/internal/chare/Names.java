@@ -37,7 +37,7 @@ final class Names {
             if (found.isPresent() || now >= deadlineNanos) {
                 return found.map(ChareProxy.class::cast);
             }
-            caller.await(new Signal<>(), wait, Math.min(deadlineNanos, now + pause));
+            caller.pause(wait, Math.min(deadlineNanos, now + pause));
         }
     }
 

@@ -8,6 +8,7 @@ import io.tempo.internal.address.Ref;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.collective.AlgorithmTable;
 import io.tempo.internal.settings.Settings;
+import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
@@ -32,6 +33,9 @@ public final class Node {
 
     /** Fires when the job is closed or a node is lost, either of which ends every wait. */
     final Signal<Boolean> doom = new Signal<>();
+
+    /** Null unless the job is profiled or traced. */
+    final @Nullable Recorder recorder;
 
     final Peers peers;
     final Directory directory = new Directory(this);
@@ -70,6 +74,9 @@ public final class Node {
         stopTimeout = settings.stopTimeout();
         stopTimeoutNanos = TimeUnit.NANOSECONDS.convert(stopTimeout);
         maxArraySize = settings.maxArraySize();
+        recorder = settings.recording().isOn()
+                ? new Recorder(scheduler::nowNanos, settings.recording().eventsOn(count))
+                : null;
         pressure = new Pressure(this, settings);
         post = new Post(this, count);
         peers = new Peers(this, environment);
@@ -81,6 +88,10 @@ public final class Node {
         Cell main = node.spawner.host(Id.Kind.MAIN);
         node.main = main;
         node.open(settings);
+        if (node.recorder != null) {
+            node.shutdown.beforeFarewell(Observatory.open(node, node.recorder, settings.recording()));
+            node.recorder.began(main.ref);
+        }
         if (settings.detectsDeadlock()) {
             node.sentry.watchOver(main);
         }
@@ -114,7 +125,7 @@ public final class Node {
 
     private void open(Settings settings) {
         Jobs.add(this);
-        management = settings.usesJmx() ? new Management(this) : null;
+        management = settings.usesJmx() && !scheduler.isSimulated() ? new Management(this) : null;
         peers.start();
     }
 

@@ -81,7 +81,9 @@ final class Packets {
         header.putInt(call.root());
         putText(header, call.operator());
         putText(header, call.type());
-        header.putInt(call.length());
+        header.putInt(call.length())
+                .putInt(step.latecomer().index())
+                .putLong(step.latecomer().atNanos());
         byte[][] parts = new byte[1 + step.parts().length][];
         parts[0] = finish(header);
         System.arraycopy(step.parts(), 0, parts, 1, step.parts().length);
@@ -124,7 +126,12 @@ final class Packets {
                 int number = header.getInt();
                 Call call =
                         new Call(getText(header), header.getInt(), getText(header), getText(header), header.getInt());
-                Exchange.Step step = new Exchange.Step(rank, number, call, Arrays.copyOfRange(parts, 1, parts.length));
+                Exchange.Step step = new Exchange.Step(
+                        rank,
+                        number,
+                        call,
+                        new Latecomer(header.getInt(), header.getLong()),
+                        Arrays.copyOfRange(parts, 1, parts.length));
                 node.directory.ifLive(target, branch -> branch.venue().deliver(context, callNumber, step));
             }
             default -> throw new TempoException("A packet has the unknown type " + type + ".");

@@ -3,6 +3,7 @@ package io.tempo.internal.chare;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.link.Links;
 import io.tempo.spi.Environment;
+import io.tempo.spi.Wait;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +61,9 @@ final class Peers implements Links.Receiver {
     void send(int peer, byte[]... parts) {
         if (!Packets.isObservation(parts)) {
             packetsSent.increment();
+            if (node.recorder != null) {
+                node.recorder.countPacket(peer, parts);
+            }
         }
         links.send(peer, parts);
     }
@@ -83,7 +87,7 @@ final class Peers implements Links.Receiver {
         if (!links.hasRoom(peer)) {
             Signal<Boolean> room = new Signal<>();
             links.whenRoom(peer, () -> room.fire(true));
-            sender.await(room, () -> "for room on the link to node " + peer);
+            sender.await(room, Wait.in(Pressure.HELD, () -> "for room on the link to node " + peer));
         }
     }
 

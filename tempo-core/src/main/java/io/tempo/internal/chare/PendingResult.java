@@ -49,7 +49,7 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
     private @Nullable S awaitDone(long deadlineNanos) {
         if (owner.node.scheduler.currentTask() instanceof Cell caller) {
             caller.enter();
-            return caller.await(done, wait, deadlineNanos);
+            return caller.await(done, wait, deadlineNanos, "await");
         }
         if (done.hasFired() && !owner.node.failures.isNodeLost()) {
             // What was ready before the job closed can be read after it.

@@ -37,16 +37,18 @@ final class Post {
             Envelope envelope = new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed));
             node.pressure.checkRoom(sender, node.index, envelope.bytes());
             count(sender, 1, envelope.bytes() - Envelope.OVERHEAD_BYTES);
-            deliver(
-                    target.id(),
-                    target.index(),
-                    envelope,
-                    sender.takeLook() && !sender.isAt(target) ? node.index : NO_LOOK);
+            if (node.recorder != null) {
+                node.recorder.sent(source, target, tag, Codec.sizeOf(packed));
+            }
+            deliver(target.id(), target.index(), envelope, sender.takeLook() ? node.index : NO_LOOK);
         } else {
             node.peers.awaitRoom(sender, target.node());
             byte[] encoded = node.codec.encode(value);
             node.pressure.checkRoom(sender, target.node(), encoded.length);
             count(sender, 1, encoded.length);
+            if (node.recorder != null) {
+                node.recorder.sent(source, target, tag, encoded.length);
+            }
             node.peers.send(target.node(), Packets.message(source, target, tag, encoded));
         }
     }
@@ -89,6 +91,9 @@ final class Post {
                     sender, hosts[rank], bytesToAll(packed, target.roster().count(rank)));
         }
         count(sender, target.size(), Codec.bytesOf(packed));
+        for (int index = 0; node.recorder != null && index < target.size(); index++) {
+            node.recorder.sent(source, target.at(index).inContext(context), tag, Codec.sizeOf(packed));
+        }
         for (int rank = 0; rank < hosts.length; rank++) {
             if (hosts[rank] == node.index) {
                 Fan fan = new Fan(target.cohort(rank), target.roster().count(rank), context);

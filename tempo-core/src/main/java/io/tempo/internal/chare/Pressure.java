@@ -4,6 +4,7 @@ import io.tempo.LimitExceededException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.settings.Settings;
+import io.tempo.spi.Wait;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -23,6 +24,9 @@ final class Pressure {
 
     /** A sender, or a link, brings this many bytes between two looks. */
     static final int BYTES_PER_LOOK = 16 << 10;
+
+    /** What a profile calls the waits of a sender. */
+    static final String HELD = "back-pressure";
 
     private static final long SLOW_FROM_BYTES = 4 << 20;
     private static final long POLL_NANOS = 1_000_000;
@@ -67,7 +71,7 @@ final class Pressure {
     void awaitReceiver(Cell sender, ChareRef target) {
         Signal<Boolean> hold = blocked.isEmpty() ? null : blocked.get(target.inContext(ChareRef.OWN_CONTEXT));
         if (hold != null && !sender.isAt(target)) {
-            sender.await(hold, () -> "for " + target + " to catch up with its messages", deadline());
+            sender.await(hold, Wait.in(HELD, () -> "for " + target + " to catch up with its messages"), deadline());
         }
     }
 
@@ -103,14 +107,14 @@ final class Pressure {
             if (now >= deadline) {
                 return false;
             }
-            sender.await(new Signal<>(), () -> "for room on node " + node.index, now + POLL_NANOS);
+            sender.pause(Wait.in(HELD, () -> "for room on node " + node.index), now + POLL_NANOS);
         }
         return true;
     }
 
     private boolean awaitRoomOn(Cell sender, int host) {
         Signal<Boolean> full = blocked.isEmpty() ? null : blocked.get(host);
-        return full == null || sender.await(full, () -> "for room on node " + host, deadline()) != null;
+        return full == null || sender.await(full, Wait.in(HELD, () -> "for room on node " + host), deadline()) != null;
     }
 
     private long deadline() {

@@ -12,7 +12,6 @@ import io.tempo.spi.Wait;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a deadlock: every live chare waits with no timeout, and nothing is in flight. Node 0 leads. */
@@ -52,7 +51,7 @@ final class Sentry {
     }
 
     private void lookLater(Cell main, List<Pulse> previous) {
-        node.scheduler.after(PERIOD_NANOS, () -> look(main, previous));
+        node.scheduler.whenIdle(PERIOD_NANOS, () -> look(main, previous));
     }
 
     private void look(Cell main, List<Pulse> previous) {
@@ -79,7 +78,7 @@ final class Sentry {
 
     /** Blocks until the same holds of the job apart from its hosted chares and its periodic timers. */
     void awaitQuiescence(Cell main) {
-        Wait wait = () -> "for the job to fall quiet";
+        Wait wait = Wait.in("awaitQuiescence", () -> "for the job to fall quiet");
         List<Pulse> previous = List.of();
         for (long pause = PERIOD_NANOS / 1024; ; pause = Math.min(2 * pause, PERIOD_NANOS / 8)) {
             List<Pulse> pulses = requireNonNull(main.await(
@@ -88,7 +87,7 @@ final class Sentry {
                 return;
             }
             previous = pulses;
-            main.await(new Signal<>(), wait, node.scheduler.nowNanos() + pause);
+            main.pause(wait, node.scheduler.nowNanos() + pause);
         }
     }
 
@@ -145,10 +144,7 @@ final class Sentry {
         branch.forEachLive(cell -> strands.add(strandOf(cell)));
         Venue venue = branch.venueIfAny();
         if (venue != null) {
-            venue.deputies().stream()
-                    .map(Deputy::strandIfBusy)
-                    .filter(Objects::nonNull)
-                    .forEach(strands::add);
+            strands.addAll(venue.busyDeputies());
         }
         return strands;
     }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
@@ -30,6 +31,7 @@ final class Shutdown {
     /** Fires with true once the job is closed, and on a worker with false if node 0 is lost first. */
     private final Signal<Boolean> over = new Signal<>();
 
+    private volatile Consumer<Steadfast> lastErrand = closer -> {};
     private volatile boolean hasBegun;
     private volatile boolean hasStoppedChares;
 
@@ -65,6 +67,11 @@ final class Shutdown {
         return hasStoppedChares;
     }
 
+    /** Has node 0 run an errand once the chares have ended, and while the other nodes still answer. */
+    void beforeFarewell(Consumer<Steadfast> errand) {
+        lastErrand = errand;
+    }
+
     /** Closes the job from node 0. A second caller waits for the first. */
     void close() {
         Steadfast closer = new Steadfast(node);
@@ -73,9 +80,11 @@ final class Shutdown {
             return;
         }
         try {
+            node.scheduler.onClosing();
             node.unreadMail.note(requireNonNull(node.main()));
             Stragglers unjoined = askAll(closer, new Begin(), GRACE_FOR_ANSWERS);
             Stragglers stuck = askAll(closer, new StopChares(), node.stopTimeout.plus(GRACE_FOR_ANSWERS));
+            lastErrand.accept(closer);
             node.peers.tellOthers(node.peers.allNodes(), new Farewell());
             closer.awaitThroughInterrupts(
                     node.peers.drained(), "for the links to drain", node.deadlineAfter(GRACE_FOR_FAREWELL));

@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -71,11 +70,7 @@ final class Survey {
                     Venue venue = branch.venueIfAny();
                     if (venue != null) {
                         meetings.addAll(venue.waitedAt());
-                        venue.deputies().stream()
-                                .map(Deputy::strandIfBusy)
-                                .filter(Objects::nonNull)
-                                .map(Strand::waiting)
-                                .forEach(this::noteIfMeeting);
+                        venue.busyDeputies().forEach(deputy -> noteIfMeeting(deputy.waiting()));
                     }
                 });
         meetings.forEach(meeting -> picture.attend(callOf(meeting), meeting.attendance()));
@@ -89,7 +84,8 @@ final class Survey {
     }
 
     private static Picture.Gathering callOf(Meeting meeting) {
-        return new Picture.Gathering(meeting.team.collection, meeting.number, meeting.needsAll());
+        return new Picture.Gathering(
+                meeting.team.collection, meeting.number, meeting.call().needsAll());
     }
 
     private void add(Cell cell) {

@@ -6,9 +6,11 @@ import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Mailbox;
+import io.tempo.spi.Strand;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -76,9 +78,11 @@ final class Venue {
         deputies.remove(deputy);
     }
 
-    /** Returns the deputies that have work. */
-    Set<Deputy> deputies() {
-        return deputies;
+    List<Strand> busyDeputies() {
+        return deputies.stream()
+                .map(Deputy::strandIfBusy)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     synchronized void unwatch(Meeting meeting) {

@@ -53,6 +53,11 @@ abstract class Waiter {
 
     /** Returns the signal's value, or null at the deadline. */
     final <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos) {
+        return await(signal, wait, deadlineNanos, wait.operation());
+    }
+
+    /** As above, under the name that a profile gives the wait. */
+    <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
         AtomicReference<@Nullable T> heard = new AtomicReference<>();
         Strand strand = strand();
         Signal<T>.Subscription subscription = signal.subscribe(value -> {
@@ -75,5 +80,9 @@ abstract class Waiter {
 
     final <T> T await(Signal<T> signal, Wait wait) {
         return requireNonNull(await(signal, wait, Scheduler.NO_DEADLINE));
+    }
+
+    final void pause(Wait wait, long deadlineNanos) {
+        await(new Signal<>(), wait, deadlineNanos);
     }
 }

@@ -6,6 +6,7 @@ import io.tempo.LimitExceededException;
 import io.tempo.TempoException;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -87,6 +88,20 @@ public final class Codec {
         }
         PrimitiveArray kind = held == null ? null : PrimitiveArray.of(held);
         return held == null || kind == null ? 0 : (int) Math.min(kind.bytesOf(held), MOST_BYTES);
+    }
+
+    /** As {@link #bytesOf}, but takes the time to count numbers and the elements of a list too. */
+    public static long sizeOf(@Nullable Object packed) {
+        return switch (packed) {
+            case Long number -> Long.BYTES;
+            case Double number -> Double.BYTES;
+            case Number number -> Integer.BYTES;
+            case List<?> list ->
+                list.stream()
+                        .mapToLong(element -> element instanceof List ? 0 : sizeOf(element))
+                        .sum();
+            case null, default -> bytesOf(packed);
+        };
     }
 
     /** Returns a snapshot of the same value for many receivers, which is the value itself if they can share it. */

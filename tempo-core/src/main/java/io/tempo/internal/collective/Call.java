@@ -64,6 +64,11 @@ public record Call(String kind, int root, String operator, String type, int leng
         return new Call(kind, NONE, nameOf(op), LIST + shapes, NONE);
     }
 
+    /** Tells whether the call can end on no node before every member has entered it. */
+    public boolean needsAll() {
+        return root == NONE && !kind.endsWith("scan");
+    }
+
     private static String nameOf(Op<?> op) {
         return op instanceof BuiltInOp || op instanceof ValueOp ? op.toString() : "an operator of its own";
     }

@@ -43,6 +43,12 @@ record Rule(String allowed, BiPredicate<Config, String> test) {
         return between("a whole number from " + least + " to " + greatest, Rule::exactLong, least, greatest);
     }
 
+    static Rule numberBetween(double least, double greatest) {
+        return new Rule(
+                "a number from " + least + " to " + greatest,
+                (config, path) -> least <= config.getDouble(path) && config.getDouble(path) <= greatest);
+    }
+
     static Rule autoOrSizeUpTo(int mebibytes) {
         Rule size = sizeUpTo(mebibytes);
         return new Rule(

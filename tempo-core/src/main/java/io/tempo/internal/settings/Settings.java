@@ -19,7 +19,8 @@ public record Settings(
         Duration sendDelay,
         int maxArraySize,
         boolean detectsDeadlock,
-        boolean usesJmx) {
+        boolean usesJmx,
+        RecordingSettings recording) {
     /** Resolves a job's settings: {@code overrides}, then system properties, then files. */
     public static Config load(Config overrides, ClassLoader classLoader) {
         Config resolved = overrides
@@ -46,6 +47,7 @@ public record Settings(
                 config.getDuration("tempo.limits.send-delay"),
                 config.getInt("tempo.limits.array-size"),
                 config.getBoolean("tempo.deadlock-detection"),
-                config.getBoolean("tempo.jmx"));
+                config.getBoolean("tempo.jmx"),
+                RecordingSettings.of(config));
     }
 }

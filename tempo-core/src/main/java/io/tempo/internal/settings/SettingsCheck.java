@@ -34,6 +34,13 @@ public final class SettingsCheck {
             entry("tempo.limits.message-size", Rule.sizeUpTo(2000)),
             entry("tempo.collectives.segment-size", Rule.autoOrSizeUpTo(1024)),
             entry("tempo.limits.unread-bytes", Rule.autoOrSizeUpTo(1 << 24)),
+            entry("tempo.trace.max-events", Rule.wholeNumber(1, 30_000_000)),
+            entry("tempo.simulation.cores", Rule.wholeNumber(1, 1 << 16)),
+            entry("tempo.simulation.computing", Rule.oneOf(List.of("declared", "measured"))),
+            entry("tempo.simulation.bandwidth", Rule.sizeUpTo(1 << 24)),
+            entry("tempo.simulation.frame-loss", Rule.numberBetween(0, 0.5)),
+            entry("tempo.simulation.resets", Rule.numberBetween(0, 0.5)),
+            entry("tempo.simulation.test-seeds", Rule.wholeNumber(0, Integer.MAX_VALUE)),
             entry("tempo.limits.array-size", Rule.wholeNumber(1, 1 << 30)),
             entry("tempo.limits.nesting-depth", Rule.wholeNumber(1, Integer.MAX_VALUE)));
 
@@ -70,7 +77,7 @@ public final class SettingsCheck {
     private void checkTransportFitsNodes() {
         int nodes = config.getInt("tempo.nodes");
         if (nodes > 1 && config.getString("tempo.transport").equals("local")) {
-            String allowed = "auto or pekko when tempo.nodes is " + nodes;
+            String allowed = "auto, pekko or simulated when tempo.nodes is " + nodes;
             reportWrongValue("tempo.transport", config.getValue("tempo.transport"), allowed);
         }
     }

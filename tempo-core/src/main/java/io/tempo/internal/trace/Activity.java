@@ -1,0 +1,20 @@
+package io.tempo.internal.trace;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What some calls have in common.
+ *
+ * @param tag the name of their tag, or null if they have none
+ */
+record Activity(
+        Category category, String operation, @Nullable String tag) {
+    enum Category {
+        RUN,
+        WAIT,
+        SLEEP,
+        SEND
+    }
+
+    static final Activity RUN = new Activity(Category.RUN, "run", null);
+}

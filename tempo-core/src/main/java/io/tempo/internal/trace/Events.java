@@ -1,0 +1,72 @@
+package io.tempo.internal.trace;
+
+import java.util.Arrays;
+
+/** One node's events, as rows of longs: a million objects would take twice the room, and long to send. */
+final class Events {
+    static final int NO_CHARE = -1;
+    static final long NO_CHANNEL = 0;
+
+    private static final int CHARES = 0;
+    private static final int ACTIVITY = 1;
+    private static final int START = 2;
+    private static final int END = 3;
+    private static final int BYTES = 4;
+    private static final int BLAMED = 5;
+    private static final int CHANNEL = 6;
+    private static final int COLUMNS = 7;
+
+    private long[] cells = {};
+    private int size;
+
+    /**
+     * One event. Its chares and its activity are places in the tables of its {@link Recording}.
+     *
+     * @param blamedNanos how much of a wait is the peer's doing
+     * @param channel equal for the sends and receives between two addresses under one tag, which pair up in order
+     */
+    record Event(
+            int chare,
+            int peer,
+            int activity,
+            long startNanos,
+            long endNanos,
+            long bytes,
+            long blamedNanos,
+            long channel) {}
+
+    int size() {
+        return size;
+    }
+
+    void add(Event event) {
+        int at = COLUMNS * size++;
+        if (at == cells.length) {
+            cells = Arrays.copyOf(cells, COLUMNS * (size + size / 2));
+        }
+        cells[at + CHARES] = (long) event.peer << Integer.SIZE | event.chare;
+        cells[at + ACTIVITY] = event.activity;
+        cells[at + START] = event.startNanos;
+        cells[at + END] = event.endNanos;
+        cells[at + BYTES] = event.bytes;
+        cells[at + BLAMED] = event.blamedNanos;
+        cells[at + CHANNEL] = event.channel;
+    }
+
+    void setEnd(int row, long endNanos) {
+        cells[COLUMNS * row + END] = endNanos;
+    }
+
+    Event get(int row) {
+        int at = COLUMNS * row;
+        return new Event(
+                (int) cells[at + CHARES],
+                (int) (cells[at + CHARES] >> Integer.SIZE),
+                (int) cells[at + ACTIVITY],
+                cells[at + START],
+                cells[at + END],
+                cells[at + BYTES],
+                cells[at + BLAMED],
+                cells[at + CHANNEL]);
+    }
+}

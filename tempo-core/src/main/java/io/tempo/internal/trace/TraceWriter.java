@@ -1,0 +1,176 @@
+package io.tempo.internal.trace;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.typesafe.config.ConfigUtil;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.trace.Activity.Category;
+import io.tempo.internal.trace.Events.Event;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Queue;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Writes the events of all nodes in the Chrome trace format. The same records always give the same bytes. */
+public final class TraceWriter {
+    private static final int VERSION = 1;
+
+    private static final Comparator<ChareRef> DISPLAY_ORDER = Comparator.comparingInt(
+                    (ChareRef chare) -> chare.id().creator())
+            .thenComparingLong(chare -> chare.id().counter())
+            .thenComparingInt(ChareRef::index);
+
+    private final Writer out;
+    private final List<Recording> byNode;
+    private final Map<ChareRef, Integer> threadIds = new TreeMap<>(DISPLAY_ORDER);
+
+    /** By channel, the sends that no receive has been paired with yet. */
+    private final Map<Long, Queue<Departure>> departures = new HashMap<>();
+
+    private long arrows;
+    private String separator = "\n";
+
+    private record Departure(String place, long atNanos) {}
+
+    private TraceWriter(Writer out, List<Recording> byNode) {
+        this.out = out;
+        this.byNode = byNode;
+    }
+
+    public static void write(Path file, List<Recording> byNode, boolean isSimulated) throws IOException {
+        try (Writer out = new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8))) {
+            new TraceWriter(out, byNode).write(isSimulated);
+        }
+    }
+
+    private void write(boolean isSimulated) throws IOException {
+        byNode.forEach(recording -> recording.tracks().forEach(track -> threadIds.put(track.chare, 0)));
+        AtomicInteger count = new AtomicInteger();
+        threadIds.replaceAll((chare, none) -> count.incrementAndGet());
+
+        out.write("{\"otherData\":" + header(isSimulated) + ",\n\"displayTimeUnit\":\"ns\",\n\"traceEvents\":[");
+        for (int node = 0; node < byNode.size(); node++) {
+            emit("{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":" + node + ",\"args\":{\"name\":\"node " + node
+                    + "\"}}");
+            writeSlices(node);
+        }
+        for (int node = 0; node < byNode.size(); node++) {
+            writeArrowsTo(node);
+        }
+        out.write("\n]}\n");
+    }
+
+    private String header(boolean isSimulated) {
+        StringJoiner links = new StringJoiner(",", "[", "]");
+        for (int node = 0; node < byNode.size(); node++) {
+            for (Recording.Traffic link : byNode.get(node).traffic()) {
+                links.add("[" + node + "," + link.peer + "," + link.packets + "," + link.bytes + "]");
+            }
+        }
+        OptionalLong completeUntil = byNode.stream()
+                .filter(recording -> recording.dropped() > 0)
+                .mapToLong(Recording::completeUntilNanos)
+                .min();
+        return "{\"format\":\"tempo-trace\",\"version\":" + VERSION + ",\"nodes\":" + byNode.size() + ",\"simulated\":"
+                + isSimulated + ",\"dropped\":"
+                + byNode.stream().mapToLong(Recording::dropped).sum()
+                + (completeUntil.isPresent() ? ",\"completeUntil\":" + micros(completeUntil.getAsLong()) : "")
+                + ",\"links\":" + links + "}";
+    }
+
+    private int[] threadIdsOn(int node) {
+        return byNode.get(node).tracks().stream()
+                .mapToInt(track -> requireNonNull(threadIds.get(track.chare)))
+                .toArray();
+    }
+
+    private static String place(int node, int threadId) {
+        return "\"pid\":" + node + ",\"tid\":" + threadId;
+    }
+
+    private Activity activityOf(int node, Event event) {
+        return byNode.get(node).tallies().get(event.activity()).activity;
+    }
+
+    private void writeSlices(int node) throws IOException {
+        Recording recording = byNode.get(node);
+        int[] ids = threadIdsOn(node);
+        BitSet named = new BitSet();
+        for (int row = 0; row < recording.events().size(); row++) {
+            Event event = recording.events().get(row);
+            Activity activity = activityOf(node, event);
+            String place = place(node, ids[event.chare()]);
+            if (!named.get(event.chare())) {
+                named.set(event.chare());
+                emit("{\"ph\":\"M\",\"name\":\"thread_name\"," + place + ",\"args\":{\"name\":"
+                        + ConfigUtil.quoteString(
+                                recording.tracks().get(event.chare()).chare.toString()) + "}}");
+            }
+            String name = activity.operation() + (activity.tag() == null ? "" : " " + activity.tag());
+            emit("{\"ph\":\"X\",\"cat\":\"" + activity.category().name().toLowerCase(Locale.ROOT) + "\",\"name\":"
+                    + ConfigUtil.quoteString(name) + "," + place + ",\"ts\":" + micros(event.startNanos()) + ",\"dur\":"
+                    + micros(event.endNanos() - event.startNanos()) + arguments(activity, event, ids) + "}");
+            if (activity.category() == Category.SEND) {
+                departures
+                        .computeIfAbsent(event.channel(), channel -> new ArrayDeque<>(1))
+                        .add(new Departure(place, event.startNanos()));
+            }
+        }
+    }
+
+    private static String arguments(Activity activity, Event event, int[] ids) {
+        if (activity.category() == Category.RUN) {
+            return "";
+        }
+        boolean hasPeer = event.peer() != Events.NO_CHARE;
+        return ",\"args\":{\"op\":" + ConfigUtil.quoteString(activity.operation())
+                + (activity.tag() == null ? "" : ",\"tag\":" + ConfigUtil.quoteString(activity.tag()))
+                + ",\"bytes\":" + event.bytes()
+                + (hasPeer ? ",\"peer\":" + ids[event.peer()] : "")
+                + (hasPeer && activity.category() == Category.WAIT ? ",\"blamed\":" + micros(event.blamedNanos()) : "")
+                + "}";
+    }
+
+    private void writeArrowsTo(int node) throws IOException {
+        Events events = byNode.get(node).events();
+        int[] ids = threadIdsOn(node);
+        for (int row = 0; row < events.size(); row++) {
+            Event event = events.get(row);
+            Queue<Departure> sent =
+                    activityOf(node, event).category() == Category.WAIT ? departures.get(event.channel()) : null;
+            Departure departure = sent == null ? null : sent.poll();
+            if (departure != null) {
+                String arrow = "\"cat\":\"message\",\"name\":\"message\",\"id\":" + ++arrows + ",";
+                emit("{\"ph\":\"s\"," + arrow + departure.place + ",\"ts\":" + micros(departure.atNanos) + "}");
+                emit("{\"ph\":\"f\",\"bp\":\"e\"," + arrow + place(node, ids[event.chare()]) + ",\"ts\":"
+                        + micros(Math.max(departure.atNanos, event.endNanos())) + "}");
+            }
+        }
+    }
+
+    private void emit(String event) throws IOException {
+        out.write(separator);
+        out.write(event);
+        separator = ",\n";
+    }
+
+    private static String micros(long nanos) {
+        return BigDecimal.valueOf(nanos, 3).toPlainString();
+    }
+}

@@ -1,0 +1,106 @@
+package io.tempo.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.spi.Scheduler;
+import java.util.ArrayDeque;
+import java.util.NavigableSet;
+import java.util.Queue;
+import java.util.TreeSet;
+
+/** The virtual clock, and what is to happen on it. The engine's lock guards it. */
+final class Agenda {
+    /** How far the clock may run ahead of real time while it is paced, so that a short hop need not wait for a tick. */
+    private static final long PACE_SLACK_NANOS = 5_000_000;
+
+    /** After this many chores that set nothing going, only a thread outside the simulation can. */
+    private static final int CHORES_BEFORE_PACING = 4;
+
+    private final NavigableSet<Event> events = new TreeSet<>();
+    private final Queue<Chore> chores = new ArrayDeque<>();
+    private volatile long nowNanos;
+    private long eventsMade;
+    private int idleChores;
+    private boolean wasPaced;
+    private long aheadOfRealNanos;
+
+    /** Events of one instant happen in the order in which they were made. */
+    record Event(long atNanos, long number, Runnable action) implements Comparable<Event> {
+        @Override
+        public int compareTo(Event other) {
+            return atNanos != other.atNanos ? Long.compare(atNanos, other.atNanos) : Long.compare(number, other.number);
+        }
+    }
+
+    private record Chore(long delayNanos, Runnable action) {}
+
+    long now() {
+        return nowNanos;
+    }
+
+    /** Returns the time after a delay, which never passes for no deadline. */
+    long after(long delayNanos) {
+        return nowNanos + Math.clamp(delayNanos, 0, Scheduler.NO_DEADLINE - 1 - nowNanos);
+    }
+
+    void skip(long nanos) {
+        nowNanos = after(nanos);
+    }
+
+    Event add(long atNanos, Runnable action) {
+        Event event = new Event(atNanos, eventsMade++, action);
+        events.add(event);
+        return event;
+    }
+
+    void remove(Event event) {
+        events.remove(event);
+    }
+
+    /** A chore is put on the agenda only when that is empty. */
+    void addChore(long delayNanos, Runnable action) {
+        chores.add(new Chore(delayNanos, action));
+    }
+
+    void noteProgress() {
+        idleChores = 0;
+    }
+
+    boolean hasDue() {
+        return !events.isEmpty() && events.first().atNanos <= nowNanos;
+    }
+
+    Runnable takeDue() {
+        return requireNonNull(events.pollFirst()).action;
+    }
+
+    /**
+     * Moves the clock to the next event, and tells whether one is due then. While a thread runs outside the simulation,
+     * the clock goes no faster than real time, or every timeout would run out before that thread could act.
+     */
+    boolean advance(boolean hasOutsiders) {
+        if (events.isEmpty() && !chores.isEmpty()) {
+            Chore chore = chores.remove();
+            idleChores = Math.min(idleChores + 1, CHORES_BEFORE_PACING + 1);
+            add(after(chore.delayNanos), chore.action);
+        }
+        if (events.isEmpty()) {
+            return false;
+        }
+        long nextNanos = events.first().atNanos;
+        boolean isPaced = hasOutsiders || idleChores > CHORES_BEFORE_PACING;
+        if (isPaced) {
+            aheadOfRealNanos = wasPaced ? aheadOfRealNanos : nowNanos - System.nanoTime();
+            long pacedNanos = System.nanoTime() + aheadOfRealNanos;
+            nextNanos = nextNanos - PACE_SLACK_NANOS <= pacedNanos ? nextNanos : pacedNanos;
+        }
+        wasPaced = isPaced;
+        nowNanos = Math.max(nowNanos, nextNanos);
+        return hasDue();
+    }
+
+    void clear() {
+        events.clear();
+        chores.clear();
+    }
+}

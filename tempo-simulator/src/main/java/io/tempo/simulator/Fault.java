@@ -1,0 +1,100 @@
+package io.tempo.simulator;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigValue;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** One entry of {@code tempo.simulation.faults}. */
+record Fault(long atNanos, Consumer<Simulation> effect) {
+    private static final Map<String, List<String>> KEYS = new TreeMap<>(Map.of(
+            "lost-frame", List.of("from", "to"),
+            "reset", List.of("from", "to"),
+            "slow-link", List.of("node", "factor", "for"),
+            "dead-node", List.of("node")));
+
+    private static final double SLOWEST = 1e6;
+
+    void strike(Simulation simulation) {
+        effect.accept(simulation);
+    }
+
+    static Fault parse(ConfigValue entry, int nodes) {
+        if (!(entry instanceof ConfigObject object) || !object.containsKey("kind")) {
+            throw bad(entry, "each is an object with a kind, such as { kind = dead-node, node = 2, at = 5ms }");
+        }
+        Config fault = object.toConfig();
+        String kind = fault.getString("kind");
+        List<String> own = KEYS.get(kind);
+        if (own == null) {
+            throw bad(entry, "the kind must be one of " + String.join(", ", KEYS.keySet()) + ", but is " + kind);
+        }
+        List<String> keys = Stream.concat(Stream.of("kind", "at"), own.stream()).toList();
+        if (!object.keySet().equals(Set.copyOf(keys))) {
+            throw bad(
+                    entry,
+                    "a " + kind + " has the keys " + keys + ", but this one has " + new TreeSet<>(object.keySet()));
+        }
+        return new Fault(
+                nanos(fault, "at"),
+                own.contains("from") ? betweenNodes(kind, fault, nodes) : atNode(kind, fault, nodes));
+    }
+
+    private static Consumer<Simulation> betweenNodes(String kind, Config fault, int nodes) {
+        int from = node(fault, "from", nodes);
+        int to = node(fault, "to", nodes);
+        if (from == to) {
+            throw bad(fault.root(), "from and to must be two nodes, but both are " + from);
+        }
+        return kind.equals("reset")
+                ? simulation -> simulation.network.reset(from, to)
+                : simulation -> simulation.network.loseNextFrame(from, to);
+    }
+
+    private static Consumer<Simulation> atNode(String kind, Config fault, int nodes) {
+        int node = node(fault, "node", nodes);
+        if (kind.equals("dead-node")) {
+            return simulation -> simulation.kill(node);
+        }
+        double factor = fault.getDouble("factor");
+        long lastsNanos = nanos(fault, "for");
+        if (!(factor >= 1 && factor <= SLOWEST)) {
+            throw bad(fault.getValue("factor"), "the factor must be from 1 to a million, but is " + factor);
+        }
+        return simulation -> {
+            simulation.network.slowDown(node, factor);
+            simulation.engine.at(
+                    simulation.engine.after(lastsNanos), () -> simulation.network.slowDown(node, 1 / factor));
+        };
+    }
+
+    private static int node(Config fault, String key, int nodes) {
+        double node = fault.getDouble(key);
+        if (node < 0 || node >= nodes || node != Math.rint(node)) {
+            throw bad(
+                    fault.getValue(key),
+                    key + " must be a node from 0 to " + (nodes - 1) + ", but is " + fault.getString(key));
+        }
+        return (int) node;
+    }
+
+    private static long nanos(Config fault, String key) {
+        long nanos = fault.getDuration(key, TimeUnit.NANOSECONDS);
+        if (nanos < 0) {
+            throw bad(fault.getValue(key), key + " must be a duration of 0 or more, but is " + fault.getString(key));
+        }
+        return nanos;
+    }
+
+    private static ConfigException bad(ConfigValue value, String problem) {
+        return new ConfigException.BadValue(value.origin(), "tempo.simulation.faults", problem + ".");
+    }
+}

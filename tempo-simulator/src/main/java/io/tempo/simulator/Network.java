@@ -1,0 +1,164 @@
+package io.tempo.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import com.typesafe.config.Config;
+import io.tempo.spi.Wire;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Nodes on one switch. A frame queues for its sender's link, travels, and queues for its receiver's link. Frames
+ * between two nodes keep their order, as on a TCP connection.
+ */
+final class Network {
+    private static final int MAX_FRAME_BYTES = 512 << 10;
+
+    private final Engine engine;
+    private final SplittableRandom random;
+    private final List<Port> ports;
+    private final long latencyNanos;
+    private final long jitterNanos;
+    private final long overheadNanos;
+    private final double nanosPerByte;
+    private final double lossChance;
+    private final double resetChance;
+
+    /** One direction of the connection between two nodes. */
+    private static final class Lane {
+        long lastArrivalNanos;
+        long lastDeliveryNanos;
+        int resets;
+        int framesToLose;
+    }
+
+    Network(Engine engine, List<SimulatedNode> nodes, Config settings, SplittableRandom random) {
+        this.engine = engine;
+        this.random = random;
+        ports = nodes.stream().map(Port::new).toList();
+        latencyNanos = settings.getDuration("latency", TimeUnit.NANOSECONDS);
+        jitterNanos = settings.getDuration("jitter", TimeUnit.NANOSECONDS);
+        overheadNanos = settings.getDuration("overhead", TimeUnit.NANOSECONDS);
+        nanosPerByte = 1e9 / settings.getBytes("bandwidth");
+        lossChance = settings.getDouble("frame-loss");
+        resetChance = settings.getDouble("resets");
+    }
+
+    Wire wireOf(SimulatedNode node) {
+        return ports.get(node.index);
+    }
+
+    private Lane lane(int from, int to) {
+        return ports.get(from).lanes.computeIfAbsent(to, unused -> new Lane());
+    }
+
+    synchronized void loseNextFrame(int from, int to) {
+        lane(from, to).framesToLose++;
+    }
+
+    /** Loses all that is in flight between two nodes. */
+    synchronized void reset(int one, int other) {
+        lane(one, other).resets++;
+        lane(other, one).resets++;
+    }
+
+    /** Multiplies the time that a node's link takes, for its bytes and its latency alike. */
+    synchronized void slowDown(int node, double factor) {
+        ports.get(node).slowness *= factor;
+    }
+
+    void reportLoss(int to, int lost, String reason, long atNanos) {
+        Port port = ports.get(to);
+        engine.at(atNanos, () -> {
+            if (port.node.isUp()) {
+                requireNonNull(port.listener).onNodeLost(lost, reason);
+            }
+        });
+    }
+
+    private synchronized void send(Port from, Port to, byte[] frame) {
+        Lane lane = lane(from.node.index, to.node.index);
+        int resetsAtSend = lane.resets;
+        long leavesNanos = Math.max(engine.now(), from.outFreeNanos) + overheadNanos;
+        long sendingNanos = from.nanosFor(frame);
+        from.outFreeNanos = leavesNanos + sendingNanos;
+        if (random.nextDouble() < resetChance) {
+            reset(from.node.index, to.node.index);
+        }
+        if (lane.framesToLose > 0 || random.nextDouble() < lossChance) {
+            lane.framesToLose = Math.max(0, lane.framesToLose - 1);
+            return;
+        }
+        // StrictMath gives the same bits on every machine.
+        double travelNanos = (latencyNanos - jitterNanos * StrictMath.log(1 - random.nextDouble()))
+                * Math.max(from.slowness, to.slowness);
+        long firstByteNanos = Math.max(lane.lastArrivalNanos, leavesNanos + (long) travelNanos);
+        lane.lastArrivalNanos = firstByteNanos;
+        engine.at(
+                firstByteNanos,
+                () -> engine.at(lastByteAt(to, lane, frame, firstByteNanos + sendingNanos), () -> {
+                    if (lane.resets == resetsAtSend && to.node.isUp() && !from.node.isDead()) {
+                        requireNonNull(to.listener).onFrame(from.node.index, frame);
+                    }
+                }));
+    }
+
+    /** The receiver's link is booked only when the frame gets there, or one that is still far off would hold up others. */
+    private synchronized long lastByteAt(Port to, Lane lane, byte[] frame, long earliestNanos) {
+        to.inFreeNanos = Math.max(engine.now(), to.inFreeNanos) + to.nanosFor(frame);
+        lane.lastDeliveryNanos = Math.max(lane.lastDeliveryNanos, Math.max(to.inFreeNanos, earliestNanos));
+        return lane.lastDeliveryNanos;
+    }
+
+    private final class Port implements Wire {
+        final SimulatedNode node;
+        final Map<Integer, Lane> lanes = new HashMap<>();
+        volatile @Nullable Listener listener;
+        double slowness = 1;
+        long outFreeNanos;
+        long inFreeNanos;
+
+        Port(SimulatedNode node) {
+            this.node = node;
+        }
+
+        long nanosFor(byte[] frame) {
+            return (long) (frame.length * nanosPerByte * slowness);
+        }
+
+        @Override
+        public int node() {
+            return node.index;
+        }
+
+        @Override
+        public int nodes() {
+            return ports.size();
+        }
+
+        @Override
+        public int maxFrameBytes() {
+            return MAX_FRAME_BYTES;
+        }
+
+        @Override
+        public void listen(Listener only) {
+            listener = only;
+        }
+
+        @Override
+        public void send(int to, byte[] frame) {
+            if (node.isUp()) {
+                Network.this.send(this, ports.get(to), frame);
+            }
+        }
+
+        /** The node's scheduler is closed next, which takes it off the network. */
+        @Override
+        public void close() {}
+    }
+}

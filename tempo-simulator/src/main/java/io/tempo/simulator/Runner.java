@@ -1,0 +1,53 @@
+package io.tempo.simulator;
+
+import org.jspecify.annotations.Nullable;
+
+/** A thread that takes turns. The engine's lock guards its fields. */
+final class Runner {
+    /** Null for a thread of the host program. */
+    final @Nullable SimulatedNode node;
+
+    final Thread thread;
+
+    /** Null for a thread of the host program, which runs already. */
+    final @Nullable Runnable task;
+
+    boolean hasStarted;
+    boolean isReady;
+    boolean isWaitingForTurn;
+
+    /** An interrupt is put off until the thread's turn, since the moment at which it would notice one is the JVM's choice. */
+    boolean isToBeInterrupted;
+
+    long lastTurnNanos = -1;
+    int turnsInInstant;
+    int fruitlessLooks;
+
+    // Only its own thread uses these. They are in real time.
+    long resumedAtNanos = System.nanoTime();
+    long unchargedNanos;
+
+    /** What its computing has cost on the virtual clock. */
+    long workedNanos;
+
+    private Runnable life = () -> {};
+
+    Runner(Thread host) {
+        this.node = null;
+        this.thread = host;
+        this.task = null;
+        this.hasStarted = true;
+    }
+
+    Runner(SimulatedNode node, String name, Runnable task) {
+        this.node = node;
+        this.task = task;
+        this.thread = Thread.ofVirtual().name(name).unstarted(() -> life.run());
+    }
+
+    void start(Runnable wholeLife) {
+        hasStarted = true;
+        life = wholeLife;
+        thread.start();
+    }
+}

@@ -1,0 +1,158 @@
+package io.tempo.simulator;
+
+import io.tempo.ChareStoppedError;
+import io.tempo.TempoException;
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Strand;
+import java.util.Collections;
+import java.util.PriorityQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** One node's share of the simulation: its strands, its timers and its cores. */
+final class SimulatedNode implements Scheduler {
+    private static final long FIRST_IDLE_NANOS = 1000;
+    private static final int IDLE_DOUBLINGS = 10;
+
+    final int index;
+    final AtomicInteger runnable = new AtomicInteger();
+
+    private final Simulation simulation;
+    private final Engine engine;
+
+    /** When each core is free again. Guarded by this. */
+    private final PriorityQueue<Long> cores;
+
+    private volatile boolean isDead;
+    private volatile boolean isClosed;
+
+    SimulatedNode(Simulation simulation, int index, int cores) {
+        this.simulation = simulation;
+        this.engine = simulation.engine;
+        this.index = index;
+        this.cores = new PriorityQueue<>(Collections.nCopies(cores, 0L));
+    }
+
+    void die() {
+        isDead = true;
+    }
+
+    boolean isDead() {
+        return isDead;
+    }
+
+    boolean isUp() {
+        return !isDead && !isClosed;
+    }
+
+    /** A thread cannot be killed, so it unwinds instead. Nothing that it does on the way leaves the node. */
+    void checkAlive(Runner runner) {
+        if (isDead) {
+            String news = "The simulation killed node " + index + (index == 0 ? ", and the job with it." : ".");
+            if (runner.node == null) {
+                throw new TempoException(news);
+            }
+            throw new ChareStoppedError(news);
+        }
+    }
+
+    @Override
+    public long nowNanos() {
+        return engine.readClock();
+    }
+
+    @Override
+    public boolean isSimulated() {
+        return true;
+    }
+
+    @Override
+    public Strand newStrand(String name, Runnable task) {
+        return new SimulatedStrand(engine, this, name, task);
+    }
+
+    @Override
+    public Strand borrowedStrand() {
+        return new SimulatedStrand(engine, this);
+    }
+
+    @Override
+    public int runnable() {
+        return runnable.get();
+    }
+
+    @Override
+    public @Nullable Runnable currentTask() {
+        Runner runner = engine.current();
+        return equals(runner.node) && runner.task instanceof SimulatedStrand strand ? strand.task : null;
+    }
+
+    @Override
+    public Runnable after(long delayNanos, Runnable task) {
+        return engine.at(engine.after(delayNanos), whileUp(task));
+    }
+
+    @Override
+    public void whenIdle(long delayNanos, Runnable task) {
+        engine.whenIdle(delayNanos, whileUp(task));
+    }
+
+    private Runnable whileUp(Runnable task) {
+        return () -> {
+            if (isUp()) {
+                task.run();
+            }
+        };
+    }
+
+    @Override
+    public void beginCall() {
+        Runner runner = engine.current();
+        if (engine.measuresComputing) {
+            long measured = runner.unchargedNanos + System.nanoTime() - runner.resumedAtNanos;
+            declareWork(measured);
+            runner.unchargedNanos = 0;
+        } else {
+            engine.offerTurn(runner);
+        }
+        checkAlive(runner);
+    }
+
+    @Override
+    public void declareWork(long nanos) {
+        Runner runner = engine.current();
+        long endNanos;
+        synchronized (this) {
+            long queuedNanos = Math.max(0, cores.remove() - engine.now());
+            endNanos = engine.after(Math.min(nanos, Long.MAX_VALUE - queuedNanos) + queuedNanos);
+            cores.add(endNanos);
+        }
+        runner.workedNanos += nanos;
+        checkAlive(runner);
+        engine.sleepUntil(runner, endNanos);
+        checkAlive(runner);
+    }
+
+    /** A look that finds nothing takes a little time, and more each time, so that a loop of them lets the clock move. */
+    void idle() {
+        Runner runner = engine.current();
+        checkAlive(runner);
+        engine.sleepUntil(
+                runner,
+                engine.after(FIRST_IDLE_NANOS << Math.min(IDLE_DOUBLINGS, runner.fruitlessLooks++ / IDLE_DOUBLINGS)));
+        checkAlive(runner);
+    }
+
+    @Override
+    public void onClosing() {
+        simulation.onClosing();
+    }
+
+    @Override
+    public void close() {
+        isClosed = true;
+        if (index == 0) {
+            simulation.close();
+        }
+    }
+}

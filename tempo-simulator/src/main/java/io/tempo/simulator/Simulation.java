@@ -1,0 +1,124 @@
+package io.tempo.simulator;
+
+import com.typesafe.config.Config;
+import io.tempo.spi.Environment;
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Strand;
+import io.tempo.spi.Worker;
+import java.util.List;
+import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** One simulated job, from the start of its nodes to their end. */
+final class Simulation {
+    /** An id is encoded in as few bytes as it needs. All above this one need five, so the id changes no frame's length. */
+    private static final int LEAST_JOB_ID = 1 << 30;
+
+    final Engine engine;
+    final Network network;
+
+    private final Config config;
+    private final Config settings;
+    private final List<SimulatedNode> nodes;
+    private final List<Fault> faults;
+    private final AtomicInteger workers = new AtomicInteger();
+    private final Strand closer;
+    private volatile long predictedNanos = -1;
+
+    Simulation(Config config) {
+        this.config = config;
+        settings = config.getConfig("tempo.simulation");
+        int count = config.getInt("tempo.nodes");
+        faults = settings.getList("faults").stream()
+                .map(fault -> Fault.parse(fault, count))
+                .toList();
+        SplittableRandom random = new SplittableRandom(settings.getLong("seed"));
+        engine = new Engine(random.split(), settings.getString("computing").equals("measured"));
+        int cores = settings.getInt("cores");
+        nodes = IntStream.range(0, count)
+                .mapToObj(index -> new SimulatedNode(this, index, cores))
+                .toList();
+        network = new Network(engine, nodes, settings, random.split());
+        closer = nodes.getFirst().borrowedStrand();
+    }
+
+    /** Starts the workers, and returns node 0's surroundings. The caller has the first turn. */
+    Environment open(ClassLoader classLoader) {
+        int job = ThreadLocalRandom.current().nextInt(LEAST_JOB_ID, Integer.MAX_VALUE);
+        Function<SimulatedNode, Environment> environment =
+                node -> new Environment(job, config, classLoader, node, network.wireOf(node));
+        engine.open();
+        for (SimulatedNode node : nodes.subList(1, nodes.size())) {
+            workers.incrementAndGet();
+            engine.makeReady(new Runner(node, "worker@node" + node.index, () -> serve(environment.apply(node))));
+        }
+        if (workers.get() > 0) {
+            // Each worker runs until it listens and waits, so that no frame comes before that.
+            closer.park(() -> "for the workers to start", 1);
+        }
+        faults.forEach(fault -> engine.at(fault.atNanos(), () -> fault.strike(this)));
+        return environment.apply(nodes.getFirst());
+    }
+
+    private void serve(Environment environment) {
+        try {
+            Worker.serve(environment);
+        } finally {
+            if (workers.decrementAndGet() == 0) {
+                closer.wake();
+            }
+        }
+    }
+
+    /** Ends a node as {@code kill -9} would. Node 0 holds the program, so the whole job dies with it. */
+    void kill(int index) {
+        if (predictedNanos >= 0 || nodes.get(index).isDead()) {
+            return;
+        }
+        for (SimulatedNode node : index == 0 ? nodes : List.of(nodes.get(index))) {
+            node.die();
+            engine.evict(node);
+        }
+        long noticedNanos = engine.after(settings.getDuration("detection").toNanos());
+        for (SimulatedNode node : nodes) {
+            network.reportLoss(node.index, index, "the simulation killed it", noticedNanos);
+        }
+    }
+
+    void onClosing() {
+        predictedNanos = engine.now();
+    }
+
+    /** Runs the workers to their end, once node 0 has left. */
+    void close() {
+        try {
+            for (SimulatedNode node : nodes.subList(1, nodes.size())) {
+                network.reportLoss(node.index, 0, "it has closed the job", engine.after(TimeUnit.SECONDS.toNanos(1)));
+            }
+            while (workers.get() > 0 && !nodes.getFirst().isDead()) {
+                boolean wasInterrupted = Thread.interrupted();
+                closer.park(() -> "for the workers to end", Scheduler.NO_DEADLINE);
+                if (wasInterrupted) {
+                    Thread.currentThread().interrupt();
+                }
+            }
+        } finally {
+            engine.close();
+        }
+        if (settings.getBoolean("report") && !nodes.getFirst().isDead()) {
+            System.err.printf(
+                    Locale.ROOT,
+                    "predicted time = %.6f s (%d simulated %s, seed %d, %s computing)%n",
+                    predictedNanos / 1e9,
+                    nodes.size(),
+                    nodes.size() == 1 ? "node" : "nodes",
+                    settings.getLong("seed"),
+                    settings.getString("computing"));
+        }
+    }
+}
