@@ -104,7 +104,7 @@ class SettingsCheckTest {
     @Test
     void theLocalTransportRefusesSeveralNodes() {
         assertThatThrownBy(() -> load("tempo { nodes = 3, transport = local }"))
-                .hasMessageContaining("tempo.transport must be auto or pekko when tempo.nodes is 3");
+                .hasMessageContaining("tempo.transport must be auto, pekko or simulated when tempo.nodes is 3");
     }
 
     @Test
