@@ -105,4 +105,13 @@ public interface Member extends Chare {
 
     /** Begins an {@link #allreduce} without blocking. The value is copied now. See {@link #barrierAsync}. */
     <T extends @Nullable Object> Pending<T> allreduceAsync(T value, Op<T> op);
+
+    /**
+     * Has this member move to another node when its current step ends. Its proxies keep working, and its messages keep
+     * their order. A wish for a node that the job has lost is ignored. From the first move on, Tempo no longer balances
+     * the array.
+     *
+     * @throws IllegalStateException unless the array was made from {@link Steps}
+     */
+    void moveTo(int node);
 }

@@ -3,6 +3,8 @@ package io.tempo;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.internal.Bootstrap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The runtime of one job, and its main chare.
@@ -43,6 +45,31 @@ public interface Tempo extends Chare, AutoCloseable {
             tempo.array(size, body);
             tempo.awaitAll();
         }
+    }
+
+    /**
+     * Makes an array whose members can be saved, restored and moved, and blocks until they are ready to run. If {@code
+     * tempo.checkpoint.directory} holds a checkpoint of it, they go on from there.
+     *
+     * @throws CheckpointException if that folder cannot be used, or its checkpoint does not fit this array
+     */
+    ArrayProxy array(ArraySpec spec, Steps<?, ?> steps);
+
+    /** As {@link #array(ArraySpec, Steps)}, with the members in blocks. */
+    default ArrayProxy array(int size, Steps<?, ?> steps) {
+        return array(ArraySpec.of(size), steps);
+    }
+
+    /**
+     * As {@link #array(ArraySpec, Steps)}, and blocks for the members' results, in index order.
+     *
+     * @throws ChareFailedException if a member throws, or a checkpoint cannot be saved
+     */
+    <R extends @Nullable Object> List<R> compute(ArraySpec spec, Steps<?, R> steps);
+
+    /** As {@link #compute(ArraySpec, Steps)}, with the members in blocks. */
+    default <R extends @Nullable Object> List<R> compute(int size, Steps<?, R> steps) {
+        return this.<R>compute(ArraySpec.of(size), steps);
     }
 
     /** Opens a chare for another thread of the host program. Any thread may call this, and it does not block. */

@@ -35,9 +35,11 @@ class ArchitectureTest {
         "internal.layout, internal.codec",
         "internal.diagnosis, internal.address",
         "internal.trace, internal.address",
+        "internal.balance, internal.address",
+        "internal.checkpoint, internal.address internal.codec",
         "simulator, spi",
         "internal.collective, internal.address internal.codec internal.operator internal.settings",
-        "internal.chare, spi internal.address internal.codec internal.collective internal.diagnosis internal.layout internal.link internal.mailbox internal.settings internal.trace",
+        "internal.chare, spi internal.address internal.balance internal.checkpoint internal.codec internal.collective internal.diagnosis internal.layout internal.link internal.mailbox internal.settings internal.trace",
         "pekko, spi",
         "samples, ''",
         "samples.embedded, pekko samples"

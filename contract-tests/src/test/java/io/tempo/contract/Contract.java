@@ -16,18 +16,20 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Runs a class's tests on every {@link Setup}. The tests of one setup share a job, since starting JVMs is slow, and
  * each must leave it clean. A body must not capture the test object, because it may go to another JVM.
  */
 @ParameterizedClass(name = "{0}")
-@EnumSource(Setup.class)
+@MethodSource("io.tempo.contract.Setup#chosen")
+@ExtendWith(UnderSeeds.class)
 abstract class Contract {
     static final Tag<Integer> NUMBER = Tag.of("number");
     static final Tag<String> TEXT = Tag.of("text");
@@ -62,19 +64,30 @@ abstract class Contract {
 
     @BeforeEach
     void borrowJob() {
-        Tempo shared = jobs.clean.remove(setup);
-        tempo = shared != null ? shared : setup.start("");
-        far = tempo.nodes() - 1;
+        if (setup != Setup.SIMULATED) {
+            Tempo shared = jobs.clean.remove(setup);
+            use(shared != null ? shared : setup.start(""));
+        }
+    }
+
+    void use(Tempo job) {
+        tempo = job;
+        far = job.nodes() - 1;
+    }
+
+    void audit() {
+        tempo.awaitAll();
+        assertThat(tempo.poll(Match.any(), Duration.ZERO)).as("stray message").isEmpty();
     }
 
     @AfterEach
     @org.junit.jupiter.api.Timeout(20)
     void auditAndReturnJob() {
+        if (setup == Setup.SIMULATED) {
+            return;
+        }
         try {
-            tempo.awaitAll();
-            assertThat(tempo.poll(Match.any(), Duration.ZERO))
-                    .as("stray message")
-                    .isEmpty();
+            audit();
             jobs.clean.put(setup, tempo);
         } finally {
             if (!jobs.clean.containsKey(setup)) {

@@ -3,13 +3,30 @@ package io.tempo.contract;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.Tempo;
+import java.util.stream.Stream;
 
 /** The ways of running a job that the contract holds for. */
 enum Setup {
     ONE_JVM,
     /** Three nodes in this JVM, on a wire that delays and loses frames, to provoke the races that loopback hides. */
     ROUGH_WIRE,
-    THREE_JVMS;
+    THREE_JVMS,
+    /** Each test under many seeds, on three simulated nodes whose links lose frames, are reset and slow down. */
+    SIMULATED;
+
+    static final Config FAULTS = ConfigFactory.parseString("""
+        tempo.simulation {
+          frame-loss = 0.02
+          resets = 0.005
+          faults = [{ kind = slow-link, node = 1, factor = 5, at = 1ms, for = 5ms }]
+        }
+        """);
+
+    /** Returns all, or those that the property {@code setups} lists. */
+    static Stream<Setup> chosen() {
+        String names = System.getProperty("setups");
+        return names == null ? Stream.of(values()) : Stream.of(names.split(",")).map(Setup::valueOf);
+    }
 
     Tempo start(String settings) {
         // Workers that live for seconds start much sooner without the optimising compiler.

@@ -15,4 +15,9 @@ public interface Sample {
     default int defaultElements(int nodes) {
         return Math.max(nodes, Runtime.getRuntime().availableProcessors());
     }
+
+    /** Tells whether the last line that it prints must stay the last, with no "verified" after it. */
+    default boolean endsWithItsOwnLine() {
+        return false;
+    }
 }

@@ -23,6 +23,8 @@ public final class Samples {
                 new WordCount(),
                 new KMeans(),
                 new Coupler(),
+                new Jacobi(),
+                new Imbalanced(),
                 new Philosophers(),
                 new Queens(),
                 new Bank(),

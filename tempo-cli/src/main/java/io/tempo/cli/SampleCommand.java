@@ -58,7 +58,9 @@ final class SampleCommand implements Runnable {
             out.println("members = " + members + ", nodes = " + tempo.nodes());
             verified = sample.run(tempo, members, out);
         }
-        out.println(verified ? "verified" : "WRONG: this is not the known answer");
+        if (!verified || !sample.endsWithItsOwnLine()) {
+    out.println(verified ? "verified" : "WRONG: this is not the known answer");
+}
         return verified ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 }

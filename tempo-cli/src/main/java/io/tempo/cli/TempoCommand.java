@@ -1,5 +1,7 @@
 package io.tempo.cli;
 
+import io.tempo.ChareFailedException;
+import io.tempo.CheckpointException;
 import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.ConfigException;
@@ -69,7 +71,11 @@ public final class TempoCommand {
             command.getErr().println(failure.getMessage());
             return ExitCode.USAGE;
         }
-        StackTraces.withoutLauncher(failure).printStackTrace(command.getErr());
+        if (failure instanceof CheckpointException || (failure instanceof ChareFailedException && failure.getCause() instanceof CheckpointException)) {
+    command.getErr().println(failure.getMessage());
+} else {
+    StackTraces.withoutLauncher(failure).printStackTrace(command.getErr());
+}
         return ExitCode.SOFTWARE;
     }
 

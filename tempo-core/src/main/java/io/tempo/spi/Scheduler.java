@@ -17,6 +17,11 @@ public interface Scheduler extends AutoCloseable {
     /** Returns the time since the job began. It never goes back. */
     long nowNanos();
 
+    /** Reads a clock that, while the caller does not wait, advances by what its computing costs. */
+    default long busyNanos() {
+        return nowNanos();
+    }
+
     /** Returns how many strands can run at the same moment. */
     default int parallelism() {
         return 1;

@@ -62,6 +62,16 @@ final class SimulatedNode implements Scheduler {
     }
 
     @Override
+    public long busyNanos() {
+        return engine.current().workedNanos;
+    }
+
+    @Override
+    public synchronized int parallelism() {
+        return cores.size();
+    }
+
+    @Override
     public boolean isSimulated() {
         return true;
     }

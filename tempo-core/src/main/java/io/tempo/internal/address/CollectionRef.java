@@ -31,6 +31,20 @@ public abstract sealed class CollectionRef implements Ref, CollectionProxy {
         return id;
     }
 
+    public Placement placement() {
+        return placement;
+    }
+
+    /** Returns the address of a split, whose members have the indices {@code originals} in their own collection. */
+    public static CollectionRef ofSplit(Id id, Placement placement, long context, int[] originals) {
+        return new SplitRef(id, placement, context, originals);
+    }
+
+    /** Returns this address, with its members where they are in {@code whole}. */
+    public CollectionRef placedAs(CollectionRef whole) {
+        return this instanceof SplitRef split ? whole.split(split.originals, split.context) : whole;
+    }
+
     /** Returns the context of the members' addresses. */
     public long context() {
         return ChareRef.OWN_CONTEXT;

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Names one creation, a lone chare or a whole collection, by who made it. The kind and the name serve messages only.
  *
- * @param counter counts the creator's creations, from 0
+ * @param counter counts the creator's creations, from 0. Stepped arrays count down from -1, so that each has the same
+ *     number in every run of a program.
  */
 public record Id(int job, int creator, long counter, Kind kind, String name) implements Immutable, Serializable {
     /** What was created. */
@@ -51,7 +52,15 @@ public record Id(int job, int creator, long counter, Kind kind, String name) imp
         return switch (kind) {
             case MAIN -> "main";
             case NODE -> "node " + creator;
-            default -> kind.name().toLowerCase(Locale.ROOT) + "#" + (creator == 0 ? "" : creator + ".") + counter;
+            default ->
+                isStepped()
+                        ? "steps#" + -counter
+                        : kind.name().toLowerCase(Locale.ROOT) + "#" + (creator == 0 ? "" : creator + ".") + counter;
         };
+    }
+
+    /** Tells whether this is an array made from {@link io.tempo.Steps}, whose members can move. */
+    public boolean isStepped() {
+        return counter < 0 && kind == Kind.ARRAY;
     }
 }

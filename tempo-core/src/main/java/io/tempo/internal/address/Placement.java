@@ -2,6 +2,7 @@ package io.tempo.internal.address;
 
 import io.tempo.internal.codec.Immutable;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
@@ -18,6 +19,20 @@ public sealed interface Placement extends IntUnaryOperator, Immutable, Serializa
 
     /** Returns an index above {@code index} up to which, exclusive, the members stay on the same node. */
     int runEnd(int index);
+
+    /** Returns this placement for a job that has only the {@code living} nodes left, which are sorted. */
+    default Placement avoidingAllBut(int[] living) {
+        IntUnaryOperator blocks = new Blocks(size(), living.length);
+        IntUnaryOperator nodeOfIndex = switch (this) {
+            case Blocks unused -> index -> living[blocks.applyAsInt(index)];
+            case RoundRobin unused -> index -> living[index % living.length];
+            case Runs runs ->
+                index -> Arrays.binarySearch(living, runs.nodeOf(index)) >= 0
+                        ? runs.nodeOf(index)
+                        : living[blocks.applyAsInt(index)];
+        };
+        return Runs.of(size(), Integer.MAX_VALUE, nodeOfIndex);
+    }
 
     /** One range of members a node. The first {@code size % nodes} nodes hold one more than the rest. */
     record Blocks(int size, int nodes) implements Placement {

@@ -23,6 +23,9 @@ final class Branch {
     final Node node;
     final Id id;
 
+    /** The stepped array that this is, or whose steps led to this creation. */
+    final @Nullable Id owner;
+
     /** Null for a lone chare. */
     final @Nullable CollectionRef collection;
 
@@ -43,7 +46,8 @@ final class Branch {
     private @Nullable BitSet threw;
 
     @SuppressWarnings("NullAway") // The cells and the venue keep the branch, and use it only once it is published.
-    Branch(Node node, Ref ref) {
+    Branch(Node node, Ref ref, @Nullable Id owner) {
+        this.owner = owner;
         this.node = node;
         this.id = ref.id();
         this.isCounted = new AtomicBoolean(!id.kind().isHosted());
@@ -66,6 +70,10 @@ final class Branch {
 
     Venue venue() {
         return requireNonNull(venue);
+    }
+
+    boolean isUndoneByRollback() {
+        return owner != null && !node.stepping.station(owner).ending.hasFired();
     }
 
     private int slotOf(int index) {
@@ -148,7 +156,7 @@ final class Branch {
         if (known != null && !(known.isMereEnd() && !(thrown instanceof PeerFailedException))) {
             return;
         }
-        Failure found = Failure.of(node, culprit, thrown);
+        Failure found = Failure.of(node, culprit, owner, thrown);
         // Announce first: a chare that sees the failure may end, and the news of that must not overtake this.
         node.failures.announce(found, collection);
         fail(found);

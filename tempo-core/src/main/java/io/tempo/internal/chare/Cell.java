@@ -38,11 +38,14 @@ final class Cell extends Waiter implements Runnable {
     private boolean isInCollective;
     long messagesSent;
     long bytesSent;
-    private int splits;
+    int splits;
     private int bytesUntilLook;
 
     /** The non-blocking collectives that may still be under way, oldest first. */
     private @Nullable Queue<Meeting> underWay;
+
+    /** For a member of a stepped array, once somebody waits for the end of its current step. */
+    private @Nullable Signal<Outcome> stepEnd;
 
     Cell(Branch branch, ChareRef ref) {
         super(branch.node);
@@ -50,9 +53,10 @@ final class Cell extends Waiter implements Runnable {
         this.ref = ref;
         this.mailbox = new Mailbox(node.pressure.unread);
         this.hosting = ref.id().kind().isHosted() ? new Hosting() : null;
-        this.strand = isHosted()
+        Strand own = isHosted()
                 ? node.scheduler.borrowedStrand()
                 : node.scheduler.newStrand(ref + "@node" + node.index, this);
+        this.strand = ref.id().isStepped() ? new Stopwatch(own, node.scheduler) : own;
     }
 
     private boolean isHosted() {
@@ -90,6 +94,7 @@ final class Cell extends Waiter implements Runnable {
         } finally {
             body = null;
             self = null;
+            closeScope();
             end(threw);
             mailbox.discardBacklog(true);
         }
@@ -131,6 +136,28 @@ final class Cell extends Waiter implements Runnable {
     private void awaitUnderWay() {
         while (underWay != null && !underWay.isEmpty()) {
             underWay.remove().awaitEnd(this);
+        }
+    }
+
+    /** Returns what ends this chare's timers and watches: its own end, or that of its current step. */
+    Signal<Outcome> scope() {
+        if (!ref.id().isStepped()) {
+            return ending;
+        }
+        stepEnd = stepEnd != null ? stepEnd : new Signal<>();
+        return stepEnd;
+    }
+
+    /** Leaves nothing of a step behind that a checkpoint could not hold. */
+    void endStep() {
+        awaitUnderWay();
+        closeScope();
+    }
+
+    private void closeScope() {
+        if (stepEnd != null) {
+            stepEnd.fire(Outcome.CLEAN);
+            stepEnd = null;
         }
     }
 

@@ -1,18 +1,18 @@
 package io.tempo.internal.chare;
 
 import io.tempo.spi.Wait;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** Counts the branches that run on this node, and finds the moment when none runs on any. */
 final class Census {
     private final Node node;
     private final AtomicInteger running = new AtomicInteger();
-    private final AtomicLong creationsSent = new AtomicLong();
-    private final AtomicLong creationsReceived = new AtomicLong();
+    private final PeerTally creationsSent;
+    private final PeerTally creationsReceived;
     private final Queue<Signal<Tally>> idleWatchers = new ConcurrentLinkedQueue<>();
 
     /** The creations that crossed nodes, as counted by idle nodes. */
@@ -22,17 +22,19 @@ final class Census {
         }
     }
 
-    Census(Node node) {
+    Census(Node node, int nodes) {
         this.node = node;
+        creationsSent = new PeerTally(nodes);
+        creationsReceived = new PeerTally(nodes);
     }
 
-    void countCreationsSent(int count) {
-        creationsSent.addAndGet(count);
+    void countCreationsSent(int[] hosts) {
+        Arrays.stream(hosts).filter(host -> host != node.index).forEach(creationsSent::count);
     }
 
     /** Call it once the branch has begun, so that no tally counts a creation and misses its chares. */
-    void countCreationReceived() {
-        creationsReceived.incrementAndGet();
+    void countCreationReceived(int creator) {
+        creationsReceived.count(creator);
     }
 
     int branches() {
@@ -60,12 +62,13 @@ final class Census {
     private void reportIfIdle() {
         for (Iterator<Signal<Tally>> watchers = idleWatchers.iterator(); watchers.hasNext(); ) {
             Signal<Tally> watcher = watchers.next();
-            long received = creationsReceived.get();
+            int[] living = node.peers.allNodes();
+            long received = creationsReceived.sumOver(living);
             if (running.get() > 0) {
                 return;
             }
             watchers.remove();
-            watcher.fire(new Tally(creationsSent.get(), received));
+            watcher.fire(new Tally(creationsSent.sumOver(living), received));
         }
     }
 

@@ -123,12 +123,16 @@ class ChareView extends MessagingView implements NodeBound {
     }
 
     @Override
-    @SuppressWarnings({"unchecked", "NullAway"}) // They are copies of the computation's Rs.
     public <R extends @Nullable Object> List<R> compute(ArraySpec spec, Computation<? super Member, ? extends R> body) {
-        int size = spec.size();
         cell.enter();
-        Ref ref = node.spawner.collection(
-                cell, Id.Kind.ARRAY, spec, new Spawner.Program(body, true), node.results::expect);
+        return this.<R>resultsOf(
+                node.spawner.collection(
+                        cell, Id.Kind.ARRAY, spec, new Spawner.Program(body, true), node.results::expect),
+                spec.size());
+    }
+
+    @SuppressWarnings({"unchecked", "NullAway"}) // They are copies of the computation's Rs.
+    final <R extends @Nullable Object> List<R> resultsOf(Ref ref, int size) {
         Results.Sheet sheet = node.results.sheetOf(ref);
         node.failures.throwIfFailed(cell.await(sheet.ending(), Wait.in("compute", () -> "for the results of " + ref)));
         List<R> results = new ArrayList<>(size);

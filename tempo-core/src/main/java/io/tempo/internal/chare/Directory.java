@@ -20,6 +20,8 @@ final class Directory {
      * counter order, so the last counter heard from it tells the two kinds of absence apart: above it, the creation is
      * still to come and the message is held; otherwise the branch has ended. Only failed branches stay after their end.
      *
+     * A stepped array, whose counter is negative, is sent nothing before all its branches exist.
+     *
      * Held actions run before the branch is published, so nothing that came later can pass them.
      */
     private final Node node;
@@ -45,7 +47,7 @@ final class Directory {
         Branch branch = branches.get(id);
         if (branch == null && id.creator() != node.index) {
             synchronized (this) {
-                if (id.counter() > lastCounterByCreator.getOrDefault(id.creator(), -1L)) {
+                if (id.counter() >= 0 && id.counter() > lastCounterByCreator.getOrDefault(id.creator(), -1L)) {
                     held.computeIfAbsent(id, key -> new ArrayList<>()).add(action);
                     return true;
                 }
@@ -71,7 +73,7 @@ final class Directory {
                 requireNonNullElse(held.remove(branch.id), List.<Consumer<Branch>>of())
                         .forEach(action -> action.accept(branch));
                 branches.put(branch.id, branch);
-                lastCounterByCreator.put(branch.id.creator(), branch.id.counter());
+                lastCounterByCreator.merge(branch.id.creator(), branch.id.counter(), Math::max);
             }
         }
         // The shutdown sets its mark and then lists the branches, so one of us stops this one.
@@ -82,9 +84,14 @@ final class Directory {
 
     void retire(Branch branch) {
         if (branch.failure() == null) {
-            branches.remove(branch.id);
+            forget(branch);
         }
         hosted.remove(branch);
+    }
+
+    /** A stepped array may have its next branch here already. */
+    void forget(Branch branch) {
+        branches.remove(branch.id, branch);
     }
 
     /** Returns the branches of the main chare and the open inboxes. */

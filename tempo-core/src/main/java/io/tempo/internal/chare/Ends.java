@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -33,19 +33,33 @@ final class Ends {
     }
 
     Signal<Outcome> of(Ref ref) {
+        if (ref.id().isStepped()) {
+            return node.stepping.station(ref.id()).ending;
+        }
         if (ref instanceof ChareRef chare) {
             EndOf question = new EndOf(new Cohort(chare.id(), new int[] {chare.index()}));
             return chare.node() == node.index
                     ? question.answerOn(node)
-                    : shared(chare.inContext(ChareRef.OWN_CONTEXT), () -> node.peers.ask(chare.node(), question));
+                    : shared(chare.inContext(ChareRef.OWN_CONTEXT), () -> askForEnd(chare, question));
         }
-        return shared(ref, () -> askHosts((CollectionRef) ref, EndOf::new).map(Outcome::ofAll));
+        CollectionRef collection = (CollectionRef) ref;
+        return shared(
+                ref,
+                () -> askHosts(collection, (head, cohort) -> askForEnd(head, new EndOf(cohort)))
+                        .map(Outcome::ofAll));
     }
 
-    private <A> Signal<List<A>> askHosts(CollectionRef collection, Function<Cohort, Question<A>> question) {
+    private Signal<Outcome> askForEnd(ChareRef chare, EndOf question) {
+        return node.peers
+                .ask(chare.node(), question)
+                .map(outcome -> outcome.equals(Outcome.UNKNOWN) ? node.losses.outcomeOf(chare) : outcome);
+    }
+
+    /** {@code ask} gets each node's first member, and all of its members. */
+    private static <A> Signal<List<A>> askHosts(CollectionRef collection, BiFunction<ChareRef, Cohort, Signal<A>> ask) {
         Roster roster = collection.roster();
         return Signal.all(IntStream.range(0, roster.ranks())
-                .mapToObj(rank -> node.peers.ask(roster.node(rank), question.apply(collection.cohort(rank))))
+                .mapToObj(rank -> ask.apply(collection.at(roster.head(rank)), collection.cohort(rank)))
                 .toList());
     }
 
@@ -87,10 +101,9 @@ final class Ends {
             return ending;
         }
 
-        /** Nobody acts on it: once a node is lost, every wait throws. */
         @Override
         public Outcome answerOfLostNode() {
-            return Outcome.CLEAN;
+            return Outcome.UNKNOWN;
         }
     }
 
@@ -98,12 +111,13 @@ final class Ends {
         ChareRef source = watched instanceof CollectionRef collection ? collection.at(0) : (ChareRef) watched;
         // Whichever of the two lives longer must not keep the other.
         AtomicReference<Signal<Outcome>.@Nullable Subscription> unwatch = new AtomicReference<>();
-        Signal<Outcome>.Subscription leaving = watcher.ending.subscribe(
-                outcome -> Optional.ofNullable(unwatch.get()).ifPresent(watch -> watch.cancel()));
+        Signal<Outcome> scope = watcher.scope();
+        Signal<Outcome>.Subscription leaving =
+                scope.subscribe(outcome -> Optional.ofNullable(unwatch.get()).ifPresent(watch -> watch.cancel()));
         Signal<Outcome>.Subscription watching = of(watched).subscribe(outcome -> {
             leaving.cancel();
             Failure failure = outcome.failure();
-            if (node.failures.isNodeLost() || watcher.ending.hasFired()) {
+            if (node.failures.isNodeLost() || scope.hasFired()) {
                 return;
             }
             if (failure != null) {
@@ -122,6 +136,10 @@ final class Ends {
     }
 
     void stop(Waiter caller, Ref ref) {
+        if (ref.id().isStepped()) {
+            node.stepping.stop(ref.id());
+            return;
+        }
         if (ref instanceof ChareRef chare) {
             node.peers.tell(chare.node(), new Stop(new Cohort(chare.id(), new int[] {chare.index()})));
             return;
@@ -129,7 +147,9 @@ final class Ends {
         CollectionRef collection = (CollectionRef) ref;
         try {
             // Warn all members first, or one could see a stopped sibling end, and fail because of it.
-            caller.await(askHosts(collection, PrepareToStop::new), () -> "to stop " + ref);
+            caller.await(
+                    askHosts(collection, (head, cohort) -> node.peers.ask(head.node(), new PrepareToStop(cohort))),
+                    () -> "to stop " + ref);
         } finally {
             for (int rank = 0; rank < collection.roster().ranks(); rank++) {
                 node.peers.tell(collection.roster().node(rank), new Stop(collection.cohort(rank)));

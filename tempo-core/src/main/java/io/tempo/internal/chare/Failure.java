@@ -1,5 +1,6 @@
 package io.tempo.internal.chare;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.ChareFailedException;
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class Failure {
     final ChareRef culprit;
     final String summary;
+    /** The stepped array whose rollback undoes this failure, if there is one. */
+    final @Nullable Id owner;
+
     private final long atNanos;
     private final boolean isMereEnd;
 
@@ -21,7 +25,8 @@ final class Failure {
 
     private transient volatile @Nullable Throwable cause;
 
-    private Failure(Node node, ChareRef culprit, String summary, Throwable cause) {
+    private Failure(Node node, ChareRef culprit, @Nullable Id owner, String summary, Throwable cause) {
+        this.owner = owner;
         this.culprit = culprit;
         this.summary = summary;
         this.atNanos = node.scheduler.nowNanos();
@@ -30,17 +35,23 @@ final class Failure {
         this.cause = cause;
     }
 
-    static Failure of(Node node, ChareRef culprit, Throwable thrown) {
+    static Failure of(Node node, ChareRef culprit, @Nullable Id owner, Throwable thrown) {
         Throwable original = thrown instanceof PeerFailedException ? thrown.getCause() : null;
         String where = node.count == 1 ? "" : " on node " + node.index;
         String summary = culprit.describe() + " failed" + where + ": " + describe(thrown);
-        return new Failure(node, culprit, summary, requireNonNullElse(original, thrown));
+        return new Failure(node, culprit, owner, summary, requireNonNullElse(original, thrown));
+    }
+
+    /** Returns the failure of a chare that threw nothing itself. */
+    static Failure ofRuntime(Node node, ChareRef culprit, TempoException problem) {
+        return new Failure(node, culprit, null, requireNonNull(problem.getMessage()), problem);
     }
 
     static Failure ofLostNode(Node node, int lost, String reason) {
-        ChareRef culprit = new ChareRef(new Id(node.job, lost, -1, Id.Kind.NODE, ""), 0, ChareRef.OWN_CONTEXT, lost);
+        ChareRef culprit =
+                new ChareRef(new Id(node.job, lost, Long.MIN_VALUE, Id.Kind.NODE, ""), 0, ChareRef.OWN_CONTEXT, lost);
         String summary = "node " + lost + " is lost: " + reason;
-        return new Failure(node, culprit, summary, new TempoException(summary));
+        return new Failure(node, culprit, null, summary, new TempoException(summary));
     }
 
     private static String describe(Throwable thrown) {

@@ -104,6 +104,12 @@ final class Failures {
         untold.remove(id);
     }
 
+    /** Forgets the failures in the steps that a stepped array takes again. */
+    synchronized void forgive(Id array) {
+        told.remove(array);
+        untold.values().removeIf(failure -> array.equals(failure.owner));
+    }
+
     /** Throws, for a {@code join} or an {@code await}, if the outcome is a failure. */
     void throwIfFailed(Outcome outcome) {
         checkNoNodeLost(true);

@@ -1,15 +1,32 @@
 package io.tempo.internal.chare;
 
+import io.tempo.ArrayProxy;
+import io.tempo.ArraySpec;
 import io.tempo.DeadlockException;
 import io.tempo.Inbox;
+import io.tempo.Steps;
 import io.tempo.Tempo;
 import io.tempo.internal.address.Id;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The runtime and its main chare, as the host program sees them. */
 final class MainView extends ChareView implements Tempo {
 
     MainView(Cell cell) {
         super(cell, cell.ref);
+    }
+
+    @Override
+    public ArrayProxy array(ArraySpec spec, Steps<?, ?> steps) {
+        cell.enter();
+        return (ArrayProxy) node.stepping.create(cell, spec, steps, false, ref -> {});
+    }
+
+    @Override
+    public <R extends @Nullable Object> List<R> compute(ArraySpec spec, Steps<?, R> steps) {
+        cell.enter();
+        return this.<R>resultsOf(node.stepping.create(cell, spec, steps, true, node.results::expect), spec.size());
     }
 
     @Override

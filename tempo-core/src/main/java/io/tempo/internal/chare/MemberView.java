@@ -200,6 +200,24 @@ final class MemberView extends ChareView implements Member, HiddenMail {
         return ((ChareRef) chare).node() == node.index;
     }
 
+    @Override
+    public void moveTo(int target) {
+        cell.enter();
+        Stint stint =
+                address.id().isStepped() ? node.stepping.station(address.id()).stint() : null;
+        if (stint == null) {
+            cell.checkStopped();
+            throw new IllegalStateException(address + " cannot move, since its array was not made from Steps.");
+        }
+        stint.wishToMove(address.index(), node.checkNode(target));
+    }
+
+    /** Meets all members between two steps, and returns the flags that any of them gave. */
+    int endStep(String kind, int flags) {
+        cell.endStep();
+        return run(Reduction.<Integer>toAll(enter(), index, kind, flags, Op.or()), null);
+    }
+
     private <R extends @Nullable Object> Pending<R> begin(Collective<R> part, @Nullable Object given) {
         record(part, given, now(node.recorder), Latecomer.UNKNOWN);
         Meeting current = meeting;

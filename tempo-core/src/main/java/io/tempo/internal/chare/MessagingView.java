@@ -65,13 +65,15 @@ abstract class MessagingView implements Chare {
     @Override
     public <T extends @Nullable Object> Scheduled sendAfter(Duration delay, ChareProxy to, Tag<T> tag, T value) {
         cell.enter();
-        return Timer.start(cell, delay, false, node.post.prepare(address, (ChareRef) node.resolve(to), tag, value));
+        return Timer.start(
+                cell, delay, false, node.post.prepare(cell, address, (ChareRef) node.resolve(to), tag, value));
     }
 
     @Override
     public <T extends @Nullable Object> Scheduled sendEvery(Duration period, ChareProxy to, Tag<T> tag, T value) {
         cell.enter();
-        return Timer.start(cell, period, true, node.post.prepare(address, (ChareRef) node.resolve(to), tag, value));
+        return Timer.start(
+                cell, period, true, node.post.prepare(cell, address, (ChareRef) node.resolve(to), tag, value));
     }
 
     @Override

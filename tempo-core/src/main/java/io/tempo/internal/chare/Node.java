@@ -52,7 +52,9 @@ public final class Node {
     final Results results = new Results(this);
     final Ends ends = new Ends(this);
     final Failures failures = new Failures(this);
-    final Census census = new Census(this);
+    final Losses losses = new Losses(this);
+    final Stepping stepping;
+    final Census census;
     final Shutdown shutdown = new Shutdown(this);
 
     final int maxArraySize;
@@ -77,6 +79,8 @@ public final class Node {
         recorder = settings.recording().isOn()
                 ? new Recorder(scheduler::nowNanos, settings.recording().eventsOn(count))
                 : null;
+        census = new Census(this, count);
+        stepping = new Stepping(this, settings);
         pressure = new Pressure(this, settings);
         post = new Post(this, count);
         peers = new Peers(this, environment);
@@ -159,6 +163,7 @@ public final class Node {
                 wire;
                 Management shown = management) {
             peers.close();
+            stepping.release();
         }
     }
 }

@@ -10,10 +10,10 @@ import io.tempo.internal.trace.TraceWriter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Node 0's part in a profile or a trace: it sets the nodes' clocks at the start, and collects their records at the end. */
 final class Observatory implements Consumer<Steadfast> {
@@ -96,7 +96,7 @@ final class Observatory implements Consumer<Steadfast> {
 
     @Override
     public void accept(Steadfast closer) {
-        List<Signal<Recording>> answers = Arrays.stream(node.peers.allNodes())
+        List<Signal<Recording>> answers = IntStream.range(0, node.count)
                 .mapToObj(peer -> node.peers.ask(peer, new Collect()))
                 .toList();
         closer.awaitThroughInterrupts(Signal.all(answers), "for the nodes' records", node.deadlineAfter(PATIENCE));

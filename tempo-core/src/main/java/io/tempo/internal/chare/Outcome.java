@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 record Outcome(@Nullable Failure collectionFailure, boolean threw) {
     static final Outcome CLEAN = new Outcome(null, false);
 
+    /** What stands in for the answer of a lost node. No chare ends so. */
+    static final Outcome UNKNOWN = new Outcome(null, true);
+
     static Outcome of(@Nullable Failure collectionFailure, boolean threw) {
         return collectionFailure == null ? CLEAN : new Outcome(collectionFailure, threw);
     }

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 
 /** This node's dealings with the others: what goes onto the links, and where it goes when it comes off them. */
@@ -22,8 +21,8 @@ final class Peers implements Links.Receiver {
 
     private final Node node;
     private final Links links;
-    private final LongAdder packetsSent = new LongAdder();
-    private final LongAdder packetsReceived = new LongAdder();
+    private final PeerTally packetsSent;
+    private final PeerTally packetsReceived;
     private final AtomicLong tickets = new AtomicLong();
     private final Map<Long, Asked<?>> unanswered = new ConcurrentHashMap<>();
     private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
@@ -42,6 +41,8 @@ final class Peers implements Links.Receiver {
     Peers(Node node, Environment environment) {
         this.node = node;
         this.controlCodec = new Codec(environment.classLoader(), Integer.MAX_VALUE - 8, CONTROL_DEPTH);
+        this.packetsSent = new PeerTally(environment.wire().nodes());
+        this.packetsReceived = new PeerTally(environment.wire().nodes());
         this.links = new Links(environment.wire(), environment.scheduler(), this);
     }
 
@@ -53,14 +54,22 @@ final class Peers implements Links.Receiver {
         links.close();
     }
 
+    /** Returns the nodes that are not lost, in order. */
     int[] allNodes() {
-        return IntStream.range(0, node.count).toArray();
+        return IntStream.range(0, node.count)
+                .filter(peer -> lost.isEmpty() || !lost.contains(peer))
+                .toArray();
+    }
+
+    /** Gives a node up, as if the wire had reported its loss. */
+    void lose(int peer, String reason) {
+        links.lose(peer, reason);
     }
 
     /** Sends a packet from {@link Packets} to another node. */
     void send(int peer, byte[]... parts) {
         if (!Packets.isObservation(parts)) {
-            packetsSent.increment();
+            packetsSent.count(peer);
             if (node.recorder != null) {
                 node.recorder.countPacket(peer, parts);
             }
@@ -74,12 +83,12 @@ final class Peers implements Links.Receiver {
 
     /** Counts a packet before it leaves. Observations are left out. */
     long packetsSent() {
-        return packetsSent.sum();
+        return packetsSent.sumOver(allNodes());
     }
 
     /** Counts a packet once it has had its effect. Observations are left out. */
     long packetsReceived() {
-        return packetsReceived.sum();
+        return packetsReceived.sumOver(allNodes());
     }
 
     /** Holds a sender back while the link to another node is full. The link empties whatever the chares there do. */
@@ -164,16 +173,19 @@ final class Peers implements Links.Receiver {
     public void onMessage(int peer, byte[][] parts) {
         Packets.dispatch(node, peer, parts);
         if (!Packets.isObservation(parts)) {
-            packetsReceived.increment();
+            packetsReceived.count(peer);
         }
     }
 
     @Override
     public void onNodeLost(int peer, String reason) {
         // The failure comes first, or a join could get the lost node's stand-in answer and take it for a clean end.
-        node.failures.onNodeLost(peer, reason);
+        if (!node.losses.absorb(peer, reason)) {
+            node.failures.onNodeLost(peer, reason);
+        }
         lost.add(peer);
         giveUpOn(peer);
+        node.stepping.onLoss();
         if (peer == 0) {
             node.shutdown.onMainNodeLost();
         }

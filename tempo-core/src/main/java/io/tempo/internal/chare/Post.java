@@ -28,8 +28,16 @@ final class Post {
         this.bytesSinceLook = new long[nodes];
     }
 
-    void send(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value, boolean isGivenUp) {
+    void send(Cell sender, ChareRef source, ChareRef address, Tag<?> tag, @Nullable Object value, boolean isGivenUp) {
         requireNonNull(tag, "tag");
+        ChareRef target = address;
+        if (address.id().isStepped()) {
+            if (!address.id().equals(sender.ref.id())) {
+                sendThroughGate(sender, source, address, tag, value);
+                return;
+            }
+            target = placed(address, requireNonNull(sender.branch.collection));
+        }
         // Wait before copying, so that a thousand held-back senders do not each hold a copy.
         node.pressure.awaitReceiver(sender, target);
         if (target.node() == node.index) {
@@ -53,14 +61,64 @@ final class Post {
         }
     }
 
+    private static ChareRef placed(ChareRef member, CollectionRef where) {
+        return where.at(member.index()).inContext(member.context());
+    }
+
+    /** The value is encoded, since the member may be on any node by the time that the gate lets it through. */
+    private void sendThroughGate(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
+        Gate gate = node.stepping.station(target.id()).gate;
+        node.pressure.awaitReceiver(sender, target);
+        node.pressure.awaitGate(sender, gate, target.id());
+        int host = gate.nodeOf(target);
+        awaitLink(sender, host);
+        byte[] encoded = node.codec.encode(value);
+        node.pressure.checkRoom(sender, host, encoded.length);
+        count(sender, 1, encoded.length);
+        if (node.recorder != null) {
+            node.recorder.sent(source, target, tag, encoded.length);
+        }
+        int lookFor = sender.takeLook() ? node.index : NO_LOOK;
+        gate.post(letter(sender, target.id(), where -> forward(source, placed(target, where), tag, encoded, lookFor)));
+    }
+
+    private Gate.Letter letter(Cell sender, Id array, Consumer<CollectionRef> delivery) {
+        return new Gate.Letter(delivery, node.stepping.savesCheckpoints() && !array.equals(sender.branch.owner));
+    }
+
+    private void awaitLink(Cell sender, int host) {
+        if (host != node.index) {
+            node.peers.awaitRoom(sender, host);
+        }
+    }
+
+    private void forward(ChareRef source, ChareRef target, Tag<?> tag, byte[] encoded, int lookFor) {
+        if (target.node() == node.index) {
+            deliver(
+                    target.id(),
+                    target.index(),
+                    new Envelope(target.context(), source, tag, node.codec.wrap(encoded), encoded.length),
+                    lookFor);
+        } else {
+            node.peers.send(target.node(), Packets.message(source, target, tag, encoded));
+        }
+    }
+
     private static void count(Cell sender, int messages, int bytesEach) {
         sender.messagesSent += messages;
         sender.bytesSent += (long) messages * bytesEach;
     }
 
     /** Copies a value now, and returns what sends it, any number of times, from any thread and without waiting. */
-    Runnable prepare(ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
+    Runnable prepare(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
         requireNonNull(tag, "tag");
+        if (target.id().isStepped()) {
+            byte[] encoded = node.codec.encode(value);
+            Gate gate = node.stepping.station(target.id()).gate;
+            Gate.Letter letter =
+                    letter(sender, target.id(), where -> forward(source, placed(target, where), tag, encoded, NO_LOOK));
+            return () -> gate.post(letter);
+        }
         if (target.node() != node.index) {
             byte[][] packet = Packets.message(source, target, tag, node.codec.encode(value));
             return () -> node.peers.send(target.node(), packet);
@@ -73,16 +131,20 @@ final class Post {
                 NO_LOOK);
     }
 
-    void sendAll(Cell sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value) {
+    void sendAll(
+            Cell sender, ChareRef source, CollectionRef address, long context, Tag<?> tag, @Nullable Object value) {
         requireNonNull(tag, "tag");
-        node.pressure.awaitReceivers(sender, target);
+        node.pressure.awaitReceivers(sender, address);
+        Gate gate = address.id().isStepped() ? node.stepping.station(address.id()).gate : null;
+        if (gate != null) {
+            node.pressure.awaitGate(sender, gate, address.id());
+        }
+        CollectionRef target = gate == null ? address : gate.placed(address);
         int[] hosts = target.roster().nodes();
-        boolean staysHere = hosts.length == 1 && hosts[0] == node.index;
+        boolean staysHere = gate == null && hosts.length == 1 && hosts[0] == node.index;
         // All that can throw comes before the first delivery.
         for (int host : hosts) {
-            if (host != node.index) {
-                node.peers.awaitRoom(sender, host);
-            }
+            awaitLink(sender, host);
         }
         byte[] encoded = staysHere ? null : node.codec.encode(value);
         Object packed = encoded == null ? node.codec.packForMany(value) : node.codec.wrap(encoded);
@@ -94,14 +156,27 @@ final class Post {
         for (int index = 0; node.recorder != null && index < target.size(); index++) {
             node.recorder.sent(source, target.at(index).inContext(context), tag, Codec.sizeOf(packed));
         }
-        for (int rank = 0; rank < hosts.length; rank++) {
-            if (hosts[rank] == node.index) {
-                Fan fan = new Fan(target.cohort(rank), target.roster().count(rank), context);
-                deliverToAll(fan, source, tag, packed, sender.takeLook() ? node.index : NO_LOOK);
-            } else {
-                node.peers.send(
-                        hosts[rank], Packets.messageToAll(source, target, context, rank, tag, requireNonNull(encoded)));
+        int lookFor = sender.takeLook() ? node.index : NO_LOOK;
+        Consumer<CollectionRef> fanOut = members -> {
+            for (int rank = 0; rank < members.roster().ranks(); rank++) {
+                int host = members.roster().node(rank);
+                if (host == node.index) {
+                    deliverToAll(
+                            new Fan(members.cohort(rank), members.roster().count(rank), context),
+                            source,
+                            tag,
+                            packed,
+                            lookFor);
+                } else {
+                    node.peers.send(
+                            host, Packets.messageToAll(source, members, context, rank, tag, requireNonNull(encoded)));
+                }
             }
+        };
+        if (gate == null) {
+            fanOut.accept(target);
+        } else {
+            gate.post(letter(sender, address.id(), where -> fanOut.accept(address.placedAs(where))));
         }
     }
 

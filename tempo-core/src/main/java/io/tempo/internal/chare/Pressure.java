@@ -3,6 +3,7 @@ package io.tempo.internal.chare;
 import io.tempo.LimitExceededException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.settings.Settings;
 import io.tempo.spi.Wait;
 import java.time.Duration;
@@ -73,6 +74,20 @@ final class Pressure {
         if (hold != null && !sender.isAt(target)) {
             sender.await(hold, Wait.in(HELD, () -> "for " + target + " to catch up with its messages"), deadline());
         }
+    }
+
+    /** Delays a sender while a stepped array is being saved or moved. */
+    void awaitGate(Cell sender, Gate gate, Id array) {
+        if (!gate.opening().hasFired()) {
+            sender.await(gate.opening(), Wait.in(HELD, () -> "for " + array + " to be saved or moved"), deadline());
+        }
+    }
+
+    /** A lost node will never lift its blocks. Lifting another's on a slow chare does no harm. */
+    void liftBlocks(int lost) {
+        blocked.keySet().stream()
+                .filter(key -> key instanceof ChareRef || key.equals(lost))
+                .forEach(key -> new Block(key, false).applyOn(node));
     }
 
     /** Delays a sender whose receivers are slow. */

@@ -16,6 +16,7 @@ import io.tempo.internal.address.Roster;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Creates chares and collections, here and on other nodes. */
 final class Spawner {
@@ -36,7 +37,7 @@ final class Spawner {
     /** Creates a chare that a thread of the host program drives. */
     Cell host(Id.Kind kind) {
         ChareRef ref = new ChareRef(nextId(kind, ""), 0, ChareRef.OWN_CONTEXT, node.index);
-        Branch branch = new Branch(node, ref);
+        Branch branch = new Branch(node, ref, null);
         Cell cell = requireNonNull(branch.cell(0));
         node.directory.add(branch);
         return cell;
@@ -50,14 +51,19 @@ final class Spawner {
     }
 
     Ref collection(Cell creator, Id.Kind kind, ArraySpec spec, Program program, Consumer<Ref> beforeStart) {
-        if (spec.size() > node.maxArraySize && kind == Id.Kind.ARRAY) {
-            throw new LimitExceededException("An array of " + spec.size() + " members is more than the "
-                    + node.maxArraySize + " that tempo.limits.array-size allows. A member takes about 2 KB of heap.");
-        }
-        Placement placement = (Placement) spec.placement(node.count);
+        Placement placement =
+                kind == Id.Kind.ARRAY ? node.losses.avoid(placementOf(spec)) : (Placement) spec.placement(node.count);
         int[] hosts = new Roster(placement).nodes();
         return create(
                 creator, hosts, () -> CollectionRef.of(nextId(kind, spec.name()), placement), program, beforeStart);
+    }
+
+    Placement placementOf(ArraySpec array) {
+        if (array.size() > node.maxArraySize) {
+            throw new LimitExceededException("An array of " + array.size() + " members is more than the "
+                    + node.maxArraySize + " that tempo.limits.array-size allows. A member takes about 2 KB of heap.");
+        }
+        return (Placement) array.placement(node.count);
     }
 
     private Id nextId(Id.Kind kind, String name) {
@@ -66,10 +72,11 @@ final class Spawner {
 
     private Ref create(Cell creator, int[] hosts, Supplier<Ref> address, Program program, Consumer<Ref> beforeStart) {
         requireNonNull(program.code, "body");
+        Id owner = creator.branch.owner;
         if (hosts.length == 1 && hosts[0] == node.index) {
             Ref ref = address.get();
             beforeStart.accept(ref);
-            start(register(ref), program);
+            start(register(ref, owner), program);
             return ref;
         }
         boolean isHost = false;
@@ -77,6 +84,7 @@ final class Spawner {
             if (host == node.index) {
                 isHost = true;
             } else {
+                node.losses.checkNotLost(host);
                 node.peers.awaitRoom(creator, host);
             }
         }
@@ -87,9 +95,12 @@ final class Spawner {
         synchronized (this) {
             ref = address.get();
             beforeStart.accept(ref);
-            local = isHost ? register(ref) : null;
-            node.census.countCreationsSent(isHost ? hosts.length - 1 : hosts.length);
-            node.peers.tellOthers(hosts, new Create(ref, code, program.hasResult));
+            local = isHost ? register(ref, owner) : null;
+            node.census.countCreationsSent(hosts);
+            node.peers.tellOthers(hosts, new Create(ref, owner, code, program.hasResult));
+        }
+        if (node.stepping.savesCheckpoints() && !creator.branch.isUndoneByRollback()) {
+            node.losses.insure(ref);
         }
         if (local != null) {
             start(local, program);
@@ -97,18 +108,21 @@ final class Spawner {
         return ref;
     }
 
-    private Branch register(Ref ref) {
-        Branch branch = new Branch(node, ref);
+    Branch register(Ref ref, @Nullable Id owner) {
+        Branch branch = new Branch(node, ref, owner);
         node.directory.add(branch);
+        if (owner != null && node.stepping.station(owner).isRollingBack()) {
+            branch.stop();
+        }
         return branch;
     }
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Create(Ref ref, byte[] code, boolean hasResult) implements Notice {
+    private record Create(Ref ref, @Nullable Id owner, byte[] code, boolean hasResult) implements Notice {
         @Override
         public void applyOn(Node node) {
-            Branch branch = node.spawner.register(ref);
-            node.census.countCreationReceived();
+            Branch branch = node.spawner.register(ref, owner);
+            node.census.countCreationReceived(ref.id().creator());
             // Decoding runs the program's class initialisers, which the link's thread cannot wait for.
             node.scheduler
                     .newStrand("starter of " + ref, () -> node.spawner.start(branch, decode(node)))

@@ -39,7 +39,7 @@ final class Timer implements Scheduled, NodeBound {
         }
         Timer timer = new Timer(sender, isPeriodic ? TimeUnit.NANOSECONDS.convert(delay) : 0, send);
         timer.count.incrementAndGet();
-        Signal<Outcome>.Subscription end = sender.ending.subscribe(outcome -> timer.cancel());
+        Signal<Outcome>.Subscription end = sender.scope().subscribe(outcome -> timer.cancel());
         timer.over.subscribe(ignored -> end.cancel());
         timer.fireAt(sender.node.deadlineAfter(delay));
         return timer;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies a record through its canonical constructor. */
 final class ComponentsSerializer extends Serializer<Object> {
-    private final List<Field> components;
+    final List<Field> components;
     private final Constructor<?> constructor;
 
     ComponentsSerializer(Class<?> type) {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * extends one of the JDK's, even where that has only transient fields.
  */
 final class FieldsSerializer extends Serializer<Object> {
-    private final List<Field> fields;
+    final List<Field> fields;
 
     /** What a Serializable class puts in the place of each copy, as a singleton does. */
     private final @Nullable Method readResolve;

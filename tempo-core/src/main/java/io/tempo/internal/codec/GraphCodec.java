@@ -12,7 +12,11 @@ final class GraphCodec {
     private static final int KEPT_BUFFER_BYTES = 1 << 16;
 
     static {
-        // Otherwise Kryo tries out sun.misc.Unsafe as it loads, and the JDK prints a warning. Tempo never uses it.
+        keepKryoSafe();
+    }
+
+    /** Otherwise Kryo tries out sun.misc.Unsafe as it loads, and the JDK prints a warning. Tempo never uses it. */
+    static void keepKryoSafe() {
         System.getProperties().putIfAbsent("kryo.unsafe", "false");
     }
 

@@ -107,7 +107,7 @@ public enum PrimitiveArray {
         return read(encoded, 0, encoded.length);
     }
 
-    private void write(Object array, int from, int count, byte[] target, int at) {
+    void write(Object array, int from, int count, byte[] target, int at) {
         ByteBuffer bytes = ByteBuffer.wrap(target, at, count * elementBytes).order(ByteOrder.LITTLE_ENDIAN);
         switch (this) {
             case DOUBLES -> bytes.asDoubleBuffer().put((double[]) array, from, count);

@@ -19,9 +19,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -49,6 +51,9 @@ final class ValueKryo extends Kryo {
 
     private static final Set<String> SERIALIZATION_HOOKS = Set.of("writeObject", "readObject", "writeReplace");
 
+    /** The classes whose serializers it has picked, apart from Kryo's built-in ones. */
+    final Map<Class<?>, Serializer<?>> met = new HashMap<>();
+
     private final References references;
     private final List<Runnable> whenWhole = new ArrayList<>();
 
@@ -74,7 +79,12 @@ final class ValueKryo extends Kryo {
 
     @Override
     public Serializer<?> getDefaultSerializer(@SuppressWarnings("rawtypes") Class rawType) {
-        Class<?> type = rawType;
+        Serializer<?> picked = pickSerializer(rawType);
+        met.put(rawType, picked);
+        return picked;
+    }
+
+    private Serializer<?> pickSerializer(Class<?> type) {
         if (type.isArray()
                 || Enum.class.isAssignableFrom(type)
                 || KNOWN_TO_KRYO.contains(type)

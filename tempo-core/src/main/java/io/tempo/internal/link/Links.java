@@ -55,18 +55,27 @@ public final class Links {
 
             @Override
             public void onNodeLost(int peer, String reason) {
-                if (lost.add(peer)) {
-                    receiver.onNodeLost(peer, reason);
-                    to(peer).close();
-                }
+                lose(peer, reason);
             }
         });
+    }
+
+    /** Tells the receiver, once, that a peer is gone, and takes in nothing more from it. */
+    public void lose(int peer, String reason) {
+        if (lost.add(peer)) {
+            receiver.onNodeLost(peer, reason);
+            to(peer).close();
+        }
     }
 
     private Link to(int peer) {
         Link link = links.get(peer);
         if (link == null) {
-            links.compareAndSet(peer, null, new Link(peer, wire, scheduler, parts -> receiver.onMessage(peer, parts)));
+            links.compareAndSet(peer, null, new Link(peer, wire, scheduler, parts -> {
+                if (lost.isEmpty() || !lost.contains(peer)) {
+                    receiver.onMessage(peer, parts);
+                }
+            }));
             link = requireNonNull(links.get(peer));
             if (isClosed) {
                 link.close();

@@ -1,6 +1,7 @@
 package io.tempo.internal.settings;
 
 import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import java.time.Duration;
 
@@ -20,7 +21,8 @@ public record Settings(
         int maxArraySize,
         boolean detectsDeadlock,
         boolean usesJmx,
-        RecordingSettings recording) {
+        RecordingSettings recording,
+        StepSettings steps) {
     /** Resolves a job's settings: {@code overrides}, then system properties, then files. */
     public static Config load(Config overrides, ClassLoader classLoader) {
         Config resolved = overrides
@@ -48,6 +50,7 @@ public record Settings(
                 config.getInt("tempo.limits.array-size"),
                 config.getBoolean("tempo.deadlock-detection"),
                 config.getBoolean("tempo.jmx"),
-                RecordingSettings.of(config));
+                RecordingSettings.of(config),
+                StepSettings.of(config));
     }
 }

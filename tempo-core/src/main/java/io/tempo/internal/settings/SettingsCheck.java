@@ -34,6 +34,8 @@ public final class SettingsCheck {
             entry("tempo.limits.message-size", Rule.sizeUpTo(2000)),
             entry("tempo.collectives.segment-size", Rule.autoOrSizeUpTo(1024)),
             entry("tempo.limits.unread-bytes", Rule.autoOrSizeUpTo(1 << 24)),
+            entry("tempo.checkpoint.every-steps", Rule.wholeNumber(0, Long.MAX_VALUE)),
+            entry("tempo.balance.threshold", Rule.numberBetween(0, 1)),
             entry("tempo.trace.max-events", Rule.wholeNumber(1, 30_000_000)),
             entry("tempo.simulation.cores", Rule.wholeNumber(1, 1 << 16)),
             entry("tempo.simulation.computing", Rule.oneOf(List.of("declared", "measured"))),
@@ -67,6 +69,7 @@ public final class SettingsCheck {
         config.root().forEach(check::checkTopLevelKey);
         if (check.problems.isEmpty()) {
             check.checkTransportFitsNodes();
+            check.checkCheckpointsHaveAFolder();
         }
         if (!check.problems.isEmpty()) {
             throw new ConfigException.Generic(String.join(System.lineSeparator(), check.problems));
@@ -79,6 +82,17 @@ public final class SettingsCheck {
         if (nodes > 1 && config.getString("tempo.transport").equals("local")) {
             String allowed = "auto, pekko or simulated when tempo.nodes is " + nodes;
             reportWrongValue("tempo.transport", config.getValue("tempo.transport"), allowed);
+        }
+    }
+
+    /** Whoever asks for checkpoints believes that the job is safe. */
+    private void checkCheckpointsHaveAFolder() {
+        for (String path : List.of("tempo.checkpoint.every-steps", "tempo.checkpoint.period")) {
+            boolean isAskedFor = !config.getString(path).equals(defaults.getString(path))
+                    && !config.getDuration(path).isZero();
+            if (isAskedFor && config.getString("tempo.checkpoint.directory").isEmpty()) {
+                report(config.getValue(path), path + " needs tempo.checkpoint.directory, which is not set.");
+            }
         }
     }
 

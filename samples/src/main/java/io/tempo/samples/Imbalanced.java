@@ -1,0 +1,100 @@
+package io.tempo.samples;
+
+import io.tempo.Computation;
+import io.tempo.Member;
+import io.tempo.Steps;
+import io.tempo.Tempo;
+import io.tempo.samples.support.Positive;
+import java.io.PrintWriter;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/**
+ * Members that turn a random number generator, those on node 0 with 90% of the turns. Tempo finds that out and moves
+ * some. For comparison, the same work then runs spread evenly.
+ */
+@Command(name = "imbalanced", description = "Starts with 90%% of the work on node 0: load balancing.")
+public final class Imbalanced implements Sample {
+    private static final int TURNS_PER_STEP = 40_000_000;
+    private static final BigInteger MULTIPLIER = BigInteger.valueOf(6364136223846793005L);
+
+    @Option(
+            names = "--steps",
+            paramLabel = "K",
+            description = "The number of steps (default: 200).",
+            converter = Positive.class)
+    private int steps = 200;
+
+    /** A member's generator, and what it has seen of each step. */
+    private record Work(long turnsPerStep, long value, List<Duration> starts, List<Integer> nodes) {}
+
+    @Override
+    public int defaultElements(int nodes) {
+        return 40 * nodes;
+    }
+
+    @Override
+    public boolean run(Tempo tempo, int elements, PrintWriter out) {
+        int heavy = Math.ceilDiv(elements, Math.max(2, tempo.nodes()));
+        List<Work> uneven = tempo.compute(
+                elements, work(steps, self -> self.index() < heavy ? 0.9 / heavy : 0.1 / (elements - heavy)));
+        List<Work> even = tempo.compute(elements, work(Math.ceilDiv(steps, 4), self -> 1.0 / elements));
+
+        int[] moves = IntStream.range(1, steps)
+                .filter(step ->
+                        uneven.stream().anyMatch(work -> !work.nodes.get(step).equals(work.nodes.get(step - 1))))
+                .toArray();
+        List<Duration> starts = uneven.getFirst().starts;
+        if (moves.length == 0) {
+            out.printf(Locale.ROOT, "unmoved = %.1f ms a step%n", medianMillis(starts));
+            out.println("To see members move, try: --nodes 2 --jvm -XX:ActiveProcessorCount=1");
+        } else {
+            out.printf(Locale.ROOT, "before balancing = %.1f ms a step%n", medianMillis(starts.subList(0, moves[0])));
+            out.printf(
+                    Locale.ROOT, "after balancing = %.1f ms a step%n", medianMillis(starts.subList(moves[0], steps)));
+        }
+        out.printf(Locale.ROOT, "spread evenly = %.1f ms a step%n", medianMillis(even.getFirst().starts));
+        return uneven.stream()
+                .allMatch(work -> work.value
+                        == MULTIPLIER
+                                .modPow(BigInteger.valueOf(work.turnsPerStep * steps), BigInteger.TWO.pow(64))
+                                .longValue());
+    }
+
+    private static Steps<Work, Work> work(int steps, Computation<Member, Double> share) {
+        return Steps.<Work>of(
+                steps,
+                self -> new Work(Math.round(TURNS_PER_STEP * share.run(self)), 1, new ArrayList<>(), new ArrayList<>()),
+                (self, work, step) -> {
+                    work.starts.add(self.now());
+                    work.nodes.add(self.node());
+                    self.declareWork(Duration.ofNanos(work.turnsPerStep));
+                    return new Work(
+                            work.turnsPerStep, turn(work.value, (int) work.turnsPerStep), work.starts, work.nodes);
+                });
+    }
+
+    private static long turn(long from, int turns) {
+        long multiplier = MULTIPLIER.longValue();
+        long value = from;
+        for (int turn = 0; turn < turns; turn++) {
+            value *= multiplier;
+        }
+        return value;
+    }
+
+    private static double medianMillis(List<Duration> starts) {
+        double[] sorted = IntStream.range(1, starts.size())
+                .mapToDouble(
+                        step -> starts.get(step).minus(starts.get(step - 1)).toNanos() / 1e6)
+                .sorted()
+                .toArray();
+        return sorted.length == 0 ? Double.NaN : sorted[sorted.length / 2];
+    }
+}

@@ -1,0 +1,61 @@
+package io.tempo;
+
+import io.tempo.internal.chare.Recipe;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The code of an array's members, as a state and a step. Between two steps a member is only its state and its unread
+ * messages, so Tempo can save it, restore it and move it to another node.
+ *
+ * <pre>{@code
+ * Steps<double[], double[]> solver = Steps.of(1000, self -> firstGuess(self), (self, x, step) -> improve(self, x));
+ * List<double[]> parts = tempo.compute(64, solver);
+ * }</pre>
+ *
+ * <p>The state must be a value that could be sent. A step may make any Tempo call, but its {@code self}, splits,
+ * {@link Pending}s, timers and watches are good only until it returns. All members meet after each step, and they end
+ * together. Instances are immutable. Do not implement this interface: it will gain methods.
+ *
+ * @param <S> a member's state
+ * @param <R> a member's result
+ */
+public interface Steps<S extends @Nullable Object, R extends @Nullable Object> {
+    /**
+     * Describes members that make their state with {@code start}, take {@code count} steps, and have their last state
+     * as their result. A job that resumes from a checkpoint does not run {@code start}.
+     */
+    static <S extends @Nullable Object> Steps<S, S> of(long count, Computation<Member, S> start, Step<S> step) {
+        return Recipe.<S>of(count, start, step);
+    }
+
+    /** Ends the steps early, as soon as the condition holds for the state of every member. */
+    Steps<S, R> until(Condition<S> isDone);
+
+    /** Gives each member another result than its last state. */
+    <T extends @Nullable Object> Steps<S, T> finish(Finish<S, T> finish);
+
+    /** Names the inputs that the state depends on, such as "size 1000". A checkpoint with another text is refused. */
+    Steps<S, R> describedAs(String inputs);
+
+    /** One step of one member. */
+    @FunctionalInterface
+    interface Step<S extends @Nullable Object> extends Serializable {
+        /** Returns the next state, which may be the same object. Steps count from 0. */
+        S run(Member self, S state, long step) throws Exception;
+    }
+
+    /** A test of one member's state. */
+    @FunctionalInterface
+    interface Condition<S extends @Nullable Object> extends Serializable {
+        /** Must not call Tempo or change the state. */
+        boolean holds(S state);
+    }
+
+    /** What a member does after its last step. */
+    @FunctionalInterface
+    interface Finish<S extends @Nullable Object, R extends @Nullable Object> extends Serializable {
+        /** May make any Tempo call. It runs again if the job loses a node before all members have finished. */
+        R run(Member self, S state) throws Exception;
+    }
+}

@@ -1,0 +1,125 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tempo.TempoException;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.checkpoint.DamageException;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Has every living node run an errand for one stepped array, and waits for all. No two errands overlap on a node. */
+final class Rounds {
+    final Porter porter;
+    private final Node node;
+    private final Id id;
+    private int[] living;
+
+    /** It goes to other nodes, so it must capture only values. */
+    interface Errand<A> extends Serializable {
+        A run(Station station, Porter porter) throws IOException;
+    }
+
+    /** An errand with no answer. */
+    interface Order extends Serializable {
+        void run(Station station, Porter porter) throws IOException;
+    }
+
+    /** Unwinds whatever was under way when a node was lost. */
+    static final class Setback extends RuntimeException {
+        Setback() {
+            super(null, null, false, false);
+        }
+    }
+
+    private record Reply<A>(@Nullable A answer, @Nullable String problem, boolean isDamage) {}
+
+    private record Task<A>(Id id, Errand<A> errand) implements Question<Reply<A>> {
+        @Override
+        public Signal<Reply<A>> answerOn(Node node) {
+            Signal<Reply<A>> reply = new Signal<>();
+            Porter.start(node, "porter of " + id, porter -> reply.fire(attempt(porter)));
+            return reply;
+        }
+
+        private Reply<A> attempt(Porter porter) {
+            try {
+                return new Reply<A>(errand.run(porter.node.stepping.station(id), porter), null, false);
+            } catch (IOException | RuntimeException | Error e) {
+                String where = porter.node.count == 1 || e instanceof DamageException
+                        ? ""
+                        : "on node " + porter.node.index + ", ";
+                return new Reply<A>(null, where + inWords(e), e instanceof DamageException);
+            }
+        }
+
+        @Override
+        public Reply<A> answerOfLostNode() {
+            return new Reply<A>(null, "a node is lost", false);
+        }
+    }
+
+    Rounds(Porter porter, Id id) {
+        this.porter = porter;
+        this.node = porter.node;
+        this.id = id;
+        this.living = node.peers.allNodes();
+    }
+
+    /** The message of an exception about a file is often no more than the file's name. */
+    static String inWords(Throwable thrown) {
+        return switch (thrown) {
+            case NoSuchFileException e -> "there is no " + e.getFile();
+            case AccessDeniedException e -> "permission is denied for " + e.getFile();
+            case FileAlreadyExistsException e -> e.getFile() + " is in the way";
+            case IOException e -> requireNonNullElse(e.getMessage(), e.toString());
+            case TempoException e -> requireNonNull(e.getMessage()).replaceFirst("\\.$", "");
+            default -> thrown.toString();
+        };
+    }
+
+    int[] living() {
+        return living;
+    }
+
+    /** Goes on with the nodes that are left. */
+    void acceptLosses() {
+        living = node.peers.allNodes();
+    }
+
+    boolean hasLoss() {
+        return node.peers.allNodes().length < living.length;
+    }
+
+    void checkNoLoss() {
+        porter.checkPeers();
+        if (hasLoss()) {
+            throw new Setback();
+        }
+    }
+
+    /** Returns the answers in the order of {@link #living}, or throws the first node's problem. */
+    <A> List<A> ask(Errand<A> errand) throws IOException {
+        List<Reply<A>> replies = porter.await(node.peers.askAll(living, new Task<>(id, errand)), () -> "for the nodes");
+        checkNoLoss();
+        for (Reply<A> reply : replies) {
+            if (reply.problem != null) {
+                throw reply.isDamage ? new DamageException(reply.problem) : new IOException(reply.problem);
+            }
+        }
+        return replies.stream().map(reply -> requireNonNull(reply.answer)).toList();
+    }
+
+    void order(Order order) throws IOException {
+        ask((station, there) -> {
+            order.run(station, there);
+            return true;
+        });
+    }
+}

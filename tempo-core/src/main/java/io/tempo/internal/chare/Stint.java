@@ -1,0 +1,182 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.TempoException;
+import io.tempo.internal.checkpoint.SavedMember;
+import io.tempo.internal.codec.Codec;
+import io.tempo.internal.mailbox.Envelope;
+import io.tempo.spi.Wait;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** The members of a stepped array that are on this node, for as long as the array's placement lasts. */
+final class Stint {
+    private static final int IS_NOT_DONE = 1;
+    private static final int WANTS_PAUSE = 2;
+
+    final Branch branch;
+    private final Node node;
+    private final Station.Brief brief;
+    private final long firstStep;
+
+    // Each member writes its own slot, and others read them only in a pause.
+    private final @Nullable Object[] states;
+    private final long[] loads;
+    private final Map<Integer, Integer> wishes = new ConcurrentHashMap<>();
+
+    /** The pause that the members are in, or will come to next. */
+    private volatile Pause pause;
+
+    private volatile long pauseAtNanos;
+
+    /**
+     * How the members stood when they paused.
+     *
+     * @param loads each slot's computing time since the last pause
+     * @param wishes the node to which a member wants to move, by its index
+     */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Report(long step, long[] loads, Map<Integer, Integer> wishes) {
+        /** The members have ended, and will not pause. */
+        static final Report OVER = new Report(-1, new long[0], Map.of());
+
+        boolean isOver() {
+            return step < 0;
+        }
+    }
+
+    private record Pause(AtomicInteger missing, Signal<Report> reached, Signal<Boolean> over) {
+        Pause(int members) {
+            this(new AtomicInteger(members), new Signal<>(), new Signal<>());
+        }
+    }
+
+    private Stint(Branch branch, Station.Brief brief, long firstStep) {
+        this.branch = branch;
+        this.node = branch.node;
+        this.brief = brief;
+        this.firstStep = firstStep;
+        states = new @Nullable Object[branch.slots()];
+        loads = new long[branch.slots()];
+        pause = new Pause(branch.slots());
+    }
+
+    /** Starts the members in a pause. One that is not in {@code saved} makes its state first. */
+    static Stint begin(Branch branch, Station.Brief brief, long step, Map<Integer, SavedMember> saved) {
+        Stint stint = new Stint(branch, brief, step);
+        Pause opening = stint.pause;
+        Meeting first = new Team(branch, requireNonNull(branch.collection)).firstMeeting();
+        for (int slot = 0; slot < branch.slots(); slot++) {
+            Cell cell = requireNonNull(branch.cellInSlot(slot));
+            SavedMember member = saved.remove(cell.ref.index());
+            if (member != null) {
+                stint.restore(cell, slot, member);
+            }
+            int own = slot;
+            boolean isNew = member == null;
+            cell.start(
+                    self -> stint.live((MemberView) self, own, isNew, opening),
+                    new MemberView(cell, cell.ref.index(), first));
+        }
+        branch.ending.subscribe(outcome -> stint.pause.reached.fire(Report.OVER));
+        return stint;
+    }
+
+    private void restore(Cell cell, int slot, SavedMember member) {
+        states[slot] = member.state();
+        cell.splits = member.splits();
+        for (SavedMember.Letter letter : member.mail()) {
+            cell.mailbox.deliver(new Envelope(
+                    letter.context(), letter.source(), letter.tag(), letter.value(), Codec.bytesOf(letter.value())));
+        }
+    }
+
+    /** Returns a paused member, which shares its state with the result. */
+    SavedMember capture(int slot) {
+        Cell cell = branch.cellInSlot(slot);
+        if (cell == null || branch.isStopped()) {
+            throw new TempoException("the members have ended");
+        }
+        List<SavedMember.Letter> mail = cell.mailbox.glance(Integer.MAX_VALUE).stream()
+                .map(envelope -> new SavedMember.Letter(
+                        envelope.context(),
+                        envelope.source(),
+                        envelope.tag(),
+                        envelope.payload() instanceof Ends.News news
+                                ? news.open(node)
+                                : node.codec.unpack(envelope.payload())))
+                .toList();
+        return new SavedMember(states[slot], cell.splits, mail);
+    }
+
+    /** Ends the pause. The next begins at the first boundary at which one is due, or after the delay. */
+    Signal<Report> proceed(long delayNanos) {
+        Pause last = pause;
+        Pause next = new Pause(branch.slots());
+        pauseAtNanos = node.deadlineAfter(Duration.ofNanos(delayNanos));
+        pause = next;
+        if (branch.ending.hasFired()) {
+            next.reached.fire(Report.OVER);
+        }
+        last.over.fire(true);
+        return next.reached;
+    }
+
+    void wishToMove(int index, int target) {
+        wishes.put(index, target);
+    }
+
+    @SuppressWarnings("NullAway") // The recipe's own types say whether a state may be null.
+    private void live(MemberView self, int slot, boolean isNew, Pause opening) throws Exception {
+        Recipe<@Nullable Object, @Nullable Object> recipe = brief.recipe();
+        Stopwatch stopwatch = (Stopwatch) self.cell.strand();
+        awaitEnd(opening, self.cell);
+        if (isNew) {
+            states[slot] = recipe.start().run(self);
+        }
+        stopwatch.lap();
+        for (long step = firstStep; ; step++) {
+            boolean isDone = step == recipe.count() || recipe.isDone().holds(states[slot]);
+            int news = self.endStep(
+                    "the end of a step", (isDone ? 0 : IS_NOT_DONE) | (wantsPause(step) ? WANTS_PAUSE : 0));
+            if ((news & WANTS_PAUSE) != 0) {
+                loads[slot] = stopwatch.lap();
+                pauseAt(step, self.cell);
+            }
+            if ((news & IS_NOT_DONE) == 0) {
+                break;
+            }
+            states[slot] = recipe.step().run(self, states[slot], step);
+        }
+        Object result = recipe.last().run(self, states[slot]);
+        self.endStep("the end of the array", 0);
+        if (brief.hasResult()) {
+            node.results.report(self.cell, result);
+        }
+    }
+
+    private boolean wantsPause(long step) {
+        return !wishes.isEmpty()
+                || (step > firstStep && (brief.isCheckpointDue(step) || node.scheduler.nowNanos() >= pauseAtNanos));
+    }
+
+    private void pauseAt(long step, Cell cell) {
+        Pause current = pause;
+        if (current.missing.decrementAndGet() == 0) {
+            Map<Integer, Integer> wished = new TreeMap<>(wishes);
+            wishes.clear();
+            current.reached.fire(new Report(step, loads.clone(), wished));
+        }
+        awaitEnd(current, cell);
+    }
+
+    private static void awaitEnd(Pause pause, Cell cell) {
+        cell.await(pause.over, Wait.in("pause between steps", () -> "for its array to be saved or moved"));
+    }
+}

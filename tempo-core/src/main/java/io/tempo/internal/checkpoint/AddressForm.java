@@ -1,0 +1,143 @@
+package io.tempo.internal.checkpoint;
+
+import io.tempo.Tag;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Placement;
+import io.tempo.internal.codec.StreamCodec;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The stored form of tags and proxies. A proxy of the main chare or of a stepped array is stored without its job, and
+ * so is good in the job that reads it.
+ */
+record AddressForm(int job) implements StreamCodec.Form {
+    private static final byte BLOCKS = 0;
+    private static final byte ROUND_ROBIN = 1;
+    private static final byte RUNS = 2;
+
+    /** The three kinds of collection share one layout, so their order does not matter. */
+    @Override
+    public List<Class<?>> types() {
+        return Stream.concat(
+                        Stream.<Class<?>>of(Tag.class, ChareRef.class),
+                        Arrays.stream(CollectionRef.class.getPermittedSubclasses()))
+                .toList();
+    }
+
+    @Override
+    public void write(Object value, DataOutput out) throws IOException {
+        if (value instanceof Tag<?> tag) {
+            out.writeUTF(tag.name());
+            out.writeBoolean(tag.key().isPresent());
+            out.writeLong(tag.key().orElse(0));
+        } else if (value instanceof ChareRef chare) {
+            writeId(chare.id(), out);
+            out.writeInt(chare.index());
+            out.writeLong(chare.context());
+            out.writeInt(chare.node());
+        } else {
+            CollectionRef collection = (CollectionRef) value;
+            writeId(collection.id(), out);
+            writePlacement(collection.placement(), out);
+            out.writeLong(collection.context());
+            if (collection.context() != ChareRef.OWN_CONTEXT) {
+                writeInts(
+                        IntStream.range(0, collection.size())
+                                .map(index -> collection.at(index).index())
+                                .toArray(),
+                        out);
+            }
+        }
+    }
+
+    @Override
+    public Object read(Class<?> type, DataInput in) throws IOException {
+        if (type == Tag.class) {
+            Tag<?> tag = Tag.of(in.readUTF());
+            boolean isKeyed = in.readBoolean();
+            long key = in.readLong();
+            return isKeyed ? tag.at(key) : tag;
+        }
+        Id id = readId(in);
+        if (type == ChareRef.class) {
+            return new ChareRef(id, in.readInt(), in.readLong(), in.readInt());
+        }
+        Placement placement = readPlacement(in);
+        long context = in.readLong();
+        return context == ChareRef.OWN_CONTEXT
+                ? CollectionRef.of(id, placement)
+                : CollectionRef.ofSplit(id, placement, context, readInts(in));
+    }
+
+    private void writeId(Id id, DataOutput out) throws IOException {
+        boolean outlivesJob = id.job() == job && (id.isStepped() || id.kind() == Id.Kind.MAIN);
+        out.writeBoolean(outlivesJob);
+        if (!outlivesJob) {
+            out.writeInt(id.job());
+        }
+        out.writeInt(id.creator());
+        out.writeLong(id.counter());
+        out.writeUTF(id.kind().name());
+        out.writeUTF(id.name());
+    }
+
+    private Id readId(DataInput in) throws IOException {
+        return new Id(
+                in.readBoolean() ? job : in.readInt(),
+                in.readInt(),
+                in.readLong(),
+                Id.Kind.valueOf(in.readUTF()),
+                in.readUTF());
+    }
+
+    private static void writePlacement(Placement placement, DataOutput out) throws IOException {
+        out.writeInt(placement.size());
+        switch (placement) {
+            case Placement.Blocks blocks -> {
+                out.writeByte(BLOCKS);
+                out.writeInt(blocks.nodes());
+            }
+            case Placement.RoundRobin dealt -> {
+                out.writeByte(ROUND_ROBIN);
+                out.writeInt(dealt.nodes());
+            }
+            case Placement.Runs runs -> {
+                out.writeByte(RUNS);
+                writeInts(runs.starts(), out);
+                writeInts(runs.nodes(), out);
+            }
+        }
+    }
+
+    private static Placement readPlacement(DataInput in) throws IOException {
+        int size = in.readInt();
+        return switch (in.readByte()) {
+            case BLOCKS -> new Placement.Blocks(size, in.readInt());
+            case ROUND_ROBIN -> new Placement.RoundRobin(size, in.readInt());
+            default -> new Placement.Runs(size, readInts(in), readInts(in));
+        };
+    }
+
+    private static void writeInts(int[] numbers, DataOutput out) throws IOException {
+        out.writeInt(numbers.length);
+        for (int number : numbers) {
+            out.writeInt(number);
+        }
+    }
+
+    private static int[] readInts(DataInput in) throws IOException {
+        int[] numbers = new int[in.readInt()];
+        for (int i = 0; i < numbers.length; i++) {
+            numbers[i] = in.readInt();
+        }
+        return numbers;
+    }
+}

@@ -1,0 +1,13 @@
+package io.tempo.internal.checkpoint;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+
+/** The waits for the disk. In a simulation they take virtual time, and a node can die in each. */
+public interface Disk {
+    /** Learns that so many bytes were read or written. It throws if the job is closing. */
+    void moved(long bytes);
+
+    /** Returns once what was written to a file or a folder would survive a loss of power. */
+    void sync(FileChannel channel) throws IOException;
+}

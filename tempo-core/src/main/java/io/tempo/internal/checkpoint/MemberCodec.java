@@ -1,0 +1,54 @@
+package io.tempo.internal.checkpoint;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.ChareProxy;
+import io.tempo.Tag;
+import io.tempo.internal.codec.Outline;
+import io.tempo.internal.codec.StreamCodec;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a {@link SavedMember} for a checkpoint or a move, and reads it back. It is for one thread. */
+public final class MemberCodec {
+    private static final int VALUES_BEFORE_MAIL = 2;
+    private static final int VALUES_PER_LETTER = 4;
+
+    private final StreamCodec values;
+
+    public MemberCodec(int job, ClassLoader classLoader, int maxNestingDepth) {
+        values = new StreamCodec(classLoader, maxNestingDepth, new AddressForm(job));
+    }
+
+    public void write(SavedMember member, OutputStream out) throws IOException {
+        List<@Nullable Object> all = new ArrayList<>();
+        all.add(member.state());
+        all.add(member.splits());
+        for (SavedMember.Letter letter : member.mail()) {
+            all.addAll(List.of(letter.context(), letter.source(), letter.tag()));
+            all.add(letter.value());
+        }
+        values.write(all, out);
+    }
+
+    public SavedMember read(InputStream in) throws IOException {
+        List<@Nullable Object> all = values.read(in);
+        List<SavedMember.Letter> mail = new ArrayList<>();
+        for (int at = VALUES_BEFORE_MAIL; at < all.size(); at += VALUES_PER_LETTER) {
+            mail.add(new SavedMember.Letter(
+                    (Long) requireNonNull(all.get(at)),
+                    (ChareProxy) requireNonNull(all.get(at + 1)),
+                    (Tag<?>) requireNonNull(all.get(at + 2)),
+                    all.get(at + 3)));
+        }
+        return new SavedMember(all.getFirst(), (Integer) requireNonNull(all.get(1)), mail);
+    }
+
+    List<Outline> outlines() {
+        return values.outlines();
+    }
+}

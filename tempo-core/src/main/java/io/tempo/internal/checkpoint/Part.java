@@ -1,0 +1,161 @@
+package io.tempo.internal.checkpoint;
+
+import io.tempo.internal.codec.Outline;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
+
+/**
+ * One node's file in a checkpoint: its members' records, and then an index of them.
+ *
+ * @param first the lowest index of its members
+ * @param last the highest
+ * @param checksum the CRC-32C of the index, which holds those of the records
+ */
+public record Part(String file, int members, int first, int last, long bytes, long checksum) {
+    static final Pattern NAME = Pattern.compile("part-\\d+");
+
+    /** A member's index, where its record ends, and the record's checksum. */
+    private static final int ENTRY_BYTES = Integer.BYTES + Long.BYTES + Integer.BYTES;
+
+    private static final int BUFFER_BYTES = 64 << 10;
+
+    /** A part, and the classes of the objects in it. */
+    public record Written(Part part, List<Outline> outlines) {}
+
+    /** Writes and syncs the members with these indices, which are sorted. {@code bySlot} counts them from 0. */
+    public static Written write(
+            Path folder, int[] indices, IntFunction<SavedMember> bySlot, MemberCodec codec, Disk disk)
+            throws IOException {
+        String name = "part-" + indices[0];
+        try (FileChannel file =
+                FileChannel.open(folder.resolve(name), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+            OutputStream buffered = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
+            Tally records = new Tally(buffered);
+            ByteBuffer index = ByteBuffer.allocate(Math.multiplyExact(ENTRY_BYTES, indices.length));
+            for (int slot = 0; slot < indices.length; slot++) {
+                long start = records.bytes;
+                records.checksum.reset();
+                codec.write(bySlot.apply(slot), records);
+                index.putInt(indices[slot]).putLong(records.bytes).putInt((int) records.checksum.getValue());
+                disk.moved(records.bytes - start);
+            }
+            records.checksum.reset();
+            records.write(index.array());
+            buffered.flush();
+            disk.sync(file);
+            return new Written(
+                    new Part(
+                            name,
+                            indices.length,
+                            indices[0],
+                            indices[indices.length - 1],
+                            records.bytes,
+                            records.checksum.getValue()),
+                    codec.outlines());
+        }
+    }
+
+    /** Counts and sums what passes, and holds flushes back, so that small members share a write. */
+    private static final class Tally extends OutputStream {
+        final CRC32C checksum = new CRC32C();
+        private final OutputStream out;
+        long bytes;
+
+        Tally(OutputStream out) {
+            this.out = out;
+        }
+
+        @Override
+        public void write(int oneByte) throws IOException {
+            write(new byte[] {(byte) oneByte});
+        }
+
+        @Override
+        public void write(byte[] source, int from, int count) throws IOException {
+            checksum.update(source, from, count);
+            bytes += count;
+            out.write(source, from, count);
+        }
+    }
+
+    /** Reads those of its members that have one of these indices, which are sorted. */
+    public void read(Path folder, int[] indices, MemberCodec codec, Disk disk, Map<Integer, SavedMember> into)
+            throws IOException {
+        if (indices.length == 0 || indices[0] > last || indices[indices.length - 1] < first) {
+            return;
+        }
+        try (FileChannel channel = FileChannel.open(folder.resolve(file))) {
+            if (channel.size() != bytes) {
+                throw new DamageException(file + " has " + channel.size() + " bytes, and should have " + bytes);
+            }
+            byte[] buffer = new byte[BUFFER_BYTES];
+            long indexStart = bytes - (long) ENTRY_BYTES * members;
+            check(new Stretch(channel, indexStart, bytes), buffer, (int) checksum, "the index");
+            ByteBuffer index = ByteBuffer.wrap(new Stretch(channel, indexStart, bytes).readAllBytes());
+            for (long start = 0; index.hasRemaining(); ) {
+                int member = index.getInt();
+                long end = index.getLong();
+                int expected = index.getInt();
+                if (Arrays.binarySearch(indices, member) >= 0) {
+                    // No byte is decoded before it is known to be right.
+                    check(new Stretch(channel, start, end), buffer, expected, "member " + member);
+                    into.put(member, codec.read(new Stretch(channel, start, end)));
+                    disk.moved(end - start);
+                }
+                start = end;
+            }
+        } catch (NoSuchFileException e) {
+            throw new DamageException(file + " is missing");
+        }
+    }
+
+    private void check(InputStream stretch, byte[] buffer, int expected, String what) throws IOException {
+        CRC32C found = new CRC32C();
+        for (int count = stretch.read(buffer); count >= 0; count = stretch.read(buffer)) {
+            found.update(buffer, 0, count);
+        }
+        if ((int) found.getValue() != expected) {
+            throw new DamageException(what + " in " + file + " has the wrong checksum");
+        }
+    }
+
+    private static final class Stretch extends InputStream {
+        private final FileChannel channel;
+        private final long end;
+        private long at;
+
+        Stretch(FileChannel channel, long start, long end) {
+            this.channel = channel;
+            this.at = start;
+            this.end = end;
+        }
+
+        @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+        }
+
+        @Override
+        public int read(byte[] target, int from, int most) throws IOException {
+            int count =
+                    at == end ? -1 : channel.read(ByteBuffer.wrap(target, from, (int) Math.min(most, end - at)), at);
+            at += Math.max(0, count);
+            return count;
+        }
+    }
+}

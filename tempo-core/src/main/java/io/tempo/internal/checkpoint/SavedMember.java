@@ -1,0 +1,21 @@
+package io.tempo.internal.checkpoint;
+
+import io.tempo.ChareProxy;
+import io.tempo.Tag;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a member is between two steps.
+ *
+ * @param splits how many splits it has taken part in, which numbers their addresses
+ * @param mail its unread messages, oldest first
+ */
+public record SavedMember(@Nullable Object state, int splits, List<Letter> mail) {
+    /** A message, which was sent to the member's address with that {@code context}. */
+    public record Letter(
+            long context,
+            ChareProxy source,
+            Tag<?> tag,
+            @Nullable Object value) {}
+}

@@ -1,0 +1,185 @@
+package io.tempo.internal.codec;
+
+import com.esotericsoftware.kryo.Kryo;
+import com.esotericsoftware.kryo.KryoException;
+import com.esotericsoftware.kryo.Serializer;
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.KryoDataInput;
+import com.esotericsoftware.kryo.io.KryoDataOutput;
+import com.esotericsoftware.kryo.io.Output;
+import io.tempo.TempoException;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes values of any size to a stream and reads them back, with no second copy in memory. Checkpoints hold what it
+ * writes, so a change to its bytes is a new format. It is for one thread, and of no use once it has thrown.
+ */
+public final class StreamCodec {
+    /** Small enough to stay in the cache on its way through the checksum to the file. */
+    private static final int BUFFER_BYTES = 128 << 10;
+
+    private static final int FIRST_FORM_ID = 64;
+
+    private final ValueKryo kryo;
+    private final ChunkedOutput output = new ChunkedOutput();
+    private final ChunkedInput input = new ChunkedInput();
+
+    /** A layout for some of Tempo's own classes, which leaves their fields free to change. */
+    public interface Form {
+        /** The place of each in the list is part of the format. */
+        List<Class<?>> types();
+
+        void write(Object value, DataOutput out) throws IOException;
+
+        Object read(Class<?> type, DataInput in) throws IOException;
+    }
+
+    public StreamCodec(ClassLoader classLoader, int maxNestingDepth, Form form) {
+        GraphCodec.keepKryoSafe();
+        kryo = new ValueKryo(classLoader, maxNestingDepth);
+        for (PrimitiveArray kind : PrimitiveArray.values()) {
+            kryo.register(kind.arrayClass(), new ArraySerializer(kind));
+        }
+        for (int place = 0; place < form.types().size(); place++) {
+            kryo.register(form.types().get(place), new FormSerializer(form), FIRST_FORM_ID + place);
+        }
+    }
+
+    /** Writes each value as a graph of its own, and throws {@link TempoException} for one that cannot be copied. */
+    public void write(List<@Nullable Object> values, OutputStream stream) throws IOException {
+        output.setOutputStream(stream);
+        Object current = values;
+        try {
+            output.writeVarInt(values.size(), true);
+            for (Object value : values) {
+                current = value == null ? values : value;
+                kryo.writeClassAndObject(output, value);
+            }
+            output.flush();
+        } catch (Refusal refusal) {
+            throw new TempoException(refusal.explain(current));
+        } catch (KryoException | StackOverflowError e) {
+            throwIfInputOutput(e);
+            throw new TempoException("Cannot copy a " + current.getClass().getTypeName() + ": " + e, e);
+        }
+    }
+
+    /** Reads what one {@link #write} wrote. It may read ahead, to the end of the stream. */
+    public List<@Nullable Object> read(InputStream stream) throws IOException {
+        input.setInputStream(stream);
+        try {
+            List<@Nullable Object> values = new ArrayList<>();
+            for (int left = input.readVarInt(true); left > 0; left--) {
+                values.add(kryo.readWhole(input));
+            }
+            return values;
+        } catch (RuntimeException | LinkageError | StackOverflowError e) {
+            Throwable cause = e instanceof KryoException && e.getCause() != null ? e.getCause() : e;
+            throw new TempoException("a value cannot be rebuilt: " + cause, cause);
+        }
+    }
+
+    private static void throwIfInputOutput(Throwable thrown) throws IOException {
+        if (thrown.getCause() instanceof IOException failure) {
+            throw failure;
+        }
+    }
+
+    /** Returns the outlines of the classes that it has written, by name. */
+    public List<Outline> outlines() {
+        return kryo.met.entrySet().stream()
+                .flatMap(met -> Outline.of(met.getKey(), met.getValue()).stream())
+                .sorted(Comparator.comparing(Outline::className))
+                .toList();
+    }
+
+    private static final class ChunkedOutput extends Output {
+        ChunkedOutput() {
+            super(BUFFER_BYTES, BUFFER_BYTES);
+        }
+
+        void writeArray(PrimitiveArray kind, Object array) {
+            int length = Array.getLength(array);
+            writeVarInt(length, true);
+            for (int from = 0; from < length; ) {
+                require(kind.elementBytes());
+                int count = Math.min(length - from, (capacity - position) / kind.elementBytes());
+                kind.write(array, from, count, buffer, position);
+                position += count * kind.elementBytes();
+                from += count;
+            }
+        }
+    }
+
+    private static final class ChunkedInput extends Input {
+        ChunkedInput() {
+            super(BUFFER_BYTES);
+        }
+
+        Object readArray(PrimitiveArray kind) {
+            int length = readVarInt(true);
+            Object array = kind.newArray(length);
+            for (int from = 0; from < length; ) {
+                require(kind.elementBytes());
+                int count = Math.min(length - from, (limit - position) / kind.elementBytes());
+                kind.read(buffer, position, array, from, count);
+                position += count * kind.elementBytes();
+                from += count;
+            }
+            return array;
+        }
+    }
+
+    private static final class ArraySerializer extends Serializer<Object> {
+        private final PrimitiveArray kind;
+
+        ArraySerializer(PrimitiveArray kind) {
+            this.kind = kind;
+        }
+
+        @Override
+        public void write(Kryo kryo, Output output, Object array) {
+            ((ChunkedOutput) output).writeArray(kind, array);
+        }
+
+        @Override
+        public Object read(Kryo kryo, Input input, Class<?> type) {
+            return ((ChunkedInput) input).readArray(kind);
+        }
+    }
+
+    private static final class FormSerializer extends Serializer<Object> {
+        private final Form form;
+
+        FormSerializer(Form form) {
+            this.form = form;
+        }
+
+        @Override
+        public void write(Kryo kryo, Output output, Object value) {
+            try {
+                form.write(value, new KryoDataOutput(output));
+            } catch (IOException e) {
+                throw new KryoException(e);
+            }
+        }
+
+        @Override
+        public Object read(Kryo kryo, Input input, Class<?> type) {
+            try {
+                return form.read(type, new KryoDataInput(input));
+            } catch (IOException e) {
+                throw new KryoException(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.tempo.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.typesafe.config.ConfigFactory;
+import io.tempo.ArraySpec;
+import io.tempo.Computation;
+import io.tempo.Member;
+import io.tempo.Steps;
+import io.tempo.Tempo;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class BalancingTest {
+    @AutoClose
+    private final Printed printed = new Printed();
+
+    /** Returns how long the last of 100 steps took, in which each member declares its cost in microseconds. */
+    private static Duration lastStep(String settings, ArraySpec spec, Computation<Member, Integer> cost) {
+        try (Tempo tempo = Tempo.start(ConfigFactory.parseString(
+                "tempo { transport = simulated, nodes = 2, simulation.report = false }\n" + settings))) {
+            return tempo.compute(
+                            spec,
+                            Steps.<List<Duration>>of(100, self -> List.of(Duration.ZERO), (self, starts, step) -> {
+                                        Duration start = self.now();
+                                        self.declareWork(Duration.ofNanos(1000L * cost.run(self)));
+                                        return List.of(starts.getLast(), start);
+                                    })
+                                    .finish((self, starts) -> starts.getLast().minus(starts.getFirst())))
+                    .getFirst();
+        }
+    }
+
+    private static int nineTenthsOnNodeZero(Member self) {
+        return self.index() < 20 ? 4500 : 500;
+    }
+
+    @Test
+    void nineTenthsOnOneOfTwoNodesComesToTheEvenTimeInOneMove() {
+        assertThat(lastStep("", ArraySpec.of(40), BalancingTest::nineTenthsOnNodeZero))
+                .isBetween(Duration.ofMillis(50), Duration.ofMillis(51));
+        assertThat(printed.lines())
+                .containsExactly(
+                        "moving members 11 to 19 from node 0 to node 1 at step 18: node 0 computed for 90.00 ms a step and node 1 for 10.00 ms, and now none should need more than 50.50 ms");
+    }
+
+    @Test
+    void aBalancedJobIsLeftAloneAndSoIsOneThatNoMoveCanHelp() {
+        lastStep("", ArraySpec.of(40), self -> 2000 + 5 * self.index());
+        lastStep("", ArraySpec.of(4), self -> self.index() == 0 ? 90_000 : 1000);
+        lastStep("tempo.simulation.cores = 20", ArraySpec.of(40), self -> 10 * nineTenthsOnNodeZero(self));
+        assertThat(printed.lines()).isEmpty();
+    }
+
+    @Test
+    void waitingIsNoLoad() {
+        lastStep("", ArraySpec.of(40), self -> {
+            self.sleep(Duration.ofMillis(self.index() < 20 ? 100 : 0));
+            return 1000;
+        });
+        assertThat(printed.lines()).isEmpty();
+    }
+
+    @Test
+    void aProgramsOwnPlacementStandsAndBalancingCanBeTurnedOff() {
+        assertThat(List.of(
+                        lastStep(
+                                "",
+                                ArraySpec.of(40).placedBy(index -> index / 20),
+                                BalancingTest::nineTenthsOnNodeZero),
+                        lastStep("tempo.balance.period = 0", ArraySpec.of(40), BalancingTest::nineTenthsOnNodeZero)))
+                .allSatisfy(step -> assertThat(step).isGreaterThan(Duration.ofMillis(85)));
+    }
+}
