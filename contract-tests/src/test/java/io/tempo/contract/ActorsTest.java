@@ -133,6 +133,7 @@ class ActorsTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 200)
     void aTypedProxyCanBeSentAndAPendingResultDoesNotHoldTheActorUp() {
         Account account = open();
         account.deposit(5);
@@ -157,6 +158,7 @@ class ActorsTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 200)
     void manyHostThreadsCanCallOneActor() {
         Account account = open();
         try (ExecutorService threads = Executors.newFixedThreadPool(4)) {

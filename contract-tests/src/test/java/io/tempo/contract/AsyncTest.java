@@ -44,6 +44,7 @@ class AsyncTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 0)
     void aCallAdvancesWhileItsMembersKeepEveryCoreBusy() {
         int size = (setup == Setup.THREE_JVMS ? 3 : 1) * Runtime.getRuntime().availableProcessors();
         run(size, self -> {

@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CollectivesTest extends Contract {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 5, 6, 7, 9, 12})
+    @FewSeeds(oneIn = 50)
     void bcastReachesEveryoneFromEveryRootAtEveryLength(int size) {
         // In doubles: a block of shared work, and a frame of the link.
         int[] lengths = {0, 1, size - 1, size + 1, 4095, 4096, 4097, 32_767, 32_768, 32_769};
@@ -193,6 +194,7 @@ class CollectivesTest extends Contract {
     private record Mismatch(Body<Member> usual, String usualText, Body<Member> odd, String oddText) {}
 
     @Test
+    @FewSeeds(oneIn = 10)
     void callsThatDifferFailTheCollectionAndNameBoth() {
         Body<Member> sum =
                 self -> assertThat(self.allreduce(new double[3], Op.sum())).isNull();

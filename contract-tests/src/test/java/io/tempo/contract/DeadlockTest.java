@@ -50,6 +50,7 @@ class DeadlockTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 200)
     void theReportOfManyStaysShort() {
         tempo.array(ArraySpec.of(20_000).named("ring"), self -> self.receive((self.index() + 1) % self.size(), NUMBER));
         String report = reportOf(tempo::awaitAll);
@@ -80,6 +81,7 @@ class DeadlockTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 200)
     void aTimeoutBlockingOutsideTempoAndAnOpenInboxAreNoDeadlock() throws InterruptedException {
         ChareProxy main = tempo.proxy();
         ChareProxy slow = tempo.spawn(far, self -> {

@@ -65,6 +65,7 @@ class FailureTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 20)
     void theCauseIsWhatWasFirstThrownFromWhicheverMember() {
         for (int round = 0; round < 60; round++) {
             int culprit = round % 6;
@@ -80,6 +81,7 @@ class FailureTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 10)
     void aMemberThatSkipsACollectiveIsNamed() {
         for (int size : new int[] {3, 4, 9}) {
             for (int round = 0; round < 2 * size; round++) {

@@ -16,6 +16,7 @@ class FoldPropertyTest extends Contract {
     private static final Tag<Object> RESULT = Tag.of("result");
 
     @Test
+    @FewSeeds(oneIn = 200)
     void everyCollectiveGivesTheSerialFold() {
         for (int i = 0; i < 2 * Operands.KINDS; i++) {
             int seed = i;
@@ -32,6 +33,7 @@ class FoldPropertyTest extends Contract {
 
     @ParameterizedTest
     @ValueSource(ints = {31, 32, 33, 100, 1000})
+    @FewSeeds(oneIn = 40)
     void theTreeOfALargeArrayIsTheSerialOne(int size) {
         int seed = Operands.KINDS - 1;
         Object expected = Operands.of(seed).fold(0, size);

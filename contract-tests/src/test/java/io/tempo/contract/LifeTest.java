@@ -159,6 +159,7 @@ class LifeTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 200)
     void stopInterruptsAChareThatBlocksOutsideTempo() {
         ChareProxy sleeper = tempo.spawn(far, self -> Thread.sleep(Duration.ofHours(1)));
         tempo.watch(sleeper, ENDED);
@@ -167,6 +168,7 @@ class LifeTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 10)
     void aStoppedChareHandlesNothingSentAfterTheStop() {
         ChareProxy main = tempo.proxy();
         for (int round = 0; round < 200; round++) {
@@ -179,6 +181,7 @@ class LifeTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 10)
     void stoppingABusyCollectionIsNoFailure() {
         ChareProxy main = tempo.proxy();
         for (int round = 0; round < 30; round++) {

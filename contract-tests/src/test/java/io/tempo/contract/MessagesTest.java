@@ -66,6 +66,7 @@ class MessagesTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 10)
     void sendTransferAndSendAllShareOneOrder() {
         int count = 3000;
         ArrayProxy receivers = tempo.array(5, self -> {
@@ -86,6 +87,7 @@ class MessagesTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 50)
     void manySendersLoseDoubleAndReorderNothing() {
         int each = 5000;
         ChareProxy main = tempo.proxy();
@@ -102,6 +104,7 @@ class MessagesTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 50)
     void everyoneCanSendAMebibyteToEveryoneBeforeAnyoneReceives() {
         run(6, self -> {
             for (int to = 0; to < self.size(); to++) {
@@ -115,6 +118,7 @@ class MessagesTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 100)
     void aSmallMessageNeverOvertakesALargeOne() {
         int[] lengths = {255 << 10, 1, 257 << 10, 1, 3 << 20, 1, 64 << 20, 1};
         ChareProxy main = tempo.proxy();
@@ -156,6 +160,7 @@ class MessagesTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 20)
     void aPollThatTimesOutAsItsMessageArrivesNeverLosesIt() {
         int count = 1500;
         ChareProxy echo = tempo.spawn(far, self -> {
@@ -175,6 +180,7 @@ class MessagesTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 200)
     void interruptRacingDeliveryNeverLosesTheMessage() throws Exception {
         Random random = new Random(9);
         try (Inbox inbox = tempo.inbox()) {

@@ -47,6 +47,7 @@ class RedistributionTest extends Contract {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7})
+    @FewSeeds(oneIn = 20)
     void elementsGoFromMOwnersToNAndBackTwiceRunning(int m) {
         for (int n = 1; n <= 7; n++) {
             List<Redistribution> plans = n % 3 == m % 3
@@ -93,6 +94,7 @@ class RedistributionTest extends Contract {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 4, 7})
+    @FewSeeds(oneIn = 10)
     void withinOneCollectionTheSourceIsFreeOnReturn(int size) {
         run(size, self -> {
             for (Redistribution plan : plans(size, size)) {

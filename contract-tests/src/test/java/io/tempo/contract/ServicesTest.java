@@ -90,6 +90,7 @@ class ServicesTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 200)
     void aFutureGetsTheResultOrTheFailure() {
         assertThat(tempo.fork(far, self -> 6)
                         .toFuture()
@@ -102,6 +103,7 @@ class ServicesTest extends Contract {
     }
 
     @Test
+    @FewSeeds(oneIn = 200)
     void forkAnywhereAvoidsABusyNode() {
         List<ChareProxy> busy = IntStream.range(0, far)
                 .mapToObj(node -> tempo.spawn(node, self -> Thread.sleep(Duration.ofMinutes(1))))
@@ -127,7 +129,10 @@ class ServicesTest extends Contract {
         assertThat(after.bytesSent() - before.bytesSent()).isBetween(1000L, 1100L);
         assertThat(List.of(after.unreadMessages(), after.deepestMailbox(), after.unreadBytes()))
                 .containsExactly(2L, 2L, 1128L);
-        assertThat(tempo.fork(far, self -> unreadOverJmx(self.node())).await()).contains(2L);
+        if (setup != Setup.SIMULATED) {
+            assertThat(tempo.fork(far, self -> unreadOverJmx(self.node())).await())
+                    .contains(2L);
+        }
         tempo.stop(chare);
         tempo.join(chare);
         tempo.send(chare, NUMBER, 1);

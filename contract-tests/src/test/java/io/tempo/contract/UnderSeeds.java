@@ -4,10 +4,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tempo.simulator.Seeds;
 import java.lang.reflect.Method;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.commons.support.ReflectionSupport;
 
 /** Runs each test of {@link Setup#SIMULATED} under 200 seeds, or as many as the property {@code seeds} says. */
 final class UnderSeeds implements InvocationInterceptor {
@@ -28,12 +31,22 @@ final class UnderSeeds implements InvocationInterceptor {
                 .map(FewSeeds::oneIn)
                 .orElse(1);
         assumeTrue(oneIn > 0, "A simulation runs one chare at a time.");
-        Seeds.of(Math.ceilDiv(SEEDS, oneIn), Setup.FAULTS).run(tempo -> {
-            test.use(tempo);
-            org.junit.platform.commons.support.ReflectionSupport.invokeMethod(
-                    call.getExecutable(), test, call.getArguments().toArray());
-            test.audit();
-        });
+        Seeds seeds = Seeds.of(Math.ceilDiv(SEEDS, oneIn), Setup.FAULTS);
+        FutureTask<Boolean> runs = new FutureTask<>(
+                () -> seeds.run(tempo -> {
+                    test.use(tempo);
+                    ReflectionSupport.invokeMethod(
+                            call.getExecutable(), test, call.getArguments().toArray());
+                    test.audit();
+                }),
+                true);
+        // Virtual threads on one carrier hand the turn on with no call to the kernel.
+        Thread.ofVirtual().name("main").start(runs);
+        try {
+            runs.get();
+        } catch (ExecutionException e) {
+            throw e.getCause();
+        }
     }
 
     @Override

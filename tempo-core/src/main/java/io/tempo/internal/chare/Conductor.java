@@ -303,7 +303,8 @@ final class Conductor {
             return Optional.empty();
         }
         isPlacedByProgram = true;
-        return Optional.of(Placement.Runs.of(now.size(), node.count, index -> wishes.getOrDefault(index, now.nodeOf(index))));
+        return Optional.of(
+                Placement.Runs.of(now.size(), node.count, index -> wishes.getOrDefault(index, now.nodeOf(index))));
     }
 
     private Optional<Placement> balancedMove(List<Stint.Report> reports, long tookNanos, long stepsTaken) {
@@ -318,7 +319,8 @@ final class Conductor {
             }
         }
         Optional<Balancer.Proposal> proposal = balancer.observe(loads, tookNanos, stepsTaken);
-proposal.ifPresent(better -> System.err.println("moving " + Moves.between(where.placement(), better.placement()) + " at step " + step + ": " + better.reason()));
-return proposal.map(Balancer.Proposal::placement);
+        proposal.ifPresent(better -> System.err.println("moving " + Moves.between(where.placement(), better.placement())
+                + " at step " + step + ": " + better.reason()));
+        return proposal.map(Balancer.Proposal::placement);
     }
 }

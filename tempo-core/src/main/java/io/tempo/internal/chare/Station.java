@@ -1,7 +1,5 @@
 package io.tempo.internal.chare;
 
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Queue;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.address.CollectionRef;
@@ -17,8 +15,9 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** What one node keeps of a stepped array, whether or not it holds members. {@link Rounds} runs the errands here. */
@@ -150,10 +149,10 @@ final class Station {
     /** Begins a stint, in a pause. */
     void settle(CollectionRef where, long step) throws IOException {
         MemberCodec codec = parcels.isEmpty() ? null : codec();
-while (codec != null && !parcels.isEmpty()) {
-    Parcel parcel = parcels.remove();
-    waiting.put(parcel.index, codec.read(new ByteArrayInputStream(parcel.member)));
-}
+        while (codec != null && !parcels.isEmpty()) {
+            Parcel parcel = parcels.remove();
+            waiting.put(parcel.index, codec.read(new ByteArrayInputStream(parcel.member)));
+        }
         if (isRollingBack) {
             gate.rewindTo(step);
             isRollingBack = false;

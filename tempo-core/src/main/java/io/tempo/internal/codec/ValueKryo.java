@@ -25,6 +25,7 @@ import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -50,6 +51,17 @@ final class ValueKryo extends Kryo {
             OptionalDouble.class);
 
     private static final Set<String> SERIALIZATION_HOOKS = Set.of("writeObject", "readObject", "writeReplace");
+
+    /** These keep no state and are slow to make, so all instances share them. */
+    private static final ClassValue<Optional<Serializer<?>>> BY_FIELDS = new ClassValue<>() {
+        @Override
+        protected Optional<Serializer<?>> computeValue(Class<?> type) {
+            if (!Shape.of(type).isOpen() || (Serializable.class.isAssignableFrom(type) && hasOwnSerialForm(type))) {
+                return Optional.empty();
+            }
+            return Optional.of(type.isRecord() ? new ComponentsSerializer(type) : new FieldsSerializer(type));
+        }
+    };
 
     /** The classes whose serializers it has picked, apart from Kryo's built-in ones. */
     final Map<Class<?>, Serializer<?>> met = new HashMap<>();
@@ -98,8 +110,9 @@ final class ValueKryo extends Kryo {
             return new Refuser();
         }
         boolean isSerializable = Serializable.class.isAssignableFrom(type);
-        if (Shape.of(type).isOpen() && !(isSerializable && hasOwnSerialForm(type))) {
-            return type.isRecord() ? new ComponentsSerializer(type) : new FieldsSerializer(type);
+        Optional<Serializer<?>> byFields = BY_FIELDS.get(type);
+        if (byFields.isPresent()) {
+            return byFields.get();
         }
         Serializer<?> contents = ContentsSerializer.of(type);
         return contents != null ? contents : isSerializable ? new JavaFormSerializer() : new Refuser();
