@@ -26,6 +26,10 @@
     </dependency>
     <dependency>
       <groupId>io.tempo</groupId>
+      <artifactId>tempo-simulator</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tempo</groupId>
       <artifactId>samples</artifactId>
     </dependency>
     <dependency>

@@ -14,6 +14,8 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <seeds>200</seeds>
+    <seeds-only>false</seeds-only>
   </properties>
 
   <dependencies>
@@ -51,6 +53,41 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <skip>${seeds-only}</skip>
+              <systemPropertyVariables>
+                <setups>ONE_JVM,ROUGH_WIRE,THREE_JVMS</setups>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- A simulation uses one core, so two JVMs share the classes out. -->
+            <id>seeds</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>contract</groups>
+              <forkCount>2</forkCount>
+              <reportNameSuffix>seeds</reportNameSuffix>
+              <argLine>${test.jdk.options} -XX:+UseSerialGC -Xmn300m -Djdk.virtualThreadScheduler.parallelism=1</argLine>
+              <systemPropertyVariables>
+                <setups>SIMULATED</setups>
+                <seeds>${seeds}</seeds>
+                <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
+              </systemPropertyVariables>
+              <properties>
+                <configurationParameters>junit.jupiter.execution.timeout.default = ${seeds} s</configurationParameters>
+              </properties>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

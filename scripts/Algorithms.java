@@ -20,7 +20,7 @@ public class Algorithms {
     static final int[] NODES = {2, 3, 8, 24, 64, 256, 1024};
 
     /** Larger jobs are left out, since all nodes share this JVM's heap. */
-    static final long MOST_BYTES = 1L << 30;
+    static final long MOST_BYTES = 1L << 28;
 
     record Case(String collective, int bytes, String... algorithms) {}
 
@@ -64,7 +64,7 @@ public class Algorithms {
         Map<String, Double> forced = new TreeMap<>();
         for (String algorithm : each.algorithms) {
             // These two send a message between every pair of nodes.
-            if (nodes <= 256 || !List.of("pairwise", "ring").contains(algorithm)) {
+            if (nodes <= 64 || !List.of("pairwise", "ring").contains(algorithm)) {
                 forced.put(algorithm, seconds(each, nodes, algorithm));
             }
         }

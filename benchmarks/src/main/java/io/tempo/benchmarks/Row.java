@@ -125,6 +125,31 @@ record Row(String name, String work, Trial ours, @Nullable Trial peer, double ba
                     tempo("cg", 2, 1),
                     tempo("cg-serial", 1, 1).by("the same loops in one thread"),
                     0.6),
+            millis(
+                    "trace",
+                    "`cg` class A, 2 members, with a trace",
+                    tempo("cg", 2, 1, "-Dtempo.trace.file=trace.json"),
+                    tempo("cg", 2, 1).by("Tempo, no trace"),
+                    1.1),
+            millis(
+                    "checkpoint",
+                    "a checkpoint of 1 GiB",
+                    tempo("checkpoint", 1024, 1),
+                    tempo("plain-write", 1024, 1).by("a plain synced write"),
+                    2),
+            new Row(
+                    "simulation",
+                    "ten allreduces on 1,024 simulated nodes of 64 members, s",
+                    tempo(
+                            "ten-allreduces",
+                            1024 * 64,
+                            1,
+                            "-Dtempo.transport=simulated",
+                            "-Dtempo.nodes=1024",
+                            "-Dtempo.simulation.report=false"),
+                    null,
+                    60,
+                    1e6),
             growth(
                     "growth-message",
                     "each MiB of a message of 1,100 MiB between two JVMs",

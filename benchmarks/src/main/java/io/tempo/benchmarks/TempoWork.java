@@ -63,6 +63,9 @@ public final class TempoWork {
                 first(tempo, 1, self -> Laps.micros(repeats -> queueAndTake(self, count, repeats))) / count;
             case "nested-each" -> first(tempo, 1, self -> nested(self, count)) / count;
             case "crowd" -> crowd(tempo, count);
+            case "checkpoint" -> StepsWork.checkpoint(count);
+            case "plain-write" -> StepsWork.plainWrite(count);
+            case "ten-allreduces" -> tenAllreduces(tempo, count);
             case "idle-bytes" -> idleBytes(tempo, count);
             case "idle-percent" -> idlePercent(tempo, count);
             case "split-growth" -> first(tempo, count, self -> splitGrowth(self, Laps.scaled(length)));
@@ -209,6 +212,16 @@ public final class TempoWork {
         tempo.join(tempo.array(members, self -> {
             self.send((self.index() + 1) % members, NUMBER, self.index());
             check(self.allreduce((long) self.receive(NUMBER), Op.sum()) == (long) members * (members - 1) / 2);
+        }));
+        return (System.nanoTime() - start) / 1e3;
+    }
+
+    private static double tenAllreduces(Tempo tempo, int members) {
+        long start = System.nanoTime();
+        tempo.join(tempo.array(members, self -> {
+            for (int round = 0; round < 10; round++) {
+                check(self.allreduce((double) round, Op.sum()) == (double) round * members);
+            }
         }));
         return (System.nanoTime() - start) / 1e3;
     }

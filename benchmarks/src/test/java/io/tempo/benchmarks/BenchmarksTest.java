@@ -21,6 +21,9 @@ class BenchmarksTest {
                 "spawn",
                 "last-first",
                 "crowd",
+                "checkpoint",
+                "plain-write",
+                "ten-allreduces",
                 "cg",
                 "cg-serial"
             })

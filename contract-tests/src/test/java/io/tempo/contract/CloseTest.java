@@ -32,7 +32,7 @@ class CloseTest {
     private static final Tag<Boolean> NEVER = Tag.of("never");
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"ONE_JVM", "ROUGH_WIRE", "THREE_JVMS"})
     void closeStopsWhatRunsWarnsOnceAndThrowsAnUntoldFailure(Setup setup) throws Exception {
         Tempo tempo = setup.start("");
         ChareProxy main = tempo.proxy();

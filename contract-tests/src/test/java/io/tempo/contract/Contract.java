@@ -30,6 +30,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ParameterizedClass(name = "{0}")
 @MethodSource("io.tempo.contract.Setup#chosen")
 @ExtendWith(UnderSeeds.class)
+@org.junit.jupiter.api.Tag("contract")
 abstract class Contract {
     static final Tag<Integer> NUMBER = Tag.of("number");
     static final Tag<String> TEXT = Tag.of("text");

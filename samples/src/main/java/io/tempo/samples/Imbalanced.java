@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
  * Members that turn a random number generator, those on node 0 with 90% of the turns. Tempo finds that out and moves
  * some. For comparison, the same work then runs spread evenly.
  */
-@Command(name = "imbalanced", description = "Starts with 90%% of the work on node 0: load balancing.")
+@Command(name = "imbalanced", description = "Starts with nine tenths of the work on node 0: load balancing.")
 public final class Imbalanced implements Sample {
     private static final int TURNS_PER_STEP = 40_000_000;
     private static final BigInteger MULTIPLIER = BigInteger.valueOf(6364136223846793005L);

@@ -33,6 +33,9 @@ class SamplesTest {
             wordcount         | 5    | words = 13
             coupler           | 5    | cells in place = 2000000 of 2000000
             coupler           | 30   | cells in place = 2000000 of 2000000
+            jacobi --size 40  | 1    | steps = 1000
+            jacobi --size 3   | 7    | steps = 1000
+            imbalanced --steps 2 | 3 | spread evenly
             philosophers      | 1    | meals = 100
             philosophers      | 5    | meals = 500
             queens            | 1    | solutions for 12 queens = 14200

@@ -59,8 +59,8 @@ final class SampleCommand implements Runnable {
             verified = sample.run(tempo, members, out);
         }
         if (!verified || !sample.endsWithItsOwnLine()) {
-    out.println(verified ? "verified" : "WRONG: this is not the known answer");
-}
+            out.println(verified ? "verified" : "WRONG: this is not the known answer");
+        }
         return verified ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 }

@@ -1,10 +1,10 @@
 package io.tempo.cli;
 
-import io.tempo.ChareFailedException;
-import io.tempo.CheckpointException;
 import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.ConfigException;
+import io.tempo.ChareFailedException;
+import io.tempo.CheckpointException;
 import io.tempo.samples.support.BadInputException;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -71,11 +71,12 @@ public final class TempoCommand {
             command.getErr().println(failure.getMessage());
             return ExitCode.USAGE;
         }
-        if (failure instanceof CheckpointException || (failure instanceof ChareFailedException && failure.getCause() instanceof CheckpointException)) {
-    command.getErr().println(failure.getMessage());
-} else {
-    StackTraces.withoutLauncher(failure).printStackTrace(command.getErr());
-}
+        if (failure instanceof CheckpointException
+                || (failure instanceof ChareFailedException && failure.getCause() instanceof CheckpointException)) {
+            command.getErr().println(failure.getMessage());
+        } else {
+            StackTraces.withoutLauncher(failure).printStackTrace(command.getErr());
+        }
         return ExitCode.SOFTWARE;
     }
 

@@ -109,7 +109,7 @@ final class Network {
 
     /** The receiver's link is booked only when the frame gets there, or one that is still far off would hold up others. */
     private synchronized long lastByteAt(Port to, Lane lane, byte[] frame, long earliestNanos) {
-        to.inFreeNanos = Math.max(engine.now(), to.inFreeNanos) + to.nanosFor(frame);
+        to.inFreeNanos = Math.max(engine.now(), to.inFreeNanos + overheadNanos) + to.nanosFor(frame);
         lane.lastDeliveryNanos = Math.max(lane.lastDeliveryNanos, Math.max(to.inFreeNanos, earliestNanos));
         return lane.lastDeliveryNanos;
     }

@@ -18,6 +18,7 @@ final class Event {
     long flowId = ABSENT;
     long peer = Trace.NOBODY;
     long bytes;
+    long blamedNanos = ABSENT;
 
     private Event() {}
 
@@ -46,6 +47,7 @@ final class Event {
         switch (key) {
             case "name" -> givenName = Json.text(json);
             case "peer" -> peer = Math.max(Trace.NOBODY, Json.integer(json));
+            case "blamed" -> blamedNanos = Math.max(0, Json.microsAsNanos(json));
             case "bytes" -> bytes = Math.max(0, Json.integer(json));
             default -> {}
         }

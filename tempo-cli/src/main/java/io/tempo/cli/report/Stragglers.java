@@ -34,7 +34,7 @@ record Stragglers(List<Straggler> worst, boolean oneStandsOut) {
     static Stragglers of(Trace trace, List<Load> byLane) {
         long[] caused = new long[trace.chares().size()];
         long[] waited = new long[caused.length];
-        Table waits = trace.waits();
+        Table waits = trace.blames();
         for (int row = 0; row < waits.size(); row++) {
             int waiter = trace.chareOf(waits, row);
             int peer = (int) waits.get(row, Trace.PEER);
@@ -77,7 +77,7 @@ record Stragglers(List<Straggler> worst, boolean oneStandsOut) {
     /** The most that any one chare waited for the culprit. */
     private static long greatestLossNanos(Trace trace, int culprit) {
         long[] lost = new long[trace.chares().size()];
-        Table waits = trace.waits();
+        Table waits = trace.blames();
         for (int row = 0; row < waits.size(); row++) {
             if (waits.get(row, Trace.PEER) == culprit) {
                 lost[trace.chareOf(waits, row)] += trace.countedNanos(waits, row);

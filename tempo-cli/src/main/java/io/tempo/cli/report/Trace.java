@@ -5,9 +5,10 @@ import java.util.List;
 /**
  * A trace in memory. Times are nanoseconds from its first event, and chares are numbered from 0 in display order.
  *
- * <p>The four tables of slices have the columns {@link #LANE} to {@link #BYTES}, and are sorted by lane and then by
+ * <p>The tables of slices have the columns {@link #LANE} to {@link #BYTES}, and are sorted by lane and then by
  * start. An arrow's columns are the sender's lane, the time of sending, the receiver's lane and the time until receipt.
  *
+ * @param blames the first part of each wait for a chare, up to the moment at which that chare had done its part
  * @param wholeNanos the time up to which the figures count: the end, or where dropped events begin
  */
 record Trace(
@@ -17,6 +18,7 @@ record Trace(
         List<String> labels,
         Table runs,
         Table waits,
+        Table blames,
         Table sleeps,
         Table sends,
         Table arrows,

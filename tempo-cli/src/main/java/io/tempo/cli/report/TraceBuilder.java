@@ -27,6 +27,7 @@ final class TraceBuilder {
     private final Map<String, Integer> labels = new LinkedHashMap<>();
     private final Table runs = new Table(SLICE_COLUMNS);
     private final Table waits = new Table(SLICE_COLUMNS);
+    private final Table blames = new Table(SLICE_COLUMNS);
     private final Table sleeps = new Table(SLICE_COLUMNS);
     private final Table sends = new Table(SLICE_COLUMNS);
     private final Table flows = new Table(4);
@@ -58,7 +59,15 @@ final class TraceBuilder {
     private void addSlice(Event event) {
         switch (event.category) {
             case "run" -> addSlice(event, runs);
-            case "wait" -> addSlice(event, waits);
+            case "wait" -> {
+                addSlice(event, waits);
+                if (event.peer != NOBODY) {
+                    long blamedNanos = event.blamedNanos == Json.ABSENT
+                            ? event.durationNanos
+                            : Math.min(event.blamedNanos, event.durationNanos);
+                    blames.add(place(event, 0), event.startNanos, blamedNanos, 0, event.peer, 0);
+                }
+            }
             case "sleep" -> addSlice(event, sleeps);
             case "send" -> addSlice(event, sends);
             default -> {}
@@ -115,11 +124,11 @@ final class TraceBuilder {
         long end = laneKeys.isEmpty() ? 0 : lastNanos;
         long[] tids = sorted(namesByTid.keySet());
         long[] lanes = sorted(laneKeys);
-        for (Table events : List.of(runs, waits, sleeps, sends, flows)) {
+        for (Table events : List.of(runs, waits, blames, sleeps, sends, flows)) {
             events.replaceAll(LANE, key -> Arrays.binarySearch(lanes, key));
             events.replaceAll(START, nanos -> nanos - origin);
         }
-        for (Table slices : List.of(runs, waits, sleeps, sends)) {
+        for (Table slices : List.of(runs, waits, blames, sleeps, sends)) {
             slices.replaceAll(PEER, tid -> tid == NOBODY ? NOBODY : Arrays.binarySearch(tids, tid));
             slices.sortBy(LANE, START);
         }
@@ -133,6 +142,7 @@ final class TraceBuilder {
                 List.copyOf(labels.keySet()),
                 runs,
                 waits,
+                blames,
                 sleeps,
                 sends,
                 arrows(),

@@ -25,9 +25,12 @@ public final class AlgorithmTable {
     /** The bytes that a link carries in the time that one more message costs. */
     private static final double BYTES_PER_MESSAGE = 32 << 10;
 
+    /** The share of a message's time for which it keeps its node busy. The rest overlaps with other messages. */
+    private static final double OVERHEAD = 0.12;
+
     private static final int MIN_SEGMENT_BYTES = 16 << 10;
     private static final int MAX_SEGMENT_BYTES = 128 << 10;
-    private static final int LONG_ALLREDUCE_BYTES = 128 << 10;
+    private static final int SHORT_ALLREDUCE_BYTES = 4 << 10;
     private static final int FEW_NODES = 8;
 
     final Algorithm barrier;
@@ -66,13 +69,16 @@ public final class AlgorithmTable {
         double chain = pipelineCost(nodes, bytes, 1);
         double binary = pipelineCost(nodes, bytes, 2);
         // Between two nodes segments gain nothing on the wire, but copying overlaps with sending.
-        boolean isLong = bytes > 2 * MAX_SEGMENT_BYTES && (nodes == 2 || Math.min(chain, binary) < tree);
+        boolean isLong = nodes == 2
+                ? bytes > 2 * MAX_SEGMENT_BYTES
+                : bytes > 2 * MIN_SEGMENT_BYTES && Math.min(chain, binary) < tree;
         return orElse(bcast, !isLong ? BINOMIAL : chain <= binary ? CHAIN : BINARY_TREE);
     }
 
     private double pipelineCost(int nodes, long bytes, int fanOut) {
         int segment = segmentBytes(nodes, bytes, fanOut);
-        return (depth(nodes, fanOut) - 1 + Math.ceilDiv(bytes, segment)) * fanOut * (1 + segment / BYTES_PER_MESSAGE);
+        int depth = depth(nodes, fanOut);
+        return depth + (depth - 1 + Math.ceilDiv(bytes, segment)) * fanOut * (OVERHEAD + segment / BYTES_PER_MESSAGE);
     }
 
     /** Returns the size at which the cost of more messages balances that of filling the pipeline. */
@@ -93,8 +99,11 @@ public final class AlgorithmTable {
         return Integer.SIZE - Integer.numberOfLeadingZeros(number - 1);
     }
 
-    Algorithm reduce() {
-        return orElse(reduce, BINOMIAL);
+    /** {@code bytes} is negative if the nodes cannot all know it. */
+    Algorithm reduce(int nodes, long bytes) {
+        double transfer = bytes / BYTES_PER_MESSAGE;
+        boolean isDirectFaster = 1 + (nodes - 1) * (OVERHEAD + transfer) < ceilLog2(nodes) * (1 + transfer);
+        return orElse(reduce, bytes >= 0 && isDirectFaster ? DIRECT : BINOMIAL);
     }
 
     /** Throws if the settings force an algorithm that cuts arrays, and this call has none to cut. */
@@ -106,12 +115,24 @@ public final class AlgorithmTable {
 
     /** {@code arrayBytes} is zero unless the operands are arrays that can be cut. */
     Algorithm allreduce(int nodes, long arrayBytes) {
-        if (arrayBytes < LONG_ALLREDUCE_BYTES) {
+        if (arrayBytes <= SHORT_ALLREDUCE_BYTES) {
             return orElse(allreduce, RECURSIVE_DOUBLING);
         }
+        // With whole segments for each node, folding and copying overlap with sending.
+        if (arrayBytes / nodes >= MAX_SEGMENT_BYTES / 2) {
+            return orElse(allreduce, PAIRWISE);
+        }
+        double transfer = arrayBytes / BYTES_PER_MESSAGE;
+        int players = Integer.highestOneBit(nodes);
+        double sittingOut = players == nodes ? 0 : 2 * (1 + transfer);
+        double doubling = ceilLog2(players) * (1 + transfer) + sittingOut;
+        double halving = 2 * (ceilLog2(players) + transfer * (players - 1) / players) + sittingOut;
+        double pairwise = 2 * (1 + (nodes - 1) * (OVERHEAD + transfer / nodes));
         return orElse(
                 allreduce,
-                nodes <= FEW_NODES || arrayBytes / nodes >= MAX_SEGMENT_BYTES ? PAIRWISE : RECURSIVE_HALVING);
+                doubling <= Math.min(halving, pairwise)
+                        ? RECURSIVE_DOUBLING
+                        : pairwise <= halving ? PAIRWISE : RECURSIVE_HALVING);
     }
 
     Algorithm gather(int nodes) {

@@ -10,7 +10,7 @@ import java.lang.reflect.Array;
  * next arrives, so the time barely grows with the number of nodes.
  *
  * <pre>
- * time      (depth - 1 + k) * f * (latency + segment / bandwidth), for k segments and f children a node
+ * time      depth * latency + (depth - 1 + k) * f * (overhead + segment / bandwidth), for k segments and f children
  * depth     n - 1 for the chain, floor(log2 n) for the tree
  * messages  (n - 1) * (k + 1), for n nodes: the plan goes ahead by {@link BinomialBcast}
  * </pre>

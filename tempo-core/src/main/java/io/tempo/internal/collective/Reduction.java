@@ -1,8 +1,11 @@
 package io.tempo.internal.collective;
 
+import static io.tempo.internal.settings.Algorithm.PAIRWISE;
+import static io.tempo.internal.settings.Algorithm.RECURSIVE_HALVING;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.Op;
+import io.tempo.internal.codec.Codec;
 import io.tempo.internal.codec.PrimitiveArray;
 import io.tempo.internal.operator.BuiltInOp;
 import io.tempo.internal.settings.Algorithm;
@@ -120,6 +123,11 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
         return foldOperands(inLeft, arrays::get);
     }
 
+    /** Only under a built-in operator must the operands of all members be of one size. */
+    private long agreedBytes() {
+        return op instanceof BuiltInOp ? Codec.bytesOf(operand) : -1;
+    }
+
     /** Tells whether this node ends up with the result. */
     private boolean betweenNodes(Fold fold, Port port) {
         if (port.ranks() == 1) {
@@ -134,7 +142,7 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
             return true;
         }
         int rootRank = site.roster.rankOf(call().root());
-        if (site.algorithms.reduce() == Algorithm.DIRECT) {
+        if (site.algorithms.reduce(port.ranks(), agreedBytes()) == Algorithm.DIRECT) {
             DirectReduce.run(port, site.codec, rootRank, fold);
         } else {
             BinomialReduce.run(port, site.codec, rootRank, fold);

@@ -1,24 +1,31 @@
 package io.tempo.simulator;
 
-import io.tempo.Body;
 import com.typesafe.config.ConfigFactory;
-import java.time.Duration;
+import io.tempo.Body;
 import io.tempo.Member;
 import io.tempo.Tempo;
+import java.time.Duration;
+
 /** Predicts how long one collective call takes, with one member on each node. */
-final class Stopwatch {
-    private Stopwatch() {}
+final class Prediction {
+    private Prediction() {}
 
     /** Returns the microseconds from a common start to the last member's return. */
     static double micros(int nodes, String forced, Body<Member> call) {
         try (Tempo tempo = Tempo.start(ConfigFactory.parseString("tempo { transport = simulated, nodes = " + nodes
                 + ", simulation { report = false, jitter = 0 }, collectives { " + forced + " } }"))) {
             Duration start = Duration.ofSeconds(1);
-            return tempo.<Long>compute(nodes, self -> {
-                        self.sleep(start.minus(self.now()));
-                        call.run(self);
-                        return self.now().minus(start).toNanos();
-                    }).stream().mapToLong(Long::longValue).max().orElseThrow() / 1e3;
+            return tempo
+                            .<Long>compute(nodes, self -> {
+                                self.sleep(start.minus(self.now()));
+                                call.run(self);
+                                return self.now().minus(start).toNanos();
+                            })
+                            .stream()
+                            .mapToLong(Long::longValue)
+                            .max()
+                            .orElseThrow()
+                    / 1e3;
         }
     }
 }

@@ -1,0 +1,82 @@
+package io.tempo.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Checkpoints with real JVMs, which are really killed. */
+class JacobiIT extends InFolder {
+    private static String[] jacobi(int nodes, int everySteps) {
+        return new String[] {
+            Shell.HOME.resolve("bin/tempo").toString(),
+            "sample",
+            "jacobi",
+            "--size",
+            "200",
+            "--steps",
+            "6000",
+            "--nodes",
+            "" + nodes,
+            "--jvm",
+            "-XX:TieredStopAtLevel=1",
+            "-Dtempo.checkpoint.directory=saved state",
+            "-Dtempo.checkpoint.every-steps=" + everySteps
+        };
+    }
+
+    private static String skipTo(String prefix, BufferedReader lines) throws IOException {
+        StringBuilder skipped = new StringBuilder();
+        for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+            if (line.startsWith(prefix)) {
+                return line;
+            }
+            skipped.append('\n').append(line);
+        }
+        throw new AssertionError("No line starts with \"" + prefix + "\":" + skipped);
+    }
+
+    @Test
+    void theChecksumSurvivesTheDeathOfAWorkerThenOfTheJobAndAFullDisk() throws Exception {
+        String checksum = shell.tempo("sample", "jacobi", "--size", "200", "--steps", "6000", "--png", "plate.png")
+                .quietLines()
+                .getLast();
+        assertThat(checksum).matches("checksum [0-9a-f]{16}");
+        assertThat(javax.imageio.ImageIO.read(
+                                shell.folder().resolve("plate.png").toFile())
+                        .getWidth())
+                .isEqualTo(200);
+
+        ProcessBuilder builder = new ProcessBuilder(jacobi(3, 100))
+                .directory(shell.folder().toFile())
+                .redirectErrorStream(true);
+        builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        Process job = builder.start();
+        try {
+            skipTo("checkpoint saved at step 200", job.inputReader());
+            job.children().findFirst().orElseThrow().destroyForcibly();
+            assertThat(skipTo("resuming from step", job.inputReader())).endsWith("00 on 2 of 3 nodes");
+            skipTo("checkpoint saved", job.inputReader());
+        } finally {
+            job.children().forEach(ProcessHandle::destroyForcibly);
+            job.destroyForcibly().waitFor();
+        }
+
+        // A limit on the size of files refuses a write as a full disk does.
+        Shell.Outcome full = shell.run(
+                Stream.concat(Stream.of("bash", "-c", "ulimit -f 100; exec \"$@\"", "-"), Arrays.stream(jacobi(1, 100)))
+                        .toArray(String[]::new));
+        assertThat(full.exitCode()).isOne();
+        assertThat(full.err())
+                .contains("cannot be saved in", "File too large", "is intact.")
+                .doesNotContain("\tat ");
+
+        Shell.Outcome resumed = shell.run(jacobi(2, 5000));
+        assertThat(resumed.err()).startsWith("resuming from step ").doesNotContain("damaged");
+        assertThat(resumed.out().lines()).endsWith(checksum);
+        assertThat(resumed.exitCode()).isZero();
+    }
+}
