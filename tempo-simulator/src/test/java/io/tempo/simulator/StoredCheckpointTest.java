@@ -53,11 +53,13 @@ class StoredCheckpointTest extends WithCheckpoints {
 
     private record Point(double x, String label, Phase phase) {}
 
+    @SuppressWarnings("UnusedVariable") // The recursive comparison reads the fields.
     private static final class Chain {
         int number;
         Chain next;
     }
 
+    @SuppressWarnings("JdkObsolete") // Users hold linked lists too.
     private static List<Object> valuesOf(Member self, ChareProxy main) {
         Chain ring = new Chain();
         ring.number = self.index();
