@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Between them, these settings force every algorithm on real links. */
+/** Between them, these settings force every algorithm on real links, half of them over each wire. */
 class ForcedAlgorithmsTest {
     static Stream<Arguments> forcings() {
         return Stream.of(Setup.ROUGH_WIRE, Setup.THREE_JVMS)
@@ -28,6 +28,7 @@ class ForcedAlgorithmsTest {
     @MethodSource("forcings")
     void noAlgorithmChangesAnAnswer(Setup setup, int choice) {
         StringBuilder settings = new StringBuilder("tempo.collectives.segment-size = 1KiB\n");
+        settings.append("tempo.cluster.link = " + (choice < 2 ? "direct" : "artery") + "\n");
         Algorithm.CHOICES.forEach((collective, choices) ->
                 settings.append(Algorithm.SECTION + collective + " = " + choices.get(choice % choices.size()) + "\n"));
         try (Tempo tempo = setup.start(settings.toString())) {

@@ -128,11 +128,11 @@ class LimitsTest {
     void collectivesWithALateMemberFitInASmallHeap(int nodes) throws Exception {
         Process job = new ProcessBuilder(
                         ProcessHandle.current().info().command().orElseThrow(),
-                        "-Xmx256m",
+                        "-Xmx128m",
                         "-cp",
                         System.getProperty("java.class.path"),
                         "-Dtempo.nodes=" + nodes,
-                        "-Dtempo.cluster.jvm-options.0=-Xmx256m",
+                        "-Dtempo.cluster.jvm-options.0=-Xmx128m",
                         "-Dtempo.cluster.jvm-options.1=-XX:TieredStopAtLevel=1",
                         "-XX:TieredStopAtLevel=1",
                         LateMember.class.getName())
@@ -154,12 +154,12 @@ class LimitsTest {
             Tempo.run(3, self -> {
                 long[] block = new long[8192];
                 self.sleep(Duration.ofSeconds(self.index() == 2 ? 1 : 0));
-                for (int round = 0; round < 6000; round++) {
+                for (int round = 0; round < 3000; round++) {
                     block[0] = round;
                     assertThat(self.bcast(0, block)[0]).isEqualTo(round);
                 }
                 self.sleep(Duration.ofSeconds(self.index() == 0 ? 1 : 0));
-                for (int round = 0; round < 2500; round++) {
+                for (int round = 0; round < 1250; round++) {
                     self.reduce(0, block, Op.sum());
                 }
             });

@@ -1,7 +1,9 @@
 package io.tempo.simulator;
 
 import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigValueFactory;
 import io.tempo.Tempo;
 import io.tempo.spi.Leader;
 import java.util.Map;
@@ -73,7 +75,7 @@ public final class Seeds {
     }
 
     Config settings(long seed) {
-        return config.withValue(SEED, com.typesafe.config.ConfigValueFactory.fromAnyRef(seed));
+        return config.withValue(SEED, ConfigValueFactory.fromAnyRef(seed));
     }
 
     Tempo start(long seed) {
