@@ -84,7 +84,10 @@ public class Algorithms {
             List<Duration> ends = tempo.compute(nodes, self -> {
                 self.sleep(start.minus(self.now()));
                 call.run(self);
-                return self.now();
+                Duration end = self.now();
+                // An early result would take node 0's link from the call.
+                self.sleep(start);
+                return end;
             });
             return Collections.max(ends).minus(start).toNanos() / 1e9;
         }

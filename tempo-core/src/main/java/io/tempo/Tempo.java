@@ -72,6 +72,12 @@ public interface Tempo extends Chare, AutoCloseable {
         return this.<R>compute(ArraySpec.of(size), steps);
     }
 
+    /**
+     * Returns the step at which an array made from {@link Steps} began in this job: 0, or that of the checkpoint that it
+     * resumed from. A main chare that sends or receives something for each step goes on from there.
+     */
+    long firstStep(ArrayProxy array);
+
     /** Opens a chare for another thread of the host program. Any thread may call this, and it does not block. */
     Inbox inbox();
 

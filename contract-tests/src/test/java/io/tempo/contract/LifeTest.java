@@ -45,6 +45,19 @@ class LifeTest extends Contract {
     }
 
     @Test
+    void lookingWithoutWaitingFindsAnEndAtLast() {
+        ChareProxy chare = tempo.spawn(far, self -> {});
+        while (!tempo.join(chare, Duration.ZERO)) {
+            tempo.sleep(Duration.ofMillis(5));
+        }
+        Pending<Integer> answer = tempo.fork(far, self -> 42);
+        while (!answer.isDone()) {
+            Thread.onSpinWait();
+        }
+        assertThat(answer.await()).isEqualTo(42);
+    }
+
+    @Test
     void forksNestAcrossNodes() {
         assertThat(fibonacci(tempo, 12)).isEqualTo(144);
     }

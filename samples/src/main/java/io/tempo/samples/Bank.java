@@ -143,7 +143,7 @@ public final class Bank implements Sample {
     }
 
     @Override
-    public int defaultElements(int nodes) {
+    public int defaultElements(Tempo tempo) {
         return 10;
     }
 }

@@ -45,7 +45,7 @@ public final class Coupler implements Sample {
     }
 
     @Override
-    public int defaultElements(int nodes) {
+    public int defaultElements(Tempo tempo) {
         return 5;
     }
 

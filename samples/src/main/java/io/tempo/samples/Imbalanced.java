@@ -35,8 +35,8 @@ public final class Imbalanced implements Sample {
     private record Work(long turnsPerStep, long value, List<Duration> starts, List<Integer> nodes) {}
 
     @Override
-    public int defaultElements(int nodes) {
-        return 40 * nodes;
+    public int defaultElements(Tempo tempo) {
+        return 40 * tempo.nodes();
     }
 
     @Override

@@ -59,7 +59,7 @@ public final class Jacobi implements Sample {
 
     /** A checkpoint is good only for its own member count, so that must not follow the nodes. */
     @Override
-    public int defaultElements(int nodes) {
+    public int defaultElements(Tempo tempo) {
         return 12;
     }
 

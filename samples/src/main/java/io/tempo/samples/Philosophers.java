@@ -62,7 +62,7 @@ public final class Philosophers implements Sample {
     }
 
     @Override
-    public int defaultElements(int nodes) {
+    public int defaultElements(Tempo tempo) {
         return 5;
     }
 }

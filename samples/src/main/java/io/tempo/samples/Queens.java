@@ -65,7 +65,7 @@ public final class Queens implements Sample {
     }
 
     @Override
-    public int defaultElements(int nodes) {
+    public int defaultElements(Tempo tempo) {
         return 100;
     }
 }

@@ -30,7 +30,7 @@ public final class Ring implements Sample {
     }
 
     @Override
-    public int defaultElements(int nodes) {
+    public int defaultElements(Tempo tempo) {
         return 1000;
     }
 }

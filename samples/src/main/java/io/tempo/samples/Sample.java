@@ -12,8 +12,10 @@ public interface Sample {
     boolean run(Tempo tempo, int elements, PrintWriter out) throws Exception;
 
     /** Returns the member count to use when the user names none: enough to occupy every node and every core. */
-    default int defaultElements(int nodes) {
-        return Math.max(nodes, Runtime.getRuntime().availableProcessors());
+    default int defaultElements(Tempo tempo) {
+        return tempo.config().getString("tempo.transport").equals("simulated")
+                ? tempo.nodes() * tempo.config().getInt("tempo.simulation.cores")
+                : Math.max(tempo.nodes(), Runtime.getRuntime().availableProcessors());
     }
 
     /** Tells whether the last line that it prints must stay the last, with no "verified" after it. */

@@ -54,7 +54,7 @@ final class SampleCommand implements Runnable {
         PrintWriter out = command.getOut();
         boolean verified;
         try (Tempo tempo = Tempo.start()) {
-            int members = elements == null ? sample.defaultElements(tempo.nodes()) : elements;
+            int members = elements == null ? sample.defaultElements(tempo) : elements;
             out.println("members = " + members + ", nodes = " + tempo.nodes());
             verified = sample.run(tempo, members, out);
         }

@@ -143,7 +143,7 @@ final class Engine {
     synchronized void evict(SimulatedNode dead) {
         runners.values().stream()
                 .filter(runner -> runner.node == null ? dead.index == 0 : runner.node.equals(dead))
-                .sorted(Comparator.comparing(runner -> runner.thread.getName()))
+                .sorted(Comparator.comparingLong(runner -> runner.number))
                 .forEach(this::makeReady);
     }
 
@@ -205,6 +205,7 @@ final class Engine {
     }
 
     private void start(Runner runner) {
+        runner.number = turns;
         runners.put(runner.thread, runner);
         runner.isWaitingForTurn = true;
         runner.start(() -> live(runner));

@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread that takes turns. The engine's lock guards its fields. */
 final class Runner {
+    /** The order in which the engine came to know its threads. */
+    long number;
+
     /** Null for a thread of the host program. */
     final @Nullable SimulatedNode node;
 

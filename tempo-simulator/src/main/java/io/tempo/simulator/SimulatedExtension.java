@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
 import org.junit.jupiter.api.extension.Extension;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
@@ -31,6 +32,11 @@ final class SimulatedExtension implements TestTemplateInvocationContextProvider 
     public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
         Simulated wishes = AnnotationSupport.findAnnotation(context.getTestMethod(), Simulated.class)
                 .orElseThrow();
+        if (Stream.of(context.getRequiredTestMethod().getParameterTypes())
+                .noneMatch(type -> type == Tempo.class || type == Config.class)) {
+            throw new ExtensionConfigurationException(
+                    "A @Simulated test needs a parameter of type Tempo or Config, or nothing in it is simulated.");
+        }
         Seeds seeds = Seeds.of(
                 wishes.seeds(),
                 ConfigFactory.parseString(wishes.settings())

@@ -100,6 +100,10 @@ final class Simulation {
             for (SimulatedNode node : nodes.subList(1, nodes.size())) {
                 network.reportLoss(node.index, 0, "it has closed the job", engine.after(TimeUnit.SECONDS.toNanos(1)));
             }
+            if (nodes.getFirst().isDead()) {
+                // The chares of the dead job unwind in their turns, and not all at once.
+                engine.sleepUntil(engine.current(), engine.after(1));
+            }
             while (workers.get() > 0 && !nodes.getFirst().isDead()) {
                 boolean wasInterrupted = Thread.interrupted();
                 closer.park(() -> "for the workers to end", Scheduler.NO_DEADLINE);

@@ -10,6 +10,7 @@ import io.tempo.Steps;
 import io.tempo.Tempo;
 import java.time.Duration;
 import java.util.List;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -52,6 +53,29 @@ class BalancingTest {
         lastStep("", ArraySpec.of(4), self -> self.index() == 0 ? 90_000 : 1000);
         lastStep("tempo.simulation.cores = 20", ArraySpec.of(40), self -> 10 * nineTenthsOnNodeZero(self));
         assertThat(printed.lines()).isEmpty();
+    }
+
+    @Test
+    void aWishToStayPinsTheArray() {
+        assertThat(lastStep("", ArraySpec.of(40), self -> {
+                    self.moveTo(self.node());
+                    return nineTenthsOnNodeZero(self);
+                }))
+                .isGreaterThanOrEqualTo(Duration.ofMillis(90));
+    }
+
+    @Test
+    void aStateThatCannotBeCopiedEndsTheBalancingAndNotTheArray() {
+        try (Tempo tempo = SimulationTest.start(2, "")) {
+            Steps<SplittableRandom, SplittableRandom> steps =
+                    Steps.of(40, self -> new SplittableRandom(1), (self, random, step) -> {
+                        self.declareWork(Duration.ofNanos(1000L * nineTenthsOnNodeZero(self)));
+                        return random;
+                    });
+            assertThat(tempo.compute(40, steps.finish((self, random) -> random.nextLong())))
+                    .containsOnly(new SplittableRandom(1).nextLong());
+        }
+        assertThat(printed.lines()).singleElement().asString().contains("cannot be balanced", "SplittableRandom");
     }
 
     @Test

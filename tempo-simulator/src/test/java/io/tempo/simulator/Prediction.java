@@ -19,7 +19,10 @@ final class Prediction {
                             .<Long>compute(nodes, self -> {
                                 self.sleep(start.minus(self.now()));
                                 call.run(self);
-                                return self.now().minus(start).toNanos();
+                                long took = self.now().minus(start).toNanos();
+                                // An early result would take node 0's link from the call.
+                                self.sleep(start);
+                                return took;
                             })
                             .stream()
                             .mapToLong(Long::longValue)

@@ -1,6 +1,5 @@
 package io.tempo.simulator;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,16 +8,16 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.ArraySpec;
 import io.tempo.Op;
+import io.tempo.Steps;
 import io.tempo.Tag;
 import io.tempo.Tempo;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,26 +31,35 @@ class RecordingTest {
 
     /** Member 4 of 6 works for 30 ms in each of 10 steps, and the others for 10. Returns standard error. */
     private static String runWithSlowMember(String settings, boolean usesCollectives) {
-        PrintStream original = System.err;
-        ByteArrayOutputStream printed = new ByteArrayOutputStream();
-        System.setErr(new PrintStream(printed, true, UTF_8));
-        try (Tempo tempo = Tempo.start(ConfigFactory.parseString(
-                "tempo { transport = simulated, nodes = 3, simulation.cores = 2 }\n" + settings))) {
-            tempo.join(tempo.array(ArraySpec.of(6).named("grid"), self -> {
-                for (int step = 0; step < 10; step++) {
-                    self.declareWork(Duration.ofMillis(self.index() == 4 ? 30 : 10));
-                    if (usesCollectives) {
-                        self.allreduce(1.0, Op.sum());
-                    } else {
-                        self.send((self.index() + 1) % 6, HALO.at(step), new double[100]);
-                        self.receive(HALO.at(step));
+        return run(
+                settings,
+                tempo -> tempo.join(tempo.array(ArraySpec.of(6).named("grid"), self -> {
+                    for (int step = 0; step < 10; step++) {
+                        self.declareWork(Duration.ofMillis(self.index() == 4 ? 30 : 10));
+                        if (usesCollectives) {
+                            self.allreduce(1.0, Op.sum());
+                        } else {
+                            self.send((self.index() + 1) % 6, HALO.at(step), new double[100]);
+                            self.receive(HALO.at(step));
+                        }
                     }
-                }
-            }));
-        } finally {
-            System.setErr(original);
+                })));
+    }
+
+    private static String run(String settings, Consumer<Tempo> program) {
+        try (Printed printed = new Printed()) {
+            try (Tempo tempo = Tempo.start(ConfigFactory.parseString(
+                    "tempo { transport = simulated, nodes = 3, simulation.cores = 2 }\n" + settings))) {
+                program.accept(tempo);
+            }
+            return String.join("\n", printed.lines());
         }
-        return printed.toString(UTF_8);
+    }
+
+    private List<? extends Config> events(String name, String key, String value) {
+        return parse(name).getConfigList("traceEvents").stream()
+                .filter(event -> event.hasPath(key) && event.getString(key).equals(value))
+                .toList();
     }
 
     private String traceTo(String name) {
@@ -112,9 +120,61 @@ class RecordingTest {
     void aFullTraceSaysWhatItDropped() {
         String printed = runWithSlowMember(traceTo("short.json") + "tempo.trace.max-events = 30", true);
 
+        long dropped = parse("short.json").getLong("otherData.dropped");
+        assertThat(printed).contains("lacks its last " + dropped + " events", "tempo.trace.max-events");
         // There are 7 runs, 60 allreduces and one join.
-        assertThat(printed).contains("lacks its last 38 events", "tempo.trace.max-events");
-        assertThat(parse("short.json").getLong("otherData.dropped")).isEqualTo(38);
+        assertThat(events("short.json", "ph", "X"))
+                .hasSizeLessThanOrEqualTo(30 + 7)
+                .hasSize(68 - (int) dropped);
+        assertThat(events("short.json", "name", "join"))
+                .as("a wait from before the first drop")
+                .hasSize(1);
+    }
+
+    @Test
+    void theArrowsOfMembersThatMoveJoinTheRightEnds() {
+        run(
+                traceTo("moves.json"),
+                tempo -> tempo.compute(2, Steps.of(6, self -> 0, (self, none, step) -> {
+                    self.sleep(Duration.ofMillis(10));
+                    self.send(1 - self.index(), HALO, new double[1]);
+                    self.receive(HALO);
+                    self.moveTo((self.node() + 2) % 3);
+                    return none;
+                })));
+        List<? extends Config> ends = events("moves.json", "name", "message");
+        assertThat(ends).hasSize(2 * 12);
+        for (int at = 0; at < ends.size(); at += 2) {
+            assertThat(ends.get(at + 1).getDouble("ts") - ends.get(at).getDouble("ts"))
+                    .isBetween(20.0, 1000.0);
+        }
+    }
+
+    @Test
+    void theProfileCoversCallsThatDoNotWaitAndTimers() {
+        String profile = run(
+                "tempo.profile = true",
+                tempo -> tempo.join(tempo.array(3, self -> {
+                    self.declareWork(Duration.ofMillis(self.index() == 1 ? 100 : 1));
+                    self.allreduceAsync(1, Op.sum()).await();
+                    self.sendAfter(Duration.ofMillis(1), self.proxy(), HALO, new double[1]);
+                    self.poll(HALO, Duration.ZERO);
+                    self.receive(HALO);
+                })));
+        assertThat(profile)
+                .containsPattern("it waited for others\\R +array#1\\[1] +19[78]\\.")
+                .containsPattern("send +ha\"lo\\? +3 +24 ")
+                .containsPattern("poll +ha\"lo\\? +3 ");
+    }
+
+    @Test
+    void aTraceNamesALostNodeAndItsChares() {
+        assertThatThrownBy(() -> runWithSlowMember(
+                        traceTo("lost.json") + "tempo.simulation.faults = [{ kind = dead-node, node = 2, at = 100ms }]",
+                        true))
+                .hasMessageContaining("node 2 is lost");
+        assertThat(parse("lost.json").getIntList("otherData.lost")).containsExactly(2);
+        assertThat(events("lost.json", "args.name", "grid[4]")).hasSize(1);
     }
 
     @Test

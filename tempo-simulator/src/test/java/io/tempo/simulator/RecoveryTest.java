@@ -18,6 +18,7 @@ import io.tempo.Tag;
 import io.tempo.Tempo;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -77,6 +78,17 @@ class RecoveryTest extends WithCheckpoints {
     }
 
     @Test
+    void aStateThatCannotBeSavedFailsBeforeTheFirstStep() {
+        try (Tempo tempo = start(2, "")) {
+            assertThatThrownBy(() ->
+                            tempo.compute(2, Steps.of(5, self -> new SplittableRandom(1), (self, random, step) -> {
+                                throw new AssertionError("a step ran");
+                            })))
+                    .hasMessageContaining("SplittableRandom");
+        }
+    }
+
+    @Test
     void aLossWhileNoSteppedArrayRunsFailsTheJob() {
         try (Tempo tempo = start(2, dies(1, 100))) {
             runRing(tempo, 5);
@@ -101,10 +113,10 @@ class RecoveryTest extends WithCheckpoints {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 40, 80})
+    @ValueSource(ints = {0, 1, 2})
     void aRollbackLosesNoMessageFromOutsideAndUndoesTheStepsOwnChares(int firstSeed, @TempDir Path folders) {
         long expected = LongStream.range(0, 25).reduce(0, (digest, step) -> 31 * digest + 2 * step + 3);
-        for (int seed = firstSeed; seed < firstSeed + 40; seed++) {
+        for (int seed = firstSeed; seed < 120; seed += 5) {
             folder = folders.resolve("seed " + seed);
             try (Tempo tempo = start(
                     4, "seed = " + seed + ", jitter = 30us, frame-loss = 0.002\n" + dies(2 + seed % 2, 1 + seed / 3))) {

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -37,6 +38,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -92,6 +94,8 @@ class StoredCheckpointTest extends WithCheckpoints {
                 Map.of("k", 4),
                 new LinkedList<>(List.of(5)),
                 new HashSet<>(Set.of(6)),
+                new ArrayDeque<>(List.of(6, 7)),
+                new ConcurrentHashMap<>(Map.of(7, 9)),
                 new HashMap<>(Map.of(7, 8)),
                 new TreeMap<>(Map.of(9, 10)),
                 new LinkedHashMap<>(Map.of(1, 1)),

@@ -95,7 +95,7 @@ public final class Embedded implements Sample {
     }
 
     @Override
-    public int defaultElements(int nodes) {
+    public int defaultElements(Tempo tempo) {
         return 100;
     }
 }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /** The trace's {@code otherData}: what is true of the whole job. */
@@ -22,6 +23,8 @@ final class Header {
     private long dropped;
     private long completeUntilNanos = Json.ABSENT;
     private final List<long[]> links = new ArrayList<>();
+
+    private long[] lost = {};
 
     private Header() {}
 
@@ -40,6 +43,7 @@ final class Header {
             case "simulated" -> simulated = json.hasToken(JsonToken.VALUE_TRUE);
             case "dropped" -> dropped = Math.max(0, Json.integer(json));
             case "completeUntil" -> completeUntilNanos = Json.microsAsNanos(json);
+            case "lost" -> lost = readIntegers(json);
             case "links" -> Json.forEachElement(json, () -> links.add(readIntegers(json)));
             default -> {}
         }
@@ -79,6 +83,15 @@ final class Header {
 
     boolean simulated() {
         return simulated;
+    }
+
+    /** Returns a sentence, or an empty text if no node was lost. */
+    String lossNote() {
+        String nodeList = Arrays.stream(lost).mapToObj(String::valueOf).collect(Collectors.joining(", "));
+        return lost.length == 0
+                ? ""
+                : "The job lost " + (lost.length == 1 ? "node " : "nodes ") + nodeList
+                        + ", so the trace lacks what happened there, and has no arrows.";
     }
 
     long dropped() {

@@ -40,6 +40,7 @@ final class PageData {
     private void writeHeader(Trace trace) throws IOException {
         json.writeBooleanField("simulated", trace.header().simulated());
         json.writeNumberField("dropped", trace.header().dropped());
+        json.writeStringField("lossNote", trace.header().lossNote());
         json.writeNumberField("endNanos", trace.endNanos());
         json.writeNumberField("wholeNanos", trace.wholeNanos());
     }

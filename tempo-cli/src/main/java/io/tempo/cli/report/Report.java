@@ -36,7 +36,11 @@ public record Report(String finding, String html) {
                 .replace("/*STYLE*/", resource("page.css"))
                 .replace("/*SCRIPTS*/", SCRIPTS.stream().map(Report::resource).collect(joining("\n")))
                 .replace("/*DATA*/", data);
-        return new Report(finding(stragglers, trace.header().dropped()), html);
+        return new Report(
+                (finding(stragglers, trace.header().dropped()) + " "
+                                + trace.header().lossNote())
+                        .strip(),
+                html);
     }
 
     private static String finding(Stragglers stragglers, long dropped) {

@@ -71,7 +71,13 @@ record Stragglers(List<Straggler> worst, boolean oneStandsOut) {
                 worst.size() > ORDINARY_RANK ? worst.get(ORDINARY_RANK).delayNanos() : 0;
         // Somebody is last in every collective, and among many members the trifles that each loses add up to a lot.
         long harmNanos = greatestLossNanos(trace, first.chare()) - first.waitedNanos();
-        return harmNanos > NOTABLE_SHARE_OF_LIFE * first.load().totalNanos() && first.delayNanos() >= 2 * ordinaryNanos;
+        Load load = first.load();
+        boolean hasRows = !first.nodes().isEmpty();
+        // Whoever the network lets out of one collective last comes to the next one last, through no fault of its own.
+        boolean isOwnDoing = !hasRows || 2 * (load.computingNanos() + load.sleepingNanos()) >= harmNanos;
+        return isOwnDoing
+                && harmNanos > NOTABLE_SHARE_OF_LIFE * (hasRows ? load.totalNanos() : trace.wholeNanos())
+                && first.delayNanos() >= 2 * ordinaryNanos;
     }
 
     /** The most that any one chare waited for the culprit. */

@@ -20,8 +20,9 @@ function fillHeader() {
         : "A missing wait looks like computing, so the figures may mislead.";
     byId("dropped").textContent =
       `This trace is incomplete: it dropped ${counted(report.dropped, "event")}. ${consequence}`;
-    byId("dropped").hidden = false;
-  }
+    }
+  if (report.lossNote) byId("dropped").append(" ", report.lossNote);
+  byId("dropped").hidden = report.dropped === 0 && !report.lossNote;
 }
 
 const tableRow = (...cells) => element("tr", ...cells.map((cell) => element("td", cell)));

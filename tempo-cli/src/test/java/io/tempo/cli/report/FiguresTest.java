@@ -63,6 +63,21 @@ class FiguresTest {
     }
 
     @Test
+    void aChareThatOnlyTheNetworkDelaysDoesNotStandOut() throws IOException {
+        String even = trace(
+                "",
+                List.of(run(0, 2, 0, 100), slice("wait", 0, 2, 0, 99, ""), run(0, 3, 0, 100), waitFor(2, 3, 0, 50)));
+        assertThat(stragglers(even).headline()).startsWith("No straggler stands out");
+    }
+
+    @Test
+    void aLostNodeIsNamedAndATrifleFromItDoesNotStandOut() throws IOException {
+        String text = trace(",\"lost\":[1]", List.of(run(0, 2, 0, 1000), waitFor(9, 2, 0, 2)));
+        assertThat(stragglers(text).headline()).startsWith("No straggler stands out");
+        assertThat(read(text).header().lossNote()).startsWith("The job lost node 1,");
+    }
+
+    @Test
     void charesThatTakeTurnsAreNoStragglers() throws IOException {
         String turns =
                 trace("", List.of(run(0, 2, 0, 100), run(0, 3, 0, 100), waitFor(3, 2, 0, 40), waitFor(2, 3, 50, 40)));

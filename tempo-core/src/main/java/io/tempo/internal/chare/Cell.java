@@ -118,7 +118,11 @@ final class Cell extends Waiter implements Runnable {
         try {
             return super.await(signal, wait, deadlineNanos, operation);
         } finally {
-            recorder.waited(ref, operation, startNanos);
+            if (wait instanceof Meeting meeting) {
+                meeting.record(recorder, ref, operation, 0, startNanos);
+            } else {
+                recorder.waited(ref, operation, null, startNanos);
+            }
         }
     }
 

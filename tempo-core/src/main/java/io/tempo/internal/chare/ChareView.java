@@ -154,8 +154,7 @@ class ChareView extends MessagingView implements NodeBound {
 
     private boolean join(TempoProxy proxy, long deadlineNanos) {
         cell.enter();
-        Outcome outcome = cell.await(
-                node.ends.of(node.resolve(proxy)), Wait.in("join", () -> "for the end of " + proxy), deadlineNanos);
+        Outcome outcome = node.ends.await(cell, node.resolve(proxy), deadlineNanos);
         if (outcome == null) {
             return false;
         }

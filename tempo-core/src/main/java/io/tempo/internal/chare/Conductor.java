@@ -9,16 +9,12 @@ import io.tempo.TempoException;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Placement;
-import io.tempo.internal.balance.Balancer;
-import io.tempo.internal.balance.Moves;
 import io.tempo.internal.checkpoint.Manifest;
 import io.tempo.internal.settings.StepSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -45,9 +41,8 @@ final class Conductor {
 
     // Only its own strand uses the rest.
     private CollectionRef where;
-    private int[] cores = {};
-    private boolean isPlacedByProgram;
-    private @Nullable Balancer balancer;
+
+    private final Mover mover;
     private long step;
     private long savedAtNanos;
 
@@ -57,6 +52,7 @@ final class Conductor {
         this.asMade = asMade;
         this.where = asMade;
         this.brief = brief;
+        this.mover = new Mover(settings, asMade.placement());
         this.encodedBrief = node.count == 1 ? new byte[0] : node.codec.encode(brief);
     }
 
@@ -164,14 +160,21 @@ final class Conductor {
         byte[] encoded = encodedBrief;
         List<Integer> coresOfLiving = rounds.ask((station, porter) -> station.take(encoded));
         int[] living = rounds.living();
-        cores = new int[node.count];
+        int[] cores = new int[node.count];
         IntStream.range(0, living.length).forEach(at -> cores[living[at]] = coresOfLiving.get(at));
+        mover.setCores(cores);
         where = living.length == node.count
                 ? asMade
                 : CollectionRef.of(asMade.id(), asMade.placement().avoidingAllBut(living));
-        isPlacedByProgram = !(asMade.placement() instanceof Placement.Blocks);
+
         Archivist saver = archivist(rounds);
         step = saver == null ? 0 : saver.load(where);
+        Outsiders outsiders = node.stepping.station(asMade.id()).outsiders;
+        if (readiness.hasFired()) {
+            outsiders.checkRollback(asMade.id(), step, living);
+        } else {
+            outsiders.beganAt(step);
+        }
         settle(rounds, node.scheduler.nowNanos());
         open(rounds);
         savedAtNanos = node.scheduler.nowNanos();
@@ -196,19 +199,11 @@ final class Conductor {
         return archivist;
     }
 
-    /** A measurement lasts at least as long as the last move did, so that moving never takes most of the time. */
     private void settle(Rounds rounds, long moveBeganNanos) throws IOException {
         CollectionRef target = where;
         long firstStep = step;
         rounds.order((station, porter) -> station.settle(target, firstStep));
-        long periodNanos = TimeUnit.NANOSECONDS.convert(settings.balancePeriod());
-        balancer = isPlacedByProgram || periodNanos == 0 || rounds.living().length == 1
-                ? null
-                : new Balancer(
-                        where.placement(),
-                        cores,
-                        Math.max(periodNanos, node.scheduler.nowNanos() - moveBeganNanos),
-                        settings.threshold());
+        mover.settled(where.placement(), node.scheduler.nowNanos() - moveBeganNanos);
     }
 
     private void open(Rounds rounds) throws IOException {
@@ -234,8 +229,7 @@ final class Conductor {
     /** Lets the members run, and does what is due in their next pause. Returns false if they are to end instead. */
     private boolean runToPause(Rounds rounds) throws IOException {
         long startNanos = node.scheduler.nowNanos();
-        long delayNanos =
-                Math.min(nanosUntilCheckpoint(), balancer == null ? Long.MAX_VALUE : balancer.nanosUntilDue());
+        long delayNanos = Math.min(nanosUntilCheckpoint(), mover.nanosUntilDue());
         Signal<Boolean> woken = new Signal<>();
         alarm = woken;
         Signal<List<Stint.Report>> answers =
@@ -275,9 +269,16 @@ final class Conductor {
         boolean saves = saver != null
                 && step > saver.latestStep()
                 && (brief.isCheckpointDue(step) || nanosUntilCheckpoint() <= 0);
-        Optional<Placement> move = wishedMove(reports).or(() -> balancedMove(reports, tookNanos, stepsTaken));
+        Optional<Placement> move = mover.wishedMove(where.placement(), reports);
+        if (move.isEmpty() && step < brief.recipe().count()) {
+            move = mover.balancedMove(rounds, where, reports, tookNanos, stepsTaken);
+        }
         if (!saves && move.isEmpty()) {
             return;
+        }
+        if (move.isPresent()) {
+            // This is a round of its own, or two arrays could wait for each other's shut gates.
+            rounds.order(Station::awaitOtherGates);
         }
         rounds.order(Station::shut);
         if (saves) {
@@ -292,35 +293,5 @@ final class Conductor {
             settle(rounds, beganNanos);
         }
         open(rounds);
-    }
-
-    private Optional<Placement> wishedMove(List<Stint.Report> reports) {
-        Placement now = where.placement();
-        Map<Integer, Integer> wishes = new HashMap<>();
-        reports.forEach(report -> wishes.putAll(report.wishes()));
-        wishes.entrySet().removeIf(wish -> cores[wish.getValue()] == 0 || wish.getValue() == now.nodeOf(wish.getKey()));
-        if (wishes.isEmpty()) {
-            return Optional.empty();
-        }
-        isPlacedByProgram = true;
-        return Optional.of(
-                Placement.Runs.of(now.size(), node.count, index -> wishes.getOrDefault(index, now.nodeOf(index))));
-    }
-
-    private Optional<Placement> balancedMove(List<Stint.Report> reports, long tookNanos, long stepsTaken) {
-        if (balancer == null || step == brief.recipe().count()) {
-            return Optional.empty();
-        }
-        long[] loads = new long[where.size()];
-        for (int rank = 0; rank < reports.size(); rank++) {
-            int[] members = where.roster().members(rank);
-            for (int slot = 0; slot < members.length; slot++) {
-                loads[members[slot]] = reports.get(rank).loads()[slot];
-            }
-        }
-        Optional<Balancer.Proposal> proposal = balancer.observe(loads, tookNanos, stepsTaken);
-        proposal.ifPresent(better -> System.err.println("moving " + Moves.between(where.placement(), better.placement())
-                + " at step " + step + ": " + better.reason()));
-        return proposal.map(Balancer.Proposal::placement);
     }
 }

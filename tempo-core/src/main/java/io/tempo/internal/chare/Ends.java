@@ -8,6 +8,10 @@ import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.address.Roster;
 import io.tempo.internal.mailbox.Envelope;
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wait;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,10 +27,20 @@ import org.jspecify.annotations.Nullable;
  * the answer comes behind all that the chare sent there.
  */
 final class Ends {
+    private static final int MOST_OUTSTANDING = 1 << 16;
+
     private final Node node;
 
     /** The open questions to other nodes, so that all who wait for one end share one. */
     private final Map<Ref, Signal<Outcome>> asked = new ConcurrentHashMap<>();
+
+    /** The questions of joins that timed out. Asking afresh, a join shorter than a round trip would never get its answer. */
+    private final Map<Ref, Signal<Outcome>> outstanding = Collections.synchronizedMap(new LinkedHashMap<>() {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<Ref, Signal<Outcome>> eldest) {
+            return size() > MOST_OUTSTANDING;
+        }
+    });
 
     Ends(Node node) {
         this.node = node;
@@ -47,6 +61,18 @@ final class Ends {
                 ref,
                 () -> askHosts(collection, (head, cohort) -> askForEnd(head, new EndOf(cohort)))
                         .map(Outcome::ofAll));
+    }
+
+    /** Returns null at the deadline. */
+    @Nullable
+    Outcome await(Cell joiner, Ref ref, long deadlineNanos) {
+        Signal<Outcome> earlier = deadlineNanos == Scheduler.NO_DEADLINE ? null : outstanding.get(ref);
+        Signal<Outcome> ending = earlier != null ? earlier : of(ref);
+        Outcome outcome = joiner.await(ending, Wait.in("join", () -> "for the end of " + ref), deadlineNanos);
+        if (outcome == null) {
+            outstanding.put(ref, ending);
+        }
+        return outcome;
     }
 
     private Signal<Outcome> askForEnd(ChareRef chare, EndOf question) {

@@ -15,7 +15,13 @@ final class Gate {
      * message is in a mailbox or behind a gate, so none needs forwarding and none can overtake another.
      */
 
+    private static final long NO_STEP = -1;
+
+    private final Herald herald;
+
     // Guarded by this.
+    private long heraldedStep = NO_STEP;
+    private boolean hasHeraldedSteps;
     private final Deque<Letter> held = new ArrayDeque<>();
     private final Deque<Passed> passed = new ArrayDeque<>();
     private @Nullable CollectionRef whereabouts;
@@ -24,8 +30,24 @@ final class Gate {
 
     private volatile Signal<Boolean> opening = new Signal<>();
 
-    /** @param isKept whether a rollback must deliver it again, since its sender will not send it again */
-    record Letter(Consumer<CollectionRef> delivery, boolean isKept) {}
+    /**
+     * @param isKept whether a rollback must deliver it again, since it comes from outside the array
+     * @param isFromSteps whether its sender is rolled back with another array
+     */
+    record Letter(Consumer<CollectionRef> delivery, boolean isKept, boolean isFromSteps) {}
+
+    /** Hears of the first kept letter after each opening. */
+    interface Herald {
+        void tell(long afterStep, boolean isFromSteps);
+    }
+
+    Gate(Herald herald) {
+        this.herald = herald;
+    }
+
+    synchronized boolean holdsLetters() {
+        return !held.isEmpty();
+    }
 
     private record Passed(Letter letter, long afterStep) {}
 
@@ -47,6 +69,12 @@ final class Gate {
     }
 
     synchronized void post(Letter letter) {
+        long afterStep = whereabouts == null ? Long.MAX_VALUE : openedAtStep;
+        if (letter.isKept && !isForGood && (afterStep != heraldedStep || (letter.isFromSteps && !hasHeraldedSteps))) {
+            heraldedStep = afterStep;
+            hasHeraldedSteps |= letter.isFromSteps;
+            herald.tell(afterStep, letter.isFromSteps);
+        }
         if (whereabouts == null) {
             held.add(letter);
             return;

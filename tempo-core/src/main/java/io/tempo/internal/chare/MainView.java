@@ -30,6 +30,16 @@ final class MainView extends ChareView implements Tempo {
     }
 
     @Override
+    public long firstStep(ArrayProxy array) {
+        cell.enter();
+        Id id = node.resolve(array).id();
+        if (!id.isStepped()) {
+            throw new IllegalArgumentException(array + " takes no steps, since it was not made from Steps.");
+        }
+        return node.stepping.station(id).outsiders.firstStep();
+    }
+
+    @Override
     public Inbox inbox() {
         if (node.shutdown.hasBegun()) {
             throw new IllegalStateException("The job is closed, so it can open no inbox.");

@@ -8,6 +8,7 @@ import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.collective.Call;
 import io.tempo.internal.collective.Collective;
+import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
@@ -293,9 +294,12 @@ final class Meeting implements Wait {
         }
     }
 
-    Latecomer latecomer() {
+    /** Notes a member's wait for this call, and blames the last to come, if that is known by now. */
+    void record(Recorder recorder, ChareRef member, String operation, long bytes, long startNanos) {
         Verdict given = verdict;
-        return given == null ? Latecomer.UNKNOWN : given.latecomer;
+        Latecomer last = given == null ? Latecomer.UNKNOWN : given.latecomer;
+        ChareRef awaited = last.index() < 0 ? null : team.collection.at(last.index());
+        recorder.met(member, operation, bytes, startNanos, awaited, last.atNanos());
     }
 
     /** Returns the call of the first member that has come. Whoever waits here has. */

@@ -219,7 +219,7 @@ final class MemberView extends ChareView implements Member, HiddenMail {
     }
 
     private <R extends @Nullable Object> Pending<R> begin(Collective<R> part, @Nullable Object given) {
-        record(part, given, now(node.recorder), Latecomer.UNKNOWN);
+        record(meeting, part, given, now(node.recorder));
         Meeting current = meeting;
         meeting = current.next();
         return current.attendLater(cell, slot, part);
@@ -244,14 +244,13 @@ final class MemberView extends ChareView implements Member, HiddenMail {
         try {
             return part.finish(current.attend(cell, slot, part));
         } finally {
-            record(part, given, startNanos, current.latecomer());
+            record(current, part, given, startNanos);
         }
     }
 
-    private void record(Collective<?> part, @Nullable Object given, long startNanos, Latecomer last) {
+    private void record(Meeting call, Collective<?> part, @Nullable Object given, long startNanos) {
         if (node.recorder != null) {
-            ChareRef awaited = last.index() < 0 ? null : team.collection.at(last.index());
-            node.recorder.met(cell.ref, part.call().kind(), Codec.sizeOf(given), startNanos, awaited, last.atNanos());
+            call.record(node.recorder, cell.ref, part.call().kind(), Codec.sizeOf(given), startNanos);
         }
     }
 }

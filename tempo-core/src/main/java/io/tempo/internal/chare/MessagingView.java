@@ -133,7 +133,7 @@ abstract class MessagingView implements Chare {
                     ? new LimitExceededException(problem)
                     : new IllegalArgumentException(problem);
         }
-        record("receive", startNanos, envelope);
+        record("receive", patterns, startNanos, envelope);
         requireNonNull(cell.mailbox.take(address.context(), patterns)).open();
         contents.copier().accept(array);
         return contents.length();
@@ -149,7 +149,7 @@ abstract class MessagingView implements Chare {
                 envelope = orThrow(reception.await(reception, Scheduler.NO_DEADLINE, false), reception);
             }
         } finally {
-            record("receive", startNanos, envelope);
+            record("receive", patterns, startNanos, envelope);
         }
         cell.checkStopped();
         return envelope;
@@ -159,10 +159,10 @@ abstract class MessagingView implements Chare {
         return recorder == null ? 0 : recorder.now();
     }
 
-    private void record(String operation, long startNanos, @Nullable Envelope envelope) {
+    private void record(String operation, Patterns<?> patterns, long startNanos, @Nullable Envelope envelope) {
         Recorder recorder = node.recorder;
         if (recorder != null && envelope == null) {
-            recorder.waited(cell.ref, operation, startNanos);
+            recorder.waited(cell.ref, operation, patterns.soleName(), startNanos);
         } else if (recorder != null && envelope != null) {
             recorder.received(
                     (ChareRef) envelope.source(),
@@ -201,7 +201,7 @@ abstract class MessagingView implements Chare {
                 envelope = reception.await(reception, node.deadlineAfter(wait), false);
             }
         } finally {
-            record("poll", startNanos, envelope);
+            record("poll", patterns, startNanos, envelope);
         }
         cell.checkStopped();
         return envelope;

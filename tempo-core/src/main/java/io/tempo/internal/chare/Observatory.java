@@ -8,6 +8,7 @@ import io.tempo.internal.trace.Recorder;
 import io.tempo.internal.trace.Recording;
 import io.tempo.internal.trace.TraceWriter;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -32,7 +33,21 @@ final class Observatory implements Consumer<Steadfast> {
         for (int peer = 1; peer < node.count && !node.scheduler.isSimulated(); peer++) {
             node.peers.tell(peer, new SetClock(offsetOf(node, recorder, peer)));
         }
-        return new Observatory(node, settings);
+        Observatory observatory = new Observatory(node, settings);
+        observatory.emptyEarlierTrace();
+        return observatory;
+    }
+
+    /** If the job never closes, an earlier job's trace must not pass for its own. */
+    private void emptyEarlierTrace() {
+        Path file = settings.traceFile();
+        try {
+            if (file != null && Files.isRegularFile(file)) {
+                Files.write(file, new byte[0]);
+            }
+        } catch (IOException e) {
+            System.err.println("The trace cannot be written to " + file + ": " + e);
+        }
     }
 
     /**

@@ -75,6 +75,9 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
         if (owner.strand().isCurrent()) {
             owner.enter();
             owner.strand().idle();
+        } else if (owner.node.scheduler.isSimulated() && !owner.node.doom.hasFired()) {
+            // Any other caller holds the simulation's one turn just as well.
+            owner.node.scheduler.borrowedStrand().idle();
         }
         return owner.node.doom.hasFired();
     }

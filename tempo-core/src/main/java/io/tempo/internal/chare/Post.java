@@ -9,6 +9,7 @@ import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.mailbox.Envelope;
+import io.tempo.internal.trace.Recorder;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ final class Post {
     private final Node node;
     private final LongAdder dropped = new LongAdder();
 
-    /** By peer, and each touched only by that peer's link: the bytes since {@link Pressure} last looked. */
+    /** By peer: about how many bytes have come since {@link Pressure} last looked. */
     private final long[] bytesSinceLook;
 
     Post(Node node, int nodes) {
@@ -40,7 +41,8 @@ final class Post {
         }
         // Wait before copying, so that a thousand held-back senders do not each hold a copy.
         node.pressure.awaitReceiver(sender, target);
-        if (target.node() == node.index) {
+        boolean mayEcho = mayEcho(sender, target.id(), value);
+        if (target.node() == node.index && !mayEcho) {
             Object packed = isGivenUp ? value : node.codec.pack(value);
             Envelope envelope = new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed));
             node.pressure.checkRoom(sender, node.index, envelope.bytes());
@@ -50,14 +52,42 @@ final class Post {
             }
             deliver(target.id(), target.index(), envelope, sender.takeLook() ? node.index : NO_LOOK);
         } else {
-            node.peers.awaitRoom(sender, target.node());
-            byte[] encoded = node.codec.encode(value);
-            node.pressure.checkRoom(sender, target.node(), encoded.length);
-            count(sender, 1, encoded.length);
-            if (node.recorder != null) {
-                node.recorder.sent(source, target, tag, encoded.length);
-            }
-            node.peers.send(target.node(), Packets.message(source, target, tag, encoded));
+            byte[] encoded = admit(sender, source, target, target.node(), tag, value);
+            emit(sender, mayEcho, target.id(), target.node(), Packets.message(source, target, tag, encoded));
+        }
+    }
+
+    /** Waits for room on the way to {@code host}, and encodes and counts a message. */
+    private byte[] admit(Cell sender, ChareRef source, ChareRef target, int host, Tag<?> tag, @Nullable Object value) {
+        awaitLink(sender, host);
+        byte[] encoded = node.codec.encode(value);
+        node.pressure.checkRoom(sender, host, encoded.length);
+        count(sender, 1, encoded.length);
+        if (node.recorder != null) {
+            node.recorder.sent(source, target, tag, encoded.length);
+        }
+        return encoded;
+    }
+
+    /** Tells whether a rollback could repeat a send whose receiver stays as it is. A call needs its reply again. */
+    private boolean mayEcho(Cell sender, Id target, @Nullable Object value) {
+        return sender.ref.id().isStepped()
+                && !target.isStepped()
+                && node.stepping.savesCheckpoints()
+                && !(value instanceof EntryServer.Request call && call.ticket() != Replies.NO_TICKET);
+    }
+
+    private void emit(Cell sender, boolean mayEcho, Id target, int host, byte[][] packet) {
+        if (!mayEcho) {
+            node.peers.send(host, packet);
+            return;
+        }
+        Id array = sender.ref.id();
+        Stint stint = node.stepping.station(array).stint();
+        // With no stint the member is being stopped, and its step will be taken again or never.
+        if (stint != null) {
+            node.peers.tell(
+                    host, new Echoes.Marked(array, stint.nextMark(sender.ref.index()), node.index, target, packet));
         }
     }
 
@@ -70,20 +100,14 @@ final class Post {
         Gate gate = node.stepping.station(target.id()).gate;
         node.pressure.awaitReceiver(sender, target);
         node.pressure.awaitGate(sender, gate, target.id());
-        int host = gate.nodeOf(target);
-        awaitLink(sender, host);
-        byte[] encoded = node.codec.encode(value);
-        node.pressure.checkRoom(sender, host, encoded.length);
-        count(sender, 1, encoded.length);
-        if (node.recorder != null) {
-            node.recorder.sent(source, target, tag, encoded.length);
-        }
+        byte[] encoded = admit(sender, source, target, gate.nodeOf(target), tag, value);
         int lookFor = sender.takeLook() ? node.index : NO_LOOK;
         gate.post(letter(sender, target.id(), where -> forward(source, placed(target, where), tag, encoded, lookFor)));
     }
 
     private Gate.Letter letter(Cell sender, Id array, Consumer<CollectionRef> delivery) {
-        return new Gate.Letter(delivery, node.stepping.savesCheckpoints() && !array.equals(sender.branch.owner));
+        Id owner = sender.branch.owner;
+        return new Gate.Letter(delivery, node.stepping.savesCheckpoints() && !array.equals(owner), owner != null);
     }
 
     private void awaitLink(Cell sender, int host) {
@@ -112,6 +136,20 @@ final class Post {
     /** Copies a value now, and returns what sends it, any number of times, from any thread and without waiting. */
     Runnable prepare(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
         requireNonNull(tag, "tag");
+        Runnable send = prepareUnrecorded(sender, source, target, tag, value);
+        Recorder recorder = node.recorder;
+        if (recorder == null) {
+            return send;
+        }
+        long bytes = Codec.sizeOf(node.codec.pack(value));
+        return () -> {
+            recorder.sent(source, target, tag, bytes);
+            send.run();
+        };
+    }
+
+    private Runnable prepareUnrecorded(
+            Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
         if (target.id().isStepped()) {
             byte[] encoded = node.codec.encode(value);
             Gate gate = node.stepping.station(target.id()).gate;
@@ -141,7 +179,8 @@ final class Post {
         }
         CollectionRef target = gate == null ? address : gate.placed(address);
         int[] hosts = target.roster().nodes();
-        boolean staysHere = gate == null && hosts.length == 1 && hosts[0] == node.index;
+        boolean mayEcho = mayEcho(sender, address.id(), value);
+        boolean staysHere = gate == null && !mayEcho && hosts.length == 1 && hosts[0] == node.index;
         // All that can throw comes before the first delivery.
         for (int host : hosts) {
             awaitLink(sender, host);
@@ -160,7 +199,7 @@ final class Post {
         Consumer<CollectionRef> fanOut = members -> {
             for (int rank = 0; rank < members.roster().ranks(); rank++) {
                 int host = members.roster().node(rank);
-                if (host == node.index) {
+                if (host == node.index && !mayEcho) {
                     deliverToAll(
                             new Fan(members.cohort(rank), members.roster().count(rank), context),
                             source,
@@ -168,8 +207,12 @@ final class Post {
                             packed,
                             lookFor);
                 } else {
-                    node.peers.send(
-                            host, Packets.messageToAll(source, members, context, rank, tag, requireNonNull(encoded)));
+                    emit(
+                            sender,
+                            mayEcho,
+                            members.id(),
+                            host,
+                            Packets.messageToAll(source, members, context, rank, tag, requireNonNull(encoded)));
                 }
             }
         };

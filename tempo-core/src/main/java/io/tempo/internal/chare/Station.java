@@ -7,24 +7,25 @@ import io.tempo.internal.address.Id;
 import io.tempo.internal.checkpoint.MemberCodec;
 import io.tempo.internal.checkpoint.Part;
 import io.tempo.internal.checkpoint.SavedMember;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** What one node keeps of a stepped array, whether or not it holds members. {@link Rounds} runs the errands here. */
 final class Station {
     private static final long DEPUTY_POLL_NANOS = 100_000;
 
-    final Gate gate = new Gate();
+    final Gate gate;
+    final Echoes echoes = new Echoes();
+    final Outsiders outsiders = new Outsiders();
+    final Parcels parcels = new Parcels();
 
     /** The end of the array, which is also that of each member. All that they sent has arrived by then. */
     final Signal<Outcome> ending = new Signal<>();
@@ -35,7 +36,6 @@ final class Station {
     /** The members of the next stint, by index. */
     private final Map<Integer, SavedMember> waiting = new ConcurrentHashMap<>();
 
-    private final Queue<Parcel> parcels = new ConcurrentLinkedQueue<>();
     private volatile @Nullable Brief brief;
     private volatile @Nullable Stint stint;
     private volatile boolean isRollingBack;
@@ -50,6 +50,8 @@ final class Station {
     Station(Node node, Id id) {
         this.node = node;
         this.id = id;
+        this.gate = new Gate(
+                (step, isFromSteps) -> node.peers.tell(0, new Outsiders.Heard(id, node.index, step, isFromSteps)));
     }
 
     @Nullable
@@ -78,7 +80,7 @@ final class Station {
         return rank < 0 ? new int[0] : where.roster().members(rank);
     }
 
-    private MemberCodec codec() {
+    MemberCodec codec() {
         return new MemberCodec(node.job, node.classLoader, node.stepping.maxNestingDepth);
     }
 
@@ -116,6 +118,30 @@ final class Station {
         }
     }
 
+    /** Waits until no other array's gate here holds letters: a member that moved would overtake its own. */
+    void awaitOtherGates(Porter porter) {
+        for (Station other : node.stepping.stations()) {
+            if (!other.id.equals(id) && other.gate.holdsLetters()) {
+                porter.await(other.gate.opening(), () -> "for " + other.id + " to be saved or moved");
+            }
+        }
+    }
+
+    /** Throws if a member that would leave cannot be copied. */
+    void rehearse(CollectionRef where) throws IOException {
+        Stint paused = stint;
+        if (paused == null) {
+            return;
+        }
+        int[] members = membersHere(requireNonNull(paused.branch.collection));
+        MemberCodec codec = codec();
+        for (int slot = 0; slot < members.length; slot++) {
+            if (where.at(members[slot]).node() != node.index) {
+                codec.write(paused.capture(slot), OutputStream.nullOutputStream());
+            }
+        }
+    }
+
     /** Ends the stint, and sends each member that leaves to its new node. */
     void ship(CollectionRef where, Porter porter) throws IOException {
         Stint paused = stint;
@@ -129,29 +155,20 @@ final class Station {
             if (target == node.index) {
                 waiting.put(members[slot], paused.capture(slot));
             } else {
-                ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-                codec.write(paused.capture(slot), bytes);
-                node.peers.awaitRoom(porter, target);
-                node.peers.tell(target, new Parcel(id, members[slot], bytes.toByteArray()));
+                codec.write(paused.capture(slot), Parcels.to(target, id, members[slot], porter));
             }
         }
         retire(List.of(paused.branch), porter);
     }
 
-    @SuppressWarnings("ArrayRecordComponent")
-    private record Parcel(Id id, int index, byte[] member) implements Notice {
-        @Override
-        public void applyOn(Node node) {
-            node.stepping.station(id).parcels.add(this);
-        }
-    }
-
     /** Begins a stint, in a pause. */
     void settle(CollectionRef where, long step) throws IOException {
-        MemberCodec codec = parcels.isEmpty() ? null : codec();
-        while (codec != null && !parcels.isEmpty()) {
-            Parcel parcel = parcels.remove();
-            waiting.put(parcel.index, codec.read(new ByteArrayInputStream(parcel.member)));
+        Map<Integer, InputStream> arrived = parcels.takeAll();
+        if (!arrived.isEmpty()) {
+            MemberCodec codec = codec();
+            for (Map.Entry<Integer, InputStream> member : arrived.entrySet()) {
+                waiting.put(member.getKey(), codec.read(member.getValue()));
+            }
         }
         if (isRollingBack) {
             gate.rewindTo(step);

@@ -12,6 +12,8 @@ import io.tempo.internal.address.Ref;
 import io.tempo.internal.settings.Settings;
 import io.tempo.internal.settings.StepSettings;
 import io.tempo.spi.Wait;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,6 +44,14 @@ final class Stepping {
     Station station(Id id) {
         Station known = stations.get(id);
         return known != null ? known : stations.computeIfAbsent(id, unused -> new Station(node, id));
+    }
+
+    /** Returns them in the order that their arrays were made. */
+    List<Station> stations() {
+        return stations.keySet().stream()
+                .sorted(Comparator.comparingLong(id -> -id.counter()))
+                .map(this::station)
+                .toList();
     }
 
     /** Blocks the main chare until the members are ready. {@code beforeStart} sees the address before any runs. */

@@ -7,6 +7,7 @@ import io.tempo.internal.checkpoint.SavedMember;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.spi.Wait;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,8 @@ final class Stint {
     // Each member writes its own slot, and others read them only in a pause.
     private final @Nullable Object[] states;
     private final long[] loads;
+    private final long[] steps;
+    private final long[] sendsInStep;
     private final Map<Integer, Integer> wishes = new ConcurrentHashMap<>();
 
     /** The pause that the members are in, or will come to next. */
@@ -64,6 +67,8 @@ final class Stint {
         this.firstStep = firstStep;
         states = new @Nullable Object[branch.slots()];
         loads = new long[branch.slots()];
+        steps = new long[branch.slots()];
+        sendsInStep = new long[branch.slots()];
         pause = new Pause(branch.slots());
     }
 
@@ -128,6 +133,12 @@ final class Stint {
         return next.reached;
     }
 
+    /** Only the member itself may call it. */
+    Echoes.Mark nextMark(int index) {
+        int slot = requireNonNull(branch.collection).roster().slotOf(index);
+        return new Echoes.Mark(index, steps[slot], sendsInStep[slot]++);
+    }
+
     void wishToMove(int index, int target) {
         wishes.put(index, target);
     }
@@ -138,7 +149,15 @@ final class Stint {
         Stopwatch stopwatch = (Stopwatch) self.cell.strand();
         awaitEnd(opening, self.cell);
         if (isNew) {
+            steps[slot] = -1;
             states[slot] = recipe.start().run(self);
+            if (slot == 0 && node.stepping.savesCheckpoints()) {
+                // A state that cannot be saved should not wait for the first checkpoint to say so.
+                node.stepping
+                        .station(branch.id)
+                        .codec()
+                        .write(new SavedMember(states[slot], 0, List.of()), OutputStream.nullOutputStream());
+            }
         }
         stopwatch.lap();
         for (long step = firstStep; ; step++) {
@@ -149,6 +168,8 @@ final class Stint {
                 loads[slot] = stopwatch.lap();
                 pauseAt(step, self.cell);
             }
+            steps[slot] = step;
+            sendsInStep[slot] = 0;
             if ((news & IS_NOT_DONE) == 0) {
                 break;
             }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.Spliterator;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,13 +31,15 @@ import org.jspecify.annotations.Nullable;
  * then have the wrong hash or order. So such a container is filled again once the whole graph is there.
  */
 final class KeyedSerializer extends Serializer<Object> {
+    private static final int DEFAULT_BUCKETS = 16;
+
     private static final Map<Class<?>, Function<@Nullable Object, Object>> MAKERS = Map.of(
-            HashSet.class, order -> new HashSet<>(),
+            HashSet.class, buckets -> new HashSet<>((Integer) requireNonNull(buckets)),
             LinkedHashSet.class, order -> new LinkedHashSet<>(),
             TreeSet.class, order -> new TreeSet<>((Comparator<?>) order),
-            HashMap.class, order -> new HashMap<>(),
+            HashMap.class, buckets -> new HashMap<>((Integer) requireNonNull(buckets)),
             LinkedHashMap.class, order -> new LinkedHashMap<>(16, 0.75f, Boolean.TRUE.equals(order)),
-            ConcurrentHashMap.class, order -> new ConcurrentHashMap<>(),
+            ConcurrentHashMap.class, buckets -> new ConcurrentHashMap<>((Integer) requireNonNull(buckets) - 1, 1f),
             TreeMap.class, order -> new TreeMap<>((Comparator<?>) order));
 
     static boolean handles(Class<?> type) {
@@ -45,11 +48,14 @@ final class KeyedSerializer extends Serializer<Object> {
 
     @Override
     public void write(Kryo kryo, Output output, Object container) {
-        Object order = container instanceof SortedSet<?> set
-                ? set.comparator()
-                : container instanceof SortedMap<?, ?> map
-                        ? map.comparator()
-                        : container instanceof LinkedHashMap<?, ?> map ? isInAccessOrder(map) : null;
+        Object order = switch (container) {
+            case SortedSet<?> set -> set.comparator();
+            case SortedMap<?, ?> map -> map.comparator();
+            case LinkedHashMap<?, ?> map -> isInAccessOrder(map);
+            case LinkedHashSet<?> set -> null;
+            case Map<?, ?> map -> buckets(map.keySet());
+            default -> buckets((Set<?>) container);
+        };
         ((ValueKryo) kryo).writeParts(container, () -> kryo.writeClassAndObject(output, order));
         List<@Nullable Object> parts = new ArrayList<>();
         if (container instanceof Map<?, ?> map) {
@@ -62,6 +68,15 @@ final class KeyedSerializer extends Serializer<Object> {
         }
         output.writeVarInt(parts.size(), true);
         parts.forEach(part -> kryo.writeClassAndObject(output, part));
+    }
+
+    /** The size of a hash table decides its order. No method tells it, but a spliterator halves it down to one bucket. */
+    private static int buckets(Set<?> keys) {
+        int buckets = 1;
+        for (Spliterator<?> rest = keys.spliterator(); rest.trySplit() != null; ) {
+            buckets *= 2;
+        }
+        return buckets == 1 && keys.isEmpty() ? DEFAULT_BUCKETS : buckets;
     }
 
     /** No method tells, but a clone behaves alike. */

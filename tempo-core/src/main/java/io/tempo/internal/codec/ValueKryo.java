@@ -33,6 +33,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.objenesis.instantiator.ObjectInstantiator;
 import org.objenesis.strategy.StdInstantiatorStrategy;
 
 /** A Kryo that picks, for each class, a serializer that copies it faithfully, or refuses it. */
@@ -87,6 +88,15 @@ final class ValueKryo extends Kryo {
     private ValueKryo(References references) {
         super(new DefaultClassResolver(), references);
         this.references = references;
+    }
+
+    /** A collection that is filled by its own methods needs its constructor to have run. */
+    @Override
+    @SuppressWarnings("JdkObsolete") // The class is the user's choice.
+    protected ObjectInstantiator<?> newInstantiator(@SuppressWarnings("rawtypes") Class type) {
+        return type == ArrayDeque.class
+                ? ArrayDeque::new
+                : type == LinkedList.class ? LinkedList::new : super.newInstantiator(type);
     }
 
     @Override

@@ -84,6 +84,11 @@ public final class Patterns<T extends @Nullable Object> implements Match<T> {
                 .collect(Collectors.joining(" "));
     }
 
+    /** Returns null unless it has one alternative, and that has a name. */
+    public @Nullable String soleName() {
+        return alternatives.length == 1 ? alternatives[0].anyName() : null;
+    }
+
     /** Asks what a reader should check, if the message just misses a match. Otherwise it returns null. */
     public @Nullable String nearMiss(Envelope envelope) {
         for (Pattern pattern : alternatives) {

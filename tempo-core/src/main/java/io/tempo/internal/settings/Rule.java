@@ -3,6 +3,7 @@ package io.tempo.internal.settings;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
@@ -17,7 +18,7 @@ record Rule(String allowed, BiPredicate<Config, String> test) {
     private static final Rule ANYTHING = new Rule("anything", (config, path) -> true);
     private static final Rule TEXT = readable("text", Config::getString);
     private static final Rule SWITCH = readable("true or false", Config::getBoolean);
-    private static final Rule LIST = readable("a list in square brackets", Config::getList);
+    private static final Rule LIST = readable("a list in square brackets, in a settings file", Config::getList);
     private static final Rule NUMBER = readable("a number", Config::getDouble);
     private static final Rule WHOLE_NUMBER = readable("a whole number", Rule::exactLong);
     private static final Rule SIZE = readable("a size such as 512KiB or 64MiB", Config::getBytes);
@@ -58,6 +59,18 @@ record Rule(String allowed, BiPredicate<Config, String> test) {
 
     static Rule sizeUpTo(long mebibytes) {
         return between(SIZE.allowed + ", from 1B to " + mebibytes + "MiB", Config::getBytes, 1, mebibytes << 20);
+    }
+
+    static Rule bandwidth() {
+        return between("a size from 10kB to 10TB", Config::getBytes, 10_000, 10_000_000_000_000L);
+    }
+
+    static Rule durationUpToAnHour() {
+        return between(
+                "a duration from 0 to 1h, such as 20us",
+                (config, path) -> config.getDuration(path).toNanos(),
+                0,
+                Duration.ofHours(1).toNanos());
     }
 
     static Rule oneOf(Collection<String> words) {

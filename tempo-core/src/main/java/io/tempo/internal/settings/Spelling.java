@@ -16,9 +16,11 @@ final class Spelling {
                         .thenComparing(Comparator.naturalOrder()));
     }
 
-    /** The right name in the wrong section counts as one slip. */
+    /** The right name in the wrong section counts as one slip, and so does a name that is cut short. */
     private static int distance(String path, String known) {
-        return Math.min(edits(path, known), 1 + 2 * edits(lastName(path), lastName(known)));
+        return known.startsWith(path)
+                ? 1
+                : Math.min(edits(path, known), 1 + 2 * edits(lastName(path), lastName(known)));
     }
 
     private static String lastName(String path) {

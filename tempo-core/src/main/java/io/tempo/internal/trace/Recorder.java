@@ -107,9 +107,9 @@ public final class Recorder {
                 Events.NO_CHANNEL);
     }
 
-    public void waited(ChareRef chare, String operation, long startNanos) {
+    public void waited(ChareRef chare, String operation, @Nullable String tag, long startNanos) {
         Category category = operation.equals(SLEEP) ? Category.SLEEP : Category.WAIT;
-        add(new Activity(category, operation, null), chare, null, startNanos, 0, 0, Events.NO_CHANNEL);
+        add(new Activity(category, operation, tag), chare, null, startNanos, 0, 0, Events.NO_CHANNEL);
     }
 
     public synchronized void countPacket(int peer, byte[][] parts) {
@@ -152,7 +152,11 @@ public final class Recorder {
             own.waitedNanos += blamed;
             other.awaitedNanos += blamed;
         }
-        if (own != null && events.size() < maxEvents) {
+        if (events.size() == maxEvents && maxEvents > 0) {
+            firstDropNanos = Math.min(firstDropNanos, endNanos);
+        }
+        // A wait is noted at its end. Left out, one that began while there was room would pass for computing.
+        if (own != null && maxEvents > 0 && (events.size() < maxEvents || startNanos < firstDropNanos)) {
             events.add(new Events.Event(
                     own.place,
                     other == null ? Events.NO_CHARE : other.place,

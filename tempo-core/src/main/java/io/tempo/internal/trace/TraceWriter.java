@@ -14,18 +14,19 @@ import java.io.Writer;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Queue;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
 /** Writes the events of all nodes in the Chrome trace format. The same records always give the same bytes. */
 public final class TraceWriter {
@@ -40,13 +41,16 @@ public final class TraceWriter {
     private final List<Recording> byNode;
     private final Map<ChareRef, Integer> threadIds = new TreeMap<>(DISPLAY_ORDER);
 
-    /** By channel, the sends that no receive has been paired with yet. */
-    private final Map<Long, Queue<Departure>> departures = new HashMap<>();
+    /** By channel, its sends and its receives. */
+    private final Map<Long, List<ArrowEnd>> departures = new HashMap<>();
+
+    private final Map<Long, List<ArrowEnd>> arrivals = new LinkedHashMap<>();
+    private final BitSet namedSomewhere = new BitSet();
 
     private long arrows;
     private String separator = "\n";
 
-    private record Departure(String place, long atNanos) {}
+    private record ArrowEnd(int node, int threadId, long atNanos) {}
 
     private TraceWriter(Writer out, List<Recording> byNode) {
         this.out = out;
@@ -70,8 +74,14 @@ public final class TraceWriter {
                     + "\"}}");
             writeSlices(node);
         }
-        for (int node = 0; node < byNode.size(); node++) {
-            writeArrowsTo(node);
+        for (Map.Entry<ChareRef, Integer> chare : threadIds.entrySet()) {
+            if (!namedSomewhere.get(chare.getValue())) {
+                writeName(chare.getKey().node(), chare.getValue(), chare.getKey());
+            }
+        }
+        // A lost node takes its sends and receives with it, and the rest no longer pair up by their order.
+        if (byNode.stream().noneMatch(Recording::isLost)) {
+            writeArrows();
         }
         out.write("\n]}\n");
     }
@@ -91,6 +101,11 @@ public final class TraceWriter {
                 + isSimulated + ",\"dropped\":"
                 + byNode.stream().mapToLong(Recording::dropped).sum()
                 + (completeUntil.isPresent() ? ",\"completeUntil\":" + micros(completeUntil.getAsLong()) : "")
+                + ",\"lost\":"
+                + IntStream.range(0, byNode.size())
+                        .filter(node -> byNode.get(node).isLost())
+                        .boxed()
+                        .toList()
                 + ",\"links\":" + links + "}";
     }
 
@@ -118,20 +133,24 @@ public final class TraceWriter {
             String place = place(node, ids[event.chare()]);
             if (!named.get(event.chare())) {
                 named.set(event.chare());
-                emit("{\"ph\":\"M\",\"name\":\"thread_name\"," + place + ",\"args\":{\"name\":"
-                        + ConfigUtil.quoteString(
-                                recording.tracks().get(event.chare()).chare.toString()) + "}}");
+                writeName(node, ids[event.chare()], recording.tracks().get(event.chare()).chare);
             }
             String name = activity.operation() + (activity.tag() == null ? "" : " " + activity.tag());
             emit("{\"ph\":\"X\",\"cat\":\"" + activity.category().name().toLowerCase(Locale.ROOT) + "\",\"name\":"
                     + ConfigUtil.quoteString(name) + "," + place + ",\"ts\":" + micros(event.startNanos()) + ",\"dur\":"
                     + micros(event.endNanos() - event.startNanos()) + arguments(activity, event, ids) + "}");
-            if (activity.category() == Category.SEND) {
-                departures
-                        .computeIfAbsent(event.channel(), channel -> new ArrayDeque<>(1))
-                        .add(new Departure(place, event.startNanos()));
+            if (event.channel() != Events.NO_CHANNEL) {
+                (activity.category() == Category.SEND ? departures : arrivals)
+                        .computeIfAbsent(event.channel(), channel -> new ArrayList<>(1))
+                        .add(new ArrowEnd(node, ids[event.chare()], event.endNanos()));
             }
         }
+    }
+
+    private void writeName(int node, int threadId, ChareRef chare) throws IOException {
+        namedSomewhere.set(threadId);
+        emit("{\"ph\":\"M\",\"name\":\"thread_name\"," + place(node, threadId) + ",\"args\":{\"name\":"
+                + ConfigUtil.quoteString(chare.toString()) + "}}");
     }
 
     private static String arguments(Activity activity, Event event, int[] ids) {
@@ -147,21 +166,26 @@ public final class TraceWriter {
                 + "}";
     }
 
-    private void writeArrowsTo(int node) throws IOException {
-        Events events = byNode.get(node).events();
-        int[] ids = threadIdsOn(node);
-        for (int row = 0; row < events.size(); row++) {
-            Event event = events.get(row);
-            Queue<Departure> sent =
-                    activityOf(node, event).category() == Category.WAIT ? departures.get(event.channel()) : null;
-            Departure departure = sent == null ? null : sent.poll();
-            if (departure != null) {
+    private void writeArrows() throws IOException {
+        for (Map.Entry<Long, List<ArrowEnd>> channel : arrivals.entrySet()) {
+            List<ArrowEnd> sent = inOrder(departures.getOrDefault(channel.getKey(), List.of()));
+            List<ArrowEnd> received = inOrder(channel.getValue());
+            for (int at = 0; at < Math.min(sent.size(), received.size()); at++) {
+                ArrowEnd from = sent.get(at);
+                ArrowEnd to = received.get(at);
                 String arrow = "\"cat\":\"message\",\"name\":\"message\",\"id\":" + ++arrows + ",";
-                emit("{\"ph\":\"s\"," + arrow + departure.place + ",\"ts\":" + micros(departure.atNanos) + "}");
-                emit("{\"ph\":\"f\",\"bp\":\"e\"," + arrow + place(node, ids[event.chare()]) + ",\"ts\":"
-                        + micros(Math.max(departure.atNanos, event.endNanos())) + "}");
+                emit("{\"ph\":\"s\"," + arrow + place(from.node, from.threadId) + ",\"ts\":" + micros(from.atNanos)
+                        + "}");
+                // The clocks of two hosts can differ by more than a message takes.
+                emit("{\"ph\":\"f\",\"bp\":\"e\"," + arrow + place(to.node, to.threadId) + ",\"ts\":"
+                        + micros(Math.max(from.atNanos, to.atNanos)) + "}");
             }
         }
+    }
+
+    /** A chare that moved has ends on several nodes. */
+    private static List<ArrowEnd> inOrder(List<ArrowEnd> ends) {
+        return ends.stream().sorted(Comparator.comparingLong(ArrowEnd::atNanos)).toList();
     }
 
     private void emit(String event) throws IOException {

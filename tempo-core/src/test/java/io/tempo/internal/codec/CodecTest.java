@@ -16,24 +16,32 @@ import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.PriorityQueue;
+import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -136,6 +144,49 @@ class CodecTest {
         assertThat(Objects.deepEquals(
                         Arrays.stream(arrays).map(this::overTheWire).toArray(), arrays))
                 .isTrue();
+    }
+
+    @Test
+    @SuppressWarnings("JdkObsolete")
+    void everyCollectionOfTheJdkArrivesFitForUse() {
+        List<Supplier<Collection<Integer>>> kinds = List.of(
+                ArrayList::new,
+                java.util.LinkedList::new,
+                ArrayDeque::new,
+                java.util.Vector::new,
+                java.util.Stack::new,
+                PriorityQueue::new,
+                HashSet::new,
+                LinkedHashSet::new,
+                TreeSet::new,
+                ConcurrentLinkedQueue::new,
+                java.util.concurrent.ConcurrentLinkedDeque::new,
+                java.util.concurrent.ConcurrentSkipListSet::new,
+                java.util.concurrent.CopyOnWriteArrayList::new,
+                ConcurrentHashMap::newKeySet);
+        for (Supplier<Collection<Integer>> kind : kinds) {
+            Collection<Integer> empty = overTheWire(kind.get());
+            empty.addAll(List.of(1, 2));
+            Collection<Integer> filled = overTheWire(empty);
+            filled.add(3);
+            assertThat(filled).hasSameClassAs(kind.get()).containsExactly(1, 2, 3);
+        }
+    }
+
+    @Test
+    void aHashTableKeepsItsOrderWhateverItsHistoryAndAsItGrowsOn() {
+        List<Supplier<Map<Integer, Integer>>> kinds = List.of(
+                HashMap::new, () -> new HashMap<>(4096), ConcurrentHashMap::new, () -> new ConcurrentHashMap<>(4096));
+        for (Supplier<Map<Integer, Integer>> kind : kinds) {
+            Map<Integer, Integer> map = kind.get();
+            new Random(1).ints(1000, 0, 5000).forEach(key -> map.put(key, key));
+            Set<Integer> set = new HashSet<>(map.keySet());
+            Stream.of(map.keySet(), set).forEach(keys -> keys.removeIf(key -> key % 37 != 0));
+            Map<Integer, Integer> copy = overTheWire(map);
+            new Random(2).ints(50, 0, 5000).forEach(key -> Stream.of(map, copy).forEach(each -> each.put(key, key)));
+            assertThat(copy.keySet()).containsExactlyElementsOf(map.keySet());
+            assertThat(overTheWire(set)).containsExactlyElementsOf(set);
+        }
     }
 
     @Test

@@ -35,6 +35,7 @@ class SettingsCheckTest {
         "tempo.stopTimeout, tempo.stop-timeout",
         "tempo.limit.message-size, tempo.limits.message-size",
         "tempo.seed, tempo.simulation.seed",
+        "tempo.checkpoint.dir, tempo.checkpoint.directory",
     })
     void anUnknownKeyIsRefusedWithItsLineAndTheNearestKey(String typed, String meant) {
         assertThatThrownBy(() -> load("# a comment\n" + typed + " = 1\n"))

@@ -1,0 +1,48 @@
+package io.tempo.internal.chare;
+
+import io.tempo.internal.address.Id;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Keeps the chares of one node from hearing twice what a stepped array's members say again after a rollback. */
+final class Echoes {
+    /*
+     * A step that is taken again makes the same sends, and a link keeps their order. So the latest send that this node
+     * has heard from a member tells the old ones from the new, wherever the member has been since.
+     */
+    private final Map<Integer, Mark> latestByMember = new HashMap<>();
+
+    /** The place of a send among those that one member has made to chares outside its array. */
+    record Mark(int member, long step, long sendsBefore) {
+        boolean isAfter(Mark other) {
+            return step != other.step ? step > other.step : sendsBefore > other.sendsBefore;
+        }
+    }
+
+    /** A packet from {@link Packets} for the chares of {@code target}. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Marked(Id array, Mark mark, int fromNode, Id target, byte[][] packet) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            if (node.stepping.station(array).echoes.isNew(mark)) {
+                Packets.dispatch(node, fromNode, packet);
+                return;
+            }
+            // What the members created was made anew, and has heard nothing.
+            node.directory.ifLive(target, branch -> {
+                if (array.equals(branch.owner)) {
+                    Packets.dispatch(node, fromNode, packet);
+                }
+            });
+        }
+    }
+
+    private synchronized boolean isNew(Mark mark) {
+        Mark latest = latestByMember.get(mark.member);
+        boolean isNew = latest == null || mark.isAfter(latest);
+        if (isNew) {
+            latestByMember.put(mark.member, mark);
+        }
+        return isNew;
+    }
+}
