@@ -79,7 +79,10 @@ public class Calibration {
         Duration start = self.bcast(0, self.now().plusMillis(60));
         self.sleep(start.minus(self.now()));
         call(self, each);
-        return self.allreduce(self.now().minus(start).toNanos() / 1e9, Op.max());
+        double seconds = self.now().minus(start).toNanos() / 1e9;
+        // A member that is done early must not put traffic in the way of the others.
+        self.sleep(Duration.ofMillis(30));
+        return self.allreduce(seconds, Op.max());
     }
 
     static void call(Member self, Case each) {

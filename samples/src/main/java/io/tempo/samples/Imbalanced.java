@@ -21,8 +21,12 @@ import picocli.CommandLine.Option;
  */
 @Command(name = "imbalanced", description = "Starts with nine tenths of the work on node 0: load balancing.")
 public final class Imbalanced implements Sample {
-    private static final int TURNS_PER_STEP = 40_000_000;
-    private static final BigInteger MULTIPLIER = BigInteger.valueOf(6364136223846793005L);
+    private static final int TURNS_PER_STEP = 10_000_000;
+    private static final long NANOS_PER_TURN = 4;
+
+    // Lehmer's generator. With a power of two as the modulus, the compiler would merge many turns into one.
+    private static final long MULTIPLIER = 48_271;
+    private static final long MODULUS = Integer.MAX_VALUE;
 
     @Option(
             names = "--steps",
@@ -62,8 +66,8 @@ public final class Imbalanced implements Sample {
         out.printf(Locale.ROOT, "spread evenly = %.1f ms a step%n", medianMillis(even.getFirst().starts));
         return uneven.stream()
                 .allMatch(work -> work.value
-                        == MULTIPLIER
-                                .modPow(BigInteger.valueOf(work.turnsPerStep * steps), BigInteger.TWO.pow(64))
+                        == BigInteger.valueOf(MULTIPLIER)
+                                .modPow(BigInteger.valueOf(work.turnsPerStep * steps), BigInteger.valueOf(MODULUS))
                                 .longValue());
     }
 
@@ -74,17 +78,17 @@ public final class Imbalanced implements Sample {
                 (self, work, step) -> {
                     work.starts.add(self.now());
                     work.nodes.add(self.node());
-                    self.declareWork(Duration.ofNanos(work.turnsPerStep));
+                    self.declareWork(Duration.ofNanos(NANOS_PER_TURN * work.turnsPerStep));
                     return new Work(
                             work.turnsPerStep, turn(work.value, (int) work.turnsPerStep), work.starts, work.nodes);
                 });
     }
 
     private static long turn(long from, int turns) {
-        long multiplier = MULTIPLIER.longValue();
+
         long value = from;
         for (int turn = 0; turn < turns; turn++) {
-            value *= multiplier;
+            value = value * MULTIPLIER % MODULUS;
         }
         return value;
     }
