@@ -22,7 +22,7 @@ record Row(String name, String work, Trial ours, @Nullable Trial peer, double ba
     private static final String TWO = "-Dtempo.nodes=2";
     private static final String THREE = "-Dtempo.nodes=3";
     private static final String ARTERY = "-Dtempo.cluster.link=artery";
-    private static final String LONG_WARM_UP = "-Dbenchmarks.warm-up-ms=6000";
+    private static final String LONG_WARM_UP = "-Dbenchmarks.warm-up-ms=12000";
     private static final Trial EACH_OF_64 = tempo("allreduce-each", 64, 1).by("Tempo, 64 members");
 
     static final List<Row> ALL = List.of(

@@ -30,7 +30,7 @@ class ArchitectureTest {
         "internal.operator, internal.codec",
         "internal.scheduler, spi",
         "internal.mailbox, spi",
-        "internal.link, spi",
+        "internal.link, spi internal.codec",
         "internal.address, internal.codec",
         "internal.layout, internal.codec",
         "internal.diagnosis, internal.address",

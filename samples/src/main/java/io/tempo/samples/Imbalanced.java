@@ -61,7 +61,9 @@ public final class Imbalanced implements Sample {
         } else {
             out.printf(Locale.ROOT, "before balancing = %.1f ms a step%n", medianMillis(starts.subList(0, moves[0])));
             out.printf(
-                    Locale.ROOT, "after balancing = %.1f ms a step%n", medianMillis(starts.subList(moves[0], steps)));
+                    Locale.ROOT,
+                    "after balancing = %.1f ms a step%n",
+                    medianMillis(starts.subList(Math.min(moves[moves.length - 1], Math.max(0, steps - 10)), steps)));
         }
         out.printf(Locale.ROOT, "spread evenly = %.1f ms a step%n", medianMillis(even.getFirst().starts));
         return uneven.stream()

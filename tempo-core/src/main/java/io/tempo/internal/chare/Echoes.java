@@ -25,13 +25,13 @@ final class Echoes {
         @Override
         public void applyOn(Node node) {
             if (node.stepping.station(array).echoes.isNew(mark)) {
-                Packets.dispatch(node, fromNode, packet);
+                Packets.dispatch(node, fromNode, packet, null);
                 return;
             }
             // What the members created was made anew, and has heard nothing.
             node.directory.ifLive(target, branch -> {
                 if (array.equals(branch.owner)) {
-                    Packets.dispatch(node, fromNode, packet);
+                    Packets.dispatch(node, fromNode, packet, null);
                 }
             });
         }

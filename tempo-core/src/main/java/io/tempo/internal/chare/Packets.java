@@ -15,6 +15,7 @@ import io.tempo.internal.mailbox.Envelope;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The layout of what one node sends to another: a header, and then the payload in parts. The headers of messages and of
@@ -43,8 +44,17 @@ final class Packets {
     }
 
     static byte[][] message(ChareRef source, ChareRef target, Tag<?> tag, byte[] value) {
-        ByteBuffer header = addressed(MESSAGE, source, target.id(), target.context(), tag);
-        return new byte[][] {finish(header.putInt(target.index())), value};
+        return new byte[][] {header(source, target, tag), value};
+    }
+
+    /** For a message whose value follows on the link as a primitive array. */
+    static byte[][] messageHeader(ChareRef source, ChareRef target, Tag<?> tag) {
+        return new byte[][] {header(source, target, tag)};
+    }
+
+    private static byte[] header(ChareRef source, ChareRef target, Tag<?> tag) {
+        return finish(
+                addressed(MESSAGE, source, target.id(), target.context(), tag).putInt(target.index()));
     }
 
     static byte[][] messageToAll(
@@ -91,7 +101,7 @@ final class Packets {
     }
 
     /** Hands a packet that has arrived to the part of the node that it is for. */
-    static void dispatch(Node node, int peer, byte[][] parts) {
+    static void dispatch(Node node, int peer, byte[][] parts, @Nullable Object array) {
         ByteBuffer header = ByteBuffer.wrap(parts[0]);
         byte type = header.get();
         if (type == NOTICE || type == OBSERVATION) {
@@ -106,10 +116,13 @@ final class Packets {
                 Id sourceId = new Id(node.job, header.getInt(), header.getLong(), KINDS[header.get()], getText(header));
                 ChareRef source = new ChareRef(sourceId, header.getInt(), header.getLong(), header.getInt());
                 Tag<?> tag = getTag(header);
-                Object value = node.codec.wrap(parts[1]);
+                Object value = array != null ? array : node.codec.wrap(parts[1]);
                 if (type == MESSAGE) {
                     node.post.arrive(
-                            peer, target, header.getInt(), new Envelope(context, source, tag, value, parts[1].length));
+                            peer,
+                            target,
+                            header.getInt(),
+                            new Envelope(context, source, tag, value, Codec.bytesOf(value)));
                 } else {
                     int[] indices = parts.length > 2 ? (int[]) PrimitiveArray.INTS.decode(parts[2]) : null;
                     node.post.arrive(

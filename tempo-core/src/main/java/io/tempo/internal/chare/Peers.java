@@ -1,5 +1,7 @@
 package io.tempo.internal.chare;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.link.Links;
 import io.tempo.spi.Environment;
@@ -11,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** This node's dealings with the others: what goes onto the links, and where it goes when it comes off them. */
 final class Peers implements Links.Receiver {
@@ -69,12 +72,25 @@ final class Peers implements Links.Receiver {
     /** Sends a packet from {@link Packets} to another node. */
     void send(int peer, byte[]... parts) {
         if (!Packets.isObservation(parts)) {
-            packetsSent.count(peer);
-            if (node.recorder != null) {
-                node.recorder.countPacket(peer, parts);
-            }
+            count(peer, parts, 0);
         }
         links.send(peer, parts);
+    }
+
+    /** Sends a packet from {@link Packets#messageHeader}, and a primitive array as it is now. */
+    void sendWithArray(int peer, byte[][] parts, Object array) {
+        // What is longer than the window needs a copy anyway. Made first, it can fail with nothing sent or counted.
+        boolean isLent = Codec.bytesOf(array) <= Links.MOST_LENT_BYTES;
+        Object sending = isLent ? array : requireNonNull(node.codec.pack(array));
+        count(peer, parts, Codec.bytesOf(array));
+        links.sendWithArray(peer, parts, sending, isLent);
+    }
+
+    private void count(int peer, byte[][] parts, int moreBytes) {
+        packetsSent.count(peer);
+        if (node.recorder != null) {
+            node.recorder.countPacket(peer, parts, moreBytes);
+        }
     }
 
     long framesResent() {
@@ -170,8 +186,8 @@ final class Peers implements Links.Receiver {
     }
 
     @Override
-    public void onMessage(int peer, byte[][] parts) {
-        Packets.dispatch(node, peer, parts);
+    public void onMessage(int peer, byte[][] parts, @Nullable Object array) {
+        Packets.dispatch(node, peer, parts, array);
         if (!Packets.isObservation(parts)) {
             packetsReceived.count(peer);
         }

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class Post {
     private static final int NO_LOOK = -1;
 
+    /** From this size on, an array goes to another node with no encoded copy at either end. */
+    private static final int LONG_ARRAY_BYTES = 4 << 10;
+
     private final Node node;
     private final LongAdder dropped = new LongAdder();
 
@@ -51,6 +54,10 @@ final class Post {
                 node.recorder.sent(source, target, tag, Codec.sizeOf(packed));
             }
             deliver(target.id(), target.index(), envelope, sender.takeLook() ? node.index : NO_LOOK);
+        } else if (!mayEcho && node.codec.arrayBytes(value) >= LONG_ARRAY_BYTES) {
+            awaitLink(sender, target.node());
+            account(sender, source, target, target.node(), tag, Codec.bytesOf(value));
+            node.peers.sendWithArray(target.node(), Packets.messageHeader(source, target, tag), requireNonNull(value));
         } else {
             byte[] encoded = admit(sender, source, target, target.node(), tag, value);
             emit(sender, mayEcho, target.id(), target.node(), Packets.message(source, target, tag, encoded));
@@ -61,12 +68,16 @@ final class Post {
     private byte[] admit(Cell sender, ChareRef source, ChareRef target, int host, Tag<?> tag, @Nullable Object value) {
         awaitLink(sender, host);
         byte[] encoded = node.codec.encode(value);
-        node.pressure.checkRoom(sender, host, encoded.length);
-        count(sender, 1, encoded.length);
-        if (node.recorder != null) {
-            node.recorder.sent(source, target, tag, encoded.length);
-        }
+        account(sender, source, target, host, tag, encoded.length);
         return encoded;
+    }
+
+    private void account(Cell sender, ChareRef source, ChareRef target, int host, Tag<?> tag, int bytes) {
+        node.pressure.checkRoom(sender, host, bytes);
+        count(sender, 1, bytes);
+        if (node.recorder != null) {
+            node.recorder.sent(source, target, tag, bytes);
+        }
     }
 
     /** Tells whether a rollback could repeat a send whose receiver stays as it is. A call needs its reply again. */

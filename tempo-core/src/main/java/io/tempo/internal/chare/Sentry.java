@@ -62,7 +62,7 @@ final class Sentry {
             lookLater(main, List.of());
             return;
         }
-        node.peers.askAll(node.peers.allNodes(), new TakePulse(true)).subscribe(pulses -> {
+        node.peers.askAll(node.peers.allNodes(), new AwaitStillness()).subscribe(pulses -> {
             if (proveStillness(previous, pulses)) {
                 breakDeadlock(main);
             } else {
@@ -82,7 +82,7 @@ final class Sentry {
         List<Pulse> previous = List.of();
         for (long pause = PERIOD_NANOS / 1024; ; pause = Math.min(2 * pause, PERIOD_NANOS / 8)) {
             List<Pulse> pulses = requireNonNull(main.await(
-                    node.peers.askAll(node.peers.allNodes(), new TakePulse(false)), wait, Scheduler.NO_DEADLINE - 1));
+                    node.peers.askAll(node.peers.allNodes(), new TakePulse()), wait, Scheduler.NO_DEADLINE - 1));
             if (proveStillness(previous, pulses)) {
                 return;
             }
@@ -149,19 +149,41 @@ final class Sentry {
         return strands;
     }
 
-    private record TakePulse(boolean countsAll) implements Question<Pulse> {
+    /** A worker answers only once it looks still, so a job that is alive there has no traffic for this. */
+    private void answerWhenStill(Signal<Pulse> answer) {
+        Pulse pulse = pulse(true);
+        if (pulse.isStill || node.index == 0 || node.shutdown.hasBegun()) {
+            answer.fire(pulse);
+        } else {
+            node.scheduler.whenIdle(PERIOD_NANOS, () -> answerWhenStill(answer));
+        }
+    }
+
+    private record AwaitStillness() implements PulseQuestion {
         @Override
         public Signal<Pulse> answerOn(Node node) {
-            return Signal.fired(node.sentry.pulse(countsAll));
+            Signal<Pulse> answer = new Signal<>();
+            node.sentry.answerWhenStill(answer);
+            return answer;
         }
+    }
+
+    private record TakePulse() implements PulseQuestion {
+        @Override
+        public Signal<Pulse> answerOn(Node node) {
+            return Signal.fired(node.sentry.pulse(false));
+        }
+    }
+
+    private interface PulseQuestion extends Question<Pulse> {
 
         @Override
-        public Pulse answerOfLostNode() {
+        default Pulse answerOfLostNode() {
             return Pulse.ALIVE;
         }
 
         @Override
-        public boolean isObservation() {
+        default boolean isObservation() {
             return true;
         }
     }

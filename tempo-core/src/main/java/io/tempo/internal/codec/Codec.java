@@ -227,6 +227,16 @@ public final class Codec {
         }
     }
 
+    /** Returns the size of a primitive array, which must be within the limit, or 0 for any other value. */
+    public int arrayBytes(@Nullable Object value) {
+        PrimitiveArray kind = value == null ? null : PrimitiveArray.of(value);
+        if (value == null || kind == null) {
+            return 0;
+        }
+        checkSize(value, kind.bytesOf(value));
+        return (int) kind.bytesOf(value);
+    }
+
     private GraphCodec borrow() {
         GraphCodec graphs = idle.poll();
         return graphs != null ? graphs : new GraphCodec(classLoader, maxMessageBytes, maxNestingDepth);

@@ -98,9 +98,13 @@ public enum PrimitiveArray {
     }
 
     public byte[] encode(Object array, int from, int count) {
-        byte[] encoded = new byte[count * elementBytes];
-        write(array, from, count, encoded, 0);
-        return encoded;
+        return encodeInto(new byte[count * elementBytes], array, from);
+    }
+
+    /** Fills all of {@code target} with elements from {@code from} on, and returns it. */
+    public byte[] encodeInto(byte[] target, Object array, int from) {
+        write(array, from, target.length / elementBytes, target, 0);
+        return target;
     }
 
     public Object decode(byte[] encoded) {
@@ -122,6 +126,41 @@ public enum PrimitiveArray {
                     target[at + i] = (byte) (((boolean[]) array)[from + i] ? 1 : 0);
                 }
             }
+        }
+    }
+
+    /** Writes {@code count} bytes of an array's encoding, from its byte {@code offset} on. They may cut elements. */
+    public void writeBytes(Object array, int offset, int count, byte[] target, int at) {
+        for (int done = 0; done < count; ) {
+            int element = (offset + done) / elementBytes;
+            int skipped = (offset + done) % elementBytes;
+            int whole = skipped == 0 ? (count - done) / elementBytes : 0;
+            int length = whole > 0 ? whole * elementBytes : Math.min(elementBytes - skipped, count - done);
+            if (whole > 0) {
+                write(array, element, whole, target, at + done);
+            } else {
+                System.arraycopy(encode(array, element, 1), skipped, target, at + done, length);
+            }
+            done += length;
+        }
+    }
+
+    /** The reverse of {@link #writeBytes}. {@code carry}, of one element's size, holds a cut one between two calls. */
+    public void readBytes(byte[] source, int at, Object array, int offset, int count, byte[] carry) {
+        for (int done = 0; done < count; ) {
+            int element = (offset + done) / elementBytes;
+            int skipped = (offset + done) % elementBytes;
+            int whole = skipped == 0 ? (count - done) / elementBytes : 0;
+            int length = whole > 0 ? whole * elementBytes : Math.min(elementBytes - skipped, count - done);
+            if (whole > 0) {
+                read(source, at + done, array, element, whole);
+            } else {
+                System.arraycopy(source, at + done, carry, skipped, length);
+                if (skipped + length == elementBytes) {
+                    read(carry, 0, array, element, 1);
+                }
+            }
+            done += length;
         }
     }
 

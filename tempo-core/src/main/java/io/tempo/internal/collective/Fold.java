@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,9 +57,14 @@ final class Fold {
 
     /** Returns a fold of the elements in [from, to) of this one's arrays, which are copied. */
     Fold slice(PrimitiveArray kind, int from, int to) {
+        return slice(from, to, kind::newArray);
+    }
+
+    /** As above, into the arrays that {@code ofLength} gives. */
+    Fold slice(int from, int to, IntFunction<Object> ofLength) {
         Fold fold = new Fold(size, combiner);
         for (Subtree subtree : subtrees) {
-            Object slice = kind.newArray(to - from);
+            Object slice = ofLength.apply(to - from);
             System.arraycopy(requireNonNull(subtree.value), from, slice, 0, to - from);
             fold.subtrees.add(new Subtree(subtree.lo, subtree.hi, slice));
         }
@@ -113,7 +119,7 @@ final class Fold {
     }
 
     /** Returns the bounds of all subtrees as one part, and then each value. */
-    private byte[][] encode(Function<@Nullable Object, byte[]> encoder) {
+    byte[][] encode(Function<@Nullable Object, byte[]> encoder) {
         byte[][] parts = new byte[1 + subtrees.size()][];
         ByteBuffer bounds = ByteBuffer.allocate(2 * Integer.BYTES * subtrees.size());
         int part = 1;
@@ -133,7 +139,7 @@ final class Fold {
         return decode(parts, kind::decode);
     }
 
-    private static List<Subtree> decode(byte[][] parts, Function<byte[], @Nullable Object> decoder) {
+    static List<Subtree> decode(byte[][] parts, Function<byte[], @Nullable Object> decoder) {
         ByteBuffer bounds = ByteBuffer.wrap(parts[0]);
         List<Subtree> decoded = new ArrayList<>();
         for (int part = 1; part < parts.length; part++) {

@@ -23,15 +23,16 @@ final class PairwiseAllreduce {
     private final Port port;
     private final Fold fold;
     private final Object result;
-    private final PrimitiveArray kind;
+    private final Scratch scratch;
     private final int segmentElements;
 
     private PairwiseAllreduce(Port port, Fold fold, int segmentBytes, Object result) {
         this.port = port;
         this.fold = fold;
         this.result = result;
-        this.kind = requireNonNull(PrimitiveArray.of(result));
+        PrimitiveArray kind = requireNonNull(PrimitiveArray.of(result));
         this.segmentElements = segmentBytes / kind.elementBytes();
+        this.scratch = new Scratch(kind, segmentElements);
     }
 
     /** Writes the whole fold to {@code result}, which may be one of the fold's own arrays. */
@@ -61,8 +62,10 @@ final class PairwiseAllreduce {
     private void sendOperands(int segment) {
         for (int distance = 1; distance < port.ranks(); distance++) {
             int rank = other(distance);
-            if (start(rank, segment) < start(rank, segment + 1)) {
-                port.send(rank, 2 * segment, fold.encodeSlice(kind, start(rank, segment), start(rank, segment + 1)));
+            int from = start(rank, segment);
+            int count = start(rank, segment + 1) - from;
+            if (count > 0) {
+                port.send(rank, 2 * segment, fold.encode(array -> scratch.encode(requireNonNull(array), from, count)));
             }
         }
     }
@@ -73,12 +76,13 @@ final class PairwiseAllreduce {
         if (from == to) {
             return;
         }
-        Fold slice = fold.slice(kind, from, to);
+        Fold slice = fold.slice(from, to, scratch::array);
         for (int distance = 1; distance < port.ranks(); distance++) {
-            slice.merge(Fold.decodeSlice(kind, port.receive(other(distance), 2 * segment)));
+            slice.merge(Fold.decode(port.receive(other(distance), 2 * segment), scratch::decode));
         }
         System.arraycopy(requireNonNull(slice.result()), 0, result, from, to - from);
-        byte[] folded = kind.encode(result, from, to - from);
+        scratch.endSegment();
+        byte[] folded = scratch.encode(result, from, to - from);
         for (int distance = 1; distance < port.ranks(); distance++) {
             port.send(other(distance), 2 * segment + 1, folded);
         }
@@ -89,7 +93,7 @@ final class PairwiseAllreduce {
             int rank = other(distance);
             int count = start(rank, segment + 1) - start(rank, segment);
             if (count > 0) {
-                kind.read(port.receive(rank, 2 * segment + 1)[0], 0, result, start(rank, segment), count);
+                scratch.decodeInto(port.receive(rank, 2 * segment + 1)[0], result, start(rank, segment));
             }
         }
     }

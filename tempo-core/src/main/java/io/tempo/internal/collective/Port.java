@@ -14,7 +14,7 @@ public interface Port {
     /** Sends to another rank, at most once for each step. Nobody changes the arrays afterwards. */
     void send(int rank, int step, byte[]... parts);
 
-    /** Blocks for what another rank sent in a step. */
+    /** Blocks for what another rank sent in a step. The arrays are the caller's own. */
     byte[][] receive(int rank, int step);
 
     /** Runs tasks 0 to {@code count - 1}, with the help of waiting members if cores are free. They must not block. */

@@ -8,7 +8,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 
 /**
  * Both directions of the stream to one other node. The sending half is guarded by this object's lock. The receiving
@@ -64,7 +63,7 @@ final class Link {
 
     private record DrainWatcher(long streamBytes, Runnable action) {}
 
-    Link(int peer, Wire wire, Scheduler scheduler, Consumer<byte[][]> receiver) {
+    Link(int peer, Wire wire, Scheduler scheduler, Inflow.Sink receiver) {
         this.peer = peer;
         this.wire = wire;
         this.scheduler = scheduler;
@@ -74,8 +73,18 @@ final class Link {
 
     synchronized void send(byte[][] parts) {
         if (!isClosed) {
-            outflow.add(parts);
+            outflow.add(parts, null);
             pump();
+        }
+    }
+
+    synchronized void send(byte[][] parts, Object array, boolean isLent) {
+        if (!isClosed) {
+            outflow.add(parts, array);
+            pump();
+            if (isLent) {
+                outflow.giveBack(array);
+            }
         }
     }
 

@@ -16,6 +16,8 @@ import org.slf4j.LoggerFactory;
 
 /** One node's links to all the others. A link costs nothing until it is used, and has no thread of its own. */
 public final class Links {
+    public static final int MOST_LENT_BYTES = Link.WINDOW_BYTES;
+
     private final Wire wire;
     private final Scheduler scheduler;
     private final Receiver receiver;
@@ -25,8 +27,8 @@ public final class Links {
 
     /** Hears from the links, with no lock held. It may send, and must not block. */
     public interface Receiver {
-        /** Takes each message of a peer once, in the order sent. */
-        void onMessage(int peer, byte[][] parts);
+        /** Takes each message of a peer once, in the order sent, with the array that it ends in if it has one. */
+        void onMessage(int peer, byte[][] parts, @Nullable Object array);
 
         /** Learns, once, that a peer is gone. */
         void onNodeLost(int peer, String reason);
@@ -71,9 +73,9 @@ public final class Links {
     private Link to(int peer) {
         Link link = links.get(peer);
         if (link == null) {
-            links.compareAndSet(peer, null, new Link(peer, wire, scheduler, parts -> {
+            links.compareAndSet(peer, null, new Link(peer, wire, scheduler, (parts, array) -> {
                 if (lost.isEmpty() || !lost.contains(peer)) {
-                    receiver.onMessage(peer, parts);
+                    receiver.onMessage(peer, parts, array);
                 }
             }));
             link = requireNonNull(links.get(peer));
@@ -94,6 +96,11 @@ public final class Links {
     /** Queues a message without waiting. Nobody may change the parts afterwards. */
     public void send(int peer, byte[]... parts) {
         to(peer).send(parts);
+    }
+
+    /** As {@link #send}, for a message that ends in a primitive array. One that is only lent may change afterwards. */
+    public void sendWithArray(int peer, byte[][] parts, Object array, boolean isLent) {
+        to(peer).send(parts, array, isLent);
     }
 
     /** Says whether less than a window of bytes waits to leave. A sender that can wait should, while it is not. */

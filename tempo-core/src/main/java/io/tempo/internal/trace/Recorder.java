@@ -112,10 +112,11 @@ public final class Recorder {
         add(new Activity(category, operation, tag), chare, null, startNanos, 0, 0, Events.NO_CHANNEL);
     }
 
-    public synchronized void countPacket(int peer, byte[][] parts) {
+    public synchronized void countPacket(int peer, byte[][] parts, int moreBytes) {
         if (!isFinished) {
             Traffic link = traffic.computeIfAbsent(peer, Traffic::new);
             link.packets++;
+            link.bytes += moreBytes;
             for (byte[] part : parts) {
                 link.bytes += part.length;
             }

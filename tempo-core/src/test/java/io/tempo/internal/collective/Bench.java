@@ -83,7 +83,8 @@ final class Bench {
         @Override
         public void send(int to, int step, byte[]... parts) {
             assertThat(to).isNotEqualTo(rank);
-            assertThat(slot(rank, to, step).complete(parts))
+            assertThat(slot(rank, to, step)
+                            .complete(Arrays.stream(parts).map(byte[]::clone).toArray(byte[][]::new)))
                     .as("a step's first use")
                     .isTrue();
             sent.incrementAndGet();

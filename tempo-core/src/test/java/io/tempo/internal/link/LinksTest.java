@@ -2,6 +2,7 @@ package io.tempo.internal.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tempo.internal.codec.PrimitiveArray;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ class LinksTest {
     private final List<Runnable> timers = new ArrayList<>();
     private final Map<Integer, Wire.Listener> listeners = new HashMap<>();
     private final List<List<byte[][]>> received = List.of(new ArrayList<>(), new ArrayList<>());
+    private final List<Object> receivedArrays = new ArrayList<>();
     private final List<String> losses = new ArrayList<>();
     private final List<Links> links = List.of(open(0), open(1));
 
@@ -44,8 +46,11 @@ class LinksTest {
         });
         Links opened = new Links(wire, scheduler, new Links.Receiver() {
             @Override
-            public void onMessage(int peer, byte[][] parts) {
+            public void onMessage(int peer, byte[][] parts, Object array) {
                 received.get(node).add(parts);
+                if (array != null) {
+                    receivedArrays.add(array);
+                }
             }
 
             @Override
@@ -122,6 +127,28 @@ class LinksTest {
                 .isTrue();
         assertThat(links.get(1).framesReceived()).isEqualTo(links.get(0).framesSent());
         assertThat(links.get(0).framesResent() > 0).isEqualTo(roughness > 0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {0, 0.1})
+    void aLentArrayOfAnyKindArrivesAsItWasWhereverFramesCutIt(double roughness) {
+        SplittableRandom random = new SplittableRandom(3);
+        List<Object> sent = new ArrayList<>();
+        for (int count = 0; count < 400; count++) {
+            PrimitiveArray kind = PrimitiveArray.withCode(count % PrimitiveArray.values().length);
+            byte[] noise =
+                    new byte[kind.elementBytes() * random.nextInt(count % 25 == 0 ? 100 * FRAME_BYTES : FRAME_BYTES)];
+            random.nextBytes(noise);
+            Object array = kind.decode(noise);
+            sent.add(kind.copy(array));
+            links.get(0).sendWithArray(1, new byte[][] {new byte[random.nextInt(9)]}, array, true);
+            kind.read(new byte[noise.length], 0, array, 0, noise.length / kind.elementBytes());
+            for (int steps = random.nextInt(30); steps > 0; steps--) {
+                step(random, roughness);
+            }
+        }
+        settle(random, roughness);
+        assertThat(Arrays.deepEquals(receivedArrays.toArray(), sent.toArray())).isTrue();
     }
 
     @Test
