@@ -11,6 +11,9 @@ public interface Strand {
     /** Tells whether the caller runs this strand's task, which is never so for a borrowed strand. */
     boolean isCurrent();
 
+    /** Lets a few microseconds pass, if that keeps no other strand from a core. */
+    default void linger() {}
+
     /** Polls {@code ready} for a moment if that is likely cheaper than parking, and tells whether it came true. */
     boolean spinUntil(BooleanSupplier ready);
 

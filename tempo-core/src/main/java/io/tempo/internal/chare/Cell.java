@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One chare: its identity, its mailbox and its life. Its thread is only the means by which it runs. */
 final class Cell extends Waiter implements Runnable {
+    private static final byte STREAM_FROM_RECEIVES = 64;
+
     final ChareRef ref;
     final Branch branch;
     final Mailbox mailbox;
@@ -36,6 +38,7 @@ final class Cell extends Waiter implements Runnable {
     private @Nullable Chare self;
     private boolean knowsOfFailure;
     private boolean isInCollective;
+    private byte receivesInARow;
     long messagesSent;
     long bytesSent;
     int splits;
@@ -242,7 +245,26 @@ final class Cell extends Waiter implements Runnable {
         }
     }
 
+    /**
+     * Has a chare that only consumes take its messages in batches. Taking each as it comes would pull the mailbox's
+     * cache line away from the sender every time.
+     */
+    void beforeReceive() {
+        if (receivesInARow < STREAM_FROM_RECEIVES) {
+            receivesInARow++;
+        } else if (!mailbox.hasBacklog()) {
+            strand.linger();
+        }
+    }
+
+    void countSent(int messages, int bytesEach) {
+        receivesInARow = 0;
+        messagesSent += messages;
+        bytesSent += (long) messages * bytesEach;
+    }
+
     void setInCollective(boolean isInside) {
+        receivesInARow = 0;
         isInCollective = isInside;
     }
 

@@ -142,6 +142,7 @@ abstract class MessagingView implements Chare {
     Envelope take(long context, Patterns<?> patterns) {
         cell.enter();
         long startNanos = now(node.recorder);
+        cell.beforeReceive();
         Envelope envelope = Reception.takeSoon(cell, cell.mailbox, context, patterns);
         try {
             if (envelope == null) {

@@ -49,7 +49,7 @@ final class Post {
             Object packed = isGivenUp ? value : node.codec.pack(value);
             Envelope envelope = new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed));
             node.pressure.checkRoom(sender, node.index, envelope.bytes());
-            count(sender, 1, envelope.bytes() - Envelope.OVERHEAD_BYTES);
+            sender.countSent(1, envelope.bytes() - Envelope.OVERHEAD_BYTES);
             if (node.recorder != null) {
                 node.recorder.sent(source, target, tag, Codec.sizeOf(packed));
             }
@@ -74,7 +74,7 @@ final class Post {
 
     private void account(Cell sender, ChareRef source, ChareRef target, int host, Tag<?> tag, int bytes) {
         node.pressure.checkRoom(sender, host, bytes);
-        count(sender, 1, bytes);
+        sender.countSent(1, bytes);
         if (node.recorder != null) {
             node.recorder.sent(source, target, tag, bytes);
         }
@@ -139,11 +139,6 @@ final class Post {
         }
     }
 
-    private static void count(Cell sender, int messages, int bytesEach) {
-        sender.messagesSent += messages;
-        sender.bytesSent += (long) messages * bytesEach;
-    }
-
     /** Copies a value now, and returns what sends it, any number of times, from any thread and without waiting. */
     Runnable prepare(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
         requireNonNull(tag, "tag");
@@ -202,7 +197,7 @@ final class Post {
             node.pressure.checkRoom(
                     sender, hosts[rank], bytesToAll(packed, target.roster().count(rank)));
         }
-        count(sender, target.size(), Codec.bytesOf(packed));
+        sender.countSent(target.size(), Codec.bytesOf(packed));
         for (int index = 0; node.recorder != null && index < target.size(); index++) {
             node.recorder.sent(source, target.at(index).inContext(context), tag, Codec.sizeOf(packed));
         }

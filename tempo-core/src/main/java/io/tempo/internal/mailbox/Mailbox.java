@@ -112,6 +112,11 @@ public final class Mailbox {
         return backlog == null ? null : backlog.find(context, patterns);
     }
 
+    /** Tells whether the owner has seen messages that it has not taken. */
+    public boolean hasBacklog() {
+        return backlog != null;
+    }
+
     /** Tells whether anything has come since the owner last found nothing. */
     public boolean hasArrivals() {
         return arrivals instanceof Envelope;

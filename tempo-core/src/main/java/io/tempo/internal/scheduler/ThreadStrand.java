@@ -30,6 +30,7 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
     /** Linux wakes a socket's reader on the writer's core, and takes this long to part two threads that both spin. */
     private static final long WIRE_SPIN_NANOS = 10_000_000;
 
+    private static final long LINGER_NANOS = 5_000;
     private static final int POLLS_PER_CLOCK_READ = 32;
     private static final int FIRST_SPIN_BACKOFF = 16;
     private static final int MAX_SPIN_BACKOFF = 4096;
@@ -125,6 +126,15 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
     @Override
     public boolean spinUntil(BooleanSupplier ready, Runnable chore) {
         return spin(ready, chore, WIRE_SPIN_NANOS);
+    }
+
+    @Override
+    public void linger() {
+        if (scheduler.hasCoresFor(isBorrowed() ? 1 : 0)) {
+            for (long startNanos = System.nanoTime(); System.nanoTime() - startNanos < LINGER_NANOS; ) {
+                Thread.onSpinWait();
+            }
+        }
     }
 
     private boolean spin(BooleanSupplier ready, @Nullable Runnable chore, long spinNanos) {
