@@ -13,6 +13,8 @@
 
   <properties>
     <test.jit.options>-XX:TieredStopAtLevel=1</test.jit.options>
+    <!-- Most of these tests wait, or use one core. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

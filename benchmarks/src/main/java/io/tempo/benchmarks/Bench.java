@@ -53,14 +53,20 @@ public final class Bench implements Callable<Integer> {
         return 0;
     }
 
-    private static void printScaling() throws IOException, InterruptedException {
+    private void printScaling() throws IOException, InterruptedException {
         System.out.println("members Tempo \"Open MPI\"");
         for (int members : new int[] {2, 4, 16, 64, 1024, 16_384, 262_144}) {
-            double peer = members <= MOST_MPI_RANKS
-                    ? Trial.sharedMemoryMpi("allreduce", members, 1).run()
-                    : Double.NaN;
-            System.out.println(
-                    members + " " + Trial.tempo("allreduce", members, 1).run() + " " + peer);
+            double peer =
+                    members <= MOST_MPI_RANKS ? median(Trial.sharedMemoryMpi("allreduce", members, 1)) : Double.NaN;
+            System.out.println(members + " " + median(Trial.tempo("allreduce", members, 1)) + " " + peer);
         }
+    }
+
+    private double median(Trial trial) throws IOException, InterruptedException {
+        double[] figures = new double[runs];
+        for (int run = 0; run < runs; run++) {
+            figures[run] = trial.run();
+        }
+        return new Figures(figures).median();
     }
 }

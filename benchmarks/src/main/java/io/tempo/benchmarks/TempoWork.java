@@ -82,12 +82,13 @@ public final class TempoWork {
 
     private static double roundTrip(Member self, int length) throws Exception {
         double[] value = new double[length];
+        value[length - 1] = 1;
         int other = 1 - self.index();
         return Laps.micros(self, repeats -> {
             for (int i = 0; i < repeats; i++) {
                 if (other == 1) {
                     self.send(other, REALS, value);
-                    self.receive(other, REALS);
+                    check(self.receive(other, REALS)[length - 1] == 1);
                 } else {
                     self.send(other, REALS, self.receive(other, REALS));
                 }
@@ -110,7 +111,9 @@ public final class TempoWork {
             double[] array = new double[length];
             return Laps.micros(self, repeats -> {
                 for (int i = 0; i < repeats; i++) {
+                    array[length - 1] = self.index() == 0 ? i + 1 : 0;
                     call.accept(self, array);
+                    check(array[length - 1] == i + 1);
                 }
                 self.barrier();
             });

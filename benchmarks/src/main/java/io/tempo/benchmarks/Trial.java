@@ -39,7 +39,7 @@ record Trial(String who, List<String> command) {
                         "--allow-run-as-root",
                         "--oversubscribe",
                         "--bind-to",
-                        "none",
+                        isCrowded ? "none" : "core",
                         "-n",
                         "" + ranks,
                         "--mca",

@@ -2,10 +2,12 @@ package io.tempo.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tempo.ArrayProxy;
 import io.tempo.ArraySpec;
 import io.tempo.ChareProxy;
+import io.tempo.LimitExceededException;
 import io.tempo.Match;
 import io.tempo.Op;
 import io.tempo.Steps;
@@ -77,6 +79,77 @@ class OutsidersTest extends WithCheckpoints {
         assertThat(printed.lines())
                 .filteredOn(line -> line.endsWith("on 2 of 3 nodes"))
                 .hasSize(24);
+    }
+
+    @Test
+    void noReplyComesAgainBeforeItsRequest(@TempDir Path folders) {
+        for (int seed = 0; seed < 24; seed++) {
+            folder = folders.resolve("seed " + seed);
+            try (Tempo tempo =
+                    start(4, "seed = " + seed + ", jitter = 30us\n" + dies(2, 2 + seed) + dies(3, 12 + seed))) {
+                ArrayProxy servers = tempo.array(
+                        ArraySpec.of(2).placedBy(index -> index),
+                        self -> self.select()
+                                .on(ASKED, asked -> self.send(asked.source(), PASSED, 2 * asked.value() + self.index()))
+                                .until(() -> false));
+                assertThat(tempo.compute(4, Steps.<Long>of(STEPS, self -> 0L, (self, next, step) -> {
+                            self.sleep(MILLISECOND);
+                            for (int server = 0; server < 2; server++) {
+                                assertThat(self.probe(PASSED)).isFalse();
+                                self.send(servers.at(server), ASKED, step);
+                                assertThat(self.receive(PASSED)).isEqualTo(next + server);
+                            }
+                            return next + 2;
+                        })))
+                        .containsOnly(2L * STEPS);
+                tempo.stop(servers);
+            }
+        }
+        assertThat(printed.lines()).noneMatch(line -> line.contains("another value"));
+    }
+
+    @Test
+    void aStepThatSendsSomethingElseTheSecondTimeIsNamed() {
+        try (Tempo tempo = start(2, dies(1, 18))) {
+            ChareProxy main = tempo.proxy();
+            tempo.compute(1, Steps.<Long>of(STEPS, self -> 0L, (self, none, step) -> {
+                self.sleep(MILLISECOND);
+                self.send(main, ASKED, self.now().toNanos());
+                return none;
+            }));
+            LongStream.range(0, STEPS).forEach(step -> tempo.receive(ASKED));
+        }
+        assertThat(printed.lines())
+                .filteredOn(line -> line.contains("sends another value"))
+                .hasSize(1);
+    }
+
+    @Test
+    void whatIsKeptForARollbackHasALimitAndCheckpointsFreeIt() {
+        for (int valueBytes : new int[] {1 << 10, 8 << 10}) {
+            folder = folder.resolve("fresh");
+            try (Tempo tempo = start(1, "}\n limits { unread-bytes = 32KiB")) {
+                ChareProxy main = tempo.proxy();
+                Tag<byte[]> input = Tag.of("input");
+                ArrayProxy array = tempo.array(1, Steps.<Long>of(100, self -> 0L, (self, none, step) -> {
+                    self.send(main, ASKED, step);
+                    self.receive(input);
+                    return none;
+                }));
+                Throwable thrown = catchThrowable(() -> LongStream.range(0, 100).forEach(step -> {
+                    tempo.receive(ASKED);
+                    tempo.send(array.at(0), input, new byte[valueBytes]);
+                }));
+                if (valueBytes == 1 << 10) {
+                    assertThat(thrown).isNull();
+                } else {
+                    assertThat(thrown)
+                            .isInstanceOf(LimitExceededException.class)
+                            .hasMessageContaining("every-steps");
+                }
+                tempo.stop(array);
+            }
+        }
     }
 
     @Test

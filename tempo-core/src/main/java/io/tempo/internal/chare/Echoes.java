@@ -2,6 +2,7 @@ package io.tempo.internal.chare;
 
 import io.tempo.internal.address.Id;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Keeps the chares of one node from hearing twice what a stepped array's members say again after a rollback. */
@@ -12,8 +13,15 @@ final class Echoes {
      */
     private final Map<Integer, Mark> latestByMember = new HashMap<>();
 
-    /** The place of a send among those that one member has made to chares outside its array. */
-    record Mark(int member, long step, long sendsBefore) {
+    /** The sends that a rollback has undone, until one of them comes back changed. */
+    private final Map<List<Long>, Mark> undone = new HashMap<>();
+
+    /** The place of a send among those that one member has made to chares outside its array, and its value's hash. */
+    record Mark(int member, long step, long sendsBefore, int valueHash) {
+        private List<Long> place() {
+            return List.of((long) member, step, sendsBefore);
+        }
+
         boolean isAfter(Mark other) {
             return step != other.step ? step > other.step : sendsBefore > other.sendsBefore;
         }
@@ -24,7 +32,15 @@ final class Echoes {
     record Marked(Id array, Mark mark, int fromNode, Id target, byte[][] packet) implements Notice {
         @Override
         public void applyOn(Node node) {
-            if (node.stepping.station(array).echoes.isNew(mark)) {
+            Station station = node.stepping.station(array);
+            boolean isNew = station.echoes.isNew(mark);
+            if (!isNew && station.echoes.hasChanged(mark)) {
+                System.err.println(
+                        "warning: step " + mark.step + " of member " + mark.member + " of " + array
+                                + " sends another value out of the array than before the rollback. Its receiver keeps the first.");
+            }
+            station.gate.hear(mark, isNew);
+            if (isNew) {
                 Packets.dispatch(node, fromNode, packet, null);
                 return;
             }
@@ -35,6 +51,20 @@ final class Echoes {
                 }
             });
         }
+    }
+
+    synchronized void expect(List<Mark> undoneSends) {
+        undone.clear();
+        undoneSends.forEach(mark -> undone.put(mark.place(), mark));
+    }
+
+    private synchronized boolean hasChanged(Mark mark) {
+        Mark first = undone.remove(mark.place());
+        boolean hasChanged = first != null && first.valueHash != mark.valueHash;
+        if (hasChanged) {
+            undone.clear();
+        }
+        return hasChanged;
     }
 
     private synchronized boolean isNew(Mark mark) {

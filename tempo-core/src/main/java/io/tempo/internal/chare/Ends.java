@@ -10,8 +10,6 @@ import io.tempo.internal.address.Roster;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wait;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,12 +33,7 @@ final class Ends {
     private final Map<Ref, Signal<Outcome>> asked = new ConcurrentHashMap<>();
 
     /** The questions of joins that timed out. Asking afresh, a join shorter than a round trip would never get its answer. */
-    private final Map<Ref, Signal<Outcome>> outstanding = Collections.synchronizedMap(new LinkedHashMap<>() {
-        @Override
-        protected boolean removeEldestEntry(Map.Entry<Ref, Signal<Outcome>> eldest) {
-            return size() > MOST_OUTSTANDING;
-        }
-    });
+    private final Map<Ref, Signal<Outcome>> outstanding = new ConcurrentHashMap<>();
 
     Ends(Node node) {
         this.node = node;
@@ -69,8 +62,11 @@ final class Ends {
         Signal<Outcome> earlier = deadlineNanos == Scheduler.NO_DEADLINE ? null : outstanding.get(ref);
         Signal<Outcome> ending = earlier != null ? earlier : of(ref);
         Outcome outcome = joiner.await(ending, Wait.in("join", () -> "for the end of " + ref), deadlineNanos);
-        if (outcome == null) {
+        if (outcome == null && outstanding.size() < MOST_OUTSTANDING) {
             outstanding.put(ref, ending);
+        } else if (outcome != null && outstanding.size() > MOST_OUTSTANDING / 2) {
+            // An answer stays for later joins only while there is room to spare.
+            outstanding.remove(ref);
         }
         return outcome;
     }

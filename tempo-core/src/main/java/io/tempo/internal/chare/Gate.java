@@ -5,6 +5,9 @@ import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Placement;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,28 +16,42 @@ final class Gate {
     /*
      * Members are saved and moved only while the gates of all nodes are shut and the links are drained. Then every
      * message is in a mailbox or behind a gate, so none needs forwarding and none can overtake another.
+     *
+     * For a rollback it keeps the letters from outside, and between them the sends of members that this node has heard.
+     * A letter goes in again only once those before it have been made again, so no reply comes before its request.
      */
-
     private static final long NO_STEP = -1;
 
     private final Herald herald;
 
     // Guarded by this.
-    private long heraldedStep = NO_STEP;
-    private boolean hasHeraldedSteps;
-    private final Deque<Letter> held = new ArrayDeque<>();
+    private final Deque<Entry> held = new ArrayDeque<>();
     private final Deque<Passed> passed = new ArrayDeque<>();
+    private final Map<Integer, Echoes.Mark> repeatedByMember = new HashMap<>();
     private @Nullable CollectionRef whereabouts;
     private long openedAtStep;
+    private long keptBytes;
+
+    /** Counts the kept letters among {@link #held}. */
+    private int heldLetters;
+
+    private long heraldedStep = NO_STEP;
+    private boolean hasHeraldedSteps;
     private boolean isForGood;
 
     private volatile Signal<Boolean> opening = new Signal<>();
+
+    sealed interface Entry {}
 
     /**
      * @param isKept whether a rollback must deliver it again, since it comes from outside the array
      * @param isFromSteps whether its sender is rolled back with another array
      */
-    record Letter(Consumer<CollectionRef> delivery, boolean isKept, boolean isFromSteps) {}
+    record Letter(Consumer<CollectionRef> delivery, int bytes, boolean isKept, boolean isFromSteps) implements Entry {}
+
+    private record Cue(Echoes.Mark mark) implements Entry {}
+
+    private record Passed(Entry entry, long afterStep) {}
 
     /** Hears of the first kept letter after each opening. */
     interface Herald {
@@ -49,7 +66,9 @@ final class Gate {
         return !held.isEmpty();
     }
 
-    private record Passed(Letter letter, long afterStep) {}
+    synchronized long keptBytes() {
+        return keptBytes;
+    }
 
     /** Has fired unless the gate is shut. */
     Signal<Boolean> opening() {
@@ -69,20 +88,62 @@ final class Gate {
     }
 
     synchronized void post(Letter letter) {
-        long afterStep = whereabouts == null ? Long.MAX_VALUE : openedAtStep;
+        keptBytes += letter.isKept && !isForGood ? letter.bytes : 0;
+        if (whereabouts != null && (held.isEmpty() || !letter.isKept)) {
+            pass(letter, whereabouts);
+        } else {
+            announce(letter, Long.MAX_VALUE);
+            held.add(letter);
+            heldLetters += letter.isKept ? 1 : 0;
+        }
+    }
+
+    private void pass(Letter letter, CollectionRef where) {
+        announce(letter, heldLetters > 0 ? Long.MAX_VALUE : openedAtStep);
+        letter.delivery.accept(where);
+        if (letter.isKept && !isForGood) {
+            passed.add(new Passed(letter, openedAtStep));
+        }
+    }
+
+    private void announce(Letter letter, long afterStep) {
         if (letter.isKept && !isForGood && (afterStep != heraldedStep || (letter.isFromSteps && !hasHeraldedSteps))) {
             heraldedStep = afterStep;
             hasHeraldedSteps |= letter.isFromSteps;
             herald.tell(afterStep, letter.isFromSteps);
         }
-        if (whereabouts == null) {
-            held.add(letter);
-            return;
+    }
+
+    /** Notes a member's send to this node, before its receiver can answer it. */
+    synchronized void hear(Echoes.Mark mark, boolean isNew) {
+        if (isNew && !isForGood) {
+            passed.add(new Passed(new Cue(mark), openedAtStep));
         }
-        letter.delivery.accept(whereabouts);
-        if (letter.isKept && !isForGood) {
-            passed.add(new Passed(letter, openedAtStep));
+        if (!held.isEmpty()) {
+            repeatedByMember.put(mark.member(), mark);
+            release();
         }
+    }
+
+    private void release() {
+        while (whereabouts != null && !held.isEmpty() && isDue(held.getFirst())) {
+            Entry entry = held.removeFirst();
+            if (entry instanceof Letter letter) {
+                heldLetters -= letter.isKept ? 1 : 0;
+                pass(letter, whereabouts);
+            } else if (!isForGood) {
+                passed.add(new Passed(entry, openedAtStep));
+            }
+        }
+    }
+
+    /** The steps before the one at which the gate opened are over, whatever they have sent this time. */
+    private boolean isDue(Entry entry) {
+        if (isForGood || !(entry instanceof Cue cue) || (openedAtStep > 0 && cue.mark.step() < openedAtStep)) {
+            return true;
+        }
+        Echoes.Mark repeated = repeatedByMember.get(cue.mark.member());
+        return repeated != null && !cue.mark.isAfter(repeated);
     }
 
     synchronized void shut() {
@@ -92,21 +153,27 @@ final class Gate {
         }
     }
 
-    /** Opens at a step, and forgets the letters that even the oldest checkpoint, at {@code oldestStep}, holds. */
+    /** Opens at a step, and forgets what even the oldest checkpoint, at {@code oldestStep}, holds. */
     void open(CollectionRef where, long step, long oldestStep) {
         Signal<Boolean> opened;
         synchronized (this) {
             while (!passed.isEmpty() && passed.getFirst().afterStep < oldestStep) {
-                passed.removeFirst();
+                keptBytes -= passed.removeFirst().entry instanceof Letter letter ? letter.bytes : 0;
             }
             whereabouts = where;
             openedAtStep = step;
-            while (!held.isEmpty()) {
-                post(held.removeFirst());
-            }
+            release();
+            // What the members' own chares send waits for no cue.
+            List<Entry> own = held.stream().filter(Gate::isOwn).toList();
+            held.removeIf(Gate::isOwn);
+            own.forEach(letter -> pass((Letter) letter, where));
             opened = opening;
         }
         opened.fire(true);
+    }
+
+    private static boolean isOwn(Entry entry) {
+        return entry instanceof Letter letter && !letter.isKept;
     }
 
     /** Lets all letters through to an array that has ended, where they are dropped and counted. */
@@ -115,13 +182,26 @@ final class Gate {
             isForGood = true;
         }
         open(where, 0, Long.MAX_VALUE);
+        synchronized (this) {
+            keptBytes = 0;
+        }
     }
 
-    /** Takes back the letters that the checkpoint at a step lacks. The gate is shut. */
+    /** Takes back what the checkpoint at a step lacks. The gate is shut. */
     synchronized void rewindTo(long step) {
-        held.removeIf(letter -> !letter.isKept);
+        held.removeIf(Gate::isOwn);
+        repeatedByMember.clear();
         while (!passed.isEmpty() && passed.getLast().afterStep >= step) {
-            held.addFirst(passed.removeLast().letter);
+            held.addFirst(passed.removeLast().entry);
+            heldLetters += held.getFirst() instanceof Letter ? 1 : 0;
         }
+    }
+
+    /** Returns the sends that a rollback has undone. */
+    synchronized List<Echoes.Mark> awaitedMarks() {
+        return held.stream()
+                .filter(Cue.class::isInstance)
+                .map(entry -> ((Cue) entry).mark)
+                .toList();
     }
 }

@@ -98,7 +98,9 @@ final class Post {
         // With no stint the member is being stopped, and its step will be taken again or never.
         if (stint != null) {
             node.peers.tell(
-                    host, new Echoes.Marked(array, stint.nextMark(sender.ref.index()), node.index, target, packet));
+                    host,
+                    new Echoes.Marked(
+                            array, stint.nextMark(sender.ref.index(), packet[1]), node.index, target, packet));
         }
     }
 
@@ -113,12 +115,18 @@ final class Post {
         node.pressure.awaitGate(sender, gate, target.id());
         byte[] encoded = admit(sender, source, target, gate.nodeOf(target), tag, value);
         int lookFor = sender.takeLook() ? node.index : NO_LOOK;
-        gate.post(letter(sender, target.id(), where -> forward(source, placed(target, where), tag, encoded, lookFor)));
+        gate.post(letter(
+                sender, target.id(), encoded, where -> forward(source, placed(target, where), tag, encoded, lookFor)));
     }
 
-    private Gate.Letter letter(Cell sender, Id array, Consumer<CollectionRef> delivery) {
+    private Gate.Letter letter(Cell sender, Id array, byte[] value, Consumer<CollectionRef> delivery) {
         Id owner = sender.branch.owner;
-        return new Gate.Letter(delivery, node.stepping.savesCheckpoints() && !array.equals(owner), owner != null);
+        boolean isKept = node.stepping.savesCheckpoints() && !array.equals(owner);
+        int bytes = Envelope.OVERHEAD_BYTES + value.length;
+        if (isKept) {
+            node.pressure.checkKept(array, node.stepping.station(array).gate.keptBytes() + bytes);
+        }
+        return new Gate.Letter(delivery, bytes, isKept, owner != null);
     }
 
     private void awaitLink(Cell sender, int host) {
@@ -159,8 +167,11 @@ final class Post {
         if (target.id().isStepped()) {
             byte[] encoded = node.codec.encode(value);
             Gate gate = node.stepping.station(target.id()).gate;
-            Gate.Letter letter =
-                    letter(sender, target.id(), where -> forward(source, placed(target, where), tag, encoded, NO_LOOK));
+            Gate.Letter letter = letter(
+                    sender,
+                    target.id(),
+                    encoded,
+                    where -> forward(source, placed(target, where), tag, encoded, NO_LOOK));
             return () -> gate.post(letter);
         }
         if (target.node() != node.index) {
@@ -225,7 +236,8 @@ final class Post {
         if (gate == null) {
             fanOut.accept(target);
         } else {
-            gate.post(letter(sender, address.id(), where -> fanOut.accept(address.placedAs(where))));
+            gate.post(letter(
+                    sender, address.id(), requireNonNull(encoded), where -> fanOut.accept(address.placedAs(where))));
         }
     }
 

@@ -115,6 +115,14 @@ final class Pressure {
         }
     }
 
+    void checkKept(Id array, long keptBytes) {
+        if (keptBytes > limitBytes) {
+            throw full(
+                    "The messages that node " + node.index + " keeps for a rollback of " + array + " would be",
+                    "Save more often, with tempo.checkpoint.every-steps");
+        }
+    }
+
     private boolean awaitRoomHere(Cell sender, int bytes) {
         for (long deadline = -1; unread.sum() + bytes > limitBytes; ) {
             deadline = deadline < 0 ? deadline() : deadline;

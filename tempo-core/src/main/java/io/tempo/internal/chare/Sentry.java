@@ -102,6 +102,7 @@ final class Sentry {
         return node.scheduler.runnable() > 0
                 || node.timers.once.get() > 0
                 || (countsAll && node.timers.periodic.get() > 0)
+                || (countsAll && node.directory.hosted().stream().anyMatch(branch -> !isStuck(branch.cellInSlot(0))))
                 || (known != null && known.waiting() != null && known.parksIfStuck() < 0);
     }
 
@@ -113,10 +114,7 @@ final class Sentry {
         witness = null;
         long waiters = 0;
         long parks = 0;
-        // Hosted chares come first, since an open inbox is the likeliest sign of life that is no witness.
-        if (countsAll && node.directory.hosted().stream().anyMatch(branch -> !isStuck(branch.cellInSlot(0)))) {
-            return Pulse.ALIVE;
-        }
+
         for (Branch branch : node.directory.branches()) {
             if (!countsAll && branch.id.kind().isHosted()) {
                 continue;

@@ -172,6 +172,7 @@ final class Station {
         }
         if (isRollingBack) {
             gate.rewindTo(step);
+            echoes.expect(gate.awaitedMarks());
             isRollingBack = false;
         }
         if (where.roster().rankOfNode(node.index) >= 0) {

@@ -9,6 +9,7 @@ import io.tempo.internal.mailbox.Envelope;
 import io.tempo.spi.Wait;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -134,9 +135,9 @@ final class Stint {
     }
 
     /** Only the member itself may call it. */
-    Echoes.Mark nextMark(int index) {
+    Echoes.Mark nextMark(int index, byte[] value) {
         int slot = requireNonNull(branch.collection).roster().slotOf(index);
-        return new Echoes.Mark(index, steps[slot], sendsInStep[slot]++);
+        return new Echoes.Mark(index, steps[slot], sendsInStep[slot]++, Arrays.hashCode(value));
     }
 
     void wishToMove(int index, int target) {
