@@ -5,6 +5,7 @@ set xlabel "members"
 set ylabel "microseconds"
 set logscale xy
 set format xy "%.10g"
+set xrange [1:500000]
 set grid
 set key left top
 plot for [column=2:3] data using 1:column with linespoints linewidth 2 pointtype 7 title columnheader

@@ -25,7 +25,9 @@ import org.openjdk.jmh.annotations.Warmup;
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @Warmup(iterations = 3, time = 400, timeUnit = TimeUnit.MILLISECONDS)
 @Measurement(iterations = 5, time = 200, timeUnit = TimeUnit.MILLISECONDS)
-@Fork(1)
+@Fork(
+        value = 1,
+        jvmArgsPrepend = {"-Xms1g", "-XX:+AlwaysPreTouch"})
 public class PartsBenchmark {
     private static final Tag<Object> TAG = Tag.of("tag");
     private static final ChareProxy SOURCE = new ChareProxy() {};

@@ -31,9 +31,9 @@ public final class Imbalanced implements Sample {
     @Option(
             names = "--steps",
             paramLabel = "K",
-            description = "The number of steps (default: 200).",
+            description = "The number of steps (default: 300).",
             converter = Positive.class)
-    private int steps = 200;
+    private int steps = 300;
 
     /** A member's generator, and what it has seen of each step. */
     private record Work(long turnsPerStep, long value, List<Duration> starts, List<Integer> nodes) {}

@@ -16,12 +16,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides, in a stepped array's pauses, whether its members move and where to. Only the {@link Conductor} uses it. */
 final class Mover {
+    /** A first move rests on rough figures, often from the compiler's warm-up, so its correction need pay only this share. */
+    private static final double CORRECTION_SHARE = 0.3;
+
     private final StepSettings settings;
 
     /** By node, with zero for one that is lost. */
     private int[] cores = {};
 
     private boolean mayBalance;
+    private boolean awaitsCorrection;
     private @Nullable Balancer balancer;
 
     Mover(StepSettings settings, Placement asMade) {
@@ -38,7 +42,8 @@ final class Mover {
     void settled(Placement placement, long tookNanos) {
         long periodNanos = Math.max(TimeUnit.NANOSECONDS.convert(settings.balancePeriod()), tookNanos);
         balancer = mayBalance && Arrays.stream(cores).filter(count -> count > 0).count() > 1
-                ? new Balancer(placement, cores, periodNanos, settings.threshold())
+                ? new Balancer(
+                        placement, cores, periodNanos, settings.threshold() * (awaitsCorrection ? CORRECTION_SHARE : 1))
                 : null;
     }
 
@@ -83,6 +88,7 @@ final class Mover {
         }
         System.err.println("moving " + Moves.between(where.placement(), better.placement()) + " at step "
                 + reports.getFirst().step() + ": " + better.reason());
+        awaitsCorrection = !awaitsCorrection;
         return Optional.of(better.placement());
     }
 
