@@ -79,9 +79,14 @@ class CrashPointsTest {
             assertThat(SampleRun.verified(tempo, MEMBERS, JACOBI)).isEqualTo(expected);
             wholeRunNanos = tempo.now().toNanos();
         }
+        long firstMoveNanos = movesNanos.getFirst();
         Map<String, Integer> struck = new TreeMap<>();
         for (int seed = 0; seed < CRASH_POINTS; seed++) {
-            struck.merge(crash(seed, new SplittableRandom(seed).nextLong(wholeRunNanos), expected), 1, Integer::sum);
+            SplittableRandom random = new SplittableRandom(seed);
+            // A move is short, so one point in five aims at it.
+            long atNanos =
+                    seed % 5 == 0 ? firstMoveNanos + random.nextLong(LEAST_MOVE_NANOS) : random.nextLong(wholeRunNanos);
+            struck.merge(crash(seed, atNanos, expected), 1, Integer::sum);
         }
         System.out.println("Crash points: " + struck);
         assertThat(struck)
