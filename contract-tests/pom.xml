@@ -15,6 +15,7 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <seeds>200</seeds>
+    <seeds-timeout>200</seeds-timeout>
     <seeds-only>false</seeds-only>
   </properties>
 
@@ -82,7 +83,7 @@
                 <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
               </systemPropertyVariables>
               <properties>
-                <configurationParameters>junit.jupiter.execution.timeout.default = ${seeds} s</configurationParameters>
+                <configurationParameters>junit.jupiter.execution.timeout.default = ${seeds-timeout} s</configurationParameters>
               </properties>
             </configuration>
           </execution>
