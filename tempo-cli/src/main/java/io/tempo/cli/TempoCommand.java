@@ -45,7 +45,7 @@ public final class TempoCommand {
         }
     }
 
-    private static CommandLine commandLine() {
+    static CommandLine commandLine() {
         CommandLine tempo = new CommandLine(new TempoCommand());
         SampleCommand.addSamples(requireNonNull(tempo.getSubcommands().get("sample")));
         requireNonNull(tempo.getSubcommands().get("run")).setStopAtPositional(true);
