@@ -3,13 +3,11 @@ package io.tempo.internal.checkpoint;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
@@ -30,27 +28,14 @@ public final class Shelf implements Closeable {
     private static final Pattern DRAFT = Pattern.compile("draft-[0-9a-f]{16}");
 
     public final Path folder;
-    private final FileChannel lock;
+    private final FolderLock lock;
     private final Disk disk;
 
     /** @throws IOException also if another job is using the folder */
     public Shelf(Path folder, Disk disk) throws IOException {
         this.folder = Files.createDirectories(folder.toAbsolutePath().normalize());
         this.disk = disk;
-        lock = FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        boolean isOurs = false;
-        try {
-            isOurs = lock.tryLock() != null;
-        } catch (OverlappingFileLockException heldInThisJvm) {
-            isOurs = false;
-        } finally {
-            if (!isOurs) {
-                lock.close();
-            }
-        }
-        if (!isOurs) {
-            throw new IOException("another job is using it");
-        }
+        this.lock = new FolderLock(this.folder);
     }
 
     public List<Path> newestFirst() throws IOException {
