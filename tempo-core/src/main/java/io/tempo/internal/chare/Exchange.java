@@ -7,6 +7,7 @@ import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Roster;
 import io.tempo.internal.collective.Call;
+import io.tempo.internal.collective.LentArrays;
 import io.tempo.internal.collective.Port;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Mailbox;
@@ -40,6 +41,10 @@ final class Exchange implements Port, AutoCloseable {
     private Latecomer latecomer;
     private boolean hasToldNext;
     private boolean hasHeardPrevious;
+    private boolean isFinished;
+
+    /** Null while the leader may not touch the members' own arrays, and in a call that has none. */
+    private @Nullable LentArrays inUse;
 
     /** What can come to a call's mailbox. */
     sealed interface Arrival {}
@@ -97,14 +102,38 @@ final class Exchange implements Port, AutoCloseable {
         return team.site.ranks();
     }
 
-    @Override
-    public void send(int rank, int step, byte[]... parts) {
-        // A member that has left may have changed the buffer that these bytes were read from.
+    /** Lets the leader work on the members' arrays, or throws if a member has left. */
+    void resume() {
+        LentArrays lent = meeting.lentArrays();
+        inUse = lent != null && lent.beginUse() ? lent : null;
+        checkNobodyLeft();
+    }
+
+    /** Comes before each wait, so that a member that leaves does not have to wait for another node. */
+    private void pause() {
+        if (inUse != null) {
+            inUse.endUse();
+            inUse = null;
+        }
+    }
+
+    private void checkNobodyLeft() {
         if (meeting.isOver()) {
             throw new Abandoned(meeting.absentMember());
         }
+        // A member recalls its array even if it had no memory left to break the meeting with.
+        LentArrays lent = meeting.lentArrays();
+        if (lent != null && lent.isRecalled()) {
+            throw new Abandoned(meeting.isOver() ? meeting.absentMember() : team.memberIn(0));
+        }
+    }
+
+    @Override
+    public void send(int rank, int step, byte[]... parts) {
+        pause();
         hasToldNext |= rank == next();
         leader.node.peers.awaitRoom(leader, team.collection.roster().node(rank));
+        resume();
         byte[][] packet = Packets.step(team.collection, meeting.number, new Step(rank(), step, call, latecomer, parts));
         leader.node.peers.send(team.collection.roster().node(rank), packet);
     }
@@ -135,6 +164,7 @@ final class Exchange implements Port, AutoCloseable {
                 awaitStep(previous());
             }
         }
+        isFinished = true;
     }
 
     Latecomer latecomer() {
@@ -162,6 +192,8 @@ final class Exchange implements Port, AutoCloseable {
             mailbox = team.branch.venue().mailbox(context, meeting.number);
         }
         Roster roster = team.collection.roster();
+        pause();
+        checkNobodyLeft();
         Envelope envelope = Reception.takeSoon(leader, mailbox, context, ANY);
         if (envelope == null) {
             ChareRef head = team.collection.at(roster.head(awaitedRank));
@@ -171,6 +203,7 @@ final class Exchange implements Port, AutoCloseable {
                 throw new Abandoned(head);
             }
         }
+        resume();
         return switch ((Arrival) requireNonNull(envelope.open())) {
             case Abandon abandon -> throw new Abandoned(abandon.absent);
             case Step step -> {
@@ -198,6 +231,7 @@ final class Exchange implements Port, AutoCloseable {
     @Override
     public void share(int count, IntConsumer task) {
         meeting.share(leader, count, task);
+        checkNobodyLeft();
     }
 
     @Override
@@ -210,8 +244,14 @@ final class Exchange implements Port, AutoCloseable {
 
     @Override
     public void close() {
-        if (ranks() > 1) {
+        pause();
+        if (ranks() == 1) {
+            return;
+        }
+        if (isFinished) {
             team.branch.venue().discardMailbox(team.collection.context(), meeting.number);
+        } else {
+            team.branch.venue().closeMailbox(team.collection.context(), meeting.number);
         }
     }
 }

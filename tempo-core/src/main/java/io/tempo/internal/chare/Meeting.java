@@ -8,6 +8,7 @@ import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.collective.Call;
 import io.tempo.internal.collective.Collective;
+import io.tempo.internal.collective.LentArrays;
 import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
@@ -32,6 +33,7 @@ final class Meeting implements Wait {
      * writes it and then reads the seats.
      *
      * The leader uses the others' buffers, so a member that leaves early breaks the meeting for all, on every node.
+     * If it has lent its own array, it then waits until the leader and its helpers have stopped using that.
      */
     private static final AtomicReferenceFieldUpdater<Meeting, @Nullable Meeting> NEXT =
             AtomicReferenceFieldUpdater.newUpdater(Meeting.class, Meeting.class, "next");
@@ -49,6 +51,10 @@ final class Meeting implements Wait {
     private volatile @Nullable Verdict verdict;
     private volatile @Nullable SharedWork work;
     private volatile boolean isWatched;
+    private volatile boolean hasLeader;
+
+    /** Exists once a member has come with an array of its own. Written under this object's lock. */
+    private volatile @Nullable LentArrays lent;
 
     /** Exists once a member has come without waiting. Written under this object's lock. */
     private volatile @Nullable Signal<Verdict> over;
@@ -86,6 +92,34 @@ final class Meeting implements Wait {
     /** Blocks until the call is over on this node, and returns what the members share. */
     @Nullable
     Object attend(Cell cell, int slot, Collective<?> part) {
+        return part.lendsArray() ? attendLending(cell, slot, part) : sitAndWait(cell, slot, part);
+    }
+
+    private @Nullable Object attendLending(Cell cell, int slot, Collective<?> part) {
+        LentArrays arrays = lent;
+        arrays = arrays != null ? arrays : lend();
+        try {
+            return sitAndWait(cell, slot, part);
+        } catch (RuntimeException | Error thrown) {
+            arrays.recall();
+            throw thrown;
+        }
+    }
+
+    private synchronized LentArrays lend() {
+        if (lent == null) {
+            lent = new LentArrays();
+        }
+        return lent;
+    }
+
+    /** Returns null unless the call works on the members' own arrays. */
+    @Nullable
+    LentArrays lentArrays() {
+        return lent;
+    }
+
+    private @Nullable Object sitAndWait(Cell cell, int slot, Collective<?> part) {
         Seat seat = sit(cell, slot, part);
         cell.setInCollective(true);
         try {
@@ -209,6 +243,7 @@ final class Meeting implements Wait {
     private void lead(Waiter leader, ChareRef lastMember) {
         // All have the next meeting now. Left in place, this link would let one old meeting keep every later one alive.
         next = null;
+        hasLeader = true;
         List<Collective<?>> parts = new ArrayList<>(seats.length());
         for (int slot = 0; slot < seats.length(); slot++) {
             parts.add(seat(slot).part);
@@ -218,6 +253,7 @@ final class Meeting implements Wait {
             for (int slot = 1; slot < parts.size(); slot++) {
                 exchange.checkSameCall(team.site.member(slot), parts.get(slot).call());
             }
+            exchange.resume();
             Object shared = first.run(parts, exchange);
             exchange.finish();
             conclude(new Verdict(shared, null, exchange.latecomer()));
@@ -234,7 +270,7 @@ final class Meeting implements Wait {
 
     /** Runs tasks on the leader's thread and on those of as many waiting members as there are other cores. */
     void share(Waiter leader, int count, IntConsumer task) {
-        SharedWork offered = new SharedWork(count, task);
+        SharedWork offered = new SharedWork(count, task, lent);
         work = offered;
         int helpers = Math.min(count, leader.node.scheduler.parallelism()) - 1;
         for (int slot = 0; slot < seats.length() && helpers > 0; slot++) {
@@ -243,8 +279,11 @@ final class Meeting implements Wait {
                 helpers--;
             }
         }
-        offered.finish(leader, this);
-        work = null;
+        try {
+            offered.finish(leader, this);
+        } finally {
+            work = null;
+        }
     }
 
     private Seat seat(int slot) {
@@ -281,6 +320,10 @@ final class Meeting implements Wait {
                 Exchange.abandon(this, given.absent);
             }
             verdict = given;
+        }
+        // A leader closes the mailbox itself, and one that comes after this finds the verdict before it waits there.
+        if (!hasLeader && team.site.ranks() > 1) {
+            team.branch.venue().closeMailbox(team.collection.context(), number);
         }
         for (int slot = 0; slot < seats.length(); slot++) {
             Seat seat = seats.get(slot);

@@ -191,8 +191,15 @@ final class MemberView extends ChareView implements Member, HiddenMail {
     }
 
     @Override
-    public void agreeOn(String kind, String details) {
+    public long agreeOn(String kind, String details) {
+        long callNumber = meeting.number;
         run(new Barrier(enter(), Call.described(kind, details)), null);
+        return callNumber;
+    }
+
+    @Override
+    public RuntimeException peerLeft(ChareProxy peer, String call) {
+        return cell.peerEnded((ChareRef) peer, Outcome.CLEAN, () -> "in " + call);
     }
 
     @Override
@@ -215,7 +222,7 @@ final class MemberView extends ChareView implements Member, HiddenMail {
     /** Meets all members between two steps, and returns the flags that any of them gave. */
     int endStep(String kind, int flags) {
         cell.endStep();
-        return run(Reduction.<Integer>toAll(enter(), index, kind, flags, Op.or()), null);
+        return run(Reduction.ofFlags(enter(), index, kind, flags), null);
     }
 
     private <R extends @Nullable Object> Pending<R> begin(Collective<R> part, @Nullable Object given) {

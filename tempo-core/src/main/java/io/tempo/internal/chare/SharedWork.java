@@ -1,8 +1,10 @@
 package io.tempo.internal.chare;
 
+import io.tempo.internal.collective.LentArrays;
 import io.tempo.spi.Wait;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Tasks that the leader of a meeting offers to the members that wait for it. */
 final class SharedWork {
@@ -12,7 +14,13 @@ final class SharedWork {
     private final AtomicInteger unfinished;
     private final Signal<Boolean> done = new Signal<>();
 
-    SharedWork(int count, IntConsumer task) {
+    /** Null unless the tasks work on the members' own arrays. */
+    private final @Nullable LentArrays lent;
+
+    private volatile @Nullable Throwable thrownByTask;
+
+    SharedWork(int count, IntConsumer task, @Nullable LentArrays lent) {
+        this.lent = lent;
         this.count = count;
         this.task = task;
         this.unfinished = new AtomicInteger(count);
@@ -22,19 +30,33 @@ final class SharedWork {
         return claimed.get() < count;
     }
 
-    /** Runs tasks until none is left to claim. If one throws, the caller leaves the meeting, which breaks it. */
+    /** Runs tasks until none is left to claim. What a task throws goes to the leader. */
     void help() {
-        while (hasTasks()) {
-            int index = claimed.getAndIncrement();
-            if (index < count) {
-                try {
-                    task.accept(index);
-                } finally {
-                    if (unfinished.decrementAndGet() == 0) {
-                        done.fire(true);
-                    }
+        boolean mayRun = lent == null || lent.beginUse();
+        try {
+            while (hasTasks()) {
+                int index = claimed.getAndIncrement();
+                if (index < count) {
+                    runOrSkip(index, mayRun && thrownByTask == null && (lent == null || !lent.isRecalled()));
                 }
             }
+        } finally {
+            if (lent != null && mayRun) {
+                lent.endUse();
+            }
+        }
+    }
+
+    private void runOrSkip(int index, boolean runs) {
+        try {
+            if (runs) {
+                task.accept(index);
+            }
+        } catch (RuntimeException | Error thrown) {
+            thrownByTask = thrown;
+        }
+        if (unfinished.decrementAndGet() == 0) {
+            done.fire(true);
         }
     }
 
@@ -43,6 +65,12 @@ final class SharedWork {
         help();
         if (unfinished.get() > 0 && !leader.strand().spinUntil(done::hasFired)) {
             leader.await(done, wait);
+        }
+        if (thrownByTask instanceof RuntimeException exception) {
+            throw exception;
+        }
+        if (thrownByTask instanceof Error error) {
+            throw error;
         }
     }
 }

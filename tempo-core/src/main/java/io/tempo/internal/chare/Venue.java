@@ -17,6 +17,11 @@ import java.util.concurrent.ConcurrentHashMap;
 /** What a branch keeps for its collectives while they are under way, and not a moment longer. */
 final class Venue {
     private static final Tag<Object> STEP = Tag.of("step");
+    private static final Mailbox CLOSED = new Mailbox();
+
+    static {
+        CLOSED.close();
+    }
 
     /** Fires when the branch fails or is stopped, or a node is lost. */
     final Signal<Boolean> upset = new Signal<>();
@@ -26,6 +31,8 @@ final class Venue {
 
     /** One mailbox for each call, so that no receive of the program, and no other call, can see its messages. */
     private final Map<CallKey, Mailbox> mailboxes = new ConcurrentHashMap<>();
+
+    private volatile boolean isClosed;
 
     // Guarded by this.
     private final Set<Meeting> waitedAt = new LinkedHashSet<>();
@@ -44,8 +51,27 @@ final class Venue {
     void deliver(long context, long callNumber, Exchange.Arrival arrival) {
         ChareRef anyMember = requireNonNull(branch.collection).at(0);
         mailbox(context, callNumber).deliver(new Envelope(context, anyMember, STEP, arrival));
+        // Closing sets its mark and then clears, so one of us drops this message.
+        if (isClosed) {
+            discardMailbox(context, callNumber);
+        }
     }
 
+    /** Drops what has come, and what will still come, for a call that was broken off. */
+    void closeMailbox(long context, long callNumber) {
+        mailboxes.put(new CallKey(context, callNumber), CLOSED);
+        if (isClosed) {
+            discardMailbox(context, callNumber);
+        }
+    }
+
+    /** Drops the messages of all calls, present and future, once none of them can be completed. */
+    void close() {
+        isClosed = true;
+        mailboxes.clear();
+    }
+
+    /** For a completed call, to which no more steps can come. */
     void discardMailbox(long context, long callNumber) {
         mailboxes.remove(new CallKey(context, callNumber));
     }

@@ -13,6 +13,11 @@ public final class BcastInPlace extends Collective<@Nullable Void> {
     }
 
     @Override
+    public boolean lendsArray() {
+        return true;
+    }
+
+    @Override
     public @Nullable Object run(List<Collective<?>> local, Port port) {
         List<Object> arrays =
                 local.stream().map(part -> ((BcastInPlace) part).array).toList();

@@ -22,6 +22,11 @@ public abstract class Collective<R extends @Nullable Object> {
         return call;
     }
 
+    /** Tells whether {@link #run} works on the caller's own array. Such a call runs none of the program's code. */
+    public boolean lendsArray() {
+        return false;
+    }
+
     /**
      * Runs the call for a whole node, once.
      *

@@ -28,9 +28,6 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
                 index,
                 Call.of(kind, root, op, op instanceof BuiltInOp || inPlace == null ? shapeOf(value, op) : inPlace),
                 requireNonNull(op, "op"));
-        if (root == Call.NONE) {
-            site.algorithms.checkAllreduce(call(), isElementwise());
-        }
         this.inPlace = inPlace;
         this.operand = inPlace != null && op instanceof BuiltInOp ? value : site.codec.copy(value);
     }
@@ -42,12 +39,28 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
 
     public static <T extends @Nullable Object> Reduction<T> toAll(
             Site site, int index, String kind, T value, Op<T> op) {
-        return new Reduction<>(site, index, kind, Call.NONE, value, op, null);
+        return new Reduction<T>(site, index, kind, Call.NONE, value, op, null).checkAlgorithm();
+    }
+
+    /** For the runtime's own use. It follows a forced algorithm only if that can run it. */
+    public static Reduction<Integer> ofFlags(Site site, int index, String kind, int flags) {
+        return new Reduction<>(site, index, kind, Call.NONE, flags, Op.or(), null);
     }
 
     public static <A> Reduction<A> toAllInPlace(Site site, int index, A array, Op<A> op) {
         String kind = "allreduceInPlace";
-        return new Reduction<>(site, index, kind, Call.NONE, array, op, ArrayBlocks.checkPrimitive(array, kind));
+        return new Reduction<>(site, index, kind, Call.NONE, array, op, ArrayBlocks.checkPrimitive(array, kind))
+                .checkAlgorithm();
+    }
+
+    private Reduction<T> checkAlgorithm() {
+        site.algorithms.checkAllreduce(call(), isElementwise());
+        return this;
+    }
+
+    @Override
+    public boolean lendsArray() {
+        return inPlace != null && isElementwise();
     }
 
     private boolean isToAll() {

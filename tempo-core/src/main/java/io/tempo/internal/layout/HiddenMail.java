@@ -12,8 +12,15 @@ public interface HiddenMail {
 
     Message<Object> receiveHidden(Match<Object> match);
 
-    /** Makes a collective call that does nothing, but fails the collection unless all members give the same texts. */
-    void agreeOn(String kind, String details);
+    /**
+     * Makes a collective call that does nothing, but fails the collection unless all members give the same texts.
+     *
+     * @return the number of the call, which is the same for all members
+     */
+    long agreeOn(String kind, String details);
+
+    /** Returns what to throw when {@code peer} has left a call early, so that this chare cannot complete it. */
+    RuntimeException peerLeft(ChareProxy peer, String call);
 
     boolean isOnThisNode(ChareProxy chare);
 }

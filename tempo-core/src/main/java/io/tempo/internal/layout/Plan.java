@@ -10,7 +10,7 @@ import io.tempo.Redistribution;
 import io.tempo.Tag;
 import io.tempo.internal.codec.PrimitiveArray;
 import java.lang.reflect.Array;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 public final class Plan implements Redistribution {
     private static final long serialVersionUID = 1;
 
-    /** The key of each is the plan's fingerprint. */
+    /** The key is the plan's fingerprint. In {@link #run} it is mixed with the number of the call. */
     private static final Tag<Object> PIECES = Tag.of("redistribution");
 
     private static final Tag<Object> RETURNED = Tag.of("redistribution done");
@@ -35,9 +35,6 @@ public final class Plan implements Redistribution {
     private final String description;
     private final transient Map<Integer, List<Route>> outgoing = new ConcurrentHashMap<>();
     private final transient Map<Integer, List<Route>> incoming = new ConcurrentHashMap<>();
-
-    /** An old owner's very array, which a member on its node may read until it says that it is done. */
-    private record Loan(Object source) {}
 
     public Plan(Layout from, Layout to) {
         this.from = Division.of(from);
@@ -149,18 +146,14 @@ public final class Plan implements Redistribution {
     private void take(Member self, ChareProxy sender, Route route, Object target) {
         HiddenMail mail = (HiddenMail) self;
         Message<Object> message = mail.receiveHidden(PIECES.anyKey().from(sender));
-        boolean isLent = message.value() instanceof Loan;
-        Object source = message.value() instanceof Loan loan ? loan.source : message.value();
+        Object source = message.value();
         boolean isSamePlan = message.tag().equals(PIECES.at(fingerprint));
         if (!isSamePlan || source.getClass() != target.getClass()) {
             throw new CollectiveMismatchException(self.proxy() + " receives a "
                     + target.getClass().getTypeName() + " by " + this + ", but " + sender + " sent a "
                     + source.getClass().getTypeName() + " by " + (isSamePlan ? "it." : "another plan."));
         }
-        route.copy(source, !isLent, target, false);
-        if (isLent) {
-            mail.transferHidden(sender, RETURNED, true);
-        }
+        route.copy(source, true, target, false);
     }
 
     @Override
@@ -171,25 +164,44 @@ public final class Plan implements Redistribution {
             throw new IllegalArgumentException("A redistribution takes two different arrays of one type.");
         }
         HiddenMail mail = (HiddenMail) self;
-        mail.agreeOn("Redistribution.run", source.getClass().getTypeName() + ", " + description);
-        List<ChareProxy> borrowers = new ArrayList<>();
-        for (Route route : routesFrom(self.index())) {
-            ChareProxy receiver = self.collection().at(route.peer);
-            if (route.peer == self.index()) {
-                route.copy(source, false, target, false);
-            } else if (mail.isOnThisNode(receiver)) {
-                mail.transferHidden(receiver, PIECES.at(fingerprint), new Loan(source));
-                borrowers.add(receiver);
-            } else {
-                mail.transferHidden(receiver, PIECES.at(fingerprint), pack(route, kind, source));
+        long callNumber = mail.agreeOn("Redistribution.run", source.getClass().getTypeName() + ", " + description);
+        // A run that throws leaves messages behind, which a later run must not take for its own.
+        long key = Division.mix(fingerprint, callNumber);
+        Map<ChareProxy, Loan> loans = new LinkedHashMap<>();
+        try {
+            for (Route route : routesFrom(self.index())) {
+                ChareProxy receiver = self.collection().at(route.peer);
+                if (route.peer == self.index()) {
+                    route.copy(source, false, target, false);
+                } else if (mail.isOnThisNode(receiver)) {
+                    Loan loan = new Loan(source);
+                    loans.put(receiver, loan);
+                    mail.transferHidden(receiver, PIECES.at(key), loan);
+                } else {
+                    mail.transferHidden(receiver, PIECES.at(key), pack(route, kind, source));
+                }
             }
-        }
-        for (Route route : routesTo(self.index())) {
-            if (route.peer != self.index()) {
-                take(self, self.collection().at(route.peer), route, target);
+            for (Route route : routesTo(self.index())) {
+                if (route.peer != self.index()) {
+                    takeInRun(mail, key, self.collection().at(route.peer), route, target);
+                }
             }
+            loans.keySet()
+                    .forEach(borrower -> mail.receiveHidden(RETURNED.at(key).from(borrower)));
+        } finally {
+            loans.forEach((borrower, loan) -> loan.recall());
         }
-        borrowers.forEach(borrower -> mail.receiveHidden(RETURNED.from(borrower)));
+    }
+
+    private void takeInRun(HiddenMail mail, long key, ChareProxy sender, Route route, Object target) {
+        Object pieces = mail.receiveHidden(PIECES.at(key).from(sender)).value();
+        if (!(pieces instanceof Loan loan)) {
+            route.copy(pieces, true, target, false);
+        } else if (loan.copy(route, target)) {
+            mail.transferHidden(sender, RETURNED.at(key), true);
+        } else {
+            throw mail.peerLeft(sender, "Redistribution.run");
+        }
     }
 
     private static PrimitiveArray checkLocal(Member self, Layout layout, Object array) {
