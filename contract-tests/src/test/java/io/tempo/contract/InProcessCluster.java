@@ -71,6 +71,11 @@ final class InProcessCluster {
         own.onNodeLost(0, "the test cut it off");
     }
 
+    /** Tells one node alone that another is lost, while frames still pass both ways. */
+    void misinform(int told, int lost) {
+        listeners.get(told).onNodeLost(lost, "the test said so");
+    }
+
     private final class Lane {
         final ThreadPoolExecutor thread = new ThreadPoolExecutor(
                 0,

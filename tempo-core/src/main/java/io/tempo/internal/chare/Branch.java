@@ -41,6 +41,7 @@ final class Branch {
     private volatile @Nullable Failure failure;
     private volatile boolean isAboutToStop;
     private volatile boolean isStopped;
+    private volatile boolean hasReleasedMembers;
 
     /** The slots of the chares that threw. Guarded by this. */
     private @Nullable BitSet threw;
@@ -156,31 +157,44 @@ final class Branch {
         if (known != null && !(known.isMereEnd() && !(thrown instanceof PeerFailedException))) {
             return;
         }
-        Failure found = Failure.of(node, culprit, owner, thrown);
-        // Announce first: a chare that sees the failure may end, and the news of that must not overtake this.
-        node.failures.announce(found, collection);
-        fail(found);
+        if (thrown instanceof OutOfMemoryError) {
+            node.peers.headroom.onReported();
+        }
+        for (int attempt = 1; attempt == 1 || node.peers.headroom.awaitRoom(attempt - 1); attempt++) {
+            try {
+                Failure found = Failure.of(node, culprit, owner, thrown);
+                // Announce first: a chare that sees the failure may end, and the news of that must not overtake this.
+                node.failures.announce(found, collection);
+                fail(found);
+                return;
+            } catch (OutOfMemoryError e) {
+                // Each of these steps may be taken twice.
+            }
+        }
+        node.failures.onHeapFull();
     }
 
     /** Takes note of a failure from any node, and releases the members that wait. */
     void fail(Failure found) {
         synchronized (this) {
-            Failure known = failure;
-            failure = Failure.first(known, found);
-            if (known != null) {
-                return;
-            }
+            failure = Failure.first(failure, found);
         }
-        if (collection != null) {
+        if (collection != null && !hasReleasedMembers) {
             wakeAll();
             node.scheduler.after(node.stopTimeoutNanos, this::fireEnding);
+            hasReleasedMembers = true;
         }
     }
 
     /** Has all who wait here look again at why they might not go on. */
     void wakeAll() {
         forEachLive(cell -> cell.strand().wake());
+        endCollectives();
+    }
+
+    private void endCollectives() {
         if (venue != null) {
+            venue.close();
             venue.upset.fire(true);
         }
     }
@@ -230,9 +244,7 @@ final class Branch {
         isAboutToStop = true;
         isStopped = true;
         forEachLive(Cell::stop);
-        if (venue != null) {
-            venue.upset.fire(true);
-        }
+        endCollectives();
     }
 
     boolean isStopped() {

@@ -35,9 +35,19 @@ final class Failure {
         this.cause = cause;
     }
 
+    /** Makes a failure with no cause. {@link #cause} then gives an {@link OutOfMemoryError}. */
+    private Failure(ChareRef culprit, String summary, long atNanos) {
+        this.owner = null;
+        this.culprit = culprit;
+        this.summary = summary;
+        this.atNanos = atNanos;
+        this.isMereEnd = false;
+        this.encodedCause = new byte[0];
+    }
+
     static Failure of(Node node, ChareRef culprit, @Nullable Id owner, Throwable thrown) {
         Throwable original = thrown instanceof PeerFailedException ? thrown.getCause() : null;
-        String where = node.count == 1 ? "" : " on node " + node.index;
+        String where = node.count == 1 && !(thrown instanceof OutOfMemoryError) ? "" : " on node " + node.index;
         String summary = culprit.describe() + " failed" + where + ": " + describe(thrown);
         return new Failure(node, culprit, owner, summary, requireNonNullElse(original, thrown));
     }
@@ -48,10 +58,16 @@ final class Failure {
     }
 
     static Failure ofLostNode(Node node, int lost, String reason) {
-        ChareRef culprit =
-                new ChareRef(new Id(node.job, lost, Long.MIN_VALUE, Id.Kind.NODE, ""), 0, ChareRef.OWN_CONTEXT, lost);
         String summary = "node " + lost + " is lost: " + reason;
-        return new Failure(node, culprit, null, summary, new TempoException(summary));
+        return new Failure(node, nodeAsCulprit(node, lost), null, summary, new TempoException(summary));
+    }
+
+    static Failure ofFullHeap(Node node, String summary) {
+        return new Failure(nodeAsCulprit(node, node.index), summary, node.scheduler.nowNanos());
+    }
+
+    private static ChareRef nodeAsCulprit(Node node, int index) {
+        return new ChareRef(new Id(node.job, index, Long.MIN_VALUE, Id.Kind.NODE, ""), 0, ChareRef.OWN_CONTEXT, index);
     }
 
     private static String describe(Throwable thrown) {
@@ -81,7 +97,9 @@ final class Failure {
     Throwable cause(Node node) {
         Throwable decoded = cause;
         if (decoded == null) {
-            decoded = node.peers.controlCodec.decodeFailure(encodedCause);
+            decoded = encodedCause.length == 0
+                    ? new OutOfMemoryError(summary)
+                    : node.peers.controlCodec.decodeFailure(encodedCause);
             cause = decoded;
         }
         return decoded;

@@ -9,6 +9,9 @@ import io.tempo.Tempo;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.heap.GuardedThreads;
+import io.tempo.internal.link.Oversized;
+import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +34,21 @@ final class Failures {
 
     private volatile @Nullable Failure lostNode;
 
+    // Made at the start, since there may be no room for them when they are needed.
+    private volatile @Nullable Failure fullHeap;
+    private volatile byte[] fullHeapLine = {};
+
     Failures(Node node) {
         this.node = node;
+    }
+
+    void start() {
+        String summary = node.peers.headroom.describe();
+        fullHeap = Failure.ofFullHeap(node, summary);
+        fullHeapLine = ("error: " + summary + System.lineSeparator()).getBytes(StandardCharsets.UTF_8);
+        if (node.scheduler instanceof GuardedThreads threads) {
+            threads.guard(node.peers.headroom, this::onHeapFull);
+        }
     }
 
     /** Tells node 0, and the other nodes of the collection if there is one. */
@@ -159,8 +175,55 @@ final class Failures {
             return;
         }
         Failure failure = Failure.ofLostNode(node, lost, reason);
-        node.peers.tellOthers(node.peers.allNodes(), new NodeLost(failure));
+        if (lost == 0) {
+            // The other workers may still reach node 0, and the job may go on without this one.
+            node.peers.tell(0, new Leaving(node.index, reason));
+        } else {
+            node.peers.tellOthers(node.peers.allNodes(), new NodeLost(failure));
+        }
         abort(failure);
+    }
+
+    /** A worker has given node 0 up. If node 0 hears that, it is the worker that is gone. */
+    private record Leaving(int worker, String reason) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            node.peers.lose(worker, "it has left the job, since it took node 0 for lost (" + reason + ")");
+        }
+    }
+
+    /** Fails the job, because a lack of heap has left work of the runtime undone that no chare can be told of. */
+    void onHeapFull() {
+        failJob(requireNonNull(fullHeap));
+    }
+
+    /** Fails the job, because a message that no receive can report was dropped. */
+    void onMessageDropped(Oversized message) {
+        failJob(Failure.ofFullHeap(node, message.describe()));
+    }
+
+    private void failJob(Failure failure) {
+        if (lostNode != null || node.shutdown.hasStoppedChares()) {
+            return;
+        }
+        node.peers.headroom.release();
+        for (int attempt = 1; attempt == 1 || node.peers.headroom.awaitRoom(attempt - 1); attempt++) {
+            try {
+                node.peers.tellOthers(node.peers.allNodes(), new NodeLost(failure));
+                abort(failure);
+                wakeAll();
+                return;
+            } catch (OutOfMemoryError e) {
+                // Each of these steps may be taken twice.
+            }
+        }
+        // Nothing below needs heap. The other nodes will find this one silent.
+        lostNode = failure;
+        System.err.write(fullHeapLine, 0, fullHeapLine.length);
+        Cell main = node.main();
+        if (main != null) {
+            main.strand().wake();
+        }
     }
 
     private record NodeLost(Failure failure) implements Notice {
@@ -178,11 +241,18 @@ final class Failures {
             keep(failure);
             lostNode = failure;
         }
+        wakeAll();
+    }
+
+    private void wakeAll() {
         node.directory.forEach(Branch::wakeAll);
         node.doom.fire(true);
     }
 
-    /** {@code tellsHost} says that the host program sees the exception, and so need not get it again from close. */
+    /**
+     * Throws if a node is lost, or if the caller is a chare and this node's heap is full. {@code tellsHost} says that the
+     * host program sees the exception, and so need not get it again from close.
+     */
     void checkNoNodeLost(boolean tellsHost) {
         Failure lost = lostNode;
         if (lost != null) {
@@ -190,6 +260,10 @@ final class Failures {
                 forget(lost.culprit.id());
             }
             throw lost.toPeerException(node);
+        }
+        // The host's threads are spared, since it is they who must hear of the failure.
+        if (node.peers.headroom.isInDoubt() && node.scheduler.currentTask() instanceof Cell caller) {
+            node.peers.headroom.check(() -> caller.branch.failure() != null || caller.isStopped());
         }
     }
 

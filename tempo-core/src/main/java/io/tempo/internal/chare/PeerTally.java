@@ -15,6 +15,10 @@ final class PeerTally {
         counts.incrementAndGet(peer);
     }
 
+    void retract(int peer) {
+        counts.decrementAndGet(peer);
+    }
+
     long sumOver(int[] living) {
         return Arrays.stream(living).mapToLong(counts::get).sum();
     }

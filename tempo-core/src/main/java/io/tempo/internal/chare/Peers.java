@@ -3,7 +3,9 @@ package io.tempo.internal.chare;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.codec.Codec;
+import io.tempo.internal.heap.Headroom;
 import io.tempo.internal.link.Links;
+import io.tempo.internal.link.Oversized;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Wait;
 import java.util.Arrays;
@@ -21,6 +23,8 @@ final class Peers implements Links.Receiver {
 
     /** For control messages and failures, which must get through whatever limits the program has set. */
     final Codec controlCodec;
+
+    final Headroom headroom;
 
     private final Node node;
     private final Links links;
@@ -46,10 +50,12 @@ final class Peers implements Links.Receiver {
         this.controlCodec = new Codec(environment.classLoader(), Integer.MAX_VALUE - 8, CONTROL_DEPTH);
         this.packetsSent = new PeerTally(environment.wire().nodes());
         this.packetsReceived = new PeerTally(environment.wire().nodes());
-        this.links = new Links(environment.wire(), environment.scheduler(), this);
+        this.headroom = new Headroom(environment.scheduler(), environment.wire().node());
+        this.links = new Links(environment.wire(), environment.scheduler(), headroom, this);
     }
 
     void start() {
+        node.failures.start();
         links.start();
     }
 
@@ -71,10 +77,17 @@ final class Peers implements Links.Receiver {
 
     /** Sends a packet from {@link Packets} to another node. */
     void send(int peer, byte[]... parts) {
-        if (!Packets.isObservation(parts)) {
-            count(peer, parts, 0);
+        if (Packets.isObservation(parts)) {
+            links.send(peer, parts);
+            return;
         }
-        links.send(peer, parts);
+        count(peer, parts, 0);
+        try {
+            links.send(peer, parts);
+        } catch (OutOfMemoryError e) {
+            packetsSent.retract(peer);
+            throw e;
+        }
     }
 
     /** Sends a packet from {@link Packets#messageHeader}, and a primitive array as it is now. */
@@ -83,14 +96,19 @@ final class Peers implements Links.Receiver {
         boolean isLent = Codec.bytesOf(array) <= Links.MOST_LENT_BYTES;
         Object sending = isLent ? array : requireNonNull(node.codec.pack(array));
         count(peer, parts, Codec.bytesOf(array));
-        links.sendWithArray(peer, parts, sending, isLent);
+        try {
+            links.sendWithArray(peer, parts, sending, isLent);
+        } catch (OutOfMemoryError e) {
+            packetsSent.retract(peer);
+            throw e;
+        }
     }
 
     private void count(int peer, byte[][] parts, int moreBytes) {
-        packetsSent.count(peer);
         if (node.recorder != null) {
             node.recorder.countPacket(peer, parts, moreBytes);
         }
+        packetsSent.count(peer);
     }
 
     long framesResent() {
@@ -127,7 +145,7 @@ final class Peers implements Links.Receiver {
         if (peer == node.index) {
             notice.applyOn(node);
         } else {
-            send(peer, Packets.notice(notice, controlCodec));
+            sendNotice(peer, notice, null);
         }
     }
 
@@ -135,8 +153,22 @@ final class Peers implements Links.Receiver {
         byte[][] packet = null;
         for (int peer : peers) {
             if (peer != node.index) {
-                packet = packet != null ? packet : Packets.notice(notice, controlCodec);
+                packet = sendNotice(peer, notice, packet);
+            }
+        }
+    }
+
+    /** Returns the packet, to use again. It outlasts a short lack of heap, since somebody may wait for the notice. */
+    private byte[][] sendNotice(int peer, Notice notice, byte @Nullable [][] encoded) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                byte[][] packet = encoded != null ? encoded : Packets.notice(notice, controlCodec);
                 send(peer, packet);
+                return packet;
+            } catch (OutOfMemoryError e) {
+                if (!headroom.awaitRoom(attempt)) {
+                    throw e;
+                }
             }
         }
     }
@@ -187,10 +219,28 @@ final class Peers implements Links.Receiver {
 
     @Override
     public void onMessage(int peer, byte[][] parts, @Nullable Object array) {
-        Packets.dispatch(node, peer, parts, array);
+        try {
+            Packets.dispatch(node, peer, parts, array);
+        } catch (OutOfMemoryError e) {
+            long bytes = Codec.bytesOf(array);
+            for (byte[] part : parts) {
+                bytes += part.length;
+            }
+            node.failures.onMessageDropped(new Oversized(peer, node.index, bytes));
+        }
         if (!Packets.isObservation(parts)) {
             packetsReceived.count(peer);
         }
+    }
+
+    @Override
+    public void onOversized(byte[][] parts, Oversized message) {
+        node.failures.onMessageDropped(message);
+    }
+
+    @Override
+    public void onHeapFull() {
+        node.failures.onHeapFull();
     }
 
     @Override

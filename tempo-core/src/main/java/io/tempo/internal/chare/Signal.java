@@ -117,8 +117,17 @@ final class Signal<T> {
             }
             value = firedValue;
         }
+        // One listener's lack of heap must not leave the others waiting.
+        OutOfMemoryError error = null;
         for (Subscription next = dequeue(); next != null; next = dequeue()) {
-            next.listener.accept(firedValue);
+            try {
+                next.listener.accept(firedValue);
+            } catch (OutOfMemoryError e) {
+                error = e;
+            }
+        }
+        if (error != null) {
+            throw error;
         }
     }
 

@@ -3,7 +3,9 @@ package io.tempo.internal.link;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.codec.PrimitiveArray;
+import io.tempo.internal.heap.Headroom;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the messages of an {@link Outflow} together again from its stretches, which come in order. */
@@ -12,14 +14,32 @@ final class Inflow {
     private static final int LENGTHS = -1;
     private static final byte[][] NO_PARTS = {};
 
+    /** A message of up to this size is worth waiting for room. Of a longer one, parts of up to this size are kept. */
+    private static final int SHORT_BYTES = 256 << 10;
+
+    /** The parts that say whom a message is for are among the first few. */
+    private static final int MOST_KEPT_PARTS = 3;
+
+    private static final byte[] SKIPPED = {};
+
     private final Sink sink;
+    private final Headroom headroom;
     private final byte[] count = new byte[Integer.BYTES];
+    private final byte[] closingByte = new byte[1];
     private final byte[] cutElement = new byte[Long.BYTES];
+
+    /** Of the parts, and then of the array. */
+    private ByteBuffer lengths = ByteBuffer.allocate(0);
+
     private byte[][] parts = NO_PARTS;
     private @Nullable PrimitiveArray kind;
     private @Nullable Object array;
+    private boolean isOversized;
 
-    /** What is being filled: {@link #COUNT}, {@link #LENGTHS}, the part with this index, or after those the array. */
+    /**
+     * What is being filled: {@link #COUNT}, {@link #LENGTHS}, the part with this index, or after those the array and the
+     * closing byte.
+     */
     private int stage = COUNT;
 
     private Object target = count;
@@ -28,58 +48,116 @@ final class Inflow {
 
     interface Sink {
         void take(byte[][] parts, @Nullable Object array);
+
+        /** Takes what is left of a message that the heap had no room for. Its long parts are empty. */
+        void takeOversized(byte[][] parts, long bytes);
     }
 
-    Inflow(Sink sink) {
+    Inflow(Sink sink, Headroom headroom) {
         this.sink = sink;
+        this.headroom = headroom;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     void take(byte[] frame, int start) {
         for (int at = start; at < frame.length; ) {
             int length = Math.min(targetBytes - filled, frame.length - at);
-            if (target instanceof byte[] plain) {
-                System.arraycopy(frame, at, plain, filled, length);
-            } else {
+            if (!(target instanceof byte[] plain)) {
                 requireNonNull(kind).readBytes(frame, at, target, filled, length, cutElement);
+            } else if (plain != SKIPPED) {
+                System.arraycopy(frame, at, plain, filled, length);
             }
             at += length;
             filled += length;
             while (filled == targetBytes) {
                 filled = 0;
-                target = nextTarget();
-                targetBytes = target instanceof byte[] plain ? plain.length : Outflow.bytesOf(target);
+                nextStage();
             }
         }
     }
 
-    private Object nextTarget() {
+    private void nextStage() {
         if (stage == COUNT) {
-            stage = LENGTHS;
             int word = ByteBuffer.wrap(count).getInt();
             int kindMark = word >>> Outflow.KIND_SHIFT;
             kind = kindMark == 0 ? null : PrimitiveArray.withCode(kindMark - 1);
             parts = new byte[word - (kindMark << Outflow.KIND_SHIFT)][];
-            return new byte[Integer.BYTES * (parts.length + (kind == null ? 0 : 1))];
+            byte[] words = new byte[Integer.BYTES * (parts.length + (kind == null ? 0 : 1))];
+            lengths = ByteBuffer.wrap(words);
+            begin(LENGTHS, words, words.length);
+            return;
         }
         if (stage == LENGTHS) {
-            ByteBuffer lengths = ByteBuffer.wrap((byte[]) target);
-            for (int part = 0; part < parts.length; part++) {
-                parts[part] = new byte[lengths.getInt()];
+            makeRoom();
+        }
+        int next = stage + 1;
+        if (next < parts.length) {
+            begin(next, parts[next], lengthOf(next));
+        } else if (kind != null && next == parts.length) {
+            begin(next, array != null ? array : SKIPPED, lengthOf(next));
+        } else if (kind != null && next == parts.length + 1) {
+            begin(next, closingByte, 1);
+        } else {
+            handOn();
+        }
+    }
+
+    private void begin(int nextStage, Object nextTarget, int bytes) {
+        stage = nextStage;
+        target = nextTarget;
+        targetBytes = bytes;
+    }
+
+    private int lengthOf(int piece) {
+        return lengths.getInt(Integer.BYTES * piece);
+    }
+
+    private long messageBytes() {
+        long bytes = 0;
+        for (int piece = 0; piece < lengths.capacity() / Integer.BYTES; piece++) {
+            bytes += lengthOf(piece);
+        }
+        return bytes;
+    }
+
+    private void makeRoom() {
+        isOversized = false;
+        for (int attempt = 1; ; attempt++) {
+            try {
+                allocate();
+                return;
+            } catch (OutOfMemoryError e) {
+                Arrays.fill(parts, SKIPPED);
+                if (!isOversized && messageBytes() > SHORT_BYTES) {
+                    isOversized = true;
+                } else if (!headroom.awaitRoom(attempt)) {
+                    throw e;
+                }
             }
-            array = kind == null ? null : kind.newArray(lengths.getInt() / kind.elementBytes());
         }
-        if (++stage < parts.length) {
-            return parts[stage];
+    }
+
+    private void allocate() {
+        for (int part = 0; part < parts.length; part++) {
+            boolean isKept = !isOversized || (part < MOST_KEPT_PARTS && lengthOf(part) <= SHORT_BYTES);
+            parts[part] = isKept ? new byte[lengthOf(part)] : SKIPPED;
         }
-        Object last = array;
-        if (stage == parts.length && last != null) {
-            return last;
-        }
+        array = kind == null || isOversized ? null : kind.newArray(lengthOf(parts.length) / kind.elementBytes());
+    }
+
+    private void handOn() {
         byte[][] message = parts;
+        Object last = array;
         parts = NO_PARTS;
         array = null;
-        stage = COUNT;
-        sink.take(message, last);
-        return count;
+        begin(COUNT, count, count.length);
+        if (kind != null && closingByte[0] == Outflow.WITHDRAWN) {
+            return;
+        }
+        if (isOversized) {
+            sink.takeOversized(message, messageBytes());
+        } else {
+            sink.take(message, last);
+        }
     }
 }

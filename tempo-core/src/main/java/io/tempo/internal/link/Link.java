@@ -1,5 +1,6 @@
 package io.tempo.internal.link;
 
+import io.tempo.internal.heap.Headroom;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
 import java.util.ArrayDeque;
@@ -12,6 +13,8 @@ import java.util.TreeMap;
 /**
  * Both directions of the stream to one other node. The sending half is guarded by this object's lock. The receiving
  * half belongs to {@link #onFrame}, whose calls do not overlap, and hands messages on with no lock held.
+ *
+ * <p>A send that runs out of heap has sent nothing. A frame that cannot be made or passed on counts as lost.
  */
 final class Link {
     static final int WINDOW_BYTES = 4 << 20;
@@ -31,10 +34,14 @@ final class Link {
     private final int peer;
     private final Wire wire;
     private final Scheduler scheduler;
+    private final Headroom headroom;
     private final int payloadBytes;
 
     private final Outflow outflow = new Outflow();
-    private final Deque<byte[]> unacknowledged = new ArrayDeque<>();
+
+    /** It never has to grow, which could fail after the frame has left the outflow. */
+    private final Deque<byte[]> unacknowledged = new ArrayDeque<>(WINDOW_FRAMES + 1);
+
     private final List<Runnable> waitingForRoom = new ArrayList<>();
     private final Deque<DrainWatcher> waitingForDrain = new ArrayDeque<>();
     /** Full frames that have arrived, to use again while the link is busy. Fresh memory costs more than the copy. */
@@ -52,6 +59,7 @@ final class Link {
     private long bytesSinceAck;
     private int silentTicks;
     private boolean isTickDue;
+    private boolean isStalled;
     private volatile boolean isClosed;
     private volatile boolean hasRoom = true;
 
@@ -63,16 +71,18 @@ final class Link {
 
     private record DrainWatcher(long streamBytes, Runnable action) {}
 
-    Link(int peer, Wire wire, Scheduler scheduler, Inflow.Sink receiver) {
+    Link(int peer, Wire wire, Scheduler scheduler, Headroom headroom, Inflow.Sink receiver) {
+        this.headroom = headroom;
         this.peer = peer;
         this.wire = wire;
         this.scheduler = scheduler;
         this.payloadBytes = Math.min(MAX_PAYLOAD_BYTES, wire.maxFrameBytes() - Frame.HEADER_BYTES);
-        this.inflow = new Inflow(receiver);
+        this.inflow = new Inflow(receiver, headroom);
     }
 
     synchronized void send(byte[][] parts) {
         if (!isClosed) {
+            scheduleTick();
             outflow.add(parts, null);
             pump();
         }
@@ -80,10 +90,11 @@ final class Link {
 
     synchronized void send(byte[][] parts, Object array, boolean isLent) {
         if (!isClosed) {
+            scheduleTick();
             outflow.add(parts, array);
             pump();
             if (isLent) {
-                outflow.giveBack(array);
+                outflow.giveBack();
             }
         }
     }
@@ -115,24 +126,33 @@ final class Link {
         action.run();
     }
 
+    /** The caller sees to it that a tick is due, which goes on where this has run out of heap. */
     private void pump() {
+        try {
+            sendFrames();
+        } catch (OutOfMemoryError e) {
+            isStalled = true;
+        }
+        boolean roomNow = outflow.bytes() < WINDOW_BYTES;
+        if (hasRoom != roomNow) {
+            hasRoom = roomNow;
+        }
+    }
+
+    private void sendFrames() {
         while (outflow.bytes() > 0
                 && unacknowledgedBytes < WINDOW_BYTES
                 && unacknowledged.size() < (outflow.bytes() < payloadBytes ? BATCH_FROM_FRAMES : WINDOW_FRAMES)) {
             int length = (int) Math.min(payloadBytes, outflow.bytes());
             byte[] frame =
                     length == payloadBytes && !spare.isEmpty() ? spare.pop() : new byte[Frame.HEADER_BYTES + length];
-            Frame.label(frame, Frame.DATA, acknowledge(), sent++);
+            Frame.label(frame, Frame.DATA, acknowledge(), sent);
             outflow.fill(frame, Frame.HEADER_BYTES);
+            sent++;
             unacknowledged.add(frame);
             unacknowledgedBytes += length;
             wire.send(peer, frame);
         }
-        boolean roomNow = outflow.bytes() < WINDOW_BYTES;
-        if (hasRoom != roomNow) {
-            hasRoom = roomNow;
-        }
-        armTick();
     }
 
     private long acknowledge() {
@@ -142,13 +162,30 @@ final class Link {
     }
 
     private void sendControl(byte kind, long number) {
-        wire.send(peer, Frame.of(kind, acknowledge(), number, 0));
+        try {
+            wire.send(peer, Frame.of(kind, acknowledge(), number, 0));
+        } catch (OutOfMemoryError e) {
+            // Whichever side then waits in vain sends a probe.
+        }
     }
 
     private void armTick() {
-        if (!isTickDue && !isClosed && (!unacknowledged.isEmpty() || lastAckSent < delivered || !spare.isEmpty())) {
-            isTickDue = true;
-            scheduler.after(TICK_NANOS, this::tick);
+        boolean isBusy = isStalled || !unacknowledged.isEmpty() || lastAckSent < delivered || !spare.isEmpty();
+        if (isBusy && !isClosed) {
+            scheduleTick();
+        }
+    }
+
+    private void scheduleTick() {
+        for (int attempt = 1; !isTickDue; attempt++) {
+            try {
+                scheduler.after(TICK_NANOS, this::tick);
+                isTickDue = true;
+            } catch (OutOfMemoryError e) {
+                if (!headroom.awaitRoom(attempt)) {
+                    throw e;
+                }
+            }
         }
     }
 
@@ -157,6 +194,10 @@ final class Link {
         isTickDue = false;
         if (isClosed) {
             return;
+        }
+        if (isStalled) {
+            isStalled = false;
+            pump();
         }
         if (!unacknowledged.isEmpty() && ++silentTicks % TICKS_BETWEEN_PROBES == 0) {
             sendControl(Frame.PROBE, sent);
@@ -195,7 +236,11 @@ final class Link {
 
     private long keepIfEarly(long number, byte[] frame) {
         if (number > arrived) {
-            early.put(number, frame.clone());
+            try {
+                early.put(number, frame.clone());
+            } catch (OutOfMemoryError e) {
+                // It will be asked for again, like any lost frame.
+            }
         }
         return newGap();
     }
@@ -219,6 +264,7 @@ final class Link {
             resendBefore(resendUpTo);
             bytesSinceAck += frame.length;
             pump();
+            armTick();
             if (wantedUpTo >= 0 || delivered - lastAckSent >= ACK_AFTER_FRAMES || bytesSinceAck >= ACK_AFTER_BYTES) {
                 sendControl(Frame.ACK, wantedUpTo);
             }

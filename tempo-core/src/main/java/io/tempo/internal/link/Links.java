@@ -2,6 +2,7 @@ package io.tempo.internal.link;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.heap.Headroom;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
 import java.util.List;
@@ -20,6 +21,7 @@ public final class Links {
 
     private final Wire wire;
     private final Scheduler scheduler;
+    private final Headroom headroom;
     private final Receiver receiver;
     private final AtomicReferenceArray<@Nullable Link> links;
     private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
@@ -30,11 +32,18 @@ public final class Links {
         /** Takes each message of a peer once, in the order sent, with the array that it ends in if it has one. */
         void onMessage(int peer, byte[][] parts, @Nullable Object array);
 
+        /** Takes the place of {@link #onMessage} for one that the heap had no room for. Its long parts are empty. */
+        void onOversized(byte[][] parts, Oversized message);
+
+        /** Learns that a link has run out of heap in a way that it cannot mend. The peer is given up next. */
+        void onHeapFull();
+
         /** Learns, once, that a peer is gone. */
         void onNodeLost(int peer, String reason);
     }
 
-    public Links(Wire wire, Scheduler scheduler, Receiver receiver) {
+    public Links(Wire wire, Scheduler scheduler, Headroom headroom, Receiver receiver) {
+        this.headroom = headroom;
         this.wire = wire;
         this.scheduler = scheduler;
         this.receiver = receiver;
@@ -46,8 +55,12 @@ public final class Links {
             @Override
             public void onFrame(int peer, byte[] frame) {
                 try {
+                    headroom.holdWhileFilling();
                     to(peer).onFrame(frame);
-                } catch (RuntimeException | OutOfMemoryError e) {
+                } catch (OutOfMemoryError e) {
+                    receiver.onHeapFull();
+                    onNodeLost(peer, "node " + wire.node() + " had no heap left for its messages");
+                } catch (RuntimeException e) {
                     // The stream cannot go on past a message that it failed to take in.
                     LoggerFactory.getLogger(Links.class)
                             .error("Node {} could not take in a message from node {}.", wire.node(), peer, e);
@@ -73,17 +86,31 @@ public final class Links {
     private Link to(int peer) {
         Link link = links.get(peer);
         if (link == null) {
-            links.compareAndSet(peer, null, new Link(peer, wire, scheduler, (parts, array) -> {
-                if (lost.isEmpty() || !lost.contains(peer)) {
-                    receiver.onMessage(peer, parts, array);
-                }
-            }));
+            links.compareAndSet(peer, null, new Link(peer, wire, scheduler, headroom, sinkFor(peer)));
             link = requireNonNull(links.get(peer));
             if (isClosed) {
                 link.close();
             }
         }
         return link;
+    }
+
+    private Inflow.Sink sinkFor(int peer) {
+        return new Inflow.Sink() {
+            @Override
+            public void take(byte[][] parts, @Nullable Object array) {
+                if (lost.isEmpty() || !lost.contains(peer)) {
+                    receiver.onMessage(peer, parts, array);
+                }
+            }
+
+            @Override
+            public void takeOversized(byte[][] parts, long bytes) {
+                if (!lost.contains(peer)) {
+                    receiver.onOversized(parts, new Oversized(peer, wire.node(), bytes));
+                }
+            }
+        };
     }
 
     private List<Link> inUse() {
@@ -93,7 +120,7 @@ public final class Links {
                 .toList();
     }
 
-    /** Queues a message without waiting. Nobody may change the parts afterwards. */
+    /** Queues a message without waiting, or throws and sends nothing. Nobody may change the parts afterwards. */
     public void send(int peer, byte[]... parts) {
         to(peer).send(parts);
     }

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.codec.PrimitiveArray;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,58 +12,126 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A message is its count of parts, their lengths, and the parts. It may end in a primitive array, which goes into
  * the frames with no encoded copy. The count's top byte is then one more than the code of its kind, and it has a length
- * in bytes after the others.
+ * in bytes after the others. One more byte follows the array, and says whether the message counts: a sender that runs
+ * out of heap may have to withdraw one whose beginning has left.
+ *
+ * <p>A method that runs out of heap leaves the stream as it was.
  */
 final class Outflow {
     static final int KIND_SHIFT = 24;
+    static final byte WITHDRAWN = 0;
+    private static final byte COUNTS = 1;
 
-    /** Primitive arrays. */
-    private final Deque<Object> pieces = new ArrayDeque<>();
+    private @Nullable Message first;
+    private @Nullable Message last;
 
-    private int takenOfFirst;
+    // Where the unsent bytes begin in the first message.
+    private int firstPiece;
+    private int takenOfPiece;
+
     private long bytes;
 
+    /** Its pieces are the lengths, each part, and if there is an array, that and the closing byte. */
+    private static final class Message {
+        final byte[] lengths;
+        final byte[][] parts;
+        final boolean hasArray;
+        final int arrayBytes;
+
+        /** Holds the array's bytes from {@link #arrayStart} on. Null once the message is withdrawn. */
+        @Nullable
+        Object array;
+
+        int arrayStart;
+
+        @Nullable
+        Message next;
+
+        Message(byte[][] parts, @Nullable Object array) {
+            this.parts = parts;
+            this.array = array;
+            this.hasArray = array != null;
+            this.arrayBytes = array == null ? 0 : bytesOf(array);
+            int kindMark = array == null ? 0 : kindOf(array).code() + 1;
+            this.lengths = new byte[Integer.BYTES * ((hasArray ? 2 : 1) + parts.length)];
+            ByteBuffer words = ByteBuffer.wrap(lengths).putInt(kindMark << KIND_SHIFT | parts.length);
+            for (byte[] part : parts) {
+                words.putInt(part.length);
+            }
+            if (hasArray) {
+                words.putInt(arrayBytes);
+            }
+        }
+
+        int arrayPiece() {
+            return parts.length + 1;
+        }
+
+        int pieces() {
+            return parts.length + (hasArray ? 3 : 1);
+        }
+
+        int lengthOf(int piece) {
+            return piece < arrayPiece() ? plain(piece).length : piece == arrayPiece() ? arrayBytes : 1;
+        }
+
+        private byte[] plain(int piece) {
+            return piece == 0 ? lengths : parts[piece - 1];
+        }
+
+        void write(int piece, int from, int count, byte[] frame, int at) {
+            if (piece < arrayPiece()) {
+                System.arraycopy(plain(piece), from, frame, at, count);
+            } else if (piece > arrayPiece()) {
+                frame[at] = array == null ? WITHDRAWN : COUNTS;
+            } else if (array instanceof byte[] plain) {
+                System.arraycopy(plain, from - arrayStart, frame, at, count);
+            } else if (array != null) {
+                kindOf(array).writeBytes(array, from, count, frame, at);
+            }
+        }
+    }
+
     void add(byte[][] parts, @Nullable Object array) {
-        int kindMark = array == null ? 0 : kindOf(array).code() + 1;
-        ByteBuffer lengths = ByteBuffer.allocate(Integer.BYTES * ((array == null ? 1 : 2) + parts.length))
-                .putInt(kindMark << KIND_SHIFT | parts.length);
-        pieces.add(lengths.array());
-        bytes += lengths.capacity();
-        for (byte[] part : parts) {
-            addPiece(part, part.length, lengths);
+        Message message = new Message(parts, array);
+        if (last == null) {
+            first = message;
+        } else {
+            last.next = message;
         }
-        if (array != null) {
-            addPiece(array, bytesOf(array), lengths);
-        }
-    }
-
-    private void addPiece(Object piece, int length, ByteBuffer lengths) {
-        lengths.putInt(length);
-        if (length > 0) {
-            pieces.add(piece);
-            bytes += length;
+        last = message;
+        for (int piece = 0; piece < message.pieces(); piece++) {
+            bytes += message.lengthOf(piece);
         }
     }
 
-    private static PrimitiveArray kindOf(Object piece) {
-        return requireNonNull(PrimitiveArray.of(piece));
+    private static PrimitiveArray kindOf(Object array) {
+        return requireNonNull(PrimitiveArray.of(array));
     }
 
-    static int bytesOf(Object piece) {
-        return (int) kindOf(piece).bytesOf(piece);
+    static int bytesOf(Object array) {
+        return (int) kindOf(array).bytesOf(array);
     }
 
-    /** Copies what is still unsent of the array that was added last, so that its owner may change it. */
+    /**
+     * Copies what is still unsent of the array that was added last, so that its owner may change it. If there is no room
+     * for the copy, it withdraws the message and throws.
+     */
     @SuppressWarnings("ReferenceEquality")
-    void giveBack(Object array) {
-        if (pieces.peekLast() == array) {
-            int taken = pieces.size() == 1 ? takenOfFirst : 0;
-            byte[] rest = new byte[bytesOf(array) - taken];
-            kindOf(array).writeBytes(array, taken, rest.length, rest, 0);
-            pieces.removeLast();
-            pieces.add(rest);
-            takenOfFirst -= taken;
+    void giveBack() {
+        Message message = last;
+        if (message == null) {
+            return;
         }
+        int taken = message != first || firstPiece < message.arrayPiece()
+                ? 0
+                : firstPiece == message.arrayPiece() ? takenOfPiece : message.arrayBytes;
+        Object lent = requireNonNull(message.array);
+        message.array = null;
+        byte[] rest = new byte[message.arrayBytes - taken];
+        kindOf(lent).writeBytes(lent, taken, rest.length, rest, 0);
+        message.array = rest;
+        message.arrayStart = taken;
     }
 
     long bytes() {
@@ -74,28 +140,46 @@ final class Outflow {
 
     /** Moves bytes into all of {@code frame} from {@code start} on. */
     void fill(byte[] frame, int start) {
-        bytes -= frame.length - start;
+        Message message = first;
+        int piece = firstPiece;
+        int taken = takenOfPiece;
         for (int at = start; at < frame.length; ) {
-            Object piece = pieces.getFirst();
-            int length = piece instanceof byte[] plain ? plain.length : bytesOf(piece);
-            int count = Math.min(length - takenOfFirst, frame.length - at);
-            if (piece instanceof byte[] plain) {
-                System.arraycopy(plain, takenOfFirst, frame, at, count);
-            } else {
-                kindOf(piece).writeBytes(piece, takenOfFirst, count, frame, at);
-            }
+            int count = Math.min(requireNonNull(message).lengthOf(piece) - taken, frame.length - at);
+            message.write(piece, taken, count, frame, at);
             at += count;
-            takenOfFirst += count;
-            if (takenOfFirst == length) {
-                pieces.removeFirst();
-                takenOfFirst = 0;
+            taken += count;
+            // This also passes empty pieces, so that no message stays of which nothing is left to send.
+            while (message != null && taken == message.lengthOf(piece)) {
+                taken = 0;
+                if (++piece == message.pieces()) {
+                    piece = 0;
+                    message = message.next;
+                }
             }
+        }
+        dropBefore(message);
+        firstPiece = piece;
+        takenOfPiece = taken;
+        bytes -= frame.length - start;
+    }
+
+    /** Unlinks each message, or a dead one in the old generation would keep all later ones from being collected. */
+    @SuppressWarnings("ReferenceEquality")
+    private void dropBefore(@Nullable Message kept) {
+        while (first != null && first != kept) {
+            Message sent = first;
+            first = sent.next;
+            sent.next = null;
+        }
+        if (first == null) {
+            last = null;
         }
     }
 
     void clear() {
-        pieces.clear();
-        takenOfFirst = 0;
+        dropBefore(null);
+        firstPiece = 0;
+        takenOfPiece = 0;
         bytes = 0;
     }
 }

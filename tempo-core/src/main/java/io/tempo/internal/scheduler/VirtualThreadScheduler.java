@@ -1,5 +1,7 @@
 package io.tempo.internal.scheduler;
 
+import io.tempo.internal.heap.GuardedThreads;
+import io.tempo.internal.heap.Headroom;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import java.time.Duration;
@@ -14,7 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Runs chares on virtual threads, and timers on one platform thread that busy chares cannot starve. */
-public final class VirtualThreadScheduler implements Scheduler {
+public final class VirtualThreadScheduler implements Scheduler, GuardedThreads {
     private final long originNanos;
     private final int cores = Runtime.getRuntime().availableProcessors();
     private final ThreadFactory threads = Thread.ofVirtual().factory();
@@ -27,10 +29,19 @@ public final class VirtualThreadScheduler implements Scheduler {
     /** The started strands that are not parked, whether or not they have a core. */
     private final AtomicInteger runnable = new AtomicInteger();
 
+    private volatile @Nullable Headroom headroom;
+    private volatile @Nullable Runnable onTaskLost;
+
     public VirtualThreadScheduler(Instant jobStart) {
         timer.setRemoveOnCancelPolicy(true);
         originNanos = System.nanoTime()
                 - Math.max(0, Duration.between(jobStart, Instant.now()).toNanos());
+    }
+
+    @Override
+    public void guard(Headroom ofNode, Runnable onLoss) {
+        headroom = ofNode;
+        onTaskLost = onLoss;
     }
 
     @Override
@@ -75,13 +86,28 @@ public final class VirtualThreadScheduler implements Scheduler {
         return () -> scheduled.cancel(false);
     }
 
-    private static void runReporting(Runnable task) {
+    private void runReporting(Runnable task) {
         try {
+            Headroom known = headroom;
+            if (known != null) {
+                known.holdWhileFilling();
+            }
             task.run();
+        } catch (OutOfMemoryError e) {
+            onOutOfMemory(e);
         } catch (RuntimeException | Error e) {
             Thread thread = Thread.currentThread();
             thread.getUncaughtExceptionHandler().uncaughtException(thread, e);
         }
+    }
+
+    /** Takes the error that ended a timer's task or a strand. Somebody may wait for what that left undone. */
+    void onOutOfMemory(OutOfMemoryError error) {
+        Runnable report = onTaskLost;
+        if (report == null) {
+            throw error;
+        }
+        report.run();
     }
 
     @Override

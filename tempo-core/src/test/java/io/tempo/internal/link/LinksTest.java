@@ -3,6 +3,7 @@ package io.tempo.internal.link;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tempo.internal.codec.PrimitiveArray;
+import io.tempo.internal.heap.Headroom;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
 import java.util.ArrayList;
@@ -30,6 +31,7 @@ class LinksTest {
     private final List<List<byte[][]>> received = List.of(new ArrayList<>(), new ArrayList<>());
     private final List<Object> receivedArrays = new ArrayList<>();
     private final List<String> losses = new ArrayList<>();
+    private int sendsToFail;
     private final List<Links> links = List.of(open(0), open(1));
 
     private Links open(int node) {
@@ -37,14 +39,33 @@ class LinksTest {
             case "nodes" -> 2;
             case "maxFrameBytes" -> FRAME_BYTES;
             case "listen" -> listeners.put(node, (Wire.Listener) arguments[0]);
-            case "send" -> inFlight.add(new InFlight((int) arguments[0], (byte[]) arguments[1]));
+            case "send" -> {
+                if (sendsToFail > 0) {
+                    sendsToFail--;
+                    throw new OutOfMemoryError("as the test wishes");
+                }
+                yield inFlight.add(new InFlight((int) arguments[0], (byte[]) arguments[1]));
+            }
             default -> throw new UnsupportedOperationException(method);
         });
         Scheduler scheduler = fake(Scheduler.class, (method, arguments) -> {
+            if (method.equals("isSimulated")) {
+                return true;
+            }
             timers.add((Runnable) arguments[1]);
             return null;
         });
-        Links opened = new Links(wire, scheduler, new Links.Receiver() {
+        Links opened = new Links(wire, scheduler, new Headroom(scheduler, node), new Links.Receiver() {
+            @Override
+            public void onOversized(byte[][] parts, Oversized message) {
+                throw new AssertionError(message.describe());
+            }
+
+            @Override
+            public void onHeapFull() {
+                throw new AssertionError("the heap is full");
+            }
+
             @Override
             public void onMessage(int peer, byte[][] parts, Object array) {
                 received.get(node).add(parts);
@@ -149,6 +170,28 @@ class LinksTest {
         }
         settle(random, roughness);
         assertThat(Arrays.deepEquals(receivedArrays.toArray(), sent.toArray())).isTrue();
+    }
+
+    @Test
+    void aWireThatRunsOutOfHeapOnlyDelaysMessages() {
+        sendsToFail = 5;
+        int[] array = new SplittableRandom(1).ints(3 * FRAME_BYTES).toArray();
+        int[] lent = array.clone();
+        links.get(0).sendWithArray(1, new byte[][] {{1}}, lent, true);
+        Arrays.fill(lent, 0);
+        settle(new SplittableRandom(1), 0);
+        assertThat(receivedArrays).containsExactly((Object) array);
+        assertThat(losses).isEmpty();
+    }
+
+    @Test
+    void aWithdrawnMessageIsPassedOver() {
+        links.get(0).sendWithArray(1, new byte[][] {{1}}, new int[] {7}, true);
+        byte[] frame = inFlight.getFirst().frame;
+        frame[frame.length - 1] = Outflow.WITHDRAWN;
+        links.get(0).sendWithArray(1, new byte[][] {{2}}, new int[] {8}, true);
+        settle(new SplittableRandom(1), 0);
+        assertThat(receivedArrays).containsExactly((Object) new int[] {8});
     }
 
     @Test

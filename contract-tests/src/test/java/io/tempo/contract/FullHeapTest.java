@@ -1,0 +1,156 @@
+package io.tempo.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.typesafe.config.ConfigFactory;
+import io.tempo.ChareFailedException;
+import io.tempo.Member;
+import io.tempo.Op;
+import io.tempo.PeerFailedException;
+import io.tempo.Steps;
+import io.tempo.Tempo;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Node 1 is a JVM with a small heap. The tests share a job, which each must leave working. */
+class FullHeapTest {
+    private static final int HEAP_MIB = 96;
+    private static final int MIB = 1 << 20;
+    private static final int CHUNK_BYTES = 32 << 10;
+
+    private static Tempo tempo;
+
+    @BeforeAll
+    static void startJob() {
+        tempo = withSmallWorker();
+    }
+
+    private static Tempo withSmallWorker() {
+        return Tempo.start(ConfigFactory.parseString("tempo.nodes = 2\ntempo.cluster.jvm-options = "
+                + "[\"-XX:TieredStopAtLevel=1\", \"-XX:+UseG1GC\", \"-Xmx" + HEAP_MIB + "m\"]"));
+    }
+
+    @AfterEach
+    void nodeOneStillWorks() {
+        assertThat(tempo.compute(4, self -> self.allreduce(self.node(), Op.sum())))
+                .containsOnly(2);
+    }
+
+    @AfterAll
+    static void closeJob() {
+        tempo.close();
+    }
+
+    private static List<byte[]> grow(Member self, List<byte[]> held) {
+        for (int chunk = 0; chunk < 2 * self.node(); chunk++) {
+            held.add(new byte[CHUNK_BYTES]);
+        }
+        return held;
+    }
+
+    private static void assertFailsForLackOfHeap(Runnable program) {
+        assertThatThrownBy(program::run)
+                .isInstanceOf(ChareFailedException.class)
+                .hasMessageContaining("on node 1")
+                .hasCauseInstanceOf(OutOfMemoryError.class);
+    }
+
+    @Test
+    void membersThatFillTheHeapFailTheirArray() {
+        assertFailsForLackOfHeap(() -> tempo.compute(6, self -> {
+            for (List<byte[]> held = new ArrayList<>(); ; self.allreduceInPlace(new double[100], Op.sum())) {
+                grow(self, held);
+            }
+        }));
+    }
+
+    @Test
+    void statesThatFillTheHeapFailTheirSteppedArray() {
+        assertFailsForLackOfHeap(() -> tempo.compute(
+                6,
+                Steps.<List<byte[]>>of(1_000_000, self -> new ArrayList<>(), (self, held, step) -> grow(self, held))));
+    }
+
+    @Test
+    void aLeaderWithNoRoomForTheResultFailsItsArray() {
+        assertFailsForLackOfHeap(() ->
+                tempo.join(tempo.array(4, self -> self.bcast(0, self.index() == 0 ? new byte[HEAP_MIB * MIB] : null))));
+    }
+
+    @Test
+    void aProgramMayUseMostOfTheHeapAndCatchAnAllocationThatIsTooLarge() {
+        int chunks = 2 * HEAP_MIB * MIB / 3 / CHUNK_BYTES;
+        int allocated = tempo.fork(1, self -> {
+                    List<byte[]> held = new ArrayList<>();
+                    while (held.size() < chunks) {
+                        held.add(new byte[CHUNK_BYTES]);
+                        self.sleep(Duration.ZERO);
+                    }
+                    try {
+                        held.add(new byte[HEAP_MIB * MIB]);
+                    } catch (OutOfMemoryError expected) {
+                        self.sleep(Duration.ZERO);
+                    }
+                    return held.size();
+                })
+                .await();
+        assertThat(allocated).isEqualTo(chunks);
+    }
+
+    @Test
+    void failedCollectivesKeepNoneOfTheirData() {
+        for (int round = 0; round < HEAP_MIB; round++) {
+            assertThatThrownBy(() -> tempo.join(tempo.array(2, self -> {
+                        if (self.node() == 1) {
+                            throw new IllegalStateException("before the call");
+                        }
+                        self.bcast(0, new byte[2 * MIB]);
+                    })))
+                    .hasCauseInstanceOf(IllegalStateException.class);
+        }
+    }
+
+    @Test
+    void brokenCallsOfALiveArrayKeepNoneOfTheirData() {
+        List<Integer> broken = tempo.compute(4, self -> {
+            int count = 0;
+            for (int round = 0; round < HEAP_MIB; round++) {
+                // Member 2 leaves before member 3 comes, so node 1 has no leader to take the root's segments.
+                if (self.index() == 2) {
+                    Thread.currentThread().interrupt();
+                }
+                if (self.index() == 3) {
+                    self.receive(2, Contract.GO);
+                }
+                try {
+                    self.bcast(0, self.index() == 0 ? new byte[2 * MIB] : null);
+                } catch (CancellationException | PeerFailedException e) {
+                    count++;
+                }
+                if (Thread.interrupted()) {
+                    self.send(3, Contract.GO, true);
+                }
+                self.barrier();
+            }
+            return count;
+        });
+        assertThat(broken).containsOnly(HEAP_MIB);
+    }
+
+    @Test
+    void aBodyTooLargeForItsNodeFailsTheJobWithTheNodeAndTheSize() {
+        byte[] captured = new byte[HEAP_MIB * MIB];
+        try (Tempo own = withSmallWorker()) {
+            assertThatThrownBy(() -> own.fork(1, self -> captured.length).await())
+                    .isInstanceOf(PeerFailedException.class)
+                    .hasMessageMatching("A message of 10066\\d{4} bytes from node 0 .* heap of node 1.*");
+        }
+    }
+}

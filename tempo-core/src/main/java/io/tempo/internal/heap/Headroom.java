@@ -1,0 +1,139 @@
+package io.tempo.internal.heap;
+
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wait;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+
+/**
+ * What one node does when its heap fills, so that the error hits a chare and not a thread of the runtime.
+ *
+ * <ol>
+ *   <li>A chare that makes a Tempo call gets the error there, while the {@link HeapReserve} still leaves room.
+ *   <li>A chare that makes none gets the JVM's own error. Until then the runtime's threads hold still.
+ *   <li>Work of the runtime that fails all the same waits for room, and is tried again where that is safe.
+ * </ol>
+ */
+public final class Headroom {
+    private static final long POLL_NANOS = 20_000_000;
+    private static final long MOST_HOLD_NANOS = 3_000_000_000L;
+    private static final long MOST_WAIT_NANOS = 5_000_000_000L;
+    private static final int MOST_ATTEMPTS = 4;
+    private static final Wait FOR_HEAP = () -> "for free heap";
+
+    private final HeapReserve reserve = HeapReserve.OF_THIS_JVM;
+    private final Scheduler scheduler;
+    private final String fullHeap;
+
+    /** One chare checks at a time, and the others wait. */
+    private final AtomicLong nextCheckNanos = new AtomicLong();
+
+    /** Whether a chare has got the error since the reserve was last seen whole. Its report must not be held up. */
+    private volatile boolean isReported;
+
+    public Headroom(Scheduler scheduler, int node) {
+        this.scheduler = scheduler;
+        this.fullHeap = "The heap of node " + node + " is full. Its limit is "
+                + (Runtime.getRuntime().maxMemory() >> 20) + " MiB, which the JVM option -Xmx sets.";
+    }
+
+    /** Returns two sentences that name the node and its limit. */
+    public String describe() {
+        return fullHeap;
+    }
+
+    /** Tells whether the heap may be full. It costs a few loads. */
+    public boolean isInDoubt() {
+        return reserve.isSpent();
+    }
+
+    /**
+     * Throws if the heap is full, unless the caller has become {@code exempt}. Finding out can take full collections.
+     */
+    public void check(BooleanSupplier exempt) {
+        while (reserve.isSpent() && !exempt.getAsBoolean()) {
+            long startNanos = scheduler.nowNanos();
+            long dueNanos = nextCheckNanos.get();
+            if (startNanos >= dueNanos && nextCheckNanos.compareAndSet(dueNanos, Scheduler.NO_DEADLINE)) {
+                boolean isFull = !reserve.renew();
+                isReported = isFull;
+                // The chare that fails needs time to let go of its data. And a JVM that does nothing but collect throws
+                // the error at any thread.
+                long endNanos = scheduler.nowNanos();
+                nextCheckNanos.set(isFull ? endNanos + (endNanos - startNanos) : 0);
+                if (isFull) {
+                    throw new OutOfMemoryError(fullHeap);
+                }
+                return;
+            }
+            pause();
+        }
+    }
+
+    /** Learns that a chare has failed for lack of heap. */
+    public void onReported() {
+        isReported = true;
+    }
+
+    /** Delays a thread of the runtime for a few seconds at most, while a chare uses up the last of the heap. */
+    public void holdWhileFilling() {
+        if (!reserve.isSpent()) {
+            if (isReported) {
+                isReported = false;
+            }
+        } else if (!scheduler.isSimulated() && scheduler.currentTask() == null) {
+            hold();
+        }
+    }
+
+    private void hold() {
+        long deadlineNanos = scheduler.nowNanos() + MOST_HOLD_NANOS;
+        while (reserve.isSpent() && !(reserve.isHeapRoomy() && reserve.renew()) && !isReported) {
+            if (scheduler.nowNanos() >= deadlineNanos) {
+                isReported = true;
+            } else {
+                pause();
+            }
+        }
+    }
+
+    /**
+     * Waits for room after an attempt, counted from 1, has run out of heap.
+     *
+     * @return false if another attempt is of no use
+     */
+    public boolean awaitRoom(int attempt) {
+        long deadlineNanos = scheduler.nowNanos() + MOST_WAIT_NANOS;
+        while (attempt < MOST_ATTEMPTS && scheduler.nowNanos() < deadlineNanos) {
+            if (reserve.hasLittleRoom()) {
+                return true;
+            }
+            reserve.release();
+            if (scheduler.isSimulated()) {
+                return true;
+            }
+            pause();
+        }
+        return false;
+    }
+
+    /** Frees all that is kept back, for the runtime's last report. */
+    public void release() {
+        isReported = true;
+        reserve.release();
+    }
+
+    private void pause() {
+        // A thread whose interrupt flag is set would not park.
+        boolean wasInterrupted = Thread.interrupted();
+        try {
+            scheduler.borrowedStrand().park(FOR_HEAP, scheduler.nowNanos() + POLL_NANOS);
+        } catch (OutOfMemoryError evenToPark) {
+            // The collections that this took were a pause too.
+        } finally {
+            if (wasInterrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}
