@@ -197,19 +197,7 @@ class OutsidersTest extends WithCheckpoints {
         }
     }
 
-    @Test
-    void soIsOneThatWouldRepeatAnotherArraysMessages() {
-        try (Tempo tempo = start(3, dies(2, 18))) {
-            ArrayProxy array = tempo.array(3, adder(tempo.proxy()));
-            ArrayProxy feeder = tempo.array(1, Steps.<Long>of(STEPS, self -> 0L, (self, none, step) -> {
-                self.sleep(MILLISECOND);
-                self.sendAll(array, ASKED, step);
-                return none;
-            }));
-            assertThatThrownBy(() -> tempo.join(array)).hasMessageContaining("messages from another stepped array");
-            tempo.join(feeder);
-        }
-    }
+
 
     @Test
     void aMemberThatMovesDoesNotOvertakeItsMessagesToAnArrayThatIsBeingSaved() {

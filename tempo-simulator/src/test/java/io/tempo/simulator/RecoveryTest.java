@@ -18,7 +18,6 @@ import io.tempo.Tag;
 import io.tempo.Tempo;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,10 +80,10 @@ class RecoveryTest extends WithCheckpoints {
     void aStateThatCannotBeSavedFailsBeforeTheFirstStep() {
         try (Tempo tempo = start(2, "")) {
             assertThatThrownBy(() ->
-                            tempo.compute(2, Steps.of(5, self -> new SplittableRandom(1), (self, random, step) -> {
+                            tempo.compute(2, Steps.of(5, self -> Thread.currentThread(), (self, thread, step) -> {
                                 throw new AssertionError("a step ran");
                             })))
-                    .hasMessageContaining("SplittableRandom");
+                    .hasMessageContaining("Thread");
         }
     }
 

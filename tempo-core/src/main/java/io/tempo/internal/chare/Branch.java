@@ -74,7 +74,7 @@ final class Branch {
     }
 
     boolean isUndoneByRollback() {
-        return owner != null && !node.stepping.station(owner).ending.hasFired();
+        return owner != null && !node.stepping.station(owner).isRetired();
     }
 
     private int slotOf(int index) {

@@ -52,6 +52,7 @@ class ChareView extends MessagingView implements NodeBound {
 
     @Override
     public Duration now() {
+        node.stepping.noteClockRead(cell);
         return Duration.ofNanos(node.scheduler.nowNanos());
     }
 

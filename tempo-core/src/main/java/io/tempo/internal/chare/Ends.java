@@ -41,7 +41,7 @@ final class Ends {
 
     Signal<Outcome> of(Ref ref) {
         if (ref.id().isStepped()) {
-            return node.stepping.station(ref.id()).ending;
+            return node.stepping.station(ref.id()).ending();
         }
         if (ref instanceof ChareRef chare) {
             EndOf question = new EndOf(new Cohort(chare.id(), new int[] {chare.index()}));

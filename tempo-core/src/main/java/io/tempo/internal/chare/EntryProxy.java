@@ -112,10 +112,10 @@ public final class EntryProxy implements InvocationHandler, Immutable, Serializa
 
     private static void send(Cell caller, Ref target, EntryServer.Request request) {
         if (target instanceof ChareRef chare) {
-            caller.node.post.send(
+            caller.node.router.send(
                     caller, caller.ref, chare.inContext(EntryServer.CONTEXT), EntryServer.CALL, request, false);
         } else {
-            caller.node.post.sendAll(
+            caller.node.router.sendAll(
                     caller, caller.ref, (CollectionRef) target, EntryServer.CONTEXT, EntryServer.CALL, request);
         }
     }

@@ -36,7 +36,7 @@ final class MainView extends ChareView implements Tempo {
         if (!id.isStepped()) {
             throw new IllegalArgumentException(array + " takes no steps, since it was not made from Steps.");
         }
-        return node.stepping.station(id).outsiders.firstStep();
+        return node.stepping.firstStep(id);
     }
 
     @Override
@@ -62,7 +62,7 @@ final class MainView extends ChareView implements Tempo {
     @Override
     public void awaitQuiescence() {
         cell.enter();
-        node.sentry.awaitQuiescence(cell);
+        node.stepping.awaitQuiescence(cell);
         node.failures.throwUntold();
     }
 

@@ -182,7 +182,7 @@ final class MemberView extends ChareView implements Member, HiddenMail {
     public void transferHidden(ChareProxy to, Tag<Object> tag, Object value) {
         cell.enter();
         ChareRef target = (ChareRef) node.resolve(to);
-        node.post.send(cell, address, target.inContext(ChareRef.hidden(target.context())), tag, value, true);
+        node.router.send(cell, address, target.inContext(ChareRef.hidden(target.context())), tag, value, true);
     }
 
     @Override

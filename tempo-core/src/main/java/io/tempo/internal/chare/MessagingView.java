@@ -46,34 +46,34 @@ abstract class MessagingView implements Chare {
     @Override
     public <T extends @Nullable Object> void send(ChareProxy to, Tag<T> tag, T value) {
         cell.enterToSend();
-        node.post.send(cell, address, (ChareRef) node.resolve(to), tag, value, false);
+        node.router.send(cell, address, (ChareRef) node.resolve(to), tag, value, false);
     }
 
     @Override
     public <T extends @Nullable Object> void transfer(ChareProxy to, Tag<T> tag, T value) {
         cell.enterToSend();
-        node.post.send(cell, address, (ChareRef) node.resolve(to), tag, value, true);
+        node.router.send(cell, address, (ChareRef) node.resolve(to), tag, value, true);
     }
 
     @Override
     public <T extends @Nullable Object> void sendAll(CollectionProxy to, Tag<T> tag, T value) {
         cell.enterToSend();
         CollectionRef target = (CollectionRef) node.resolve(to);
-        node.post.sendAll(cell, address, target, target.context(), tag, value);
+        node.router.sendAll(cell, address, target, target.context(), tag, value);
     }
 
     @Override
     public <T extends @Nullable Object> Scheduled sendAfter(Duration delay, ChareProxy to, Tag<T> tag, T value) {
         cell.enter();
         return Timer.start(
-                cell, delay, false, node.post.prepare(cell, address, (ChareRef) node.resolve(to), tag, value));
+                cell, delay, false, node.router.prepare(cell, address, (ChareRef) node.resolve(to), tag, value));
     }
 
     @Override
     public <T extends @Nullable Object> Scheduled sendEvery(Duration period, ChareProxy to, Tag<T> tag, T value) {
         cell.enter();
         return Timer.start(
-                cell, period, true, node.post.prepare(cell, address, (ChareRef) node.resolve(to), tag, value));
+                cell, period, true, node.router.prepare(cell, address, (ChareRef) node.resolve(to), tag, value));
     }
 
     @Override

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Decides, in a stepped array's pauses, whether its members move and where to. Only the {@link Conductor} uses it. */
+/** Decides, in a stepped array's pauses, whether its members move and where to. Only the {@link StepDriver} uses it. */
 final class Mover {
     /** A first move rests on rough figures, often from the compiler's warm-up, so its correction need pay only this share. */
     private static final double CORRECTION_SHARE = 0.3;
@@ -80,7 +80,7 @@ final class Mover {
         }
         CollectionRef target = CollectionRef.of(where.id(), better.placement());
         try {
-            rounds.order((station, porter) -> station.rehearse(target));
+            rounds.order(where.id(), (station, porter) -> station.rehearse(target));
         } catch (IOException e) {
             System.err.println("warning: " + where + " cannot be balanced: " + e.getMessage());
             stopBalancing();

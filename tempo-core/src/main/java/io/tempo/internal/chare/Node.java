@@ -40,6 +40,7 @@ public final class Node {
     final Peers peers;
     final Directory directory = new Directory(this);
     final Post post;
+    final Router router;
     final Pressure pressure;
     final UnreadMail unreadMail = new UnreadMail();
     final Sentry sentry = new Sentry(this);
@@ -83,6 +84,7 @@ public final class Node {
         stepping = new Stepping(this, settings);
         pressure = new Pressure(this, settings);
         post = new Post(this, count);
+        router = new StepRouter(this, post, stepping);
         peers = new Peers(this, environment);
     }
 

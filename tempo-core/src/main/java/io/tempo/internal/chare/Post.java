@@ -7,15 +7,15 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Cohort;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Roster;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.mailbox.Envelope;
-import io.tempo.internal.trace.Recorder;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a message from its sender to a mailbox here, or to the link that leads there. */
-final class Post {
+final class Post implements Router {
     private static final int NO_LOOK = -1;
 
     /** From this size on, an array goes to another node with no encoded copy at either end. */
@@ -32,20 +32,13 @@ final class Post {
         this.bytesSinceLook = new long[nodes];
     }
 
-    void send(Cell sender, ChareRef source, ChareRef address, Tag<?> tag, @Nullable Object value, boolean isGivenUp) {
+    @Override
+    public void send(
+            Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value, boolean isGivenUp) {
         requireNonNull(tag, "tag");
-        ChareRef target = address;
-        if (address.id().isStepped()) {
-            if (!address.id().equals(sender.ref.id())) {
-                sendThroughGate(sender, source, address, tag, value);
-                return;
-            }
-            target = placed(address, requireNonNull(sender.branch.collection));
-        }
         // Wait before copying, so that a thousand held-back senders do not each hold a copy.
         node.pressure.awaitReceiver(sender, target);
-        boolean mayEcho = mayEcho(sender, target.id(), value);
-        if (target.node() == node.index && !mayEcho) {
+        if (target.node() == node.index) {
             Object packed = isGivenUp ? value : node.codec.pack(value);
             Envelope envelope = new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed));
             node.pressure.checkRoom(sender, node.index, envelope.bytes());
@@ -54,79 +47,36 @@ final class Post {
                 node.recorder.sent(source, target, tag, Codec.sizeOf(packed));
             }
             deliver(target.id(), target.index(), envelope, sender.takeLook() ? node.index : NO_LOOK);
-        } else if (!mayEcho && node.codec.arrayBytes(value) >= LONG_ARRAY_BYTES) {
+        } else if (node.codec.arrayBytes(value) >= LONG_ARRAY_BYTES) {
             awaitLink(sender, target.node());
-            account(sender, source, target, target.node(), tag, Codec.bytesOf(value));
+            account(sender, source, target, tag, Codec.bytesOf(value));
             node.peers.sendWithArray(target.node(), Packets.messageHeader(source, target, tag), requireNonNull(value));
         } else {
-            byte[] encoded = admit(sender, source, target, target.node(), tag, value);
-            emit(sender, mayEcho, target.id(), target.node(), Packets.message(source, target, tag, encoded));
+            node.peers.send(
+                    target.node(), Packets.message(source, target, tag, encode(sender, source, target, tag, value)));
         }
     }
 
-    /** Waits for room on the way to {@code host}, and encodes and counts a message. */
-    private byte[] admit(Cell sender, ChareRef source, ChareRef target, int host, Tag<?> tag, @Nullable Object value) {
-        awaitLink(sender, host);
+    /** Does all of a send that can wait or throw. The caller passes the result to {@link #forward}. */
+    EncodedMessage admit(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
+        requireNonNull(tag, "tag");
+        node.pressure.awaitReceiver(sender, target);
+        return EncodedMessage.to(target, source, tag, encode(sender, source, target, tag, value));
+    }
+
+    private byte[] encode(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
+        awaitLink(sender, target.node());
         byte[] encoded = node.codec.encode(value);
-        account(sender, source, target, host, tag, encoded.length);
+        account(sender, source, target, tag, encoded.length);
         return encoded;
     }
 
-    private void account(Cell sender, ChareRef source, ChareRef target, int host, Tag<?> tag, int bytes) {
-        node.pressure.checkRoom(sender, host, bytes);
+    private void account(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, int bytes) {
+        node.pressure.checkRoom(sender, target.node(), bytes);
         sender.countSent(1, bytes);
         if (node.recorder != null) {
             node.recorder.sent(source, target, tag, bytes);
         }
-    }
-
-    /** Tells whether a rollback could repeat a send whose receiver stays as it is. A call needs its reply again. */
-    private boolean mayEcho(Cell sender, Id target, @Nullable Object value) {
-        return sender.ref.id().isStepped()
-                && !target.isStepped()
-                && node.stepping.savesCheckpoints()
-                && !(value instanceof EntryServer.Request call && call.ticket() != Replies.NO_TICKET);
-    }
-
-    private void emit(Cell sender, boolean mayEcho, Id target, int host, byte[][] packet) {
-        if (!mayEcho) {
-            node.peers.send(host, packet);
-            return;
-        }
-        Id array = sender.ref.id();
-        Stint stint = node.stepping.station(array).stint();
-        // With no stint the member is being stopped, and its step will be taken again or never.
-        if (stint != null) {
-            node.peers.tell(
-                    host,
-                    new Echoes.Marked(
-                            array, stint.nextMark(sender.ref.index(), packet[1]), node.index, target, packet));
-        }
-    }
-
-    private static ChareRef placed(ChareRef member, CollectionRef where) {
-        return where.at(member.index()).inContext(member.context());
-    }
-
-    /** The value is encoded, since the member may be on any node by the time that the gate lets it through. */
-    private void sendThroughGate(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
-        Gate gate = node.stepping.station(target.id()).gate;
-        node.pressure.awaitReceiver(sender, target);
-        node.pressure.awaitGate(sender, gate, target.id());
-        byte[] encoded = admit(sender, source, target, gate.nodeOf(target), tag, value);
-        int lookFor = sender.takeLook() ? node.index : NO_LOOK;
-        gate.post(letter(
-                sender, target.id(), encoded, where -> forward(source, placed(target, where), tag, encoded, lookFor)));
-    }
-
-    private Gate.Letter letter(Cell sender, Id array, byte[] value, Consumer<CollectionRef> delivery) {
-        Id owner = sender.branch.owner;
-        boolean isKept = node.stepping.savesCheckpoints() && !array.equals(owner);
-        int bytes = Envelope.OVERHEAD_BYTES + value.length;
-        if (isKept) {
-            node.pressure.checkKept(array, node.stepping.station(array).gate.keptBytes() + bytes);
-        }
-        return new Gate.Letter(delivery, bytes, isKept, owner != null);
     }
 
     private void awaitLink(Cell sender, int host) {
@@ -135,110 +85,128 @@ final class Post {
         }
     }
 
-    private void forward(ChareRef source, ChareRef target, Tag<?> tag, byte[] encoded, int lookFor) {
-        if (target.node() == node.index) {
-            deliver(
-                    target.id(),
-                    target.index(),
-                    new Envelope(target.context(), source, tag, node.codec.wrap(encoded), encoded.length),
-                    lookFor);
-        } else {
-            node.peers.send(target.node(), Packets.message(source, target, tag, encoded));
+    @Override
+    public void sendAll(
+            Cell sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value) {
+        Roster roster = target.roster();
+        if (roster.ranks() > 1 || roster.node(0) != node.index) {
+            forward(admitAll(sender, source, target, context, tag, value), sender.takeLook());
+            return;
         }
-    }
-
-    /** Copies a value now, and returns what sends it, any number of times, from any thread and without waiting. */
-    Runnable prepare(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
         requireNonNull(tag, "tag");
-        Runnable send = prepareUnrecorded(sender, source, target, tag, value);
-        Recorder recorder = node.recorder;
-        if (recorder == null) {
-            return send;
-        }
-        long bytes = Codec.sizeOf(node.codec.pack(value));
-        return () -> {
-            recorder.sent(source, target, tag, bytes);
-            send.run();
-        };
-    }
-
-    private Runnable prepareUnrecorded(
-            Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
-        if (target.id().isStepped()) {
-            byte[] encoded = node.codec.encode(value);
-            Gate gate = node.stepping.station(target.id()).gate;
-            Gate.Letter letter = letter(
-                    sender,
-                    target.id(),
-                    encoded,
-                    where -> forward(source, placed(target, where), tag, encoded, NO_LOOK));
-            return () -> gate.post(letter);
-        }
-        if (target.node() != node.index) {
-            byte[][] packet = Packets.message(source, target, tag, node.codec.encode(value));
-            return () -> node.peers.send(target.node(), packet);
-        }
+        node.pressure.awaitReceivers(sender, target);
         Object packed = node.codec.packForMany(value);
-        return () -> deliver(
-                target.id(),
-                target.index(),
-                new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed)),
-                NO_LOOK);
+        accountAll(sender, source, target, context, tag, packed);
+        deliverToAll(Fan.of(target, 0, context), source, tag, packed, sender.takeLook() ? node.index : NO_LOOK);
     }
 
-    void sendAll(
-            Cell sender, ChareRef source, CollectionRef address, long context, Tag<?> tag, @Nullable Object value) {
+    /** As {@link #admit}, for {@code sendAll}. */
+    EncodedMessage admitAll(
+            Cell sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value) {
         requireNonNull(tag, "tag");
-        node.pressure.awaitReceivers(sender, address);
-        Gate gate = address.id().isStepped() ? node.stepping.station(address.id()).gate : null;
-        if (gate != null) {
-            node.pressure.awaitGate(sender, gate, address.id());
-        }
-        CollectionRef target = gate == null ? address : gate.placed(address);
-        int[] hosts = target.roster().nodes();
-        boolean mayEcho = mayEcho(sender, address.id(), value);
-        boolean staysHere = gate == null && !mayEcho && hosts.length == 1 && hosts[0] == node.index;
-        // All that can throw comes before the first delivery.
-        for (int host : hosts) {
+        node.pressure.awaitReceivers(sender, target);
+        for (int host : target.roster().nodes()) {
             awaitLink(sender, host);
         }
-        byte[] encoded = staysHere ? null : node.codec.encode(value);
-        Object packed = encoded == null ? node.codec.packForMany(value) : node.codec.wrap(encoded);
-        for (int rank = 0; rank < hosts.length; rank++) {
-            node.pressure.checkRoom(
-                    sender, hosts[rank], bytesToAll(packed, target.roster().count(rank)));
+        byte[] encoded = node.codec.encode(value);
+        accountAll(sender, source, target, context, tag, node.codec.wrap(encoded));
+        return new EncodedMessage(source, target, context, tag, encoded);
+    }
+
+    private void accountAll(
+            Cell sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object packed) {
+        Roster roster = target.roster();
+        for (int rank = 0; rank < roster.ranks(); rank++) {
+            node.pressure.checkRoom(sender, roster.node(rank), bytesToAll(packed, roster.count(rank)));
         }
         sender.countSent(target.size(), Codec.bytesOf(packed));
         for (int index = 0; node.recorder != null && index < target.size(); index++) {
             node.recorder.sent(source, target.at(index).inContext(context), tag, Codec.sizeOf(packed));
         }
-        int lookFor = sender.takeLook() ? node.index : NO_LOOK;
-        Consumer<CollectionRef> fanOut = members -> {
+    }
+
+    /** Sends a message without waiting. {@code checksMailbox} has flow control look at its receivers on this node. */
+    void forward(EncodedMessage message, boolean checksMailbox) {
+        int lookFor = checksMailbox ? node.index : NO_LOOK;
+        if (message.target() instanceof CollectionRef members) {
             for (int rank = 0; rank < members.roster().ranks(); rank++) {
                 int host = members.roster().node(rank);
-                if (host == node.index && !mayEcho) {
-                    deliverToAll(
-                            new Fan(members.cohort(rank), members.roster().count(rank), context),
-                            source,
-                            tag,
-                            packed,
-                            lookFor);
+                if (host == node.index) {
+                    deliverHere(message, lookFor);
                 } else {
-                    emit(
-                            sender,
-                            mayEcho,
-                            members.id(),
+                    node.peers.send(
                             host,
-                            Packets.messageToAll(source, members, context, rank, tag, requireNonNull(encoded)));
+                            Packets.messageToAll(
+                                    message.source(),
+                                    members,
+                                    message.context(),
+                                    rank,
+                                    message.tag(),
+                                    message.value()));
                 }
             }
-        };
-        if (gate == null) {
-            fanOut.accept(target);
+        } else if (message.target() instanceof ChareRef chare && chare.node() != node.index) {
+            node.peers.send(chare.node(), Packets.message(message.source(), chare, message.tag(), message.value()));
         } else {
-            gate.post(letter(
-                    sender, address.id(), requireNonNull(encoded), where -> fanOut.accept(address.placedAs(where))));
+            deliverHere(message, lookFor);
         }
+    }
+
+    /** Delivers a message from {@code peer}, which may be this node, to those of its receivers that are here. */
+    void arrive(int peer, EncodedMessage message) {
+        deliverHere(message, lookFor(peer, Envelope.OVERHEAD_BYTES + message.value().length));
+    }
+
+    private void deliverHere(EncodedMessage message, int lookFor) {
+        Object packed = node.codec.wrap(message.value());
+        switch (message.target()) {
+            case ChareRef chare ->
+                deliver(
+                        chare.id(),
+                        chare.index(),
+                        new Envelope(
+                                message.context(), message.source(), message.tag(), packed, message.value().length),
+                        lookFor);
+            case CollectionRef members ->
+                deliverToAll(
+                        Fan.of(members, members.roster().rankOfNode(node.index), message.context()),
+                        message.source(),
+                        message.tag(),
+                        packed,
+                        lookFor);
+        }
+    }
+
+    @Override
+    public Prepared prepare(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
+        requireNonNull(tag, "tag");
+        if (target.node() != node.index) {
+            EncodedMessage message = EncodedMessage.to(target, source, tag, node.codec.encode(value));
+            return prepared(source, target, tag, message.value().length, () -> forward(message, false));
+        }
+        Object packed = node.codec.packForMany(value);
+        int bytes = Codec.bytesOf(packed);
+        return prepared(
+                source,
+                target,
+                tag,
+                Codec.sizeOf(packed),
+                () -> deliver(
+                        target.id(),
+                        target.index(),
+                        new Envelope(target.context(), source, tag, packed, bytes),
+                        NO_LOOK));
+    }
+
+    /** Adds to a timer's send what every send has: a record in the trace, and the limit of the receiver's node. */
+    Prepared prepared(ChareRef source, ChareRef target, Tag<?> tag, long bytes, Runnable send) {
+        Runnable recorded = () -> {
+            if (node.recorder != null) {
+                node.recorder.sent(source, target, tag, bytes);
+            }
+            send.run();
+        };
+        return new Prepared(recorded, () -> node.pressure.hasRoom(target.node(), bytes));
     }
 
     private static int bytesToAll(@Nullable Object packed, int members) {
@@ -246,7 +214,11 @@ final class Post {
     }
 
     /** The {@code members} receivers that one {@code sendAll} has on this node. */
-    record Fan(Cohort cohort, int members, long context) {}
+    record Fan(Cohort cohort, int members, long context) {
+        static Fan of(CollectionRef target, int rank, long context) {
+            return new Fan(target.cohort(rank), target.roster().count(rank), context);
+        }
+    }
 
     void arrive(int peer, Id target, int index, Envelope envelope) {
         deliver(target, index, envelope, lookFor(peer, envelope.bytes()));

@@ -3,7 +3,6 @@ package io.tempo.internal.chare;
 import io.tempo.LimitExceededException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
-import io.tempo.internal.address.Id;
 import io.tempo.internal.settings.Settings;
 import io.tempo.spi.Wait;
 import java.time.Duration;
@@ -76,13 +75,6 @@ final class Pressure {
         }
     }
 
-    /** Delays a sender while a stepped array is being saved or moved. */
-    void awaitGate(Cell sender, Gate gate, Id array) {
-        if (!gate.opening().hasFired()) {
-            sender.await(gate.opening(), Wait.in(HELD, () -> "for " + array + " to be saved or moved"), deadline());
-        }
-    }
-
     /** A lost node will never lift its blocks. Lifting another's on a slow chare does no harm. */
     void liftBlocks(int lost) {
         blocked.keySet().stream()
@@ -112,14 +104,6 @@ final class Pressure {
             throw full(
                     "With this message the unread ones on node " + host + " would be",
                     "Have its chares receive sooner");
-        }
-    }
-
-    void checkKept(Id array, long keptBytes) {
-        if (keptBytes > limitBytes) {
-            throw full(
-                    "The messages that node " + node.index + " keeps for a rollback of " + array + " would be",
-                    "Save more often, with tempo.checkpoint.every-steps");
         }
     }
 
@@ -202,5 +186,17 @@ final class Pressure {
                 isKnownAsFull.set(false);
             }
         });
+    }
+
+    /** Tells, without waiting, whether a node has room for a message. */
+    boolean hasRoom(int host, long bytes) {
+        return host == node.index ? unread.sum() + bytes <= limitBytes : !blocked.containsKey(host);
+    }
+
+    /** Delays a sender until a signal fires, but no longer than any other send may wait. */
+    void delay(Cell sender, Signal<Boolean> until, Wait reason) {
+        if (!until.hasFired()) {
+            sender.await(until, Wait.in(HELD, reason), deadline());
+        }
     }
 }

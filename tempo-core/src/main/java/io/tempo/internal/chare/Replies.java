@@ -6,6 +6,7 @@ import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Ref;
+import io.tempo.internal.codec.Codec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,8 @@ final class Replies {
 
     /** {@code packed} is a snapshot of the result, or for a failure the throwable or its bytes. */
     private record Reply(
-            long ticket, ChareRef from, @Nullable Object packed, boolean isFailure) implements Notice {
+            long ticket, ChareRef from, @Nullable Object packed, boolean isEncoded, boolean isFailure)
+            implements Notice {
         @Override
         public void applyOn(Node node) {
             Awaited awaited = node.replies.open.get(ticket);
@@ -117,7 +119,7 @@ final class Replies {
             for (Reply reply : replies) {
                 Object packed = requireNonNull(reply).packed;
                 results.add(
-                        reply.from.node() == node.index
+                        !reply.isEncoded
                                 ? node.codec.unpack(packed)
                                 : node.codec.decode((byte[]) requireNonNull(packed)));
             }
@@ -146,13 +148,50 @@ final class Replies {
             });
             return;
         }
-        Object packed = request.replyNode() == node.index ? node.codec.pack(result) : node.codec.encode(result);
-        node.peers.tell(request.replyNode(), new Reply(request.ticket(), from, packed, false));
+        boolean isEncoded = !staysHere(request);
+        send(
+                request,
+                new Reply(
+                        request.ticket(),
+                        from,
+                        isEncoded ? node.codec.encode(result) : node.codec.pack(result),
+                        isEncoded,
+                        false));
     }
 
     void refuse(EntryServer.Request request, ChareRef from, Throwable thrown) {
-        Object packed = request.replyNode() == node.index ? thrown : node.peers.controlCodec.encodeFailure(thrown);
-        node.peers.tell(request.replyNode(), new Reply(request.ticket(), from, packed, true));
+        boolean isEncoded = !staysHere(request);
+        send(
+                request,
+                new Reply(
+                        request.ticket(),
+                        from,
+                        isEncoded ? node.peers.controlCodec.encodeFailure(thrown) : thrown,
+                        isEncoded,
+                        true));
+    }
+
+    private void send(EntryServer.Request request, Reply reply) {
+        if (reply.isEncoded && isLogged(request)) {
+            node.stepping.replyLog.reply(
+                    new Output.Caller(request.replyNode(), request.ticket()),
+                    Codec.bytesOf(reply.packed),
+                    caller -> node.peers.tell(
+                            caller.node(),
+                            new Reply(caller.ticket(), reply.from, reply.packed, true, reply.isFailure)));
+        } else {
+            node.peers.tell(request.replyNode(), reply);
+        }
+    }
+
+    /** A logged reply may go to another node after a rollback. */
+    private boolean staysHere(EntryServer.Request request) {
+        return request.replyNode() == node.index && !isLogged(request);
+    }
+
+    private boolean isLogged(EntryServer.Request request) {
+        return node.stepping.savesCheckpoints()
+                && node.stepping.replyLog.isLogged(new Output.Caller(request.replyNode(), request.ticket()));
     }
 
     /** Throws what an entry method threw, as it is. A checked exception is one that the method declares. */

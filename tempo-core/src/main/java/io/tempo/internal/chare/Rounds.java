@@ -14,11 +14,11 @@ import java.nio.file.NoSuchFileException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Has every living node run an errand for one stepped array, and waits for all. No two errands overlap on a node. */
+/** Has every living node run an errand for a stepped array, and waits for all.  */
 final class Rounds {
     final Porter porter;
     private final Node node;
-    private final Id id;
+
     private int[] living;
 
     /** It goes to other nodes, so it must capture only values. */
@@ -38,7 +38,7 @@ final class Rounds {
         }
     }
 
-    private record Reply<A>(@Nullable A answer, @Nullable String problem, boolean isDamage) {}
+    record Reply<A>(@Nullable A answer, @Nullable String problem, boolean isDamage) {}
 
     private record Task<A>(Id id, Errand<A> errand) implements Question<Reply<A>> {
         @Override
@@ -65,10 +65,10 @@ final class Rounds {
         }
     }
 
-    Rounds(Porter porter, Id id) {
+    Rounds(Porter porter) {
         this.porter = porter;
         this.node = porter.node;
-        this.id = id;
+
         this.living = node.peers.allNodes();
     }
 
@@ -105,8 +105,16 @@ final class Rounds {
     }
 
     /** Returns the answers in the order of {@link #living}, or throws the first node's problem. */
-    <A> List<A> ask(Errand<A> errand) throws IOException {
-        List<Reply<A>> replies = porter.await(node.peers.askAll(living, new Task<>(id, errand)), () -> "for the nodes");
+    <A> List<A> ask(Id array, Errand<A> errand) throws IOException {
+        return answers(porter.await(begin(array, errand), () -> "for the nodes"));
+    }
+
+    /** As {@link #ask}, without waiting. Give the replies to {@link #answers}. */
+    <A> Signal<List<Reply<A>>> begin(Id array, Errand<A> errand) {
+        return node.peers.askAll(living, new Task<>(array, errand));
+    }
+
+    <A> List<A> answers(List<Reply<A>> replies) throws IOException {
         checkNoLoss();
         for (Reply<A> reply : replies) {
             if (reply.problem != null) {
@@ -116,8 +124,8 @@ final class Rounds {
         return replies.stream().map(reply -> requireNonNull(reply.answer)).toList();
     }
 
-    void order(Order order) throws IOException {
-        ask((station, there) -> {
+    void order(Id array, Order order) throws IOException {
+        ask(array, (station, there) -> {
             order.run(station, there);
             return true;
         });

@@ -137,7 +137,7 @@ final class Sentry {
         return hosted != null && strandOf(hosted).parksIfStuck() >= 0;
     }
 
-    private static Iterable<Strand> strandsOf(Branch branch) {
+    static Iterable<Strand> strandsOf(Branch branch) {
         List<Strand> strands = new ArrayList<>(branch.slots());
         branch.forEachLive(cell -> strands.add(strandOf(cell)));
         Venue venue = branch.venueIfAny();

@@ -73,10 +73,13 @@ final class Spawner {
     private Ref create(Cell creator, int[] hosts, Supplier<Ref> address, Program program, Consumer<Ref> beforeStart) {
         requireNonNull(program.code, "body");
         Id owner = creator.branch.owner;
+        Origin origin = owner != null && node.stepping.savesCheckpoints()
+                ? node.stepping.station(owner).originOfNextChild(creator.ref)
+                : null;
         if (hosts.length == 1 && hosts[0] == node.index) {
             Ref ref = address.get();
             beforeStart.accept(ref);
-            start(register(ref, owner), program);
+            start(register(ref, owner, origin), program);
             return ref;
         }
         boolean isHost = false;
@@ -95,9 +98,9 @@ final class Spawner {
         synchronized (this) {
             ref = address.get();
             beforeStart.accept(ref);
-            local = isHost ? register(ref, owner) : null;
+            local = isHost ? register(ref, owner, origin) : null;
             node.census.countCreationsSent(hosts);
-            node.peers.tellOthers(hosts, new Create(ref, owner, code, program.hasResult));
+            node.peers.tellOthers(hosts, new Create(ref, owner, origin, code, program.hasResult));
         }
         if (node.stepping.savesCheckpoints() && !creator.branch.isUndoneByRollback()) {
             node.losses.insure(ref);
@@ -108,8 +111,11 @@ final class Spawner {
         return ref;
     }
 
-    Branch register(Ref ref, @Nullable Id owner) {
+    Branch register(Ref ref, @Nullable Id owner, @Nullable Origin origin) {
         Branch branch = new Branch(node, ref, owner);
+        if (owner != null && origin != null) {
+            node.stepping.station(owner).origins.add(branch, origin);
+        }
         node.directory.add(branch);
         if (owner != null && node.stepping.station(owner).isRollingBack()) {
             branch.stop();
@@ -118,10 +124,11 @@ final class Spawner {
     }
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Create(Ref ref, @Nullable Id owner, byte[] code, boolean hasResult) implements Notice {
+    private record Create(
+            Ref ref, @Nullable Id owner, @Nullable Origin origin, byte[] code, boolean hasResult) implements Notice {
         @Override
         public void applyOn(Node node) {
-            Branch branch = node.spawner.register(ref, owner);
+            Branch branch = node.spawner.register(ref, owner, origin);
             node.census.countCreationReceived(ref.id().creator());
             // Decoding runs the program's class initialisers, which the link's thread cannot wait for.
             node.scheduler

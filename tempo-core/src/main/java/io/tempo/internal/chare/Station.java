@@ -2,6 +2,7 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.checkpoint.MemberCodec;
@@ -12,33 +13,39 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** What one node keeps of a stepped array, whether or not it holds members. {@link Rounds} runs the errands here. */
 final class Station {
     private static final long DEPUTY_POLL_NANOS = 100_000;
 
-    final Gate gate;
-    final Echoes echoes = new Echoes();
-    final Outsiders outsiders = new Outsiders();
+    final Id id;
+    final ArrayBoundary boundary;
+    final Origins origins = new Origins();
     final Parcels parcels = new Parcels();
 
-    /** The end of the array, which is also that of each member. All that they sent has arrived by then. */
-    final Signal<Outcome> ending = new Signal<>();
+    /** Counts the one-off timers that the array's chares on this node have set, and that have not fired. */
+    final AtomicInteger timers = new AtomicInteger();
 
     private final Node node;
-    private final Id id;
 
     /** The members of the next stint, by index. */
     private final Map<Integer, SavedMember> waiting = new ConcurrentHashMap<>();
 
+    private volatile Signal<Outcome> ending = new Signal<>();
     private volatile @Nullable Brief brief;
     private volatile @Nullable Stint stint;
+    private volatile @Nullable ResentInputs resentInputs;
     private volatile boolean isRollingBack;
+    private volatile boolean hasReadClock;
 
     /** @param everySteps zero for no checkpoints by the count of steps */
     record Brief(Recipe<@Nullable Object, @Nullable Object> recipe, boolean hasResult, long everySteps) {
@@ -47,11 +54,21 @@ final class Station {
         }
     }
 
-    Station(Node node, Id id) {
+    /** @param unsaved the chares that the members have started and that still run */
+    record Saved(List<Part.Written> parts, List<Id> unsaved) {}
+
+    /** @param lost a chare that the rollback has stopped, and that the steps will not start again */
+    record RolledBack(List<Long> quiescences, @Nullable Id lost) {}
+
+    Station(Node node, Id id, LogBudget budget) {
         this.node = node;
         this.id = id;
-        this.gate = new Gate(
-                (step, isFromSteps) -> node.peers.tell(0, new Outsiders.Heard(id, node.index, step, isFromSteps)));
+        this.boundary = new ArrayBoundary(node, id, budget);
+    }
+
+    /** Returns the end of the array, which is also that of each member. All that they sent has arrived by then. */
+    Signal<Outcome> ending() {
+        return ending;
     }
 
     @Nullable
@@ -61,6 +78,57 @@ final class Station {
 
     boolean isRollingBack() {
         return isRollingBack;
+    }
+
+    boolean hasReadClock() {
+        return hasReadClock;
+    }
+
+    void noteClockRead() {
+        if (!hasReadClock) {
+            hasReadClock = true;
+        }
+    }
+
+    boolean isRetired() {
+        return boundary.mode() == ArrayBoundary.Mode.RETIRED;
+    }
+
+    @Nullable
+    ResentInputs resentInputs() {
+        return resentInputs;
+    }
+
+    void expectResent(ResentInputs inputs) {
+        resentInputs = inputs;
+    }
+
+    /** Returns null for a chare that is being stopped. */
+    @Nullable
+    Origin originOf(ChareRef chare) {
+        if (!chare.id().equals(id)) {
+            return origins.of(chare);
+        }
+        Stint running = stint;
+        return running == null ? null : running.originOf(chare.index());
+    }
+
+    /** Returns the origin of a chare's next creation, or null for a chare that is being stopped. */
+    @Nullable
+    Origin originOfNextChild(ChareRef chare) {
+        if (!chare.id().equals(id)) {
+            return origins.ofNextChild(chare);
+        }
+        noteSendOutwards();
+        Stint running = stint;
+        return running == null ? null : running.originOfNextChild(chare.index());
+    }
+
+    void noteSendOutwards() {
+        Stint running = stint;
+        if (running != null) {
+            running.noteSendOutwards();
+        }
     }
 
     void take(Brief given) {
@@ -81,64 +149,101 @@ final class Station {
     }
 
     MemberCodec codec() {
-        return new MemberCodec(node.job, node.classLoader, node.stepping.maxNestingDepth);
+        return node.stepping.memberCodec();
     }
 
     void shut(Porter porter) {
-        gate.shut();
+        boundary.log.close();
         porter.awaitDrain();
     }
 
-    /** Returns one part, or none if no member is here. */
-    List<Part.Written> save(String draft, Porter porter) throws IOException {
+    /** Returns the members here and all that they have started, in the order of their creation. */
+    List<Branch> branches() {
+        return node.directory.branches().stream()
+                .filter(branch -> id.equals(branch.owner))
+                .sorted(Comparator.comparingInt((Branch branch) -> branch.id.creator())
+                        .thenComparingLong(branch -> branch.id.counter()))
+                .toList();
+    }
+
+    private List<Id> runningChildren() {
+        Set<Id> running = new LinkedHashSet<>();
+        for (Branch branch : branches()) {
+            if (!branch.id.equals(id) && branch.failure() == null) {
+                branch.forEachLive(cell -> {
+                    if (!cell.hasEnded() && !cell.isStopped()) {
+                        running.add(branch.id);
+                    }
+                });
+            }
+        }
+        return List.copyOf(running);
+    }
+
+    /** Notes a checkpoint before it is written, since a rollback can go to it as soon as it is whole. */
+    void noteCheckpoint(long step, long oldestStep) {
+        boundary.checkpoint(step, oldestStep);
+        boundary.unsaved.checkpoint(step, oldestStep, runningChildren());
+    }
+
+    /** Writes one part, or none if no member is here. */
+    Saved save(String draft, Porter porter) throws IOException {
         Stint paused = stint;
         if (paused == null) {
-            return List.of();
+            return new Saved(List.of(), runningChildren());
         }
-        if (!Files.isDirectory(Path.of(draft))) {
-            throw new IOException("there is no " + draft + ". All nodes must share that folder");
-        }
-        return List.of(Part.write(
+        checkShared(draft);
+        Part.Written part = Part.write(
                 Path.of(draft),
                 membersHere(requireNonNull(paused.branch.collection)),
                 paused::capture,
                 codec(),
-                porter));
+                porter);
+        return new Saved(List.of(part), runningChildren());
     }
 
-    void load(String checkpoint, List<Part> parts, CollectionRef where, Porter porter) throws IOException {
+    private static void checkShared(String folder) throws IOException {
+        if (!Files.isDirectory(Path.of(folder))) {
+            throw new IOException("there is no " + folder + ". All nodes must share that folder");
+        }
+    }
+
+    /** Reads this node's members, and returns what they have unread from the main chare. */
+    List<ResentInputs.Unread> load(String checkpoint, List<Part> parts, CollectionRef where, Porter porter)
+            throws IOException {
         int[] members = membersHere(where);
-        if (members.length > 0 && !Files.isDirectory(Path.of(checkpoint))) {
-            throw new IOException("there is no " + checkpoint + ". All nodes must share that folder");
+        if (members.length > 0) {
+            checkShared(checkpoint);
         }
         waiting.clear();
         MemberCodec codec = codec();
         for (Part part : parts) {
             part.read(Path.of(checkpoint), members, codec, porter, waiting);
         }
+        List<ResentInputs.Unread> unread = new ArrayList<>();
+        waiting.forEach((member, saved) -> {
+            for (SavedMember.Letter letter : saved.mail()) {
+                if (letter.source() instanceof ChareRef source && source.id().kind() == Id.Kind.MAIN) {
+                    unread.add(new ResentInputs.Unread(
+                            member,
+                            letter.context(),
+                            letter.tag().name(),
+                            StepRouter.fingerprint(source, letter.tag(), letter.value())));
+                }
+            }
+        });
+        return unread;
     }
 
-    /** Waits until no other array's gate here holds letters: a member that moved would overtake its own. */
-    void awaitOtherGates(Porter porter) {
-        for (Station other : node.stepping.stations()) {
-            if (!other.id.equals(id) && other.gate.holdsLetters()) {
-                porter.await(other.gate.opening(), () -> "for " + other.id + " to be saved or moved");
-            }
-        }
+    private interface Departure {
+        OutputStream streamTo(int target, int member);
     }
 
     /** Throws if a member that would leave cannot be copied. */
     void rehearse(CollectionRef where) throws IOException {
         Stint paused = stint;
-        if (paused == null) {
-            return;
-        }
-        int[] members = membersHere(requireNonNull(paused.branch.collection));
-        MemberCodec codec = codec();
-        for (int slot = 0; slot < members.length; slot++) {
-            if (where.at(members[slot]).node() != node.index) {
-                codec.write(paused.capture(slot), OutputStream.nullOutputStream());
-            }
+        if (paused != null) {
+            writeLeaving(paused, where, (target, member) -> OutputStream.nullOutputStream());
         }
     }
 
@@ -148,17 +253,25 @@ final class Station {
         if (paused == null) {
             return;
         }
+        writeLeaving(paused, where, (target, member) -> Parcels.to(target, id, member, porter));
+        int[] members = membersHere(requireNonNull(paused.branch.collection));
+        for (int slot = 0; slot < members.length; slot++) {
+            if (where.placement().nodeOf(members[slot]) == node.index) {
+                waiting.put(members[slot], paused.capture(slot));
+            }
+        }
+        stopAndDrain(List.of(paused.branch), porter);
+    }
+
+    private void writeLeaving(Stint paused, CollectionRef where, Departure departure) throws IOException {
         int[] members = membersHere(requireNonNull(paused.branch.collection));
         MemberCodec codec = codec();
         for (int slot = 0; slot < members.length; slot++) {
-            int target = where.at(members[slot]).node();
-            if (target == node.index) {
-                waiting.put(members[slot], paused.capture(slot));
-            } else {
-                codec.write(paused.capture(slot), Parcels.to(target, id, members[slot], porter));
+            int target = where.placement().nodeOf(members[slot]);
+            if (target != node.index) {
+                codec.write(paused.capture(slot), departure.streamTo(target, members[slot]));
             }
         }
-        retire(List.of(paused.branch), porter);
     }
 
     /** Begins a stint, in a pause. */
@@ -170,34 +283,34 @@ final class Station {
                 waiting.put(member.getKey(), codec.read(member.getValue()));
             }
         }
-        if (isRollingBack) {
-            gate.rewindTo(step);
-            echoes.expect(gate.awaitedMarks());
-            isRollingBack = false;
-        }
+        isRollingBack = false;
         if (where.roster().rankOfNode(node.index) >= 0) {
-            stint = Stint.begin(node.spawner.register(where, id), requireNonNull(brief), step, waiting);
+            stint = Stint.begin(node.spawner.register(where, id, null), requireNonNull(brief), step, waiting);
         }
     }
 
     /** Stops the members and all that they have created, since those steps will be taken again. */
-    void rollBack(Porter porter) {
-        gate.shut();
+    void stopForRollback(Porter porter) {
+        boundary.log.close();
         // This comes first: whoever registers a branch looks at it afterwards.
         isRollingBack = true;
+        if (ending.hasFired()) {
+            ending = new Signal<>();
+        }
         waiting.clear();
         parcels.clear();
-        retire(
-                node.directory.branches().stream()
-                        .filter(branch -> id.equals(branch.owner))
-                        .sorted(Comparator.comparingInt((Branch branch) -> branch.id.creator())
-                                .thenComparingLong(branch -> branch.id.counter()))
-                        .toList(),
-                porter);
+        runningChildren().forEach(boundary.unsaved::noteActive);
+        stopAndDrain(branches(), porter);
+    }
+
+    /** Puts the logs where they were at a checkpoint. A job's first start is a rollback with nothing to undo. */
+    RolledBack rollBackTo(long step) {
+        return new RolledBack(
+                boundary.rollBackTo(step), boundary.unsaved.rollBackTo(step).orElse(null));
     }
 
     /** Returns once nothing that these branches sent or could still send is under way. */
-    private void retire(List<Branch> branches, Porter porter) {
+    private void stopAndDrain(List<Branch> branches, Porter porter) {
         stint = null;
         branches.forEach(Branch::stop);
         for (Branch branch : branches) {
@@ -226,13 +339,21 @@ final class Station {
         return outcome;
     }
 
-    void end(CollectionRef where, Outcome outcome) {
+    void end(Outcome outcome) {
         stint = null;
-        brief = null;
         waiting.clear();
         parcels.clear();
         isRollingBack = false;
-        gate.openForGood(where);
+        if (!isRetired() && boundary.mode() != ArrayBoundary.Mode.ISOLATED) {
+            boundary.setMode(ArrayBoundary.Mode.ENDED);
+        }
         ending.fire(outcome);
+    }
+
+    /** Lets go of all that only a rollback needs. */
+    void retire(CollectionRef where) {
+        brief = null;
+        resentInputs = null;
+        boundary.retire(where);
     }
 }

@@ -9,11 +9,11 @@ import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.address.Ref;
+import io.tempo.internal.checkpoint.MemberCodec;
 import io.tempo.internal.settings.Settings;
 import io.tempo.internal.settings.StepSettings;
 import io.tempo.spi.Wait;
-import java.util.Comparator;
-import java.util.List;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,35 +23,49 @@ import org.jspecify.annotations.Nullable;
 
 /** The job's stepped arrays, as one node knows them. */
 final class Stepping {
-    final int maxNestingDepth;
+    final LogBudget logBudget;
+    final ReplyLog replyLog;
+    final ChildAddresses children = new ChildAddresses();
 
     private final Node node;
     private final StepSettings settings;
+    private final int maxNestingDepth;
 
     /** An ended array's station stays, to say how it ended. */
     private final Map<Id, Station> stations = new ConcurrentHashMap<>();
 
     // On node 0.
-    private final Map<Id, Conductor> conductors = new ConcurrentHashMap<>();
+    private final StepCoordinator coordinator;
     private final AtomicLong made = new AtomicLong();
 
     Stepping(Node node, Settings settings) {
         this.node = node;
         this.settings = settings.steps();
         this.maxNestingDepth = settings.maxNestingDepth();
+        this.logBudget = new LogBudget(node.index, settings.maxUnreadBytes());
+        this.replyLog = new ReplyLog(logBudget);
+        this.coordinator = new StepCoordinator(node, settings.steps());
     }
 
     Station station(Id id) {
         Station known = stations.get(id);
-        return known != null ? known : stations.computeIfAbsent(id, unused -> new Station(node, id));
+        return known != null ? known : stations.computeIfAbsent(id, unused -> new Station(node, id, logBudget));
     }
 
-    /** Returns them in the order that their arrays were made. */
-    List<Station> stations() {
-        return stations.keySet().stream()
-                .sorted(Comparator.comparingLong(id -> -id.counter()))
-                .map(this::station)
-                .toList();
+    Collection<Station> stations() {
+        return stations.values();
+    }
+
+    StepCoordinator coordinator() {
+        return coordinator;
+    }
+
+    MemberCodec memberCodec() {
+        return new MemberCodec(node.job, node.classLoader, maxNestingDepth);
+    }
+
+    Id idOf(long number, String name) {
+        return new Id(node.job, 0, -number, Id.Kind.ARRAY, name);
     }
 
     /** Blocks the main chare until the members are ready. {@code beforeStart} sees the address before any runs. */
@@ -62,19 +76,16 @@ final class Stepping {
                     + steps.getClass().getName() + ".");
         }
         Placement placement = node.spawner.placementOf(spec);
-        CollectionRef ref =
-                CollectionRef.of(new Id(node.job, 0, -made.incrementAndGet(), Id.Kind.ARRAY, spec.name()), placement);
-        Conductor conductor = new Conductor(
-                node,
-                settings,
-                ref,
-                new Station.Brief(
-                        (Recipe<@Nullable Object, @Nullable Object>) recipe, hasResult, settings.everySteps()));
+        Station.Brief brief = new Station.Brief(
+                (Recipe<@Nullable Object, @Nullable Object>) recipe, hasResult, settings.everySteps());
+        byte[] encodedBrief = node.count == 1 ? new byte[0] : node.codec.encode(brief);
+        CollectionRef ref = CollectionRef.of(idOf(made.incrementAndGet(), spec.name()), placement);
+        SteppedArray array = new SteppedArray(ref, brief, encodedBrief, settings);
         beforeStart.accept(ref);
-        conductors.put(ref.id(), conductor);
-        conductor.start();
+        station(ref.id()).take(brief);
+        coordinator.start(array);
         Optional<TempoException> problem =
-                main.await(conductor.readiness, Wait.in("array", () -> "for the start of " + ref));
+                main.await(array.readiness, Wait.in("array", () -> "for the start of " + ref));
         if (problem.isPresent()) {
             problem.get().fillInStackTrace();
             throw problem.get();
@@ -83,46 +94,82 @@ final class Stepping {
         return ref;
     }
 
-    /** Tells every node, this one last, that an array has ended. */
-    void end(CollectionRef where, Outcome outcome) {
-        conductors.remove(where.id());
-        End end = new End(where, outcome);
-        node.peers.tellOthers(node.peers.allNodes(), end);
-        end.applyOn(node);
+    long firstStep(Id array) {
+        return coordinator.guardOf(array).firstStep(station(array));
     }
 
-    private record End(CollectionRef where, Outcome outcome) implements Notice {
+    /** Blocks the main chare until the job is quiet, and no rollback has steps left to repeat. */
+    void awaitQuiescence(Cell main) {
+        boolean isNoted = false;
+        while (!isNoted) {
+            int nodes = node.peers.allNodes().length;
+            node.sentry.awaitQuiescence(main);
+            isNoted = !savesCheckpoints()
+                    || made.get() == 0
+                    || main.await(
+                            coordinator.noteQuiescence(nodes),
+                            Wait.in("awaitQuiescence", () -> "for the job to fall quiet"));
+        }
+    }
+
+    /** Tells every node, this one last, that an array has ended. */
+    void end(Id array, Outcome outcome) {
+        tellAll(new End(array, outcome));
+    }
+
+    /** Tells every node that no rollback will start an array again. */
+    void retire(CollectionRef where) {
+        tellAll(new Retire(where));
+    }
+
+    private void tellAll(Notice notice) {
+        node.peers.tellOthers(node.peers.allNodes(), notice);
+        notice.applyOn(node);
+    }
+
+    private record End(Id array, Outcome outcome) implements Notice {
         @Override
         public void applyOn(Node node) {
-            node.stepping.station(where.id()).end(where, outcome);
+            node.stepping.station(array).end(outcome);
+        }
+    }
+
+    private record Retire(CollectionRef where) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            node.stepping.station(where.id()).retire(where);
         }
     }
 
     void stop(Id id) {
-        node.peers.tell(0, new Stop(id));
-    }
-
-    private record Stop(Id id) implements Notice {
-        @Override
-        public void applyOn(Node node) {
-            Optional.ofNullable(node.stepping.conductors.get(id)).ifPresent(Conductor::stop);
-        }
+        node.peers.tell(0, new ArrayEvent.StopWanted(id));
     }
 
     boolean savesCheckpoints() {
         return settings.directory() != null;
     }
 
+    StepSettings.OnChangedSend onChangedSend() {
+        return settings.onChangedSend();
+    }
+
+    void noteClockRead(Cell reader) {
+        Id owner = reader.branch.owner;
+        if (owner != null && savesCheckpoints()) {
+            station(owner).noteClockRead();
+        }
+    }
+
     /** Tells node 0 whether an array runs that can go on without a worker, or all have ended and the job is closing. */
     boolean canRecover() {
-        return savesCheckpoints() && (!conductors.isEmpty() || (made.get() > 0 && node.shutdown.hasBegun()));
+        return savesCheckpoints() && (coordinator.hasRunningArrays() || (made.get() > 0 && node.shutdown.hasBegun()));
     }
 
     void onLoss() {
-        conductors.values().forEach(Conductor::alert);
+        coordinator.alert();
     }
 
     void release() {
-        conductors.values().forEach(Conductor::release);
+        coordinator.close();
     }
 }

@@ -31,7 +31,7 @@ final class Stint {
     private final @Nullable Object[] states;
     private final long[] loads;
     private final long[] steps;
-    private final long[] sendsInStep;
+    private final long[] creationsInStep;
     private final Map<Integer, Integer> wishes = new ConcurrentHashMap<>();
 
     /** The pause that the members are in, or will come to next. */
@@ -39,16 +39,20 @@ final class Stint {
 
     private volatile long pauseAtNanos;
 
+    /** Whether a send to a chare outside the array brings on the next pause. */
+    private volatile boolean pausesAfterSend;
+
     /**
      * How the members stood when they paused.
      *
+     * @param isLast whether they have taken their last step, and have only the finish function left
      * @param loads each slot's computing time since the last pause
      * @param wishes the node to which a member wants to move, by its index
      */
     @SuppressWarnings("ArrayRecordComponent")
-    record Report(long step, long[] loads, Map<Integer, Integer> wishes) {
+    record Report(long step, boolean isLast, long[] loads, Map<Integer, Integer> wishes) {
         /** The members have ended, and will not pause. */
-        static final Report OVER = new Report(-1, new long[0], Map.of());
+        static final Report OVER = new Report(-1, false, new long[0], Map.of());
 
         boolean isOver() {
             return step < 0;
@@ -69,8 +73,9 @@ final class Stint {
         states = new @Nullable Object[branch.slots()];
         loads = new long[branch.slots()];
         steps = new long[branch.slots()];
-        sendsInStep = new long[branch.slots()];
+        creationsInStep = new long[branch.slots()];
         pause = new Pause(branch.slots());
+        Arrays.fill(steps, firstStep);
     }
 
     /** Starts the members in a pause. One that is not in {@code saved} makes its state first. */
@@ -87,7 +92,7 @@ final class Stint {
             int own = slot;
             boolean isNew = member == null;
             cell.start(
-                    self -> stint.live((MemberView) self, own, isNew, opening),
+                    self -> stint.run((MemberView) self, own, isNew, opening),
                     new MemberView(cell, cell.ref.index(), first));
         }
         branch.ending.subscribe(outcome -> stint.pause.reached.fire(Report.OVER));
@@ -122,7 +127,8 @@ final class Stint {
     }
 
     /** Ends the pause. The next begins at the first boundary at which one is due, or after the delay. */
-    Signal<Report> proceed(long delayNanos) {
+    Signal<Report> proceed(long delayNanos, boolean pausesAfterSendOutwards) {
+        pausesAfterSend = pausesAfterSendOutwards;
         Pause last = pause;
         Pause next = new Pause(branch.slots());
         pauseAtNanos = node.deadlineAfter(Duration.ofNanos(delayNanos));
@@ -134,14 +140,43 @@ final class Stint {
         return next.reached;
     }
 
+    /** Has the members pause at the end of their current step, and returns about which step that is. */
+    long pauseSoon() {
+        pauseAtNanos = 0;
+        return steps[0];
+    }
+
+    void noteSendOutwards() {
+        if (pausesAfterSend) {
+            pauseAtNanos = 0;
+        }
+    }
+
     /** Only the member itself may call it. */
-    Echoes.Mark nextMark(int index, byte[] value) {
-        int slot = requireNonNull(branch.collection).roster().slotOf(index);
-        return new Echoes.Mark(index, steps[slot], sendsInStep[slot]++, Arrays.hashCode(value));
+    Origin originOf(int index) {
+        return new Origin(index, steps[slotOf(index)]);
+    }
+
+    /** Only the member itself may call it. */
+    Origin originOfNextChild(int index) {
+        return originOf(index).child(++creationsInStep[slotOf(index)]);
+    }
+
+    private int slotOf(int index) {
+        return requireNonNull(branch.collection).roster().slotOf(index);
     }
 
     void wishToMove(int index, int target) {
         wishes.put(index, target);
+    }
+
+    private void run(MemberView self, int slot, boolean isNew, Pause opening) throws Exception {
+        try {
+            live(self, slot, isNew, opening);
+        } finally {
+            // If the state has filled the heap, reporting that needs the room.
+            states[slot] = null;
+        }
     }
 
     @SuppressWarnings("NullAway") // The recipe's own types say whether a state may be null.
@@ -165,13 +200,14 @@ final class Stint {
             boolean isDone = step == recipe.count() || recipe.isDone().holds(states[slot]);
             int news = self.endStep(
                     "the end of a step", (isDone ? 0 : IS_NOT_DONE) | (wantsPause(step) ? WANTS_PAUSE : 0));
-            if ((news & WANTS_PAUSE) != 0) {
+            boolean isLast = (news & IS_NOT_DONE) == 0;
+            if ((news & WANTS_PAUSE) != 0 || (isLast && node.stepping.savesCheckpoints())) {
                 loads[slot] = stopwatch.lap();
-                pauseAt(step, self.cell);
+                pauseAt(step, isLast, self.cell);
             }
             steps[slot] = step;
-            sendsInStep[slot] = 0;
-            if ((news & IS_NOT_DONE) == 0) {
+            creationsInStep[slot] = 0;
+            if (isLast) {
                 break;
             }
             states[slot] = recipe.step().run(self, states[slot], step);
@@ -188,12 +224,12 @@ final class Stint {
                 || (step > firstStep && (brief.isCheckpointDue(step) || node.scheduler.nowNanos() >= pauseAtNanos));
     }
 
-    private void pauseAt(long step, Cell cell) {
+    private void pauseAt(long step, boolean isLast, Cell cell) {
         Pause current = pause;
         if (current.missing.decrementAndGet() == 0) {
             Map<Integer, Integer> wished = new TreeMap<>(wishes);
             wishes.clear();
-            current.reached.fire(new Report(step, loads.clone(), wished));
+            current.reached.fire(new Report(step, isLast, loads.clone(), wished));
         }
         awaitEnd(current, cell);
     }

@@ -2,6 +2,7 @@ package io.tempo.internal.checkpoint;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 
 /** The waits for the disk. In a simulation they take virtual time, and a node can die in each. */
 public interface Disk {
@@ -10,4 +11,10 @@ public interface Disk {
 
     /** Returns once what was written to a file or a folder would survive a loss of power. */
     void sync(FileChannel channel) throws IOException;
+
+    default void sync(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path)) {
+            sync(channel);
+        }
+    }
 }

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 
@@ -98,6 +99,23 @@ public record Part(String file, int members, int first, int last, long bytes, lo
         if (indices.length == 0 || indices[0] > last || indices[indices.length - 1] < first) {
             return;
         }
+        scan(
+                folder,
+                member -> Arrays.binarySearch(indices, member) >= 0,
+                disk,
+                (member, record) -> into.put(member, codec.read(record)));
+    }
+
+    /** Throws {@link DamageException} unless the whole part is as it was written. */
+    public void verify(Path folder, Disk disk) throws IOException {
+        scan(folder, member -> true, disk, (member, record) -> {});
+    }
+
+    private interface RecordReader {
+        void read(int member, InputStream record) throws IOException;
+    }
+
+    private void scan(Path folder, IntPredicate isWanted, Disk disk, RecordReader reader) throws IOException {
         try (FileChannel channel = FileChannel.open(folder.resolve(file))) {
             if (channel.size() != bytes) {
                 throw new DamageException(file + " has " + channel.size() + " bytes, and should have " + bytes);
@@ -110,10 +128,10 @@ public record Part(String file, int members, int first, int last, long bytes, lo
                 int member = index.getInt();
                 long end = index.getLong();
                 int expected = index.getInt();
-                if (Arrays.binarySearch(indices, member) >= 0) {
+                if (isWanted.test(member)) {
                     // No byte is decoded before it is known to be right.
                     check(new Stretch(channel, start, end), buffer, expected, "member " + member);
-                    into.put(member, codec.read(new Stretch(channel, start, end)));
+                    reader.read(member, new Stretch(channel, start, end));
                     disk.moved(end - start);
                 }
                 start = end;

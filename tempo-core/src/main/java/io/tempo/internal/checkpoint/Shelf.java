@@ -2,7 +2,6 @@ package io.tempo.internal.checkpoint;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -44,6 +43,10 @@ public final class Shelf implements Closeable {
                 .toList();
     }
 
+    public static Path checkpointAt(Path folder, long step) {
+        return folder.resolve(String.format(Locale.ROOT, "checkpoint-%09d", step));
+    }
+
     private static long stepOf(Path checkpoint) {
         return Long.parseLong(
                 CHECKPOINT.matcher(checkpoint.getFileName().toString()).replaceFirst("$1"));
@@ -78,15 +81,15 @@ public final class Shelf implements Closeable {
             }
         }
         Files.write(draft.resolve(Manifest.FILE), manifest.toBytes());
-        sync(draft.resolve(Manifest.FILE));
-        sync(draft);
-        Path checkpoint = folder.resolve(String.format(Locale.ROOT, "checkpoint-%09d", manifest.step()));
+        disk.sync(draft.resolve(Manifest.FILE));
+        disk.sync(draft);
+        Path checkpoint = checkpointAt(folder, manifest.step());
         // The job would have resumed from one of this name, had that been whole.
         if (Files.exists(checkpoint)) {
             discard(checkpoint);
         }
         Files.move(draft, checkpoint, StandardCopyOption.ATOMIC_MOVE);
-        sync(folder);
+        disk.sync(folder);
         return checkpoint;
     }
 
@@ -110,12 +113,6 @@ public final class Shelf implements Closeable {
             Files.delete(checkpoint);
         } catch (DirectoryNotEmptyException e) {
             Files.move(checkpoint, Files.createTempDirectory(folder, "left-in-").resolve(checkpoint.getFileName()));
-        }
-    }
-
-    private void sync(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path)) {
-            disk.sync(channel);
         }
     }
 

@@ -35,6 +35,7 @@ public final class SettingsCheck {
             entry("tempo.collectives.segment-size", Rule.autoOrSizeUpTo(1024)),
             entry("tempo.limits.unread-bytes", Rule.autoOrSizeUpTo(1 << 24)),
             entry("tempo.checkpoint.every-steps", Rule.wholeNumber(0, Long.MAX_VALUE)),
+            entry("tempo.checkpoint.on-changed-send", Rule.oneOf(List.of("auto", "fail", "warn"))),
             entry("tempo.balance.threshold", Rule.numberBetween(0, 1)),
             entry("tempo.trace.max-events", Rule.wholeNumber(1, 30_000_000)),
             entry("tempo.simulation.cores", Rule.wholeNumber(1, 1 << 16)),

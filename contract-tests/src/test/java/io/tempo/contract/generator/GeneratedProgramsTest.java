@@ -1,0 +1,148 @@
+package io.tempo.contract.generator;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigUtil;
+import io.tempo.ChareFailedException;
+import io.tempo.Tempo;
+import io.tempo.TempoException;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.FutureTask;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Runs seeded programs that mix Tempo's features while nodes die, and compares each result with that of the same program
+ * on one node with no checkpoints. The property {@code program} replays one seed.
+ */
+@org.junit.jupiter.api.Tag("contract")
+@EnabledIfSystemProperty(named = "setups", matches = ".*SIMULATED.*")
+class GeneratedProgramsTest {
+    private static final int SEEDS = Integer.getInteger("seeds", 200);
+
+    /** Fewer seeds than this may miss a case by chance. */
+    private static final int SEEDS_FOR_ALL_CASES = 100;
+
+    @TempDir
+    private Path folders;
+
+    private final Map<String, Integer> cases = new TreeMap<>();
+
+    @Test
+    void everyDisturbedRunGivesTheUndisturbedResult() throws Exception {
+        Long only = Long.getLong("program");
+        FutureTask<Boolean> runs = new FutureTask<>(() -> (only == null ? LongStream.range(0, SEEDS) : LongStream.of(only)).forEach(this::checkQuietly), true);
+        // Virtual threads on one carrier hand the turn on with no call to the kernel.
+        Thread.ofVirtual().name("main").start(runs);
+        runs.get();
+        System.out.println("Generated programs: " + cases);
+        if (only == null && SEEDS >= SEEDS_FOR_ALL_CASES) {
+            assertThat(cases).containsKeys("went back to a checkpoint", "resumed from a checkpoint", "saved a cut");
+        }
+    }
+
+    private void checkQuietly(long seed) {
+        PrintStream original = System.err;
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(printed, true, UTF_8));
+        Program program = new Program(seed);
+        try {
+            check(seed, program);
+            assertThat(printed.toString(UTF_8).lines()).noneMatch(line -> line.startsWith("warning") && !line.contains(" is lost: ") && !line.contains("was left out"));
+        } catch (RuntimeException | AssertionError e) {
+            throw new AssertionError("Replay with -Dprogram=" + seed + ": " + program + "\n" + printed.toString(UTF_8) + e, e);
+        } finally {
+            System.setErr(original);
+        }
+        String lines = printed.toString(UTF_8);
+        count("passed", true);
+        count("went back to a checkpoint", Pattern.compile("resuming from step [1-9]\\d* on").matcher(lines).find());
+        count("resumed from a checkpoint", Pattern.compile("resuming from step \\d+\\R").matcher(lines).find());
+        count("saved a cut", lines.contains(" and step "));
+        count("left a checkpoint out", lines.contains("was left out"));
+    }
+
+    private void count(String kind, boolean isSo) {
+        if (isSo) {
+            cases.merge(kind, 1, Integer::sum);
+        }
+    }
+
+    private void check(long seed, Program program) {
+        SplittableRandom random = new SplittableRandom(~seed);
+        Result expected = run(program, "nodes = 1");
+        assertThat(expected.values()).doesNotContain(-1L);
+
+        String settings = """
+            checkpoint { %s }
+            balance { period = %s, threshold = 0 }
+            simulation { seed = %d, jitter = %dus, frame-loss = %s, detection = %dus, cores = %d }
+            """.formatted(
+                random.nextBoolean() ? "every-steps = " + random.nextInt(1, 6) : "period = " + random.nextInt(1, 12) + "ms",
+                random.nextInt(4) == 0 ? "1us" : "0",
+                seed,
+                random.nextInt(1, 60),
+                random.nextInt(4) == 0 ? "0.001" : "0",
+                random.nextInt(1000, 5000),
+                random.nextInt(1, 3));
+        Result saving = run(program, settings + on(4, seed + " saving"));
+        assertSame(saving, expected);
+
+        // The same seed gives the same schedule up to the first death, so an array still runs then.
+        long deathNanos = random.nextLong(saving.finishedAtNanos() * 9 / 10);
+        String disturbed = settings + on(4, seed + " disturbed");
+        if (program.isResumable) {
+            String faults = dies(0, deathNanos) + (random.nextBoolean() ? dies(2, random.nextLong(deathNanos + 1)) : "");
+            runUnless("killed node 0", program, disturbed + faults, expected);
+            String resumed = settings + on(random.nextInt(1, 5), seed + " disturbed");
+            assertSame(run(program, resumed), expected);
+            assertSame(run(program, resumed), expected);
+        } else {
+            if (random.nextBoolean()) {
+   assertSame(run(program, disturbed + dies(2, deathNanos)), expected);
+ } else {
+   // The second death may come when the arrays have ended, and then it ends the job.
+   String faults = dies(2, deathNanos) + dies(3, deathNanos + random.nextLong(8_000_000));
+   runUnless("node 3 is lost: the simulation killed it", program, disturbed + faults, expected);
+ }
+        }
+    }
+
+    /** The run must give the expected result, unless it fails with that message. */
+ private void runUnless(String failure, Program program, String settings, Result expected) {
+   try { assertSame(run(program, settings), expected); } catch (TempoException e) {
+      if (e instanceof ChareFailedException || !e.getMessage().contains(failure)) { throw e; }
+      count(failure, true);
+   }
+ }
+
+ private static void assertSame(Result actual, Result expected) {
+        assertThat(actual.values()).isEqualTo(expected.values());
+        assertThat(actual.reports()).isEqualTo(expected.reportsFrom(actual.firstSteps()));
+    }
+
+    private String on(int nodes, String folder) {
+        return "nodes = " + nodes + ", checkpoint.directory = " + ConfigUtil.quoteString(folders.resolve(folder).toString()) + "\n";
+    }
+
+    private static String dies(int node, long atNanos) {
+        return "simulation.faults += { kind = dead-node, node = " + node + ", at = " + atNanos + "ns }\n";
+    }
+
+    private static Result run(Program program, String settings) {
+        System.err.println(settings);
+        try (Tempo tempo = Tempo.start(ConfigFactory.parseString("tempo { transport = simulated, simulation.report = false\n" + settings + "}"))) {
+            return program.run(tempo);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package io.tempo.internal.chare;
+
+import io.tempo.internal.address.CollectionRef;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts stepped arrays on the living nodes, as their checkpoints have them or new: at their start, and after a loss. */
+final class ArrayStarter {
+    private final Node node;
+    private final Rounds rounds;
+    private final ArrayGroups groups;
+    private final @Nullable CheckpointCoordinator checkpoints;
+    private final QuiescenceReplay quiescence;
+
+    ArrayStarter(
+            Rounds rounds,
+            ArrayGroups groups,
+            @Nullable CheckpointCoordinator checkpoints,
+            QuiescenceReplay quiescence) {
+        this.node = rounds.porter.node;
+        this.rounds = rounds;
+        this.groups = groups;
+        this.checkpoints = checkpoints;
+        this.quiescence = quiescence;
+    }
+
+    /** Stops the arrays and undoes what they have left under way. All must stop before any starts again. */
+    void stopForRollback(List<SteppedArray> arrays) throws IOException {
+        for (SteppedArray array : arrays) {
+            rounds.order(array.id(), Station::stopForRollback);
+        }
+        rounds.order(
+                arrays.getFirst().id(),
+                (any, porter) ->
+                        porter.node.stepping.stations().forEach(station -> station.boundary.log.dropUnlogged()));
+        for (SteppedArray array : arrays) {
+            node.failures.forgive(array.id());
+            groups.groupOf(array).isVerified = false;
+        }
+    }
+
+    /** Loads an array's members, and throws if going on from there could give a wrong result. */
+    void load(SteppedArray array) throws IOException {
+        place(array);
+        array.step = 0;
+        array.isAtLastStep = false;
+        array.isCheckpointDue = false;
+        array.hasLateMessages = false;
+        array.lateMessages.clear();
+        array.move = null;
+        if (checkpoints == null) {
+            return;
+        }
+        List<EncodedMessage> recorded = checkpoints.load(array);
+        long step = array.step;
+        List<ResentInputs.Unread> unread = array.checkpoints().takeUnreadFromMain();
+        if (array.readiness.hasFired()) {
+            checkRollback(array);
+        } else {
+            array.guard.beganAt(step, unread);
+        }
+        for (Station.RolledBack onNode : rounds.ask(array.id(), (station, porter) -> station.rollBackTo(step))) {
+            if (onNode.lost() != null) {
+                throw array.guard.refusalFor(step, onNode.lost());
+            }
+            quiescence.expect(onNode.quiescences());
+        }
+        ArrayBoundary boundary = node.stepping.station(array.id()).boundary;
+        recorded.forEach(message -> boundary.post(new InputLog.Input(message, InputLog.Source.SAME_ARRAY, false)));
+    }
+
+    private void checkRollback(SteppedArray array) {
+        SteppedArray cutShort = groups.groupOf(array).cutShort;
+        if (cutShort != null) {
+            throw array.guard.refusal(
+                    array.step,
+                    "it has exchanged messages with " + cutShort
+                            + ", which was stopped or has failed since, and cannot go back with it.");
+        }
+        if (array.step < array.checkpoints().oldestStep()) {
+            throw array.guard.refusal(
+                    array.step,
+                    "the messages from before step " + array.checkpoints().oldestStep() + " are no longer kept.");
+        }
+        array.guard.check(array.step, rounds.living());
+    }
+
+    private void place(SteppedArray array) throws IOException {
+        byte[] encoded = array.encodedBrief;
+        List<Integer> coresOfLiving = rounds.ask(array.id(), (station, porter) -> station.take(encoded));
+        int[] living = rounds.living();
+        int[] cores = new int[node.count];
+        IntStream.range(0, living.length).forEach(at -> cores[living[at]] = coresOfLiving.get(at));
+        array.mover.setCores(cores);
+        array.where = living.length == node.count
+                ? array.asMade
+                : CollectionRef.of(array.id(), array.asMade.placement().avoidingAllBut(living));
+    }
+
+    /** Starts the loaded members in a pause. */
+    void start(SteppedArray array, boolean isAfterLoss) throws IOException {
+        array.settle(rounds, node.scheduler.nowNanos());
+        array.open(rounds);
+        array.savedAtNanos = node.scheduler.nowNanos();
+        array.state = SteppedArray.State.PAUSED;
+        if (isAfterLoss || array.step > 0) {
+            System.err.println("resuming from step " + array.step
+                    + (isAfterLoss ? " on " + rounds.living().length + " of " + node.count + " nodes" : ""));
+        }
+        array.readiness.fire(Optional.empty());
+    }
+}

@@ -1,0 +1,194 @@
+package io.tempo.internal.chare;
+
+import io.tempo.CheckpointException;
+import io.tempo.PeerFailedException;
+import io.tempo.TempoException;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.checkpoint.DamageException;
+import io.tempo.internal.checkpoint.Manifest;
+import io.tempo.internal.checkpoint.Part;
+import io.tempo.internal.checkpoint.Shelf;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** Writes and loads the checkpoints of one stepped array, from node 0. */
+final class CheckpointHistory {
+    private final Rounds rounds;
+    private final SteppedArray array;
+    private final Shelf shelf;
+    private final Manifest.Subject subject;
+
+    /** The step of the checkpoint that the array last saved or loaded, or 0. */
+    private long latestStep;
+
+    /** The earliest step to which the array may still have to go back. */
+    private long oldestStep;
+
+    /** The step of the newest checkpoint that is written. It is ahead of the latest until a cut includes it. */
+    private long writtenStep;
+
+    private List<ResentInputs.Unread> unreadFromMain = List.of();
+
+    CheckpointHistory(Rounds rounds, SteppedArray array, Shelf shelf) {
+        Recipe<?, ?> recipe = array.brief.recipe();
+        this.rounds = rounds;
+        this.array = array;
+        this.shelf = shelf;
+        this.subject = new Manifest.Subject(recipe.program(), array.id().name(), recipe.inputs(), array.asMade.size());
+    }
+
+    long latestStep() {
+        return latestStep;
+    }
+
+    long oldestStep() {
+        return oldestStep;
+    }
+
+    long writtenStep() {
+        return writtenStep;
+    }
+
+    /** Hands over what the loaded members have unread from the main chare. */
+    List<ResentInputs.Unread> takeUnreadFromMain() {
+        List<ResentInputs.Unread> unread = unreadFromMain;
+        unreadFromMain = List.of();
+        return unread;
+    }
+
+    /** Has the nodes load the newest whole checkpoint, if any was ever saved. */
+    void loadNewest() throws IOException {
+        List<Path> checkpoints = shelf.newestFirst();
+        for (Path checkpoint : checkpoints) {
+            try {
+                load(checkpoint);
+                return;
+            } catch (DamageException e) {
+                warnOfDamage(checkpoint, e);
+            }
+        }
+        if (!checkpoints.isEmpty()) {
+            throw allDamaged(shelf.folder);
+        }
+        load(0);
+    }
+
+    /** Has the nodes load the checkpoint that a cut names. */
+    void load(long step) {
+        latestStep = 0;
+        writtenStep = 0;
+        Path checkpoint = Shelf.checkpointAt(shelf.folder, step);
+        try {
+            if (step > 0) {
+                load(checkpoint);
+            }
+        } catch (DamageException e) {
+            throw refusal(checkpoint, "it is damaged: " + e.getMessage());
+        }
+    }
+
+    private void load(Path checkpoint) throws DamageException {
+        try {
+            Manifest manifest = Manifest.read(checkpoint);
+            Optional<String> misfit =
+                    manifest.misfit(subject, array.brief.recipe().count(), rounds.porter.node.classLoader);
+            if (misfit.isPresent()) {
+                throw new TempoException(misfit.get());
+            }
+            String path = checkpoint.toString();
+            List<Part> parts = manifest.parts();
+            CollectionRef where = array.where;
+            unreadFromMain =
+                    rounds.ask(array.id(), (station, porter) -> station.load(path, parts, where, porter)).stream()
+                            .flatMap(List::stream)
+                            .toList();
+            latestStep = manifest.step();
+            writtenStep = latestStep;
+        } catch (DamageException | PeerFailedException passedOn) {
+            throw passedOn;
+        } catch (IOException | TempoException e) {
+            throw refusal(checkpoint, Rounds.inWords(e));
+        }
+    }
+
+    static void warnOfDamage(Path checkpoint, DamageException damage) {
+        System.err.println("warning: the checkpoint " + checkpoint + " is damaged: " + damage.getMessage());
+    }
+
+    static CheckpointException allDamaged(Path folder) {
+        return refusal(folder, "every checkpoint there is damaged");
+    }
+
+    static CheckpointException refusal(Path source, String reason) {
+        return new CheckpointException("Cannot resume from " + source + ": " + reason
+                + ". Nothing was changed. To start over, set another tempo.checkpoint.directory, or empty this one.");
+    }
+
+    /** Writes a checkpoint at the array's step. The members are paused, and the input logs are closed. */
+    void write() {
+        long step = array.step;
+        long oldest = oldestStep;
+        try {
+            Path draft = shelf.newDraft();
+            String path = draft.toString();
+            List<Station.Saved> byNode = rounds.ask(array.id(), (station, porter) -> {
+                station.noteCheckpoint(step, oldest);
+                return station.save(path, porter);
+            });
+            for (int at = 0; at < byNode.size(); at++) {
+                if (!byNode.get(at).unsaved().isEmpty()) {
+                    array.guard.noteUnsaved(
+                            step, rounds.living()[at], byNode.get(at).unsaved().getFirst());
+                }
+            }
+            shelf.commit(
+                    draft,
+                    Manifest.of(
+                            subject,
+                            step,
+                            byNode.stream()
+                                    .flatMap(saved -> saved.parts().stream())
+                                    .toList()));
+            writtenStep = step;
+            array.lateMessages.clear();
+        } catch (IOException e) {
+            tidy(shelf::discardDrafts);
+            throw new CheckpointException(
+                    "The checkpoint at step " + step + " cannot be saved in " + shelf.folder + ": " + Rounds.inWords(e)
+                            + "." + (latestStep == 0 ? "" : " The one at step " + latestStep + " is intact."));
+        }
+    }
+
+    /** Makes the written checkpoint the latest, and deletes all but that and the one before. */
+    void confirm() {
+        if (writtenStep > latestStep) {
+            Path before = latestStep == 0 ? null : Shelf.checkpointAt(shelf.folder, latestStep);
+            tidy(() -> shelf.keepOnly(Shelf.checkpointAt(shelf.folder, writtenStep), before));
+            oldestStep = latestStep;
+            latestStep = writtenStep;
+            array.guard.forgetBefore(oldestStep);
+        }
+    }
+
+    /** Has the nodes forget what only the deleted checkpoints needed. The input logs are still closed. */
+    void trimLogs() throws IOException {
+        long step = latestStep;
+        long oldest = oldestStep;
+        rounds.order(array.id(), (station, porter) -> station.noteCheckpoint(step, oldest));
+    }
+
+    private interface Cleanup {
+        void run() throws IOException;
+    }
+
+    /** Files that stay behind only take room, and are no reason to stop the job. */
+    private void tidy(Cleanup cleanup) {
+        try {
+            cleanup.run();
+        } catch (IOException e) {
+            System.err.println("warning: old files in " + shelf.folder + " cannot be deleted: " + Rounds.inWords(e));
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.tempo.internal.chare;
+
+import io.tempo.Tag;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a chare's message to its receiver. If a method throws, it has sent nothing. */
+interface Router {
+    /** @param isGivenUp whether the sender will not touch the value again, so that it needs no local copy */
+    void send(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value, boolean isGivenUp);
+
+    void sendAll(Cell sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value);
+
+    /** Copies a value now, for a timer to send later. */
+    Prepared prepare(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value);
+
+    /** A message that any thread can send, any number of times, without waiting. */
+    record Prepared(Runnable send, BooleanSupplier hasRoom) {}
+}

@@ -1,0 +1,161 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.ChareStoppedError;
+import io.tempo.PeerFailedException;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.settings.StepSettings;
+import io.tempo.spi.Wait;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** Leads the job's stepped arrays from node 0: it starts them, acts in their pauses, and rolls them back after a loss. */
+final class StepCoordinator {
+    private final Node node;
+    private final StepSettings settings;
+    private final Queue<SteppedArray> created = new ConcurrentLinkedQueue<>();
+    private final Queue<ArrayEvent> events = new ConcurrentLinkedQueue<>();
+    private final Queue<QuiescenceRequest> quiescenceRequests = new ConcurrentLinkedQueue<>();
+    private final Map<Id, RollbackGuard> guards = new ConcurrentHashMap<>();
+
+    /** Counts the arrays that are made and have not ended. */
+    private final AtomicInteger running = new AtomicInteger();
+
+    private volatile Signal<Boolean> alarm = new Signal<>();
+    private volatile @Nullable StepDriver driver;
+    private boolean isStarted;
+
+    /** @param nodes how many nodes lived when the main chare began to wait */
+    private record QuiescenceRequest(int nodes, Signal<Boolean> isNoted) {}
+
+    StepCoordinator(Node node, StepSettings settings) {
+        this.node = node;
+        this.settings = settings;
+    }
+
+    /** Only the main chare calls it. */
+    void start(SteppedArray array) {
+        guards.put(array.id(), array.guard);
+        countRunning();
+        created.add(array);
+        if (!isStarted) {
+            isStarted = true;
+            Porter.start(node, "step coordinator", this::run);
+        }
+        alert();
+    }
+
+    void countRunning() {
+        running.incrementAndGet();
+        node.census.branchBegan();
+    }
+
+    void countEnded() {
+        running.decrementAndGet();
+        node.census.branchEnded();
+    }
+
+    boolean hasRunningArrays() {
+        return running.get() > 0;
+    }
+
+    RollbackGuard guardOf(Id array) {
+        return requireNonNull(guards.get(array));
+    }
+
+    void post(ArrayEvent event) {
+        RollbackGuard guard = guards.get(event.array());
+        if (event instanceof ArrayEvent.InputLogged && guard != null) {
+            guard.warnIfSenderStartedOver();
+        }
+        events.add(event);
+        alert();
+    }
+
+    /** Notes a quiescence for later rollbacks. It fires false if a rollback has undone it, or is not over yet. */
+    Signal<Boolean> noteQuiescence(int nodesBefore) {
+        QuiescenceRequest request = new QuiescenceRequest(nodesBefore, new Signal<>());
+        quiescenceRequests.add(request);
+        alert();
+        return request.isNoted;
+    }
+
+    void alert() {
+        alarm.fire(true);
+    }
+
+    /** Lets another job use the folder. */
+    void close() {
+        StepDriver started = driver;
+        if (started != null) {
+            started.close();
+        }
+    }
+
+    /** While it works, the job may be waiting for nothing but an acknowledgement, which is no deadlock. */
+    private void setBusy(boolean isBusy) {
+        node.timers.once.addAndGet(isBusy ? 1 : -1);
+    }
+
+    private void run(Porter porter) {
+        Rounds rounds = new Rounds(porter);
+        StepDriver arrays = new StepDriver(this, rounds, settings, events);
+        driver = arrays;
+        setBusy(true);
+        try {
+            while (true) {
+                Signal<Boolean> woken = new Signal<>();
+                alarm = woken;
+                await(porter, woken, work(rounds, arrays));
+            }
+        } catch (ChareStoppedError | PeerFailedException jobIsOver) {
+            // Whoever waits for an array learns that from its own node.
+        } finally {
+            created.forEach(arrays::add);
+            arrays.abandon();
+            setBusy(false);
+        }
+    }
+
+    /** Does all that is due, and returns how long until more is. */
+    private long work(Rounds rounds, StepDriver arrays) {
+        try {
+            arrays.recoverIfNodeIsLost();
+            for (SteppedArray array = created.poll(); array != null; array = created.poll()) {
+                arrays.add(array);
+            }
+            long waitNanos = arrays.advance();
+            for (QuiescenceRequest request = quiescenceRequests.peek();
+                    request != null;
+                    request = quiescenceRequests.peek()) {
+                request.isNoted.fire(request.nodes == rounds.living().length && arrays.noteQuiescence());
+                quiescenceRequests.remove();
+            }
+            return waitNanos;
+        } catch (Rounds.Setback | OutOfMemoryError tryAgain) {
+            return 0;
+        }
+    }
+
+    private void await(Porter porter, Signal<Boolean> woken, long nanos) {
+        Wait wait = () -> "for the stepped arrays";
+        porter.checkStopped();
+        porter.checkPeers();
+        if (nanos == Long.MAX_VALUE) {
+            setBusy(false);
+            try {
+                porter.await(woken, wait);
+            } finally {
+                setBusy(true);
+            }
+        } else if (nanos > 0) {
+            porter.await(woken, wait, node.deadlineAfter(Duration.ofNanos(nanos)));
+        }
+    }
+}

@@ -1,0 +1,370 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tempo.CheckpointException;
+import io.tempo.LimitExceededException;
+import io.tempo.PeerFailedException;
+import io.tempo.TempoException;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Placement;
+import io.tempo.internal.settings.StepSettings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Takes each stepped array from one {@link SteppedArray.State} to the next, on the {@link StepCoordinator}'s strand. */
+final class StepDriver implements CheckpointScheduler.Host {
+    /*
+     * In a pause: close the input logs and drain the links, save or move the members, open the logs, and only then let
+     * the members go on. So a held message is on its way before a member can ask whether its sender has ended.
+     */
+
+    private final Node node;
+    private final StepCoordinator coordinator;
+    private final Rounds rounds;
+
+    private final Queue<ArrayEvent> events;
+    private final ArrayGroups groups = new ArrayGroups();
+    private final @Nullable CheckpointCoordinator checkpoints;
+    private final @Nullable CheckpointScheduler schedule;
+    private final QuiescenceReplay quiescence;
+    private final ArrayStarter starter;
+    private boolean isRecovering;
+    private boolean areLogsGrown;
+
+    private interface Action {
+        void run() throws IOException;
+    }
+
+    @SuppressWarnings("NullAway") // The scheduler calls back only once this is built.
+    StepDriver(StepCoordinator coordinator, Rounds rounds, StepSettings settings, Queue<ArrayEvent> events) {
+        this.node = rounds.porter.node;
+        this.coordinator = coordinator;
+        this.rounds = rounds;
+
+        this.events = events;
+        Path directory = settings.directory();
+        checkpoints = directory == null ? null : new CheckpointCoordinator(rounds, groups, directory);
+        schedule = checkpoints == null ? null : new CheckpointScheduler(rounds, groups, checkpoints, settings, this);
+        quiescence = new QuiescenceReplay(rounds, groups);
+        starter = new ArrayStarter(rounds, groups, checkpoints, quiescence);
+    }
+
+    void add(SteppedArray array) {
+        groups.add(array);
+    }
+
+    /** Runs an action, and fails the arrays if it throws. */
+    private void attempt(List<SteppedArray> arrays, Action action) {
+        try {
+            action.run();
+        } catch (CheckpointException e) {
+            arrays.forEach(array -> array.fail(e));
+        } catch (Rounds.Setback | PeerFailedException passedOn) {
+            throw passedOn;
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            arrays.forEach(array -> array.fail(new TempoException(
+                    array + " cannot go on at step " + array.step + ": " + Rounds.inWords(e) + ".", e)));
+        }
+    }
+
+    @Override
+    public void takeEvents() {
+        for (ArrayEvent event = events.poll(); event != null; event = events.poll()) {
+            SteppedArray array = groups.find(SteppedArray.numberOf(event.array()));
+            if (array == null) {
+                continue;
+            }
+            switch (event) {
+                case ArrayEvent.StopWanted stop -> array.isStopWanted |= !array.hasEnded();
+                case ArrayEvent.InputLogged input -> array.guard.noteInput(input.host(), input.afterStep());
+                case ArrayEvent.SentTo sent -> groups.connect(array.number(), SteppedArray.numberOf(sent.receiver()));
+                case ArrayEvent.LateMessage late -> array.hasLateMessages = true;
+                case ArrayEvent.LogsGrown grown -> areLogsGrown = true;
+                case ArrayEvent.LogsFull full -> array.fail(new LimitExceededException(full.problem()));
+                case ArrayEvent.SendsChanged changed -> onChangedSends(array, changed);
+            }
+        }
+    }
+
+    private static void onChangedSends(SteppedArray array, ArrayEvent.SendsChanged event) {
+        String change = event.change();
+        if (event.fails()) {
+            array.fail(new CheckpointException(array + " cannot recover: " + change
+                    + ". A step that runs again must send what it sent the first time, so nothing that depends on the time, on chance or on the order of arrival."
+                    + " If the first messages are good enough, set tempo.checkpoint.on-changed-send = warn."));
+        } else {
+            System.err.println("warning: " + array + " sends another value out of the array than before the rollback: "
+                    + change + ". Its receiver keeps the first.");
+        }
+    }
+
+    /** Puts every array that a checkpoint does not hold as ended back to that checkpoint, on the nodes that are left. */
+    void recoverIfNodeIsLost() {
+        isRecovering |= rounds.hasLoss();
+        if (!isRecovering) {
+            return;
+        }
+        rounds.porter.checkPeers();
+        rounds.acceptLosses();
+        takeEvents();
+        groups.all().stream().filter(array -> array.isStopWanted).forEach(this::cutShort);
+        List<SteppedArray> undone = groups.all().stream()
+                .filter(array -> array.state != SteppedArray.State.NEW)
+                .toList();
+        for (SteppedArray array : undone) {
+            if (array.hasEnded()) {
+                coordinator.countRunning();
+            }
+            array.state = SteppedArray.State.STARTING;
+        }
+        if (!undone.isEmpty()) {
+            requireNonNull(schedule).reset();
+            attempt(undone, () -> starter.stopForRollback(undone));
+            takeEvents();
+            start(undone, true);
+        }
+        isRecovering = false;
+    }
+
+    private void start(List<SteppedArray> arrays, boolean isAfterLoss) {
+        for (SteppedArray array : arrays) {
+            if (array.problem == null && !array.isStopWanted) {
+                // Arrays that have exchanged messages go back together, or none does.
+                attempt(
+                        isAfterLoss ? groups.arraysOf(groups.groupOf(array)) : List.of(array),
+                        () -> starter.load(array));
+            }
+        }
+        for (SteppedArray array : arrays) {
+            if (array.problem == null && !array.isStopWanted) {
+                attempt(List.of(array), () -> starter.start(array, isAfterLoss));
+            }
+        }
+    }
+
+    /** Does all that is due, and returns how long until more is, if nothing happens meanwhile. */
+    long advance() {
+        takeEvents();
+        for (SteppedArray array : groups.inState(SteppedArray.State.NEW)) {
+            array.state = SteppedArray.State.STARTING;
+            start(List.of(array), false);
+        }
+        if (areLogsGrown) {
+            areLogsGrown = false;
+            attempt(groups.all(), requireNonNull(schedule)::saveSoon);
+        }
+        groups.all().forEach(this::takeNews);
+        AtomicLong waitNanos = new AtomicLong(Long.MAX_VALUE);
+        for (SteppedArray array : groups.all()) {
+            if (array.state != SteppedArray.State.PAUSED) {
+                continue;
+            }
+            List<SteppedArray> companions = schedule == null ? List.of(array) : schedule.companionsOf(array);
+            if (companions.stream()
+                    .anyMatch(other -> other.problem != null && other.state != SteppedArray.State.ENDING)) {
+                return 0;
+            }
+            // Its own step can fail only this array, but a cut that cannot be saved fails all that are in it.
+            attempt(array.isCheckpointDue ? companions : List.of(array), () -> {
+                if (schedule == null) {
+                    release(array);
+                } else {
+                    waitNanos.accumulateAndGet(schedule.advance(array), Math::min);
+                }
+            });
+        }
+        if (quiescence.isReplaying()) {
+            attempt(groups.all(), () -> waitNanos.accumulateAndGet(quiescence.advance(), Math::min));
+        }
+        boolean hasNewProblem = groups.all().stream().anyMatch(StepDriver::mustEnd);
+        return hasNewProblem ? 0 : waitNanos.get();
+    }
+
+    private static boolean mustEnd(SteppedArray array) {
+        return (array.problem != null || array.isStopWanted)
+                && !array.hasEnded()
+                && array.state != SteppedArray.State.ENDING;
+    }
+
+    private void takeNews(SteppedArray array) {
+        List<Stint.Report> reports = array.state == SteppedArray.State.RUNNING ? array.reports.value() : null;
+        rounds.checkNoLoss();
+        if (mustEnd(array) || (reports != null && reports.stream().anyMatch(Stint.Report::isOver))) {
+            array.state = SteppedArray.State.ENDING;
+            array.conclusion = rounds.begin(array.id(), Station::conclude);
+            array.conclusion.subscribe(ignored -> coordinator.alert());
+        } else if (reports != null) {
+            attempt(List.of(array), () -> onPause(array, reports));
+        } else if (array.state == SteppedArray.State.ENDING && array.conclusion.hasFired()) {
+            conclude(array);
+        }
+    }
+
+    private void onPause(SteppedArray array, List<Stint.Report> reports) {
+        long tookNanos = node.scheduler.nowNanos() - array.proceededAtNanos;
+        long stepsTaken = reports.getFirst().step() - array.step;
+        array.state = SteppedArray.State.PAUSED;
+        array.step += stepsTaken;
+        array.isAtLastStep = reports.getFirst().isLast();
+        array.stepNanos = tookNanos / Math.max(1, stepsTaken);
+        Optional<Placement> move = array.mover.wishedMove(array.where.placement(), reports);
+        if (move.isEmpty() && !array.isAtLastStep) {
+            move = array.mover.balancedMove(rounds, array.where, reports, tookNanos, stepsTaken);
+        }
+        array.move = move.orElse(null);
+        if (schedule != null) {
+            schedule.onPause(array);
+        }
+    }
+
+    @Override
+    public void release(SteppedArray array) throws IOException {
+        if (array.move != null) {
+            move(array, array.move);
+            array.move = null;
+        }
+        long delayNanos = array.mode == ArrayBoundary.Mode.RESUMED
+                ? 0
+                : Math.min(
+                        schedule == null ? Long.MAX_VALUE : schedule.nanosUntilDue(array), array.mover.nanosUntilDue());
+        // An array that is due alone pauses after its next step. With others, it has gone on because they wait for it.
+        boolean isAlone = schedule == null || schedule.companionsOf(array).size() == 1;
+        array.state = SteppedArray.State.RUNNING;
+        array.proceededAtNanos = node.scheduler.nowNanos();
+        array.reports = node.peers.askAll(
+                array.where.roster().nodes(),
+                new Proceed(array.id(), array.isCheckpointDue && isAlone ? 0 : delayNanos, array.isCheckpointDue));
+        array.reports.subscribe(ignored -> coordinator.alert());
+    }
+
+    private record Proceed(Id id, long delayNanos, boolean pausesAfterSend) implements Question<Stint.Report> {
+        @Override
+        public Signal<Stint.Report> answerOn(Node node) {
+            return requireNonNull(node.stepping.station(id).stint()).proceed(delayNanos, pausesAfterSend);
+        }
+
+        @Override
+        public Stint.Report answerOfLostNode() {
+            return Stint.Report.OVER;
+        }
+    }
+
+    private void move(SteppedArray array, Placement placement) throws IOException {
+        rounds.order(array.id(), Station::shut);
+        takeEvents();
+        // A member that moved would overtake its own messages, which wait on its node for their receiver to be made.
+        if (checkpoints == null || !checkpoints.hasMessagesForUnmade(groups.groupOf(array))) {
+            for (SteppedArray receiver : groups.arraysOf(groups.groupOf(array))) {
+                receiver.collectLateMessages(rounds);
+            }
+            long beganNanos = node.scheduler.nowNanos();
+            CollectionRef target = CollectionRef.of(array.id(), placement);
+            rounds.order(array.id(), (station, porter) -> station.ship(target, porter));
+            array.where = target;
+            array.settle(rounds, beganNanos);
+        }
+        array.open(rounds);
+    }
+
+    private void conclude(SteppedArray array) {
+        AtomicReference<Outcome> ofMembers = new AtomicReference<>(Outcome.CLEAN);
+        attempt(List.of(array), () -> {
+            ofMembers.set(Outcome.ofAll(rounds.answers(requireNonNull(array.conclusion.value()))));
+            if (array.problem == null
+                    && !array.isStopWanted
+                    && checkpoints != null
+                    && requireNonNull(ofMembers.get()).failure() == null) {
+                rounds.order(array.id(), (station, porter) -> station.boundary.checkRepeats(Long.MAX_VALUE));
+                array.collectLateMessages(rounds);
+                array.hasLateMessages |= !array.lateMessages.isEmpty();
+            }
+        });
+        takeEvents();
+        Outcome outcome = requireNonNull(ofMembers.get());
+        TempoException problem = array.problem;
+        if (problem != null && outcome.failure() == null) {
+            Failure failure = Failure.ofRuntime(node, array.asMade.at(0), problem);
+            if (array.readiness.hasFired()) {
+                node.failures.announce(failure, null);
+            }
+            outcome = Outcome.of(failure, true);
+        }
+        end(array, outcome);
+    }
+
+    private void end(SteppedArray array, Outcome outcome) {
+        ArrayGroup group = groups.groupOf(array);
+        array.state = SteppedArray.State.ENDED;
+        if (outcome.failure() != null || array.isStopWanted || !array.isAtLastStep) {
+            cutShort(array);
+        } else if (array.mode == ArrayBoundary.Mode.ISOLATED || group.cutShort != null) {
+            retire(array);
+        }
+        if (group.numbers.stream().allMatch(groups::isMade)
+                && groups.arraysOf(group).stream().allMatch(SteppedArray::hasEnded)) {
+            retireEnded(group);
+        }
+        node.stepping.end(array.id(), outcome);
+        array.readiness.fire(Optional.ofNullable(array.problem));
+        coordinator.countEnded();
+    }
+
+    /** Where it would be stopped again after a rollback or a resume is a matter of chance, so its group has neither. */
+    private void cutShort(SteppedArray array) {
+        ArrayGroup group = groups.groupOf(array);
+        if (array.mode != ArrayBoundary.Mode.ISOLATED) {
+            group.cutShort = requireNonNullElse(group.cutShort, array);
+            retireEnded(group);
+        } else if (array.hasEnded()) {
+            retire(array);
+        }
+    }
+
+    @Override
+    public void retireEnded(ArrayGroup group) {
+        groups.arraysOf(group).stream().filter(SteppedArray::hasEnded).forEach(this::retire);
+    }
+
+    private void retire(SteppedArray array) {
+        groups.retire(array);
+        array.lateMessages.clear();
+        node.stepping.retire(array.where);
+        if (checkpoints != null) {
+            checkpoints.retire(array);
+        }
+    }
+
+    /** Returns false if the arrays have not yet caught up with what they had done before a rollback. */
+    boolean noteQuiescence() {
+        if (quiescence.isReplaying()) {
+            return false;
+        }
+        attempt(groups.all(), quiescence::note);
+        return true;
+    }
+
+    /** Ends the arrays of a job that has closed or failed. */
+    void abandon() {
+        for (SteppedArray array : groups.all()) {
+            if (!array.hasEnded()) {
+                array.problem = null;
+                end(array, Outcome.CLEAN);
+            }
+        }
+    }
+
+    void close() {
+        if (checkpoints != null) {
+            checkpoints.close();
+        }
+    }
+}

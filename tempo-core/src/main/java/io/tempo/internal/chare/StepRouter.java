@@ -1,0 +1,217 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.ChareProxy;
+import io.tempo.LimitExceededException;
+import io.tempo.Tag;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.codec.Fingerprint;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Routes the messages that enter or leave a stepped array through its {@link ArrayBoundary}, and all others directly. */
+final class StepRouter implements Router {
+    private final Node node;
+    private final Post direct;
+    private final Stepping stepping;
+
+    StepRouter(Node node, Post direct, Stepping stepping) {
+        this.node = node;
+        this.direct = direct;
+        this.stepping = stepping;
+    }
+
+    @Override
+    public void send(
+            Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value, boolean isGivenUp) {
+        Station from = stationOf(sender);
+        Station to = stationOf(target, sender, from);
+        if (to != null) {
+            node.pressure.delay(sender, to.boundary.log.opening(), () -> "for " + to.id + " to be saved or moved");
+            ChareRef placed = target.id().isStepped() ? to.boundary.log.placed(target) : target;
+            enter(sender, from, to, direct.admit(sender, source, placed, tag, value), value);
+        } else if (from != null && mayLeave(sender, from, target.id())) {
+            leave(output(sender, from, direct.admit(sender, source, target, tag, value), value, false));
+        } else {
+            direct.send(sender, source, placed(sender, target), tag, value, isGivenUp);
+        }
+    }
+
+    @Override
+    public void sendAll(
+            Cell sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value) {
+        Station from = stationOf(sender);
+        if (target.id().isStepped() && target.id().equals(sender.ref.id())) {
+            direct.sendAll(
+                    sender, source, target.placedAs(requireNonNull(sender.branch.collection)), context, tag, value);
+        } else if (target.id().isStepped()) {
+            Station to = stepping.station(target.id());
+            node.pressure.delay(sender, to.boundary.log.opening(), () -> "for " + to.id + " to be saved or moved");
+            EncodedMessage message =
+                    direct.admitAll(sender, source, to.boundary.log.placed(target), context, tag, value);
+            enter(sender, from, to, message.withTarget(target), value);
+        } else if (from != null && mayLeave(sender, from, target.id())) {
+            leave(output(sender, from, direct.admitAll(sender, source, target, context, tag, value), value, false));
+        } else {
+            direct.sendAll(sender, source, target, context, tag, value);
+        }
+    }
+
+    @Override
+    public Prepared prepare(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
+        Station from = stationOf(sender);
+        Station to = stationOf(target, sender, from);
+        if (to == null && (from == null || !mayLeave(sender, from, target.id()))) {
+            return direct.prepare(sender, source, placed(sender, target), tag, value);
+        }
+        EncodedMessage message =
+                EncodedMessage.to(target, source, requireNonNull(tag, "tag"), node.codec.encode(value));
+        if (to == null) {
+            Output output = output(sender, requireNonNull(from), message, value, true);
+            return direct.prepared(source, target, tag, message.value().length, () -> leave(output));
+        }
+        InputLog.Input input = new InputLog.Input(message, sourceOf(from, to), false);
+        checkRoom(to, input);
+        Prepared prepared = direct.prepared(
+                source, to.boundary.log.placed(target), tag, message.value().length, () -> post(from, to, input));
+        return new Prepared(prepared.send(), () -> prepared.hasRoom().getAsBoolean() && hasRoom(to, input));
+    }
+
+    /** Returns the array whose rollback would undo the sender, or null if there is none. */
+    private @Nullable Station stationOf(Cell sender) {
+        Id owner = sender.branch.owner;
+        if (owner == null || !stepping.savesCheckpoints()) {
+            return null;
+        }
+        Station station = stepping.station(owner);
+        station.boundary.unsaved.noteActive(sender.ref.id());
+        return station.isRetired() ? null : station;
+    }
+
+    /** Returns the array that a message enters, or null if it enters none. */
+    private @Nullable Station stationOf(ChareRef target, Cell sender, @Nullable Station from) {
+        Id array;
+        if (target.id().isStepped()) {
+            array = target.id().equals(sender.ref.id()) ? null : target.id();
+        } else {
+            array = from == null ? stepping.children.arrayOf(target) : null;
+        }
+        return array == null ? null : stepping.station(array);
+    }
+
+    /** A member's proxy may be from before a move. Its sibling knows where it is now. */
+    private static ChareRef placed(Cell sender, ChareRef target) {
+        return target.id().isStepped()
+                ? requireNonNull(sender.branch.collection).at(target.index()).inContext(target.context())
+                : target;
+    }
+
+    /** Tells whether the receiver may be one that a rollback leaves as it is. Only its own node knows for certain. */
+    private boolean mayLeave(Cell sender, Station from, Id target) {
+        if (target.equals(sender.ref.id())) {
+            return false;
+        }
+        from.noteSendOutwards();
+        Branch receiver = node.directory.find(target);
+        return receiver == null || !from.id.equals(receiver.owner);
+    }
+
+    private static InputLog.Source sourceOf(@Nullable Station from, Station to) {
+        if (from == null) {
+            return InputLog.Source.OUTSIDE;
+        }
+        return from.id.equals(to.id) ? InputLog.Source.SAME_ARRAY : InputLog.Source.OTHER_ARRAY;
+    }
+
+    private void enter(
+            Cell sender, @Nullable Station from, Station to, EncodedMessage message, @Nullable Object value) {
+        InputLog.Input input = new InputLog.Input(message, sourceOf(from, to), sender.takeLook());
+        checkRoom(to, input);
+        ResentInputs resent = sender.ref.id().kind() == Id.Kind.MAIN ? to.resentInputs() : null;
+        if (resent == null || resent.isEmpty() || !message.target().id().isStepped()) {
+            post(from, to, input);
+            return;
+        }
+        long fingerprint = fingerprint(sender.ref, message.tag(), value);
+        Iterable<? extends ChareProxy> receivers = switch (message.target()) {
+            case ChareRef member -> List.of(member);
+            case CollectionRef members -> members;
+        };
+        for (ChareProxy receiver : receivers) {
+            ChareRef member = ((ChareRef) receiver).inContext(message.context());
+            if (!resent.isRepeat(member, message.tag(), fingerprint)) {
+                post(from, to, new InputLog.Input(message.withTarget(member), input.source(), false));
+            }
+        }
+    }
+
+    private boolean hasRoom(Station to, InputLog.Input input) {
+        return !to.boundary.keeps(input.source()) || stepping.logBudget.hasRoom(input.bytes());
+    }
+
+    private void checkRoom(Station to, InputLog.Input input) {
+        if (!hasRoom(to, input)) {
+            throw new LimitExceededException(stepping.logBudget.describeFull(to.id) + " Nothing was sent.");
+        }
+    }
+
+    private static void post(@Nullable Station from, Station to, InputLog.Input input) {
+        if (from != null && input.source() == InputLog.Source.OTHER_ARRAY) {
+            if (from.boundary.mode() == ArrayBoundary.Mode.ISOLATED) {
+                return;
+            }
+            from.noteSendOutwards();
+            from.boundary.noteSendTo(to.id);
+        }
+        to.boundary.post(input);
+    }
+
+    /** Returns null if the sender is being stopped. Its step will then run again, or never. */
+    private @Nullable Output output(
+            Cell sender, Station from, EncodedMessage message, @Nullable Object value, boolean isFromTimer) {
+        Origin origin = from.originOf(sender.ref);
+        if (origin == null) {
+            return null;
+        }
+        Output.Caller caller = value instanceof EntryServer.Request call && call.ticket() != Replies.NO_TICKET
+                ? new Output.Caller(call.replyNode(), call.ticket())
+                : null;
+        long fingerprint =
+                fingerprint(sender.ref, message.tag(), value instanceof EntryServer.Request call ? call.call() : value);
+        return new Output(from.id, origin, fingerprint, isFromTimer, from.hasReadClock(), caller, node.index, message);
+    }
+
+    private void leave(@Nullable Output output) {
+        if (output != null) {
+            int[] hosts = switch (output.message().target()) {
+                case ChareRef chare -> new int[] {chare.node()};
+                case CollectionRef members -> members.roster().nodes();
+            };
+            for (int host : hosts) {
+                node.peers.tell(host, new Leaving(output));
+            }
+        }
+    }
+
+    private record Leaving(Output output) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            node.stepping.station(output.array()).boundary.receive(output);
+        }
+    }
+
+    /** The sender's own address counts as the same in every run, since a reply to the old one reaches the new. */
+    static long fingerprint(ChareRef sender, Tag<?> tag, @Nullable Object value) {
+        return Fingerprint.of(new @Nullable Object[] {tag, value}, part -> {
+            if (!(part instanceof Ref ref)) {
+                return null;
+            }
+            long creation = ref.id().equals(sender.id()) ? 0 : ref.id().hashCode();
+            return Fingerprint.mix(creation, ref instanceof ChareRef chare ? chare.index() : -1);
+        });
+    }
+}
