@@ -18,6 +18,7 @@
     <module>tempo-cli</module>
     <module>contract-tests</module>
     <module>benchmarks</module>
+    <module>api-check</module>
   </modules>
 
   <properties>

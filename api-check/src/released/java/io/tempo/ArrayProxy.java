@@ -1,0 +1,6 @@
+package io.tempo;
+
+
+public interface ArrayProxy extends CollectionProxy {
+}
+

@@ -1,0 +1,8 @@
+package io.tempo;
+
+
+public class ChareStoppedError extends Error {
+public ChareStoppedError(String message) {}
+
+}
+

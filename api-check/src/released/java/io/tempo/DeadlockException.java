@@ -1,0 +1,8 @@
+package io.tempo;
+
+
+public class DeadlockException extends TempoException {
+public DeadlockException(String message) { super(message); }
+
+}
+

@@ -1,0 +1,8 @@
+package io.tempo;
+
+
+public interface Inbox extends Chare, AutoCloseable {
+void close();
+
+}
+

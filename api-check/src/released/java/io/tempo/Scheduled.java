@@ -1,0 +1,8 @@
+package io.tempo;
+
+
+public interface Scheduled {
+boolean cancel();
+
+}
+
