@@ -1,21 +1,39 @@
 package io.tempo.pekko;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.pekko.actor.ActorRef;
 
-/** Carries each frame as a message to an actor, behind a pass that proves the secret, and the sender's index. */
+/**
+ * Carries each frame as a message to an actor, behind a pass that proves the secret, and the sender's index. An
+ * empty frame is a heartbeat.
+ */
 final class ArteryCarrier implements Carrier {
     private static final String ACTOR = "frames";
     private static final int PASS_BYTES = 16;
     private static final int HEADER_BYTES = PASS_BYTES + Integer.BYTES;
 
+    private static final byte[] HEARTBEAT = {};
+
     private final PekkoNode pekko;
     private final Inbound inbound;
     private final byte[] header = new byte[HEADER_BYTES];
-    private List<ActorRef> peers = List.of();
+    private final Set<Integer> heard = ConcurrentHashMap.newKeySet();
+    private volatile List<ActorRef> peers = List.of();
+    private volatile boolean isClosed;
+    private int self;
+    private @Nullable ActorRef receiver;
+    private @Nullable Thread ticker;
 
     ArteryCarrier(PekkoNode pekko, Inbound inbound) {
         this.pekko = pekko;
@@ -28,20 +46,65 @@ final class ArteryCarrier implements Carrier {
     }
 
     @Override
-    public void admit(int self, Secret jobSecret) {
+    public void admit(int index, Secret jobSecret) {
+        self = index;
         byte[] pass = Arrays.copyOf(jobSecret.derive("frame pass"), PASS_BYTES);
         ByteBuffer.wrap(header).put(pass).putInt(self);
-        pekko.receive(ACTOR, message -> {
+        receiver = pekko.receive(ACTOR, message -> {
             if (message.length >= HEADER_BYTES && MessageDigest.isEqual(pass, Arrays.copyOf(message, PASS_BYTES))) {
                 int sender = ByteBuffer.wrap(message).getInt(PASS_BYTES);
-                inbound.onFrame(sender, Arrays.copyOfRange(message, HEADER_BYTES, message.length));
+                heard.add(sender);
+                if (message.length > HEADER_BYTES) {
+                    inbound.onFrame(sender, Arrays.copyOfRange(message, HEADER_BYTES, message.length));
+                }
             }
         });
     }
 
     @Override
-    public void start(List<Endpoint> roster) {
-        peers = roster.stream().map(node -> pekko.actorAt(node, ACTOR)).toList();
+    public void start(List<Endpoint> roster, FailureDetector detector) {
+        peers = IntStream.range(0, roster.size())
+                .mapToObj(node -> node == self ? requireNonNull(receiver) : pekko.actorAt(roster.get(node), ACTOR))
+                .toList();
+        pekko.system.registerOnTermination(() -> inbound.leave(Fault.PEKKO_STOPPED));
+        // Not Pekko's scheduler, which a full heap ends.
+        ticker = Thread.ofPlatform().name("tempo-heartbeat").daemon().start(() -> keepTicking(detector));
+    }
+
+    private void keepTicking(FailureDetector detector) {
+        while (!isClosed) {
+            try {
+                tick(detector);
+            } catch (OutOfMemoryError e) {
+                if (detector.skipTick()) {
+                    inbound.leave(Fault.FULL_HEAP);
+                }
+            }
+            LockSupport.parkNanos(FailureDetector.TICK.toNanos());
+        }
+    }
+
+    /** This node sends itself a heartbeat too. While that does not arrive, the silence of the others is not their fault. */
+    private void tick(FailureDetector detector) {
+        Fault fault = inbound.fault();
+        if (fault != null) {
+            inbound.leave(fault);
+        } else if (takeSignOfLife(self)) {
+            detector.tick();
+        } else if (detector.skipTick()) {
+            inbound.leave(Fault.PEKKO_STOPPED);
+        }
+        sendHeartbeat(self);
+    }
+
+    @Override
+    public void sendHeartbeat(int node) {
+        send(node, HEARTBEAT);
+    }
+
+    @Override
+    public boolean takeSignOfLife(int node) {
+        return heard.remove(node);
     }
 
     @Override
@@ -64,6 +127,8 @@ final class ArteryCarrier implements Carrier {
     /** The actor ends with the ActorSystem, which also flushes what was sent. */
     @Override
     public void close() {
+        isClosed = true;
+        LockSupport.unpark(ticker);
         peers = peers.stream().map(peer -> pekko.system.deadLetters()).toList();
     }
 }

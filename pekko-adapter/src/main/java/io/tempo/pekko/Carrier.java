@@ -3,15 +3,23 @@ package io.tempo.pekko;
 import java.util.List;
 
 /** One way to move frames between nodes. It may lose frames, and takes them only from peers with the job's secret. */
-interface Carrier extends AutoCloseable {
+interface Carrier extends FailureDetector.Heartbeats, AutoCloseable {
     /** Returns the port of its own that it listens on, or 0. */
     int dataPort();
 
     /** Begins to take frames. It is called before any node can have started. */
     void admit(int self, Secret jobSecret);
 
-    /** Learns where the nodes are. It is called once, after {@link #admit} and before {@link #send}. */
-    void start(List<Endpoint> roster);
+    /**
+     * Learns where the nodes are, and begins to tick the detector. It is called once, after {@link #admit} and before
+     * {@link #send}.
+     */
+    void start(List<Endpoint> roster, FailureDetector detector);
+
+    /** Tells whether the last that the node has said about itself is that its heap is full. */
+    default boolean hasReportedFullHeap(int node) {
+        return false;
+    }
 
     int maxFrameBytes();
 

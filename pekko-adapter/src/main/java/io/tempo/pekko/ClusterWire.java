@@ -1,5 +1,7 @@
 package io.tempo.pekko;
 
+import org.apache.pekko.actor.Address;
+
 import io.tempo.spi.Wire;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -33,7 +35,7 @@ final class ClusterWire implements Wire {
             carrier = settings.isDirect
                     ? new DirectCarrier(binding, settings.failureTimeout, inbound)
                     : new ArteryCarrier(pekko, inbound);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             pekko.close();
             throw e;
         }
@@ -48,9 +50,11 @@ final class ClusterWire implements Wire {
     }
 
     void start(List<Endpoint> allNodes) {
-        carrier.start(allNodes);
-        new Lookout(pekko, self, allNodes, settings.failureTimeout, inbound).start();
         roster = allNodes;
+        inbound.start(self, allNodes.size());
+        carrier.start(
+                allNodes,
+                new FailureDetector(self, allNodes.size(), settings.failureTimeout, carrier, inbound, this::onSilent));
         // With more nodes than cores on a host, one that polls keeps the core from the one that it waits for.
         long nodesHere = allNodes.stream()
                 .filter(node -> node.host().equals(endpoint.host()))
@@ -58,6 +62,28 @@ final class ClusterWire implements Wire {
         canPoll = settings.isDirect
                 && allNodes.size() > 1
                 && nodesHere <= Runtime.getRuntime().availableProcessors();
+    }
+
+    /** There is no majority to find, so node 0 downs a silent node, and Pekko stops calling it. */
+    private void onSilent(int node) {
+        Address address = pekko.addressOf(roster.get(node));
+        String silence;
+        if (carrier.hasReportedFullHeap(node)) {
+            silence = "its heap has been full";
+        } else if (settings.isDirect && pekko.findsReachable(address)) {
+            Endpoint listener = roster.get(Math.min(node, self));
+            silence = "its direct connection with node " + self + ", at " + listener.host() + ":" + listener.dataPort()
+                    + ", has carried nothing";
+        } else {
+            silence = "it has not answered at " + roster.get(node);
+        }
+        inbound.onNodeLost(
+                node,
+                silence + " for " + ClusterSettings.describe(settings.failureTimeout)
+                        + " (tempo.cluster.failure-timeout)");
+        if (self == 0) {
+            pekko.cluster.down(address);
+        }
     }
 
     void onGoodbye(Note.Goodbye goodbye) {
@@ -92,7 +118,13 @@ final class ClusterWire implements Wire {
             throw new IllegalArgumentException(
                     "A frame has at most " + maxFrameBytes() + " bytes, and this one has " + frame.length + ".");
         }
-        carrier.send(node, frame);
+        try {
+            if (!inbound.isLeaving()) {
+                carrier.send(node, frame);
+            }
+        } catch (OutOfMemoryError frameIsLost) {
+            inbound.onHeapFull();
+        }
     }
 
     @Override
@@ -118,13 +150,20 @@ final class ClusterWire implements Wire {
         inbound.close();
         try (pekko;
                 carrier) {
-            // Workers tell only node 0: one that leaves because node 0 is gone must not get the blame from the others.
-            for (int node = 0; node < roster.size(); node++) {
-                if ((node == 0) != (self == 0) && !inbound.isLost(node)) {
-                    pekko.tell(roster.get(node), new Note.Goodbye(salt, self));
-                }
+            try {
+                sayGoodbye();
+            } finally {
+                afterLeaving.run();
             }
-            afterLeaving.run();
+        }
+    }
+
+    /** Workers tell only node 0: one that leaves because node 0 is gone must not get the blame from the others. */
+    private void sayGoodbye() {
+        for (int node = 0; node < roster.size(); node++) {
+            if ((node == 0) != (self == 0) && !inbound.isLost(node)) {
+                pekko.tell(roster.get(node), new Note.Goodbye(salt, self));
+            }
         }
     }
 }

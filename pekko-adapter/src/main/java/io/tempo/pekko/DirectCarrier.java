@@ -29,6 +29,7 @@ final class DirectCarrier implements Carrier {
     private static final long STAND_BACK_NANOS = 1_000_000;
     private static final long RECENT_POLL_NANOS = 1_000_000;
 
+    private static final long FULL_HEAP_NAP_NANOS = 20_000_000;
     private static final int BACKLOG = 1024;
     private static final Duration FLUSH_PATIENCE = Duration.ofMillis(300);
 
@@ -40,6 +41,7 @@ final class DirectCarrier implements Carrier {
     private int self;
     private @Nullable Secret secret;
     private DirectPeer[] peers = {};
+    private boolean hasThread;
     private volatile boolean isClosing;
     private volatile @Nullable Thread standingBack;
 
@@ -58,7 +60,7 @@ final class DirectCarrier implements Carrier {
             opened.configureBlocking(false);
             selector = Selector.open();
             server = opened;
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
             if (opened != null) {
                 Channels.closeQuietly(opened);
             }
@@ -79,15 +81,31 @@ final class DirectCarrier implements Carrier {
     }
 
     @Override
-    public void start(List<Endpoint> roster) {
-        Switchboard switchboard = new Switchboard(selector, self, requireNonNull(secret), inbound, failureTimeout);
+    public void start(List<Endpoint> roster, FailureDetector detector) {
+        Switchboard switchboard = new Switchboard(selector, self, requireNonNull(secret), inbound, detector, failureTimeout);
         peers = IntStream.range(0, roster.size())
                 .mapToObj(node -> new DirectPeer(node, inbound))
                 .toArray(DirectPeer[]::new);
         for (int node = 0; node < peers.length; node++) {
             switchboard.add(roster.get(node), peers[node]);
         }
-        Thread.ofPlatform().name("tempo-direct").daemon().start(() -> run(switchboard));
+        Thread.ofPlatform().name("tempo-direct").daemon().start(() -> run(switchboard, detector));
+        hasThread = true;
+    }
+
+    @Override
+    public void sendHeartbeat(int node) {
+        peers[node].sendHeartbeat(FrameDecoder.HEARTBEAT);
+    }
+
+    @Override
+    public boolean takeSignOfLife(int node) {
+        return peers[node].takeSignOfLife();
+    }
+
+    @Override
+    public boolean hasReportedFullHeap(int node) {
+        return peers[node].hasReportedFullHeap();
     }
 
     @Override
@@ -107,10 +125,15 @@ final class DirectCarrier implements Carrier {
         node = node == self ? (node + 1) % peers.length : node;
         lastPolled = node;
         DirectPeer peer = peers[node];
-        if (peer.hasUnsent()) {
-            peer.flush();
+        boolean hasRead = false;
+        try {
+            if (peer.hasUnsent()) {
+                peer.flush();
+            }
+            hasRead = peer.read();
+        } catch (OutOfMemoryError e) {
+            inbound.onHeapFull();
         }
-        boolean hasRead = peer.read();
         if (hasRead) {
             hasPollPaid = true;
         }
@@ -127,28 +150,46 @@ final class DirectCarrier implements Carrier {
         }
     }
 
-    private void run(Switchboard switchboard) {
+    private void run(Switchboard switchboard, FailureDetector detector) {
         try {
             server.register(selector, SelectionKey.OP_ACCEPT);
-            long nextTickNanos = System.nanoTime() + Switchboard.TICK.toNanos();
+            long nextTickNanos = System.nanoTime();
             while (!isClosing) {
-                if (System.nanoTime() - nextTickNanos >= 0) {
-                    switchboard.tick();
-                    nextTickNanos = System.nanoTime() + Switchboard.TICK.toNanos();
+                try {
+                    if (System.nanoTime() - nextTickNanos >= 0) {
+                        nextTickNanos = System.nanoTime() + FailureDetector.TICK.toNanos();
+                        tick(switchboard, detector);
+                    }
+                    switchboard.dialMissing();
+                    serve(switchboard, nextTickNanos);
+                } catch (OutOfMemoryError e) {
+                    // What was left undone is still due: a key stays ready, and a handshake times out and starts again.
+                    inbound.onHeapFull();
+                    LockSupport.parkNanos(FULL_HEAP_NAP_NANOS);
                 }
-                switchboard.dialMissing();
-                serve(switchboard, nextTickNanos);
             }
             long deadlineNanos = System.nanoTime() + FLUSH_PATIENCE.toNanos();
             while (Arrays.stream(peers).anyMatch(DirectPeer::hasUnsent) && System.nanoTime() - deadlineNanos < 0) {
                 serve(switchboard, deadlineNanos);
             }
         } catch (IOException | RuntimeException | Error e) {
-            IntStream.range(0, peers.length)
-                    .filter(node -> node != self)
-                    .forEach(node -> inbound.onNodeLost(node, "the direct link of node " + self + " failed: " + e));
+            inbound.leave("the direct link of node " + self + " failed: " + e);
         } finally {
             release();
+        }
+    }
+
+    private void tick(Switchboard switchboard, FailureDetector detector) {
+        if (!inbound.takeHeapFull() && inbound.fault() == null) {
+            detector.tick();
+            switchboard.tick();
+            return;
+        }
+        for (DirectPeer peer : peers) {
+            peer.sendHeartbeat(FrameDecoder.HEAP_FULL);
+        }
+        if (detector.skipTick() || inbound.fault() != null) {
+            inbound.leave(Fault.FULL_HEAP);
         }
     }
 
@@ -205,7 +246,7 @@ final class DirectCarrier implements Carrier {
     @Override
     public void close() {
         isClosing = true;
-        if (peers.length == 0) {
+        if (!hasThread) {
             release();
         } else {
             selector.wakeup();

@@ -25,7 +25,7 @@ final class DirectPeer {
     private volatile boolean hasHeard;
 
     DirectPeer(int node, Inbound inbound) {
-        reader = new FrameReader(frame -> inbound.onFrame(node, frame));
+        reader = new FrameReader(frame -> inbound.onFrame(node, frame), inbound::onHeapFull);
     }
 
     /** Replaces the connection with one whose handshake is done. */
@@ -54,8 +54,8 @@ final class DirectPeer {
         }
     }
 
-    void sendHeartbeat() {
-        writer.addHeartbeat();
+    void sendHeartbeat(int kind) {
+        writer.addHeartbeat(kind);
         flush();
     }
 
@@ -115,11 +115,18 @@ final class DirectPeer {
         return isReading.get();
     }
 
-    /** Tells whether the peer has shown life since the last call. A reader that is held up here is not its fault. */
+    boolean hasReportedFullHeap() {
+        return reader.isSenderHeapFull();
+    }
+
+    /**
+     * Tells whether the peer has shown life since the last call. A reader that is held up here is not its fault. A peer
+     * whose heap is full counts as silent, so that it is lost if that lasts.
+     */
     boolean takeSignOfLife() {
         boolean heard = hasHeard;
         hasHeard = false;
-        return heard || isBeingRead();
+        return (heard || isBeingRead()) && !hasReportedFullHeap();
     }
 
     /** Asks the selector for room to write only while something waits for it. */

@@ -72,6 +72,8 @@ final class Forwarder {
             PrintStream stream = to.get();
             stream.write(buffer, 0, length);
             stream.flush();
+        } catch (OutOfMemoryError linesAreLost) {
+            // The thread must go on, or the worker would block on a full pipe.
         } finally {
             isWriting = false;
         }

@@ -10,12 +10,18 @@ import org.jspecify.annotations.Nullable;
 /** Reads one peer's frames from whichever connection it has now. One thread at a time may use it. */
 final class FrameReader {
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(FrameDecoder.MAX_FRAME_BYTES + Integer.BYTES);
-    private final FrameDecoder decoder = new FrameDecoder();
+    private final FrameDecoder decoder;
     private final Consumer<byte[]> sink;
     private @Nullable SocketChannel source;
 
-    FrameReader(Consumer<byte[]> sink) {
+    FrameReader(Consumer<byte[]> sink, Runnable onHeapFull) {
         this.sink = sink;
+        decoder = new FrameDecoder(onHeapFull);
+    }
+
+    /** Any thread may ask. */
+    boolean isSenderHeapFull() {
+        return decoder.isSenderHeapFull();
     }
 
     /** Tells whether any bytes had come. */
@@ -31,8 +37,11 @@ final class FrameReader {
             throw new EOFException("the connection was closed");
         }
         if (count > 0) {
-            decoder.decode(buffer.flip(), sink);
-            buffer.compact();
+            try {
+                decoder.decode(buffer.flip(), sink);
+            } finally {
+                buffer.compact();
+            }
         }
         return count > 0;
     }

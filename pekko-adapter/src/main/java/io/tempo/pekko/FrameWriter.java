@@ -1,5 +1,7 @@
 package io.tempo.pekko;
 
+import java.util.concurrent.atomic.AtomicInteger;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -13,28 +15,31 @@ final class FrameWriter {
     /** Well above what the link has in flight, so that only its resends to a stalled peer are dropped. */
     private static final long MAX_QUEUED_BYTES = 64L << 20;
 
-    private static final byte[] HEARTBEAT = new byte[0];
+    private static final int NO_HEARTBEAT = 0;
 
     private final Queue<byte[]> queue = new ConcurrentLinkedQueue<>();
     private final AtomicLong queuedBytes = new AtomicLong();
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(FrameDecoder.MAX_FRAME_BYTES + Integer.BYTES);
+
+    /** It is kept apart from the queue, so that sending one needs no heap. */
+    private final AtomicInteger heartbeat = new AtomicInteger(NO_HEARTBEAT);
+
     private @Nullable SocketChannel target;
 
     void add(byte[] frame) {
         if (queuedBytes.get() < MAX_QUEUED_BYTES) {
-            queuedBytes.addAndGet(frame.length);
             queue.add(frame);
+            queuedBytes.addAndGet(frame.length);
         }
     }
 
-    void addHeartbeat() {
-        if (queue.isEmpty()) {
-            queue.add(HEARTBEAT);
-        }
+    /** Takes {@link FrameDecoder#HEARTBEAT} or {@link FrameDecoder#HEAP_FULL}, in place of one that has not left yet. */
+    void addHeartbeat(int kind) {
+        heartbeat.set(kind);
     }
 
     boolean hasQueued() {
-        return !queue.isEmpty();
+        return !queue.isEmpty() || heartbeat.get() != NO_HEARTBEAT;
     }
 
     /** Writes what the socket takes, and tells whether that was all. A new connection starts at a whole frame. */
@@ -53,16 +58,17 @@ final class FrameWriter {
         return true;
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private boolean refill() {
         buffer.clear();
+        if (heartbeat.get() != NO_HEARTBEAT) {
+            buffer.putInt(heartbeat.getAndSet(NO_HEARTBEAT));
+        }
         for (byte[] frame = queue.peek();
                 frame != null && Integer.BYTES + frame.length <= buffer.remaining();
                 frame = queue.peek()) {
             queue.remove();
             queuedBytes.addAndGet(-frame.length);
-            buffer.putInt(frame == HEARTBEAT ? FrameDecoder.HEARTBEAT : frame.length)
-                    .put(frame);
+            buffer.putInt(frame.length).put(frame);
         }
         return buffer.flip().hasRemaining();
     }

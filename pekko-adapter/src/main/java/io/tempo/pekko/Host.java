@@ -1,5 +1,7 @@
 package io.tempo.pekko;
 
+import java.time.Duration;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import java.util.UUID;
@@ -47,6 +49,11 @@ record Host(ExtendedActorSystem system) {
 
     int maxMessageBytes() {
         return Math.toIntExact(config().getBytes(ARTERY + "maximum-frame-size") - ENVELOPE_BYTES);
+    }
+
+    /** Returns how long the application lets a member be silent before it counts as unreachable. */
+    Duration acceptablePause() {
+        return config().getDuration("pekko.cluster.failure-detector.acceptable-heartbeat-pause");
     }
 
     /** The rest of the queue to each member is left to the application's messages and the cluster's gossip. */

@@ -13,16 +13,17 @@ import org.apache.pekko.cluster.Member;
 
 /**
  * A wire through an application's Artery, between the {@link HostedNode} actors of a job. The {@code on} methods belong
- * to this node's actor. A node is lost when its actor ends, or when the cluster has long found it unreachable; whether
+ * to this node's actor. A node is lost when its actor ends, or when it has long been silent; whether
  * to down it is left to the application.
  */
-final class HostWire implements Wire {
+final class HostWire implements Wire, FailureDetector.Heartbeats {
     /** The sender's index, what the message is, and the count of frames that it belongs to. */
     private static final int HEADER_BYTES = Integer.BYTES + 1 + Long.BYTES;
 
     private static final byte FRAME = 0;
     private static final byte FRAME_THAT_ASKS = 1;
     private static final byte RECEIPT = 2;
+    private static final byte HEARTBEAT = 3;
     private static final byte[] EMPTY = {};
 
     private final Host host;
@@ -30,9 +31,10 @@ final class HostWire implements Wire {
     private final List<ActorRef> roster;
     private final int messageBytes;
     private final Duration failureTimeout;
+    private final FailureDetector detector;
     private final Inbound inbound;
     private final Throttle[] throttles;
-    private final long[] ticksUnreachable;
+    private final boolean[] heard;
 
     HostWire(Host host, int self, List<ActorRef> roster, int messageBytes, Duration failureTimeout, Inbound inbound) {
         this.host = host;
@@ -41,7 +43,10 @@ final class HostWire implements Wire {
         this.messageBytes = messageBytes;
         this.failureTimeout = failureTimeout;
         this.inbound = inbound;
-        ticksUnreachable = new long[roster.size()];
+        inbound.start(self, roster.size());
+        heard = new boolean[roster.size()];
+        Duration timeout = roster.size() == 1 ? failureTimeout : failureTimeout.plus(host.acceptablePause());
+        detector = new FailureDetector(self, roster.size(), timeout, this, inbound, this::onSilent);
         throttles = new Throttle[roster.size()];
         Arrays.setAll(
                 throttles,
@@ -52,6 +57,9 @@ final class HostWire implements Wire {
     }
 
     private void tell(int node, byte kind, long count, byte[] frame) {
+        if (inbound.isLeaving()) {
+            return;
+        }
         ByteBuffer message = ByteBuffer.allocate(HEADER_BYTES + frame.length);
         roster.get(node)
                 .tell(message.putInt(self).put(kind).putLong(count).put(frame).array(), ActorRef.noSender());
@@ -62,6 +70,7 @@ final class HostWire implements Wire {
         int sender = header.getInt();
         byte kind = header.get();
         long count = header.getLong();
+        heard[sender] = true;
         if (kind == RECEIPT) {
             throttles[sender].onReceipt(count);
         } else if (kind == FRAME_THAT_ASKS) {
@@ -72,42 +81,53 @@ final class HostWire implements Wire {
         }
     }
 
+    /** Pekko tells a member that leaves the cluster that all the actors which it watches have ended. */
     void onEnded(ActorRef peer) {
-        inbound.onNodeLost(roster.indexOf(peer), peer.path().address() + " has left the job or the cluster");
+        if (!leaveIfOutOfCluster()) {
+            inbound.onNodeLost(roster.indexOf(peer), peer.path().address() + " has left the job or the cluster");
+        }
     }
 
-    /** Silence is counted in ticks, so a cluster that is suspended as a whole has time to hear from its members again. */
+    /** Sends the heartbeats, once in each {@link FailureDetector#TICK}. */
+    void onHeartbeatDue() {
+        if (roster.size() > 1 && !leaveIfOutOfCluster()) {
+            detector.tick();
+        }
+    }
+
     void onTick() {
-        if (roster.size() == 1) {
-            return;
-        }
-        if (host.cluster().isTerminated()) {
-            loseAll("node " + self + " is no longer in the cluster");
-            return;
-        }
-        Set<Address> unreachable = host.cluster().state().getUnreachable().stream()
-                .map(Member::address)
-                .collect(Collectors.toSet());
         for (int node = 0; node < roster.size(); node++) {
-            Address address = roster.get(node).path().address();
-            ticksUnreachable[node] = node != self && unreachable.contains(address) ? ticksUnreachable[node] + 1 : 0;
-            if (ticksUnreachable[node] > failureTimeout.dividedBy(HostedNode.TICK)) {
-                inbound.onNodeLost(
-                        node,
-                        address + " has been unreachable for " + ClusterSettings.describe(failureTimeout)
-                                + " (tempo.cluster.failure-timeout)");
-            } else if (!inbound.isLost(node)) {
+            if (!inbound.isLost(node)) {
                 throttles[node].askAgainIfStalled();
             }
         }
     }
 
-    void loseAll(String reason) {
-        for (int node = 0; node < roster.size(); node++) {
-            if (node != self) {
-                inbound.onNodeLost(node, reason);
-            }
+    private boolean leaveIfOutOfCluster() {
+        boolean isOut = host.cluster().isTerminated();
+        if (isOut) {
+            inbound.leave("node " + self + " is no longer in the cluster");
         }
+        return isOut;
+    }
+
+    private void onSilent(int node) {
+        inbound.onNodeLost(
+                node,
+                roster.get(node).path().address() + " has been unreachable for "
+                        + ClusterSettings.describe(failureTimeout) + " (tempo.cluster.failure-timeout)");
+    }
+
+    @Override
+    public void sendHeartbeat(int node) {
+        tell(node, HEARTBEAT, 0, EMPTY);
+    }
+
+    @Override
+    public boolean takeSignOfLife(int node) {
+        boolean wasHeard = heard[node];
+        heard[node] = false;
+        return wasHeard;
     }
 
     @Override

@@ -34,6 +34,10 @@ abstract class HostedNode extends AbstractActorWithTimers {
             ConfigFactory.parseResources(HostedNode.class, "build.conf").getString("version");
 
     private static final Object TICK_MESSAGE = new Object();
+    private static final Object HEARTBEAT_DUE = new Object();
+
+    /** An application that keeps its own dispatcher busy must not hold up the heartbeats. */
+    static final String DISPATCHER = "pekko.actor.internal-dispatcher";
 
     final Host host;
     final Inbound inbound = new Inbound();
@@ -82,7 +86,13 @@ abstract class HostedNode extends AbstractActorWithTimers {
     @Override
     public void preStart() {
         getTimers().startTimerWithFixedDelay(TICK_MESSAGE, TICK_MESSAGE, TICK);
+        scheduleHeartbeat();
         getSelf().tell(TICK_MESSAGE, getSelf());
+    }
+
+    /** One at a time, so that ticks cannot pile up in the mailbox and then count as a long silence. */
+    private void scheduleHeartbeat() {
+        getTimers().startSingleTimer(HEARTBEAT_DUE, HEARTBEAT_DUE, FailureDetector.TICK);
     }
 
     @Override
@@ -94,6 +104,11 @@ abstract class HostedNode extends AbstractActorWithTimers {
     private void handleOrEnd(Object message) {
         try {
             handle(message);
+        } catch (OutOfMemoryError messageIsLost) {
+            // Pekko would end the application for it. Frames and notes are sent again.
+            if (!getTimers().isTimerActive(HEARTBEAT_DUE)) {
+                scheduleHeartbeat();
+            }
         } catch (RuntimeException e) {
             outcome.completeExceptionally(e);
             getContext().stop(getSelf());
@@ -111,6 +126,11 @@ abstract class HostedNode extends AbstractActorWithTimers {
             onEnded(ended.getActor());
         } else if (message.equals(TICK_MESSAGE)) {
             onTick();
+        } else if (message.equals(HEARTBEAT_DUE)) {
+            scheduleHeartbeat();
+            if (wire != null) {
+                wire.onHeartbeatDue();
+            }
         }
     }
 
@@ -119,7 +139,7 @@ abstract class HostedNode extends AbstractActorWithTimers {
         if (wire == null) {
             outcome.completeExceptionally(new TempoException("The ActorSystem ended before the job began."));
         } else {
-            wire.loseAll("node " + wire.node() + " has left the job, or its ActorSystem has ended");
+            inbound.leave("node " + wire.node() + " has left the job, or its ActorSystem has ended");
         }
     }
 }

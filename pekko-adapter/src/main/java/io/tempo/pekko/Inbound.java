@@ -1,5 +1,7 @@
 package io.tempo.pekko;
 
+import java.util.concurrent.locks.LockSupport;
+
 import io.tempo.spi.Wire;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,16 +11,84 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** All that a wire hears, on its way to the listener: held until there is one, and with each loss told once. */
+/**
+ * All that a wire hears, on its way to the listener: held until there is one, and with each loss told once.
+ *
+ * <p>A node is <i>leaving</i> once its own wire has failed, or it is a worker that has lost node 0. Its runtime would
+ * pass on the losses that it is told of, although those nodes may be healthy, so from then on the wire sends nothing.
+ */
 final class Inbound implements Wire.Listener {
+    private static final int MOST_ATTEMPTS = 100;
+    private static final long RETRY_NANOS = 50_000_000;
+
     /** Completes with a sentence about the first lost node. While the job assembles, that ends it. */
     final CompletableFuture<String> firstLoss = new CompletableFuture<>();
+
+    /** Loaded now, since loading a class takes heap. */
+    private final Fault fullHeap = Fault.FULL_HEAP;
 
     private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
     private final Set<Integer> departed = ConcurrentHashMap.newKeySet();
     private final List<Consumer<Wire.Listener>> held = new ArrayList<>();
     private volatile Wire.@Nullable Listener listener;
     private volatile boolean isClosed;
+    private volatile boolean isLeaving;
+    private volatile @Nullable Fault fault;
+    private volatile boolean wasHeapFull;
+    private volatile int self;
+    private volatile int nodes;
+
+    /** Learns this node's place in the job, before any frame is sent. */
+    void start(int index, int nodeCount) {
+        self = index;
+        nodes = nodeCount;
+    }
+
+    boolean isLeaving() {
+        return isLeaving;
+    }
+
+    /** Returns what has made this node leave, if the fault was its own. */
+    @Nullable
+    Fault fault() {
+        return fault;
+    }
+
+    /** Ends this node's part in the job. The others find out by themselves. A repeat does what a full heap left undone. */
+    void leave(String reason) {
+        isLeaving = true;
+        for (int node = 0; node < nodes; node++) {
+            if (node != self) {
+                onNodeLost(node, reason);
+            }
+        }
+    }
+
+    /** As {@link #leave(String)}. It does not throw if the heap has no room even for that: call it again later. */
+    void leave(Fault cause) {
+        Fault first = fault != null ? fault : cause;
+        if (!isLeaving && !isClosed) {
+            fault = first;
+        }
+        isLeaving = true;
+        try {
+            leave("node " + self + " cannot go on, because " + first.description);
+        } catch (OutOfMemoryError stillFull) {
+            wasHeapFull = true;
+        }
+    }
+
+    /** Notes that the wire has dropped a frame, or left other work undone, for lack of heap. */
+    void onHeapFull() {
+        wasHeapFull = true;
+    }
+
+    /** Tells whether {@link #onHeapFull} was called since the last call. */
+    boolean takeHeapFull() {
+        boolean was = wasHeapFull;
+        wasHeapFull = false;
+        return was;
+    }
 
     /** The listener is published last, so nothing overtakes what was held. */
     synchronized void listen(Wire.Listener newListener) {
@@ -54,6 +124,8 @@ final class Inbound implements Wire.Listener {
         } else if (!isClosed) {
             try {
                 known.onFrame(node, frame);
+            } catch (OutOfMemoryError e) {
+                leave(fullHeap);
             } catch (RuntimeException | Error e) {
                 // The stream now has a hole that no resend will fill, and its reader would wait for ever.
                 onNodeLost(node, "what it sent could not be taken in: " + e);
@@ -63,9 +135,31 @@ final class Inbound implements Wire.Listener {
 
     @Override
     public void onNodeLost(int node, String reason) {
-        if (!isClosed && lost.add(node)) {
-            firstLoss.complete("Node " + node + " is lost: " + reason + ".");
-            deliverOrHold(late -> late.onNodeLost(node, reason));
+        if (isClosed) {
+            return;
+        }
+        if (node == 0) {
+            isLeaving = true;
+        }
+        if (lost.add(node)) {
+            tellLoss(node, reason);
+        }
+    }
+
+    /** Nobody reports this loss again, so a short lack of heap must not swallow it. */
+    private void tellLoss(int node, String reason) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                firstLoss.complete("Node " + node + " is lost: " + reason + ".");
+                deliverOrHold(late -> late.onNodeLost(node, reason));
+                return;
+            } catch (OutOfMemoryError e) {
+                if (attempt == MOST_ATTEMPTS) {
+                    lost.remove(node);
+                    throw e;
+                }
+                LockSupport.parkNanos(RETRY_NANOS);
+            }
         }
     }
 

@@ -64,15 +64,21 @@ final class LocalWorkers {
         command.addAll(List.of(WorkerMain.class.getName(), String.valueOf(index)));
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("CLASSPATH", classPath.asOption());
+        Process process;
         try {
-            Process process = builder.start();
+            process = builder.start();
+        } catch (IOException e) {
+            throw new TempoException("The JVM of node " + index + " cannot be started: " + e.getMessage(), e);
+        }
+        try {
             return new Child(
                     index,
                     process,
                     Forwarder.start("tempo-out-" + index, process.getInputStream(), () -> System.out),
                     Forwarder.start("tempo-err-" + index, process.getErrorStream(), () -> System.err));
-        } catch (IOException e) {
-            throw new TempoException("The JVM of node " + index + " cannot be started: " + e.getMessage(), e);
+        } catch (OutOfMemoryError noThread) {
+            process.destroyForcibly();
+            throw noThread;
         }
     }
 
@@ -89,8 +95,12 @@ final class LocalWorkers {
         } catch (IOException brokenPipe) {
             child.process.toHandle().destroyForcibly();
         }
+        int code = exit.join().exitValue();
         inbound.onNodeLost(
-                child.index, "its JVM ended with exit code " + exit.join().exitValue());
+                child.index,
+                Fault.withExitCode(code)
+                        .map(fault -> fault.description)
+                        .orElse("its JVM ended with exit code " + code));
     }
 
     /** Gives the workers that are not lost some time to end by themselves, and then leaves none. */

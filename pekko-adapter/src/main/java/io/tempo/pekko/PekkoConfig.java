@@ -1,5 +1,7 @@
 package io.tempo.pekko;
 
+import java.time.Duration;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.typesafe.config.Config;
@@ -20,6 +22,9 @@ final class PekkoConfig {
     private static final int MAGIC_BYTES = 4;
     private static final int NAME_BYTES = 16;
 
+    /** Pekko's verdict tells a silent node from a cut direct connection, so it must come before Tempo's. */
+    private static final Duration HEAD_START = Duration.ofMillis(1500);
+
     private PekkoConfig() {}
 
     /** Any user can list the first 15 characters of a thread's name, so those give nothing away. */
@@ -32,7 +37,7 @@ final class PekkoConfig {
         values.put("pekko.loglevel", settings.logLevel);
         values.put(
                 "pekko.cluster.failure-detector.acceptable-heartbeat-pause",
-                Lookout.acceptablePause(settings.failureTimeout));
+                settings.failureTimeout.minus(HEAD_START));
         values.put(ARTERY + "canonical.hostname", binding.host());
         values.put(ARTERY + "canonical.port", binding.port());
         values.put(ARTERY + "bind.hostname", binding.address().getHostAddress());

@@ -36,9 +36,20 @@ final class PekkoNode implements AutoCloseable {
         } catch (RemoteTransportException e) {
             throw binding.cannotListen(binding.port(), e);
         }
-        cluster = Cluster.get(system);
-        long frameBytes = system.settings().config().getBytes("pekko.remote.artery.advanced.maximum-frame-size");
-        maxMessageBytes = Math.toIntExact(frameBytes - ENVELOPE_BYTES);
+        try {
+            cluster = Cluster.get(system);
+            long frameBytes = system.settings().config().getBytes("pekko.remote.artery.advanced.maximum-frame-size");
+            maxMessageBytes = Math.toIntExact(frameBytes - ENVELOPE_BYTES);
+        } catch (RuntimeException | Error e) {
+            close();
+            throw e;
+        }
+    }
+
+    boolean findsReachable(Address node) {
+        return !cluster.isTerminated()
+                && cluster.state().getUnreachable().stream()
+                        .noneMatch(member -> member.address().equals(node));
     }
 
     int port() {
@@ -50,8 +61,8 @@ final class PekkoNode implements AutoCloseable {
     }
 
     /** Starts the actor {@code name}, which hands {@code handler} the arrays that it gets, one at a time. */
-    void receive(String name, Consumer<byte[]> handler) {
-        system.actorOf(Props.create(Inbox.class, () -> new Inbox(handler)), name);
+    ActorRef receive(String name, Consumer<byte[]> handler) {
+        return system.actorOf(Props.create(Inbox.class, () -> new Inbox(handler)), name);
     }
 
     ActorRef actorAt(Endpoint node, String name) {
@@ -91,8 +102,12 @@ final class PekkoNode implements AutoCloseable {
 
         @Override
         public void onReceive(Object message) {
-            if (message instanceof byte[] bytes) {
-                handler.accept(bytes);
+            try {
+                if (message instanceof byte[] bytes) {
+                    handler.accept(bytes);
+                }
+            } catch (OutOfMemoryError messageIsLost) {
+                // It would end the ActorSystem. Frames and notes are sent again.
             }
         }
     }

@@ -20,11 +20,10 @@ import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a direct connection to each other node: it dials the lower indices, answers the higher, and gives up on a node
- * that stays silent. Only the carrier's thread uses it.
+ * Keeps a direct connection to each other node: it dials the lower indices, and answers the higher. Only
+ * the carrier's thread uses it.
  */
 final class Switchboard {
-    static final Duration TICK = Duration.ofMillis(500);
 
     /** Beyond this many, the oldest unproven caller is dropped, so that idle strangers cannot use up the descriptors. */
     private static final int MAX_CALLERS = 256;
@@ -33,8 +32,8 @@ final class Switchboard {
     private final int self;
     private final Secret secret;
     private final Inbound inbound;
-    private final Duration failureTimeout;
-    private final long timeoutTicks;
+    private final FailureDetector detector;
+    private final long handshakeTicks;
     private final List<Line> lines = new ArrayList<>();
     private final SequencedSet<Handshake> callers = new LinkedHashSet<>();
 
@@ -44,7 +43,6 @@ final class Switchboard {
         final Endpoint endpoint;
         final DirectPeer peer;
         long lastAttempt;
-        long silentTicks;
         boolean wasConnected;
         boolean mayDial = true;
 
@@ -126,7 +124,7 @@ final class Switchboard {
             abandon();
             // A node's port is open for all its life. This is seconds sooner than the failure detector.
             if (dialled != null && dialled.wasConnected && isRefusal(cause)) {
-                inbound.onNodeLost(dialled.node, "it no longer listens at " + dialled.address());
+                inbound.onNodeLost(dialled.node, dialled.peer.hasReportedFullHeap() ? Fault.FULL_HEAP.description : "it no longer listens at " + dialled.address());
             }
         }
 
@@ -143,14 +141,13 @@ final class Switchboard {
         }
     }
 
-    Switchboard(Selector selector, int self, Secret secret, Inbound inbound, Duration failureTimeout) {
+    Switchboard(Selector selector, int self, Secret secret, Inbound inbound, FailureDetector detector, Duration failureTimeout) {
         this.selector = selector;
         this.self = self;
         this.secret = secret;
         this.inbound = inbound;
-        this.failureTimeout = failureTimeout;
-        // Later than the failure detector, whose account of a node that is gone altogether is the better one.
-        this.timeoutTicks = failureTimeout.dividedBy(TICK) + 4;
+        this.detector = detector;
+        this.handshakeTicks = failureTimeout.dividedBy(FailureDetector.TICK) / 3 + 1;
     }
 
     /** Adds the next node of the roster. */
@@ -210,7 +207,7 @@ final class Switchboard {
         }
     }
 
-    /** Silence is counted in ticks and not by the clock, so a pause of this JVM is not held against the others. */
+    /** Follows each tick of the detector. */
     void tick() {
         List.copyOf(callers).forEach(this::age);
         for (Line line : lines) {
@@ -222,26 +219,17 @@ final class Switchboard {
 
     private void tick(Line line) {
         line.mayDial = true;
-        line.peer.sendHeartbeat();
-        line.silentTicks = line.peer.takeSignOfLife() ? 0 : line.silentTicks + 1;
         if (line.dialling != null) {
             age(line.dialling);
         }
-        if (line.silentTicks == timeoutTicks / 2 && line.node < self) {
+        if (detector.isHalfwayToLoss(line.node) && line.node < self) {
             // A firewall that has forgotten a connection drops its packets without a word, and lets a new one through.
             line.peer.disconnect();
-        } else if (line.silentTicks == timeoutTicks) {
-            Line listener = lines.get(Math.min(line.node, self));
-            inbound.onNodeLost(
-                    line.node,
-                    "its direct connection with node " + self + ", at " + listener.address()
-                            + ", has carried nothing for " + ClusterSettings.describe(failureTimeout)
-                            + " (tempo.cluster.failure-timeout)");
         }
     }
 
     private void age(Handshake handshake) {
-        if (++handshake.ageTicks > timeoutTicks / 3) {
+        if (++handshake.ageTicks > handshakeTicks) {
             handshake.abandon();
         }
     }

@@ -32,15 +32,28 @@ final class WorkerMain {
         InputStream pipe = System.in;
         System.setIn(InputStream.nullInputStream());
         Thread.ofPlatform().name("tempo-lifeline").daemon().start(() -> worker.follow(pipe));
+        // Read now, since the first use of a class takes heap.
+        Runtime runtime = Runtime.getRuntime();
+        int fullHeapCode = Fault.FULL_HEAP.exitCode;
+        try {
+            int exitCode = worker.serveForExitCode(Integer.parseInt(args[0]));
+            System.out.flush();
+            // The threads that a chare has started must not keep the JVM alive.
+            System.exit(exitCode);
+        } catch (OutOfMemoryError e) {
+            runtime.halt(fullHeapCode);
+        }
+    }
+
+    private int serveForExitCode(int index) {
         boolean isClosedByMain = false;
         try {
-            isClosedByMain = worker.serve(Integer.parseInt(args[0]));
+            isClosedByMain = serve(index);
         } catch (TempoException e) {
             System.err.println(e.getMessage());
         }
-        System.out.flush();
-        // The threads that a chare has started must not keep the JVM alive.
-        System.exit(isClosedByMain ? 0 : 1);
+        Fault fault = inbound.fault();
+        return fault != null ? fault.exitCode : isClosedByMain ? 0 : 1;
     }
 
     private boolean serve(int index) {

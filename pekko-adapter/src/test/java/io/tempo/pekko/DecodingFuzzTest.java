@@ -39,7 +39,7 @@ class DecodingFuzzTest {
     void aLengthOutOfRangeIsRefusedBeforeAnythingIsAllocated() {
         for (int round = 0; round < 2000; round++) {
             int length = random.nextBoolean()
-                    ? random.nextInt(Integer.MIN_VALUE, FrameDecoder.HEARTBEAT)
+                    ? random.nextInt(Integer.MIN_VALUE, FrameDecoder.HEAP_FULL)
                     : FrameDecoder.MAX_FRAME_BYTES + 1 + (random.nextInt(1 << 30) >> random.nextInt(31));
             ByteBuffer stream = ByteBuffer.wrap(bytes(4 + random.nextInt(50))).putInt(0, length);
 
@@ -75,7 +75,7 @@ class DecodingFuzzTest {
     }
 
     private List<byte[]> decodeInPieces(ByteBuffer stream) throws ProtocolException {
-        FrameDecoder decoder = new FrameDecoder();
+        FrameDecoder decoder = new FrameDecoder(() -> {});
         List<byte[]> frames = new ArrayList<>();
         int end = stream.limit();
         for (stream.limit(0); stream.limit() < end; ) {

@@ -1,5 +1,9 @@
 package io.tempo.internal;
 
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wire;
+import java.util.function.Supplier;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.Config;
@@ -31,11 +35,28 @@ public final class Bootstrap {
         Config config = Settings.load(overrides, classLoader);
         Settings settings = Settings.of(config);
         RecordingSettings.checkTraceFile(config);
-        return Node.startMain(open.apply(config), settings);
+        Environment environment = open.apply(config);
+        return closeIfThrows(environment, () -> Node.startMain(environment, settings));
+    }
+
+    public static Tempo start(Environment environment) {
+        return closeIfThrows(environment, () -> Node.startMain(environment, Settings.of(environment.config())));
     }
 
     public static boolean serve(Environment environment) {
-        return Node.serve(environment, Settings.of(environment.config()));
+        return closeIfThrows(environment, () -> Node.serve(environment, Settings.of(environment.config())));
+    }
+
+    /** A node that fails to start leaves no job behind for anybody to close, and its wire may hold whole JVMs. */
+    private static <T> T closeIfThrows(Environment environment, Supplier<T> node) {
+        try {
+            return node.get();
+        } catch (RuntimeException | Error failure) {
+            try (Scheduler scheduler = environment.scheduler();
+                    Wire wire = environment.wire()) {
+                throw failure;
+            }
+        }
     }
 
     private static Transport transport(String name, Config config, ClassLoader classLoader) {

@@ -3,7 +3,6 @@ package io.tempo.spi;
 import com.typesafe.config.Config;
 import io.tempo.Tempo;
 import io.tempo.internal.Bootstrap;
-import io.tempo.internal.chare.Node;
 import io.tempo.internal.settings.Settings;
 import java.util.function.Function;
 
@@ -13,7 +12,7 @@ public final class Leader {
 
     /**
      * Resolves and checks the settings as {@link Tempo#start(Config)} does, and starts node 0 in the environment that
-     * {@code open} makes from them. Closing the job closes that environment.
+     * {@code open} makes from them. Closing the job closes that environment, and so does a start that fails.
      */
     public static Tempo start(Config overrides, ClassLoader classLoader, Function<Config, Environment> open) {
         return Bootstrap.start(overrides, classLoader, open);
@@ -24,8 +23,8 @@ public final class Leader {
         return Settings.load(overrides, classLoader);
     }
 
-    /** Starts node 0 in an environment whose settings come from {@link #settings}. */
+    /** Starts node 0 in an environment whose settings come from {@link #settings}, and closes it if that fails. */
     public static Tempo start(Environment environment) {
-        return Node.startMain(environment, Settings.of(environment.config()));
+        return Bootstrap.start(environment);
     }
 }

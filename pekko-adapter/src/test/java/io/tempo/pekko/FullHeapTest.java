@@ -1,0 +1,82 @@
+package io.tempo.pekko;
+
+import io.tempo.ChareProxy;
+import io.tempo.Op;
+import io.tempo.Pending;
+import io.tempo.Tag;
+import io.tempo.Tempo;
+import io.tempo.TempoException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/** A thread of the program fills a worker's heap to the last byte, while frames keep arriving. */
+@ExtendWith(NoProcessLeft.class)
+class FullHeapTest {
+    private static final Tag<byte[]> DATA = Tag.of("data");
+
+    /** A chain of arrays that fills the heap. */
+    private static volatile Object[] ballast;
+
+    private static Tempo start(String settings) {
+        return Jobs.start(2, settings + "\njvm-options = [\"-Xmx64m\", \"-XX:+UseSerialGC\", \"-XX:TieredStopAtLevel=1\"]");
+    }
+
+    /** Keeps the heap full for a time, and takes whatever others free meanwhile. */
+    private static void fillHeap(long nanos) {
+        LockSupport.parkNanos(200_000_000);
+        long start = System.nanoTime();
+        for (int length = 1 << 16; length > 1 || System.nanoTime() - start < nanos; ) {
+            try {
+                Object[] next = new Object[length];
+                next[0] = ballast;
+                ballast = next;
+            } catch (OutOfMemoryError full) {
+                length = Math.max(1, length / 16);
+                LockSupport.parkNanos(length > 1 ? 0 : 100_000_000);
+            }
+        }
+        ballast = null;
+    }
+
+    @Test
+    void theDirectLinkOutlivesAHeapThatIsFullForAWhile() {
+        try (Tempo job = start("link = direct, failure-timeout = 10s")) {
+            Pending<Boolean> filled = job.fork(1, self -> {
+                Thread filler = Thread.ofPlatform().start(() -> fillHeap(2_000_000_000L));
+                filler.join();
+                return true;
+            });
+            assertThat(filled.await()).isTrue();
+
+            // Longer than the timeout, so that a node whose heartbeats have ended would be lost.
+            job.sleep(Duration.ofSeconds(12));
+            assertThat(job.<Integer>compute(2, self -> self.allreduce(1, Op.sum()))).containsExactly(2, 2);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"direct", "artery"})
+    void aHeapThatStaysFullIsNamedWithItsNode(String link) {
+        assertThatThrownBy(() -> {
+                    try (Tempo job = start("failure-timeout = 4s, link = " + link)) {
+                        ChareProxy reader = job.spawn(1, self -> {
+                            Thread.ofPlatform().daemon().start(() -> fillHeap(Long.MAX_VALUE));
+                            self.sleep(Duration.ofDays(1));
+                        });
+                        while (true) {
+                            job.send(reader, DATA, new byte[1000]);
+                            job.sleep(Duration.ofMillis(50));
+                        }
+                    }
+                })
+                .isInstanceOf(TempoException.class)
+                .hasMessageContainingAll("ode 1", "heap");
+    }
+}
