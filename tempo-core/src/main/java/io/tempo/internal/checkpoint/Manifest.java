@@ -1,17 +1,24 @@
 package io.tempo.internal.checkpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigRenderOptions;
+import com.typesafe.config.ConfigSyntax;
 import com.typesafe.config.ConfigValueFactory;
 import io.tempo.TempoException;
 import io.tempo.internal.codec.Outline;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +30,15 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<Outlin
     static final String FILE = "manifest";
 
     private static final int VERSION = 1;
+    private static final int OLDEST_VERSION = 1;
+    private static final int INDEX_BYTES_PER_MEMBER = 16;
     private static final int CHECKSUM_LINE_BYTES = "crc32c 12345678\n".length();
+
+    /** Longer inputs are stored as their start and a hash, so that the manifest stays small. */
+    private static final int MAX_INPUTS_CHARS = 4096;
+
+    /** Parsing takes many times the file's size, so a file that is more than this share of the heap is not parsed. */
+    private static final int HEAP_SHARE = 16;
 
     /**
      * What a checkpoint can be resumed by.
@@ -42,9 +57,23 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<Outlin
             if (members != wanted.members) {
                 return Optional.of("it has " + members + " members, and this array has " + wanted.members);
             }
-            return inputs.equals(wanted.inputs)
+            return shorten(inputs).equals(shorten(wanted.inputs))
                     ? Optional.empty()
-                    : Optional.of("it is for \"" + inputs + "\", and this run is for \"" + wanted.inputs + "\"");
+                    : Optional.of("it is for \"" + shorten(inputs) + "\", and this run is for \""
+                            + shorten(wanted.inputs) + "\"");
+        }
+    }
+
+    private static String shorten(String inputs) {
+        if (inputs.length() <= MAX_INPUTS_CHARS) {
+            return inputs;
+        }
+        try {
+            byte[] hash = MessageDigest.getInstance("SHA-256").digest(inputs.getBytes(UTF_8));
+            return inputs.substring(0, inputs.offsetByCodePoints(0, 200)) + "... (SHA-256 "
+                    + HexFormat.of().formatHex(hash) + ")";
+        } catch (NoSuchAlgorithmException everyJdkHasIt) {
+            throw new IllegalStateException(everyJdkHasIt);
         }
     }
 
@@ -79,7 +108,7 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<Outlin
                 "array",
                 subject.array,
                 "inputs",
-                subject.inputs,
+                shorten(subject.inputs),
                 "members",
                 subject.members,
                 "step",
@@ -102,33 +131,85 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<Outlin
                         .toList(),
                 "classes",
                 outlines.stream()
-                        .map(outline -> Map.of("name", outline.className(), "parts", outline.parts()))
+                        .map(outline -> Map.of(
+                                "name",
+                                outline.className(),
+                                "parts",
+                                outline.parts(),
+                                "fields",
+                                requireNonNull(outline.fields())))
                         .toList());
         String json = ConfigValueFactory.fromMap(fields)
                 .render(ConfigRenderOptions.concise().setFormatted(true));
-        return (json + checksumLine(json.getBytes(UTF_8))).getBytes(UTF_8);
+        CRC32C checksum = new CRC32C();
+        checksum.update(json.getBytes(UTF_8));
+        return (json + checksumLine(checksum)).getBytes(UTF_8);
     }
 
-    private static String checksumLine(byte[] json) {
-        CRC32C checksum = new CRC32C();
-        checksum.update(json);
+    private static String checksumLine(CRC32C checksum) {
         return "crc32c " + HexFormat.of().toHexDigits((int) checksum.getValue()) + "\n";
     }
 
-    /** Throws {@link TempoException} for one that is whole, but from a later release. */
+    /** Throws {@link TempoException} for one that is whole, but from a later release or too large for the heap. */
     public static Manifest read(Path checkpoint) throws IOException {
         if (!Files.isRegularFile(checkpoint.resolve(FILE))) {
             throw new DamageException("its manifest is missing");
         }
-        byte[] all = Files.readAllBytes(checkpoint.resolve(FILE));
-        byte[] json = Arrays.copyOf(all, Math.max(0, all.length - CHECKSUM_LINE_BYTES));
-        if (!checksumLine(json).equals(new String(all, json.length, all.length - json.length, UTF_8))) {
-            throw new DamageException("its manifest has the wrong checksum");
+        long jsonBytes = check(checkpoint.resolve(FILE));
+        long heapBytes = Runtime.getRuntime().maxMemory();
+        String tooLarge = "its manifest has " + jsonBytes + " bytes, which is too large to read with a heap of "
+                + (heapBytes >> 20) + " MiB";
+        if (jsonBytes > Math.min(heapBytes, Integer.MAX_VALUE) / HEAP_SHARE) {
+            throw new TempoException(tooLarge);
         }
-        Config fields = ConfigFactory.parseString(new String(json, UTF_8));
-        if (fields.getInt("version") != VERSION) {
-            throw new TempoException("it has format version " + fields.getInt("version")
-                    + ", and this release of Tempo reads version " + VERSION);
+        try (InputStream in = Files.newInputStream(checkpoint.resolve(FILE))) {
+            Manifest manifest = of(ConfigFactory.parseString(
+                    new String(in.readNBytes((int) jsonBytes), UTF_8),
+                    ConfigParseOptions.defaults().setSyntax(ConfigSyntax.JSON)));
+            for (Part part : manifest.parts) {
+                if (!Part.NAME.matcher(part.file()).matches()
+                        || part.members() < 1
+                        || part.members() > part.bytes() / INDEX_BYTES_PER_MEMBER) {
+                    throw new DamageException("its manifest lists a part that cannot exist: " + part);
+                }
+            }
+            return manifest;
+        } catch (ConfigException e) {
+            throw new DamageException("its manifest is not one of Tempo's: " + e.getMessage());
+        } catch (OutOfMemoryError | StackOverflowError e) {
+            throw new TempoException(tooLarge, e);
+        }
+    }
+
+    /** Returns how many bytes come before the checksum. It holds few of them at a time, since the file may be anything. */
+    private static long check(Path file) throws IOException {
+        try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
+            long jsonBytes = Math.max(0, in.length() - CHECKSUM_LINE_BYTES);
+            byte[] tail = new byte[(int) (in.length() - jsonBytes)];
+            in.seek(jsonBytes);
+            in.readFully(tail);
+            String line = new String(tail, UTF_8);
+            CRC32C checksum = new CRC32C();
+            byte[] buffer = new byte[64 << 10];
+            in.seek(0);
+            // A foreign file of gigabytes need not be read to be found wrong.
+            for (long left = line.startsWith("crc32c ") ? jsonBytes : 0; left > 0; left -= buffer.length) {
+                int count = (int) Math.min(left, buffer.length);
+                in.readFully(buffer, 0, count);
+                checksum.update(buffer, 0, count);
+            }
+            if (!checksumLine(checksum).equals(line)) {
+                throw new DamageException("its manifest has the wrong checksum");
+            }
+            return jsonBytes;
+        }
+    }
+
+    private static Manifest of(Config fields) {
+        int version = fields.getInt("version");
+        if (version < OLDEST_VERSION || version > VERSION) {
+            throw new TempoException("it has format version " + version + ", and this release of Tempo reads versions "
+                    + OLDEST_VERSION + " to " + VERSION);
         }
         return new Manifest(
                 new Subject(
@@ -147,7 +228,10 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<Outlin
                                 part.getLong("crc32c")))
                         .toList(),
                 fields.getConfigList("classes").stream()
-                        .map(type -> new Outline(type.getString("name"), type.getStringList("parts")))
+                        .map(type -> new Outline(
+                                type.getString("name"),
+                                type.getStringList("parts"),
+                                type.hasPath("fields") ? type.getStringList("fields") : null))
                         .toList());
     }
 }

@@ -21,7 +21,7 @@ final class BulkSerializer extends Serializer<Object> {
 
     @Override
     public Object read(Kryo kryo, Input input, Class<?> type) {
-        int bytes = input.readVarInt(true);
+        int bytes = input.validateArrayLength(input.readVarInt(true));
         int start = input.position();
         input.skip(bytes);
         return kind.read(input.getBuffer(), start, bytes);

@@ -56,10 +56,32 @@ public final class Codec {
             checkSize(value, kind.bytesOf(value));
             return kind.copy(value);
         }
+        if (isBox(value) || Immutables.isFlatRecord(value)) {
+            return value;
+        }
         if (value instanceof String text) {
             checkSize(value, text.length());
+            return value;
         }
-        return Immutables.isShareable(value, maxNestingDepth) ? value : new Encoded(encode(value));
+        if (!Immutables.isShareable(value, maxNestingDepth)) {
+            return new Encoded(encode(value));
+        }
+        // The limit is on the encoded size, which is at most three bytes for each character.
+        if (Footprint.of(value) > maxMessageBytes / 3) {
+            encode(value);
+        }
+        return value;
+    }
+
+    private static boolean isBox(Object value) {
+        return value instanceof Integer
+                || value instanceof Double
+                || value instanceof Long
+                || value instanceof Boolean
+                || value instanceof Float
+                || value instanceof Short
+                || value instanceof Byte
+                || value instanceof Character;
     }
 
     /** Returns a snapshot from which each {@link #unpack} gives a copy of its own. */
@@ -78,8 +100,17 @@ public final class Codec {
         return new SharedArray(array);
     }
 
-    /** Estimates the memory that a snapshot or a transferred value holds. Only what is quick to measure counts. */
+    /** Estimates the memory that a snapshot or a transferred value holds. A lone box counts as part of its envelope. */
     public static int bytesOf(@Nullable Object packed) {
+        if (packed == null || isBox(packed)) {
+            return 0;
+        }
+        int flat = flatBytesOf(packed);
+        return flat >= 0 ? flat : (int) Math.min(Footprint.of(packed), MOST_BYTES);
+    }
+
+    /** Returns the size of encoded bytes, a string or a primitive array, and -1 for anything else. */
+    private static int flatBytesOf(@Nullable Object packed) {
         Object held = packed instanceof Encoded encoded
                 ? encoded.bytes
                 : packed instanceof SharedArray shared ? shared.array : packed;
@@ -87,10 +118,10 @@ public final class Codec {
             return Math.min(text.length(), MOST_BYTES);
         }
         PrimitiveArray kind = held == null ? null : PrimitiveArray.of(held);
-        return held == null || kind == null ? 0 : (int) Math.min(kind.bytesOf(held), MOST_BYTES);
+        return held == null || kind == null ? -1 : (int) Math.min(kind.bytesOf(held), MOST_BYTES);
     }
 
-    /** As {@link #bytesOf}, but takes the time to count numbers and the elements of a list too. */
+    /** Returns the size that a trace shows: that of the numbers, text and bytes in a snapshot or a list of them. */
     public static long sizeOf(@Nullable Object packed) {
         return switch (packed) {
             case Long number -> Long.BYTES;
@@ -100,7 +131,7 @@ public final class Codec {
                 list.stream()
                         .mapToLong(element -> element instanceof List ? 0 : sizeOf(element))
                         .sum();
-            case null, default -> bytesOf(packed);
+            case null, default -> Math.max(0, flatBytesOf(packed));
         };
     }
 
@@ -208,13 +239,25 @@ public final class Codec {
 
     /** Encodes any throwable, whatever it holds. */
     public byte[] encodeFailure(Throwable failure) {
-        byte[] exact;
+        return encode(new Object[] {encodeInItsClass(failure), StandInException.of(failure)});
+    }
+
+    /** Gives the encoding of null if the throwable cannot be rebuilt, even without some of its fields. */
+    private byte[] encodeInItsClass(Throwable failure) {
         try {
-            exact = encode(failure);
+            byte[] exact = encode(failure);
+            decode(exact);
+            return exact;
         } catch (RuntimeException | Error cannotBeCopied) {
-            exact = encode(null);
+            try {
+                byte[] partial = new FailureCodec(this::newGraphCodec).encode(GRAPH, failure);
+                // Throws if the message needs a field that was left out. The stand-in has the message.
+                String unused = ((Throwable) requireNonNull(decode(partial))).getMessage();
+                return partial;
+            } catch (RuntimeException | Error notEvenInPart) {
+                return encode(null);
+            }
         }
-        return encode(new Object[] {exact, StandInException.of(failure)});
     }
 
     /** Returns the throwable in its own class where that can be rebuilt, else its stand-in. */
@@ -239,7 +282,11 @@ public final class Codec {
 
     private GraphCodec borrow() {
         GraphCodec graphs = idle.poll();
-        return graphs != null ? graphs : new GraphCodec(classLoader, maxMessageBytes, maxNestingDepth);
+        return graphs != null ? graphs : newGraphCodec();
+    }
+
+    private GraphCodec newGraphCodec() {
+        return new GraphCodec(classLoader, maxMessageBytes, maxNestingDepth);
     }
 
     private void checkSize(Object value, long bytes) {

@@ -7,6 +7,7 @@ import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class ComponentsSerializer extends Serializer<Object> {
     final List<Field> components;
     private final Constructor<?> constructor;
+    private final @Nullable Method readResolve;
 
     ComponentsSerializer(Class<?> type) {
         List<String> order = Arrays.stream(type.getRecordComponents())
@@ -33,21 +35,26 @@ final class ComponentsSerializer extends Serializer<Object> {
             throw new KryoException(e);
         }
         constructor.setAccessible(true);
+        readResolve = FieldsSerializer.readResolveOf(type);
     }
 
     @Override
     public void write(Kryo kryo, Output output, Object record) {
+        ((ValueKryo) kryo).doubts.noteBuiltByItsOwnCode(record);
+        if (readResolve != null) {
+            ((ValueKryo) kryo).doubts.noteHooks(record);
+        }
         ((ValueKryo) kryo).writeParts(record, () -> FieldsSerializer.writeFields(kryo, output, components, record));
     }
 
     @Override
-    public Object read(Kryo kryo, Input input, Class<?> type) {
+    public @Nullable Object read(Kryo kryo, Input input, Class<?> type) {
         @Nullable Object[] values = new Object[components.size()];
         for (int i = 0; i < values.length; i++) {
             values[i] = FieldsSerializer.readField(kryo, input, components.get(i));
         }
         try {
-            return constructor.newInstance(values);
+            return FieldsSerializer.resolve(readResolve, constructor.newInstance(values));
         } catch (ReflectiveOperationException e) {
             throw new KryoException(Objects.requireNonNullElse(e.getCause(), e));
         }

@@ -12,7 +12,9 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +29,22 @@ final class FieldsSerializer extends Serializer<Object> {
     /** What a Serializable class puts in the place of each copy, as a singleton does. */
     private final @Nullable Method readResolve;
 
+    /** For a collection that Java's serialization does not know, the transient fields that may hold its elements. */
+    private final List<Field> leftOut;
+
     FieldsSerializer(Class<?> type) {
         this.fields = Shape.of(type).fields();
-        this.readResolve = Stream.<Class<?>>iterate(
+        this.readResolve = readResolveOf(type);
+        boolean isCollection = Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+        this.leftOut = isCollection && !Serializable.class.isAssignableFrom(type)
+                ? Shape.transientFieldsOf(type).stream()
+                        .filter(Field::trySetAccessible)
+                        .toList()
+                : List.of();
+    }
+
+    static @Nullable Method readResolveOf(Class<?> type) {
+        return Stream.<Class<?>>iterate(
                         type,
                         level -> level != null && Serializable.class.isAssignableFrom(level),
                         Class::getSuperclass)
@@ -44,9 +59,15 @@ final class FieldsSerializer extends Serializer<Object> {
 
     @Override
     public void write(Kryo kryo, Output output, Object owner) {
+        Doubts doubts = ((ValueKryo) kryo).doubts;
+        if (!leftOut.isEmpty() && leftOut.stream().anyMatch(field -> Shape.get(field, owner) != null)) {
+            doubts.noteLostFields(owner);
+        }
         if (readResolve == null) {
             writeFields(kryo, output, fields, owner);
         } else {
+            doubts.noteBuiltByItsOwnCode(owner);
+            doubts.noteHooks(owner);
             ((ValueKryo) kryo).writeParts(owner, () -> writeFields(kryo, output, fields, owner));
         }
     }
@@ -74,17 +95,30 @@ final class FieldsSerializer extends Serializer<Object> {
     @SuppressWarnings("unchecked") // As above.
     static @Nullable Object readField(Kryo kryo, Input input, Field field) {
         Class<?> type = field.getType();
-        return type.isPrimitive() ? kryo.getSerializer(type).read(kryo, input, type) : kryo.readClassAndObject(input);
+        if (type.isPrimitive()) {
+            return kryo.getSerializer(type).read(kryo, input, type);
+        }
+        Object value = kryo.readClassAndObject(input);
+        if (value != null && !type.isInstance(value)) {
+            throw new KryoException("the field " + field.getDeclaringClass().getName() + "." + field.getName()
+                    + " is a " + type.getTypeName() + ", and its value a "
+                    + value.getClass().getTypeName());
+        }
+        return value;
     }
 
     @Override
-    public Object read(Kryo kryo, Input input, Class<?> type) {
+    public @Nullable Object read(Kryo kryo, Input input, Class<?> type) {
         Object owner = kryo.newInstance(type);
         if (readResolve == null) {
-            return ((ValueKryo) kryo).readInto(owner, () -> readFields(kryo, input, owner));
+            kryo.reference(owner);
         }
+        return resolve(readResolve, readFields(kryo, input, owner));
+    }
+
+    static @Nullable Object resolve(@Nullable Method readResolve, Object copy) {
         try {
-            return readResolve.invoke(readFields(kryo, input, owner));
+            return readResolve == null ? copy : readResolve.invoke(copy);
         } catch (ReflectiveOperationException e) {
             throw new KryoException(Objects.requireNonNullElse(e.getCause(), e));
         }

@@ -5,6 +5,7 @@ import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
 import io.tempo.LimitExceededException;
 import io.tempo.TempoException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes and decodes any graph of objects through one Kryo, for one thread at a time. */
@@ -26,17 +27,23 @@ final class GraphCodec {
     private final int maxNestingDepth;
 
     GraphCodec(ClassLoader classLoader, int maxMessageBytes, int maxNestingDepth) {
-        this.kryo = new ValueKryo(classLoader, maxNestingDepth);
+        this.kryo = new ValueKryo(classLoader, maxNestingDepth, StoredNames.RELEASED);
         this.buffer = new byte[Math.min(KEPT_BUFFER_BYTES, maxMessageBytes)];
         this.maxMessageBytes = maxMessageBytes;
         this.maxNestingDepth = maxNestingDepth;
+    }
+
+    /** From now on, writes what {@code parts} gives for each object that an exception refers to. */
+    GraphCodec withExceptionParts(Function<Object, @Nullable Object> parts) {
+        kryo.exceptionParts = parts;
+        return this;
     }
 
     byte[] encode(byte prefix, Object value) {
         try {
             BulkSerializer.BulkOutput output = new BulkSerializer.BulkOutput(buffer, maxMessageBytes);
             output.writeByte(prefix);
-            kryo.writeClassAndObject(output, value);
+            kryo.writeWhole(output, value, maxMessageBytes);
             return output.toBytes();
         } catch (Refusal refusal) {
             throw new TempoException(refusal.explain(value));
@@ -62,8 +69,8 @@ final class GraphCodec {
         try {
             return kryo.readWhole(new Input(encoded, start, encoded.length - start));
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
-            Throwable cause = e instanceof KryoException && e.getCause() != null ? e.getCause() : e;
-            throw new TempoException("A value arrived, but cannot be rebuilt here: " + cause, cause);
+            throw new TempoException(
+                    "A value arrived, but cannot be rebuilt here: " + ValueKryo.inWords(e), ValueKryo.causeOf(e));
         }
     }
 }

@@ -7,6 +7,7 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 /** Tells which values nobody can change, so that sender and receiver may share one object. */
 final class Immutables {
     /** Bounds the work on a value whose parts are shared many times over. Past it, the value is copied. */
-    private static final int MAX_VISITS = 1 << 16;
+    static final int MAX_VISITS = 1 << 16;
 
-    private static final int MAX_DEPTH = 16;
+    static final int MAX_DEPTH = 16;
 
     private static final Set<Class<?>> LEAVES = Set.of(
             String.class,
@@ -48,12 +49,27 @@ final class Immutables {
         }
     };
 
+    /** The fields of an open record that hold objects. Any other class has none. */
+    private static final ClassValue<Optional<Field[]>> RECORD_PARTS = new ClassValue<>() {
+        @Override
+        protected Optional<Field[]> computeValue(Class<?> type) {
+            return isOpenRecord(type)
+                    ? Optional.of(Shape.of(type).fields().stream()
+                            .filter(field -> !field.getType().isPrimitive())
+                            .toArray(Field[]::new))
+                    : Optional.empty();
+        }
+    };
+
     private Immutables() {}
 
     static boolean isShareable(Object value, int maxDepth) {
-        return value instanceof Integer
-                || value instanceof Double
-                || visit(value, Math.min(MAX_DEPTH, maxDepth - 1), MAX_VISITS) >= 0;
+        return visit(value, Math.min(MAX_DEPTH, maxDepth - 1), MAX_VISITS) >= 0;
+    }
+
+    /** Tells whether {@code value} is a record of primitives and enums, or one of Tempo's addresses. */
+    static boolean isFlatRecord(Object value) {
+        return value instanceof Record && IS_LEAF.get(value.getClass());
     }
 
     /** Says whether {@code type} is one of the lists behind {@link List#of} and {@link Stream#toList}. */
@@ -72,7 +88,7 @@ final class Immutables {
     /** Returns the visits left, or -1 if {@code value} must be copied. */
     private static int visit(@Nullable Object value, int depthLeft, int visits) {
         int left = visits - 1;
-        if (value == null || IS_LEAF.get(value.getClass())) {
+        if (value == null || value instanceof String || IS_LEAF.get(value.getClass())) {
             return left;
         }
         if (depthLeft <= 0) {
@@ -85,13 +101,13 @@ final class Immutables {
             }
             return left;
         }
-        if (!(value instanceof Record) || !isOpenRecord(value.getClass())) {
+        Field[] parts =
+                value instanceof Record ? RECORD_PARTS.get(value.getClass()).orElse(null) : null;
+        if (parts == null) {
             return -1;
         }
-        for (Field field : Shape.of(value.getClass()).fields()) {
-            if (left >= 0 && !field.getType().isPrimitive()) {
-                left = visit(Shape.get(field, value), depthLeft - 1, left);
-            }
+        for (int i = 0; i < parts.length && left >= 0; i++) {
+            left = visit(Shape.get(parts[i], value), depthLeft - 1, left);
         }
         return left;
     }

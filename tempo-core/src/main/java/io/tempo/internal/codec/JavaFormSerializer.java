@@ -1,24 +1,15 @@
 package io.tempo.internal.codec;
 
-import static java.util.Objects.requireNonNull;
-
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
-import java.io.ObjectStreamClass;
-import java.io.OutputStream;
 import java.io.Serializable;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,65 +17,82 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Copies one object in its own serial form: a lambda, an exception, a class of the JDK, or a class with serialization
- * hooks. Java's serialization writes only that object's shell. What it refers to goes through Kryo, and so need not be
- * Serializable, keeps its identity, and counts towards the nesting limit.
+ * hooks. Java's serialization writes only that object's shell. What it refers to, its parts, goes through Kryo, and so
+ * need not be Serializable, keeps its identity, and counts towards the nesting limit.
+ *
+ * <p>Each part is written at the moment when the shell meets it, since a hook may change it afterwards. So pieces of the
+ * shell and parts alternate. That nests Java's streams, which takes much stack, so deep inside a value an object has the
+ * form that all have in format 1: a count, all the parts, and then the whole shell. No cycle can lead back to it.
  */
 final class JavaFormSerializer extends Serializer<Object> {
-    private static final ClassValue<Boolean> CAN_BE_REBUILT = new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-            Class<?> level = type;
-            while (Serializable.class.isAssignableFrom(level)) {
-                if (level.isRecord()
-                        || Arrays.stream(level.getDeclaredMethods())
-                                .anyMatch(method -> method.getName().equals("writeReplace"))) {
-                    return true;
-                }
-                level = requireNonNull(level.getSuperclass());
-            }
-            return Arrays.stream(level.getDeclaredConstructors())
-                    .anyMatch(constructor -> constructor.getParameterCount() == 0);
-        }
-    };
+    private static final int MAX_DEPTH_IN_PIECES = 64;
 
-    private record Slot(int index) implements Serializable {}
+    /** Stands where the other form has the count of parts. */
+    static final int IN_PIECES = -1;
+
+    // What comes next: the end, a part, or a piece of the shell with this length.
+    static final int END = 0;
+    static final int PART = -1;
+
+    /** Stands for a part in the shell. Checkpoints hold its name. */
+    record Slot(int index) implements Serializable {}
+
+    /**
+     * Stands for the first part, and shows the reader the unfinished object before that part, so that parts can refer
+     * back to it. Checkpoints hold its name.
+     */
+    static final class Anchor implements Serializable {
+        private static final long serialVersionUID = 1;
+
+        private final transient Object whole;
+        transient @Nullable Object part;
+
+        Anchor(Object whole, Object part) {
+            this.whole = whole;
+            this.part = part;
+        }
+
+        private void writeObject(ObjectOutputStream out) throws IOException {
+            out.writeObject(whole);
+            out.writeObject(part);
+        }
+
+        private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+            ((ShellInput) in).meetWhole(in.readObject());
+            part = in.readObject();
+        }
+    }
 
     @Override
     public void write(Kryo kryo, Output output, Object whole) {
         if (!(whole instanceof Serializable)) {
             throw new Refusal(whole.getClass(), "Only a lambda of a Serializable interface can be copied.");
         }
-        if (!CAN_BE_REBUILT.get(whole.getClass())) {
-            throw new Refusal(
-                    whole.getClass(),
-                    "It has a serial form of its own, so the superclass that is not Serializable needs an empty constructor.");
+        ValueKryo writer = (ValueKryo) kryo;
+        SerialForm form = SerialForm.of(whole.getClass());
+        writer.doubts.noteBuiltByItsOwnCode(whole);
+        writer.doubts.noteHooks(whole);
+        if (kryo.getDepth() > MAX_DEPTH_IN_PIECES) {
+            List<Object> parts = new ArrayList<>();
+            byte[] shell = ShellOutput.collect(writer, whole, parts);
+            ContentsSerializer.writeAll(kryo, output, whole, parts.toArray());
+            output.writeVarInt(shell.length, true);
+            output.writeBytes(shell);
+        } else if (form.isReplaced() || form.isResolved() || whole instanceof Record) {
+            writer.writeParts(whole, () -> ShellOutput.write(writer, output, whole, false));
+        } else {
+            ShellOutput.write(writer, output, whole, true);
         }
-        ByteArrayOutputStream shell = new ByteArrayOutputStream();
-        List<Object> parts = new ArrayList<>();
-        try (ShellOutput shellOutput = new ShellOutput(shell, parts)) {
-            shellOutput.writeObject(whole);
-        } catch (IOException e) {
-            throw new Refusal(whole.getClass(), "Its own serialization failed: " + e);
-        }
-        ContentsSerializer.writeAll(kryo, output, whole, parts.toArray());
-        output.writeVarInt(shell.size(), true);
-        output.writeBytes(shell.toByteArray());
     }
 
     @Override
-    public Object read(Kryo kryo, Input input, Class<?> type) {
-        @Nullable Object[] parts = ContentsSerializer.readAll(kryo, input);
-        InputStream shell = new ByteArrayInputStream(input.readBytes(input.readVarInt(true)));
-        try (ShellInput shellInput = new ShellInput(shell, parts, kryo.getClassLoader())) {
-            Object whole = shellInput.readObject();
-            Set<?> keys = whole instanceof Map<?, ?> map ? map.keySet() : whole instanceof Set<?> set ? set : null;
-            if (keys != null && ((ValueKryo) kryo).hasMetCycle()) {
-                ((ValueKryo) kryo).whenWhole(() -> checkKeys(type, keys));
-            }
-            return whole;
-        } catch (IOException | ClassNotFoundException e) {
-            throw new KryoException(e);
+    public @Nullable Object read(Kryo kryo, Input input, Class<?> type) {
+        ValueKryo reader = (ValueKryo) kryo;
+        Object whole = ShellInput.read(reader, input);
+        if (reader.hasMetCycle() && (whole instanceof Map || whole instanceof Set)) {
+            reader.whenWhole(() -> checkKeys(type, whole instanceof Map<?, ?> map ? map.keySet() : (Set<?>) whole));
         }
+        return whole;
     }
 
     /** Such a container cannot be filled again, as {@link KeyedSerializer} does, but it must not arrive wrong. */
@@ -92,67 +100,6 @@ final class JavaFormSerializer extends Serializer<Object> {
         if (!keys.containsAll(new ArrayList<>(keys))) {
             throw new KryoException(
                     "The keys of a " + type.getName() + " are part of a cycle. Use a HashSet or a HashMap.");
-        }
-    }
-
-    private static final class ShellOutput extends ObjectOutputStream {
-        private final List<Object> parts;
-        private boolean isPastTheWhole;
-
-        ShellOutput(OutputStream shell, List<Object> parts) throws IOException {
-            super(shell);
-            this.parts = parts;
-            enableReplaceObject(true);
-        }
-
-        @Override
-        protected Object replaceObject(Object object) {
-            boolean staysInShell = !isPastTheWhole
-                    || object instanceof String
-                    || object instanceof StackTraceElement
-                    || object instanceof StackTraceElement[];
-            isPastTheWhole = true;
-            if (staysInShell) {
-                return object;
-            }
-            parts.add(object);
-            return new Slot(parts.size() - 1);
-        }
-    }
-
-    private static final class ShellInput extends ObjectInputStream {
-        private final @Nullable Object[] parts;
-        private final ClassLoader classLoader;
-
-        ShellInput(InputStream shell, @Nullable Object[] parts, ClassLoader classLoader) throws IOException {
-            super(shell);
-            this.parts = parts;
-            this.classLoader = classLoader;
-            enableResolveObject(true);
-        }
-
-        @Override
-        protected @Nullable Object resolveObject(Object object) {
-            return object instanceof Slot slot ? parts[slot.index] : object;
-        }
-
-        @Override
-        protected Class<?> resolveClass(ObjectStreamClass description) throws IOException, ClassNotFoundException {
-            try {
-                return Class.forName(description.getName(), false, classLoader);
-            } catch (ClassNotFoundException primitiveOrTempos) {
-                return super.resolveClass(description);
-            }
-        }
-
-        @Override
-        @SuppressWarnings("deprecation") // The stream wants the class, and has no use for an instance.
-        protected Class<?> resolveProxyClass(String[] interfaceNames) throws ClassNotFoundException {
-            Class<?>[] interfaces = new Class<?>[interfaceNames.length];
-            for (int i = 0; i < interfaces.length; i++) {
-                interfaces[i] = Class.forName(interfaceNames[i], false, classLoader);
-            }
-            return Proxy.getProxyClass(interfaces[0].getClassLoader(), interfaces);
         }
     }
 }

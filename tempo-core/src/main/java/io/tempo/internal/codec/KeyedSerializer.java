@@ -92,7 +92,8 @@ final class KeyedSerializer extends Serializer<Object> {
     public Object read(Kryo kryo, Input input, Class<?> type) {
         ValueKryo reader = (ValueKryo) kryo;
         Object container = requireNonNull(MAKERS.get(type)).apply(kryo.readClassAndObject(input));
-        @Nullable Object[] parts = reader.readInto(container, () -> ContentsSerializer.readAll(kryo, input));
+        kryo.reference(container);
+        @Nullable Object[] parts = ContentsSerializer.readAll(kryo, input);
         try {
             fill(container, parts);
         } catch (RuntimeException keyIsHalfBuilt) {

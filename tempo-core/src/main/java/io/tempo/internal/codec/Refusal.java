@@ -24,6 +24,20 @@ final class Refusal extends KryoException {
         return this;
     }
 
+    /** For an object in serial form, whose stream does not say which field it is writing. */
+    @SuppressWarnings("ReferenceEquality")
+    Refusal heldBy(Object owner, Object held) {
+        for (Field candidate : Shape.of(owner.getClass()).fields()) {
+            if (!owner.getClass().isHidden()
+                    && !Shape.isOfTheJdk(candidate.getDeclaringClass())
+                    && candidate.trySetAccessible()
+                    && Shape.get(candidate, owner) == held) {
+                return heldBy(candidate);
+            }
+        }
+        return this;
+    }
+
     String explain(Object value) {
         Class<?> type = value.getClass();
         String whole = type.isHidden() ? "a lambda of " + type.getNestHost().getTypeName() : "a " + type.getTypeName();

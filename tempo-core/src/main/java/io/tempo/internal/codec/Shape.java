@@ -38,6 +38,15 @@ record Shape(List<Field> fields, boolean isOpen) {
         return SHAPES.get(type);
     }
 
+    /** Returns the fields that a copy leaves out, apart from those that the JDK declares. */
+    static List<Field> transientFieldsOf(Class<?> type) {
+        return SerialForm.levelsOf(type)
+                .filter(level -> !isOfTheJdk(level))
+                .flatMap(level -> Arrays.stream(level.getDeclaredFields()))
+                .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == Modifier.TRANSIENT)
+                .toList();
+    }
+
     static boolean isOfTheJdk(Class<?> type) {
         ClassLoader loader = type.getClassLoader();
         return loader == null || loader.equals(ClassLoader.getPlatformClassLoader());

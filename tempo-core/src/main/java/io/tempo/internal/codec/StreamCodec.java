@@ -15,6 +15,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,8 @@ public final class StreamCodec {
     /** Small enough to stay in the cache on its way through the checksum to the file. */
     private static final int BUFFER_BYTES = 128 << 10;
 
-    private static final int FIRST_FORM_ID = 64;
+    /** A trial copy takes memory beside the value itself, so a larger one is not made. */
+    private static final int MAX_TRIAL_BYTES = 16 << 20;
 
     private final ValueKryo kryo;
     private final ChunkedOutput output = new ChunkedOutput();
@@ -44,13 +46,19 @@ public final class StreamCodec {
     }
 
     public StreamCodec(ClassLoader classLoader, int maxNestingDepth, Form form) {
+        this(classLoader, maxNestingDepth, form, StoredNames.RELEASED);
+    }
+
+    StreamCodec(ClassLoader classLoader, int maxNestingDepth, Form form, StoredNames names) {
         GraphCodec.keepKryoSafe();
-        kryo = new ValueKryo(classLoader, maxNestingDepth);
+        kryo = new ValueKryo(classLoader, maxNestingDepth, names);
+        // A checkpoint may be read much later, when it is too late to refuse it.
+        kryo.doubts.tryHooks();
         for (PrimitiveArray kind : PrimitiveArray.values()) {
-            kryo.register(kind.arrayClass(), new ArraySerializer(kind));
+            kryo.register(kind.arrayClass(), new ArraySerializer(kind), StoredIds.of(kind));
         }
         for (int place = 0; place < form.types().size(); place++) {
-            kryo.register(form.types().get(place), new FormSerializer(form), FIRST_FORM_ID + place);
+            kryo.register(form.types().get(place), new FormSerializer(form), StoredIds.FIRST_OF_FORM + place);
         }
     }
 
@@ -62,13 +70,16 @@ public final class StreamCodec {
             output.writeVarInt(values.size(), true);
             for (Object value : values) {
                 current = value == null ? values : value;
-                kryo.writeClassAndObject(output, value);
+                kryo.writeWhole(output, value, MAX_TRIAL_BYTES);
             }
             output.flush();
         } catch (Refusal refusal) {
             throw new TempoException(refusal.explain(current));
-        } catch (KryoException | StackOverflowError e) {
-            throwIfInputOutput(e);
+        } catch (RuntimeException | LinkageError | StackOverflowError e) {
+            if (output.isFlushing) {
+                throwIfInputOutput(e);
+                throw e;
+            }
             throw new TempoException("Cannot copy a " + current.getClass().getTypeName() + ": " + e, e);
         }
     }
@@ -83,8 +94,12 @@ public final class StreamCodec {
             }
             return values;
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
-            Throwable cause = e instanceof KryoException && e.getCause() != null ? e.getCause() : e;
-            throw new TempoException("a value cannot be rebuilt: " + cause, cause);
+            throw new TempoException("a value cannot be rebuilt: " + ValueKryo.inWords(e), ValueKryo.causeOf(e));
+        } catch (OutOfMemoryError e) {
+            throw new TempoException(
+                    "a value cannot be rebuilt: it does not fit into the heap of "
+                            + (Runtime.getRuntime().maxMemory() >> 20) + " MiB",
+                    e);
         }
     }
 
@@ -97,14 +112,24 @@ public final class StreamCodec {
     /** Returns the outlines of the classes that it has written, by name. */
     public List<Outline> outlines() {
         return kryo.met.entrySet().stream()
-                .flatMap(met -> Outline.of(met.getKey(), met.getValue()).stream())
+                .flatMap(met -> Outline.of(met.getKey(), met.getValue(), kryo.names).stream())
                 .sorted(Comparator.comparing(Outline::className))
                 .toList();
     }
 
     private static final class ChunkedOutput extends Output {
+        /** Stays set if the stream throws, which tells its failures from those of the value. */
+        boolean isFlushing;
+
         ChunkedOutput() {
             super(BUFFER_BYTES, BUFFER_BYTES);
+        }
+
+        @Override
+        public void flush() {
+            isFlushing = true;
+            super.flush();
+            isFlushing = false;
         }
 
         void writeArray(PrimitiveArray kind, Object array) {
@@ -120,13 +145,24 @@ public final class StreamCodec {
         }
     }
 
-    private static final class ChunkedInput extends Input {
+    private static final class ChunkedInput extends Input implements ObjectArraySerializer.Lookahead {
+        /** Enough for the name of a class. */
+        private static final int PEEK_BYTES = 4096;
+
         ChunkedInput() {
             super(BUFFER_BYTES);
+            // The stream does not say how long it is, but no true length is more than the heap could hold.
+            setMaxArraySize((int) Math.min(Runtime.getRuntime().maxMemory(), Integer.MAX_VALUE));
+        }
+
+        @Override
+        public Input peek() {
+            int count = Math.max(0, optional(PEEK_BYTES));
+            return new Input(Arrays.copyOfRange(buffer, position, position + count));
         }
 
         Object readArray(PrimitiveArray kind) {
-            int length = readVarInt(true);
+            int length = validateArrayLength(readVarInt(true));
             Object array = kind.newArray(length);
             for (int from = 0; from < length; ) {
                 require(kind.elementBytes());

@@ -6,9 +6,8 @@ import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.serializers.ClosureSerializer;
-import com.esotericsoftware.kryo.util.DefaultClassResolver;
-import com.esotericsoftware.kryo.util.MapReferenceResolver;
-import java.io.Externalizable;
+import java.io.InvalidObjectException;
+import java.io.ObjectInputValidation;
 import java.io.Serializable;
 import java.lang.reflect.InvocationHandler;
 import java.math.BigDecimal;
@@ -17,23 +16,21 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.objenesis.instantiator.ObjectInstantiator;
+import org.objenesis.strategy.SerializingInstantiatorStrategy;
 import org.objenesis.strategy.StdInstantiatorStrategy;
 
 /** A Kryo that picks, for each class, a serializer that copies it faithfully, or refuses it. */
@@ -51,13 +48,11 @@ final class ValueKryo extends Kryo {
             OptionalLong.class,
             OptionalDouble.class);
 
-    private static final Set<String> SERIALIZATION_HOOKS = Set.of("writeObject", "readObject", "writeReplace");
-
     /** These keep no state and are slow to make, so all instances share them. */
     private static final ClassValue<Optional<Serializer<?>>> BY_FIELDS = new ClassValue<>() {
         @Override
         protected Optional<Serializer<?>> computeValue(Class<?> type) {
-            if (!Shape.of(type).isOpen() || (Serializable.class.isAssignableFrom(type) && hasOwnSerialForm(type))) {
+            if (!Shape.of(type).isOpen() || SerialForm.of(type).isCustom()) {
                 return Optional.empty();
             }
             return Optional.of(type.isRecord() ? new ComponentsSerializer(type) : new FieldsSerializer(type));
@@ -67,36 +62,68 @@ final class ValueKryo extends Kryo {
     /** The classes whose serializers it has picked, apart from Kryo's built-in ones. */
     final Map<Class<?>, Serializer<?>> met = new HashMap<>();
 
+    final StoredNames names;
+    final Doubts doubts = new Doubts();
+
+    /** Whether an element class was final when its arrays were written, as far as their bytes have shown it. */
+    final Map<Class<?>, Boolean> wasFinal = new HashMap<>();
+
+    /** Gives what is written for each object that an exception refers to. */
+    Function<Object, @Nullable Object> exceptionParts = part -> part;
+
     private final References references;
     private final List<Runnable> whenWhole = new ArrayList<>();
+    private final List<Validation> validations = new ArrayList<>();
 
-    ValueKryo(ClassLoader classLoader, int maxDepth) {
-        this(new References());
+    private record Validation(ObjectInputValidation callback, int priority) {}
+
+    ValueKryo(ClassLoader classLoader, int maxDepth, StoredNames names) {
+        this(new References(), names);
         setClassLoader(classLoader);
         setRegistrationRequired(false);
         setOptimizedGenerics(false);
         setMaxDepth(maxDepth);
         setInstantiatorStrategy(new StdInstantiatorStrategy());
         for (PrimitiveArray kind : PrimitiveArray.values()) {
-            register(kind.arrayClass(), new BulkSerializer(kind));
+            register(kind.arrayClass(), new BulkSerializer(kind), StoredIds.of(kind));
         }
         // Kryo looks lambdas and dynamic proxies up under these two classes.
-        register(ClosureSerializer.Closure.class, new JavaFormSerializer());
-        register(InvocationHandler.class, new JavaFormSerializer());
+        register(ClosureSerializer.Closure.class, new JavaFormSerializer(), StoredIds.LAMBDA);
+        register(InvocationHandler.class, new JavaFormSerializer(), StoredIds.PROXY);
+        register(RandomGenerator.class, new GeneratorSerializer(), StoredIds.RANDOM_GENERATOR);
     }
 
-    private ValueKryo(References references) {
-        super(new DefaultClassResolver(), references);
+    private ValueKryo(References references, StoredNames names) {
+        super(new NameResolver(names), references);
         this.references = references;
+        this.names = names;
+    }
+
+    /** Returns one that copies as this does, for objects whose depth this has checked already. */
+    ValueKryo forTrial() {
+        ValueKryo trial = new ValueKryo(getClassLoader(), Integer.MAX_VALUE, names);
+        trial.exceptionParts = exceptionParts;
+        return trial;
     }
 
     /** A collection that is filled by its own methods needs its constructor to have run. */
     @Override
     @SuppressWarnings("JdkObsolete") // The class is the user's choice.
     protected ObjectInstantiator<?> newInstantiator(@SuppressWarnings("rawtypes") Class type) {
+        if (needsBaseConstructor(type)) {
+            return new SerializingInstantiatorStrategy().newInstantiatorOf((Class<?>) type);
+        }
         return type == ArrayDeque.class
                 ? ArrayDeque::new
                 : type == LinkedList.class ? LinkedList::new : super.newInstantiator(type);
+    }
+
+    /** Java's serialization runs the constructor of the superclass that is not Serializable, which sets its transient fields. */
+    private static boolean needsBaseConstructor(Class<?> type) {
+        return Serializable.class.isAssignableFrom(type)
+                && SerialForm.of(type).obstacle() == null
+                && Shape.transientFieldsOf(type).stream()
+                        .anyMatch(field -> !Serializable.class.isAssignableFrom(field.getDeclaringClass()));
     }
 
     @Override
@@ -107,8 +134,10 @@ final class ValueKryo extends Kryo {
     }
 
     private Serializer<?> pickSerializer(Class<?> type) {
-        if (type.isArray()
-                || Enum.class.isAssignableFrom(type)
+        if (type.isArray()) {
+            return new ObjectArraySerializer(type);
+        }
+        if (Enum.class.isAssignableFrom(type)
                 || KNOWN_TO_KRYO.contains(type)
                 || java.nio.charset.Charset.class.isAssignableFrom(type)) {
             return super.getDefaultSerializer(type);
@@ -128,11 +157,24 @@ final class ValueKryo extends Kryo {
         return contents != null ? contents : isSerializable ? new JavaFormSerializer() : new Refuser();
     }
 
-    private static boolean hasOwnSerialForm(Class<?> type) {
-        return Externalizable.class.isAssignableFrom(type)
-                || Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
-                        .flatMap(level -> Arrays.stream(level.getDeclaredMethods()))
-                        .anyMatch(method -> SERIALIZATION_HOOKS.contains(method.getName()));
+    /** Writes a value, and throws a {@link Refusal} if it is in doubt and a trial copy of at most that size fails. */
+    void writeWhole(Output output, @Nullable Object value, int maxTrialBytes) {
+        writeClassAndObject(output, value);
+        boolean hasCycle = references.hasMetCycle;
+        references.hasMetCycle = false;
+        if (value != null) {
+            doubts.settle(this, value, hasCycle, maxTrialBytes);
+        }
+    }
+
+    /** Has the object that is written next arrive as one of its own, to which nothing else refers. */
+    void unshare(Object next) {
+        references.unshared = references.useReferences(next.getClass()) ? next : null;
+    }
+
+    @Override
+    public void reference(@Nullable Object object) {
+        super.reference(object == null ? References.NULL : object);
     }
 
     /**
@@ -145,15 +187,6 @@ final class ValueKryo extends Kryo {
         references.unbuilt.remove(whole);
     }
 
-    /** Reads the parts of an object that exists already, so that they may refer back to it. */
-    <T extends @Nullable Object> T readInto(Object whole, Supplier<T> reader) {
-        reference(whole);
-        references.halfBuilt.add(whole);
-        T read = reader.get();
-        references.halfBuilt.removeLast();
-        return read;
-    }
-
     /** Tells whether a part of the value that is being read has referred back to a half-built object. */
     boolean hasMetCycle() {
         return references.hasMetCycle;
@@ -163,40 +196,42 @@ final class ValueKryo extends Kryo {
         whenWhole.add(action);
     }
 
+    void validateWhenWhole(ObjectInputValidation callback, int priority) {
+        // As in Java's serialization: the highest priority first, and among equals the latest.
+        validations.add(new Validation(callback, priority));
+    }
+
     @Nullable
     Object readWhole(Input input) {
         Object value = readClassAndObject(input);
         whenWhole.forEach(Runnable::run);
         whenWhole.clear();
         references.hasMetCycle = false;
+        if (!validations.isEmpty()) {
+            validate();
+        }
         return value;
     }
 
-    private static final class References extends MapReferenceResolver {
-        final List<Object> halfBuilt = new ArrayList<>();
-        boolean hasMetCycle;
-        final Set<Object> unbuilt = Collections.newSetFromMap(new IdentityHashMap<>());
-
-        @Override
-        @SuppressWarnings("ReferenceEquality")
-        public Object getReadObject(@SuppressWarnings("rawtypes") Class type, int id) {
-            Object known = super.getReadObject(type, id);
-            for (int at = 0; at < halfBuilt.size() && !hasMetCycle; at++) {
-                hasMetCycle = halfBuilt.get(at) == known;
+    private void validate() {
+        validations.sort(Comparator.comparingInt(Validation::priority));
+        try {
+            while (!validations.isEmpty()) {
+                validations.removeLast().callback.validateObject();
             }
-            return known;
+        } catch (InvalidObjectException e) {
+            throw new KryoException(e);
         }
+    }
 
-        @Override
-        public int getWrittenId(Object object) {
-            int id = super.getWrittenId(object);
-            if (id != -1 && unbuilt.contains(object)) {
-                throw new Refusal(
-                        object.getClass(),
-                        "It contains itself, and such a class cannot be rebuilt with a cycle. Use a plain class for it.");
-            }
-            return id;
-        }
+    /** Returns what went wrong in a read, without Kryo's wrapper. */
+    static Throwable causeOf(Throwable thrown) {
+        return thrown instanceof KryoException && thrown.getCause() != null ? thrown.getCause() : thrown;
+    }
+
+    static String inWords(Throwable thrown) {
+        Throwable cause = causeOf(thrown);
+        return cause instanceof KryoException ? String.valueOf(cause.getMessage()) : cause.toString();
     }
 
     private static final class Refuser extends Serializer<Object> {
@@ -211,7 +246,11 @@ final class ValueKryo extends Kryo {
 
         @Override
         public Object read(Kryo kryo, Input input, Class<?> type) {
-            throw new KryoException("No " + type.getName() + " is ever written.");
+            ContentsSerializer asStored = ContentsSerializer.ofFormatOne(type);
+            if (asStored == null) {
+                throw new KryoException("the class " + type.getName() + " can no longer be copied");
+            }
+            return asStored.read(kryo, input, type);
         }
     }
 }

@@ -326,6 +326,6 @@ class CodecTest {
         Throwable standIn = codec.decodeFailure(codec.encodeFailure(unreadable));
         assertThat(standIn).hasMessageContainingAll("Unreadable", "why").cause().hasMessageContaining("inner");
         assertThat(standIn.getStackTrace()).isEqualTo(unreadable.getStackTrace());
-        assertThat(codec.decodeFailure(codec.encodeFailure(new Connected()))).hasMessageContaining("Connected");
+        assertThat(codec.decodeFailure(codec.encodeFailure(new Connected()))).isInstanceOf(Connected.class);
     }
 }
