@@ -3,6 +3,7 @@ package io.tempo.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.junit.jupiter.api.TestInstance;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.ChareFailedException;
 import io.tempo.Member;
@@ -20,15 +21,16 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Node 1 is a JVM with a small heap. The tests share a job, which each must leave working. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class FullHeapTest {
     private static final int HEAP_MIB = 96;
     private static final int MIB = 1 << 20;
     private static final int CHUNK_BYTES = 32 << 10;
 
-    private static Tempo tempo;
+    private Tempo tempo;
 
     @BeforeAll
-    static void startJob() {
+    void startJob() {
         tempo = withSmallWorker();
     }
 
@@ -44,7 +46,7 @@ class FullHeapTest {
     }
 
     @AfterAll
-    static void closeJob() {
+    void closeJob() {
         tempo.close();
     }
 

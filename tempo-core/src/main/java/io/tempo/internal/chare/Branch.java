@@ -152,13 +152,13 @@ final class Branch {
 
     /** Fails the creation because of one of this node's chares, and tells the nodes that must know. */
     void failHere(ChareRef culprit, Throwable thrown) {
+        if (thrown instanceof OutOfMemoryError) {
+            node.peers.headroom.awaitRoomToFail();
+        }
         Failure known = failure;
         // A million members may get here, and all but the first only follow from it.
         if (known != null && !(known.isMereEnd() && !(thrown instanceof PeerFailedException))) {
             return;
-        }
-        if (thrown instanceof OutOfMemoryError) {
-            node.peers.headroom.onReported();
         }
         for (int attempt = 1; attempt == 1 || node.peers.headroom.awaitRoom(attempt - 1); attempt++) {
             try {

@@ -94,7 +94,11 @@ final class Failures {
             failure = untold.get(id);
         }
         if (failure != null && !node.shutdown.hasBegun() && warnings.incrementAndGet() <= MAX_SUPPRESSED) {
-            LoggerFactory.getLogger(Tempo.class).warn("Nobody has been told yet that {}", failure.summary);
+            try {
+                LoggerFactory.getLogger(Tempo.class).warn("Nobody has been told yet that {}", failure.summary);
+            } catch (OutOfMemoryError e) {
+                // A lost warning is no reason to fail the job.
+            }
         }
     }
 
@@ -132,7 +136,20 @@ final class Failures {
         Failure failure = outcome.failure();
         if (failure != null) {
             markTold(failure);
-            throw failure.toException(node);
+            throw exceptionFor(failure);
+        }
+    }
+
+    /** Other chares may still be filling the heap, and the JVM's bare error would hide the failure. */
+    private ChareFailedException exceptionFor(Failure failure) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return failure.toException(node);
+            } catch (OutOfMemoryError e) {
+                if (!node.peers.headroom.awaitRoom(attempt)) {
+                    throw e;
+                }
+            }
         }
     }
 

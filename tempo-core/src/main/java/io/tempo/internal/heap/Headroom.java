@@ -70,8 +70,15 @@ public final class Headroom {
         }
     }
 
-    /** Learns that a chare has failed for lack of heap. */
-    public void onReported() {
+    /**
+     * Holds a chare that has failed for lack of heap until there is room for its end, for a few seconds at most. The
+     * chare that takes up the heap may be another, which is about to get the error too.
+     */
+    public void awaitRoomToFail() {
+        long deadlineNanos = scheduler.nowNanos() + MOST_HOLD_NANOS;
+        while (!reserve.hasLittleRoom() && scheduler.nowNanos() < deadlineNanos) {
+            pause();
+        }
         isReported = true;
     }
 
@@ -88,13 +95,14 @@ public final class Headroom {
 
     private void hold() {
         long deadlineNanos = scheduler.nowNanos() + MOST_HOLD_NANOS;
-        while (reserve.isSpent() && !(reserve.isHeapRoomy() && reserve.renew()) && !isReported) {
-            if (scheduler.nowNanos() >= deadlineNanos) {
+        while (reserve.isSpent() && !(reserve.isHeapRoomy() && reserve.renew())) {
+            if (isReported || scheduler.nowNanos() >= deadlineNanos) {
                 isReported = true;
-            } else {
-                pause();
+                return;
             }
+            pause();
         }
+        isReported = false;
     }
 
     /**

@@ -86,6 +86,24 @@ public final class VirtualThreadScheduler implements Scheduler, GuardedThreads {
         return () -> scheduled.cancel(false);
     }
 
+    /** Such a task only looks at the job, so it can begin again if it runs out of heap. */
+    @Override
+    public void whenIdle(long delayNanos, Runnable task) {
+        after(delayNanos, () -> {
+            for (int attempt = 1; ; attempt++) {
+                try {
+                    task.run();
+                    return;
+                } catch (OutOfMemoryError e) {
+                    Headroom known = headroom;
+                    if (known == null || !known.awaitRoom(attempt)) {
+                        throw e;
+                    }
+                }
+            }
+        });
+    }
+
     private void runReporting(Runnable task) {
         try {
             Headroom known = headroom;
