@@ -3,6 +3,11 @@ package io.tempo.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tempo.Chare;
+import io.tempo.Tag;
+import io.tempo.LimitExceededException;
+import io.tempo.ChareProxy;
+import io.tempo.Actors;
 import org.junit.jupiter.api.TestInstance;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.ChareFailedException;
@@ -26,6 +31,9 @@ class FullHeapTest {
     private static final int HEAP_MIB = 96;
     private static final int MIB = 1 << 20;
     private static final int CHUNK_BYTES = 32 << 10;
+
+    private static final Tag<Object> BULK = Tag.of("bulk");
+    private static final String NAMES_SIZE_AND_NODE = "(?s).*A message of 10066\\d{4} bytes from node 0 .* heap of node 1.*";
 
     private Tempo tempo;
 
@@ -147,12 +155,69 @@ class FullHeapTest {
     }
 
     @Test
+    void aMessageTooLargeForTheHeapThrowsAtItsReceiveAndLaterOnesArrive() {
+        var receivers = tempo.group(self -> {
+            if (self.node() == 1) {
+                for (Runnable receive : List.<Runnable>of(
+                        () -> self.receive(BULK), () -> self.receiveInto(BULK, new byte[1]), () -> self.receive(BULK))) {
+                    assertThatThrownBy(receive::run)
+                            .isInstanceOf(LimitExceededException.class)
+                            .hasMessageMatching(NAMES_SIZE_AND_NODE);
+                }
+                assertThat(self.receive(BULK)).isEqualTo("next");
+            }
+        });
+        byte[] large = new byte[HEAP_MIB * MIB];
+        tempo.send(receivers.at(1), BULK, large);
+        tempo.send(receivers.at(1), BULK, List.of(large));
+        tempo.sendAll(receivers, BULK, large);
+        tempo.send(receivers.at(1), BULK, "next");
+        tempo.join(receivers);
+    }
+
+    @Test
+    void aStepTooLargeForTheHeapFailsItsCollective() {
+        assertThatThrownBy(() -> tempo.join(tempo.group(self -> self.gather(1, new byte[self.node() == 0 ? HEAP_MIB * MIB : 0]))))
+                .isInstanceOf(ChareFailedException.class)
+                .hasMessageMatching(NAMES_SIZE_AND_NODE);
+    }
+
+    public interface Allocator {
+        byte[] allocate(int bytes);
+    }
+
+    private static ChareProxy allocatorOn(Chare creator, int node) {
+        return creator.spawn(node, Actors.serving(self -> (Allocator) byte[]::new));
+    }
+
+    @Test
+    void aResultOrAReplyTooLargeForTheHeapThrowsAtItsCaller() {
+        tempo.join(tempo.spawn(1, self -> {
+            assertThatThrownBy(self.fork(0, other -> new byte[HEAP_MIB * MIB])::await)
+                    .hasMessageMatching(NAMES_SIZE_AND_NODE);
+            ChareProxy actor = allocatorOn(self, 0);
+            assertThatThrownBy(() -> Actors.proxy(Allocator.class, actor).allocate(HEAP_MIB * MIB))
+                    .hasMessageMatching(NAMES_SIZE_AND_NODE);
+            self.stop(actor);
+        }));
+    }
+
+    @Test
+    void anActorsCallerLearnsOnWhichNodeTheHeapIsFull() {
+        ChareProxy actor = allocatorOn(tempo, 1);
+        assertThatThrownBy(() -> Actors.proxy(Allocator.class, actor).allocate(HEAP_MIB * MIB))
+                .isInstanceOf(OutOfMemoryError.class)
+                .hasMessageContaining("node 1");
+        assertFailsForLackOfHeap(() -> tempo.join(actor));
+    }
+
+    @Test
     void aBodyTooLargeForItsNodeFailsTheJobWithTheNodeAndTheSize() {
         byte[] captured = new byte[HEAP_MIB * MIB];
         try (Tempo own = withSmallWorker()) {
             assertThatThrownBy(() -> own.fork(1, self -> captured.length).await())
                     .isInstanceOf(PeerFailedException.class)
-                    .hasMessageMatching("A message of 10066\\d{4} bytes from node 0 .* heap of node 1.*");
+                    .hasMessageMatching(NAMES_SIZE_AND_NODE);
         }
     }
 }

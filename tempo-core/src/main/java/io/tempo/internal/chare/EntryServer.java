@@ -90,7 +90,7 @@ public final class EntryServer {
             } catch (Exception | Error thrown) {
                 // The caller of a stopped actor learns of its end, and not of how it unwound.
                 view.cell.checkStopped();
-                replies.refuse(request, view.cell.ref, thrown);
+                replies.refuse(request, view.cell.ref, view.node.peers.headroom.withNode(thrown));
                 if (thrown instanceof Error) {
                     throw thrown;
                 }

@@ -2,6 +2,7 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.link.Oversized;
 import io.tempo.CollectiveMismatchException;
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
@@ -52,6 +53,9 @@ final class Exchange implements Port, AutoCloseable {
     /** An algorithm's message from {@code rank}. */
     @SuppressWarnings("ArrayRecordComponent")
     record Step(int rank, int number, Call call, Latecomer latecomer, byte[][] parts) implements Arrival {}
+
+    /** Takes the place of a step that this node had no room for. */
+    record Dropped(Oversized step) implements Arrival {}
 
     private record StepKey(int rank, int number) {}
 
@@ -206,6 +210,7 @@ final class Exchange implements Port, AutoCloseable {
         resume();
         return switch ((Arrival) requireNonNull(envelope.open())) {
             case Abandon abandon -> throw new Abandoned(abandon.absent);
+            case Dropped dropped -> throw dropped.step.toException();
             case Step step -> {
                 checkSameCall(roster.head(step.rank), step.call);
                 hasHeardPrevious |= step.rank == previous();

@@ -2,6 +2,7 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.link.Oversized;
 import io.tempo.Chare;
 import io.tempo.ChareProxy;
 import io.tempo.CollectionProxy;
@@ -121,6 +122,10 @@ abstract class MessagingView implements Chare {
             Reception reception = reception(address.context(), patterns);
             envelope = orThrow(reception.await(reception, Scheduler.NO_DEADLINE, true), reception);
         }
+        if (envelope.payload() instanceof Oversized dropped) {
+            cell.mailbox.take(address.context(), patterns);
+            throw dropped.toException();
+        }
         Codec.ArrayContents contents = node.codec.arrayIn(envelope.payload());
         int room = Array.getLength(array);
         if (contents == null || contents.kind() != kind || contents.length() > room) {
@@ -212,7 +217,17 @@ abstract class MessagingView implements Chare {
     }) // The tag's type is the program's word.
     private <T extends @Nullable Object> T valueOf(Envelope envelope) {
         Object packed = envelope.open();
-        return (T) (packed instanceof Ends.News news ? news.open(node) : node.codec.unpack(packed));
+        if (packed instanceof Oversized dropped) {
+            throw dropped.toException();
+        }
+        try {
+            return (T) (packed instanceof Ends.News news ? news.open(node) : node.codec.unpack(packed));
+        } catch (OutOfMemoryError e) {
+            if (Codec.bytesOf(packed) <= Oversized.SHORT_BYTES) {
+                throw e;
+            }
+            throw new Oversized(((ChareRef) envelope.source()).node(), node.index, Codec.bytesOf(packed)).toException();
+        }
     }
 
     @SuppressWarnings("unchecked")

@@ -2,6 +2,7 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.link.Oversized;
 import io.tempo.Tag;
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
@@ -33,10 +34,15 @@ final class Packets {
     /** Room for the fields of fixed length in any header. */
     private static final int FIXED_BYTES = 128;
 
+    private static final int FALLBACK_FROM_BYTES = 64 << 10;
+
     private Packets() {}
 
     static byte[][] notice(Notice notice, Codec codec) {
-        return new byte[][] {{notice.isObservation() ? OBSERVATION : NOTICE}, codec.encode(notice)};
+        byte[] header = {notice.isObservation() ? OBSERVATION : NOTICE};
+        byte[] encoded = codec.encode(notice);
+        Notice.Fallback fallback = encoded.length < FALLBACK_FROM_BYTES ? null : notice.fallback();
+        return fallback == null ? new byte[][] {header, encoded} : new byte[][] {header, encoded, codec.encode(fallback)};
     }
 
     static boolean isObservation(byte[][] parts) {
@@ -100,7 +106,28 @@ final class Packets {
         return parts;
     }
 
-    /** Hands a packet that has arrived to the part of the node that it is for. */
+    /** Lets whoever waits for a packet know that it did not fit into the heap. */
+    static void dispatchOversized(Node node, byte[][] parts, Oversized packet) {
+        byte type = parts[0][0];
+        boolean hasThirdPart = parts.length > 2 && parts[2].length > 0;
+        if (type == MESSAGE || type == STEP || (type == MESSAGE_TO_ALL && (parts.length == 2 || hasThirdPart))) {
+            dispatch(node, packet.sender(), parts, packet);
+        } else if (hasThirdPart) {
+            ((Notice.Fallback) requireNonNull(node.peers.controlCodec.decode(parts[2]))).applyOn(node, packet);
+        } else {
+            node.failures.onMessageDropped(packet);
+        }
+    }
+
+    /** Tells whether a packet can still be reported as oversized after {@link #dispatch} has run out of heap. */
+    static boolean hasFallback(byte[][] parts) {
+        return parts[0][0] == NOTICE && parts.length > 2;
+    }
+
+    /**
+     * Hands a packet that has arrived to the part of the node that it is for. {@code array} is the primitive array that
+     * it ends in, or the {@link Oversized} that takes the place of its payload.
+     */
     static void dispatch(Node node, int peer, byte[][] parts, @Nullable Object array) {
         ByteBuffer header = ByteBuffer.wrap(parts[0]);
         byte type = header.get();
@@ -145,7 +172,8 @@ final class Packets {
                         call,
                         new Latecomer(header.getInt(), header.getLong()),
                         Arrays.copyOfRange(parts, 1, parts.length));
-                node.directory.ifLive(target, branch -> branch.venue().deliver(context, callNumber, step));
+                Exchange.Arrival arrival = array instanceof Oversized dropped ? new Exchange.Dropped(dropped) : step;
+                node.directory.ifLive(target, branch -> branch.venue().deliver(context, callNumber, arrival));
             }
             default -> throw new TempoException("A packet has the unknown type " + type + ".");
         }

@@ -226,7 +226,12 @@ final class Peers implements Links.Receiver {
             for (byte[] part : parts) {
                 bytes += part.length;
             }
-            node.failures.onMessageDropped(new Oversized(peer, node.index, bytes));
+            Oversized packet = new Oversized(peer, node.index, bytes);
+            if (Packets.hasFallback(parts)) {
+                Packets.dispatchOversized(node, parts, packet);
+            } else {
+                node.failures.onMessageDropped(packet);
+            }
         }
         if (!Packets.isObservation(parts)) {
             packetsReceived.count(peer);
@@ -235,7 +240,10 @@ final class Peers implements Links.Receiver {
 
     @Override
     public void onOversized(byte[][] parts, Oversized message) {
-        node.failures.onMessageDropped(message);
+        Packets.dispatchOversized(node, parts, message);
+        if (!Packets.isObservation(parts)) {
+            packetsReceived.count(message.sender());
+        }
     }
 
     @Override

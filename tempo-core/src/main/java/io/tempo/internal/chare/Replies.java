@@ -2,6 +2,7 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.link.Oversized;
 import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
@@ -33,6 +34,18 @@ final class Replies {
             if (awaited != null) {
                 awaited.take(this);
             }
+        }
+
+        @Override
+        public Fallback fallback() {
+            return new DroppedReply(ticket, from);
+        }
+    }
+
+    private record DroppedReply(long ticket, ChareRef from) implements Notice.Fallback {
+        @Override
+        public void applyOn(Node node, Oversized reply) {
+            new Reply(ticket, from, reply.toException(), true).applyOn(node);
         }
     }
 

@@ -2,6 +2,7 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.link.Oversized;
 import io.tempo.PeerFailedException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
@@ -44,6 +45,9 @@ final class Results {
                 ChareRef chare = ref instanceof CollectionRef collection ? collection.at(index) : (ChareRef) ref;
                 throw new PeerFailedException(chare.describe() + " was stopped before it had a result.", chare, null);
             }
+            if (result.value instanceof Oversized dropped) {
+                throw dropped.toException();
+            }
             return node.codec.unpack(result.value);
         }
     }
@@ -72,6 +76,18 @@ final class Results {
         @Override
         public void applyOn(Node node) {
             node.results.put(id, index, node.codec.wrap(value));
+        }
+
+        @Override
+        public Fallback fallback() {
+            return new DroppedResult(id, index);
+        }
+    }
+
+    private record DroppedResult(Id id, int index) implements Notice.Fallback {
+        @Override
+        public void applyOn(Node node, Oversized result) {
+            node.results.put(id, index, result);
         }
     }
 

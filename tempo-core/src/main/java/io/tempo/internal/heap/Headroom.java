@@ -23,6 +23,7 @@ public final class Headroom {
 
     private final HeapReserve reserve = HeapReserve.OF_THIS_JVM;
     private final Scheduler scheduler;
+    private final int node;
     private final String fullHeap;
 
     /** One chare checks at a time, and the others wait. */
@@ -33,6 +34,7 @@ public final class Headroom {
 
     public Headroom(Scheduler scheduler, int node) {
         this.scheduler = scheduler;
+        this.node = node;
         this.fullHeap = "The heap of node " + node + " is full. Its limit is "
                 + (Runtime.getRuntime().maxMemory() >> 20) + " MiB, which the JVM option -Xmx sets.";
     }
@@ -40,6 +42,13 @@ public final class Headroom {
     /** Returns two sentences that name the node and its limit. */
     public String describe() {
         return fullHeap;
+    }
+
+    /** Adds the node to the JVM's own error, for a caller that may be on another node. Returns all else as it is. */
+    public Throwable withNode(Throwable thrown) {
+        return thrown instanceof OutOfMemoryError && !fullHeap.equals(thrown.getMessage())
+                ? new OutOfMemoryError(thrown.getMessage() + " (on node " + node + ")").initCause(thrown)
+                : thrown;
     }
 
     /** Tells whether the heap may be full. It costs a few loads. */

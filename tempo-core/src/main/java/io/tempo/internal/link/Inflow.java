@@ -15,7 +15,7 @@ final class Inflow {
     private static final byte[][] NO_PARTS = {};
 
     /** A message of up to this size is worth waiting for room. Of a longer one, parts of up to this size are kept. */
-    private static final int SHORT_BYTES = 256 << 10;
+    private static final int SHORT_BYTES = Oversized.SHORT_BYTES;
 
     /** The parts that say whom a message is for are among the first few. */
     private static final int MOST_KEPT_PARTS = 3;

@@ -107,6 +107,8 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
         try {
             thread = Thread.currentThread();
             requireNonNull(task).run();
+        } catch (OutOfMemoryError e) {
+            scheduler.onOutOfMemory(e);
         } finally {
             countRunnable(-1);
         }
