@@ -21,7 +21,8 @@ public interface Body<C extends Chare> extends Serializable {
 
     /**
      * Returns a body that runs {@code body} again, in the same chare, each time it throws an exception. The chare keeps
-     * its address and its mailbox. Each restart is logged. The pause before it starts at {@code backOff} and doubles, up
+     * its address and its mailbox. The timers and watches of the failed run end, and the names that it gave itself are free.
+     * Each restart is logged. The pause before it starts at {@code backOff} and doubles, up
      * to 64 times that. The exception after the last restart fails the chare, as an {@link Error} always does.
      */
     static <C extends Chare> Body<C> supervised(Body<C> body, int restarts, Duration backOff) {

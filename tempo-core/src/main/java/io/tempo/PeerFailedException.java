@@ -1,10 +1,11 @@
 package io.tempo;
 
+import io.tempo.internal.chare.StackTraces;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a call waits for cannot come, because a chare has failed or ended, or its node is lost. If the chare failed, the
- * cause is what it threw. A million members can get one together, so it has no stack trace of its own.
+ * cause is what it threw. A million members can get one together, so in a member it may have no stack trace.
  */
 public class PeerFailedException extends TempoException {
     private static final long serialVersionUID = 1;
@@ -13,12 +14,18 @@ public class PeerFailedException extends TempoException {
 
     /** Makes one for the chare {@code proxy}, which threw {@code cause} or, if that is null, just ended. */
     public PeerFailedException(String message, TempoProxy proxy, @Nullable Throwable cause) {
-        super(message, cause, false);
+        super(message, cause);
         this.proxy = proxy;
     }
 
     /** Returns the chare that failed or ended. */
     public TempoProxy proxy() {
         return proxy;
+    }
+
+    /** Takes a stack trace, except on a chare's own thread. */
+    @Override
+    public synchronized Throwable fillInStackTrace() {
+        return StackTraces.isChareThread() ? this : super.fillInStackTrace();
     }
 }

@@ -27,7 +27,10 @@ public interface Select {
      */
     void once() throws Exception;
 
-    /** Repeats {@link #once} until {@code done}, which it asks before each receive. */
+    /**
+     * Repeats {@link #once} until {@code done}, which it asks before each receive. If a handler leaves the thread
+     * interrupted and the loop is not done, the flag is cleared, except on a host thread.
+     */
     void until(BooleanSupplier done) throws Exception;
 
     /**

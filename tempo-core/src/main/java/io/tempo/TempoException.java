@@ -15,8 +15,4 @@ public class TempoException extends RuntimeException {
     public TempoException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }
-
-    TempoException(String message, @Nullable Throwable cause, boolean withStackTrace) {
-        super(message, cause, true, withStackTrace);
-    }
 }

@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A strand whose thread runs only in its turn. The engine's lock guards its fields. */
-final class SimulatedStrand implements Strand, Runnable {
+final class SimulatedStrand implements Strand, Runnable, Thread.UncaughtExceptionHandler {
     /** Null for a borrowed strand. */
     final @Nullable Runnable task;
 
@@ -34,7 +34,15 @@ final class SimulatedStrand implements Strand, Runnable {
         this.engine = engine;
         this.node = node;
         this.task = task;
-        this.runner = new Runner(node, name, this);
+        Runner own = new Runner(node, name, this);
+        // This is how the runtime tells its own threads from those of the host program.
+        own.thread.setUncaughtExceptionHandler(this);
+        this.runner = own;
+    }
+
+    @Override
+    public void uncaughtException(Thread failed, Throwable thrown) {
+        requireNonNull(failed.getThreadGroup()).uncaughtException(failed, thrown);
     }
 
     @Override

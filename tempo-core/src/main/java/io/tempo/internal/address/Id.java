@@ -12,6 +12,14 @@ import org.jspecify.annotations.Nullable;
  *     number in every run of a program.
  */
 public record Id(int job, int creator, long counter, Kind kind, String name) implements Immutable, Serializable {
+    /*
+     * An id of an earlier job belongs to the job that read it, but has a negative creator, which no live chare has.
+     * That creator holds 31 bits of the earlier job's number. The counter holds, from the top, a zero, the job's last
+     * bit, the first creator and the first counter. So ids that differed still differ.
+     */
+    private static final int COUNTER_BITS = 44;
+    private static final int CREATOR_BITS = 18;
+
     /** What was created. */
     public enum Kind {
         MAIN,
@@ -41,11 +49,14 @@ public record Id(int job, int creator, long counter, Kind kind, String name) imp
     /** Leaves the job out, so that a map of proxies has the same order in every run. */
     @Override
     public int hashCode() {
-        return Long.hashCode(counter) + 1_000_003 * creator;
+        return isOfEarlierJob() ? asFirstMade().hashCode() : Long.hashCode(counter) + 1_000_003 * creator;
     }
 
     @Override
     public String toString() {
+        if (isOfEarlierJob()) {
+            return asFirstMade() + " of an earlier job";
+        }
         if (!name.isEmpty()) {
             return name;
         }
@@ -57,6 +68,24 @@ public record Id(int job, int creator, long counter, Kind kind, String name) imp
                         ? "steps#" + -counter
                         : kind.name().toLowerCase(Locale.ROOT) + "#" + (creator == 0 ? "" : creator + ".") + counter;
         };
+    }
+
+    /** Returns what stands for this id, of a job that is over, in a later job. It names no live chare there. */
+    public Id inLaterJob(int laterJob) {
+        long jobAndCreator = (long) (job & 1) << CREATOR_BITS | creator;
+        long packed = jobAndCreator << COUNTER_BITS | (counter & ((1L << COUNTER_BITS) - 1));
+        return new Id(laterJob, Integer.MIN_VALUE | job >>> 1, packed, kind, name);
+    }
+
+    /** Tells whether this came from {@link #inLaterJob}. */
+    public boolean isOfEarlierJob() {
+        return creator < 0;
+    }
+
+    private Id asFirstMade() {
+        int unusedBits = Long.SIZE - COUNTER_BITS;
+        int firstCreator = (int) (counter >> COUNTER_BITS) & ((1 << CREATOR_BITS) - 1);
+        return new Id(job, firstCreator, counter << unusedBits >> unusedBits, kind, name);
     }
 
     /** Tells whether this is an array made from {@link io.tempo.Steps}, whose members can move. */

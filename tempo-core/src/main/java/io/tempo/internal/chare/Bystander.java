@@ -43,7 +43,7 @@ final class Bystander extends Waiter implements AutoCloseable {
             driven.checkNoDeadlock();
         }
         if (node.shutdown.hasStoppedChares()) {
-            throw new ChareStoppedError("The job was closed.");
+            throw Jobs.closed("this call");
         }
     }
 

@@ -2,6 +2,9 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.diagnosis.Picture;
+import io.tempo.Select;
+import java.util.concurrent.CancellationException;
 import io.tempo.Body;
 import io.tempo.Chare;
 import io.tempo.ChareStoppedError;
@@ -47,8 +50,8 @@ final class Cell extends Waiter implements Runnable {
     /** The non-blocking collectives that may still be under way, oldest first. */
     private @Nullable Queue<Meeting> underWay;
 
-    /** For a member of a stepped array, once somebody waits for the end of its current step. */
-    private @Nullable Signal<Outcome> stepEnd;
+    /** The end of the current supervised run, or of the current step once somebody waits for that. */
+    private @Nullable Signal<Outcome> scope;
 
     Cell(Branch branch, ChareRef ref) {
         super(branch.node);
@@ -82,6 +85,7 @@ final class Cell extends Waiter implements Runnable {
         boolean threw = false;
         try {
             begin();
+            checkStopped();
             requireNonNull(body).run(requireNonNull(self));
             node.scheduler.beginCall();
             awaitUnderWay();
@@ -92,6 +96,10 @@ final class Cell extends Waiter implements Runnable {
             // What a stopped chare throws is only the way that it unwinds.
             threw = !isStopped && !isAboutToStop();
             if (threw) {
+                // Only the first failure of a collection is reported, so the others need no trace.
+                if (branch.failure() == null) {
+                    StackTraces.fillIfEmpty(thrown);
+                }
                 branch.failHere(ref, thrown);
             }
         } finally {
@@ -142,29 +150,80 @@ final class Cell extends Waiter implements Runnable {
     /** Other nodes take a member's end to mean that its node has sent all that it will for the member's calls. */
     private void awaitUnderWay() {
         while (underWay != null && !underWay.isEmpty()) {
-            underWay.remove().awaitEnd(this);
+            Meeting oldest = underWay.remove();
+            ignoringInterrupts(() -> oldest.awaitEnd(this));
         }
     }
 
-    /** Returns what ends this chare's timers and watches: its own end, or that of its current step. */
-    Signal<Outcome> scope() {
-        if (!ref.id().isStepped()) {
-            return ending;
+    /** Runs a wait of Tempo's own, again if an interrupt cuts it short. A stop has a mark besides, and still ends it. */
+    void ignoringInterrupts(Runnable wait) {
+        while (true) {
+            clearInterrupt();
+            try {
+                wait.run();
+                return;
+            } catch (CancellationException interrupted) {
+                if (isHosted()) {
+                    throw interrupted;
+                }
+            }
         }
-        stepEnd = stepEnd != null ? stepEnd : new Signal<>();
-        return stepEnd;
+    }
+
+    /** Drops an interrupt that the program's code has left behind. A host thread keeps its flag. */
+    void clearInterrupt() {
+        if (!isHosted() && Thread.currentThread().isInterrupted()) {
+            Thread.interrupted();
+        }
+    }
+
+    /** An interrupt that was meant for a step can come late, when none of the program's code is on the stack. */
+    @Override
+    void onInterrupt(Wait wait) {
+        if (ref.id().isStepped() && Picture.placeIn(strand.stack()).isEmpty()) {
+            clearInterrupt();
+        } else {
+            super.onInterrupt(wait);
+        }
+    }
+
+    /** Returns what ends this chare's timers and watches: its own end, or that of its step or supervised run. */
+    Signal<Outcome> scope() {
+        if (scope == null && ref.id().isStepped()) {
+            scope = new Signal<>();
+        }
+        return scope != null ? scope : ending;
+    }
+
+    /** Runs code whose timers and watches end at once if it throws. If it returns, they last as the caller's own do. */
+    void runInOwnScope(Select.Action code) throws Exception {
+        Signal<Outcome> outer = scope();
+        Signal<Outcome> inner = new Signal<>();
+        Signal<Outcome>.Subscription nesting = outer.subscribe(inner::fire);
+        Signal<Outcome> previous = scope;
+        scope = inner;
+        try {
+            code.run();
+        } catch (Exception thrown) {
+            nesting.cancel();
+            inner.fire(Outcome.CLEAN);
+            throw thrown;
+        } finally {
+            scope = previous;
+        }
     }
 
     /** Leaves nothing of a step behind that a checkpoint could not hold. */
     void endStep() {
+        clearInterrupt();
         awaitUnderWay();
         closeScope();
     }
 
     private void closeScope() {
-        if (stepEnd != null) {
-            stepEnd.fire(Outcome.CLEAN);
-            stepEnd = null;
+        if (scope != null) {
+            scope.fire(Outcome.CLEAN);
+            scope = null;
         }
     }
 
@@ -333,6 +392,8 @@ final class Cell extends Waiter implements Runnable {
         if (isAboutToStop() || isStopped) {
             throw stoppedError();
         }
-        return node.failures.peerEnded(ref + " waits " + wait.describe(), peer, outcome);
+        PeerFailedException ended = node.failures.peerEnded(ref + " waits " + wait.describe(), peer, outcome);
+        StackTraces.fillIfFew(ended, this);
+        return ended;
     }
 }

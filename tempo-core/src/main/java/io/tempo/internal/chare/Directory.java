@@ -2,6 +2,9 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNullElse;
 
+import static java.util.Objects.requireNonNull;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import io.tempo.internal.address.Id;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,7 +34,10 @@ final class Directory {
 
     // Guarded by this.
     private final Map<Integer, Long> lastCounterByCreator = new HashMap<>();
-    private final Map<Id, List<Consumer<Branch>>> held = new HashMap<>();
+    private final Map<Id, List<Held>> held = new LinkedHashMap<>();
+    private final Set<Integer> lostCreators = new HashSet<>();
+
+    private record Held(Consumer<Branch> action, Runnable ifCreationIsLost) {}
 
     Directory(Node node) {
         this.node = node;
@@ -44,11 +50,16 @@ final class Directory {
 
     /** Runs {@code action} on the branch, now or when it is created. Returns false instead if it has ended. */
     boolean ifLive(Id id, Consumer<Branch> action) {
+        return ifLive(id, action, () -> {});
+    }
+
+    /** As above. If the action is held and then the creator's node is lost, {@code ifCreationIsLost} runs instead. */
+    boolean ifLive(Id id, Consumer<Branch> action, Runnable ifCreationIsLost) {
         Branch branch = branches.get(id);
         if (branch == null && id.creator() != node.index) {
             synchronized (this) {
-                if (id.counter() >= 0 && id.counter() > lastCounterByCreator.getOrDefault(id.creator(), -1L)) {
-                    held.computeIfAbsent(id, key -> new ArrayList<>()).add(action);
+                if (isUnheardOf(id) && !lostCreators.contains(id.creator())) {
+                    held.computeIfAbsent(id, key -> new ArrayList<>()).add(new Held(action, ifCreationIsLost));
                     return true;
                 }
                 branch = branches.get(id);
@@ -58,6 +69,30 @@ final class Directory {
             action.accept(branch);
         }
         return branch != null;
+    }
+
+    private synchronized boolean isUnheardOf(Id id) {
+        return !id.isOfEarlierJob()
+                && id.counter() >= 0
+                && id.counter() > lastCounterByCreator.getOrDefault(id.creator(), -1L);
+    }
+
+    /** Tells whether a creation never came, and never will. */
+    synchronized boolean isCreationLost(Id id) {
+        return lostCreators.contains(id.creator()) && isUnheardOf(id);
+    }
+
+    /** Lets go of all that waits for the creations of a lost node. */
+    void giveUpOnCreationsOf(int lost) {
+        List<Held> dropped = new ArrayList<>();
+        synchronized (this) {
+            lostCreators.add(lost);
+            held.keySet().stream()
+                    .filter(id -> id.creator() == lost)
+                    .toList()
+                    .forEach(id -> dropped.addAll(requireNonNull(held.remove(id))));
+        }
+        dropped.forEach(waiting -> waiting.ifCreationIsLost.run());
     }
 
     void add(Branch branch) {
@@ -70,8 +105,8 @@ final class Directory {
             branches.put(branch.id, branch);
         } else {
             synchronized (this) {
-                requireNonNullElse(held.remove(branch.id), List.<Consumer<Branch>>of())
-                        .forEach(action -> action.accept(branch));
+                requireNonNullElse(held.remove(branch.id), List.<Held>of())
+                        .forEach(waiting -> waiting.action.accept(branch));
                 branches.put(branch.id, branch);
                 lastCounterByCreator.merge(branch.id.creator(), branch.id.counter(), Math::max);
             }

@@ -56,6 +56,25 @@ final class Ends {
                         .map(Outcome::ofAll));
     }
 
+    /** Tells whether a chare has ended, as surely as a {@code join} on any node that has returned by now. */
+    Signal<Boolean> hasEnded(ChareRef chare) {
+        return chare.id().isStepped()
+                ? Signal.fired(of(chare).hasFired())
+                : node.peers.ask(chare.node(), new HasEnded(chare));
+    }
+
+    private record HasEnded(ChareRef chare) implements Question<Boolean> {
+        @Override
+        public Signal<Boolean> answerOn(Node node) {
+            return Signal.fired(node.ends.of(chare).hasFired());
+        }
+
+        @Override
+        public Boolean answerOfLostNode() {
+            return true;
+        }
+    }
+
     /** Returns null at the deadline. */
     @Nullable
     Outcome await(Cell joiner, Ref ref, long deadlineNanos) {
@@ -116,9 +135,11 @@ final class Ends {
                 return found.endingOf(cohort);
             }
             Signal<Outcome> ending = new Signal<>();
+            Runnable reportAbsence = () -> ending.fire(
+                    node.directory.isCreationLost(cohort.id()) ? node.losses.outcomeOfLostCreation(cohort) : Outcome.CLEAN);
             if (!node.directory.ifLive(
-                    cohort.id(), branch -> branch.endingOf(cohort).subscribe(ending::fire))) {
-                ending.fire(Outcome.CLEAN);
+                    cohort.id(), branch -> branch.endingOf(cohort).subscribe(ending::fire), reportAbsence)) {
+                reportAbsence.run();
             }
             return ending;
         }

@@ -106,7 +106,7 @@ public final class EntryProxy implements InvocationHandler, Immutable, Serializa
                     caller,
                     awaited.done,
                     wait,
-                    done -> shape.apply(awaited.results("The caller waits " + wait.describe())));
+                    done -> shape.apply(awaited.results(caller, "The caller waits " + wait.describe())));
         });
     }
 

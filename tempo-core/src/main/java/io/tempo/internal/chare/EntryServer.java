@@ -2,6 +2,8 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.mailbox.Envelope;
+import java.util.concurrent.CancellationException;
 import io.tempo.Actors;
 import io.tempo.Chare;
 import io.tempo.Tag;
@@ -73,13 +75,27 @@ public final class EntryServer {
         return requireNonNull(SIGNATURES.get(method.getDeclaringClass()).get(method));
     }
 
+    /** An interrupt that an entry method has left behind, or that comes after it, must not end the actor. */
+    private static Envelope nextCall(ChareView view, Patterns<Request> calls) {
+        while (true) {
+            view.cell.clearInterrupt();
+            try {
+                return view.take(CONTEXT, calls);
+            } catch (CancellationException interrupted) {
+                if (view.cell.hosting != null) {
+                    throw interrupted;
+                }
+            }
+        }
+    }
+
     @SuppressWarnings("unchecked") // The typed proxy is the program's word for the actor's type.
     public static void serve(Chare self, Object actor) throws Exception {
         ChareView view = (ChareView) self;
         Replies replies = view.node.replies;
         Patterns<Request> calls = Patterns.of(CALL);
         while (true) {
-            Request request = view.<Request>messageOf(view.take(CONTEXT, calls)).value();
+            Request request = view.<Request>messageOf(nextCall(view, calls)).value();
             Actors.Call<Object, ?> call = (Actors.Call<Object, ?>) request.call;
             if (request.ticket == Replies.NO_TICKET) {
                 call.on(actor);

@@ -40,7 +40,7 @@ final class Jobs {
     static <R extends @Nullable Object> R asChare(Ref target, Function<Cell, R> action) {
         List<Node> nodes = NODES_BY_JOB.get(target.id().job());
         if (nodes == null) {
-            throw new ChareStoppedError("The job of " + target + " is closed.");
+            throw closed(target);
         }
         for (Node node : nodes) {
             if (node.scheduler.currentTask() instanceof Cell caller) {
@@ -52,8 +52,19 @@ final class Jobs {
         try {
             inbox.enter();
             return action.apply(inbox);
+        } catch (ChareStoppedError closing) {
+            throw closed(target);
         } finally {
             inbox.stop();
         }
+    }
+
+    /** Only a chare has a body to unwind. A host thread gets what its {@code catch (Exception e)} expects. */
+    static RuntimeException closed(Object subject) {
+        String message = "The job of " + subject + " is closed.";
+        if (StackTraces.isChareThread()) {
+            throw new ChareStoppedError(message);
+        }
+        return new IllegalStateException(message);
     }
 }

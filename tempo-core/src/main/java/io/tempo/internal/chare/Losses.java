@@ -2,6 +2,7 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.address.Cohort;
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
@@ -39,6 +40,7 @@ final class Losses {
             node.peers.tell(0, new Lost(lost, reason));
         }
         node.pressure.liftBlocks(lost);
+        node.directory.giveUpOnCreationsOf(lost);
         node.directory.forEach(branch -> failIfOrphaned(branch, lost));
         return true;
     }
@@ -78,6 +80,15 @@ final class Losses {
     Outcome outcomeOf(ChareRef chare) {
         // Where the loss has failed the job, every wait throws, and nobody acts on this.
         return reasons.containsKey(chare.node()) ? Outcome.of(failureOf(chare), true) : Outcome.CLEAN;
+    }
+
+    /** Returns how the chares ended that were to run here, and whose creator was lost before this node heard of them. */
+    Outcome outcomeOfLostCreation(Cohort cohort) {
+        int[] indices = cohort.indices();
+        ChareRef chare = new ChareRef(cohort.id(), indices == null ? 0 : indices[0], ChareRef.OWN_CONTEXT, node.index);
+        String problem = cohort.id() + " never started on node " + node.index + ", because "
+                + sentence(cohort.id().creator());
+        return Outcome.of(Failure.ofRuntime(node, chare, new TempoException(problem)), true);
     }
 
     /** Sees to it that a creation does not vanish with its node unnoticed. */

@@ -6,6 +6,7 @@ import io.tempo.spi.Wait;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The chares that have names. Node 0 keeps them. */
@@ -14,13 +15,25 @@ final class Names {
     private static final long LONGEST_PAUSE_NANOS = 50_000_000;
 
     private final Map<String, Holder> holders = new ConcurrentHashMap<>();
+    private final AtomicLong claimsMade = new AtomicLong();
 
-    private record Holder(ChareRef chare, Signal<Outcome> ending) {}
+    /** {@code number} counts the claims made on the registrar's node. */
+    private record Claim(ChareRef chare, ChareRef registrar, long number) {}
+
+    private static final class Holder {
+        final Claim claim;
+
+        /** The registrar has restarted since, and its new run may give the name to another chare. */
+        volatile boolean isFromFailedRun;
+
+        Holder(Claim claim) {
+            this.claim = claim;
+        }
+    }
 
     static void register(Cell caller, String name, ChareRef chare) {
-        Optional<ChareRef> other =
-                caller.await(caller.node.peers.ask(0, new Claim(name, chare)), () -> "to register \"" + name + "\"");
-        caller.checkPeers();
+        Claim claim = new Claim(chare, caller.ref, caller.node.names.claimsMade.incrementAndGet());
+        Optional<ChareRef> other = liveHolder(caller, name, claim, () -> "to register \"" + name + "\"");
         if (other.isPresent() && !other.get().equals(chare)) {
             throw new IllegalStateException(
                     "The name \"" + name + "\" belongs to " + other.get() + " until that chare ends.");
@@ -31,8 +44,7 @@ final class Names {
     static Optional<ChareProxy> find(Cell caller, String name, long deadlineNanos) {
         Wait wait = () -> "for a chare named \"" + name + "\"";
         for (long pause = FIRST_PAUSE_NANOS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
-            Optional<ChareRef> found = caller.await(caller.node.peers.ask(0, new Claim(name, null)), wait);
-            caller.checkPeers();
+            Optional<ChareRef> found = liveHolder(caller, name, null, wait);
             long now = caller.node.scheduler.nowNanos();
             if (found.isPresent() || now >= deadlineNanos) {
                 return found.map(ChareProxy.class::cast);
@@ -41,22 +53,80 @@ final class Names {
         }
     }
 
-    /** Asks who has a name, and gives it to {@code claimant}, unless that is null, if nobody does. */
-    private record Claim(String name, @Nullable ChareRef claimant) implements Question<Optional<ChareRef>> {
+    /** The caller may have joined the holder before node 0 hears of its end, so the holder's own node has the last word. */
+    private static Optional<ChareRef> liveHolder(Cell caller, String name, @Nullable Claim claim, Wait wait) {
+        ChareRef ended = null;
+        while (true) {
+            Optional<ChareRef> holder = caller.await(caller.node.peers.ask(0, new Lookup(name, claim, ended)), wait);
+            boolean hasEnded = holder.isPresent() && caller.await(caller.node.ends.hasEnded(holder.get()), wait);
+            caller.checkPeers();
+            if (!hasEnded) {
+                return holder;
+            }
+            ended = holder.orElseThrow();
+        }
+    }
+
+    long claimsMade() {
+        return claimsMade.get();
+    }
+
+    /**
+     * Frees the names that a chare gave itself in a run that has failed. A name that the run gave to another chare stays,
+     * as that chare does, until the next run gives it away. {@code claimsBefore} is {@link #claimsMade} at the run's start.
+     */
+    static void endRun(Cell restarting, long claimsBefore) {
+        if (restarting.node.names.claimsMade() > claimsBefore) {
+            restarting.await(
+                    restarting.node.peers.ask(0, new EndRun(restarting.ref, claimsBefore)), () -> "to free its names");
+        }
+    }
+
+    private record EndRun(ChareRef registrar, long claimsBefore) implements Question<Boolean> {
+        @Override
+        public Signal<Boolean> answerOn(Node node) {
+            node.names.holders.forEach((name, holder) -> {
+                Claim claim = holder.claim;
+                if (claim.registrar.equals(registrar) && claim.number > claimsBefore) {
+                    holder.isFromFailedRun = true;
+                    if (claim.chare.inContext(ChareRef.OWN_CONTEXT).equals(registrar)) {
+                        node.names.holders.remove(name, holder);
+                    }
+                }
+            });
+            return Signal.fired(true);
+        }
+
+        @Override
+        public Boolean answerOfLostNode() {
+            return true;
+        }
+    }
+
+    /**
+     * Asks who has a name, and grants {@code claim}, unless that is null, if nobody does.
+     *
+     * @param ended a holder that the asker knows to have ended
+     */
+    private record Lookup(String name, @Nullable Claim claim, @Nullable ChareRef ended)
+            implements Question<Optional<ChareRef>> {
         @Override
         public Signal<Optional<ChareRef>> answerOn(Node node) {
             Map<String, Holder> holders = node.names.holders;
-            // Whoever has joined the holder may ask before the listener below has run.
-            holders.computeIfPresent(name, (unused, known) -> known.ending.hasFired() ? null : known);
-            if (claimant == null) {
-                return Signal.fired(Optional.ofNullable(holders.get(name)).map(Holder::chare));
+            Holder holder = holders.computeIfPresent(name, (unused, known) -> isVoid(known) ? null : known);
+            if (holder == null && claim != null) {
+                Holder granted = new Holder(claim);
+                holder = holders.putIfAbsent(name, granted);
+                if (holder == null) {
+                    node.ends.of(claim.chare).subscribe(outcome -> holders.remove(name, granted));
+                }
             }
-            Holder claim = new Holder(claimant, node.ends.of(claimant));
-            Holder holder = holders.putIfAbsent(name, claim);
-            if (holder == null) {
-                claim.ending.subscribe(outcome -> holders.remove(name, claim));
-            }
-            return Signal.fired(Optional.ofNullable(holder).map(Holder::chare));
+            return Signal.fired(Optional.ofNullable(holder).map(found -> found.claim.chare));
+        }
+
+        private boolean isVoid(Holder holder) {
+            return holder.claim.chare.equals(ended)
+                    || (holder.isFromFailedRun && claim != null && claim.registrar.equals(holder.claim.registrar));
         }
 
         @Override

@@ -93,6 +93,7 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
                 .scheduler
                 .newStrand("future@node" + owner.node.index, () -> {
                     doom.cancel();
+                    StackTraces.becomeHostThread();
                     try {
                         future.complete(await());
                     } catch (Throwable thrown) {

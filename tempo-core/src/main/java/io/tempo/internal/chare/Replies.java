@@ -3,6 +3,7 @@ package io.tempo.internal.chare;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.link.Oversized;
+import io.tempo.PeerFailedException;
 import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
@@ -117,16 +118,19 @@ final class Replies {
             done.fire(true);
         }
 
-        synchronized List<@Nullable Object> results(String waiting) {
+        synchronized List<@Nullable Object> results(Cell caller, String waiting) {
             node.failures.checkNoNodeLost(true);
             if (silentEnd != null) {
-                throw node.failures.peerEnded(waiting, chareAt(silentIndex), silentEnd);
+                PeerFailedException ended = node.failures.peerEnded(waiting, chareAt(silentIndex), silentEnd);
+                StackTraces.fillIfFew(ended, caller);
+                throw ended;
             }
             if (failed != null) {
-                throw Replies.<RuntimeException>rethrow(
-                        failed.packed instanceof Throwable local
-                                ? local
-                                : node.peers.controlCodec.decodeFailure((byte[]) requireNonNull(failed.packed)));
+                Throwable thrown = failed.packed instanceof Throwable local
+                        ? local
+                        : node.peers.controlCodec.decodeFailure((byte[]) requireNonNull(failed.packed));
+                StackTraces.appendCaller(thrown);
+                throw Replies.<RuntimeException>rethrow(thrown);
             }
             List<@Nullable Object> results = new ArrayList<>(replies.length);
             for (Reply reply : replies) {

@@ -71,7 +71,10 @@ final class Selector implements Select, NodeBound {
 
     @Override
     public void until(BooleanSupplier done) throws Exception {
-        while (!done.getAsBoolean()) {
+        for (boolean isFirst = true; !done.getAsBoolean(); isFirst = false) {
+            if (!isFirst) {
+                owner.cell.clearInterrupt();
+            }
             once();
         }
     }

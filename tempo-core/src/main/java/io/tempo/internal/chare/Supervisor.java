@@ -34,13 +34,15 @@ public record Supervisor<C extends Chare>(
     @Override
     public void run(C self) throws Exception {
         Deque<Duration> counted = new ArrayDeque<>(0);
+        Cell cell = ((ChareView) self).cell;
         while (true) {
+            long claimsBefore = cell.node.names.claimsMade();
             try {
-                body.run(self);
+                cell.runInOwnScope(() -> body.run(self));
                 return;
             } catch (Exception thrown) {
                 // A chare that is stopped, or whose collection has failed, is beyond a restart.
-                ((ChareView) self).cell.enter();
+                cell.enter();
                 Duration now = self.now();
                 while (within != null
                         && !counted.isEmpty()
@@ -61,7 +63,9 @@ public record Supervisor<C extends Chare>(
                                 restarts,
                                 pause.toMillis(),
                                 thrown);
-                self.sleep(pause);
+                cell.ignoringInterrupts(() -> Names.endRun(cell, claimsBefore));
+                long restartNanos = cell.node.deadlineAfter(pause);
+                cell.ignoringInterrupts(() -> cell.pause(new Cell.Sleep(pause), restartNanos));
             }
         }
     }

@@ -16,12 +16,17 @@ import java.util.stream.Stream;
 
 /**
  * The stored form of tags and proxies. A proxy of the main chare or of a stepped array is stored without its job, and
- * so is good in the job that reads it.
+ * so is good in the job that reads it. Any other proxy of the writing job names an ended chare in a later job.
  */
 record AddressForm(int job) implements StreamCodec.Form {
     private static final byte BLOCKS = 0;
     private static final byte ROUND_ROBIN = 1;
     private static final byte RUNS = 2;
+
+    // Whose id follows. All but OF_READER are followed by the job's number.
+    private static final byte OF_WRITER = 0;
+    private static final byte OF_READER = 1;
+    private static final byte OF_UNRELATED_JOB = 2;
 
     /** The three kinds of collection share one layout, so their order does not matter. */
     @Override
@@ -68,9 +73,12 @@ record AddressForm(int job) implements StreamCodec.Form {
         }
         Id id = readId(in);
         if (type == ChareRef.class) {
-            return new ChareRef(id, in.readInt(), in.readLong(), in.readInt());
+            ChareRef chare = new ChareRef(id, in.readInt(), in.readLong(), in.readInt());
+            // Node 0 answers for the chares of an earlier job, whose nodes this job may not have.
+            return id.isOfEarlierJob() ? new ChareRef(id, chare.index(), chare.context(), 0) : chare;
         }
-        Placement placement = readPlacement(in);
+        Placement stored = readPlacement(in);
+        Placement placement = id.isOfEarlierJob() ? new Placement.Blocks(stored.size(), 1) : stored;
         long context = in.readLong();
         return context == ChareRef.OWN_CONTEXT
                 ? CollectionRef.of(id, placement)
@@ -78,9 +86,10 @@ record AddressForm(int job) implements StreamCodec.Form {
     }
 
     private void writeId(Id id, DataOutput out) throws IOException {
-        boolean outlivesJob = id.job() == job && (id.isStepped() || id.kind() == Id.Kind.MAIN);
-        out.writeBoolean(outlivesJob);
-        if (!outlivesJob) {
+        boolean outlivesJob = id.isStepped() || id.kind() == Id.Kind.MAIN || id.isOfEarlierJob();
+        byte whose = id.job() != job ? OF_UNRELATED_JOB : outlivesJob ? OF_READER : OF_WRITER;
+        out.writeByte(whose);
+        if (whose != OF_READER) {
             out.writeInt(id.job());
         }
         out.writeInt(id.creator());
@@ -90,12 +99,14 @@ record AddressForm(int job) implements StreamCodec.Form {
     }
 
     private Id readId(DataInput in) throws IOException {
-        return new Id(
-                in.readBoolean() ? job : in.readInt(),
+        byte whose = in.readByte();
+        Id id = new Id(
+                whose == OF_READER ? job : in.readInt(),
                 in.readInt(),
                 in.readLong(),
                 Id.Kind.valueOf(in.readUTF()),
                 in.readUTF());
+        return whose == OF_WRITER && id.job() != job ? id.inLaterJob(job) : id;
     }
 
     private static void writePlacement(Placement placement, DataOutput out) throws IOException {

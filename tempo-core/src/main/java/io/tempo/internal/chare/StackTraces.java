@@ -1,0 +1,67 @@
+package io.tempo.internal.chare;
+
+import io.tempo.ChareStoppedError;
+import io.tempo.PeerFailedException;
+import io.tempo.spi.Strand;
+import java.util.Arrays;
+import java.util.stream.Stream;
+
+/**
+ * Decides which exceptions get a stack trace. A million members can be stopped or released together, so on a chare's
+ * thread {@link PeerFailedException} and {@link ChareStoppedError} start with none. On any other thread they have one.
+ */
+public final class StackTraces {
+    private static final int MAX_CAUSES = 20;
+    private static final int FEW_MEMBERS = 1000;
+
+    private StackTraces() {}
+
+    /** Tells whether the caller runs a chare's body. A scheduler makes each strand the handler of its thread. */
+    public static boolean isChareThread() {
+        return Thread.currentThread().getUncaughtExceptionHandler() instanceof Strand;
+    }
+
+    /** Marks the calling strand as one that runs the host program's code, and no chare. */
+    static void becomeHostThread() {
+        Thread.currentThread().setUncaughtExceptionHandler(null);
+    }
+
+    /** As {@link #fillIfEmpty}, unless {@code thrower} has so many siblings that their traces would be costly. */
+    static void fillIfFew(Throwable thrown, Cell thrower) {
+        if (thrower.branch.slots() <= FEW_MEMBERS) {
+            fillIfEmpty(thrown);
+        }
+    }
+
+    /** Gives the caller's stack to an exception and to its causes, where Tempo made them with no trace. */
+    static void fillIfEmpty(Throwable thrown) {
+        Throwable next = thrown;
+        for (int depth = 0; next != null && depth < MAX_CAUSES; depth++) {
+            if ((next instanceof PeerFailedException || next instanceof ChareStoppedError)
+                    && next.getStackTrace().length == 0) {
+                StackTraceElement[] here = new Throwable().getStackTrace();
+                next.setStackTrace(Arrays.copyOfRange(here, 1, here.length));
+            }
+            try {
+                next = next.getCause();
+            } catch (RuntimeException | StackOverflowError brokenGetCause) {
+                return;
+            }
+        }
+    }
+
+    /**
+     * Continues the trace of what an entry method threw with the stack of the host thread that called it. That stack
+     * begins with this method, so an exception that is thrown again keeps only its latest caller.
+     */
+    static void appendCaller(Throwable thrown) {
+        if (!isChareThread()) {
+            StackTraceElement[] caller = new Throwable().getStackTrace();
+            thrown.setStackTrace(Stream.concat(
+                            Arrays.stream(thrown.getStackTrace()).takeWhile(frame -> !frame.equals(caller[0])),
+                            Arrays.stream(caller))
+                    .toArray(StackTraceElement[]::new));
+            fillIfEmpty(thrown);
+        }
+    }
+}
