@@ -1,9 +1,5 @@
 package io.tempo.internal;
 
-import io.tempo.spi.Scheduler;
-import io.tempo.spi.Wire;
-import java.util.function.Supplier;
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.Config;
@@ -13,9 +9,12 @@ import io.tempo.internal.chare.Node;
 import io.tempo.internal.settings.RecordingSettings;
 import io.tempo.internal.settings.Settings;
 import io.tempo.spi.Environment;
+import io.tempo.spi.Scheduler;
 import io.tempo.spi.Transport;
+import io.tempo.spi.Wire;
 import java.util.ServiceLoader;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Turns settings into a running node. */
 public final class Bootstrap {

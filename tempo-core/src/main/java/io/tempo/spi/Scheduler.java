@@ -52,7 +52,10 @@ public interface Scheduler extends AutoCloseable {
      */
     Runnable after(long delayNanos, Runnable task);
 
-    /** As {@link #after}, for a task that has nothing to do while anything else can happen. It may be put off until then. */
+    /**
+     * As {@link #after}, for a task that only watches the job, and so is no reason for a virtual clock to move on. With a
+     * delay under a second, it may be put off until nothing else can happen.
+     */
     default void whenIdle(long delayNanos, Runnable task) {
         after(delayNanos, task);
     }

@@ -16,6 +16,14 @@ final class Agenda {
     /** After this many chores that set nothing going, only a thread outside the simulation can. */
     private static final int CHORES_BEFORE_PACING = 4;
 
+    /** A chore with this delay or more does not wait until the agenda is empty. */
+    private static final long SLOW_CHORE_NANOS = 1_000_000_000;
+
+    /** Slow chores rest once no thread has run for this long, so that a sleep of a year costs only a few of them. */
+    private static final long SLOW_CHORES_REST_AFTER_NANOS = 8 * SLOW_CHORE_NANOS;
+
+    private final NavigableSet<Event> slowChores = new TreeSet<>();
+    private long progressNanos;
     private final NavigableSet<Event> events = new TreeSet<>();
     private final Queue<Chore> chores = new ArrayDeque<>();
     private volatile long nowNanos;
@@ -57,13 +65,18 @@ final class Agenda {
         events.remove(event);
     }
 
-    /** A chore is put on the agenda only when that is empty. */
+    /** A quick chore is put on the agenda only when that is empty, and a slow one when the clock passes its time. */
     void addChore(long delayNanos, Runnable action) {
-        chores.add(new Chore(delayNanos, action));
+        if (delayNanos >= SLOW_CHORE_NANOS) {
+            slowChores.add(new Event(after(delayNanos), eventsMade++, action));
+        } else {
+            chores.add(new Chore(delayNanos, action));
+        }
     }
 
     void noteProgress() {
         idleChores = 0;
+        progressNanos = nowNanos;
     }
 
     boolean hasDue() {
@@ -87,6 +100,11 @@ final class Agenda {
         if (events.isEmpty()) {
             return false;
         }
+        if (!slowChores.isEmpty()
+                && slowChores.first().atNanos <= events.first().atNanos
+                && nowNanos - progressNanos <= SLOW_CHORES_REST_AFTER_NANOS) {
+            events.add(requireNonNull(slowChores.pollFirst()));
+        }
         long nextNanos = events.first().atNanos;
         boolean isPaced = hasOutsiders || idleChores > CHORES_BEFORE_PACING;
         if (isPaced) {
@@ -102,5 +120,6 @@ final class Agenda {
     void clear() {
         events.clear();
         chores.clear();
+        slowChores.clear();
     }
 }

@@ -1,6 +1,7 @@
 package io.tempo.internal.chare;
 
 import io.tempo.ChareStoppedError;
+import io.tempo.DeadlockException;
 import io.tempo.spi.Strand;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 /** A thread that waits on a node without being one of its chares, for one wait. */
 final class Bystander extends Waiter implements AutoCloseable {
     final Thread thread = Thread.currentThread();
+    final long serial;
     private final Strand strand;
+    private volatile @Nullable String deadlock;
     private final Signal<Boolean>.Subscription doom;
 
     /** The hosted chare whose driver this thread is. */
@@ -27,8 +30,11 @@ final class Bystander extends Waiter implements AutoCloseable {
         Strand borrowed = node.scheduler.borrowedStrand();
         strand = borrowed;
         doom = node.doom.subscribe(ignored -> borrowed.wake());
+        serial = node.cycles.nextSerial();
         if (driven != null) {
             driven.setStandIn(this);
+        } else {
+            node.cycles.hostThreads().put(serial, this);
         }
     }
 
@@ -42,9 +48,22 @@ final class Bystander extends Waiter implements AutoCloseable {
         if (driven != null) {
             driven.checkNoDeadlock();
         }
+        String report = deadlock;
+        if (report != null) {
+            throw new DeadlockException(report);
+        }
         if (node.shutdown.hasStoppedChares()) {
+            if (driven != null) {
+                throw new ChareStoppedError("The job was closed.");
+            }
             throw Jobs.closed("this call");
         }
+    }
+
+    /** Makes the wait throw. Any thread may call it. */
+    void failByDeadlock(String report) {
+        deadlock = report;
+        strand.wake();
     }
 
     @Override
@@ -57,6 +76,8 @@ final class Bystander extends Waiter implements AutoCloseable {
         doom.cancel();
         if (driven != null) {
             driven.setStandIn(null);
+        } else {
+            node.cycles.hostThreads().remove(serial);
         }
     }
 }

@@ -2,14 +2,13 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.diagnosis.Picture;
-import io.tempo.Select;
-import java.util.concurrent.CancellationException;
 import io.tempo.Body;
 import io.tempo.Chare;
 import io.tempo.ChareStoppedError;
 import io.tempo.PeerFailedException;
+import io.tempo.Select;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.diagnosis.Picture;
 import io.tempo.internal.mailbox.Mailbox;
 import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Strand;
@@ -17,6 +16,7 @@ import io.tempo.spi.Wait;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** One chare: its identity, its mailbox and its life. Its thread is only the means by which it runs. */
@@ -61,8 +61,16 @@ final class Cell extends Waiter implements Runnable {
         this.hosting = ref.id().kind().isHosted() ? new Hosting() : null;
         Strand own = isHosted()
                 ? node.scheduler.borrowedStrand()
-                : node.scheduler.newStrand(ref + "@node" + node.index, this);
+                : node.scheduler.newStrand(threadName(ref, node.index), this);
         this.strand = ref.id().isStepped() ? new Stopwatch(own, node.scheduler) : own;
+    }
+
+    private static String threadName(ChareRef ref, int node) {
+        return ref + "@node" + node;
+    }
+
+    String threadName() {
+        return threadName(ref, node.index);
     }
 
     private boolean isHosted() {

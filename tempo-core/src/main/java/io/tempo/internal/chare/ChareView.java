@@ -93,7 +93,8 @@ class ChareView extends MessagingView implements NodeBound {
         cell.enter();
         Ref ref = node.spawner.chare(cell, target, new Spawner.Program(body, true), node.results::expect);
         Results.Sheet sheet = node.results.sheetOf(ref);
-        return new PendingResult<Outcome, R>(cell, sheet.ending(), () -> "for the result of " + ref, outcome -> {
+        Wait wait = new DependentWait.ForEnd("await", "result", ref);
+        return new PendingResult<Outcome, R>(cell, sheet.ending(), wait, outcome -> {
             node.failures.throwIfFailed(outcome);
             return (R) sheet.take(0);
         });
@@ -135,7 +136,7 @@ class ChareView extends MessagingView implements NodeBound {
     @SuppressWarnings({"unchecked", "NullAway"}) // They are copies of the computation's Rs.
     final <R extends @Nullable Object> List<R> resultsOf(Ref ref, int size) {
         Results.Sheet sheet = node.results.sheetOf(ref);
-        node.failures.throwIfFailed(cell.await(sheet.ending(), Wait.in("compute", () -> "for the results of " + ref)));
+        node.failures.throwIfFailed(cell.await(sheet.ending(), new DependentWait.ForEnd("compute", "results", ref)));
         List<R> results = new ArrayList<>(size);
         for (int index = 0; index < size; index++) {
             results.add((R) sheet.take(index));

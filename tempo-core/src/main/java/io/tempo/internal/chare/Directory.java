@@ -1,14 +1,14 @@
 package io.tempo.internal.chare;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import static java.util.Objects.requireNonNull;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import io.tempo.internal.address.Id;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

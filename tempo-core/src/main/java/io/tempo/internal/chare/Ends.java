@@ -9,7 +9,7 @@ import io.tempo.internal.address.Ref;
 import io.tempo.internal.address.Roster;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.spi.Scheduler;
-import io.tempo.spi.Wait;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -80,7 +80,7 @@ final class Ends {
     Outcome await(Cell joiner, Ref ref, long deadlineNanos) {
         Signal<Outcome> earlier = deadlineNanos == Scheduler.NO_DEADLINE ? null : outstanding.get(ref);
         Signal<Outcome> ending = earlier != null ? earlier : of(ref);
-        Outcome outcome = joiner.await(ending, Wait.in("join", () -> "for the end of " + ref), deadlineNanos);
+        Outcome outcome = joiner.await(ending, new DependentWait.ForEnd("join", "end", ref), deadlineNanos);
         if (outcome == null && outstanding.size() < MOST_OUTSTANDING) {
             outstanding.put(ref, ending);
         } else if (outcome != null && outstanding.size() > MOST_OUTSTANDING / 2) {
@@ -136,7 +136,9 @@ final class Ends {
             }
             Signal<Outcome> ending = new Signal<>();
             Runnable reportAbsence = () -> ending.fire(
-                    node.directory.isCreationLost(cohort.id()) ? node.losses.outcomeOfLostCreation(cohort) : Outcome.CLEAN);
+                    node.directory.isCreationLost(cohort.id())
+                            ? node.losses.outcomeOfLostCreation(cohort)
+                            : Outcome.CLEAN);
             if (!node.directory.ifLive(
                     cohort.id(), branch -> branch.endingOf(cohort).subscribe(ending::fire), reportAbsence)) {
                 reportAbsence.run();
@@ -198,6 +200,26 @@ final class Ends {
                 node.peers.tell(collection.roster().node(rank), new Stop(collection.cohort(rank)));
             }
         }
+    }
+
+    /** Stops chares, but no hosted ones, so that none takes another's end for a failure. Just before, it runs a task. */
+    void stopAll(Map<Integer, List<Cohort>> cohortsByNode, Runnable beforeStop) {
+        List<Signal<Boolean>> warned = new ArrayList<>();
+        List<Runnable> stops = new ArrayList<>();
+        cohortsByNode.forEach((host, cohorts) -> cohorts.stream()
+                .filter(cohort -> !cohort.id().kind().isHosted())
+                .forEach(cohort -> {
+                    if (cohort.id().isStepped()) {
+                        stops.add(() -> node.stepping.stop(cohort.id()));
+                    } else {
+                        stops.add(() -> node.peers.tell(host, new Stop(cohort)));
+                    }
+                    warned.add(node.peers.ask(host, new PrepareToStop(cohort)));
+                }));
+        Signal.all(warned).subscribe(all -> {
+            beforeStop.run();
+            stops.forEach(Runnable::run);
+        });
     }
 
     private record PrepareToStop(Cohort cohort) implements Question<Boolean> {

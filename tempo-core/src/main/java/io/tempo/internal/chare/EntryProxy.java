@@ -9,7 +9,6 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.codec.Immutable;
-import io.tempo.spi.Wait;
 import java.io.Serializable;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
@@ -79,34 +78,38 @@ public final class EntryProxy implements InvocationHandler, Immutable, Serializa
             throw new UnsupportedOperationException(method.getName() + " has a result, so it cannot go to all of "
                     + target + " at once. Use gather or reduce.");
         }
+        boolean blocks = method.getReturnType() != Pending.class;
         Pending<@Nullable Object> reply =
-                EntryProxy.<@Nullable Object>ask(target, invocation, method.getName() + "()", List::getFirst);
-        return method.getReturnType() == Pending.class ? reply : reply.await();
+                EntryProxy.<@Nullable Object>ask(target, invocation, method.getName() + "()", blocks, List::getFirst);
+        return blocks ? reply.await() : reply;
     }
 
     @SuppressWarnings({"unchecked", "NullAway"}) // They are copies of the call's Rs.
     public static <R extends @Nullable Object> List<R> gather(CollectionProxy members, Actors.Call<?, ?> call) {
-        return ask(Ref.of(members), call, "a call", results -> (List<R>) results)
+        return ask(Ref.of(members), call, "a call", true, results -> (List<R>) results)
                 .await();
     }
 
     private static <R extends @Nullable Object> Pending<R> ask(
-            Ref target, Actors.Call<?, ?> call, String what, Function<List<@Nullable Object>, R> shape) {
+            Ref target,
+            Actors.Call<?, ?> call,
+            String what,
+            boolean blocks,
+            Function<List<@Nullable Object>, R> shape) {
         return Jobs.asChare(target, caller -> {
-            Replies.Awaited awaited = caller.node.replies.expect(target);
+            Replies.Awaited awaited = caller.node.replies.expect(target, what);
             try {
+                if (blocks) {
+                    awaited.checkNotWaitingForItself(caller);
+                }
                 send(caller, target, new EntryServer.Request(call, caller.node.index, awaited.ticket));
             } catch (RuntimeException | Error refused) {
                 awaited.abandon();
                 throw refused;
             }
             awaited.watchForEnds();
-            Wait wait = () -> "for the reply to " + what + " from " + target;
             return new PendingResult<Boolean, R>(
-                    caller,
-                    awaited.done,
-                    wait,
-                    done -> shape.apply(awaited.results(caller, "The caller waits " + wait.describe())));
+                    caller, awaited.done, awaited, done -> shape.apply(awaited.results(caller)));
         });
     }
 

@@ -2,12 +2,11 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.mailbox.Envelope;
-import java.util.concurrent.CancellationException;
 import io.tempo.Actors;
 import io.tempo.Chare;
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Patterns;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -15,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -102,7 +102,7 @@ public final class EntryServer {
                 continue;
             }
             try {
-                replies.answer(request, view.cell.ref, call.on(actor));
+                replies.answer(request, view.cell, call.on(actor));
             } catch (Exception | Error thrown) {
                 // The caller of a stopped actor learns of its end, and not of how it unwound.
                 view.cell.checkStopped();

@@ -2,7 +2,6 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.link.Oversized;
 import io.tempo.CollectiveMismatchException;
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
@@ -10,6 +9,7 @@ import io.tempo.internal.address.Roster;
 import io.tempo.internal.collective.Call;
 import io.tempo.internal.collective.LentArrays;
 import io.tempo.internal.collective.Port;
+import io.tempo.internal.link.Oversized;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Mailbox;
 import io.tempo.internal.mailbox.Patterns;

@@ -2,9 +2,9 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.address.Cohort;
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Cohort;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.address.Ref;

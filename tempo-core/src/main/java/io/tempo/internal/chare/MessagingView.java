@@ -65,16 +65,19 @@ abstract class MessagingView implements Chare {
 
     @Override
     public <T extends @Nullable Object> Scheduled sendAfter(Duration delay, ChareProxy to, Tag<T> tag, T value) {
-        cell.enter();
-        return Timer.start(
-                cell, delay, false, node.router.prepare(cell, address, (ChareRef) node.resolve(to), tag, value));
+        return schedule(delay, false, to, tag, value);
     }
 
     @Override
     public <T extends @Nullable Object> Scheduled sendEvery(Duration period, ChareProxy to, Tag<T> tag, T value) {
+        return schedule(period, true, to, tag, value);
+    }
+
+    private Scheduled schedule(Duration delay, boolean isPeriodic, ChareProxy to, Tag<?> tag, @Nullable Object value) {
         cell.enter();
-        return Timer.start(
-                cell, period, true, node.router.prepare(cell, address, (ChareRef) node.resolve(to), tag, value));
+        ChareRef target = (ChareRef) node.resolve(to);
+        Runnable send = node.router.prepare(cell, address, target, tag, value);
+        return node.scheduledSends.start(cell, target, tag, delay, isPeriodic, send);
     }
 
     @Override

@@ -108,8 +108,8 @@ final class Names {
      *
      * @param ended a holder that the asker knows to have ended
      */
-    private record Lookup(String name, @Nullable Claim claim, @Nullable ChareRef ended)
-            implements Question<Optional<ChareRef>> {
+    private record Lookup(
+            String name, @Nullable Claim claim, @Nullable ChareRef ended) implements Question<Optional<ChareRef>> {
         @Override
         public Signal<Optional<ChareRef>> answerOn(Node node) {
             Map<String, Holder> holders = node.names.holders;

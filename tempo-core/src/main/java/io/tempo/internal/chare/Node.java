@@ -44,6 +44,9 @@ public final class Node {
     final Pressure pressure;
     final UnreadMail unreadMail = new UnreadMail();
     final Sentry sentry = new Sentry(this);
+    final CycleDetector cycles = new CycleDetector(this);
+    final Pinning pinning = new Pinning(directory);
+    final ScheduledSends scheduledSends = new ScheduledSends();
     final Replies replies = new Replies(this);
     final Names names = new Names();
     final Timer.Counts timers = new Timer.Counts();
@@ -59,6 +62,7 @@ public final class Node {
     final Shutdown shutdown = new Shutdown(this);
 
     final int maxArraySize;
+    final boolean detectsDeadlock;
 
     private final Wire wire;
     private volatile @Nullable Cell main;
@@ -77,6 +81,7 @@ public final class Node {
         stopTimeout = settings.stopTimeout();
         stopTimeoutNanos = TimeUnit.NANOSECONDS.convert(stopTimeout);
         maxArraySize = settings.maxArraySize();
+        detectsDeadlock = settings.detectsDeadlock();
         recorder = settings.recording().isOn()
                 ? new Recorder(scheduler::nowNanos, settings.recording().eventsOn(count))
                 : null;
@@ -133,6 +138,9 @@ public final class Node {
         Jobs.add(this);
         management = settings.usesJmx() && !scheduler.isSimulated() ? new Management(this) : null;
         peers.start();
+        if (settings.detectsDeadlock()) {
+            cycles.start();
+        }
     }
 
     int checkNode(int target) {

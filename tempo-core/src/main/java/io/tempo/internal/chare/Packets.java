@@ -2,7 +2,6 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.link.Oversized;
 import io.tempo.Tag;
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
@@ -12,6 +11,7 @@ import io.tempo.internal.address.Id;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.codec.PrimitiveArray;
 import io.tempo.internal.collective.Call;
+import io.tempo.internal.link.Oversized;
 import io.tempo.internal.mailbox.Envelope;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -42,7 +42,9 @@ final class Packets {
         byte[] header = {notice.isObservation() ? OBSERVATION : NOTICE};
         byte[] encoded = codec.encode(notice);
         Notice.Fallback fallback = encoded.length < FALLBACK_FROM_BYTES ? null : notice.fallback();
-        return fallback == null ? new byte[][] {header, encoded} : new byte[][] {header, encoded, codec.encode(fallback)};
+        return fallback == null
+                ? new byte[][] {header, encoded}
+                : new byte[][] {header, encoded, codec.encode(fallback)};
     }
 
     static boolean isObservation(byte[][] parts) {

@@ -49,6 +49,9 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
     private @Nullable S awaitDone(long deadlineNanos) {
         if (owner.node.scheduler.currentTask() instanceof Cell caller) {
             caller.enter();
+            if (deadlineNanos == Scheduler.NO_DEADLINE && wait instanceof DependentWait dependent) {
+                dependent.checkNotWaitingForItself(caller);
+            }
             return caller.await(done, wait, deadlineNanos, "await");
         }
         if (done.hasFired() && !owner.node.failures.isNodeLost()) {
@@ -58,6 +61,10 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
         try (Bystander bystander = new Bystander(owner)) {
             return bystander.await(done, wait, deadlineNanos);
         }
+    }
+
+    Wait reason() {
+        return wait;
     }
 
     private R finish(S value) {

@@ -4,17 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.PeerFailedException;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.diagnosis.Need;
+import io.tempo.internal.diagnosis.Subject;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Mailbox;
 import io.tempo.internal.mailbox.Patterns;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One wait at a mailbox, for a message or for the end of all who could send it. */
-final class Reception implements Wait {
+final class Reception implements DependentWait {
     private final Waiter waiter;
     private final Strand strand;
     private final Mailbox mailbox;
@@ -33,7 +37,9 @@ final class Reception implements Wait {
         volatile boolean haveAllEnded;
 
         // Guarded by this, and fixed once all have ended.
-        int ends;
+        @Nullable
+        Set<ChareRef> ended;
+
         Outcome lastOutcome = Outcome.CLEAN;
 
         @Nullable
@@ -50,10 +56,25 @@ final class Reception implements Wait {
                 lastSender = sender;
                 lastOutcome = outcome;
             }
-            if (++ends == chares.size()) {
+            ended = ended != null ? ended : new HashSet<>();
+            ended.add(sender);
+            if (ended.size() == chares.size()) {
                 haveAllEnded = true;
                 strand.wake();
             }
+        }
+
+        /** An ended member 0 stays in the list, as the news of its collection's end comes in its name. */
+        synchronized List<Subject> remaining() {
+            List<Subject> remaining = new ArrayList<>(chares.size());
+            for (ChareRef sender : chares) {
+                if (ended == null
+                        || !ended.contains(sender)
+                        || (sender.id().kind().isCollection() && sender.index() == 0)) {
+                    remaining.add(Subject.of(sender));
+                }
+            }
+            return remaining;
         }
     }
 
@@ -83,12 +104,37 @@ final class Reception implements Wait {
         try {
             begin();
             while (isFruitless(leavesInPlace) && waiter.mayPark(reason, deadlineNanos)) {
-                strand.park(reason, deadlineNanos);
+                strand.park(reason instanceof Meeting ? inCollective(reason) : reason, deadlineNanos);
             }
             return found;
         } finally {
             end();
         }
+    }
+
+    /** The wait of a collective call's leader for another node. */
+    record InCollective(Wait call, int awaitedNode) implements Wait {
+        @Override
+        public String describe() {
+            return call.describe();
+        }
+    }
+
+    private Wait inCollective(Wait call) {
+        return senders == null
+                ? call
+                : new InCollective(call, senders.chares.getFirst().node());
+    }
+
+    @Override
+    public boolean mayHaveNeed() {
+        return senders != null;
+    }
+
+    @Override
+    public @Nullable Need need() {
+        List<Subject> remaining = senders == null ? List.of() : senders.remaining();
+        return remaining.isEmpty() ? null : new Need(remaining, true, patterns.soleName());
     }
 
     private void begin() {

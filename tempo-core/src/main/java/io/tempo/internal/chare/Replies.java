@@ -3,6 +3,12 @@ package io.tempo.internal.chare;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.link.Oversized;
+import io.tempo.DeadlockException;
+import io.tempo.spi.Wait;
+import java.util.function.Consumer;
+import java.util.BitSet;
+import io.tempo.internal.diagnosis.Subject;
+import io.tempo.internal.diagnosis.Need;
 import io.tempo.PeerFailedException;
 import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
@@ -24,6 +30,7 @@ final class Replies {
     private final Node node;
     private final AtomicLong tickets = new AtomicLong();
     private final Map<Long, Awaited> open = new ConcurrentHashMap<>();
+    private final Map<Subject.DeferredReply, Deferred> deferred = new ConcurrentHashMap<>();
 
     /** {@code packed} is a snapshot of the result, or for a failure the throwable or its bytes. */
     private record Reply(
@@ -50,11 +57,30 @@ final class Replies {
         }
     }
 
+    /** A reply that an actor of this node has left to a {@link Pending}. */
+    static final class Deferred {
+        final Subject.DeferredReply subject;
+        final Cell actor;
+
+        /** Null if it is not known what the Pending waits for. */
+        final @Nullable Wait wait;
+
+        /** Whether a periodic {@link WaitScan} has seen it. */
+        volatile boolean isOld;
+
+        private Deferred(EntryServer.Request request, Cell actor, Pending<?> later) {
+            this.subject = new Subject.DeferredReply(request.replyNode(), request.ticket(), Subject.of(actor.ref));
+            this.actor = actor;
+            this.wait = later instanceof PendingResult<?, ?> result ? result.reason() : null;
+        }
+    }
+
     /** The replies to one call, of one chare or of every member of a collection. */
-    final class Awaited {
+    final class Awaited implements DependentWait {
         final long ticket = tickets.incrementAndGet();
         final Signal<Boolean> done = new Signal<>();
         private final Ref target;
+        private final String what;
 
         // Guarded by this, and fixed once done.
         private final @Nullable Reply[] replies;
@@ -63,7 +89,10 @@ final class Replies {
         private @Nullable Outcome silentEnd;
         private int silentIndex;
 
-        private Awaited(Ref target) {
+        private @Nullable String deadlock;
+
+        private Awaited(Ref target, String what) {
+            this.what = what;
             this.target = target;
             this.missing = target instanceof CollectionRef members ? members.size() : 1;
             this.replies = new @Nullable Reply[missing];
@@ -71,6 +100,53 @@ final class Replies {
 
         private ChareRef chareAt(int index) {
             return target instanceof CollectionRef members ? members.at(index) : (ChareRef) target;
+        }
+
+        @Override
+        public String describe() {
+            return "for the reply to " + what + " from " + target;
+        }
+
+        @Override
+        public synchronized @Nullable Need need() {
+            BitSet silent = new BitSet();
+            for (int index = 0; index < replies.length; index++) {
+                silent.set(index, replies[index] == null);
+            }
+            return missing == 0 ? null : Need.of(new Subject.OpenCall(node.index, ticket, target, silent));
+        }
+
+        /** An actor runs one call at a time, so it cannot answer its own while it waits. */
+        @Override
+        public void checkNotWaitingForItself(Cell waiter) {
+            int own = target instanceof CollectionRef members
+                    ? members.indexOf(waiter.ref.inContext(members.context()))
+                    : waiter.isAt((ChareRef) target) ? 0 : -1;
+            if (own < 0 || !node.detectsDeadlock) {
+                return;
+            }
+            // A deferred reply is sent before its entry goes, so look for the entry first.
+            boolean isDeferred =
+                    deferred.containsKey(new Subject.DeferredReply(node.index, ticket, Subject.of(waiter.ref)));
+            synchronized (this) {
+                if (isDeferred || missing == 0 || replies[own] != null) {
+                    return;
+                }
+            }
+            throw new DeadlockException("Deadlock: " + waiter.ref + " would wait " + describe()
+                    + ", but it must answer that call itself, and an actor runs one call at a time."
+                    + " Call the object's method directly, or let the entry method return a Pending.");
+        }
+
+        private void fail(String report) {
+            synchronized (this) {
+                if (missing == 0) {
+                    return;
+                }
+                missing = 0;
+                deadlock = report;
+            }
+            abandon();
         }
 
         private void take(Reply reply) {
@@ -118,10 +194,13 @@ final class Replies {
             done.fire(true);
         }
 
-        synchronized List<@Nullable Object> results(Cell caller, String waiting) {
+        synchronized List<@Nullable Object> results(Cell caller) {
             node.failures.checkNoNodeLost(true);
+            if (deadlock != null) {
+                throw new DeadlockException(deadlock);
+            }
             if (silentEnd != null) {
-                PeerFailedException ended = node.failures.peerEnded(waiting, chareAt(silentIndex), silentEnd);
+                PeerFailedException ended = node.failures.peerEnded("The caller waits " + describe(), chareAt(silentIndex), silentEnd);
                 StackTraces.fillIfFew(ended, caller);
                 throw ended;
             }
@@ -148,20 +227,36 @@ final class Replies {
         this.node = node;
     }
 
-    Awaited expect(Ref target) {
-        Awaited awaited = new Awaited(target);
+    /** Makes an open call throw in its caller. A reply that still comes is dropped. */
+    void failByDeadlock(long ticket, String report) {
+        Awaited awaited = open.get(ticket);
+        if (awaited != null) {
+            awaited.fail(report);
+        }
+    }
+
+    void forEachDeferred(Consumer<Deferred> action) {
+        deferred.values().forEach(action);
+    }
+
+    Awaited expect(Ref target, String what) {
+        Awaited awaited = new Awaited(target, what);
         open.put(awaited.ticket, awaited);
         return awaited;
     }
 
     /** Throws, and sends nothing, if the result cannot be copied. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback passes every outcome on.
-    void answer(EntryServer.Request request, ChareRef from, @Nullable Object result) {
+    void answer(EntryServer.Request request, Cell actor, @Nullable Object result) {
+        ChareRef from = actor.ref;
         if (result instanceof Pending<?> later) {
-            later.toFuture().thenAccept(value -> answer(request, from, value)).whenComplete((ignored, thrown) -> {
+            Deferred entry = new Deferred(request, actor, later);
+            deferred.put(entry.subject, entry);
+            later.toFuture().thenAccept(value -> answer(request, actor, value)).whenComplete((ignored, thrown) -> {
                 if (thrown != null) {
                     refuse(request, from, Objects.requireNonNullElse(thrown.getCause(), thrown));
                 }
+                deferred.remove(entry.subject, entry);
             });
             return;
         }

@@ -2,12 +2,12 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.link.Oversized;
 import io.tempo.PeerFailedException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
+import io.tempo.internal.link.Oversized;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;

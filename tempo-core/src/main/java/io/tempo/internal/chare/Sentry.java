@@ -93,17 +93,17 @@ final class Sentry {
 
     /** Returns the strand on which a chare waits, if it does. */
     static Strand strandOf(Cell cell) {
-        Bystander standIn = cell.hosting == null ? null : cell.hosting.standIn();
-        return standIn != null ? standIn.strand() : cell.strand();
+        return WaitScan.waiterOf(cell).strand();
     }
 
     private boolean isPlainlyAlive(boolean countsAll) {
         Strand known = witness;
-        return node.scheduler.runnable() > 0
+        boolean isStarved = countsAll && node.pinning.holdsEveryCarrier();
+        return (node.scheduler.runnable() > 0 && !isStarved)
                 || node.timers.once.get() > 0
                 || (countsAll && node.timers.periodic.get() > 0)
                 || (countsAll && node.directory.hosted().stream().anyMatch(branch -> !isStuck(branch.cellInSlot(0))))
-                || (known != null && known.waiting() != null && known.parksIfStuck() < 0);
+                || (!isStarved && known != null && known.waiting() != null && known.parksIfStuck() < 0);
     }
 
     private Pulse pulse(boolean countsAll) {
@@ -112,6 +112,8 @@ final class Sentry {
             return Pulse.ALIVE;
         }
         witness = null;
+        // While pinned chares hold every carrier, the others cannot run, whether they are ready or not.
+        boolean isStarved = countsAll && node.pinning.holdsEveryCarrier();
         long waiters = 0;
         long parks = 0;
 
@@ -119,7 +121,7 @@ final class Sentry {
             if (!countsAll && branch.id.kind().isHosted()) {
                 continue;
             }
-            for (Strand strand : strandsOf(branch)) {
+            for (Strand strand : strandsOf(branch, !isStarved)) {
                 int itsParks = strand.parksIfStuck();
                 if (itsParks < 0) {
                     witness = branch.id.kind().isHosted() ? null : strand;
@@ -137,9 +139,11 @@ final class Sentry {
         return hosted != null && strandOf(hosted).parksIfStuck() >= 0;
     }
 
-    static Iterable<Strand> strandsOf(Branch branch) {
+static Iterable<Strand> strandsOf(Branch branch, boolean withChares) {
         List<Strand> strands = new ArrayList<>(branch.slots());
-        branch.forEachLive(cell -> strands.add(strandOf(cell)));
+        if (withChares) {
+            branch.forEachLive(cell -> strands.add(strandOf(cell)));
+        }
         Venue venue = branch.venueIfAny();
         if (venue != null) {
             strands.addAll(venue.busyDeputies());

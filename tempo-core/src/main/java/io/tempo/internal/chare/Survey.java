@@ -1,5 +1,7 @@
 package io.tempo.internal.chare;
 
+import io.tempo.internal.address.Cohort;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.diagnosis.Picture;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.spi.Strand;
@@ -10,9 +12,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Draws the picture of what one node's chares are doing. */
@@ -42,15 +46,24 @@ final class Survey {
     }
 
     static Signal<Picture> ofJob(Node node) {
-        return node.peers.askAll(node.peers.allNodes(), new Draw()).map(Picture::merge);
+        return node.peers.askAll(node.peers.allNodes(), new Draw(null)).map(Picture::merge);
     }
 
-    private record Draw() implements Question<Picture> {
+    /** Draws only some chares. */
+    static Signal<Picture> of(Node node, Map<Integer, List<Cohort>> cohortsByNode) {
+        return Signal.all(cohortsByNode.entrySet().stream()
+                        .map(entry -> node.peers.ask(entry.getKey(), new Draw(entry.getValue())))
+                        .toList())
+                .map(Picture::merge);
+    }
+
+    /** It draws all chares if {@code cohorts} is null. */
+    private record Draw(@Nullable List<Cohort> cohorts) implements Question<Picture> {
         @Override
         public Signal<Picture> answerOn(Node node) {
             Signal<Picture> drawn = new Signal<>();
             node.scheduler
-                    .newBackgroundStrand("survey", () -> drawn.fire(new Survey().draw(node)))
+                    .newBackgroundStrand("survey", () -> drawn.fire(new Survey().draw(node, cohorts)))
                     .start();
             return drawn;
         }
@@ -61,12 +74,17 @@ final class Survey {
         }
     }
 
-    private Picture draw(Node node) {
-        node.directory.branches().stream()
-                .sorted(Comparator.comparingInt((Branch branch) -> branch.id.creator())
+    private Picture draw(Node node, @Nullable List<Cohort> cohorts) {
+        node.pinning.explanation().ifPresent(picture::note);
+        Map<Id, Cohort> chosen = new HashMap<>();
+        Objects.requireNonNullElse(cohorts, List.<Cohort>of()).forEach(cohort -> chosen.put(cohort.id(), cohort));
+        Stream<Branch> branches = cohorts == null
+                ? node.directory.branches().stream()
+                : chosen.keySet().stream().map(node.directory::find).filter(Objects::nonNull);
+        branches.sorted(Comparator.comparingInt((Branch branch) -> branch.id.creator())
                         .thenComparingLong(branch -> branch.id.counter()))
                 .forEach(branch -> {
-                    branch.forEachLive(this::add);
+                    branch.forEachLive(chosen.getOrDefault(branch.id, new Cohort(branch.id, null)), this::add);
                     Venue venue = branch.venueIfAny();
                     if (venue != null) {
                         meetings.addAll(venue.waitedAt());
@@ -78,7 +96,8 @@ final class Survey {
     }
 
     private void noteIfMeeting(@Nullable Wait wait) {
-        if (wait instanceof Meeting meeting) {
+        Meeting meeting = WaitScan.meetingOf(wait);
+        if (meeting != null) {
             meetings.add(meeting);
         }
     }
@@ -90,7 +109,8 @@ final class Survey {
 
     private void add(Cell cell) {
         Strand strand = Sentry.strandOf(cell);
-        Wait wait = strand.waiting();
+        Wait parkedFor = strand.waiting();
+        Wait wait = parkedFor instanceof Reception.InCollective leading ? leading.call() : parkedFor;
         Object owner = cell.branch.collection != null ? cell.branch.id : cell.branch.id.kind();
         boolean hasMail = wait != null && cell.mailbox.unreadBytes() > 0;
         Object kind = wait == null

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 abstract class Waiter {
     final Node node;
 
+    /** The low bits of the strand's count of parks when {@link WaitScan} last found it waiting. */
+    short parksAtLastLook;
+
     Waiter(Node node) {
         this.node = node;
     }

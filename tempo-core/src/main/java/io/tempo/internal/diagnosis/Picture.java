@@ -3,6 +3,7 @@ package io.tempo.internal.diagnosis;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -21,6 +22,7 @@ public final class Picture {
 
     private final Map<List<String>, Group> groups = new LinkedHashMap<>();
     private final Map<Gathering, BitSet> attendance = new HashMap<>();
+    private final List<String> notes = new ArrayList<>();
 
     /**
      * One collective call.
@@ -115,6 +117,11 @@ public final class Picture {
         attendance.computeIfAbsent(call, unused -> new BitSet()).or(present);
     }
 
+    /** Adds a remark about a whole node, which comes before the chares. */
+    public void note(String remark) {
+        notes.add(remark);
+    }
+
     public static Picture merge(List<Picture> pictures) {
         Picture whole = new Picture();
         for (Picture picture : pictures) {
@@ -124,6 +131,7 @@ public final class Picture {
                 return known;
             }));
             picture.attendance.forEach(whole::attend);
+            whole.notes.addAll(picture.notes);
         }
         return whole;
     }
@@ -150,6 +158,11 @@ public final class Picture {
         return "Deadlock: " + headline + details();
     }
 
+    /** Describes a cycle of waits, of which this is the picture, in a job whose other chares go on. */
+    public String asCycle() {
+        return "Deadlock: these chares wait in a cycle or for one, and no running chare can release them." + details();
+    }
+
     public String asStatus() {
         long all = groups.values().stream()
                 .mapToLong(group -> group.chares.count())
@@ -172,6 +185,7 @@ public final class Picture {
                         .thenComparingLong(group -> group.chares.count()))
                 .toList();
         StringBuilder text = new StringBuilder();
+        notes.forEach(note -> text.append("\n  ").append(note));
         long left = 0;
         for (int at = 0; at < sorted.size(); at++) {
             Group group = sorted.get(at);

@@ -14,7 +14,8 @@ public record Oversized(int sender, int receiver, long bytes) {
 
     public LimitExceededException toException() {
         LimitExceededException exception = new LimitExceededException(describe());
-        exception.initCause(new OutOfMemoryError("The heap of node " + receiver + " has no room for " + bytes + " bytes."));
+        exception.initCause(
+                new OutOfMemoryError("The heap of node " + receiver + " has no room for " + bytes + " bytes."));
         return exception;
     }
 }

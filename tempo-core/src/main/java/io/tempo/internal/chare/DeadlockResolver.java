@@ -1,0 +1,120 @@
+package io.tempo.internal.chare;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.DeadlockException;
+import io.tempo.Tempo;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.diagnosis.Deadlock;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Acts, on node 0, on a cycle of waits among some of the chares.
+ *
+ * <ul>
+ *   <li>Calls of entry methods on the cycle throw, which breaks it.
+ *   <li>Otherwise the host threads that wait for it throw. If the main chare is one, the stuck chares are stopped.
+ *   <li>Otherwise it is logged once, since the program may mean to stop those chares later.
+ * </ul>
+ */
+final class DeadlockResolver {
+    private static final int MAX_WARNINGS_AT_ONCE = 8;
+
+    private final Node node;
+    private final Set<Long> logged = ConcurrentHashMap.newKeySet();
+
+    DeadlockResolver(Node node) {
+        this.node = node;
+    }
+
+    /** Returns those that call for action. It forgets the logged cycles that are not among {@code all} any more. */
+    List<Deadlock> unresolved(List<Deadlock> all) {
+        logged.retainAll(all.stream().map(Deadlock::fingerprint).collect(Collectors.toSet()));
+        return all.stream()
+                .filter(deadlock -> hasThrower(deadlock) || !logged.contains(deadlock.fingerprint()))
+                .toList();
+    }
+
+    private static boolean hasThrower(Deadlock deadlock) {
+        return !deadlock.calls().isEmpty()
+                || !deadlock.hostThreads().isEmpty()
+                || !deadlock.hostedChares().isEmpty();
+    }
+
+    /** Fires once each has been dealt with. */
+    Signal<Boolean> resolve(List<Deadlock> deadlocks) {
+        List<Deadlock> chosen = new ArrayList<>();
+        int warnings = 0;
+        for (Deadlock deadlock : deadlocks) {
+            if (hasThrower(deadlock) || (logged.add(deadlock.fingerprint()) && ++warnings <= MAX_WARNINGS_AT_ONCE)) {
+                chosen.add(deadlock);
+            }
+        }
+        Signal<Boolean> done = new Signal<>();
+        resolveNext(chosen.iterator(), done);
+        return done;
+    }
+
+    /** One at a time, since each report takes a thread on every node. */
+    private void resolveNext(Iterator<Deadlock> remaining, Signal<Boolean> done) {
+        if (!remaining.hasNext()) {
+            done.fire(true);
+            return;
+        }
+        Deadlock deadlock = remaining.next();
+        Survey.of(node, deadlock.charesByNode()).subscribe(picture -> {
+            act(deadlock, picture.asCycle());
+            node.scheduler.after(0, () -> resolveNext(remaining, done));
+        });
+    }
+
+    private void act(Deadlock deadlock, String report) {
+        if (!deadlock.calls().isEmpty()) {
+            deadlock.calls().forEach(call -> node.peers.tell(call.callerNode(), new FailCall(call.ticket(), report)));
+        } else if (hasThrower(deadlock)) {
+            deadlock.hostThreads()
+                    .forEach(thread -> node.peers.tell(thread.node(), new FailHostThread(thread.serial(), report)));
+            if (deadlock.hostedChares().stream().anyMatch(id -> id.kind() == Id.Kind.MAIN)) {
+                node.ends.stopAll(deadlock.charesByNode(), () -> failHostedChares(deadlock, report));
+            } else {
+                failHostedChares(deadlock, report);
+            }
+        } else {
+            LoggerFactory.getLogger(Tempo.class).warn("{}", report);
+        }
+    }
+
+    private void failHostedChares(Deadlock deadlock, String report) {
+        for (Id id : deadlock.hostedChares()) {
+            Branch branch = node.directory.find(id);
+            Cell cell = branch == null ? null : branch.cellInSlot(0);
+            if (cell != null && Sentry.strandOf(cell).parksIfStuck() >= 0) {
+                requireNonNull(cell.hosting).declareDeadlock(new DeadlockException(report));
+                Sentry.strandOf(cell).wake();
+            }
+        }
+    }
+
+    private record FailCall(long ticket, String report) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            node.replies.failByDeadlock(ticket, report);
+        }
+    }
+
+    private record FailHostThread(long serial, String report) implements Notice {
+        @Override
+        public void applyOn(Node node) {
+            Bystander thread = node.cycles.hostThreads().get(serial);
+            if (thread != null) {
+                thread.failByDeadlock(report);
+            }
+        }
+    }
+}

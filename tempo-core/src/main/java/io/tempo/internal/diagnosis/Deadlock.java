@@ -1,0 +1,80 @@
+package io.tempo.internal.diagnosis;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.address.Cohort;
+import io.tempo.internal.address.Id;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** A cycle of waits, or several that are connected, and all who wait for them. */
+public final class Deadlock {
+    private final Map<Integer, Map<Id, IntStream.Builder>> indicesByNode = new TreeMap<>();
+    private final Map<Integer, List<Cohort>> charesByNode = new TreeMap<>();
+    private final Set<Subject.OpenCall> calls = new LinkedHashSet<>();
+    private final List<Subject.HostThread> hostThreads = new ArrayList<>();
+    private long fingerprint;
+
+    void add(int node, Subject waiter, Stall stall, boolean isOnCycle) {
+        if (waiter instanceof Subject.OneChare chare) {
+            indicesByNode
+                    .computeIfAbsent(node, unused -> new LinkedHashMap<>())
+                    .computeIfAbsent(chare.id(), unused -> IntStream.builder())
+                    .add(chare.index());
+        } else if (waiter instanceof Subject.HostThread thread) {
+            hostThreads.add(thread);
+        }
+        if (isOnCycle) {
+            // Plain hashes of neighbours are consecutive, so the sums of different cycles would often be equal.
+            fingerprint += waiter instanceof Subject.OneChare ? new SplittableRandom(waiter.hashCode()).nextLong() : 0;
+            if (requireNonNull(stall.need()).subjects().getFirst() instanceof Subject.OpenCall call) {
+                calls.add(call);
+            }
+        }
+    }
+
+    Deadlock complete() {
+        indicesByNode.forEach((node, indices) -> charesByNode.put(
+                node,
+                indices.entrySet().stream()
+                        .map(entry -> new Cohort(
+                                entry.getKey(), entry.getValue().build().toArray()))
+                        .toList()));
+        indicesByNode.clear();
+        return this;
+    }
+
+    /** Returns the waiting chares, the main chare and inboxes included. */
+    public Map<Integer, List<Cohort>> charesByNode() {
+        return charesByNode;
+    }
+
+    /** Returns the calls of entry methods that are part of a cycle. */
+    public Set<Subject.OpenCall> calls() {
+        return calls;
+    }
+
+    public List<Subject.HostThread> hostThreads() {
+        return hostThreads;
+    }
+
+    /** Returns the main chare and the inboxes among the waiters. */
+    public List<Id> hostedChares() {
+        return charesByNode.getOrDefault(0, List.of()).stream()
+                .map(Cohort::id)
+                .filter(id -> id.kind().isHosted())
+                .toList();
+    }
+
+    /** Returns a number that stays the same while the same chares form the cycle, whoever else waits for them. */
+    public long fingerprint() {
+        return fingerprint;
+    }
+}
