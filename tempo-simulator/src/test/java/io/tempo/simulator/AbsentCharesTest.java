@@ -55,7 +55,8 @@ class AbsentCharesTest extends WithCheckpoints {
 
     @Test
     void aWaitForAChareThrowsIfItsCreationWasLostWithItsCreator() {
-        String lostCreation = "faults += { kind = lost-frame, from = 2, to = 1, at = 20ms }\n";
+        // The creation is lost, and so is whatever would make up for it before its sender dies.
+        String lostCreation = "faults += { kind = lost-frame, from = 2, to = 1, at = 20ms }\n".repeat(100);
         try (Tempo tempo = start(3, lostCreation + dies(2, 22))) {
             ChareProxy main = tempo.proxy();
             ArrayProxy steps = tempo.array(ArraySpec.of(1), Steps.<Long>of(1, self -> 0L, (self, state, step) -> {
@@ -121,7 +122,7 @@ class AbsentCharesTest extends WithCheckpoints {
                             .isInstanceOf(PeerFailedException.class);
                     assertThatThrownBy(() -> old.actor.echo(1)).isInstanceOf(PeerFailedException.class);
                 }));
-                assertThat(tempo.counters(0).messagesDropped()).isEqualTo(1 + 4 + 1);
+                assertThat(tempo.counters(0).dropped()).isEqualTo(1 + 4 + 1);
                 assertThat(tempo.join(live.chare, SECOND)).isFalse();
                 assertThat(tempo.join(live.array.at(0), SECOND)).isFalse();
                 assertThatThrownBy(() -> tempo.join(first.chare)).hasMessageContaining("no chare of this job");

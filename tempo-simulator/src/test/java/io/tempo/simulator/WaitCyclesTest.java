@@ -86,12 +86,11 @@ class WaitCyclesTest {
         /** While the result is on its way, this actor waits for its caller. */
         @Override
         public Pending<Integer> slowly() {
-            Relay caller = next();
             Relay me = all().at(self.index());
             return self.fork(helper -> {
                 helper.fork(poker -> me.pass(1));
                 helper.sleep(LONG);
-                return caller.equals(me) ? 0 : 7;
+                return 7;
             });
         }
 
@@ -117,8 +116,8 @@ class WaitCyclesTest {
     }
 
     private void start(String settings) {
-        tempo = Tempo.start(ConfigFactory.parseString("tempo { transport = simulated, nodes = " + nodes + ", simulation {"
-                + " report = false, jitter = 30us, seed = " + seed + " }\n" + settings + "}"));
+        tempo = Tempo.start(ConfigFactory.parseString("tempo { transport = simulated, nodes = " + nodes
+                + ", simulation {" + " report = false, jitter = 30us, seed = " + seed + " }\n" + settings + "}"));
         tempo.spawn(nodes - 1, self -> {
             self.sendEvery(Duration.ofMillis(700), self.proxy(), TOKEN, 0);
             while (self.now().toMinutes() < 10) {
@@ -154,7 +153,7 @@ class WaitCyclesTest {
 
     private void runsToItsEnd(int size, Body<Member> body) {
         tempo.join(tempo.array(size, body));
-        assertThat(printed.text()).doesNotContain("Deadlock");
+        assertThat(String.join("\n", printed.lines())).doesNotContain("Deadlock");
     }
 
     @Test
@@ -341,11 +340,18 @@ class WaitCyclesTest {
         assertThat(tempo.join(pair, LONG)).isFalse();
         tempo.spawn(self -> self.join(pair));
         assertThat(tempo.join(pair, LONG)).isFalse();
-        assertThat(printed.text()).containsOnlyOnce(CYCLE);
+        assertThat(String.join("\n", printed.lines())).containsOnlyOnce(CYCLE);
 
         assertThat(cycleIn(1, self -> self.join(self.collection()))).doesNotContain("token");
         assertThat(tempo.join(pair, LONG)).isFalse();
         tempo.stop(pair);
+        tempo.join(pair);
+    }
+
+    @Test
+    void awaitAllWaitsForEveryCycle() {
+        ArrayProxy pair = tempo.array(2, self -> self.receive(1 - self.index(), TOKEN));
+        assertThat(reportOf(tempo::awaitAll)).contains(CYCLE);
         tempo.join(pair);
     }
 
@@ -365,6 +371,6 @@ class WaitCyclesTest {
         Pending<Integer> call = tempo.fork(self -> first.pass(2));
         tempo.sleep(LONG);
         assertThat(call.isDone()).isFalse();
-        assertThat(printed.text()).doesNotContain("Deadlock");
+        assertThat(String.join("\n", printed.lines())).doesNotContain("Deadlock");
     }
 }

@@ -79,7 +79,7 @@ final class CycleDetector {
                 // This look is itself one of the runnable strands.
                 node.pinning.look(scan.isAnyChareStuck() && node.scheduler.runnable() > 1);
             }
-            if (!isConfirming && hasNews.getAndSet(false)) {
+            if (!isConfirming && (hasNews.getAndSet(false) || resolver.isLoggedCycleAwaited())) {
                 analyse();
             }
         } finally {

@@ -6,10 +6,11 @@ import io.tempo.DeadlockException;
 import io.tempo.Tempo;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.diagnosis.Deadlock;
+import io.tempo.spi.Wait;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
@@ -26,8 +27,11 @@ import org.slf4j.LoggerFactory;
 final class DeadlockResolver {
     private static final int MAX_WARNINGS_AT_ONCE = 8;
 
+    /** {@code awaitAll} also waits for the chares that still run, one of which may be about to stop the cycle. */
+    private static final long AWAIT_ALL_GRACE_NANOS = 3_000_000_000L;
+
     private final Node node;
-    private final Set<Long> logged = ConcurrentHashMap.newKeySet();
+    private final Map<Long, Long> loggedAtNanos = new ConcurrentHashMap<>();
 
     DeadlockResolver(Node node) {
         this.node = node;
@@ -35,16 +39,41 @@ final class DeadlockResolver {
 
     /** Returns those that call for action. It forgets the logged cycles that are not among {@code all} any more. */
     List<Deadlock> unresolved(List<Deadlock> all) {
-        logged.retainAll(all.stream().map(Deadlock::fingerprint).collect(Collectors.toSet()));
+        loggedAtNanos.keySet().retainAll(all.stream().map(Deadlock::fingerprint).collect(Collectors.toSet()));
         return all.stream()
-                .filter(deadlock -> hasThrower(deadlock) || !logged.contains(deadlock.fingerprint()))
+                .filter(deadlock -> hasThrower(deadlock) || !loggedAtNanos.containsKey(deadlock.fingerprint()))
                 .toList();
     }
 
-    private static boolean hasThrower(Deadlock deadlock) {
+    /** Tells whether the main chare waits for a logged cycle, though no node's long waits need have changed. */
+    boolean isLoggedCycleAwaited() {
+        return !loggedAtNanos.isEmpty() && isMainInAwaitAll();
+    }
+
+    private boolean isMainInAwaitAll() {
+        Wait wait = requireNonNull(node.main()).strand().waiting();
+        return wait != null && wait.operation().equals("awaitAll");
+    }
+
+    private boolean isAwaitedByAwaitAll(Deadlock deadlock) {
+        Long sinceNanos = loggedAtNanos.get(deadlock.fingerprint());
+        return sinceNanos != null
+                && node.scheduler.nowNanos() - sinceNanos >= AWAIT_ALL_GRACE_NANOS
+                && isMainInAwaitAll();
+    }
+
+    private boolean hasThrower(Deadlock deadlock) {
         return !deadlock.calls().isEmpty()
                 || !deadlock.hostThreads().isEmpty()
-                || !deadlock.hostedChares().isEmpty();
+                || !hostedWaiters(deadlock).isEmpty();
+    }
+
+    private List<Id> hostedWaiters(Deadlock deadlock) {
+        List<Id> hosted = new ArrayList<>(deadlock.hostedChares());
+        if (isAwaitedByAwaitAll(deadlock)) {
+            hosted.add(requireNonNull(node.main()).ref.id());
+        }
+        return hosted;
     }
 
     /** Fires once each has been dealt with. */
@@ -52,7 +81,10 @@ final class DeadlockResolver {
         List<Deadlock> chosen = new ArrayList<>();
         int warnings = 0;
         for (Deadlock deadlock : deadlocks) {
-            if (hasThrower(deadlock) || (logged.add(deadlock.fingerprint()) && ++warnings <= MAX_WARNINGS_AT_ONCE)) {
+            if (hasThrower(deadlock)) {
+                chosen.add(deadlock);
+            } else if (loggedAtNanos.putIfAbsent(deadlock.fingerprint(), node.scheduler.nowNanos()) == null
+                    && ++warnings <= MAX_WARNINGS_AT_ONCE) {
                 chosen.add(deadlock);
             }
         }
@@ -80,18 +112,19 @@ final class DeadlockResolver {
         } else if (hasThrower(deadlock)) {
             deadlock.hostThreads()
                     .forEach(thread -> node.peers.tell(thread.node(), new FailHostThread(thread.serial(), report)));
-            if (deadlock.hostedChares().stream().anyMatch(id -> id.kind() == Id.Kind.MAIN)) {
-                node.ends.stopAll(deadlock.charesByNode(), () -> failHostedChares(deadlock, report));
+            List<Id> hosted = hostedWaiters(deadlock);
+            if (hosted.stream().anyMatch(id -> id.kind() == Id.Kind.MAIN)) {
+                node.ends.stopAll(deadlock.charesByNode(), () -> failHostedChares(hosted, report));
             } else {
-                failHostedChares(deadlock, report);
+                failHostedChares(hosted, report);
             }
         } else {
             LoggerFactory.getLogger(Tempo.class).warn("{}", report);
         }
     }
 
-    private void failHostedChares(Deadlock deadlock, String report) {
-        for (Id id : deadlock.hostedChares()) {
+    private void failHostedChares(List<Id> hosted, String report) {
+        for (Id id : hosted) {
             Branch branch = node.directory.find(id);
             Cell cell = branch == null ? null : branch.cellInSlot(0);
             if (cell != null && Sentry.strandOf(cell).parksIfStuck() >= 0) {

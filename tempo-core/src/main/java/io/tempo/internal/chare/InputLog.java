@@ -59,7 +59,7 @@ final class InputLog {
         void deliver(Input input, CollectionRef where);
     }
 
-    private sealed interface Entry {
+    sealed interface Entry {
         long bytes();
     }
 
@@ -72,7 +72,7 @@ final class InputLog {
     }
 
     /** How far the array had got with its sends to this node. A run of sends needs only the last one of each channel. */
-    private record Outputs(Map<Channel, Channel.Position> latest) implements Entry {
+    record Outputs(Map<Channel, Channel.Position> latest) implements Entry {
         @Override
         public long bytes() {
             return LogBudget.ENTRY_BYTES + (long) latest.size() * LogBudget.ENTRY_BYTES / 2;
@@ -80,7 +80,7 @@ final class InputLog {
     }
 
     /** The job's {@code number}th quiescence. */
-    private record Quiescence(long number) implements Entry {
+    record Quiescence(long number) implements Entry {
         @Override
         public long bytes() {
             return LogBudget.ENTRY_BYTES / 2;

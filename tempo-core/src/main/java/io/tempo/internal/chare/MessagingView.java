@@ -76,7 +76,7 @@ abstract class MessagingView implements Chare {
     private Scheduled schedule(Duration delay, boolean isPeriodic, ChareProxy to, Tag<?> tag, @Nullable Object value) {
         cell.enter();
         ChareRef target = (ChareRef) node.resolve(to);
-        Runnable send = node.router.prepare(cell, address, target, tag, value);
+        Router.Prepared send = node.router.prepare(cell, address, target, tag, value);
         return node.scheduledSends.start(cell, target, tag, delay, isPeriodic, send);
     }
 

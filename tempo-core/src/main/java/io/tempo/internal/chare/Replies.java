@@ -4,23 +4,23 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.link.Oversized;
 import io.tempo.DeadlockException;
-import io.tempo.spi.Wait;
-import java.util.function.Consumer;
-import java.util.BitSet;
-import io.tempo.internal.diagnosis.Subject;
-import io.tempo.internal.diagnosis.Need;
 import io.tempo.PeerFailedException;
 import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.codec.Codec;
+import io.tempo.internal.diagnosis.Need;
+import io.tempo.internal.diagnosis.Subject;
+import io.tempo.spi.Wait;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Brings what entry methods return or throw to the node of their caller. */
@@ -200,7 +200,8 @@ final class Replies {
                 throw new DeadlockException(deadlock);
             }
             if (silentEnd != null) {
-                PeerFailedException ended = node.failures.peerEnded("The caller waits " + describe(), chareAt(silentIndex), silentEnd);
+                PeerFailedException ended =
+                        node.failures.peerEnded("The caller waits " + describe(), chareAt(silentIndex), silentEnd);
                 StackTraces.fillIfFew(ended, caller);
                 throw ended;
             }

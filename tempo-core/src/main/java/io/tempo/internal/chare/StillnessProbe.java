@@ -40,7 +40,7 @@ final class StillnessProbe {
                 return RUNNING;
             }
             for (Branch branch : station.branches()) {
-                for (Strand strand : Sentry.strandsOf(branch)) {
+                for (Strand strand : Sentry.strandsOf(branch, true)) {
                     int parks = strand.parksIfStuck();
                     if (parks < 0) {
                         return RUNNING;

@@ -16,7 +16,7 @@ final class Timer implements Scheduled, NodeBound {
     private final Cell sender;
     private final long periodNanos;
     private final AtomicInteger count;
-    private final Signal<Boolean> over = new Signal<>();
+    final Signal<Boolean> over = new Signal<>();
 
     /** Null once it is over. Guarded by the sender, so that no send comes after the news of the sender's end. */
     private Router.@Nullable Prepared send;
