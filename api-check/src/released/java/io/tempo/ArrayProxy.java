@@ -1,6 +1,3 @@
 package io.tempo;
 
-
-public interface ArrayProxy extends CollectionProxy {
-}
-
+public interface ArrayProxy extends CollectionProxy {}

@@ -1,10 +1,11 @@
 package io.tempo;
 
-
 public class ChareFailedException extends TempoException {
-public ChareFailedException(String message, TempoProxy proxy, Throwable cause) { super(message); }
+    public ChareFailedException(String message, TempoProxy proxy, Throwable cause) {
+        super(message);
+    }
 
-public TempoProxy proxy() { throw null; }
-
+    public TempoProxy proxy() {
+        throw null;
+    }
 }
-

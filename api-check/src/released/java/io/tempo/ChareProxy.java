@@ -1,6 +1,3 @@
 package io.tempo;
 
-
-public interface ChareProxy extends TempoProxy {
-}
-
+public interface ChareProxy extends TempoProxy {}

@@ -1,8 +1,5 @@
 package io.tempo;
 
-
 public class ChareStoppedError extends Error {
-public ChareStoppedError(String message) {}
-
+    public ChareStoppedError(String message) {}
 }
-

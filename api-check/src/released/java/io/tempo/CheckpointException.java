@@ -1,8 +1,7 @@
 package io.tempo;
 
-
 public class CheckpointException extends TempoException {
-public CheckpointException(String message) { super(message); }
-
+    public CheckpointException(String message) {
+        super(message);
+    }
 }
-

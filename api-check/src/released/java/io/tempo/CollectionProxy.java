@@ -1,12 +1,9 @@
 package io.tempo;
 
-
 public interface CollectionProxy extends TempoProxy, Iterable<ChareProxy> {
-int size();
+    int size();
 
-ChareProxy at(int index);
+    ChareProxy at(int index);
 
-int indexOf(ChareProxy chare);
-
+    int indexOf(ChareProxy chare);
 }
-

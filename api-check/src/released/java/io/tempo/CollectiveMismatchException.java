@@ -1,8 +1,7 @@
 package io.tempo;
 
-
 public class CollectiveMismatchException extends TempoException {
-public CollectiveMismatchException(String message) { super(message); }
-
+    public CollectiveMismatchException(String message) {
+        super(message);
+    }
 }
-

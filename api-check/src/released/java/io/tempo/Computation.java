@@ -5,7 +5,5 @@ import org.jspecify.annotations.Nullable;
 
 @FunctionalInterface
 public interface Computation<C extends Chare, R extends @Nullable Object> extends Serializable {
-R run(C self) throws Exception;
-
+    R run(C self) throws Exception;
 }
-

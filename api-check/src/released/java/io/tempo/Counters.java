@@ -1,22 +1,19 @@
 package io.tempo;
 
-
 public interface Counters {
-long messagesSent();
+    long messagesSent();
 
-long bytesSent();
+    long bytesSent();
 
-long messagesReceived();
+    long messagesReceived();
 
-long unreadMessages();
+    long unreadMessages();
 
-long unreadBytes();
+    long unreadBytes();
 
-long deepestMailbox();
+    long deepestMailbox();
 
-long dropped();
+    long dropped();
 
-long framesResent();
-
+    long framesResent();
 }
-

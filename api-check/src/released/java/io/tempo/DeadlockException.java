@@ -1,8 +1,7 @@
 package io.tempo;
 
-
 public class DeadlockException extends TempoException {
-public DeadlockException(String message) { super(message); }
-
+    public DeadlockException(String message) {
+        super(message);
+    }
 }
-

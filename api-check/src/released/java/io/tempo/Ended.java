@@ -2,6 +2,4 @@ package io.tempo;
 
 import org.jspecify.annotations.Nullable;
 
-public record Ended(TempoProxy proxy, @Nullable Throwable cause) {
-}
-
+public record Ended(TempoProxy proxy, @Nullable Throwable cause) {}

@@ -1,6 +1,3 @@
 package io.tempo;
 
-
-public interface GroupProxy extends CollectionProxy {
-}
-
+public interface GroupProxy extends CollectionProxy {}

@@ -1,8 +1,5 @@
 package io.tempo;
 
-
 public interface Inbox extends Chare, AutoCloseable {
-void close();
-
+    void close();
 }
-

@@ -3,23 +3,27 @@ package io.tempo;
 import java.io.Serializable;
 
 public interface Layout extends Serializable {
-static Layout block(long length, int owners) { throw null; }
+    static Layout block(long length, int owners) {
+        throw null;
+    }
 
-static Layout blockCyclic(long length, int owners, long blockLength) { throw null; }
+    static Layout blockCyclic(long length, int owners, long blockLength) {
+        throw null;
+    }
 
-static Layout counts(long... counts) { throw null; }
+    static Layout counts(long... counts) {
+        throw null;
+    }
 
-long length();
+    long length();
 
-int owners();
+    int owners();
 
-long count(int owner);
+    long count(int owner);
 
-long globalOffset(int owner, long localOffset);
+    long globalOffset(int owner, long localOffset);
 
-int ownerOf(long globalOffset);
+    int ownerOf(long globalOffset);
 
-long localOffset(long globalOffset);
-
+    long localOffset(long globalOffset);
 }
-

@@ -1,8 +1,7 @@
 package io.tempo;
 
-
 public class LimitExceededException extends TempoException {
-public LimitExceededException(String message) { super(message); }
-
+    public LimitExceededException(String message) {
+        super(message);
+    }
 }
-

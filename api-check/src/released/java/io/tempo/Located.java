@@ -2,6 +2,4 @@ package io.tempo;
 
 import java.io.Serializable;
 
-public record Located(double value, long location) implements Serializable {
-}
-
+public record Located(double value, long location) implements Serializable {}

@@ -5,15 +5,15 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 public interface Pending<R extends @Nullable Object> {
-R await();
+    R await();
 
-R await(Duration timeout);
+    R await(Duration timeout);
 
-boolean isDone();
+    boolean isDone();
 
-CompletableFuture<R> toFuture();
+    CompletableFuture<R> toFuture();
 
-static <R extends @Nullable Object> Pending<R> of(R value) { throw null; }
-
+    static <R extends @Nullable Object> Pending<R> of(R value) {
+        throw null;
+    }
 }
-

@@ -1,8 +1,5 @@
 package io.tempo;
 
-
 public interface Scheduled {
-boolean cancel();
-
+    boolean cancel();
 }
-

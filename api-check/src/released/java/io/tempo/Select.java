@@ -5,25 +5,21 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 public interface Select {
-<T extends @Nullable Object> Select on(Match<T> match, Handler<T> handler);
+    <T extends @Nullable Object> Select on(Match<T> match, Handler<T> handler);
 
-Select after(Duration silence, Action action);
+    Select after(Duration silence, Action action);
 
-void once() throws Exception;
+    void once() throws Exception;
 
-void until(BooleanSupplier done) throws Exception;
+    void until(BooleanSupplier done) throws Exception;
 
-@FunctionalInterface
+    @FunctionalInterface
     interface Handler<T extends @Nullable Object> {
-void handle(Message<T> message) throws Exception;
+        void handle(Message<T> message) throws Exception;
+    }
 
-}
-
-@FunctionalInterface
+    @FunctionalInterface
     interface Action {
-void run() throws Exception;
-
+        void run() throws Exception;
+    }
 }
-
-}
-

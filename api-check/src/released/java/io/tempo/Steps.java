@@ -4,31 +4,28 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 public interface Steps<S extends @Nullable Object, R extends @Nullable Object> {
-static <S extends @Nullable Object> Steps<S, S> of(long count, Computation<Member, S> start, Step<S> step) { throw null; }
+    static <S extends @Nullable Object> Steps<S, S> of(long count, Computation<Member, S> start, Step<S> step) {
+        throw null;
+    }
 
-Steps<S, R> until(Condition<S> isDone);
+    Steps<S, R> until(Condition<S> isDone);
 
-<T extends @Nullable Object> Steps<S, T> finish(Finish<S, T> finish);
+    <T extends @Nullable Object> Steps<S, T> finish(Finish<S, T> finish);
 
-Steps<S, R> describedAs(String inputs);
+    Steps<S, R> describedAs(String inputs);
 
-@FunctionalInterface
+    @FunctionalInterface
     interface Step<S extends @Nullable Object> extends Serializable {
-S run(Member self, S state, long step) throws Exception;
+        S run(Member self, S state, long step) throws Exception;
+    }
 
-}
-
-@FunctionalInterface
+    @FunctionalInterface
     interface Condition<S extends @Nullable Object> extends Serializable {
-boolean holds(S state);
+        boolean holds(S state);
+    }
 
-}
-
-@FunctionalInterface
+    @FunctionalInterface
     interface Finish<S extends @Nullable Object, R extends @Nullable Object> extends Serializable {
-R run(Member self, S state) throws Exception;
-
+        R run(Member self, S state) throws Exception;
+    }
 }
-
-}
-

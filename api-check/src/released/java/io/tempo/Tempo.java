@@ -5,31 +5,37 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 public interface Tempo extends Chare, AutoCloseable {
-static Tempo start() { throw null; }
+    static Tempo start() {
+        throw null;
+    }
 
-static Tempo start(Config overrides) { throw null; }
+    static Tempo start(Config overrides) {
+        throw null;
+    }
 
-static void run(int size, Body<? super Member> body) {}
+    static void run(int size, Body<? super Member> body) {}
 
-ArrayProxy array(ArraySpec spec, Steps<?, ?> steps);
+    ArrayProxy array(ArraySpec spec, Steps<?, ?> steps);
 
-default ArrayProxy array(int size, Steps<?, ?> steps) { throw null; }
+    default ArrayProxy array(int size, Steps<?, ?> steps) {
+        throw null;
+    }
 
-<R extends @Nullable Object> List<R> compute(ArraySpec spec, Steps<?, R> steps);
+    <R extends @Nullable Object> List<R> compute(ArraySpec spec, Steps<?, R> steps);
 
-default <R extends @Nullable Object> List<R> compute(int size, Steps<?, R> steps) { throw null; }
+    default <R extends @Nullable Object> List<R> compute(int size, Steps<?, R> steps) {
+        throw null;
+    }
 
-long firstStep(ArrayProxy array);
+    long firstStep(ArrayProxy array);
 
-Inbox inbox();
+    Inbox inbox();
 
-void awaitAll();
+    void awaitAll();
 
-void awaitQuiescence();
+    void awaitQuiescence();
 
-String status();
+    String status();
 
-void close();
-
+    void close();
 }
-

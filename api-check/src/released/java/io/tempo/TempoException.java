@@ -3,9 +3,7 @@ package io.tempo;
 import org.jspecify.annotations.Nullable;
 
 public class TempoException extends RuntimeException {
-public TempoException(String message) {}
+    public TempoException(String message) {}
 
-public TempoException(String message, @Nullable Throwable cause) {}
-
+    public TempoException(String message, @Nullable Throwable cause) {}
 }
-

@@ -1,6 +1,3 @@
 package io.tempo;
 
-
-public interface TempoProxy {
-}
-
+public interface TempoProxy {}

@@ -7,14 +7,19 @@ import org.apache.pekko.actor.ClassicActorSystemProvider;
 import org.apache.pekko.actor.typed.ActorRef;
 
 public final class Bridge implements AutoCloseable {
-public static Bridge open(Tempo tempo, ClassicActorSystemProvider system) { throw null; }
+    public static Bridge open(Tempo tempo, ClassicActorSystemProvider system) {
+        throw null;
+    }
 
-public synchronized <T> ActorRef<T> refTo(ChareProxy chare, Tag<T> tag) { throw null; }
+    public synchronized <T> ActorRef<T> refTo(ChareProxy chare, Tag<T> tag) {
+        throw null;
+    }
 
-public synchronized <M> PekkoActor<M> expose(ActorRef<M> actor) { throw null; }
+    public synchronized <M> PekkoActor<M> expose(ActorRef<M> actor) {
+        throw null;
+    }
 
-public void close() {}
+    public void close() {}
 
-private Bridge() {}
+    private Bridge() {}
 }
-

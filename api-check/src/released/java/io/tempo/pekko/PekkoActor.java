@@ -5,18 +5,20 @@ import java.time.Duration;
 import org.apache.pekko.actor.typed.ActorRef;
 
 public final class PekkoActor<M> {
-@FunctionalInterface
+    @FunctionalInterface
     public interface Question<M, R> extends Serializable {
-M to(ActorRef<R> replyTo);
+        M to(ActorRef<R> replyTo);
+    }
 
+    public void tell(M message) {}
+
+    public <R> R ask(Question<? extends M, R> question, Duration timeout) {
+        throw null;
+    }
+
+    public String toString() {
+        throw null;
+    }
+
+    private PekkoActor() {}
 }
-
-public void tell(M message) {}
-
-public <R> R ask(Question<? extends M, R> question, Duration timeout) { throw null; }
-
-public String toString() { throw null; }
-
-private PekkoActor() {}
-}
-

@@ -6,12 +6,17 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.actor.ClassicActorSystemProvider;
 
 public final class PekkoTempo {
-public static Tempo start(ClassicActorSystemProvider system) { throw null; }
+    public static Tempo start(ClassicActorSystemProvider system) {
+        throw null;
+    }
 
-public static Tempo start(ClassicActorSystemProvider system, Config overrides) { throw null; }
+    public static Tempo start(ClassicActorSystemProvider system, Config overrides) {
+        throw null;
+    }
 
-public static CompletableFuture<Void> serve(ClassicActorSystemProvider system) { throw null; }
+    public static CompletableFuture<Void> serve(ClassicActorSystemProvider system) {
+        throw null;
+    }
 
-private PekkoTempo() {}
+    private PekkoTempo() {}
 }
-

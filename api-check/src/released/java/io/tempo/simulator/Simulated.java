@@ -12,11 +12,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @TestTemplate
 @ExtendWith(SimulatedExtension.class)
 public @interface Simulated {
-int seeds() default 100;
+    int seeds() default 100;
 
-int nodes() default 3;
+    int nodes() default 3;
 
-String settings() default "";
-
+    String settings() default "";
 }
-

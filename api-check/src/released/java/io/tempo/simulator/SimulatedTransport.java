@@ -5,9 +5,11 @@ import io.tempo.spi.Environment;
 import io.tempo.spi.Transport;
 
 public final class SimulatedTransport implements Transport {
-public String name() { throw null; }
+    public String name() {
+        throw null;
+    }
 
-public Environment open(Config config, ClassLoader classLoader) { throw null; }
-
+    public Environment open(Config config, ClassLoader classLoader) {
+        throw null;
+    }
 }
-

@@ -4,40 +4,48 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 public interface Scheduler extends AutoCloseable {
-long NO_DEADLINE = Long.MAX_VALUE;
+    long NO_DEADLINE = Long.MAX_VALUE;
 
-static Scheduler onVirtualThreads(Instant jobStart) { throw null; }
+    static Scheduler onVirtualThreads(Instant jobStart) {
+        throw null;
+    }
 
-long nowNanos();
+    long nowNanos();
 
-default long busyNanos() { throw null; }
+    default long busyNanos() {
+        throw null;
+    }
 
-default int parallelism() { throw null; }
+    default int parallelism() {
+        throw null;
+    }
 
-Strand newStrand(String name, Runnable task);
+    Strand newStrand(String name, Runnable task);
 
-default Strand newBackgroundStrand(String name, Runnable task) { throw null; }
+    default Strand newBackgroundStrand(String name, Runnable task) {
+        throw null;
+    }
 
-Strand borrowedStrand();
+    Strand borrowedStrand();
 
-int runnable();
+    int runnable();
 
-@Nullable
+    @Nullable
     Runnable currentTask();
 
-Runnable after(long delayNanos, Runnable task);
+    Runnable after(long delayNanos, Runnable task);
 
-default void whenIdle(long delayNanos, Runnable task) {}
+    default void whenIdle(long delayNanos, Runnable task) {}
 
-default boolean isSimulated() { throw null; }
+    default boolean isSimulated() {
+        throw null;
+    }
 
-default void beginCall() {}
+    default void beginCall() {}
 
-default void declareWork(long nanos) {}
+    default void declareWork(long nanos) {}
 
-default void onClosing() {}
+    default void onClosing() {}
 
-void close();
-
+    void close();
 }
-

@@ -4,30 +4,30 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 public interface Strand {
-void start();
+    void start();
 
-boolean isCurrent();
+    boolean isCurrent();
 
-default void linger() {}
+    default void linger() {}
 
-boolean spinUntil(BooleanSupplier ready);
+    boolean spinUntil(BooleanSupplier ready);
 
-default boolean spinUntil(BooleanSupplier ready, Runnable chore) { throw null; }
+    default boolean spinUntil(BooleanSupplier ready, Runnable chore) {
+        throw null;
+    }
 
-void park(Wait reason, long deadlineNanos);
+    void park(Wait reason, long deadlineNanos);
 
-void idle();
+    void idle();
 
-void wake();
+    void wake();
 
-void interrupt();
+    void interrupt();
 
-@Nullable
+    @Nullable
     Wait waiting();
 
-int parksIfStuck();
+    int parksIfStuck();
 
-StackTraceElement[] stack();
-
+    StackTraceElement[] stack();
 }
-

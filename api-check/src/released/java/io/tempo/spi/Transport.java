@@ -3,9 +3,7 @@ package io.tempo.spi;
 import com.typesafe.config.Config;
 
 public interface Transport {
-String name();
+    String name();
 
-Environment open(Config config, ClassLoader classLoader);
-
+    Environment open(Config config, ClassLoader classLoader);
 }
-

@@ -1,13 +1,14 @@
 package io.tempo.spi;
 
-
 @FunctionalInterface
 public interface Wait {
-String describe();
+    String describe();
 
-default String operation() { throw null; }
+    default String operation() {
+        throw null;
+    }
 
-static Wait in(String operation, Wait wait) { throw null; }
-
+    static Wait in(String operation, Wait wait) {
+        throw null;
+    }
 }
-

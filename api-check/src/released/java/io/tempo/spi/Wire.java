@@ -1,31 +1,31 @@
 package io.tempo.spi;
 
-
 public interface Wire extends AutoCloseable {
-int node();
+    int node();
 
-int nodes();
+    int nodes();
 
-int maxFrameBytes();
+    int maxFrameBytes();
 
-void listen(Listener listener);
+    void listen(Listener listener);
 
-void send(int node, byte[] frame);
+    void send(int node, byte[] frame);
 
-default boolean poll() { throw null; }
+    default boolean poll() {
+        throw null;
+    }
 
-default boolean canPoll() { throw null; }
+    default boolean canPoll() {
+        throw null;
+    }
 
-default void stopPolling() {}
+    default void stopPolling() {}
 
-void close();
+    void close();
 
-interface Listener {
-void onFrame(int node, byte[] frame);
+    interface Listener {
+        void onFrame(int node, byte[] frame);
 
-void onNodeLost(int node, String reason);
-
+        void onNodeLost(int node, String reason);
+    }
 }
-
-}
-

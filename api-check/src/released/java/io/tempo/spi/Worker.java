@@ -1,9 +1,9 @@
 package io.tempo.spi;
 
-
 public final class Worker {
-public static boolean serve(Environment environment) { throw null; }
+    public static boolean serve(Environment environment) {
+        throw null;
+    }
 
-private Worker() {}
+    private Worker() {}
 }
-

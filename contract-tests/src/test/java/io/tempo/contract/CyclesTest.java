@@ -31,7 +31,8 @@ class CyclesTest extends Contract {
     @Test
     @FewSeeds(oneIn = 200)
     void callersAndHostThreadsLearnOfCyclesWhileAnotherChareRuns() throws Exception {
-        ChareProxy ticker = tempo.spawn(far, self -> self.select().after(MOMENT, () -> {}).until(() -> false));
+        ChareProxy ticker =
+                tempo.spawn(far, self -> self.select().after(MOMENT, () -> {}).until(() -> false));
         Peer near = tempo.actor(Peer.class, Caller::new);
         Peer distant = tempo.actor(far, Peer.class, Caller::new);
         ArrayProxy array = tempo.array(5, self -> {
@@ -55,7 +56,8 @@ class CyclesTest extends Contract {
         }
         assertThat(host.get()).isInstanceOf(DeadlockException.class).hasMessageContaining("[4] has not entered");
 
-        Stream.of(array, ticker, Actors.addressOf(near), Actors.addressOf(distant)).forEach(tempo::stop);
+        Stream.of(array, ticker, Actors.addressOf(near), Actors.addressOf(distant))
+                .forEach(tempo::stop);
         assertThat(joiner.await()).isTrue();
     }
 

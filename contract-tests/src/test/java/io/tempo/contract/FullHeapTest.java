@@ -3,18 +3,17 @@ package io.tempo.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tempo.Chare;
-import io.tempo.Tag;
-import io.tempo.LimitExceededException;
-import io.tempo.ChareProxy;
-import io.tempo.Actors;
-import org.junit.jupiter.api.TestInstance;
 import com.typesafe.config.ConfigFactory;
+import io.tempo.Actors;
+import io.tempo.Chare;
 import io.tempo.ChareFailedException;
+import io.tempo.ChareProxy;
+import io.tempo.LimitExceededException;
 import io.tempo.Member;
 import io.tempo.Op;
 import io.tempo.PeerFailedException;
 import io.tempo.Steps;
+import io.tempo.Tag;
 import io.tempo.Tempo;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,6 +23,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 
 /** Node 1 is a JVM with a small heap. The tests share a job, which each must leave working. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -33,7 +33,8 @@ class FullHeapTest {
     private static final int CHUNK_BYTES = 32 << 10;
 
     private static final Tag<Object> BULK = Tag.of("bulk");
-    private static final String NAMES_SIZE_AND_NODE = "(?s).*A message of 10066\\d{4} bytes from node 0 .* heap of node 1.*";
+    private static final String NAMES_SIZE_AND_NODE =
+            "(?s).*A message of 10066\\d{4} bytes from node 0 .* heap of node 1.*";
 
     private Tempo tempo;
 
@@ -159,7 +160,9 @@ class FullHeapTest {
         var receivers = tempo.group(self -> {
             if (self.node() == 1) {
                 for (Runnable receive : List.<Runnable>of(
-                        () -> self.receive(BULK), () -> self.receiveInto(BULK, new byte[1]), () -> self.receive(BULK))) {
+                        () -> self.receive(BULK),
+                        () -> self.receiveInto(BULK, new byte[1]),
+                        () -> self.receive(BULK))) {
                     assertThatThrownBy(receive::run)
                             .isInstanceOf(LimitExceededException.class)
                             .hasMessageMatching(NAMES_SIZE_AND_NODE);
@@ -177,7 +180,8 @@ class FullHeapTest {
 
     @Test
     void aStepTooLargeForTheHeapFailsItsCollective() {
-        assertThatThrownBy(() -> tempo.join(tempo.group(self -> self.gather(1, new byte[self.node() == 0 ? HEAP_MIB * MIB : 0]))))
+        assertThatThrownBy(() -> tempo.join(tempo.group(
+                        self -> self.gather(1, new byte[self.node() == 0 ? HEAP_MIB * MIB : 0]))))
                 .isInstanceOf(ChareFailedException.class)
                 .hasMessageMatching(NAMES_SIZE_AND_NODE);
     }

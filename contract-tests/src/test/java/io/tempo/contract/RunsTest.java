@@ -149,7 +149,8 @@ class RunsTest extends Contract {
             }
         }
 
-        Pending<Integer> stopped = tempo.fork(self -> Actors.proxy(Service.class, ended).askEnded(ended));
+        Pending<Integer> stopped =
+                tempo.fork(self -> Actors.proxy(Service.class, ended).askEnded(ended));
         CompletableFuture<Integer> future = stopped.toFuture();
         while (!future.isDone()) {
             tempo.sleep(MOMENT);

@@ -2,17 +2,16 @@ package io.tempo.pekko;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.apache.pekko.actor.ActorRef;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries each frame as a message to an actor, behind a pass that proves the secret, and the sender's index. An

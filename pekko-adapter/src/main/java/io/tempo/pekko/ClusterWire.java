@@ -1,10 +1,9 @@
 package io.tempo.pekko;
 
-import org.apache.pekko.actor.Address;
-
 import io.tempo.spi.Wire;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.pekko.actor.Address;
 
 /** One node's end of the job, from before it has joined until it has left. It owns all that the node has opened. */
 final class ClusterWire implements Wire {

@@ -82,7 +82,8 @@ final class DirectCarrier implements Carrier {
 
     @Override
     public void start(List<Endpoint> roster, FailureDetector detector) {
-        Switchboard switchboard = new Switchboard(selector, self, requireNonNull(secret), inbound, detector, failureTimeout);
+        Switchboard switchboard =
+                new Switchboard(selector, self, requireNonNull(secret), inbound, detector, failureTimeout);
         peers = IntStream.range(0, roster.size())
                 .mapToObj(node -> new DirectPeer(node, inbound))
                 .toArray(DirectPeer[]::new);

@@ -34,7 +34,8 @@ final class FailureDetector {
     }
 
     /** {@code onSilent} reports a node to {@code inbound} as lost, in the wire's own words. */
-    FailureDetector(int self, int nodes, Duration timeout, Heartbeats heartbeats, Inbound inbound, IntConsumer onSilent) {
+    FailureDetector(
+            int self, int nodes, Duration timeout, Heartbeats heartbeats, Inbound inbound, IntConsumer onSilent) {
         this.self = self;
         this.timeoutTicks = Math.ceilDiv(timeout.toMillis(), TICK.toMillis());
         this.heartbeats = heartbeats;

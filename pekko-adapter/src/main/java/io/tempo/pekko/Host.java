@@ -1,9 +1,8 @@
 package io.tempo.pekko;
 
-import java.time.Duration;
-
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
+import java.time.Duration;
 import java.util.UUID;
 import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.actor.ActorSelection;

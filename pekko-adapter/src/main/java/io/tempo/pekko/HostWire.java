@@ -5,11 +5,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.pekko.actor.ActorRef;
-import org.apache.pekko.actor.Address;
-import org.apache.pekko.cluster.Member;
 
 /**
  * A wire through an application's Artery, between the {@link HostedNode} actors of a job. The {@code on} methods belong

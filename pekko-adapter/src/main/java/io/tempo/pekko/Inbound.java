@@ -1,13 +1,12 @@
 package io.tempo.pekko;
 
-import java.util.concurrent.locks.LockSupport;
-
 import io.tempo.spi.Wire;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,10 @@
 package io.tempo.pekko;
 
-import java.time.Duration;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -36,8 +35,7 @@ final class PekkoConfig {
         Map<String, Object> values = new HashMap<>();
         values.put("pekko.loglevel", settings.logLevel);
         values.put(
-                "pekko.cluster.failure-detector.acceptable-heartbeat-pause",
-                settings.failureTimeout.minus(HEAD_START));
+                "pekko.cluster.failure-detector.acceptable-heartbeat-pause", settings.failureTimeout.minus(HEAD_START));
         values.put(ARTERY + "canonical.hostname", binding.host());
         values.put(ARTERY + "canonical.port", binding.port());
         values.put(ARTERY + "bind.hostname", binding.address().getHostAddress());

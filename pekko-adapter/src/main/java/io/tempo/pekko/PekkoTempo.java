@@ -53,7 +53,9 @@ public final class PekkoTempo {
                 .reduce(config.withOnlyPath("tempo"), Config::withFallback);
         CompletableFuture<Environment> assembled = new CompletableFuture<>();
         ActorRef leader = host.spawn(
-                "leader", Props.create(HostedLeader.class, () -> new HostedLeader(host, settings, shared, assembled)).withDispatcher(HostedNode.DISPATCHER));
+                "leader",
+                Props.create(HostedLeader.class, () -> new HostedLeader(host, settings, shared, assembled))
+                        .withDispatcher(HostedNode.DISPATCHER));
         try {
             return assembled.get();
         } catch (ExecutionException e) {
@@ -77,8 +79,10 @@ public final class PekkoTempo {
         Host host = Host.of(system);
         host.requireCluster("Serving a job");
         CompletableFuture<Void> served = new CompletableFuture<>();
-        ActorRef worker =
-                host.spawn(HostedWorker.ROLE, Props.create(HostedWorker.class, () -> new HostedWorker(host, served)).withDispatcher(HostedNode.DISPATCHER));
+        ActorRef worker = host.spawn(
+                HostedWorker.ROLE,
+                Props.create(HostedWorker.class, () -> new HostedWorker(host, served))
+                        .withDispatcher(HostedNode.DISPATCHER));
         var unused = served.whenComplete((nothing, failure) -> host.system().stop(worker));
         return served;
     }

@@ -124,7 +124,11 @@ final class Switchboard {
             abandon();
             // A node's port is open for all its life. This is seconds sooner than the failure detector.
             if (dialled != null && dialled.wasConnected && isRefusal(cause)) {
-                inbound.onNodeLost(dialled.node, dialled.peer.hasReportedFullHeap() ? Fault.FULL_HEAP.description : "it no longer listens at " + dialled.address());
+                inbound.onNodeLost(
+                        dialled.node,
+                        dialled.peer.hasReportedFullHeap()
+                                ? Fault.FULL_HEAP.description
+                                : "it no longer listens at " + dialled.address());
             }
         }
 
@@ -141,7 +145,13 @@ final class Switchboard {
         }
     }
 
-    Switchboard(Selector selector, int self, Secret secret, Inbound inbound, FailureDetector detector, Duration failureTimeout) {
+    Switchboard(
+            Selector selector,
+            int self,
+            Secret secret,
+            Inbound inbound,
+            FailureDetector detector,
+            Duration failureTimeout) {
         this.selector = selector;
         this.self = self;
         this.secret = secret;

@@ -1,5 +1,8 @@
 package io.tempo.pekko;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import io.tempo.Member;
@@ -13,9 +16,6 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Node 0 fails to start after its workers have joined. */
 @ExtendWith(NoProcessLeft.class)
@@ -44,7 +44,9 @@ class FailedStartTest {
     void thePortsAreFreeForTheNextJob(@TempDir Path folder) throws IOException {
         Path secret = Files.writeString(folder.resolve("secret"), "a secret of some length");
         Config settings = Jobs.overrides(
-                1, "seed = \"127.0.0.1:%d\", data-port = %d, secret-file = \"%s\"".formatted(port, Jobs.freePort(), secret));
+                1,
+                "seed = \"127.0.0.1:%d\", data-port = %d, secret-file = \"%s\""
+                        .formatted(port, Jobs.freePort(), secret));
 
         assertThatThrownBy(() -> Leader.start(openBroken(Leader.settings(settings, loader))))
                 .isInstanceOf(ConfigException.Missing.class);

@@ -1,13 +1,13 @@
 package io.tempo.pekko;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The detector of one of three nodes, ticked by hand. Its timeout is 6 ticks. */
 class FailureDetectorTest implements FailureDetector.Heartbeats {

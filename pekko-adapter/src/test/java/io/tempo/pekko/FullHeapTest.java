@@ -1,5 +1,8 @@
 package io.tempo.pekko;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.tempo.ChareProxy;
 import io.tempo.Op;
 import io.tempo.Pending;
@@ -13,9 +16,6 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 /** A thread of the program fills a worker's heap to the last byte, while frames keep arriving. */
 @ExtendWith(NoProcessLeft.class)
 class FullHeapTest {
@@ -25,7 +25,8 @@ class FullHeapTest {
     private static volatile Object[] ballast;
 
     private static Tempo start(String settings) {
-        return Jobs.start(2, settings + "\njvm-options = [\"-Xmx64m\", \"-XX:+UseSerialGC\", \"-XX:TieredStopAtLevel=1\"]");
+        return Jobs.start(
+                2, settings + "\njvm-options = [\"-Xmx64m\", \"-XX:+UseSerialGC\", \"-XX:TieredStopAtLevel=1\"]");
     }
 
     /** Keeps the heap full for a time, and takes whatever others free meanwhile. */
@@ -57,7 +58,8 @@ class FullHeapTest {
 
             // Longer than the timeout, so that a node whose heartbeats have ended would be lost.
             job.sleep(Duration.ofSeconds(12));
-            assertThat(job.<Integer>compute(2, self -> self.allreduce(1, Op.sum()))).containsExactly(2, 2);
+            assertThat(job.<Integer>compute(2, self -> self.allreduce(1, Op.sum())))
+                    .containsExactly(2, 2);
         }
     }
 

@@ -1,5 +1,8 @@
 package io.tempo.pekko;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.Op;
@@ -20,9 +23,6 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** A member of an application's cluster leaves a job, or is cut off from it. */
 @ExtendWith(NoProcessLeft.class)
@@ -98,7 +98,8 @@ class HostedFaultTest {
                 assertThatThrownBy(() -> Jobs.waitOn(1, tempo))
                         .isInstanceOf(PeerFailedException.class)
                         .hasMessageContaining("node 1 is lost");
-                assertThat(worker.inputReader().lines().anyMatch(line -> line.contains("Node 0 is lost"))).isTrue();
+                assertThat(worker.inputReader().lines().anyMatch(line -> line.contains("Node 0 is lost")))
+                        .isTrue();
             } finally {
                 worker.destroyForcibly().waitFor();
             }

@@ -1,9 +1,15 @@
 package io.tempo.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigResolveOptions;
 import io.tempo.Member;
 import io.tempo.Tempo;
+import io.tempo.pekko.PekkoTransport;
 import io.tempo.spi.Leader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,13 +18,6 @@ import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import com.typesafe.config.ConfigResolveOptions;
-import io.tempo.pekko.PekkoTransport;
 import picocli.CommandLine.ParseResult;
 
 /** The settings, settings files, commands and flags of release 0.1.0 are still accepted. Never shorten their lists. */
@@ -64,7 +63,8 @@ class ReleasedUsageTest {
     @ParameterizedTest
     @ValueSource(strings = {"kubernetes", "mpirun", "slurm", "strict", "three-nodes", "two-hosts"})
     void aSettingsFileIsAccepted(String name) throws Exception {
-        Path file = Path.of(getClass().getResource("/released-0.1.0/conf/" + name + ".conf").toURI());
+        Path file = Path.of(
+                getClass().getResource("/released-0.1.0/conf/" + name + ".conf").toURI());
         Config launcher = ConfigFactory.parseString("""
                 OMPI_COMM_WORLD_SIZE = "2", OMPI_COMM_WORLD_RANK = "1"
                 SLURM_NTASKS = "2", SLURM_PROCID = "1", SLURMD_NODENAME = localhost
@@ -84,7 +84,9 @@ class ReleasedUsageTest {
         Config asNodeZero = ConfigFactory.parseString("tempo.cluster.index = 0").withFallback(settings);
         assertThatThrownBy(() -> PekkoTransport.serve(asNodeZero, loader))
                 .hasMessageContaining(
-                        settings.getString("tempo.cluster.seed").isEmpty() ? "a node needs node 0's" : "an index from 1");
+                        settings.getString("tempo.cluster.seed").isEmpty()
+                                ? "a node needs node 0's"
+                                : "an index from 1");
     }
 
     @ParameterizedTest
@@ -94,6 +96,8 @@ class ReleasedUsageTest {
                 TempoCommand.commandLine().parseArgs(line.replace("JOB", JOB).split(" ", -1));
 
         // After --help, picocli lets an unknown word pass.
-        assertThat(parsed.asCommandLineList()).allSatisfy(command -> assertThat(command.getUnmatchedArguments()).isEmpty());
+        assertThat(parsed.asCommandLineList())
+                .allSatisfy(
+                        command -> assertThat(command.getUnmatchedArguments()).isEmpty());
     }
 }

@@ -32,20 +32,24 @@ class CoupledArraysTest extends WithCheckpoints {
 
     /** The server takes one step for every {@code ratio} of the client's. */
     private static long couple(Tempo tempo, int rounds, int ratio) {
-        ArrayProxy server = tempo.array(ArraySpec.of(1).named("server"), Steps.<Long>of(rounds, self -> 1L, (self, value, step) -> {
-            long next = value;
-            for (int left = ratio; left > 0; left--) {
-                Message<Long> asked = self.receiveMessage(QUESTION);
-                self.send(asked.source(), ANSWER, next);
-                next = 31 * next + asked.value();
-            }
-            return next;
-        }));
-        long result = tempo.compute(ArraySpec.of(1).named("client").placedBy(index -> tempo.nodes() - 1), Steps.<Long>of((long) rounds * ratio, self -> 2L, (self, value, step) -> {
-            self.sleep(MILLISECOND);
-            self.send(server.at(0), QUESTION, value);
-            return 7 * value + self.receive(ANSWER);
-        })).getFirst();
+        ArrayProxy server =
+                tempo.array(ArraySpec.of(1).named("server"), Steps.<Long>of(rounds, self -> 1L, (self, value, step) -> {
+                    long next = value;
+                    for (int left = ratio; left > 0; left--) {
+                        Message<Long> asked = self.receiveMessage(QUESTION);
+                        self.send(asked.source(), ANSWER, next);
+                        next = 31 * next + asked.value();
+                    }
+                    return next;
+                }));
+        long result = tempo.compute(
+                        ArraySpec.of(1).named("client").placedBy(index -> tempo.nodes() - 1),
+                        Steps.<Long>of((long) rounds * ratio, self -> 2L, (self, value, step) -> {
+                            self.sleep(MILLISECOND);
+                            self.send(server.at(0), QUESTION, value);
+                            return 7 * value + self.receive(ANSWER);
+                        }))
+                .getFirst();
         tempo.join(server);
         return result;
     }
@@ -70,7 +74,10 @@ class CoupledArraysTest extends WithCheckpoints {
     @Test
     void aCutIsAtTheFirstStepsThatFitTogetherAndALongerRunGoesOnFromIt() {
         assertCouples(2, "", 7, 4);
-        assertThat(printed.lines()).containsExactly("checkpoint saved at step 3 of server and step 12 of client", "checkpoint saved at step 6 of server and step 24 of client");
+        assertThat(printed.lines())
+                .containsExactly(
+                        "checkpoint saved at step 3 of server and step 12 of client",
+                        "checkpoint saved at step 6 of server and step 24 of client");
 
         assertCouples(3, "", 9, 4);
         assertThat(printed.lines()).startsWith("resuming from step 6", "resuming from step 24");
@@ -79,7 +86,8 @@ class CoupledArraysTest extends WithCheckpoints {
     @Test
     void bothGoBackWhenANodeOfOneIsLost() {
         assertCouples(3, dies(2, 19), 7, 4);
-        assertThat(printed.lines()).containsSubsequence("resuming from step 3 on 2 of 3 nodes", "resuming from step 12 on 2 of 3 nodes");
+        assertThat(printed.lines())
+                .containsSubsequence("resuming from step 3 on 2 of 3 nodes", "resuming from step 12 on 2 of 3 nodes");
     }
 
     @Test
@@ -89,11 +97,13 @@ class CoupledArraysTest extends WithCheckpoints {
         printed.lines();
 
         assertCouples(2, "", 25, 1);
-        assertThat(printed.lines()).satisfiesExactly(
-            line -> assertThat(line).contains("array-2", "is damaged"),
-            line -> assertThat(line).isEqualTo("resuming from step 10"),
-            line -> assertThat(line).isEqualTo("resuming from step 10"),
-            line -> assertThat(line).isEqualTo("checkpoint saved at step 20 of server and step 20 of client"));
+        assertThat(printed.lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("array-2", "is damaged"),
+                        line -> assertThat(line).isEqualTo("resuming from step 10"),
+                        line -> assertThat(line).isEqualTo("resuming from step 10"),
+                        line -> assertThat(line)
+                                .isEqualTo("checkpoint saved at step 20 of server and step 20 of client"));
     }
 
     @Test
@@ -105,21 +115,28 @@ class CoupledArraysTest extends WithCheckpoints {
         for (byte[] damaged : List.of(flipped, Arrays.copyOf(whole, 20), new byte[0])) {
             Files.write(folder.resolve("cuts"), damaged);
             Map<Path, String> before = contents();
-            assertThatThrownBy(() -> assertCouples(2, "", 25, 1)).isInstanceOf(CheckpointException.class).hasMessageContaining("cuts");
+            assertThatThrownBy(() -> assertCouples(2, "", 25, 1))
+                    .isInstanceOf(CheckpointException.class)
+                    .hasMessageContaining("cuts");
             assertThat(contents()).isEqualTo(before);
         }
     }
 
     /** The producer ends long before the consumer. */
     private static long pipeline(Tempo tempo, int items) {
-        ArrayProxy consumer = tempo.array(1, Steps.<Long>of(items, self -> 0L, (self, digest, step) -> {
-            self.sleep(MILLISECOND);
-            return 31 * digest + self.receive(QUESTION);
-        }).finish(tellingMain(tempo.proxy())));
-        tempo.compute(ArraySpec.of(1).placedBy(index -> tempo.nodes() - 1), Steps.<Long>of(items, self -> 0L, (self, none, step) -> {
-            self.send(consumer.at(0), QUESTION, step);
-            return none;
-        }));
+        ArrayProxy consumer = tempo.array(
+                1,
+                Steps.<Long>of(items, self -> 0L, (self, digest, step) -> {
+                            self.sleep(MILLISECOND);
+                            return 31 * digest + self.receive(QUESTION);
+                        })
+                        .finish(tellingMain(tempo.proxy())));
+        tempo.compute(
+                ArraySpec.of(1).placedBy(index -> tempo.nodes() - 1),
+                Steps.<Long>of(items, self -> 0L, (self, none, step) -> {
+                    self.send(consumer.at(0), QUESTION, step);
+                    return none;
+                }));
         long digest = tempo.receive(ANSWER);
         tempo.join(consumer);
         return digest;
@@ -151,17 +168,22 @@ class CoupledArraysTest extends WithCheckpoints {
         try (Tempo tempo = start(3, dies(2, 4))) {
             assertThat(pipeline(tempo, 9)).isEqualTo(serialPipeline(9));
         }
-        assertThat(printed.lines()).filteredOn("resuming from step 0 on 2 of 3 nodes"::equals).hasSize(2);
+        assertThat(printed.lines())
+                .filteredOn("resuming from step 0 on 2 of 3 nodes"::equals)
+                .hasSize(2);
     }
 
     @Test
     void arraysWhoseStepsAlwaysOverlapGetAWarningAndStillRecover() {
         try (Tempo tempo = start(3, dies(2, 150))) {
-            ArrayProxy late = tempo.array(1, Steps.<ChareProxy>of(200, self -> self.receiveMessage(QUESTION).source(), (self, early, step) -> {
-                self.send(early, ANSWER, step);
-                assertThat(self.receive(QUESTION)).isEqualTo(step + 1);
-                return early;
-            }));
+            ArrayProxy late = tempo.array(
+                    1,
+                    Steps.<ChareProxy>of(
+                            200, self -> self.receiveMessage(QUESTION).source(), (self, early, step) -> {
+                                self.send(early, ANSWER, step);
+                                assertThat(self.receive(QUESTION)).isEqualTo(step + 1);
+                                return early;
+                            }));
             List<Long> sums = tempo.compute(1, Steps.<Long>of(201, self -> 0L, (self, sum, step) -> {
                 self.sleep(MILLISECOND);
                 self.send(late.at(0), QUESTION, step);
@@ -170,7 +192,9 @@ class CoupledArraysTest extends WithCheckpoints {
             assertThat(sums).containsExactly(199L * 200 / 2);
             tempo.join(late);
         }
-        assertThat(printed.lines()).anyMatch(line -> line.contains("never all between two steps at once")).contains("resuming from step 0 on 2 of 3 nodes");
+        assertThat(printed.lines())
+                .anyMatch(line -> line.contains("never all between two steps at once"))
+                .contains("resuming from step 0 on 2 of 3 nodes");
     }
 
     @Test
@@ -197,18 +221,22 @@ class CoupledArraysTest extends WithCheckpoints {
     @Test
     void noneGoesBackPastAStoppedArrayThatItHasHeardFrom() {
         try (Tempo tempo = start(3, dies(2, 25))) {
-            ArrayProxy listener = tempo.array(3, Steps.<Long>of(100, self -> self.receive(QUESTION), (self, heard, step) -> {
-                self.sleep(MILLISECOND);
-                return heard;
-            }));
-            ArrayProxy speaker = tempo.array(ArraySpec.of(1).named("speaker"), Steps.<Long>of(1, self -> 0L, (self, none, step) -> {
-                self.sendAll(listener, QUESTION, 1L);
-                return self.receive(ANSWER);
-            }));
+            ArrayProxy listener =
+                    tempo.array(3, Steps.<Long>of(100, self -> self.receive(QUESTION), (self, heard, step) -> {
+                        self.sleep(MILLISECOND);
+                        return heard;
+                    }));
+            ArrayProxy speaker =
+                    tempo.array(ArraySpec.of(1).named("speaker"), Steps.<Long>of(1, self -> 0L, (self, none, step) -> {
+                        self.sendAll(listener, QUESTION, 1L);
+                        return self.receive(ANSWER);
+                    }));
             tempo.sleep(MILLISECOND);
             tempo.stop(speaker);
 
-            assertThatThrownBy(() -> tempo.join(listener)).hasCauseInstanceOf(CheckpointException.class).hasMessageContaining("speaker, which was stopped");
+            assertThatThrownBy(() -> tempo.join(listener))
+                    .hasCauseInstanceOf(CheckpointException.class)
+                    .hasMessageContaining("speaker, which was stopped");
         }
         assertThat(printed.lines()).anyMatch(line -> line.contains("no more checkpoints"));
     }
@@ -240,6 +268,8 @@ class CoupledArraysTest extends WithCheckpoints {
                 tempo.awaitAll();
             }
         }
-        assertThat(firstSteps.getFirst()).isPositive().isCloseTo(firstSteps.getLast(), org.assertj.core.data.Offset.offset(1L));
+        assertThat(firstSteps.getFirst())
+                .isPositive()
+                .isCloseTo(firstSteps.getLast(), org.assertj.core.data.Offset.offset(1L));
     }
 }

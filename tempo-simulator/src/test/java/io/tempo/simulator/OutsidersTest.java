@@ -197,8 +197,6 @@ class OutsidersTest extends WithCheckpoints {
         }
     }
 
-
-
     @Test
     void aMemberThatMovesDoesNotOvertakeItsMessagesToAnArrayThatIsBeingSaved() {
         try (Tempo tempo = start(3, "cores = 4 }\n limits { send-delay = 100us")) {

@@ -35,11 +35,12 @@ class RepeatedStepsTest extends WithCheckpoints {
         Tag<Object> out = Tag.of("out");
         try (Tempo tempo = start(2, dies(1, 18) + "}\n checkpoint { " + settings)) {
             ChareProxy main = tempo.proxy();
-            tempo.compute(ArraySpec.of(1).placedBy(index -> 1), Steps.<Long>of(STEPS, self -> 0L, (self, none, step) -> {
-                self.sleep(MILLISECOND);
-                sends.run(self).forEach(value -> self.send(main, out, value));
-                return none;
-            }));
+            tempo.compute(
+                    ArraySpec.of(1).placedBy(index -> 1), Steps.<Long>of(STEPS, self -> 0L, (self, none, step) -> {
+                        self.sleep(MILLISECOND);
+                        sends.run(self).forEach(value -> self.send(main, out, value));
+                        return none;
+                    }));
             List<Object> received = new ArrayList<>();
             while (tempo.probe(out)) {
                 received.add(tempo.receive(out));
@@ -51,33 +52,42 @@ class RepeatedStepsTest extends WithCheckpoints {
     @Test
     void anotherValueOrAnotherCountOfMessagesIsRefused(@TempDir Path folders) {
         List<Computation<Member, List<?>>> changing = List.of(
-            self -> List.of(self.node()),
-            self -> Collections.nCopies(self.node(), "fewer"),
-            self -> Collections.nCopies(2 - self.node(), "more"),
-            self -> Collections.nCopies(1 + self.node(), "one less"));
+                self -> List.of(self.node()),
+                self -> Collections.nCopies(self.node(), "fewer"),
+                self -> Collections.nCopies(2 - self.node(), "more"),
+                self -> Collections.nCopies(1 + self.node(), "one less"));
         for (int kind = 0; kind < changing.size(); kind++) {
             folder = folders.resolve("kind " + kind);
             Computation<Member, List<?>> sends = changing.get(kind);
-            assertThatThrownBy(() -> sent("", sends)).hasCauseInstanceOf(CheckpointException.class).hasMessageContainingAll("cannot recover", "\"out\"", "on-changed-send");
+            assertThatThrownBy(() -> sent("", sends))
+                    .hasCauseInstanceOf(CheckpointException.class)
+                    .hasMessageContainingAll("cannot recover", "\"out\"", "on-changed-send");
         }
     }
 
     @Test
     void theSettingLetsTheJobGoOnWithTheFirstValues() {
-        assertThat(sent("on-changed-send = warn", self -> List.of(self.node()))).hasSize(STEPS).startsWith(1).endsWith(0);
-        assertThat(printed.lines()).filteredOn(line -> line.contains("sends another value")).hasSize(1);
+        assertThat(sent("on-changed-send = warn", self -> List.of(self.node())))
+                .hasSize(STEPS)
+                .startsWith(1)
+                .endsWith(0);
+        assertThat(printed.lines())
+                .filteredOn(line -> line.contains("sends another value"))
+                .hasSize(1);
     }
 
     @Test
     void theSettingAlsoRefusesStepsThatReadTheClock() {
-        assertThatThrownBy(() -> sent("on-changed-send = fail", self -> List.of(self.now()))).hasMessageContaining("cannot recover");
+        assertThatThrownBy(() -> sent("on-changed-send = fail", self -> List.of(self.now())))
+                .hasMessageContaining("cannot recover");
     }
 
     @Test
     void equalValuesInAnotherOrderOrFromAnotherNodeAreRepeats() {
         List<Object> received = sent("", self -> {
             List<String> words = self.node() == 0 ? List.of("a", "b") : List.of("b", "a");
-            return List.of(new LinkedHashSet<>(words), self.proxy(), self.collection(), words.getFirst(), words.getLast());
+            return List.of(
+                    new LinkedHashSet<>(words), self.proxy(), self.collection(), words.getFirst(), words.getLast());
         });
         assertThat(received).hasSize(5 * STEPS);
     }
@@ -85,11 +95,20 @@ class RepeatedStepsTest extends WithCheckpoints {
     @Test
     void aChareThatOutlivesItsStepIsNamedAtTheCheckpointAndAtTheRollback() {
         try (Tempo tempo = start(3, dies(2, 18))) {
-            assertThatThrownBy(() -> tempo.compute(1, Steps.<ChareProxy>of(STEPS, self -> self.spawn(child -> child.select().on(PASSED, message -> {}).until(() -> false)), (self, child, step) -> {
-                self.sleep(MILLISECOND);
-                self.send(child, PASSED, step);
-                return child;
-            }))).hasCauseInstanceOf(CheckpointException.class).hasMessageContaining("had started chare#1 before that checkpoint");
+            assertThatThrownBy(() -> tempo.compute(
+                            1,
+                            Steps.<ChareProxy>of(
+                                    STEPS,
+                                    self -> self.spawn(child -> child.select()
+                                            .on(PASSED, message -> {})
+                                            .until(() -> false)),
+                                    (self, child, step) -> {
+                                        self.sleep(MILLISECOND);
+                                        self.send(child, PASSED, step);
+                                        return child;
+                                    })))
+                    .hasCauseInstanceOf(CheckpointException.class)
+                    .hasMessageContaining("had started chare#1 before that checkpoint");
         }
         assertThat(printed.lines()).anyMatch(line -> line.contains("at step 10 lacks chare#1"));
     }
@@ -110,7 +129,9 @@ class RepeatedStepsTest extends WithCheckpoints {
             }
             tempo.join(array);
         }
-        assertThat(printed.lines()).filteredOn(line -> line.startsWith("checkpoint saved")).hasSizeBetween(10, 40);
+        assertThat(printed.lines())
+                .filteredOn(line -> line.startsWith("checkpoint saved"))
+                .hasSizeBetween(10, 40);
     }
 
     @Test
@@ -122,7 +143,8 @@ class RepeatedStepsTest extends WithCheckpoints {
                 self.sleep(MILLISECOND);
                 return none;
             }));
-            LongStream.range(0, 5000).forEach(step -> assertThat(tempo.receive(PASSED)).isEqualTo(step));
+            LongStream.range(0, 5000)
+                    .forEach(step -> assertThat(tempo.receive(PASSED)).isEqualTo(step));
             tempo.join(array);
         }
         assertThat(printed.lines()).isEmpty();
@@ -133,7 +155,9 @@ class RepeatedStepsTest extends WithCheckpoints {
     void aPeriodicTimerStopsAtTheLimit(boolean isStepped) {
         Tag<byte[]> tick = Tag.of("tick");
         try (Tempo tempo = start(1, "}\n limits { unread-bytes = 64KiB")) {
-            ArrayProxy deaf = isStepped ? tempo.array(1, Steps.<Long>of(1, self -> 0L, (self, none, step) -> self.receive(PASSED))) : tempo.array(1, self -> self.receive(PASSED));
+            ArrayProxy deaf = isStepped
+                    ? tempo.array(1, Steps.<Long>of(1, self -> 0L, (self, none, step) -> self.receive(PASSED)))
+                    : tempo.array(1, self -> self.receive(PASSED));
             Scheduled timer = tempo.sendEvery(MILLISECOND, deaf.at(0), tick, new byte[1 << 10]);
             tempo.sleep(Duration.ofSeconds(1));
             timer.cancel();

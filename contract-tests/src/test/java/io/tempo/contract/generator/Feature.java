@@ -48,7 +48,11 @@ enum Feature {
                 run.tempo.sendAll(run.arrays.get(array), NUMBER, round / 2L);
                 run.tempo.sleep(pause);
             });
-            return each(program, array, (turn, value) -> turn.beginsRound() ? Turn.mix(value, turn.self().receive(NUMBER)) : value);
+            return each(
+                    program,
+                    array,
+                    (turn, value) ->
+                            turn.beginsRound() ? Turn.mix(value, turn.self().receive(NUMBER)) : value);
         }
     },
 
@@ -67,7 +71,10 @@ enum Feature {
     HALO(2) {
         @Override
         boolean addTo(Program program, int array, SplittableRandom random) {
-            program.shapes.get(array).finish().add((turn, value) -> Turn.mix(value, turn.self().receive(EDGE)));
+            program.shapes
+                    .get(array)
+                    .finish()
+                    .add((turn, value) -> Turn.mix(value, turn.self().receive(EDGE)));
             return each(program, array, (turn, value) -> {
                 turn.self().send(next(turn.self()), EDGE, value);
                 return turn.step() == 0 ? value : Turn.mix(value, turn.self().receive(EDGE));
@@ -166,7 +173,8 @@ enum Feature {
                 Actors<Outside.Ledger> ledgers = turn.outside().ledgers();
                 Result.Report gathered = turn.report("gather", value);
                 ledgers.all().add(turn.report("void", value));
-                long counts = ledgers.at((int) (turn.step() % 2)).count(turn.report("call", value)) + ledgers.reduce(ledger -> ledger.count(gathered), Op.<Long>sum());
+                long counts = ledgers.at((int) (turn.step() % 2)).count(turn.report("call", value))
+                        + ledgers.reduce(ledger -> ledger.count(gathered), Op.<Long>sum());
                 return usesCounts ? Turn.mix(value, counts) : value;
             });
         }
@@ -179,7 +187,9 @@ enum Feature {
             if (array == 0) {
                 return false;
             }
-            int rounds = Math.min(program.shapes.get(array).rounds(), program.shapes.get(array - 1).rounds());
+            int rounds = Math.min(
+                    program.shapes.get(array).rounds(),
+                    program.shapes.get(array - 1).rounds());
             each(program, array - 1, exchange(array, rounds));
             return each(program, array, exchange(array - 1, rounds));
         }
@@ -202,9 +212,19 @@ enum Feature {
             if (array == 0) {
                 return false;
             }
-            int rounds = Math.min(program.shapes.get(array).rounds(), program.shapes.getFirst().rounds());
-            each(program, 0, (turn, value) -> turn.endsRound() && turn.round() < rounds ? sendTo(turn, array, ITEM, value) : value);
-            return each(program, array, (turn, value) -> turn.endsRound() && turn.round() < rounds ? receiveFrom(turn, 0, ITEM, value) : value);
+            int rounds = Math.min(
+                    program.shapes.get(array).rounds(),
+                    program.shapes.getFirst().rounds());
+            each(
+                    program,
+                    0,
+                    (turn, value) ->
+                            turn.endsRound() && turn.round() < rounds ? sendTo(turn, array, ITEM, value) : value);
+            return each(
+                    program,
+                    array,
+                    (turn, value) ->
+                            turn.endsRound() && turn.round() < rounds ? receiveFrom(turn, 0, ITEM, value) : value);
         }
     },
 
@@ -217,8 +237,16 @@ enum Feature {
             if (program.shapes.get(other).rounds() <= round) {
                 return false;
             }
-            program.shapes.get(array).finish().add((turn, value) -> receiveFrom(turn, other, LAST, sendTo(turn, other, LAST, value)));
-            return each(program, other, (turn, value) -> turn.endsRound() && turn.round() == round ? sendTo(turn, array, LAST, receiveFrom(turn, array, LAST, value)) : value);
+            program.shapes
+                    .get(array)
+                    .finish()
+                    .add((turn, value) -> receiveFrom(turn, other, LAST, sendTo(turn, other, LAST, value)));
+            return each(
+                    program,
+                    other,
+                    (turn, value) -> turn.endsRound() && turn.round() == round
+                            ? sendTo(turn, array, LAST, receiveFrom(turn, array, LAST, value))
+                            : value);
         }
     };
 

@@ -41,7 +41,9 @@ class GeneratedProgramsTest {
     @Test
     void everyDisturbedRunGivesTheUndisturbedResult() throws Exception {
         Long only = Long.getLong("program");
-        FutureTask<Boolean> runs = new FutureTask<>(() -> (only == null ? LongStream.range(0, SEEDS) : LongStream.of(only)).forEach(this::checkQuietly), true);
+        FutureTask<Boolean> runs = new FutureTask<>(
+                () -> (only == null ? LongStream.range(0, SEEDS) : LongStream.of(only)).forEach(this::checkQuietly),
+                true);
         // Virtual threads on one carrier hand the turn on with no call to the kernel.
         Thread.ofVirtual().name("main").start(runs);
         runs.get();
@@ -58,16 +60,26 @@ class GeneratedProgramsTest {
         Program program = new Program(seed);
         try {
             check(seed, program);
-            assertThat(printed.toString(UTF_8).lines()).noneMatch(line -> line.startsWith("warning") && !line.contains(" is lost: ") && !line.contains("was left out"));
+            assertThat(printed.toString(UTF_8).lines())
+                    .noneMatch(line -> line.startsWith("warning")
+                            && !line.contains(" is lost: ")
+                            && !line.contains("was left out"));
         } catch (RuntimeException | AssertionError e) {
-            throw new AssertionError("Replay with -Dprogram=" + seed + ": " + program + "\n" + printed.toString(UTF_8) + e, e);
+            throw new AssertionError(
+                    "Replay with -Dprogram=" + seed + ": " + program + "\n" + printed.toString(UTF_8) + e, e);
         } finally {
             System.setErr(original);
         }
         String lines = printed.toString(UTF_8);
         count("passed", true);
-        count("went back to a checkpoint", Pattern.compile("resuming from step [1-9]\\d* on").matcher(lines).find());
-        count("resumed from a checkpoint", Pattern.compile("resuming from step \\d+\\R").matcher(lines).find());
+        count(
+                "went back to a checkpoint",
+                Pattern.compile("resuming from step [1-9]\\d* on")
+                        .matcher(lines)
+                        .find());
+        count(
+                "resumed from a checkpoint",
+                Pattern.compile("resuming from step \\d+\\R").matcher(lines).find());
         count("saved a cut", lines.contains(" and step "));
         count("left a checkpoint out", lines.contains("was left out"));
     }
@@ -88,13 +100,15 @@ class GeneratedProgramsTest {
             balance { period = %s, threshold = 0 }
             simulation { seed = %d, jitter = %dus, frame-loss = %s, detection = %dus, cores = %d }
             """.formatted(
-                random.nextBoolean() ? "every-steps = " + random.nextInt(1, 6) : "period = " + random.nextInt(1, 12) + "ms",
-                random.nextInt(4) == 0 ? "1us" : "0",
-                seed,
-                random.nextInt(1, 60),
-                random.nextInt(4) == 0 ? "0.001" : "0",
-                random.nextInt(1000, 5000),
-                random.nextInt(1, 3));
+                        random.nextBoolean()
+                                ? "every-steps = " + random.nextInt(1, 6)
+                                : "period = " + random.nextInt(1, 12) + "ms",
+                        random.nextInt(4) == 0 ? "1us" : "0",
+                        seed,
+                        random.nextInt(1, 60),
+                        random.nextInt(4) == 0 ? "0.001" : "0",
+                        random.nextInt(1000, 5000),
+                        random.nextInt(1, 3));
         Result saving = run(program, settings + on(4, seed + " saving"));
         assertSame(saving, expected);
 
@@ -102,37 +116,43 @@ class GeneratedProgramsTest {
         long deathNanos = random.nextLong(saving.finishedAtNanos() * 9 / 10);
         String disturbed = settings + on(4, seed + " disturbed");
         if (program.isResumable) {
-            String faults = dies(0, deathNanos) + (random.nextBoolean() ? dies(2, random.nextLong(deathNanos + 1)) : "");
+            String faults =
+                    dies(0, deathNanos) + (random.nextBoolean() ? dies(2, random.nextLong(deathNanos + 1)) : "");
             runUnless("killed node 0", program, disturbed + faults, expected);
             String resumed = settings + on(random.nextInt(1, 5), seed + " disturbed");
             assertSame(run(program, resumed), expected);
             assertSame(run(program, resumed), expected);
         } else {
             if (random.nextBoolean()) {
-   assertSame(run(program, disturbed + dies(2, deathNanos)), expected);
- } else {
-   // The second death may come when the arrays have ended, and then it ends the job.
-   String faults = dies(2, deathNanos) + dies(3, deathNanos + random.nextLong(8_000_000));
-   runUnless("node 3 is lost: the simulation killed it", program, disturbed + faults, expected);
- }
+                assertSame(run(program, disturbed + dies(2, deathNanos)), expected);
+            } else {
+                // The second death may come when the arrays have ended, and then it ends the job.
+                String faults = dies(2, deathNanos) + dies(3, deathNanos + random.nextLong(8_000_000));
+                runUnless("node 3 is lost: the simulation killed it", program, disturbed + faults, expected);
+            }
         }
     }
 
     /** The run must give the expected result, unless it fails with that message. */
- private void runUnless(String failure, Program program, String settings, Result expected) {
-   try { assertSame(run(program, settings), expected); } catch (TempoException e) {
-      if (e instanceof ChareFailedException || !e.getMessage().contains(failure)) { throw e; }
-      count(failure, true);
-   }
- }
+    private void runUnless(String failure, Program program, String settings, Result expected) {
+        try {
+            assertSame(run(program, settings), expected);
+        } catch (TempoException e) {
+            if (e instanceof ChareFailedException || !e.getMessage().contains(failure)) {
+                throw e;
+            }
+            count(failure, true);
+        }
+    }
 
- private static void assertSame(Result actual, Result expected) {
+    private static void assertSame(Result actual, Result expected) {
         assertThat(actual.values()).isEqualTo(expected.values());
         assertThat(actual.reports()).isEqualTo(expected.reportsFrom(actual.firstSteps()));
     }
 
     private String on(int nodes, String folder) {
-        return "nodes = " + nodes + ", checkpoint.directory = " + ConfigUtil.quoteString(folders.resolve(folder).toString()) + "\n";
+        return "nodes = " + nodes + ", checkpoint.directory = "
+                + ConfigUtil.quoteString(folders.resolve(folder).toString()) + "\n";
     }
 
     private static String dies(int node, long atNanos) {
@@ -141,7 +161,8 @@ class GeneratedProgramsTest {
 
     private static Result run(Program program, String settings) {
         System.err.println(settings);
-        try (Tempo tempo = Tempo.start(ConfigFactory.parseString("tempo { transport = simulated, simulation.report = false\n" + settings + "}"))) {
+        try (Tempo tempo = Tempo.start(ConfigFactory.parseString(
+                "tempo { transport = simulated, simulation.report = false\n" + settings + "}"))) {
             return program.run(tempo);
         }
     }

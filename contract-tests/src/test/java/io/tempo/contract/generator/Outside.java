@@ -38,7 +38,11 @@ record Outside(ChareProxy main, ChareProxy server, ArrayProxy listeners, Actors<
         @Override
         public long count(Result.Report report) {
             add(report);
-            return reports.stream().filter(other -> other.array() == report.array() && other.member() == report.member() && other.kind().equals(report.kind())).count();
+            return reports.stream()
+                    .filter(other -> other.array() == report.array()
+                            && other.member() == report.member()
+                            && other.kind().equals(report.kind()))
+                    .count();
         }
 
         @Override
@@ -52,13 +56,17 @@ record Outside(ChareProxy main, ChareProxy server, ArrayProxy listeners, Actors<
         int far = Math.min(1, tempo.nodes() - 1);
         ArraySpec pair = ArraySpec.of(2).placedBy(index -> index * far);
         return new Outside(
-            main,
-            tempo.spawn(far, self -> self.select().on(QUESTION, asked -> self.send(asked.source(), ANSWER, 3 * asked.value())).until(() -> false)),
-            tempo.array(pair, self -> {
-                self.receive(DONE);
-                self.send(main, HEARD, unreadReports(self));
-            }),
-            Actors.of(Ledger.class, tempo.array(pair, Actors.serving(self -> new ListLedger()))));
+                main,
+                tempo.spawn(
+                        far,
+                        self -> self.select()
+                                .on(QUESTION, asked -> self.send(asked.source(), ANSWER, 3 * asked.value()))
+                                .until(() -> false)),
+                tempo.array(pair, self -> {
+                    self.receive(DONE);
+                    self.send(main, HEARD, unreadReports(self));
+                }),
+                Actors.of(Ledger.class, tempo.array(pair, Actors.serving(self -> new ListLedger()))));
     }
 
     private static List<Result.Report> unreadReports(Chare self) {

@@ -50,7 +50,8 @@ final class Program {
         isResumable = random.nextBoolean();
         for (int left = random.nextInt(1, 4); left > 0; left--) {
             int ownRounds = random.nextInt(3) == 0 ? random.nextInt(2, rounds) : rounds;
-            shapes.add(new Shape(random.nextInt(1, 5), random.nextInt(1, 4), ownRounds, new ArrayList<>(), new ArrayList<>()));
+            shapes.add(new Shape(
+                    random.nextInt(1, 5), random.nextInt(1, 4), ownRounds, new ArrayList<>(), new ArrayList<>()));
         }
         for (Feature feature : Feature.values()) {
             for (int array = 0; array < shapes.size(); array++) {
@@ -86,7 +87,9 @@ final class Program {
         Run run = new Run(tempo);
         Outside outside = Outside.start(tempo);
         for (int array = 0; array < shapes.size(); array++) {
-            run.arrays.add(tempo.array(ArraySpec.of(shapes.get(array).size).named("array " + array), stepsOf(array, shapes.get(array), outside)));
+            run.arrays.add(tempo.array(
+                    ArraySpec.of(shapes.get(array).size).named("array " + array),
+                    stepsOf(array, shapes.get(array), outside)));
             run.firstSteps.add(tempo.firstStep(run.arrays.getLast()));
         }
         for (int array = 0; array < shapes.size(); array++) {
@@ -100,29 +103,35 @@ final class Program {
             }
         }
         List<Long> values = new ArrayList<>();
-        
+
         for (ArrayProxy array : run.arrays) {
             for (ChareProxy member : array) {
                 values.add(tempo.receive(RESULT.from(member)));
-                
             }
         }
-        long finishedAtNanos = tempo.now().toNanos(); run.arrays.forEach(tempo::join);
+        long finishedAtNanos = tempo.now().toNanos();
+        run.arrays.forEach(tempo::join);
         return new Result(values, outside.finish(tempo), run.firstSteps, finishedAtNanos);
     }
 
     private static Steps<State, State> stepsOf(int array, Shape shape, Outside outside) {
         return Steps.<State>of(
-                shape.steps(),
-                self -> new State(self.index(), self.receive(ARRAYS)),
-                (self, state, step) -> perform(shape.step, new Turn(self, array, step, shape.stepsPerRound, state.arrays, outside), state))
-            .finish((self, state) -> {
-                State last = perform(shape.finish, new Turn(self, array, shape.steps(), shape.stepsPerRound, state.arrays, outside), state);
-                // A message that came twice is still unread.
-                self.barrier();
-                self.send(outside.main(), RESULT, self.probe(Match.any()) ? -1 : last.value);
-                return last;
-            });
+                        shape.steps(),
+                        self -> new State(self.index(), self.receive(ARRAYS)),
+                        (self, state, step) -> perform(
+                                shape.step,
+                                new Turn(self, array, step, shape.stepsPerRound, state.arrays, outside),
+                                state))
+                .finish((self, state) -> {
+                    State last = perform(
+                            shape.finish,
+                            new Turn(self, array, shape.steps(), shape.stepsPerRound, state.arrays, outside),
+                            state);
+                    // A message that came twice is still unread.
+                    self.barrier();
+                    self.send(outside.main(), RESULT, self.probe(Match.any()) ? -1 : last.value);
+                    return last;
+                });
     }
 
     private static State perform(List<Action> actions, Turn turn, State state) throws Exception {
@@ -135,6 +144,10 @@ final class Program {
 
     @Override
     public String toString() {
-        return shapes.stream().map(shape -> shape.size + " members for " + shape.rounds + " x " + shape.stepsPerRound + " steps").toList() + " with " + features;
+        return shapes.stream()
+                        .map(shape ->
+                                shape.size + " members for " + shape.rounds + " x " + shape.stepsPerRound + " steps")
+                        .toList()
+                + " with " + features;
     }
 }

@@ -18,6 +18,8 @@ record Result(List<Long> values, List<Report> reports, List<Long> firstSteps, lo
 
     /** Returns the reports that a job makes whose arrays begin at those steps. */
     List<Report> reportsFrom(List<Long> steps) {
-        return reports.stream().filter(report -> report.step >= steps.get(report.array)).toList();
+        return reports.stream()
+                .filter(report -> report.step >= steps.get(report.array))
+                .toList();
     }
 }

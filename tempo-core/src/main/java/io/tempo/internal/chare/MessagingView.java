@@ -2,7 +2,6 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.link.Oversized;
 import io.tempo.Chare;
 import io.tempo.ChareProxy;
 import io.tempo.CollectionProxy;
@@ -16,6 +15,7 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.codec.PrimitiveArray;
+import io.tempo.internal.link.Oversized;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Patterns;
 import io.tempo.internal.trace.Recorder;

@@ -2,7 +2,6 @@ package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.link.Oversized;
 import io.tempo.DeadlockException;
 import io.tempo.PeerFailedException;
 import io.tempo.Pending;
@@ -12,6 +11,7 @@ import io.tempo.internal.address.Ref;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.diagnosis.Need;
 import io.tempo.internal.diagnosis.Subject;
+import io.tempo.internal.link.Oversized;
 import io.tempo.spi.Wait;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -53,7 +53,7 @@ final class Replies {
     private record DroppedReply(long ticket, ChareRef from) implements Notice.Fallback {
         @Override
         public void applyOn(Node node, Oversized reply) {
-            new Reply(ticket, from, reply.toException(), true).applyOn(node);
+            new Reply(ticket, from, reply.toException(), true, false).applyOn(node);
         }
     }
 

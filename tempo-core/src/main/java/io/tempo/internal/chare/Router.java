@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a chare's message to its receiver. If a method throws, it has sent nothing. */
 interface Router {
-    /** @param isGivenUp whether the sender will not touch the value again, so that it needs no local copy */
+    /** With {@code isGivenUp}, the sender will not touch the value again, so a local receiver needs no copy. */
     void send(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value, boolean isGivenUp);
 
     void sendAll(Cell sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value);

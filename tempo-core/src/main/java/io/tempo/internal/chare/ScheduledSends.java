@@ -15,17 +15,16 @@ import java.util.stream.Collectors;
 final class ScheduledSends {
     private record Entry(Cell sender, ChareRef target, String tagName, Timer timer) {}
 
-private final Set<Entry> entries = ConcurrentHashMap.newKeySet();
-
-
+    private final Set<Entry> entries = ConcurrentHashMap.newKeySet();
 
     /** Starts a timer. {@code send} delivers a message with this target and tag. */
-    Scheduled start(Cell sender, ChareRef target, Tag<?> tag, Duration delay, boolean isPeriodic, Router.Prepared send) {
-Timer timer = Timer.start(sender, delay, isPeriodic, send);
-Entry entry = new Entry(sender, target, tag.name(), timer);
-entries.add(entry);
-timer.over.subscribe(ignored -> entries.remove(entry));
-return timer;
+    Scheduled start(
+            Cell sender, ChareRef target, Tag<?> tag, Duration delay, boolean isPeriodic, Router.Prepared send) {
+        Timer timer = Timer.start(sender, delay, isPeriodic, send);
+        Entry entry = new Entry(sender, target, tag.name(), timer);
+        entries.add(entry);
+        timer.over.subscribe(ignored -> entries.remove(entry));
+        return timer;
     }
 
     Set<WaitReport.ScheduledSend> from(Predicate<Cell> isChosen) {

@@ -139,7 +139,7 @@ final class Sentry {
         return hosted != null && strandOf(hosted).parksIfStuck() >= 0;
     }
 
-static Iterable<Strand> strandsOf(Branch branch, boolean withChares) {
+    static Iterable<Strand> strandsOf(Branch branch, boolean withChares) {
         List<Strand> strands = new ArrayList<>(branch.slots());
         if (withChares) {
             branch.forEachLive(cell -> strands.add(strandOf(cell)));
