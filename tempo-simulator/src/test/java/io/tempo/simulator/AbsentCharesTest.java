@@ -33,13 +33,13 @@ class AbsentCharesTest extends WithCheckpoints {
     void aChareThatIsStoppedBeforeItsStartDoesNotRun() {
         try (Tempo tempo = start(1, "")) {
             AtomicInteger runs = new AtomicInteger();
-            AtomicInteger runsAtStop = new AtomicInteger();
+
             for (int round = 0; round < 20; round++) {
                 ChareProxy task = tempo.spawn(self -> runs.incrementAndGet());
                 tempo.stop(task);
-                runsAtStop.set(runs.get());
+                int runsAtStop = runs.get();
                 tempo.join(task);
-                assertThat(runs).hasValue(runsAtStop.get());
+                assertThat(runs).hasValue(runsAtStop);
             }
         }
     }

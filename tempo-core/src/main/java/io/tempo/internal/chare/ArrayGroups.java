@@ -3,17 +3,17 @@ package io.tempo.internal.chare;
 import io.tempo.internal.checkpoint.Cut;
 import java.util.HashSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The job's stepped arrays, and which of them send to each other. Only the {@link StepCoordinator}'s strand uses it. */
 final class ArrayGroups {
-    private final SortedMap<Long, SteppedArray> unretired = new TreeMap<>();
+    private final NavigableMap<Long, SteppedArray> unretired = new TreeMap<>();
     private final Set<Long> made = new HashSet<>();
-    private final SortedMap<Long, ArrayGroup> groups = new TreeMap<>();
+    private final NavigableMap<Long, ArrayGroup> groups = new TreeMap<>();
     private final Set<List<Long>> senderAndReceiver = new HashSet<>();
 
     void add(SteppedArray array) {

@@ -3,8 +3,9 @@ package io.tempo.internal.chare;
 import io.tempo.Tag;
 import io.tempo.Tempo;
 import io.tempo.internal.address.ChareRef;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 
@@ -15,7 +16,7 @@ import java.util.Map;
  */
 final class ResentInputs {
     /** By member: the fingerprints of its unread messages. */
-    private final Map<Key, List<Long>> unread = new HashMap<>();
+    private final Map<Key, Deque<Long>> unread = new HashMap<>();
 
     /** An unread message from the main chare. */
     record Unread(int member, long context, String tagName, long fingerprint) {}
@@ -24,7 +25,7 @@ final class ResentInputs {
 
     ResentInputs(List<Unread> messages) {
         for (Unread message : messages) {
-            unread.computeIfAbsent(new Key(message.member, message.context, message.tagName), key -> new LinkedList<>())
+            unread.computeIfAbsent(new Key(message.member, message.context, message.tagName), key -> new ArrayDeque<>())
                     .add(message.fingerprint);
         }
     }
@@ -36,7 +37,7 @@ final class ResentInputs {
     /** Tells whether the member has this message already. After one that it has not, all with that name are new. */
     boolean isRepeat(ChareRef member, Tag<?> tag, long fingerprint) {
         Key key = new Key(member.index(), member.context(), tag.name());
-        List<Long> fingerprints = unread.get(key);
+        Deque<Long> fingerprints = unread.get(key);
         boolean isRepeat = fingerprints != null && fingerprints.remove(Long.valueOf(fingerprint));
         if (fingerprints != null && (!isRepeat || fingerprints.isEmpty())) {
             unread.remove(key);

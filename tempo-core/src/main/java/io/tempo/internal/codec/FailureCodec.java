@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FailureCodec {
     private final Supplier<GraphCodec> codecs;
-    private final Map<Object, Boolean> canBeCopied = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Boolean> canBeCopied = new IdentityHashMap<>();
 
     /** Each trial takes a new codec, since one that has thrown is of no use. */
     FailureCodec(Supplier<GraphCodec> codecs) {

@@ -25,7 +25,7 @@ public final class Fingerprint {
     private static final int MAX_DEPTH = 100;
 
     private final Function<Object, @Nullable Long> special;
-    private final Map<Object, Long> known = new IdentityHashMap<>(4);
+    private final IdentityHashMap<Object, Long> known = new IdentityHashMap<>(4);
     private final Set<Object> open = Collections.newSetFromMap(new IdentityHashMap<>(4));
 
     /** The hash of a cycle would depend on where the walk enters it. */

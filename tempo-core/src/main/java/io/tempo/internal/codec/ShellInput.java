@@ -15,6 +15,7 @@ import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the shell of one object for {@link JavaFormSerializer}, and takes its parts from Kryo. */
@@ -119,7 +120,7 @@ final class ShellInput extends ObjectInputStream {
         ClassLoader loader = null;
         for (int i = 0; i < interfaces.length; i++) {
             interfaces[i] = kryo.names.load(interfaceNames[i], kryo.getClassLoader());
-            if (loader == null || interfaces[i].getClassLoader() == kryo.getClassLoader()) {
+            if (loader == null || Objects.equals(interfaces[i].getClassLoader(), kryo.getClassLoader())) {
                 loader = interfaces[i].getClassLoader();
             }
         }

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Takes collections, their views, and the views of those. Each is refused by the writer, or arrives as it was. */
-@SuppressWarnings("JdkObsolete") // Users hold all of them.
+@SuppressWarnings({"JdkObsolete", "IdentityHashMapUsage"}) // Users hold all of them.
 class CollectionsTest {
     private static final List<String> WORDS = List.of("b", "a", "d", "c");
     private static final Map<String, String> PAIRS = new TreeMap<>(Map.of("a", "w", "b", "x", "c", "y", "d", "z"));

@@ -21,7 +21,9 @@ class GeneratorTest {
 
     private static RandomGenerator used(String algorithm, int draws) {
         RandomGenerator generator = RandomGeneratorFactory.of(algorithm).create(42L);
-        generator.ints(draws).sum();
+        for (int draw = 0; draw < draws; draw++) {
+            generator.nextInt();
+        }
         return draws % 2 == 0 ? generator : forked(generator);
     }
 

@@ -25,13 +25,14 @@ class SizeTest {
 
     private record Wrapper(Object held) {}
 
+    @SuppressWarnings("UnusedVariable") // The codec reads the fields.
     private static final class Ring {
         final double[] cells = new double[MEGABYTE / Double.BYTES];
         final Ring next = this;
     }
 
     /** Each holds about a megabyte. */
-    static Stream<Wrapper> shared() {
+    private static Stream<Wrapper> shared() {
         return Stream.of(
                         "x".repeat(MEGABYTE),
                         BigInteger.ONE.shiftLeft(8 * MEGABYTE),
@@ -48,7 +49,7 @@ class SizeTest {
         Codec small = new Codec(Route.LOADER, MEGABYTE / 4, 100);
         Codec enough = new Codec(Route.LOADER, 2 * MEGABYTE, 100);
         shared().forEach(value -> {
-            assertThat(enough.pack(value) == value).isTrue();
+            assertThat(enough.pack(value)).isSameAs(value);
             assertThat(Codec.bytesOf(value)).isBetween(MEGABYTE * 9 / 10, MEGABYTE * 3 / 2);
             assertThatThrownBy(() -> small.pack(value))
                     .isInstanceOf(LimitExceededException.class)

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class StoredNamesTest {
-    private static final class Before {
+    static final class Before {
         public interface Service {
             int get();
         }
@@ -40,7 +40,7 @@ class StoredNamesTest {
         }
     }
 
-    private static final class AfterTheMove {
+    static final class AfterTheMove {
         public interface Service {
             int get();
         }
