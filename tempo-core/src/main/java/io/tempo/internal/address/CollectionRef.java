@@ -14,8 +14,8 @@ public abstract sealed class CollectionRef implements Ref, CollectionProxy {
     private final Id id;
     private final Placement placement;
 
-    /** Racing threads may each build it, which is harmless: a roster's fields are final. */
-    private transient @Nullable Roster roster;
+    /** Racing threads may each build it, which is harmless: a rank map's fields are final. */
+    private transient @Nullable RankMap rankMap;
 
     private CollectionRef(Id id, Placement placement) {
         this.id = id;
@@ -50,11 +50,11 @@ public abstract sealed class CollectionRef implements Ref, CollectionProxy {
         return ChareRef.OWN_CONTEXT;
     }
 
-    public Roster roster() {
-        Roster built = roster;
+    public RankMap rankMap() {
+        RankMap built = rankMap;
         if (built == null) {
-            built = new Roster(placement);
-            roster = built;
+            built = new RankMap(placement);
+            rankMap = built;
         }
         return built;
     }
@@ -86,11 +86,11 @@ public abstract sealed class CollectionRef implements Ref, CollectionProxy {
     }
 
     /** Returns the members that a rank holds. */
-    public Cohort cohort(int rank) {
-        return new Cohort(
+    public LocalMembers localMembers(int rank) {
+        return new LocalMembers(
                 id,
                 this instanceof SplitRef
-                        ? Arrays.stream(roster().members(rank))
+                        ? Arrays.stream(rankMap().members(rank))
                                 .map(this::originalIndex)
                                 .toArray()
                         : null);

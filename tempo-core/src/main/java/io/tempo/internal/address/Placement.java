@@ -90,12 +90,12 @@ public sealed interface Placement extends IntUnaryOperator, Immutable, Serializa
 
         @Override
         public int nodeOf(int index) {
-            return nodes[Roster.runOf(starts, index)];
+            return nodes[RankMap.runOf(starts, index)];
         }
 
         @Override
         public int runEnd(int index) {
-            int next = Roster.runOf(starts, index) + 1;
+            int next = RankMap.runOf(starts, index) + 1;
             return next < starts.length ? starts[next] : size;
         }
     }

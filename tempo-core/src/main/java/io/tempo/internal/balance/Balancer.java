@@ -67,7 +67,7 @@ public final class Balancer {
         }
         Measurement all = new Measurement(loads.length);
         recent.forEach(each -> all.add(each.loads, each.nanos, each.steps));
-        Placement best = Cuts.best(all.loads, cores);
+        Placement best = Partitioner.best(all.loads, cores);
         boolean pays = recent.stream()
                 .allMatch(each -> longest(placement, each) - longest(best, each) > threshold * each.nanos);
         recent.removeFirst();

@@ -148,9 +148,9 @@ final class ArrayBoundary {
 
     /** Delivers what the array has sent to a chare on this node, unless that chare has had it before a rollback. */
     void receive(Output output) {
-        Signal<Branch> created = new Signal<>();
+        Signal<ChareSet> created = new Signal<>();
         boolean isLive = node.directory.ifLive(output.message().target().id(), created::fire);
-        Branch receiver = created.value();
+        ChareSet receiver = created.value();
         boolean staysAsItIs = isLive && (receiver == null || !receiver.isUndoneByRollback());
         Channel channel;
         synchronized (log) {
@@ -161,13 +161,13 @@ final class ArrayBoundary {
             }
         }
         // A message can overtake the creation of its receiver, and only that says whether an array has started it.
-        created.subscribe(branch -> {
-            if (branch.isUndoneByRollback()) {
+        created.subscribe(set -> {
+            if (set.isUndoneByRollback()) {
                 if (channel != null) {
                     channel.expectNoRepeats();
                 }
-                if (!id.equals(branch.owner)) {
-                    noteSendTo(requireNonNull(branch.owner));
+                if (!id.equals(set.owner)) {
+                    noteSendTo(requireNonNull(set.owner));
                 }
             }
         });

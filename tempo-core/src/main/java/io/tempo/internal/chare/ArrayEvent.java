@@ -3,7 +3,7 @@ package io.tempo.internal.chare;
 import io.tempo.internal.address.Id;
 
 /** What a node tells the {@link StepCoordinator} about a stepped array. */
-sealed interface ArrayEvent extends Notice {
+sealed interface ArrayEvent extends ControlMessage {
     Id array();
 
     @Override

@@ -10,18 +10,18 @@ import org.jspecify.annotations.Nullable;
 /** Puts stepped arrays on the living nodes, as their checkpoints have them or new: at their start, and after a loss. */
 final class ArrayStarter {
     private final Node node;
-    private final Rounds rounds;
+    private final PhaseRunner phases;
     private final ArrayGroups groups;
     private final @Nullable CheckpointCoordinator checkpoints;
     private final QuiescenceReplay quiescence;
 
     ArrayStarter(
-            Rounds rounds,
+            PhaseRunner phases,
             ArrayGroups groups,
             @Nullable CheckpointCoordinator checkpoints,
             QuiescenceReplay quiescence) {
-        this.node = rounds.porter.node;
-        this.rounds = rounds;
+        this.node = phases.task.node;
+        this.phases = phases;
         this.groups = groups;
         this.checkpoints = checkpoints;
         this.quiescence = quiescence;
@@ -30,12 +30,12 @@ final class ArrayStarter {
     /** Stops the arrays and undoes what they have left under way. All must stop before any starts again. */
     void stopForRollback(List<SteppedArray> arrays) throws IOException {
         for (SteppedArray array : arrays) {
-            rounds.order(array.id(), Station::stopForRollback);
+            phases.order(array.id(), StepParticipant::stopForRollback);
         }
-        rounds.order(
+        phases.order(
                 arrays.getFirst().id(),
-                (any, porter) ->
-                        porter.node.stepping.stations().forEach(station -> station.boundary.log.dropUnlogged()));
+                (any, task) ->
+                        task.node.stepping.participants().forEach(participant -> participant.boundary.log.dropUnlogged()));
         for (SteppedArray array : arrays) {
             node.failures.forgive(array.id());
             groups.groupOf(array).isVerified = false;
@@ -62,13 +62,13 @@ final class ArrayStarter {
         } else {
             array.guard.beganAt(step, unread);
         }
-        for (Station.RolledBack onNode : rounds.ask(array.id(), (station, porter) -> station.rollBackTo(step))) {
+        for (StepParticipant.RolledBack onNode : phases.ask(array.id(), (participant, task) -> participant.rollBackTo(step))) {
             if (onNode.lost() != null) {
                 throw array.guard.refusalFor(step, onNode.lost());
             }
             quiescence.expect(onNode.quiescences());
         }
-        ArrayBoundary boundary = node.stepping.station(array.id()).boundary;
+        ArrayBoundary boundary = node.stepping.participant(array.id()).boundary;
         recorded.forEach(message -> boundary.post(new InputLog.Input(message, InputLog.Source.SAME_ARRAY, false)));
     }
 
@@ -85,16 +85,16 @@ final class ArrayStarter {
                     array.step,
                     "the messages from before step " + array.checkpoints().oldestStep() + " are no longer kept.");
         }
-        array.guard.check(array.step, rounds.living());
+        array.guard.check(array.step, phases.living());
     }
 
     private void place(SteppedArray array) throws IOException {
-        byte[] encoded = array.encodedBrief;
-        List<Integer> coresOfLiving = rounds.ask(array.id(), (station, porter) -> station.take(encoded));
-        int[] living = rounds.living();
+        byte[] encoded = array.encodedProgram;
+        List<Integer> coresOfLiving = phases.ask(array.id(), (participant, task) -> participant.take(encoded));
+        int[] living = phases.living();
         int[] cores = new int[node.count];
         IntStream.range(0, living.length).forEach(at -> cores[living[at]] = coresOfLiving.get(at));
-        array.mover.setCores(cores);
+        array.planner.setCores(cores);
         array.where = living.length == node.count
                 ? array.asMade
                 : CollectionRef.of(array.id(), array.asMade.placement().avoidingAllBut(living));
@@ -102,13 +102,13 @@ final class ArrayStarter {
 
     /** Starts the loaded members in a pause. */
     void start(SteppedArray array, boolean isAfterLoss) throws IOException {
-        array.settle(rounds, node.scheduler.nowNanos());
-        array.open(rounds);
+        array.settle(phases, node.scheduler.nowNanos());
+        array.open(phases);
         array.savedAtNanos = node.scheduler.nowNanos();
         array.state = SteppedArray.State.PAUSED;
         if (isAfterLoss || array.step > 0) {
             System.err.println("resuming from step " + array.step
-                    + (isAfterLoss ? " on " + rounds.living().length + " of " + node.count + " nodes" : ""));
+                    + (isAfterLoss ? " on " + phases.living().length + " of " + node.count + " nodes" : ""));
         }
         array.readiness.fire(Optional.empty());
     }

@@ -14,7 +14,7 @@ import io.tempo.internal.checkpoint.Manifest;
 import io.tempo.internal.checkpoint.MemberCodec;
 import io.tempo.internal.checkpoint.Part;
 import io.tempo.internal.checkpoint.SavedMember;
-import io.tempo.internal.checkpoint.Shelf;
+import io.tempo.internal.checkpoint.CheckpointStore;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -37,19 +37,19 @@ final class CheckpointCoordinator {
      */
 
     private final Node node;
-    private final Rounds rounds;
+    private final PhaseRunner phases;
     private final ArrayGroups groups;
     private final Path directory;
 
     /** By the array's number. The first is the job's own folder, which stays locked until the job closes. */
-    private final Map<Long, Shelf> shelves = new ConcurrentHashMap<>();
+    private final Map<Long, CheckpointStore> stores = new ConcurrentHashMap<>();
 
     private List<List<Cut>> cutsOnDisk = List.of();
     private volatile boolean isClosed;
 
-    CheckpointCoordinator(Rounds rounds, ArrayGroups groups, Path directory) {
-        this.node = rounds.porter.node;
-        this.rounds = rounds;
+    CheckpointCoordinator(PhaseRunner phases, ArrayGroups groups, Path directory) {
+        this.node = phases.task.node;
+        this.phases = phases;
         this.groups = groups;
         this.directory = directory.toAbsolutePath().normalize();
     }
@@ -59,33 +59,33 @@ final class CheckpointCoordinator {
         return number == 1 ? directory : directory.resolve("array-" + number);
     }
 
-    private Shelf lock(long number) {
+    private CheckpointStore lock(long number) {
         try {
-            Shelf shelf = new Shelf(folderOf(number), rounds.porter);
-            shelves.put(number, shelf);
+            CheckpointStore store = new CheckpointStore(folderOf(number), phases.task);
+            stores.put(number, store);
             if (isClosed) {
-                shelf.close();
+                store.close();
             }
-            return shelf;
+            return store;
         } catch (IOException e) {
             throw new CheckpointException("Checkpoints cannot be kept in " + folderOf(number)
-                    + " (tempo.checkpoint.directory): " + Rounds.inWords(e) + ".");
+                    + " (tempo.checkpoint.directory): " + PhaseRunner.inWords(e) + ".");
         }
     }
 
     private void open(SteppedArray array) {
-        if (!shelves.containsKey(1L)) {
+        if (!stores.containsKey(1L)) {
             lock(1);
             try {
                 cutsOnDisk = CutFile.read(directory);
             } catch (IOException e) {
                 unlock(1);
-                throw CheckpointHistory.refusal(directory, Rounds.inWords(e));
+                throw CheckpointHistory.refusal(directory, PhaseRunner.inWords(e));
             }
             groups.restore(cutsOnDisk);
         }
         array.checkpoints = new CheckpointHistory(
-                rounds, array, array.number() == 1 ? requireNonNull(shelves.get(1L)) : lock(array.number()));
+                phases, array, array.number() == 1 ? requireNonNull(stores.get(1L)) : lock(array.number()));
     }
 
     void retire(SteppedArray array) {
@@ -97,11 +97,11 @@ final class CheckpointCoordinator {
     /** Lets another job use the folders. Any thread may call it. */
     void close() {
         isClosed = true;
-        shelves.keySet().forEach(this::unlock);
+        stores.keySet().forEach(this::unlock);
     }
 
     private void unlock(long number) {
-        try (Shelf shelf = shelves.remove(number)) {
+        try (CheckpointStore store = stores.remove(number)) {
             // Closing it is all.
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -117,7 +117,7 @@ final class CheckpointCoordinator {
         verify(group, array);
         Cut.Entry entry = group.newestEntryOf(array.number());
         Cut.End end = entry == null ? null : entry.end();
-        if (end != null && end.count() != array.brief.recipe().count()) {
+        if (end != null && end.count() != array.program.recipe().count()) {
             throw CheckpointHistory.refusal(
                     directory,
                     array + " had ended there with a count of " + end.count()
@@ -151,7 +151,7 @@ final class CheckpointCoordinator {
 
     private boolean isWhole(Cut cut, SteppedArray loading) {
         for (Map.Entry<Long, Cut.Entry> array : cut.arrays().entrySet()) {
-            Path checkpoint = Shelf.checkpointAt(
+            Path checkpoint = CheckpointStore.checkpointAt(
                     folderOf(array.getKey()), array.getValue().step());
             try {
                 if (array.getValue().step() > 0 && !groups.isRetired(array.getKey())) {
@@ -163,7 +163,7 @@ final class CheckpointCoordinator {
             } catch (PeerFailedException jobFailed) {
                 throw jobFailed;
             } catch (IOException | TempoException e) {
-                throw CheckpointHistory.refusal(checkpoint, Rounds.inWords(e));
+                throw CheckpointHistory.refusal(checkpoint, PhaseRunner.inWords(e));
             }
         }
         return true;
@@ -173,10 +173,10 @@ final class CheckpointCoordinator {
     private void verifyParts(Path checkpoint, SteppedArray loading) throws IOException {
         List<Part> parts = Manifest.read(checkpoint).parts();
         String path = checkpoint.toString();
-        int[] living = rounds.living();
-        rounds.order(loading.id(), (station, porter) -> {
-            for (int at = Arrays.binarySearch(living, porter.node.index); at < parts.size(); at += living.length) {
-                parts.get(at).verify(Path.of(path), porter);
+        int[] living = phases.living();
+        phases.order(loading.id(), (participant, task) -> {
+            for (int at = Arrays.binarySearch(living, task.node.index); at < parts.size(); at += living.length) {
+                parts.get(at).verify(Path.of(path), task);
             }
         });
     }
@@ -203,7 +203,7 @@ final class CheckpointCoordinator {
         for (SteppedArray array : groups.arraysOf(group)) {
             if (array.mode != ArrayBoundary.Mode.ISOLATED) {
                 Cut.End end = array.hasEnded() && array.hasLateMessages
-                        ? new Cut.End(array.brief.recipe().count(), encode(array.lateMessages))
+                        ? new Cut.End(array.program.recipe().count(), encode(array.lateMessages))
                         : null;
                 entries.put(array.number(), new Cut.Entry(array.checkpoints().writtenStep(), end));
             }
@@ -237,9 +237,9 @@ final class CheckpointCoordinator {
             Cut.Entry entry = group.newestEntryOf(number);
             if (!groups.isMade(number)
                     && (entry == null || entry.end() == null)
-                    && rounds.ask(
+                    && phases.ask(
                                     node.stepping.idOf(number, ""),
-                                    (station, porter) -> station.boundary.log.holdsMessagesOfOtherArrays())
+                                    (participant, task) -> participant.boundary.log.holdsMessagesOfOtherArrays())
                             .contains(true)) {
                 return true;
             }
@@ -268,12 +268,12 @@ final class CheckpointCoordinator {
         List<List<Cut>> cuts = groups.cuts();
         try {
             if (!cuts.equals(cutsOnDisk)) {
-                CutFile.write(directory, cuts, rounds.porter);
+                CutFile.write(directory, cuts, phases.task);
                 cutsOnDisk = cuts;
             }
         } catch (IOException e) {
             throw new CheckpointException("The list of checkpoints cannot be saved in " + directory + ": "
-                    + Rounds.inWords(e) + ". Earlier checkpoints are intact.");
+                    + PhaseRunner.inWords(e) + ". Earlier checkpoints are intact.");
         }
     }
 
@@ -282,9 +282,9 @@ final class CheckpointCoordinator {
         List<byte[]> records = new ArrayList<>();
         for (EncodedMessage message : messages) {
             ByteArrayOutputStream record = new ByteArrayOutputStream();
-            SavedMember.Letter letter = new SavedMember.Letter(
+            SavedMember.SavedMessage unread = new SavedMember.SavedMessage(
                     message.context(), message.source(), message.tag(), node.codec.decode(message.value()));
-            codec.write(new SavedMember(message.target(), 0, List.of(letter)), record);
+            codec.write(new SavedMember(message.target(), 0, List.of(unread)), record);
             records.add(record.toByteArray());
         }
         return records;
@@ -295,13 +295,13 @@ final class CheckpointCoordinator {
         List<EncodedMessage> messages = new ArrayList<>();
         for (byte[] record : records) {
             SavedMember saved = codec.read(new ByteArrayInputStream(record));
-            SavedMember.Letter letter = saved.mail().getFirst();
+            SavedMember.SavedMessage unread = saved.mail().getFirst();
             messages.add(new EncodedMessage(
-                    (ChareRef) letter.source(),
+                    (ChareRef) unread.source(),
                     (Ref) requireNonNull(saved.state()),
-                    letter.context(),
-                    letter.tag(),
-                    node.codec.encode(letter.value())));
+                    unread.context(),
+                    unread.tag(),
+                    node.codec.encode(unread.value())));
         }
         return messages;
     }

@@ -7,7 +7,7 @@ import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.checkpoint.DamageException;
 import io.tempo.internal.checkpoint.Manifest;
 import io.tempo.internal.checkpoint.Part;
-import io.tempo.internal.checkpoint.Shelf;
+import io.tempo.internal.checkpoint.CheckpointStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,9 +15,9 @@ import java.util.Optional;
 
 /** Writes and loads the checkpoints of one stepped array, from node 0. */
 final class CheckpointHistory {
-    private final Rounds rounds;
+    private final PhaseRunner phases;
     private final SteppedArray array;
-    private final Shelf shelf;
+    private final CheckpointStore store;
     private final Manifest.Subject subject;
 
     /** The step of the checkpoint that the array last saved or loaded, or 0. */
@@ -31,11 +31,11 @@ final class CheckpointHistory {
 
     private List<ResentInputs.Unread> unreadFromMain = List.of();
 
-    CheckpointHistory(Rounds rounds, SteppedArray array, Shelf shelf) {
-        Recipe<?, ?> recipe = array.brief.recipe();
-        this.rounds = rounds;
+    CheckpointHistory(PhaseRunner phases, SteppedArray array, CheckpointStore store) {
+        Recipe<?, ?> recipe = array.program.recipe();
+        this.phases = phases;
         this.array = array;
-        this.shelf = shelf;
+        this.store = store;
         this.subject = new Manifest.Subject(recipe.program(), array.id().name(), recipe.inputs(), array.asMade.size());
     }
 
@@ -60,7 +60,7 @@ final class CheckpointHistory {
 
     /** Has the nodes load the newest whole checkpoint, if any was ever saved. */
     void loadNewest() throws IOException {
-        List<Path> checkpoints = shelf.newestFirst();
+        List<Path> checkpoints = store.newestFirst();
         for (Path checkpoint : checkpoints) {
             try {
                 load(checkpoint);
@@ -70,7 +70,7 @@ final class CheckpointHistory {
             }
         }
         if (!checkpoints.isEmpty()) {
-            throw allDamaged(shelf.folder);
+            throw allDamaged(store.folder);
         }
         load(0);
     }
@@ -79,7 +79,7 @@ final class CheckpointHistory {
     void load(long step) {
         latestStep = 0;
         writtenStep = 0;
-        Path checkpoint = Shelf.checkpointAt(shelf.folder, step);
+        Path checkpoint = CheckpointStore.checkpointAt(store.folder, step);
         try {
             if (step > 0) {
                 load(checkpoint);
@@ -93,7 +93,7 @@ final class CheckpointHistory {
         try {
             Manifest manifest = Manifest.read(checkpoint);
             Optional<String> misfit =
-                    manifest.misfit(subject, array.brief.recipe().count(), rounds.porter.node.classLoader);
+                    manifest.misfit(subject, array.program.recipe().count(), phases.task.node.classLoader);
             if (misfit.isPresent()) {
                 throw new TempoException(misfit.get());
             }
@@ -101,7 +101,7 @@ final class CheckpointHistory {
             List<Part> parts = manifest.parts();
             CollectionRef where = array.where;
             unreadFromMain =
-                    rounds.ask(array.id(), (station, porter) -> station.load(path, parts, where, porter)).stream()
+                    phases.ask(array.id(), (participant, task) -> participant.load(path, parts, where, task)).stream()
                             .flatMap(List::stream)
                             .toList();
             latestStep = manifest.step();
@@ -109,7 +109,7 @@ final class CheckpointHistory {
         } catch (DamageException | PeerFailedException passedOn) {
             throw passedOn;
         } catch (IOException | TempoException e) {
-            throw refusal(checkpoint, Rounds.inWords(e));
+            throw refusal(checkpoint, PhaseRunner.inWords(e));
         }
     }
 
@@ -131,19 +131,19 @@ final class CheckpointHistory {
         long step = array.step;
         long oldest = oldestStep;
         try {
-            Path draft = shelf.newDraft();
+            Path draft = store.newDraft();
             String path = draft.toString();
-            List<Station.Saved> byNode = rounds.ask(array.id(), (station, porter) -> {
-                station.noteCheckpoint(step, oldest);
-                return station.save(path, porter);
+            List<StepParticipant.Saved> byNode = phases.ask(array.id(), (participant, task) -> {
+                participant.noteCheckpoint(step, oldest);
+                return participant.save(path, task);
             });
             for (int at = 0; at < byNode.size(); at++) {
                 if (!byNode.get(at).unsaved().isEmpty()) {
                     array.guard.noteUnsaved(
-                            step, rounds.living()[at], byNode.get(at).unsaved().getFirst());
+                            step, phases.living()[at], byNode.get(at).unsaved().getFirst());
                 }
             }
-            shelf.commit(
+            store.commit(
                     draft,
                     Manifest.of(
                             subject,
@@ -154,9 +154,9 @@ final class CheckpointHistory {
             writtenStep = step;
             array.lateMessages.clear();
         } catch (IOException e) {
-            tidy(shelf::discardDrafts);
+            tidy(store::discardDrafts);
             throw new CheckpointException(
-                    "The checkpoint at step " + step + " cannot be saved in " + shelf.folder + ": " + Rounds.inWords(e)
+                    "The checkpoint at step " + step + " cannot be saved in " + store.folder + ": " + PhaseRunner.inWords(e)
                             + "." + (latestStep == 0 ? "" : " The one at step " + latestStep + " is intact."));
         }
     }
@@ -164,8 +164,8 @@ final class CheckpointHistory {
     /** Makes the written checkpoint the latest, and deletes all but that and the one before. */
     void confirm() {
         if (writtenStep > latestStep) {
-            Path before = latestStep == 0 ? null : Shelf.checkpointAt(shelf.folder, latestStep);
-            tidy(() -> shelf.keepOnly(Shelf.checkpointAt(shelf.folder, writtenStep), before));
+            Path before = latestStep == 0 ? null : CheckpointStore.checkpointAt(store.folder, latestStep);
+            tidy(() -> store.keepOnly(CheckpointStore.checkpointAt(store.folder, writtenStep), before));
             oldestStep = latestStep;
             latestStep = writtenStep;
             array.guard.forgetBefore(oldestStep);
@@ -176,7 +176,7 @@ final class CheckpointHistory {
     void trimLogs() throws IOException {
         long step = latestStep;
         long oldest = oldestStep;
-        rounds.order(array.id(), (station, porter) -> station.noteCheckpoint(step, oldest));
+        phases.order(array.id(), (participant, task) -> participant.noteCheckpoint(step, oldest));
     }
 
     private interface Cleanup {
@@ -188,7 +188,7 @@ final class CheckpointHistory {
         try {
             cleanup.run();
         } catch (IOException e) {
-            System.err.println("warning: old files in " + shelf.folder + " cannot be deleted: " + Rounds.inWords(e));
+            System.err.println("warning: old files in " + store.folder + " cannot be deleted: " + PhaseRunner.inWords(e));
         }
     }
 }

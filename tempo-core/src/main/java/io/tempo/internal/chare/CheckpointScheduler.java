@@ -16,7 +16,7 @@ final class CheckpointScheduler {
     /** Arrays that do not send to each other wait for each other for at most this part of a period. */
     private static final int PERIODS_PER_WAIT = 10;
 
-    private final Rounds rounds;
+    private final PhaseRunner phases;
     private final Scheduler scheduler;
     private final ArrayGroups groups;
     private final CheckpointCoordinator checkpoints;
@@ -46,9 +46,9 @@ final class CheckpointScheduler {
     }
 
     CheckpointScheduler(
-            Rounds rounds, ArrayGroups groups, CheckpointCoordinator checkpoints, StepSettings settings, Host host) {
-        this.rounds = rounds;
-        this.scheduler = rounds.porter.node.scheduler;
+            PhaseRunner phases, ArrayGroups groups, CheckpointCoordinator checkpoints, StepSettings settings, Host host) {
+        this.phases = phases;
+        this.scheduler = phases.task.node.scheduler;
         this.groups = groups;
         this.checkpoints = checkpoints;
         this.host = host;
@@ -82,7 +82,7 @@ final class CheckpointScheduler {
             together.forEach(other -> other.isCheckpointDue = true);
             togetherUntilNanos = scheduler.nowNanos() + waitNanos;
         }
-        array.isCheckpointDue |= array.brief.isCheckpointDue(array.step);
+        array.isCheckpointDue |= array.program.isCheckpointDue(array.step);
     }
 
     /** Has the running arrays saved at the end of their current steps. */
@@ -90,7 +90,7 @@ final class CheckpointScheduler {
         for (SteppedArray array : groups.all()) {
             if (isSaved(array) && !array.isCheckpointDue) {
                 array.isCheckpointDue = true;
-                CutSearch.askToPause(rounds, array);
+                CutSearch.askToPause(phases, array);
             }
         }
     }
@@ -149,7 +149,7 @@ final class CheckpointScheduler {
             throws IOException {
         boolean isOneGroup = companions.stream().map(groups::groupOf).distinct().count() == 1;
         CutSearch.Advice advice = searches.computeIfAbsent(
-                        companions.getFirst(), first -> new CutSearch(rounds, groups))
+                        companions.getFirst(), first -> new CutSearch(phases, groups))
                 .advise(paused, running);
         switch (advice) {
             case CutSearch.Hold hold -> {
@@ -183,7 +183,7 @@ final class CheckpointScheduler {
 
     private void save(List<SteppedArray> paused) throws IOException {
         for (SteppedArray array : paused) {
-            rounds.order(array.id(), Station::shut);
+            phases.order(array.id(), StepParticipant::shut);
         }
         // A message that has only now come to light may tie in an array that still runs.
         host.takeEvents();
@@ -206,14 +206,14 @@ final class CheckpointScheduler {
                 array.checkpoints().trimLogs();
                 array.mode = array.isAtLastStep ? ArrayBoundary.Mode.FINISHING : ArrayBoundary.Mode.STEPPING;
             }
-            array.open(rounds);
+            array.open(phases);
         }
     }
 
     /** Prepares an array's end, if that is next, and lets the array go on. */
     private void release(SteppedArray array) throws IOException {
         if (isSaved(array) && array.isAtLastStep && array.mode != ArrayBoundary.Mode.FINISHING) {
-            rounds.order(array.id(), Station::shut);
+            phases.order(array.id(), StepParticipant::shut);
             host.takeEvents();
             ArrayGroup group = groups.groupOf(array);
             if (group.numbers.size() > 1
@@ -222,11 +222,11 @@ final class CheckpointScheduler {
                 checkpoints.writeLast(array);
             }
             array.mode = ArrayBoundary.Mode.FINISHING;
-            array.open(rounds);
+            array.open(phases);
         } else if (array.mode == ArrayBoundary.Mode.RESUMED
                 && array.step > array.checkpoints().latestStep()) {
             array.lateMessages.clear();
-            array.setMode(rounds, ArrayBoundary.Mode.STEPPING);
+            array.setMode(phases, ArrayBoundary.Mode.STEPPING);
         }
         host.release(array);
     }

@@ -28,7 +28,7 @@ final class CutSearch {
     /** Arrays whose steps overlap only take turns to pause. */
     private static final int MOST_TURNS = 64;
 
-    private final Rounds rounds;
+    private final PhaseRunner phases;
     private final Scheduler scheduler;
     private final ArrayGroups groups;
 
@@ -54,9 +54,9 @@ final class CutSearch {
 
     record GiveUp() implements Advice {}
 
-    CutSearch(Rounds rounds, ArrayGroups groups) {
-        this.rounds = rounds;
-        this.scheduler = rounds.porter.node.scheduler;
+    CutSearch(PhaseRunner phases, ArrayGroups groups) {
+        this.phases = phases;
+        this.scheduler = phases.task.node.scheduler;
         this.groups = groups;
     }
 
@@ -65,14 +65,14 @@ final class CutSearch {
         askedToPause.removeAll(paused);
         for (SteppedArray array : running) {
             if (array.state == SteppedArray.State.RUNNING && askedToPause.add(array)) {
-                measure(array, askToPause(rounds, array));
+                measure(array, askToPause(phases, array));
             }
         }
         if (heldSinceNanos < 0) {
             heldSinceNanos = scheduler.nowNanos();
             pollNanos = FIRST_POLL_NANOS;
         }
-        boolean areStill = StillnessProbe.areStill(rounds, running);
+        boolean areStill = StillnessProbe.areStill(phases, running);
         if (running.stream()
                 .anyMatch(array -> array.state == SteppedArray.State.RUNNING
                         ? array.reports.hasFired()
@@ -97,9 +97,9 @@ final class CutSearch {
     }
 
     /** Has an array pause at the end of its current step, and returns about which step that is. */
-    static long askToPause(Rounds rounds, SteppedArray array) throws IOException {
-        return Collections.max(rounds.ask(array.id(), (station, porter) -> {
-            Stint running = station.stint();
+    static long askToPause(PhaseRunner phases, SteppedArray array) throws IOException {
+        return Collections.max(phases.ask(array.id(), (participant, task) -> {
+            StepLoop running = participant.loop();
             return running == null ? 0 : running.pauseSoon();
         }));
     }

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the cycles of waits that form while other chares still run. {@link Sentry} deals with a job in which none does. */
+/** Finds the cycles of waits that form while other chares still run. {@link DeadlockDetector} deals with a job in which none does. */
 final class CycleDetector {
     /*
      * Each node looks at its waits about once a second, and tells node 0 only when the long ones have changed. If those
@@ -22,7 +22,7 @@ final class CycleDetector {
 
     private final Node node;
     private final DeadlockResolver resolver;
-    private final Map<Long, Bystander> hostThreads = new ConcurrentHashMap<>();
+    private final Map<Long, ExternalWaiter> hostThreads = new ConcurrentHashMap<>();
     private final AtomicLong serials = new AtomicLong();
 
     /** Only the periodic look uses it. */
@@ -47,7 +47,7 @@ final class CycleDetector {
     }
 
     /** Returns the waits of the threads that drive no chare, by their serials. */
-    Map<Long, Bystander> hostThreads() {
+    Map<Long, ExternalWaiter> hostThreads() {
         return hostThreads;
     }
 
@@ -91,7 +91,7 @@ final class CycleDetector {
         return scan.report(hostThreads.values(), node.replies, node.scheduledSends);
     }
 
-    private record Changed(WaitReport report) implements Notice {
+    private record Changed(WaitReport report) implements ControlMessage {
         @Override
         public void applyOn(Node node) {
             node.cycles.reports.put(report.node(), report);
@@ -135,7 +135,7 @@ final class CycleDetector {
         return resolver.resolve(WaitGraph.deadlocksIn(unchanged));
     }
 
-    private interface Observation<A> extends Question<A> {
+    private interface Observation<A> extends Request<A> {
         @Override
         default boolean isObservation() {
             return true;

@@ -100,8 +100,8 @@ final class DeadlockResolver {
             return;
         }
         Deadlock deadlock = remaining.next();
-        Survey.of(node, deadlock.charesByNode()).subscribe(picture -> {
-            act(deadlock, picture.asCycle());
+        StatusCollector.of(node, deadlock.charesByNode()).subscribe(statusReport -> {
+            act(deadlock, statusReport.asCycle());
             node.scheduler.after(0, () -> resolveNext(remaining, done));
         });
     }
@@ -125,26 +125,26 @@ final class DeadlockResolver {
 
     private void failHostedChares(List<Id> hosted, String report) {
         for (Id id : hosted) {
-            Branch branch = node.directory.find(id);
-            Cell cell = branch == null ? null : branch.cellInSlot(0);
-            if (cell != null && Sentry.strandOf(cell).parksIfStuck() >= 0) {
-                requireNonNull(cell.hosting).declareDeadlock(new DeadlockException(report));
-                Sentry.strandOf(cell).wake();
+            ChareSet set = node.directory.find(id);
+            LocalChare chare = set == null ? null : set.chareInSlot(0);
+            if (chare != null && DeadlockDetector.strandOf(chare).parksIfStuck() >= 0) {
+                requireNonNull(chare.driver).declareDeadlock(new DeadlockException(report));
+                DeadlockDetector.strandOf(chare).wake();
             }
         }
     }
 
-    private record FailCall(long ticket, String report) implements Notice {
+    private record FailCall(long ticket, String report) implements ControlMessage {
         @Override
         public void applyOn(Node node) {
             node.replies.failByDeadlock(ticket, report);
         }
     }
 
-    private record FailHostThread(long serial, String report) implements Notice {
+    private record FailHostThread(long serial, String report) implements ControlMessage {
         @Override
         public void applyOn(Node node) {
-            Bystander thread = node.cycles.hostThreads().get(serial);
+            ExternalWaiter thread = node.cycles.hostThreads().get(serial);
             if (thread != null) {
                 thread.failByDeadlock(report);
             }

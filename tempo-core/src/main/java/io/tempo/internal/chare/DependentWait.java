@@ -17,7 +17,7 @@ interface DependentWait extends Wait {
     }
 
     /** Throws if {@code waiter} itself would have to act before this wait could end. */
-    default void checkNotWaitingForItself(Cell waiter) {}
+    default void checkNotWaitingForItself(LocalChare waiter) {}
 
     /** A wait for the end of a chare or a collection. {@code goal} completes "for the ... of". */
     record ForEnd(String operation, String goal, Ref ref) implements DependentWait {

@@ -16,59 +16,59 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the branches on this node by id. */
+/** Finds the chare sets on this node by id. */
 final class Directory {
     /*
      * A message can overtake the creation of its target, by way of a third node. Each creator sends its creations in
      * counter order, so the last counter heard from it tells the two kinds of absence apart: above it, the creation is
-     * still to come and the message is held; otherwise the branch has ended. Only failed branches stay after their end.
+     * still to come and the message is held; otherwise the chare set has ended. Only failed chare sets stay after their end.
      *
-     * A stepped array, whose counter is negative, is sent nothing before all its branches exist.
+     * A stepped array, whose counter is negative, is sent nothing before all its chare sets exist.
      *
-     * Held actions run before the branch is published, so nothing that came later can pass them.
+     * Held actions run before the chare set is published, so nothing that came later can pass them.
      */
     private final Node node;
-    private final Map<Id, Branch> branches = new ConcurrentHashMap<>();
+    private final Map<Id, ChareSet> sets = new ConcurrentHashMap<>();
 
-    private final Set<Branch> hosted = ConcurrentHashMap.newKeySet();
+    private final Set<ChareSet> hosted = ConcurrentHashMap.newKeySet();
 
     // Guarded by this.
     private final Map<Integer, Long> lastCounterByCreator = new HashMap<>();
     private final Map<Id, List<Held>> held = new LinkedHashMap<>();
     private final Set<Integer> lostCreators = new HashSet<>();
 
-    private record Held(Consumer<Branch> action, Runnable ifCreationIsLost) {}
+    private record Held(Consumer<ChareSet> action, Runnable ifCreationIsLost) {}
 
     Directory(Node node) {
         this.node = node;
     }
 
     @Nullable
-    Branch find(Id id) {
-        return branches.get(id);
+    ChareSet find(Id id) {
+        return sets.get(id);
     }
 
-    /** Runs {@code action} on the branch, now or when it is created. Returns false instead if it has ended. */
-    boolean ifLive(Id id, Consumer<Branch> action) {
+    /** Runs {@code action} on the chare set, now or when it is created. Returns false instead if it has ended. */
+    boolean ifLive(Id id, Consumer<ChareSet> action) {
         return ifLive(id, action, () -> {});
     }
 
     /** As above. If the action is held and then the creator's node is lost, {@code ifCreationIsLost} runs instead. */
-    boolean ifLive(Id id, Consumer<Branch> action, Runnable ifCreationIsLost) {
-        Branch branch = branches.get(id);
-        if (branch == null && id.creator() != node.index) {
+    boolean ifLive(Id id, Consumer<ChareSet> action, Runnable ifCreationIsLost) {
+        ChareSet set = sets.get(id);
+        if (set == null && id.creator() != node.index) {
             synchronized (this) {
                 if (isUnheardOf(id) && !lostCreators.contains(id.creator())) {
                     held.computeIfAbsent(id, key -> new ArrayList<>()).add(new Held(action, ifCreationIsLost));
                     return true;
                 }
-                branch = branches.get(id);
+                set = sets.get(id);
             }
         }
-        if (branch != null) {
-            action.accept(branch);
+        if (set != null) {
+            action.accept(set);
         }
-        return branch != null;
+        return set != null;
     }
 
     private synchronized boolean isUnheardOf(Id id) {
@@ -95,50 +95,50 @@ final class Directory {
         dropped.forEach(waiting -> waiting.ifCreationIsLost.run());
     }
 
-    void add(Branch branch) {
-        if (branch.id.kind().isHosted()) {
-            hosted.add(branch);
+    void add(ChareSet set) {
+        if (set.id.kind().isHosted()) {
+            hosted.add(set);
         } else {
-            node.census.branchBegan();
+            node.census.setBegan();
         }
-        if (branch.id.creator() == node.index) {
-            branches.put(branch.id, branch);
+        if (set.id.creator() == node.index) {
+            sets.put(set.id, set);
         } else {
             synchronized (this) {
-                requireNonNullElse(held.remove(branch.id), List.<Held>of())
-                        .forEach(waiting -> waiting.action.accept(branch));
-                branches.put(branch.id, branch);
-                lastCounterByCreator.merge(branch.id.creator(), branch.id.counter(), Math::max);
+                requireNonNullElse(held.remove(set.id), List.<Held>of())
+                        .forEach(waiting -> waiting.action.accept(set));
+                sets.put(set.id, set);
+                lastCounterByCreator.merge(set.id.creator(), set.id.counter(), Math::max);
             }
         }
-        // The shutdown sets its mark and then lists the branches, so one of us stops this one.
+        // The shutdown sets its mark and then lists the chare sets, so one of us stops this one.
         if (node.shutdown.hasStoppedChares()) {
-            branch.stop();
+            set.stop();
         }
     }
 
-    void retire(Branch branch) {
-        if (branch.failure() == null) {
-            forget(branch);
+    void retire(ChareSet set) {
+        if (set.failure() == null) {
+            forget(set);
         }
-        hosted.remove(branch);
+        hosted.remove(set);
     }
 
-    /** A stepped array may have its next branch here already. */
-    void forget(Branch branch) {
-        branches.remove(branch.id, branch);
+    /** A stepped array may have its next chare set here already. */
+    void forget(ChareSet set) {
+        sets.remove(set.id, set);
     }
 
-    /** Returns the branches of the main chare and the open inboxes. */
-    Set<Branch> hosted() {
+    /** Returns the chare sets of the main chare and the open inboxes. */
+    Set<ChareSet> hosted() {
         return hosted;
     }
 
-    Collection<Branch> branches() {
-        return branches.values();
+    Collection<ChareSet> sets() {
+        return sets.values();
     }
 
-    void forEach(Consumer<Branch> action) {
-        branches.values().forEach(action);
+    void forEach(Consumer<ChareSet> action) {
+        sets.values().forEach(action);
     }
 }

@@ -69,7 +69,7 @@ public final class EntryProxy implements InvocationHandler, Immutable, Serializa
         }
         EntryServer.Invocation invocation = new EntryServer.Invocation(EntryServer.signatureOf(method), values);
         if (method.getReturnType() == void.class) {
-            return Jobs.<@Nullable Object>asChare(target, caller -> {
+            return NodeRegistry.<@Nullable Object>asChare(target, caller -> {
                 send(caller, target, new EntryServer.Request(invocation, 0, Replies.NO_TICKET));
                 return null;
             });
@@ -96,7 +96,7 @@ public final class EntryProxy implements InvocationHandler, Immutable, Serializa
             String what,
             boolean blocks,
             Function<List<@Nullable Object>, R> shape) {
-        return Jobs.asChare(target, caller -> {
+        return NodeRegistry.asChare(target, caller -> {
             Replies.Awaited awaited = caller.node.replies.expect(target, what);
             try {
                 if (blocks) {
@@ -113,7 +113,7 @@ public final class EntryProxy implements InvocationHandler, Immutable, Serializa
         });
     }
 
-    private static void send(Cell caller, Ref target, EntryServer.Request request) {
+    private static void send(LocalChare caller, Ref target, EntryServer.Request request) {
         if (target instanceof ChareRef chare) {
             caller.node.router.send(
                     caller, caller.ref, chare.inContext(EntryServer.CONTEXT), EntryServer.CALL, request, false);

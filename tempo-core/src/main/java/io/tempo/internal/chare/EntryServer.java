@@ -76,13 +76,13 @@ public final class EntryServer {
     }
 
     /** An interrupt that an entry method has left behind, or that comes after it, must not end the actor. */
-    private static Envelope nextCall(ChareView view, Patterns<Request> calls) {
+    private static Envelope nextCall(ChareContext view, Patterns<Request> calls) {
         while (true) {
-            view.cell.clearInterrupt();
+            view.chare.clearInterrupt();
             try {
                 return view.take(CONTEXT, calls);
             } catch (CancellationException interrupted) {
-                if (view.cell.hosting != null) {
+                if (view.chare.driver != null) {
                     throw interrupted;
                 }
             }
@@ -91,7 +91,7 @@ public final class EntryServer {
 
     @SuppressWarnings("unchecked") // The typed proxy is the program's word for the actor's type.
     public static void serve(Chare self, Object actor) throws Exception {
-        ChareView view = (ChareView) self;
+        ChareContext view = (ChareContext) self;
         Replies replies = view.node.replies;
         Patterns<Request> calls = Patterns.of(CALL);
         while (true) {
@@ -102,11 +102,11 @@ public final class EntryServer {
                 continue;
             }
             try {
-                replies.answer(request, view.cell, call.on(actor));
+                replies.answer(request, view.chare, call.on(actor));
             } catch (Exception | Error thrown) {
                 // The caller of a stopped actor learns of its end, and not of how it unwound.
-                view.cell.checkStopped();
-                replies.refuse(request, view.cell.ref, view.node.peers.headroom.withNode(thrown));
+                view.chare.checkStopped();
+                replies.refuse(request, view.chare.ref, view.node.peers.headroom.withNode(thrown));
                 if (thrown instanceof Error) {
                     throw thrown;
                 }

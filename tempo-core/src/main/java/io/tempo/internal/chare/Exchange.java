@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.CollectiveMismatchException;
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.address.Roster;
+import io.tempo.internal.address.RankMap;
 import io.tempo.internal.collective.Call;
 import io.tempo.internal.collective.LentArrays;
 import io.tempo.internal.collective.Port;
@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The messages of one collective call between this node and the others, driven by the meeting's leader. */
+/** The messages of one collective call between this node and the others, driven by the rendezvous's leader. */
 final class Exchange implements Port, AutoCloseable {
     /*
      * Nodes that disagree about a call may run different algorithms, and wait for messages that never come or finish
@@ -33,13 +33,13 @@ final class Exchange implements Port, AutoCloseable {
     private static final int ROLL_CALL = -1;
     private static final Patterns<?> ANY = Patterns.any();
 
-    private final Meeting meeting;
+    private final Rendezvous rendezvous;
     private final Team team;
     private final Waiter leader;
     private final Call call;
     private @Nullable Mailbox mailbox;
     private @Nullable Map<StepKey, Step> early;
-    private Latecomer latecomer;
+    private LastArrival lastArrival;
     private boolean hasToldNext;
     private boolean hasHeardPrevious;
     private boolean isFinished;
@@ -52,7 +52,7 @@ final class Exchange implements Port, AutoCloseable {
 
     /** An algorithm's message from {@code rank}. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Step(int rank, int number, Call call, Latecomer latecomer, byte[][] parts) implements Arrival {}
+    record Step(int rank, int number, Call call, LastArrival lastArrival, byte[][] parts) implements Arrival {}
 
     /** Takes the place of a step that this node had no room for. */
     record Dropped(Oversized step) implements Arrival {}
@@ -60,10 +60,10 @@ final class Exchange implements Port, AutoCloseable {
     private record StepKey(int rank, int number) {}
 
     /** Says that a call cannot be completed without {@code absent}, whose context is the team's. */
-    private record Abandon(ChareRef absent, long callNumber) implements Arrival, Notice {
+    private record Abandon(ChareRef absent, long callNumber) implements Arrival, ControlMessage {
         @Override
         public void applyOn(Node node) {
-            node.directory.ifLive(absent.id(), branch -> branch.venue().deliver(absent.context(), callNumber, this));
+            node.directory.ifLive(absent.id(), set -> set.collectives().deliver(absent.context(), callNumber, this));
         }
     }
 
@@ -77,38 +77,38 @@ final class Exchange implements Port, AutoCloseable {
         }
     }
 
-    Exchange(Meeting meeting, Waiter leader, Call call, Latecomer lastHere) {
-        this.latecomer = lastHere;
-        this.meeting = meeting;
-        this.team = meeting.team;
+    Exchange(Rendezvous rendezvous, Waiter leader, Call call, LastArrival lastHere) {
+        this.lastArrival = lastHere;
+        this.rendezvous = rendezvous;
+        this.team = rendezvous.team;
         this.leader = leader;
         this.call = call;
     }
 
-    /** Releases the leaders of a broken meeting on all nodes, this one included. */
-    static void abandon(Meeting meeting, ChareRef absent) {
-        Team team = meeting.team;
+    /** Releases the leaders of a broken rendezvous on all nodes, this one included. */
+    static void abandon(Rendezvous rendezvous, ChareRef absent) {
+        Team team = rendezvous.team;
         // A failure or a stop reaches every member by itself.
-        if (team.site.ranks() > 1 && team.branch.failure() == null && !team.branch.isStopped()) {
-            Abandon abandon = new Abandon(absent, meeting.number);
-            team.branch.node.peers.tellOthers(team.collection.roster().nodes(), abandon);
-            team.branch.venue().deliver(absent.context(), meeting.number, abandon);
+        if (team.localRank.ranks() > 1 && team.set.failure() == null && !team.set.isStopped()) {
+            Abandon abandon = new Abandon(absent, rendezvous.number);
+            team.set.node.peers.tellOthers(team.collection.rankMap().nodes(), abandon);
+            team.set.collectives().deliver(absent.context(), rendezvous.number, abandon);
         }
     }
 
     @Override
     public int rank() {
-        return team.site.rank();
+        return team.localRank.rank();
     }
 
     @Override
     public int ranks() {
-        return team.site.ranks();
+        return team.localRank.ranks();
     }
 
     /** Lets the leader work on the members' arrays, or throws if a member has left. */
     void resume() {
-        LentArrays lent = meeting.lentArrays();
+        LentArrays lent = rendezvous.lentArrays();
         inUse = lent != null && lent.beginUse() ? lent : null;
         checkNobodyLeft();
     }
@@ -122,13 +122,13 @@ final class Exchange implements Port, AutoCloseable {
     }
 
     private void checkNobodyLeft() {
-        if (meeting.isOver()) {
-            throw new Abandoned(meeting.absentMember());
+        if (rendezvous.isOver()) {
+            throw new Abandoned(rendezvous.absentMember());
         }
-        // A member recalls its array even if it had no memory left to break the meeting with.
-        LentArrays lent = meeting.lentArrays();
+        // A member recalls its array even if it had no memory left to break the rendezvous with.
+        LentArrays lent = rendezvous.lentArrays();
         if (lent != null && lent.isRecalled()) {
-            throw new Abandoned(meeting.isOver() ? meeting.absentMember() : team.memberIn(0));
+            throw new Abandoned(rendezvous.isOver() ? rendezvous.absentMember() : team.memberIn(0));
         }
     }
 
@@ -136,10 +136,10 @@ final class Exchange implements Port, AutoCloseable {
     public void send(int rank, int step, byte[]... parts) {
         pause();
         hasToldNext |= rank == next();
-        leader.node.peers.awaitRoom(leader, team.collection.roster().node(rank));
+        leader.node.peers.awaitRoom(leader, team.collection.rankMap().node(rank));
         resume();
-        byte[][] packet = Packets.step(team.collection, meeting.number, new Step(rank(), step, call, latecomer, parts));
-        leader.node.peers.send(team.collection.roster().node(rank), packet);
+        byte[][] packet = Packets.step(team.collection, rendezvous.number, new Step(rank(), step, call, lastArrival, parts));
+        leader.node.peers.send(team.collection.rankMap().node(rank), packet);
     }
 
     @Override
@@ -171,8 +171,8 @@ final class Exchange implements Port, AutoCloseable {
         isFinished = true;
     }
 
-    Latecomer latecomer() {
-        return latecomer;
+    LastArrival lastArrival() {
+        return lastArrival;
     }
 
     private void tellNext() {
@@ -193,16 +193,16 @@ final class Exchange implements Port, AutoCloseable {
     private Step awaitStep(int awaitedRank) {
         long context = team.collection.context();
         if (mailbox == null) {
-            mailbox = team.branch.venue().mailbox(context, meeting.number);
+            mailbox = team.set.collectives().mailbox(context, rendezvous.number);
         }
-        Roster roster = team.collection.roster();
+        RankMap rankMap = team.collection.rankMap();
         pause();
         checkNobodyLeft();
-        Envelope envelope = Reception.takeSoon(leader, mailbox, context, ANY);
+        Envelope envelope = PendingReceive.takeSoon(leader, mailbox, context, ANY);
         if (envelope == null) {
-            ChareRef head = team.collection.at(roster.head(awaitedRank));
-            envelope = new Reception(leader, mailbox, context, ANY, List.of(head))
-                    .await(meeting, Scheduler.NO_DEADLINE, false);
+            ChareRef head = team.collection.at(rankMap.head(awaitedRank));
+            envelope = new PendingReceive(leader, mailbox, context, ANY, List.of(head))
+                    .await(rendezvous, Scheduler.NO_DEADLINE, false);
             if (envelope == null) {
                 throw new Abandoned(head);
             }
@@ -212,9 +212,9 @@ final class Exchange implements Port, AutoCloseable {
             case Abandon abandon -> throw new Abandoned(abandon.absent);
             case Dropped dropped -> throw dropped.step.toException();
             case Step step -> {
-                checkSameCall(roster.head(step.rank), step.call);
+                checkSameCall(rankMap.head(step.rank), step.call);
                 hasHeardPrevious |= step.rank == previous();
-                latecomer = latecomer.orLater(step.latecomer);
+                lastArrival = lastArrival.orLater(step.lastArrival);
                 yield step;
             }
         };
@@ -224,25 +224,25 @@ final class Exchange implements Port, AutoCloseable {
     @SuppressWarnings("ReferenceEquality")
     void checkSameCall(int member, Call other) {
         if (call != other && !call.equals(other)) {
-            int head = team.site.member(0);
+            int head = team.localRank.member(0);
             String ours = "member " + head + " called " + call;
             String theirs = "member " + member + " called " + other;
             throw new CollectiveMismatchException("The members of " + team.collection + " disagree about collective #"
-                    + meeting.number + ": " + (head < member ? ours + ", but " + theirs : theirs + ", but " + ours)
+                    + rendezvous.number + ": " + (head < member ? ours + ", but " + theirs : theirs + ", but " + ours)
                     + ". All members must make the same collective calls in the same order.");
         }
     }
 
     @Override
     public void share(int count, IntConsumer task) {
-        meeting.share(leader, count, task);
+        rendezvous.share(leader, count, task);
         checkNobodyLeft();
     }
 
     @Override
     public RuntimeException operatorFailed(int member, Throwable thrown) {
         leader.checkStopped();
-        team.branch.failHere(team.collection.at(member).inContext(ChareRef.OWN_CONTEXT), thrown);
+        team.set.failHere(team.collection.at(member).inContext(ChareRef.OWN_CONTEXT), thrown);
         leader.checkPeers();
         return new TempoException("An operator failed.", thrown);
     }
@@ -254,9 +254,9 @@ final class Exchange implements Port, AutoCloseable {
             return;
         }
         if (isFinished) {
-            team.branch.venue().discardMailbox(team.collection.context(), meeting.number);
+            team.set.collectives().discardMailbox(team.collection.context(), rendezvous.number);
         } else {
-            team.branch.venue().closeMailbox(team.collection.context(), meeting.number);
+            team.set.collectives().closeMailbox(team.collection.context(), rendezvous.number);
         }
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.address.Cohort;
+import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.address.Ref;
@@ -41,12 +41,12 @@ final class Losses {
         }
         node.pressure.liftBlocks(lost);
         node.directory.giveUpOnCreationsOf(lost);
-        node.directory.forEach(branch -> failIfOrphaned(branch, lost));
+        node.directory.forEach(set -> failIfOrphaned(set, lost));
         return true;
     }
 
     /** One node's verdict holds for all, and for the lost node too, should it still listen. */
-    private record Lost(int lost, String reason) implements Notice {
+    private record Lost(int lost, String reason) implements ControlMessage {
         @Override
         public void applyOn(Node node) {
             if (lost == node.index) {
@@ -57,13 +57,13 @@ final class Losses {
         }
     }
 
-    private void failIfOrphaned(Branch branch, int lost) {
-        CollectionRef collection = branch.collection;
-        int rank = collection == null ? -1 : collection.roster().rankOfNode(lost);
-        if (collection != null && rank >= 0 && !branch.isUndoneByRollback() && !branch.ending.hasFired()) {
-            Failure failure = failureOf(collection.at(collection.roster().head(rank)));
+    private void failIfOrphaned(ChareSet set, int lost) {
+        CollectionRef collection = set.collection;
+        int rank = collection == null ? -1 : collection.rankMap().rankOfNode(lost);
+        if (collection != null && rank >= 0 && !set.isUndoneByRollback() && !set.ending.hasFired()) {
+            Failure failure = failureOf(collection.at(collection.rankMap().head(rank)));
             node.failures.announce(failure, null);
-            branch.fail(failure);
+            set.fail(failure);
         }
     }
 
@@ -83,11 +83,11 @@ final class Losses {
     }
 
     /** Returns how the chares ended that were to run here, and whose creator was lost before this node heard of them. */
-    Outcome outcomeOfLostCreation(Cohort cohort) {
-        int[] indices = cohort.indices();
-        ChareRef chare = new ChareRef(cohort.id(), indices == null ? 0 : indices[0], ChareRef.OWN_CONTEXT, node.index);
-        String problem = cohort.id() + " never started on node " + node.index + ", because "
-                + sentence(cohort.id().creator());
+    Outcome outcomeOfLostCreation(LocalMembers localMembers) {
+        int[] indices = localMembers.indices();
+        ChareRef chare = new ChareRef(localMembers.id(), indices == null ? 0 : indices[0], ChareRef.OWN_CONTEXT, node.index);
+        String problem = localMembers.id() + " never started on node " + node.index + ", because "
+                + sentence(localMembers.id().creator());
         return Outcome.of(Failure.ofRuntime(node, chare, new TempoException(problem)), true);
     }
 

@@ -65,7 +65,7 @@ final class Management implements NodeMXBean, AutoCloseable {
 
     @Override
     public String status() {
-        return Survey.status(node);
+        return StatusCollector.status(node);
     }
 
     @Override

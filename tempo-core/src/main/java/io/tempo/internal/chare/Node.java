@@ -32,40 +32,40 @@ public final class Node {
     final long stopTimeoutNanos;
 
     /** Fires when the job is closed or a node is lost, either of which ends every wait. */
-    final Signal<Boolean> doom = new Signal<>();
+    final Signal<Boolean> aborted = new Signal<>();
 
     /** Null unless the job is profiled or traced. */
     final @Nullable Recorder recorder;
 
     final Peers peers;
     final Directory directory = new Directory(this);
-    final Post post;
+    final DirectRouter post;
     final Router router;
-    final Pressure pressure;
+    final FlowControl pressure;
     final UnreadMail unreadMail = new UnreadMail();
-    final Sentry sentry = new Sentry(this);
+    final DeadlockDetector sentry = new DeadlockDetector(this);
     final CycleDetector cycles = new CycleDetector(this);
     final Pinning pinning = new Pinning(directory);
     final ScheduledSends scheduledSends = new ScheduledSends();
     final Replies replies = new Replies(this);
-    final Names names = new Names();
+    final NameRegistry names = new NameRegistry();
     final Timer.Counts timers = new Timer.Counts();
-    final Scout scout = new Scout(this);
-    final Meter meter = new Meter(this);
+    final LoadProbe scout = new LoadProbe(this);
+    final Metrics meter = new Metrics(this);
     final Spawner spawner = new Spawner(this);
     final Results results = new Results(this);
-    final Ends ends = new Ends(this);
-    final Failures failures = new Failures(this);
+    final DeathWatch ends = new DeathWatch(this);
+    final FailureRegistry failures = new FailureRegistry(this);
     final Losses losses = new Losses(this);
     final Stepping stepping;
-    final Census census;
+    final TerminationDetector census;
     final Shutdown shutdown = new Shutdown(this);
 
     final int maxArraySize;
     final boolean detectsDeadlock;
 
     private final Wire wire;
-    private volatile @Nullable Cell main;
+    private volatile @Nullable LocalChare main;
     private volatile @Nullable Management management;
 
     private Node(Environment environment, Settings settings) {
@@ -85,10 +85,10 @@ public final class Node {
         recorder = settings.recording().isOn()
                 ? new Recorder(scheduler::nowNanos, settings.recording().eventsOn(count))
                 : null;
-        census = new Census(this, count);
+        census = new TerminationDetector(this, count);
         stepping = new Stepping(this, settings);
-        pressure = new Pressure(this, settings);
-        post = new Post(this, count);
+        pressure = new FlowControl(this, settings);
+        post = new DirectRouter(this, count);
         router = new StepRouter(this, post, stepping);
         peers = new Peers(this, environment);
     }
@@ -96,22 +96,22 @@ public final class Node {
     /** Starts node 0, and returns its main chare. */
     public static Tempo startMain(Environment environment, Settings settings) {
         Node node = new Node(environment, settings);
-        Cell main = node.spawner.host(Id.Kind.MAIN);
+        LocalChare main = node.spawner.host(Id.Kind.MAIN);
         node.main = main;
         node.open(settings);
         if (node.recorder != null) {
-            node.shutdown.beforeFarewell(Observatory.open(node, node.recorder, settings.recording()));
+            node.shutdown.beforeFarewell(TraceCollector.open(node, node.recorder, settings.recording()));
             node.recorder.began(main.ref);
         }
         if (settings.detectsDeadlock()) {
             node.sentry.watchOver(main);
         }
-        return new MainView(main);
+        return new MainContext(main);
     }
 
     /** Returns the main chare on node 0, and null on the others. */
     @Nullable
-    Cell main() {
+    LocalChare main() {
         return main;
     }
 
@@ -135,7 +135,7 @@ public final class Node {
     }
 
     private void open(Settings settings) {
-        Jobs.add(this);
+        NodeRegistry.add(this);
         management = settings.usesJmx() && !scheduler.isSimulated() ? new Management(this) : null;
         peers.start();
         if (settings.detectsDeadlock()) {
@@ -168,7 +168,7 @@ public final class Node {
     }
 
     void release() {
-        Jobs.remove(this);
+        NodeRegistry.remove(this);
         try (scheduler;
                 wire;
                 Management shown = management) {

@@ -13,9 +13,9 @@ final class Origins {
     /** @param children how many creations each of its chares has made, by index */
     private record Creation(Origin origin, Map<Integer, Long> children) {}
 
-    void add(Branch branch, Origin origin) {
-        creations.put(branch.id, new Creation(origin, new ConcurrentHashMap<>()));
-        branch.ending.subscribe(outcome -> creations.remove(branch.id));
+    void add(ChareSet set, Origin origin) {
+        creations.put(set.id, new Creation(origin, new ConcurrentHashMap<>()));
+        set.ending.subscribe(outcome -> creations.remove(set.id));
     }
 
     /** Returns null for a chare that has outlasted the failure of its collection. */

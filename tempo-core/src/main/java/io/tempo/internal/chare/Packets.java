@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.Tag;
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.address.Cohort;
+import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.codec.Codec;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The layout of what one node sends to another: a header, and then the payload in parts. The headers of messages and of
- * collective steps are written by hand, since each send pays for one. Everything else is a {@link Notice}.
+ * collective steps are written by hand, since each send pays for one. Everything else is a {@link ControlMessage}.
  */
 final class Packets {
     private static final byte NOTICE = 0;
@@ -38,10 +38,10 @@ final class Packets {
 
     private Packets() {}
 
-    static byte[][] notice(Notice notice, Codec codec) {
-        byte[] header = {notice.isObservation() ? OBSERVATION : NOTICE};
-        byte[] encoded = codec.encode(notice);
-        Notice.Fallback fallback = encoded.length < FALLBACK_FROM_BYTES ? null : notice.fallback();
+    static byte[][] message(ControlMessage message, Codec codec) {
+        byte[] header = {message.isObservation() ? OBSERVATION : NOTICE};
+        byte[] encoded = codec.encode(message);
+        ControlMessage.Fallback fallback = encoded.length < FALLBACK_FROM_BYTES ? null : message.fallback();
         return fallback == null
                 ? new byte[][] {header, encoded}
                 : new byte[][] {header, encoded, codec.encode(fallback)};
@@ -68,8 +68,8 @@ final class Packets {
     static byte[][] messageToAll(
             ChareRef source, CollectionRef target, long context, int rank, Tag<?> tag, byte[] value) {
         ByteBuffer header = addressed(MESSAGE_TO_ALL, source, target.id(), context, tag);
-        byte[] finished = finish(header.putInt(target.roster().count(rank)));
-        int[] indices = target.cohort(rank).indices();
+        byte[] finished = finish(header.putInt(target.rankMap().count(rank)));
+        int[] indices = target.localMembers(rank).indices();
         return indices == null
                 ? new byte[][] {finished, value}
                 : new byte[][] {finished, value, PrimitiveArray.INTS.encode(indices, 0, indices.length)};
@@ -100,8 +100,8 @@ final class Packets {
         putText(header, call.operator());
         putText(header, call.type());
         header.putInt(call.length())
-                .putInt(step.latecomer().index())
-                .putLong(step.latecomer().atNanos());
+                .putInt(step.lastArrival().index())
+                .putLong(step.lastArrival().atNanos());
         byte[][] parts = new byte[1 + step.parts().length][];
         parts[0] = finish(header);
         System.arraycopy(step.parts(), 0, parts, 1, step.parts().length);
@@ -115,7 +115,7 @@ final class Packets {
         if (type == MESSAGE || type == STEP || (type == MESSAGE_TO_ALL && (parts.length == 2 || hasThirdPart))) {
             dispatch(node, packet.sender(), parts, packet);
         } else if (hasThirdPart) {
-            ((Notice.Fallback) requireNonNull(node.peers.controlCodec.decode(parts[2]))).applyOn(node, packet);
+            ((ControlMessage.Fallback) requireNonNull(node.peers.controlCodec.decode(parts[2]))).applyOn(node, packet);
         } else {
             node.failures.onMessageDropped(packet);
         }
@@ -134,10 +134,10 @@ final class Packets {
         ByteBuffer header = ByteBuffer.wrap(parts[0]);
         byte type = header.get();
         if (type == NOTICE || type == OBSERVATION) {
-            ((Notice) requireNonNull(node.peers.controlCodec.decode(parts[1]))).applyOn(node);
+            ((ControlMessage) requireNonNull(node.peers.controlCodec.decode(parts[1]))).applyOn(node);
             return;
         }
-        // Only the numbers of an id find a branch.
+        // Only the numbers of an id find a chare set.
         Id target = new Id(node.job, header.getInt(), header.getLong(), Id.Kind.CHARE, "");
         long context = header.getLong();
         switch (type) {
@@ -156,7 +156,7 @@ final class Packets {
                     int[] indices = parts.length > 2 ? (int[]) PrimitiveArray.INTS.decode(parts[2]) : null;
                     node.post.arrive(
                             peer,
-                            new Post.Fan(new Cohort(target, indices), header.getInt(), context),
+                            new DirectRouter.Fan(new LocalMembers(target, indices), header.getInt(), context),
                             source,
                             tag,
                             value);
@@ -172,10 +172,10 @@ final class Packets {
                         rank,
                         number,
                         call,
-                        new Latecomer(header.getInt(), header.getLong()),
+                        new LastArrival(header.getInt(), header.getLong()),
                         Arrays.copyOfRange(parts, 1, parts.length));
                 Exchange.Arrival arrival = array instanceof Oversized dropped ? new Exchange.Dropped(dropped) : step;
-                node.directory.ifLive(target, branch -> branch.venue().deliver(context, callNumber, arrival));
+                node.directory.ifLive(target, set -> set.collectives().deliver(context, callNumber, arrival));
             }
             default -> throw new TempoException("A packet has the unknown type " + type + ".");
         }

@@ -34,14 +34,14 @@ final class Peers implements Links.Receiver {
     private final Map<Long, Asked<?>> unanswered = new ConcurrentHashMap<>();
     private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
 
-    private record Asked<A>(int peer, Question<A> question, Signal<A> answer) {
-        @SuppressWarnings("unchecked") // The same question made it on the other node.
+    private record Asked<A>(int peer, Request<A> request, Signal<A> answer) {
+        @SuppressWarnings("unchecked") // The same request made it on the other node.
         void settle(Object value) {
             answer.fire((A) value);
         }
 
         void giveUp() {
-            answer.fire(question.answerOfLostNode());
+            answer.fire(request.answerOfLostNode());
         }
     }
 
@@ -130,7 +130,7 @@ final class Peers implements Links.Receiver {
         if (!links.hasRoom(peer)) {
             Signal<Boolean> room = new Signal<>();
             links.whenRoom(peer, () -> room.fire(true));
-            sender.await(room, Wait.in(Pressure.HELD, () -> "for room on the link to node " + peer));
+            sender.await(room, Wait.in(FlowControl.HELD, () -> "for room on the link to node " + peer));
         }
     }
 
@@ -141,28 +141,28 @@ final class Peers implements Links.Receiver {
         return drained;
     }
 
-    void tell(int peer, Notice notice) {
+    void tell(int peer, ControlMessage message) {
         if (peer == node.index) {
-            notice.applyOn(node);
+            message.applyOn(node);
         } else {
-            sendNotice(peer, notice, null);
+            sendMessage(peer, message, null);
         }
     }
 
-    void tellOthers(int[] peers, Notice notice) {
+    void tellOthers(int[] peers, ControlMessage message) {
         byte[][] packet = null;
         for (int peer : peers) {
             if (peer != node.index) {
-                packet = sendNotice(peer, notice, packet);
+                packet = sendMessage(peer, message, packet);
             }
         }
     }
 
     /** Returns the packet, to use again. It outlasts a short lack of heap, since somebody may wait for the notice. */
-    private byte[][] sendNotice(int peer, Notice notice, byte @Nullable [][] encoded) {
+    private byte[][] sendMessage(int peer, ControlMessage message, byte @Nullable [][] encoded) {
         for (int attempt = 1; ; attempt++) {
             try {
-                byte[][] packet = encoded != null ? encoded : Packets.notice(notice, controlCodec);
+                byte[][] packet = encoded != null ? encoded : Packets.message(message, controlCodec);
                 send(peer, packet);
                 return packet;
             } catch (OutOfMemoryError e) {
@@ -173,41 +173,41 @@ final class Peers implements Links.Receiver {
         }
     }
 
-    <A> Signal<A> ask(int peer, Question<A> question) {
+    <A> Signal<A> ask(int peer, Request<A> request) {
         if (peer == node.index) {
-            return question.answerOn(node);
+            return request.answerOn(node);
         }
         long ticket = tickets.incrementAndGet();
-        Asked<A> asked = new Asked<>(peer, question, new Signal<>());
+        Asked<A> asked = new Asked<>(peer, request, new Signal<>());
         unanswered.put(ticket, asked);
-        // A loss is marked before the questions are swept, so either the sweep or this check sees the other.
+        // A loss is marked before the requests are swept, so either the sweep or this check sees the other.
         if (lost.contains(peer)) {
             giveUpOn(peer);
         } else {
-            tell(peer, new Ask(node.index, ticket, question));
+            tell(peer, new Ask(node.index, ticket, request));
         }
         return asked.answer;
     }
 
-    <A> Signal<List<A>> askAll(int[] peers, Question<A> question) {
+    <A> Signal<List<A>> askAll(int[] peers, Request<A> request) {
         return Signal.all(
-                Arrays.stream(peers).mapToObj(peer -> ask(peer, question)).toList());
+                Arrays.stream(peers).mapToObj(peer -> ask(peer, request)).toList());
     }
 
-    private record Ask(int asker, long ticket, Question<?> question) implements Notice {
+    private record Ask(int asker, long ticket, Request<?> request) implements ControlMessage {
         @Override
         public void applyOn(Node node) {
-            question.answerOn(node)
+            request.answerOn(node)
                     .subscribe(answer -> node.peers.tell(asker, new Answer(ticket, answer, isObservation())));
         }
 
         @Override
         public boolean isObservation() {
-            return question.isObservation();
+            return request.isObservation();
         }
     }
 
-    private record Answer(long ticket, Object value, boolean isObservation) implements Notice {
+    private record Answer(long ticket, Object value, boolean isObservation) implements ControlMessage {
         @Override
         public void applyOn(Node node) {
             Asked<?> asked = node.peers.unanswered.remove(ticket);

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Pending} that is done when a signal fires. */
 final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, NodeBound {
-    private final Cell owner;
+    private final LocalChare owner;
     private final Signal<S> done;
     private final Wait wait;
     private final Function<S, R> finish;
@@ -24,7 +24,7 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
     private record Finished<R extends @Nullable Object>(R value) {}
 
     /** {@code finish} makes the result or throws, on the thread that waits. Racing threads may each call it. */
-    PendingResult(Cell owner, Signal<S> done, Wait wait, Function<S, R> finish) {
+    PendingResult(LocalChare owner, Signal<S> done, Wait wait, Function<S, R> finish) {
         this.owner = owner;
         this.done = done;
         this.wait = wait;
@@ -47,7 +47,7 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
     }
 
     private @Nullable S awaitDone(long deadlineNanos) {
-        if (owner.node.scheduler.currentTask() instanceof Cell caller) {
+        if (owner.node.scheduler.currentTask() instanceof LocalChare caller) {
             caller.enter();
             if (deadlineNanos == Scheduler.NO_DEADLINE && wait instanceof DependentWait dependent) {
                 dependent.checkNotWaitingForItself(caller);
@@ -58,8 +58,8 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
             // What was ready before the job closed can be read after it.
             return done.value();
         }
-        try (Bystander bystander = new Bystander(owner)) {
-            return bystander.await(done, wait, deadlineNanos);
+        try (ExternalWaiter waiter = new ExternalWaiter(owner)) {
+            return waiter.await(done, wait, deadlineNanos);
         }
     }
 
@@ -82,24 +82,24 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
         if (owner.strand().isCurrent()) {
             owner.enter();
             owner.strand().idle();
-        } else if (owner.node.scheduler.isSimulated() && !owner.node.doom.hasFired()) {
+        } else if (owner.node.scheduler.isSimulated() && !owner.node.aborted.hasFired()) {
             // Any other caller holds the simulation's one turn just as well.
             owner.node.scheduler.borrowedStrand().idle();
         }
-        return owner.node.doom.hasFired();
+        return owner.node.aborted.hasFired();
     }
 
     @Override
     public CompletableFuture<R> toFuture() {
         CompletableFuture<R> future = new CompletableFuture<>();
         Signal<Boolean> settled = new Signal<>();
-        Signal<Boolean>.Subscription doom = owner.node.doom.subscribe(settled::fire);
+        Signal<Boolean>.Subscription aborted = owner.node.aborted.subscribe(settled::fire);
         done.subscribe(value -> settled.fire(true));
         // A signal fires on a thread that must not block, and the program's callbacks may.
         settled.subscribe(ignored -> owner.node
                 .scheduler
                 .newStrand("future@node" + owner.node.index, () -> {
-                    doom.cancel();
+                    aborted.cancel();
                     StackTraces.becomeHostThread();
                     try {
                         future.complete(await());

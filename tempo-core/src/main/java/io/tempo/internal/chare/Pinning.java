@@ -3,7 +3,7 @@ package io.tempo.internal.chare;
 import io.tempo.DeadlockException;
 import io.tempo.Tempo;
 import io.tempo.internal.diagnosis.Carriers;
-import io.tempo.internal.diagnosis.Picture;
+import io.tempo.internal.diagnosis.StatusReport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,9 +24,9 @@ final class Pinning {
     /** The pinned chares, if they have held every carrier for two looks, and else empty. */
     private volatile List<Pin> blockade = List.of();
 
-    private record Pin(Cell cell, int parks) {
+    private record Pin(LocalChare chare, int parks) {
         boolean holds() {
-            return cell.strand().parksIfStuck() == parks;
+            return chare.strand().parksIfStuck() == parks;
         }
     }
 
@@ -47,22 +47,22 @@ final class Pinning {
         if (isLasting && pins.equals(blockade) && pins.stream().allMatch(Pinning::waitsForStarvedMember)) {
             // The job has had a period in which to fall still, so something else in it goes on.
             DeadlockException deadlock = new DeadlockException("Deadlock: " + describe(pins));
-            pins.forEach(pin -> pin.cell.branch.failHere(pin.cell.ref, deadlock));
+            pins.forEach(pin -> pin.chare.set.failHere(pin.chare.ref, deadlock));
         }
         blockade = isLasting && pins.size() == mounted.size() ? pins : List.of();
     }
 
     private List<Pin> pinsAmong(Set<String> threadNames) {
         List<Pin> pins = new ArrayList<>();
-        directory.forEach(branch -> {
-            String prefix = branch.id.toString();
-            if (!branch.id.kind().isHosted() && threadNames.stream().anyMatch(name -> name.startsWith(prefix))) {
-                branch.forEachLive(cell -> {
-                    int parks = cell.strand().parksIfStuck();
+        directory.forEach(set -> {
+            String prefix = set.id.toString();
+            if (!set.id.kind().isHosted() && threadNames.stream().anyMatch(name -> name.startsWith(prefix))) {
+                set.forEachLive(chare -> {
+                    int parks = chare.strand().parksIfStuck();
                     if (parks >= 0
-                            && threadNames.contains(cell.threadName())
-                            && Carriers.isPinned(cell.strand().stack())) {
-                        pins.add(new Pin(cell, parks));
+                            && threadNames.contains(chare.threadName())
+                            && Carriers.isPinned(chare.strand().stack())) {
+                        pins.add(new Pin(chare, parks));
                     }
                 });
             }
@@ -71,8 +71,8 @@ final class Pinning {
     }
 
     private static boolean waitsForStarvedMember(Pin pin) {
-        return pin.cell.strand().waiting() instanceof Meeting meeting
-                && !WaitScan.absentFrom(meeting).isEmpty();
+        return pin.chare.strand().waiting() instanceof Rendezvous rendezvous
+                && !WaitScan.absentFrom(rendezvous).isEmpty();
     }
 
     /** Tells whether no chare of this node can run before a pinned one is woken. */
@@ -88,10 +88,10 @@ final class Pinning {
     }
 
     private static String describe(List<Pin> pins) {
-        Cell first = pins.getFirst().cell;
+        LocalChare first = pins.getFirst().chare;
         return "Pinning keeps chares on node " + first.node.index + " from running. Of its " + Carriers.count()
                 + " carrier threads, chares that wait in Tempo have pinned " + pins.size() + ", such as " + first.ref
-                + " at " + Picture.placeIn(first.strand().stack())
+                + " at " + StatusReport.placeIn(first.strand().stack())
                 + ". To avoid pinning, do not wait in a class initialiser, under a native call or, before JDK 24, in"
                 + " synchronized code: use a ReentrantLock there.";
     }

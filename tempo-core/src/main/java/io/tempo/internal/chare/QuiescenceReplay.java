@@ -14,21 +14,21 @@ final class QuiescenceReplay {
     private static final long FIRST_POLL_NANOS = 50_000;
     private static final long LONGEST_POLL_NANOS = 10_000_000;
 
-    private final Rounds rounds;
+    private final PhaseRunner phases;
     private final ArrayGroups groups;
     private final NavigableSet<Long> toRepeat = new TreeSet<>();
     private long noted;
     private long pollNanos = FIRST_POLL_NANOS;
 
-    QuiescenceReplay(Rounds rounds, ArrayGroups groups) {
-        this.rounds = rounds;
+    QuiescenceReplay(PhaseRunner phases, ArrayGroups groups) {
+        this.phases = phases;
         this.groups = groups;
     }
 
     void note() throws IOException {
         long number = ++noted;
         for (SteppedArray array : groups.all()) {
-            rounds.order(array.id(), (station, porter) -> station.boundary.log.noteQuiescence(number));
+            phases.order(array.id(), (participant, task) -> participant.boundary.log.noteQuiescence(number));
         }
     }
 
@@ -48,13 +48,13 @@ final class QuiescenceReplay {
             return 0;
         }
         // Members that wait in a pause look still, but will go on with no message.
-        if (!StillnessProbe.areStill(rounds, arrays) || !arrays.stream().allMatch(QuiescenceReplay::waitsForMessage)) {
+        if (!StillnessProbe.areStill(phases, arrays) || !arrays.stream().allMatch(QuiescenceReplay::waitsForMessage)) {
             pollNanos = Math.min(2 * pollNanos, LONGEST_POLL_NANOS);
             return pollNanos;
         }
         long number = toRepeat.removeFirst();
         for (SteppedArray array : arrays) {
-            rounds.order(array.id(), (station, porter) -> station.boundary.log.repeatQuiescence(number));
+            phases.order(array.id(), (participant, task) -> participant.boundary.log.repeatQuiescence(number));
         }
         pollNanos = FIRST_POLL_NANOS;
         return pollNanos;

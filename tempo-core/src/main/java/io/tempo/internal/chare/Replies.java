@@ -35,7 +35,7 @@ final class Replies {
     /** {@code packed} is a snapshot of the result, or for a failure the throwable or its bytes. */
     private record Reply(
             long ticket, ChareRef from, @Nullable Object packed, boolean isEncoded, boolean isFailure)
-            implements Notice {
+            implements ControlMessage {
         @Override
         public void applyOn(Node node) {
             Awaited awaited = node.replies.open.get(ticket);
@@ -50,7 +50,7 @@ final class Replies {
         }
     }
 
-    private record DroppedReply(long ticket, ChareRef from) implements Notice.Fallback {
+    private record DroppedReply(long ticket, ChareRef from) implements ControlMessage.Fallback {
         @Override
         public void applyOn(Node node, Oversized reply) {
             new Reply(ticket, from, reply.toException(), true, false).applyOn(node);
@@ -60,7 +60,7 @@ final class Replies {
     /** A reply that an actor of this node has left to a {@link Pending}. */
     static final class Deferred {
         final Subject.DeferredReply subject;
-        final Cell actor;
+        final LocalChare actor;
 
         /** Null if it is not known what the Pending waits for. */
         final @Nullable Wait wait;
@@ -68,7 +68,7 @@ final class Replies {
         /** Whether a periodic {@link WaitScan} has seen it. */
         volatile boolean isOld;
 
-        private Deferred(EntryServer.Request request, Cell actor, Pending<?> later) {
+        private Deferred(EntryServer.Request request, LocalChare actor, Pending<?> later) {
             this.subject = new Subject.DeferredReply(request.replyNode(), request.ticket(), Subject.of(actor.ref));
             this.actor = actor;
             this.wait = later instanceof PendingResult<?, ?> result ? result.reason() : null;
@@ -118,7 +118,7 @@ final class Replies {
 
         /** An actor runs one call at a time, so it cannot answer its own while it waits. */
         @Override
-        public void checkNotWaitingForItself(Cell waiter) {
+        public void checkNotWaitingForItself(LocalChare waiter) {
             int own = target instanceof CollectionRef members
                     ? members.indexOf(waiter.ref.inContext(members.context()))
                     : waiter.isAt((ChareRef) target) ? 0 : -1;
@@ -194,7 +194,7 @@ final class Replies {
             done.fire(true);
         }
 
-        synchronized List<@Nullable Object> results(Cell caller) {
+        synchronized List<@Nullable Object> results(LocalChare caller) {
             node.failures.checkNoNodeLost(true);
             if (deadlock != null) {
                 throw new DeadlockException(deadlock);
@@ -248,7 +248,7 @@ final class Replies {
 
     /** Throws, and sends nothing, if the result cannot be copied. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback passes every outcome on.
-    void answer(EntryServer.Request request, Cell actor, @Nullable Object result) {
+    void answer(EntryServer.Request request, LocalChare actor, @Nullable Object result) {
         ChareRef from = actor.ref;
         if (result instanceof Pending<?> later) {
             Deferred entry = new Deferred(request, actor, later);

@@ -15,18 +15,18 @@ import org.jspecify.annotations.Nullable;
 /** Brings the results of {@code fork} and {@code compute} to the node that asked. Each comes before its chare's end. */
 final class Results {
     private final Node node;
-    private final Map<Id, Sheet> open = new ConcurrentHashMap<>();
+    private final Map<Id, ResultTable> open = new ConcurrentHashMap<>();
 
     Results(Node node) {
         this.node = node;
     }
 
     /** The packed results of one creation, by index. Read it only after the creation has ended. */
-    final class Sheet {
+    final class ResultTable {
         private final Ref ref;
         private final @Nullable Packed[] results;
 
-        private Sheet(Ref ref) {
+        private ResultTable(Ref ref) {
             this.ref = ref;
             this.results = new @Nullable Packed[ref instanceof CollectionRef collection ? collection.size() : 1];
         }
@@ -55,14 +55,14 @@ final class Results {
     private record Packed(@Nullable Object value) {}
 
     void expect(Ref ref) {
-        open.put(ref.id(), new Sheet(ref));
+        open.put(ref.id(), new ResultTable(ref));
     }
 
-    Sheet sheetOf(Ref ref) {
+    ResultTable tableOf(Ref ref) {
         return requireNonNull(open.get(ref.id()));
     }
 
-    void report(Cell chare, @Nullable Object result) {
+    void report(LocalChare chare, @Nullable Object result) {
         Id id = chare.ref.id();
         if (id.creator() == node.index) {
             put(id, chare.ref.index(), node.codec.pack(result));
@@ -72,7 +72,7 @@ final class Results {
     }
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Result(Id id, int index, byte[] value) implements Notice {
+    private record Result(Id id, int index, byte[] value) implements ControlMessage {
         @Override
         public void applyOn(Node node) {
             node.results.put(id, index, node.codec.wrap(value));
@@ -84,7 +84,7 @@ final class Results {
         }
     }
 
-    private record DroppedResult(Id id, int index) implements Notice.Fallback {
+    private record DroppedResult(Id id, int index) implements ControlMessage.Fallback {
         @Override
         public void applyOn(Node node, Oversized result) {
             node.results.put(id, index, result);
@@ -92,9 +92,9 @@ final class Results {
     }
 
     private void put(Id id, int index, @Nullable Object packed) {
-        Sheet sheet = open.get(id);
-        if (sheet != null) {
-            sheet.results[index] = new Packed(packed);
+        ResultTable table = open.get(id);
+        if (table != null) {
+            table.results[index] = new Packed(packed);
         }
     }
 }

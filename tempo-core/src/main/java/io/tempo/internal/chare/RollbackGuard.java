@@ -63,7 +63,7 @@ final class RollbackGuard {
     }
 
     /** A program that asks is taken to act on the answer. Only the main chare calls it. */
-    long firstStep(Station here) {
+    long firstStep(StepParticipant here) {
         unnoticedResume.set(0);
         if (!unreadFromMain.isEmpty()) {
             here.expectResent(new ResentInputs(unreadFromMain));

@@ -13,13 +13,13 @@ import java.util.stream.Collectors;
 
 /** The messages that this node's timers will still send. A chare that waits for one of them is not stuck. */
 final class ScheduledSends {
-    private record Entry(Cell sender, ChareRef target, String tagName, Timer timer) {}
+    private record Entry(LocalChare sender, ChareRef target, String tagName, Timer timer) {}
 
     private final Set<Entry> entries = ConcurrentHashMap.newKeySet();
 
     /** Starts a timer. {@code send} delivers a message with this target and tag. */
     Scheduled start(
-            Cell sender, ChareRef target, Tag<?> tag, Duration delay, boolean isPeriodic, Router.Prepared send) {
+            LocalChare sender, ChareRef target, Tag<?> tag, Duration delay, boolean isPeriodic, Router.Prepared send) {
         Timer timer = Timer.start(sender, delay, isPeriodic, send);
         Entry entry = new Entry(sender, target, tag.name(), timer);
         entries.add(entry);
@@ -27,7 +27,7 @@ final class ScheduledSends {
         return timer;
     }
 
-    Set<WaitReport.ScheduledSend> from(Predicate<Cell> isChosen) {
+    Set<WaitReport.ScheduledSend> from(Predicate<LocalChare> isChosen) {
         return entries.stream()
                 .filter(entry -> isChosen.test(entry.sender))
                 .map(entry -> new WaitReport.ScheduledSend(

@@ -15,20 +15,20 @@ import org.jspecify.annotations.Nullable;
 
 /** The cases of one {@link Select}. */
 final class Selector implements Select, NodeBound {
-    private final MessagingView owner;
+    private final MessagingContext owner;
     private final List<Case<?>> cases = new ArrayList<>();
     private @Nullable Patterns<?> anyCase;
     private @Nullable Silence silence;
 
     private record Case<T extends @Nullable Object>(Patterns<T> patterns, Select.Handler<T> handler) {
-        void handle(MessagingView owner, Envelope envelope) throws Exception {
+        void handle(MessagingContext owner, Envelope envelope) throws Exception {
             handler.handle(owner.<T>messageOf(envelope));
         }
     }
 
     private record Silence(Duration length, Select.Action action) {}
 
-    Selector(MessagingView owner) {
+    Selector(MessagingContext owner) {
         this.owner = owner;
     }
 
@@ -73,7 +73,7 @@ final class Selector implements Select, NodeBound {
     public void until(BooleanSupplier done) throws Exception {
         for (boolean isFirst = true; !done.getAsBoolean(); isFirst = false) {
             if (!isFirst) {
-                owner.cell.clearInterrupt();
+                owner.chare.clearInterrupt();
             }
             once();
         }

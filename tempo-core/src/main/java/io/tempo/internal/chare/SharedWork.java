@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Tasks that the leader of a meeting offers to the members that wait for it. */
+/** Tasks that the leader of a rendezvous offers to the members that wait for it. */
 final class SharedWork {
     private final int count;
     private final IntConsumer task;

@@ -31,7 +31,7 @@ final class Shutdown {
     /** Fires with true once the job is closed, and on a worker with false if node 0 is lost first. */
     private final Signal<Boolean> over = new Signal<>();
 
-    private volatile Consumer<Steadfast> lastErrand = closer -> {};
+    private volatile Consumer<UninterruptibleWaiter> lastPhase = closer -> {};
     private volatile boolean hasBegun;
     private volatile boolean hasStoppedChares;
 
@@ -67,14 +67,14 @@ final class Shutdown {
         return hasStoppedChares;
     }
 
-    /** Has node 0 run an errand once the chares have ended, and while the other nodes still answer. */
-    void beforeFarewell(Consumer<Steadfast> errand) {
-        lastErrand = errand;
+    /** Has node 0 run an phase once the chares have ended, and while the other nodes still answer. */
+    void beforeFarewell(Consumer<UninterruptibleWaiter> phase) {
+        lastPhase = phase;
     }
 
     /** Closes the job from node 0. A second caller waits for the first. */
     void close() {
-        Steadfast closer = new Steadfast(node);
+        UninterruptibleWaiter closer = new UninterruptibleWaiter(node);
         if (!isClaimed.compareAndSet(false, true)) {
             closer.awaitThroughInterrupts(over, "for the job to close", Scheduler.NO_DEADLINE);
             return;
@@ -84,7 +84,7 @@ final class Shutdown {
             node.unreadMail.note(requireNonNull(node.main()));
             Stragglers unjoined = askAll(closer, new Begin(), GRACE_FOR_ANSWERS);
             Stragglers stuck = askAll(closer, new StopChares(), node.stopTimeout.plus(GRACE_FOR_ANSWERS));
-            lastErrand.accept(closer);
+            lastPhase.accept(closer);
             node.peers.tellOthers(node.peers.allNodes(), new Farewell());
             closer.awaitThroughInterrupts(
                     node.peers.drained(), "for the links to drain", node.deadlineAfter(GRACE_FOR_FAREWELL));
@@ -99,9 +99,9 @@ final class Shutdown {
         node.failures.throwUntold();
     }
 
-    private Stragglers askAll(Steadfast closer, Question<Stragglers> question, Duration patience) {
+    private Stragglers askAll(UninterruptibleWaiter closer, Request<Stragglers> request, Duration patience) {
         List<Stragglers> answers = closer.awaitThroughInterrupts(
-                node.peers.askAll(node.peers.allNodes(), question),
+                node.peers.askAll(node.peers.allNodes(), request),
                 "for the nodes to stop",
                 node.deadlineAfter(patience));
         return answers == null ? Stragglers.NONE : answers.stream().reduce(Stragglers.NONE, Stragglers::plus);
@@ -126,19 +126,19 @@ final class Shutdown {
     }
 
     /** Lists the live chares with bodies that {@code isCounted} picks. */
-    private Stragglers stragglers(Predicate<Cell> isCounted) {
+    private Stragglers stragglers(Predicate<LocalChare> isCounted) {
         AtomicLong count = new AtomicLong();
         List<String> names = new ArrayList<>();
-        node.directory.forEach(branch -> branch.forEachLive(cell -> {
-            boolean runs = !branch.id.kind().isHosted() && !cell.ending.hasFired();
-            if (runs && isCounted.test(cell) && count.incrementAndGet() <= NAMES_IN_WARNING) {
-                names.add(cell.ref.toString());
+        node.directory.forEach(set -> set.forEachLive(chare -> {
+            boolean runs = !set.id.kind().isHosted() && !chare.ending.hasFired();
+            if (runs && isCounted.test(chare) && count.incrementAndGet() <= NAMES_IN_WARNING) {
+                names.add(chare.ref.toString());
             }
         }));
         return new Stragglers(count.get(), names, node.unreadMail.tally());
     }
 
-    private interface Roundup extends Question<Stragglers> {
+    private interface Roundup extends Request<Stragglers> {
         @Override
         default Stragglers answerOfLostNode() {
             return Stragglers.NONE;
@@ -149,7 +149,7 @@ final class Shutdown {
         @Override
         public Signal<Stragglers> answerOn(Node node) {
             node.shutdown.hasBegun = true;
-            return Signal.fired(node.shutdown.stragglers(cell -> !cell.isStopped()));
+            return Signal.fired(node.shutdown.stragglers(chare -> !chare.isStopped()));
         }
     }
 
@@ -161,19 +161,19 @@ final class Shutdown {
             Signal<Boolean> quiet = new Signal<>();
             // The census has given up on the members that outlasted a failure, but a stop may yet end them.
             List<Signal<Outcome>> outlasting = new ArrayList<>();
-            node.directory.branches().stream()
-                    .filter(branch -> branch.failure() != null)
-                    .forEach(branch -> branch.forEachLive(cell -> outlasting.add(cell.ending)));
+            node.directory.sets().stream()
+                    .filter(set -> set.failure() != null)
+                    .forEach(set -> set.forEachLive(chare -> outlasting.add(chare.ending)));
             Signal.all(outlasting)
                     .subscribe(ends -> node.census
                             .idle()
                             .subscribe(tally -> node.peers.drained().subscribe(quiet::fire)));
             node.scheduler.after(node.stopTimeoutNanos, () -> quiet.fire(false));
-            return quiet.map(inTime -> node.shutdown.stragglers(cell -> true));
+            return quiet.map(inTime -> node.shutdown.stragglers(chare -> true));
         }
     }
 
-    private record Farewell() implements Notice {
+    private record Farewell() implements ControlMessage {
         @Override
         public void applyOn(Node node) {
             node.shutdown.over.fire(true);
@@ -183,8 +183,8 @@ final class Shutdown {
     private void stopChares() {
         hasBegun = true;
         hasStoppedChares = true;
-        node.directory.forEach(Branch::stop);
-        node.doom.fire(true);
+        node.directory.forEach(ChareSet::stop);
+        node.aborted.fire(true);
     }
 
     void onMainNodeLost() {
@@ -197,7 +197,7 @@ final class Shutdown {
     boolean serve() {
         try {
             return requireNonNull(
-                    new Steadfast(node).awaitThroughInterrupts(over, "for the job to end", Scheduler.NO_DEADLINE));
+                    new UninterruptibleWaiter(node).awaitThroughInterrupts(over, "for the job to end", Scheduler.NO_DEADLINE));
         } finally {
             node.release();
         }

@@ -12,7 +12,7 @@ import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.address.Ref;
-import io.tempo.internal.address.Roster;
+import io.tempo.internal.address.RankMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -35,25 +35,25 @@ final class Spawner {
     }
 
     /** Creates a chare that a thread of the host program drives. */
-    Cell host(Id.Kind kind) {
+    LocalChare host(Id.Kind kind) {
         ChareRef ref = new ChareRef(nextId(kind, ""), 0, ChareRef.OWN_CONTEXT, node.index);
-        Branch branch = new Branch(node, ref, null);
-        Cell cell = requireNonNull(branch.cell(0));
-        node.directory.add(branch);
-        return cell;
+        ChareSet set = new ChareSet(node, ref, null);
+        LocalChare chare = requireNonNull(set.chare(0));
+        node.directory.add(set);
+        return chare;
     }
 
     /** {@code beforeStart} sees the address before any chare runs. */
-    Ref chare(Cell creator, int target, Program program, Consumer<Ref> beforeStart) {
+    Ref chare(LocalChare creator, int target, Program program, Consumer<Ref> beforeStart) {
         node.checkNode(target);
         Supplier<Ref> address = () -> new ChareRef(nextId(Id.Kind.CHARE, ""), 0, ChareRef.OWN_CONTEXT, target);
         return create(creator, new int[] {target}, address, program, beforeStart);
     }
 
-    Ref collection(Cell creator, Id.Kind kind, ArraySpec spec, Program program, Consumer<Ref> beforeStart) {
+    Ref collection(LocalChare creator, Id.Kind kind, ArraySpec spec, Program program, Consumer<Ref> beforeStart) {
         Placement placement =
                 kind == Id.Kind.ARRAY ? node.losses.avoid(placementOf(spec)) : (Placement) spec.placement(node.count);
-        int[] hosts = new Roster(placement).nodes();
+        int[] hosts = new RankMap(placement).nodes();
         return create(
                 creator, hosts, () -> CollectionRef.of(nextId(kind, spec.name()), placement), program, beforeStart);
     }
@@ -70,11 +70,11 @@ final class Spawner {
         return new Id(node.job, node.index, counter.getAndIncrement(), kind, name);
     }
 
-    private Ref create(Cell creator, int[] hosts, Supplier<Ref> address, Program program, Consumer<Ref> beforeStart) {
+    private Ref create(LocalChare creator, int[] hosts, Supplier<Ref> address, Program program, Consumer<Ref> beforeStart) {
         requireNonNull(program.code, "body");
-        Id owner = creator.branch.owner;
+        Id owner = creator.set.owner;
         Origin origin = owner != null && node.stepping.savesCheckpoints()
-                ? node.stepping.station(owner).originOfNextChild(creator.ref)
+                ? node.stepping.participant(owner).originOfNextChild(creator.ref)
                 : null;
         if (hosts.length == 1 && hosts[0] == node.index) {
             Ref ref = address.get();
@@ -93,7 +93,7 @@ final class Spawner {
         }
         byte[] code = node.codec.encode(program.code);
         Ref ref;
-        Branch local;
+        ChareSet local;
         // Creations must reach each node in counter order, and the local members must exist before the others send.
         synchronized (this) {
             ref = address.get();
@@ -102,7 +102,7 @@ final class Spawner {
             node.census.countCreationsSent(hosts);
             node.peers.tellOthers(hosts, new Create(ref, owner, origin, code, program.hasResult));
         }
-        if (node.stepping.savesCheckpoints() && !creator.branch.isUndoneByRollback()) {
+        if (node.stepping.savesCheckpoints() && !creator.set.isUndoneByRollback()) {
             node.losses.insure(ref);
         }
         if (local != null) {
@@ -111,28 +111,28 @@ final class Spawner {
         return ref;
     }
 
-    Branch register(Ref ref, @Nullable Id owner, @Nullable Origin origin) {
-        Branch branch = new Branch(node, ref, owner);
+    ChareSet register(Ref ref, @Nullable Id owner, @Nullable Origin origin) {
+        ChareSet set = new ChareSet(node, ref, owner);
         if (owner != null && origin != null) {
-            node.stepping.station(owner).origins.add(branch, origin);
+            node.stepping.participant(owner).origins.add(set, origin);
         }
-        node.directory.add(branch);
-        if (owner != null && node.stepping.station(owner).isRollingBack()) {
-            branch.stop();
+        node.directory.add(set);
+        if (owner != null && node.stepping.participant(owner).isRollingBack()) {
+            set.stop();
         }
-        return branch;
+        return set;
     }
 
     @SuppressWarnings("ArrayRecordComponent")
     private record Create(
-            Ref ref, @Nullable Id owner, @Nullable Origin origin, byte[] code, boolean hasResult) implements Notice {
+            Ref ref, @Nullable Id owner, @Nullable Origin origin, byte[] code, boolean hasResult) implements ControlMessage {
         @Override
         public void applyOn(Node node) {
-            Branch branch = node.spawner.register(ref, owner, origin);
+            ChareSet set = node.spawner.register(ref, owner, origin);
             node.census.countCreationReceived(ref.id().creator());
             // Decoding runs the program's class initialisers, which the link's thread cannot wait for.
             node.scheduler
-                    .newStrand("starter of " + ref, () -> node.spawner.start(branch, decode(node)))
+                    .newStrand("starter of " + ref, () -> node.spawner.start(set, decode(node)))
                     .start();
         }
 
@@ -149,15 +149,15 @@ final class Spawner {
     }
 
     @SuppressWarnings("unchecked") // Only a collection's code takes a Member, and only a collection gives it one.
-    private void start(Branch branch, Program program) {
+    private void start(ChareSet set, Program program) {
         Body<Chare> body = program.hasResult
-                ? self -> node.results.report(((ChareView) self).cell, ((Computation<Chare, ?>) program.code).run(self))
+                ? self -> node.results.report(((ChareContext) self).chare, ((Computation<Chare, ?>) program.code).run(self))
                 : (Body<Chare>) program.code;
-        if (branch.collection == null) {
-            branch.forEachLive(cell -> cell.start(body, new ChareView(cell, cell.ref)));
+        if (set.collection == null) {
+            set.forEachLive(chare -> chare.start(body, new ChareContext(chare, chare.ref)));
         } else {
-            Meeting first = new Team(branch, branch.collection).firstMeeting();
-            branch.forEachLive(cell -> cell.start(body, new MemberView(cell, cell.ref.index(), first)));
+            Rendezvous first = new Team(set, set.collection).firstRendezvous();
+            set.forEachLive(chare -> chare.start(body, new MemberContext(chare, chare.ref.index(), first)));
         }
     }
 }

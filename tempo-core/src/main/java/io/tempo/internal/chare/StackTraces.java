@@ -27,8 +27,8 @@ public final class StackTraces {
     }
 
     /** As {@link #fillIfEmpty}, unless {@code thrower} has so many siblings that their traces would be costly. */
-    static void fillIfFew(Throwable thrown, Cell thrower) {
-        if (thrower.branch.slots() <= FEW_MEMBERS) {
+    static void fillIfFew(Throwable thrown, LocalChare thrower) {
+        if (thrower.set.slots() <= FEW_MEMBERS) {
             fillIfEmpty(thrown);
         }
     }

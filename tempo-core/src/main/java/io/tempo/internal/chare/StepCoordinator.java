@@ -46,19 +46,19 @@ final class StepCoordinator {
         created.add(array);
         if (!isStarted) {
             isStarted = true;
-            Porter.start(node, "step coordinator", this::run);
+            BackgroundTask.start(node, "step coordinator", this::run);
         }
         alert();
     }
 
     void countRunning() {
         running.incrementAndGet();
-        node.census.branchBegan();
+        node.census.setBegan();
     }
 
     void countEnded() {
         running.decrementAndGet();
-        node.census.branchEnded();
+        node.census.setEnded();
     }
 
     boolean hasRunningArrays() {
@@ -103,16 +103,16 @@ final class StepCoordinator {
         node.timers.once.addAndGet(isBusy ? 1 : -1);
     }
 
-    private void run(Porter porter) {
-        Rounds rounds = new Rounds(porter);
-        StepDriver arrays = new StepDriver(this, rounds, settings, events);
+    private void run(BackgroundTask task) {
+        PhaseRunner phases = new PhaseRunner(task);
+        StepDriver arrays = new StepDriver(this, phases, settings, events);
         driver = arrays;
         setBusy(true);
         try {
             while (true) {
                 Signal<Boolean> woken = new Signal<>();
                 alarm = woken;
-                await(porter, woken, work(rounds, arrays));
+                await(task, woken, work(phases, arrays));
             }
         } catch (ChareStoppedError | PeerFailedException jobIsOver) {
             // Whoever waits for an array learns that from its own node.
@@ -124,7 +124,7 @@ final class StepCoordinator {
     }
 
     /** Does all that is due, and returns how long until more is. */
-    private long work(Rounds rounds, StepDriver arrays) {
+    private long work(PhaseRunner phases, StepDriver arrays) {
         try {
             arrays.recoverIfNodeIsLost();
             for (SteppedArray array = created.poll(); array != null; array = created.poll()) {
@@ -134,28 +134,28 @@ final class StepCoordinator {
             for (QuiescenceRequest request = quiescenceRequests.peek();
                     request != null;
                     request = quiescenceRequests.peek()) {
-                request.isNoted.fire(request.nodes == rounds.living().length && arrays.noteQuiescence());
+                request.isNoted.fire(request.nodes == phases.living().length && arrays.noteQuiescence());
                 quiescenceRequests.remove();
             }
             return waitNanos;
-        } catch (Rounds.Setback | OutOfMemoryError tryAgain) {
+        } catch (PhaseRunner.NodeLostException | OutOfMemoryError tryAgain) {
             return 0;
         }
     }
 
-    private void await(Porter porter, Signal<Boolean> woken, long nanos) {
+    private void await(BackgroundTask task, Signal<Boolean> woken, long nanos) {
         Wait wait = () -> "for the stepped arrays";
-        porter.checkStopped();
-        porter.checkPeers();
+        task.checkStopped();
+        task.checkPeers();
         if (nanos == Long.MAX_VALUE) {
             setBusy(false);
             try {
-                porter.await(woken, wait);
+                task.await(woken, wait);
             } finally {
                 setBusy(true);
             }
         } else if (nanos > 0) {
-            porter.await(woken, wait, node.deadlineAfter(Duration.ofNanos(nanos)));
+            task.await(woken, wait, node.deadlineAfter(Duration.ofNanos(nanos)));
         }
     }
 }

@@ -29,7 +29,7 @@ final class StepDriver implements CheckpointScheduler.Host {
 
     private final Node node;
     private final StepCoordinator coordinator;
-    private final Rounds rounds;
+    private final PhaseRunner phases;
 
     private final Queue<ArrayEvent> events;
     private final ArrayGroups groups = new ArrayGroups();
@@ -45,17 +45,17 @@ final class StepDriver implements CheckpointScheduler.Host {
     }
 
     @SuppressWarnings("NullAway") // The scheduler calls back only once this is built.
-    StepDriver(StepCoordinator coordinator, Rounds rounds, StepSettings settings, Queue<ArrayEvent> events) {
-        this.node = rounds.porter.node;
+    StepDriver(StepCoordinator coordinator, PhaseRunner phases, StepSettings settings, Queue<ArrayEvent> events) {
+        this.node = phases.task.node;
         this.coordinator = coordinator;
-        this.rounds = rounds;
+        this.phases = phases;
 
         this.events = events;
         Path directory = settings.directory();
-        checkpoints = directory == null ? null : new CheckpointCoordinator(rounds, groups, directory);
-        schedule = checkpoints == null ? null : new CheckpointScheduler(rounds, groups, checkpoints, settings, this);
-        quiescence = new QuiescenceReplay(rounds, groups);
-        starter = new ArrayStarter(rounds, groups, checkpoints, quiescence);
+        checkpoints = directory == null ? null : new CheckpointCoordinator(phases, groups, directory);
+        schedule = checkpoints == null ? null : new CheckpointScheduler(phases, groups, checkpoints, settings, this);
+        quiescence = new QuiescenceReplay(phases, groups);
+        starter = new ArrayStarter(phases, groups, checkpoints, quiescence);
     }
 
     void add(SteppedArray array) {
@@ -68,11 +68,11 @@ final class StepDriver implements CheckpointScheduler.Host {
             action.run();
         } catch (CheckpointException e) {
             arrays.forEach(array -> array.fail(e));
-        } catch (Rounds.Setback | PeerFailedException passedOn) {
+        } catch (PhaseRunner.NodeLostException | PeerFailedException passedOn) {
             throw passedOn;
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             arrays.forEach(array -> array.fail(new TempoException(
-                    array + " cannot go on at step " + array.step + ": " + Rounds.inWords(e) + ".", e)));
+                    array + " cannot go on at step " + array.step + ": " + PhaseRunner.inWords(e) + ".", e)));
         }
     }
 
@@ -109,12 +109,12 @@ final class StepDriver implements CheckpointScheduler.Host {
 
     /** Puts every array that a checkpoint does not hold as ended back to that checkpoint, on the nodes that are left. */
     void recoverIfNodeIsLost() {
-        isRecovering |= rounds.hasLoss();
+        isRecovering |= phases.hasLoss();
         if (!isRecovering) {
             return;
         }
-        rounds.porter.checkPeers();
-        rounds.acceptLosses();
+        phases.task.checkPeers();
+        phases.acceptLosses();
         takeEvents();
         groups.all().stream().filter(array -> array.isStopWanted).forEach(this::cutShort);
         List<SteppedArray> undone = groups.all().stream()
@@ -196,11 +196,11 @@ final class StepDriver implements CheckpointScheduler.Host {
     }
 
     private void takeNews(SteppedArray array) {
-        List<Stint.Report> reports = array.state == SteppedArray.State.RUNNING ? array.reports.value() : null;
-        rounds.checkNoLoss();
-        if (mustEnd(array) || (reports != null && reports.stream().anyMatch(Stint.Report::isOver))) {
+        List<StepLoop.Report> reports = array.state == SteppedArray.State.RUNNING ? array.reports.value() : null;
+        phases.checkNoLoss();
+        if (mustEnd(array) || (reports != null && reports.stream().anyMatch(StepLoop.Report::isOver))) {
             array.state = SteppedArray.State.ENDING;
-            array.conclusion = rounds.begin(array.id(), Station::conclude);
+            array.conclusion = phases.begin(array.id(), StepParticipant::conclude);
             array.conclusion.subscribe(ignored -> coordinator.alert());
         } else if (reports != null) {
             attempt(List.of(array), () -> onPause(array, reports));
@@ -209,16 +209,16 @@ final class StepDriver implements CheckpointScheduler.Host {
         }
     }
 
-    private void onPause(SteppedArray array, List<Stint.Report> reports) {
+    private void onPause(SteppedArray array, List<StepLoop.Report> reports) {
         long tookNanos = node.scheduler.nowNanos() - array.proceededAtNanos;
         long stepsTaken = reports.getFirst().step() - array.step;
         array.state = SteppedArray.State.PAUSED;
         array.step += stepsTaken;
         array.isAtLastStep = reports.getFirst().isLast();
         array.stepNanos = tookNanos / Math.max(1, stepsTaken);
-        Optional<Placement> move = array.mover.wishedMove(array.where.placement(), reports);
+        Optional<Placement> move = array.planner.wishedMove(array.where.placement(), reports);
         if (move.isEmpty() && !array.isAtLastStep) {
-            move = array.mover.balancedMove(rounds, array.where, reports, tookNanos, stepsTaken);
+            move = array.planner.balancedMove(phases, array.where, reports, tookNanos, stepsTaken);
         }
         array.move = move.orElse(null);
         if (schedule != null) {
@@ -235,56 +235,56 @@ final class StepDriver implements CheckpointScheduler.Host {
         long delayNanos = array.mode == ArrayBoundary.Mode.RESUMED
                 ? 0
                 : Math.min(
-                        schedule == null ? Long.MAX_VALUE : schedule.nanosUntilDue(array), array.mover.nanosUntilDue());
+                        schedule == null ? Long.MAX_VALUE : schedule.nanosUntilDue(array), array.planner.nanosUntilDue());
         // An array that is due alone pauses after its next step. With others, it has gone on because they wait for it.
         boolean isAlone = schedule == null || schedule.companionsOf(array).size() == 1;
         array.state = SteppedArray.State.RUNNING;
         array.proceededAtNanos = node.scheduler.nowNanos();
         array.reports = node.peers.askAll(
-                array.where.roster().nodes(),
+                array.where.rankMap().nodes(),
                 new Proceed(array.id(), array.isCheckpointDue && isAlone ? 0 : delayNanos, array.isCheckpointDue));
         array.reports.subscribe(ignored -> coordinator.alert());
     }
 
-    private record Proceed(Id id, long delayNanos, boolean pausesAfterSend) implements Question<Stint.Report> {
+    private record Proceed(Id id, long delayNanos, boolean pausesAfterSend) implements Request<StepLoop.Report> {
         @Override
-        public Signal<Stint.Report> answerOn(Node node) {
-            return requireNonNull(node.stepping.station(id).stint()).proceed(delayNanos, pausesAfterSend);
+        public Signal<StepLoop.Report> answerOn(Node node) {
+            return requireNonNull(node.stepping.participant(id).loop()).proceed(delayNanos, pausesAfterSend);
         }
 
         @Override
-        public Stint.Report answerOfLostNode() {
-            return Stint.Report.OVER;
+        public StepLoop.Report answerOfLostNode() {
+            return StepLoop.Report.OVER;
         }
     }
 
     private void move(SteppedArray array, Placement placement) throws IOException {
-        rounds.order(array.id(), Station::shut);
+        phases.order(array.id(), StepParticipant::shut);
         takeEvents();
         // A member that moved would overtake its own messages, which wait on its node for their receiver to be made.
         if (checkpoints == null || !checkpoints.hasMessagesForUnmade(groups.groupOf(array))) {
             for (SteppedArray receiver : groups.arraysOf(groups.groupOf(array))) {
-                receiver.collectLateMessages(rounds);
+                receiver.collectLateMessages(phases);
             }
             long beganNanos = node.scheduler.nowNanos();
             CollectionRef target = CollectionRef.of(array.id(), placement);
-            rounds.order(array.id(), (station, porter) -> station.ship(target, porter));
+            phases.order(array.id(), (participant, task) -> participant.ship(target, task));
             array.where = target;
-            array.settle(rounds, beganNanos);
+            array.settle(phases, beganNanos);
         }
-        array.open(rounds);
+        array.open(phases);
     }
 
     private void conclude(SteppedArray array) {
         AtomicReference<Outcome> ofMembers = new AtomicReference<>(Outcome.CLEAN);
         attempt(List.of(array), () -> {
-            ofMembers.set(Outcome.ofAll(rounds.answers(requireNonNull(array.conclusion.value()))));
+            ofMembers.set(Outcome.ofAll(phases.answers(requireNonNull(array.conclusion.value()))));
             if (array.problem == null
                     && !array.isStopWanted
                     && checkpoints != null
                     && requireNonNull(ofMembers.get()).failure() == null) {
-                rounds.order(array.id(), (station, porter) -> station.boundary.checkRepeats(Long.MAX_VALUE));
-                array.collectLateMessages(rounds);
+                phases.order(array.id(), (participant, task) -> participant.boundary.checkRepeats(Long.MAX_VALUE));
+                array.collectLateMessages(phases);
                 array.hasLateMessages |= !array.lateMessages.isEmpty();
             }
         });

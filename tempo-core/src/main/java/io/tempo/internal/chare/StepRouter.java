@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 /** Routes the messages that enter or leave a stepped array through its {@link ArrayBoundary}, and all others directly. */
 final class StepRouter implements Router {
     private final Node node;
-    private final Post direct;
+    private final DirectRouter direct;
     private final Stepping stepping;
 
-    StepRouter(Node node, Post direct, Stepping stepping) {
+    StepRouter(Node node, DirectRouter direct, Stepping stepping) {
         this.node = node;
         this.direct = direct;
         this.stepping = stepping;
@@ -27,9 +27,9 @@ final class StepRouter implements Router {
 
     @Override
     public void send(
-            Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value, boolean isGivenUp) {
-        Station from = stationOf(sender);
-        Station to = stationOf(target, sender, from);
+            LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value, boolean isGivenUp) {
+        StepParticipant from = participantOf(sender);
+        StepParticipant to = participantOf(target, sender, from);
         if (to != null) {
             node.pressure.delay(sender, to.boundary.log.opening(), () -> "for " + to.id + " to be saved or moved");
             ChareRef placed = target.id().isStepped() ? to.boundary.log.placed(target) : target;
@@ -43,13 +43,13 @@ final class StepRouter implements Router {
 
     @Override
     public void sendAll(
-            Cell sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value) {
-        Station from = stationOf(sender);
+            LocalChare sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value) {
+        StepParticipant from = participantOf(sender);
         if (target.id().isStepped() && target.id().equals(sender.ref.id())) {
             direct.sendAll(
-                    sender, source, target.placedAs(requireNonNull(sender.branch.collection)), context, tag, value);
+                    sender, source, target.placedAs(requireNonNull(sender.set.collection)), context, tag, value);
         } else if (target.id().isStepped()) {
-            Station to = stepping.station(target.id());
+            StepParticipant to = stepping.participant(target.id());
             node.pressure.delay(sender, to.boundary.log.opening(), () -> "for " + to.id + " to be saved or moved");
             EncodedMessage message =
                     direct.admitAll(sender, source, to.boundary.log.placed(target), context, tag, value);
@@ -62,9 +62,9 @@ final class StepRouter implements Router {
     }
 
     @Override
-    public Prepared prepare(Cell sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
-        Station from = stationOf(sender);
-        Station to = stationOf(target, sender, from);
+    public Prepared prepare(LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
+        StepParticipant from = participantOf(sender);
+        StepParticipant to = participantOf(target, sender, from);
         if (to == null && (from == null || !mayLeave(sender, from, target.id()))) {
             return direct.prepare(sender, source, placed(sender, target), tag, value);
         }
@@ -82,45 +82,45 @@ final class StepRouter implements Router {
     }
 
     /** Returns the array whose rollback would undo the sender, or null if there is none. */
-    private @Nullable Station stationOf(Cell sender) {
-        Id owner = sender.branch.owner;
+    private @Nullable StepParticipant participantOf(LocalChare sender) {
+        Id owner = sender.set.owner;
         if (owner == null || !stepping.savesCheckpoints()) {
             return null;
         }
-        Station station = stepping.station(owner);
-        station.boundary.unsaved.noteActive(sender.ref.id());
-        return station.isRetired() ? null : station;
+        StepParticipant participant = stepping.participant(owner);
+        participant.boundary.unsaved.noteActive(sender.ref.id());
+        return participant.isRetired() ? null : participant;
     }
 
     /** Returns the array that a message enters, or null if it enters none. */
-    private @Nullable Station stationOf(ChareRef target, Cell sender, @Nullable Station from) {
+    private @Nullable StepParticipant participantOf(ChareRef target, LocalChare sender, @Nullable StepParticipant from) {
         Id array;
         if (target.id().isStepped()) {
             array = target.id().equals(sender.ref.id()) ? null : target.id();
         } else {
             array = from == null ? stepping.children.arrayOf(target) : null;
         }
-        return array == null ? null : stepping.station(array);
+        return array == null ? null : stepping.participant(array);
     }
 
     /** A member's proxy may be from before a move. Its sibling knows where it is now. */
-    private static ChareRef placed(Cell sender, ChareRef target) {
+    private static ChareRef placed(LocalChare sender, ChareRef target) {
         return target.id().isStepped()
-                ? requireNonNull(sender.branch.collection).at(target.index()).inContext(target.context())
+                ? requireNonNull(sender.set.collection).at(target.index()).inContext(target.context())
                 : target;
     }
 
     /** Tells whether the receiver may be one that a rollback leaves as it is. Only its own node knows for certain. */
-    private boolean mayLeave(Cell sender, Station from, Id target) {
+    private boolean mayLeave(LocalChare sender, StepParticipant from, Id target) {
         if (target.equals(sender.ref.id())) {
             return false;
         }
         from.noteSendOutwards();
-        Branch receiver = node.directory.find(target);
+        ChareSet receiver = node.directory.find(target);
         return receiver == null || !from.id.equals(receiver.owner);
     }
 
-    private static InputLog.Source sourceOf(@Nullable Station from, Station to) {
+    private static InputLog.Source sourceOf(@Nullable StepParticipant from, StepParticipant to) {
         if (from == null) {
             return InputLog.Source.OUTSIDE;
         }
@@ -128,7 +128,7 @@ final class StepRouter implements Router {
     }
 
     private void enter(
-            Cell sender, @Nullable Station from, Station to, EncodedMessage message, @Nullable Object value) {
+            LocalChare sender, @Nullable StepParticipant from, StepParticipant to, EncodedMessage message, @Nullable Object value) {
         InputLog.Input input = new InputLog.Input(message, sourceOf(from, to), sender.takeLook());
         checkRoom(to, input);
         ResentInputs resent = sender.ref.id().kind() == Id.Kind.MAIN ? to.resentInputs() : null;
@@ -149,17 +149,17 @@ final class StepRouter implements Router {
         }
     }
 
-    private boolean hasRoom(Station to, InputLog.Input input) {
+    private boolean hasRoom(StepParticipant to, InputLog.Input input) {
         return !to.boundary.keeps(input.source()) || stepping.logBudget.hasRoom(input.bytes());
     }
 
-    private void checkRoom(Station to, InputLog.Input input) {
+    private void checkRoom(StepParticipant to, InputLog.Input input) {
         if (!hasRoom(to, input)) {
             throw new LimitExceededException(stepping.logBudget.describeFull(to.id) + " Nothing was sent.");
         }
     }
 
-    private static void post(@Nullable Station from, Station to, InputLog.Input input) {
+    private static void post(@Nullable StepParticipant from, StepParticipant to, InputLog.Input input) {
         if (from != null && input.source() == InputLog.Source.OTHER_ARRAY) {
             if (from.boundary.mode() == ArrayBoundary.Mode.ISOLATED) {
                 return;
@@ -172,7 +172,7 @@ final class StepRouter implements Router {
 
     /** Returns null if the sender is being stopped. Its step will then run again, or never. */
     private @Nullable Output output(
-            Cell sender, Station from, EncodedMessage message, @Nullable Object value, boolean isFromTimer) {
+            LocalChare sender, StepParticipant from, EncodedMessage message, @Nullable Object value, boolean isFromTimer) {
         Origin origin = from.originOf(sender.ref);
         if (origin == null) {
             return null;
@@ -189,7 +189,7 @@ final class StepRouter implements Router {
         if (output != null) {
             int[] hosts = switch (output.message().target()) {
                 case ChareRef chare -> new int[] {chare.node()};
-                case CollectionRef members -> members.roster().nodes();
+                case CollectionRef members -> members.rankMap().nodes();
             };
             for (int host : hosts) {
                 node.peers.tell(host, new Leaving(output));
@@ -197,10 +197,10 @@ final class StepRouter implements Router {
         }
     }
 
-    private record Leaving(Output output) implements Notice {
+    private record Leaving(Output output) implements ControlMessage {
         @Override
         public void applyOn(Node node) {
-            node.stepping.station(output.array()).boundary.receive(output);
+            node.stepping.participant(output.array()).boundary.receive(output);
         }
     }
 

@@ -19,9 +19,9 @@ final class SteppedArray {
     final Signal<Optional<TempoException>> readiness = new Signal<>();
 
     final CollectionRef asMade;
-    final Station.Brief brief;
-    final byte[] encodedBrief;
-    final Mover mover;
+    final StepParticipant.StepProgram program;
+    final byte[] encodedProgram;
+    final MigrationPlanner planner;
     final RollbackGuard guard;
 
     State state = State.NEW;
@@ -39,10 +39,10 @@ final class SteppedArray {
     TempoException problem;
 
     /** The reports of its next pause, while it runs. */
-    Signal<List<Stint.Report>> reports = new Signal<>();
+    Signal<List<StepLoop.Report>> reports = new Signal<>();
 
     /** How its members ended on each node, while it is ending. */
-    Signal<List<Rounds.Reply<Outcome>>> conclusion = new Signal<>();
+    Signal<List<PhaseRunner.Reply<Outcome>>> conclusion = new Signal<>();
 
     /** Where its members go before their next step. */
     @Nullable
@@ -77,12 +77,12 @@ final class SteppedArray {
         RETIRED
     }
 
-    SteppedArray(CollectionRef asMade, Station.Brief brief, byte[] encodedBrief, StepSettings settings) {
+    SteppedArray(CollectionRef asMade, StepParticipant.StepProgram program, byte[] encodedProgram, StepSettings settings) {
         this.asMade = asMade;
         this.where = asMade;
-        this.brief = brief;
-        this.encodedBrief = encodedBrief;
-        this.mover = new Mover(settings, asMade.placement());
+        this.program = program;
+        this.encodedProgram = encodedProgram;
+        this.planner = new MigrationPlanner(settings, asMade.placement());
         this.guard = new RollbackGuard(asMade.id());
     }
 
@@ -113,30 +113,30 @@ final class SteppedArray {
     }
 
     /** Opens its input logs on all nodes. */
-    void open(Rounds rounds) throws IOException {
+    void open(PhaseRunner phases) throws IOException {
         CollectionRef members = where;
         long atStep = step;
         ArrayBoundary.Mode next = mode;
-        rounds.order(id(), (station, porter) -> station.boundary.open(members, atStep, next));
+        phases.order(id(), (participant, task) -> participant.boundary.open(members, atStep, next));
     }
 
-    void setMode(Rounds rounds, ArrayBoundary.Mode next) throws IOException {
+    void setMode(PhaseRunner phases, ArrayBoundary.Mode next) throws IOException {
         mode = next;
-        rounds.order(id(), (station, porter) -> station.boundary.setMode(next));
+        phases.order(id(), (participant, task) -> participant.boundary.setMode(next));
     }
 
     /** Starts its members where it is placed, in a pause. */
-    void settle(Rounds rounds, long moveBeganNanos) throws IOException {
+    void settle(PhaseRunner phases, long moveBeganNanos) throws IOException {
         CollectionRef members = where;
         long atStep = step;
-        rounds.order(id(), (station, porter) -> station.settle(members, atStep));
-        mover.settled(where.placement(), rounds.porter.node.scheduler.nowNanos() - moveBeganNanos);
+        phases.order(id(), (participant, task) -> participant.settle(members, atStep));
+        planner.settled(where.placement(), phases.task.node.scheduler.nowNanos() - moveBeganNanos);
     }
 
     /** Fetches what the nodes have recorded. Call it before a sender moves, so that its messages stay in order. */
-    void collectLateMessages(Rounds rounds) throws IOException {
+    void collectLateMessages(PhaseRunner phases) throws IOException {
         if (mode.records()) {
-            rounds.ask(id(), (station, porter) -> station.boundary.takeRecorded())
+            phases.ask(id(), (participant, task) -> participant.boundary.takeRecorded())
                     .forEach(lateMessages::addAll);
         }
     }

@@ -31,8 +31,8 @@ final class Stepping {
     private final StepSettings settings;
     private final int maxNestingDepth;
 
-    /** An ended array's station stays, to say how it ended. */
-    private final Map<Id, Station> stations = new ConcurrentHashMap<>();
+    /** An ended array's participant stays, to say how it ended. */
+    private final Map<Id, StepParticipant> participants = new ConcurrentHashMap<>();
 
     // On node 0.
     private final StepCoordinator coordinator;
@@ -47,13 +47,13 @@ final class Stepping {
         this.coordinator = new StepCoordinator(node, settings.steps());
     }
 
-    Station station(Id id) {
-        Station known = stations.get(id);
-        return known != null ? known : stations.computeIfAbsent(id, unused -> new Station(node, id, logBudget));
+    StepParticipant participant(Id id) {
+        StepParticipant known = participants.get(id);
+        return known != null ? known : participants.computeIfAbsent(id, unused -> new StepParticipant(node, id, logBudget));
     }
 
-    Collection<Station> stations() {
-        return stations.values();
+    Collection<StepParticipant> participants() {
+        return participants.values();
     }
 
     StepCoordinator coordinator() {
@@ -70,19 +70,19 @@ final class Stepping {
 
     /** Blocks the main chare until the members are ready. {@code beforeStart} sees the address before any runs. */
     @SuppressWarnings("unchecked") // Each function of a recipe gets only the states that the others made.
-    CollectionRef create(Cell main, ArraySpec spec, Steps<?, ?> steps, boolean hasResult, Consumer<Ref> beforeStart) {
+    CollectionRef create(LocalChare main, ArraySpec spec, Steps<?, ?> steps, boolean hasResult, Consumer<Ref> beforeStart) {
         if (!(requireNonNull(steps, "steps") instanceof Recipe<?, ?> recipe)) {
             throw new IllegalArgumentException("Steps come from Steps.of, and cannot be a "
                     + steps.getClass().getName() + ".");
         }
         Placement placement = node.spawner.placementOf(spec);
-        Station.Brief brief = new Station.Brief(
+        StepParticipant.StepProgram program = new StepParticipant.StepProgram(
                 (Recipe<@Nullable Object, @Nullable Object>) recipe, hasResult, settings.everySteps());
-        byte[] encodedBrief = node.count == 1 ? new byte[0] : node.codec.encode(brief);
+        byte[] encodedProgram = node.count == 1 ? new byte[0] : node.codec.encode(program);
         CollectionRef ref = CollectionRef.of(idOf(made.incrementAndGet(), spec.name()), placement);
-        SteppedArray array = new SteppedArray(ref, brief, encodedBrief, settings);
+        SteppedArray array = new SteppedArray(ref, program, encodedProgram, settings);
         beforeStart.accept(ref);
-        station(ref.id()).take(brief);
+        participant(ref.id()).take(program);
         coordinator.start(array);
         Optional<TempoException> problem =
                 main.await(array.readiness, Wait.in("array", () -> "for the start of " + ref));
@@ -95,11 +95,11 @@ final class Stepping {
     }
 
     long firstStep(Id array) {
-        return coordinator.guardOf(array).firstStep(station(array));
+        return coordinator.guardOf(array).firstStep(participant(array));
     }
 
     /** Blocks the main chare until the job is quiet, and no rollback has steps left to repeat. */
-    void awaitQuiescence(Cell main) {
+    void awaitQuiescence(LocalChare main) {
         boolean isNoted = false;
         while (!isNoted) {
             int nodes = node.peers.allNodes().length;
@@ -122,22 +122,22 @@ final class Stepping {
         tellAll(new Retire(where));
     }
 
-    private void tellAll(Notice notice) {
-        node.peers.tellOthers(node.peers.allNodes(), notice);
-        notice.applyOn(node);
+    private void tellAll(ControlMessage message) {
+        node.peers.tellOthers(node.peers.allNodes(), message);
+        message.applyOn(node);
     }
 
-    private record End(Id array, Outcome outcome) implements Notice {
+    private record End(Id array, Outcome outcome) implements ControlMessage {
         @Override
         public void applyOn(Node node) {
-            node.stepping.station(array).end(outcome);
+            node.stepping.participant(array).end(outcome);
         }
     }
 
-    private record Retire(CollectionRef where) implements Notice {
+    private record Retire(CollectionRef where) implements ControlMessage {
         @Override
         public void applyOn(Node node) {
-            node.stepping.station(where.id()).retire(where);
+            node.stepping.participant(where.id()).retire(where);
         }
     }
 
@@ -153,10 +153,10 @@ final class Stepping {
         return settings.onChangedSend();
     }
 
-    void noteClockRead(Cell reader) {
-        Id owner = reader.branch.owner;
+    void noteClockRead(LocalChare reader) {
+        Id owner = reader.set.owner;
         if (owner != null && savesCheckpoints()) {
-            station(owner).noteClockRead();
+            participant(owner).noteClockRead();
         }
     }
 

@@ -18,11 +18,11 @@ final class StillnessProbe {
 
     private StillnessProbe() {}
 
-    static boolean areStill(Rounds rounds, List<SteppedArray> arrays) throws IOException {
+    static boolean areStill(PhaseRunner phases, List<SteppedArray> arrays) throws IOException {
         List<Id> ids = arrays.stream().map(SteppedArray::id).toList();
         List<Long> first = null;
         for (int reading = 0; reading < READINGS; reading++) {
-            List<Long> parks = rounds.ask(ids.getFirst(), (station, porter) -> read(ids, porter));
+            List<Long> parks = phases.ask(ids.getFirst(), (participant, task) -> read(ids, task));
             if (parks.contains(RUNNING) || (first != null && !first.equals(parks))) {
                 return false;
             }
@@ -32,24 +32,24 @@ final class StillnessProbe {
     }
 
     /** Returns a number that changes whenever one of the chares here has run, or {@link #RUNNING}. */
-    private static long read(List<Id> arrays, Porter porter) {
+    private static long read(List<Id> arrays, BackgroundTask task) {
         long reading = 0;
         for (Id array : arrays) {
-            Station station = porter.node.stepping.station(array);
-            if (station.timers.get() > 0) {
+            StepParticipant participant = task.node.stepping.participant(array);
+            if (participant.timers.get() > 0) {
                 return RUNNING;
             }
-            for (Branch branch : station.branches()) {
-                for (Strand strand : Sentry.strandsOf(branch, true)) {
+            for (ChareSet set : participant.sets()) {
+                for (Strand strand : DeadlockDetector.strandsOf(set, true)) {
                     int parks = strand.parksIfStuck();
                     if (parks < 0) {
                         return RUNNING;
                     }
-                    reading += Fingerprint.mix(branch.id.hashCode(), parks);
+                    reading += Fingerprint.mix(set.id.hashCode(), parks);
                 }
             }
         }
-        porter.awaitDrain();
+        task.awaitDrain();
         return reading & Long.MAX_VALUE;
     }
 }

@@ -34,15 +34,15 @@ public record Supervisor<C extends Chare>(
     @Override
     public void run(C self) throws Exception {
         Deque<Duration> counted = new ArrayDeque<>(0);
-        Cell cell = ((ChareView) self).cell;
+        LocalChare chare = ((ChareContext) self).chare;
         while (true) {
-            long claimsBefore = cell.node.names.claimsMade();
+            long claimsBefore = chare.node.names.claimsMade();
             try {
-                cell.runInOwnScope(() -> body.run(self));
+                chare.runInOwnScope(() -> body.run(self));
                 return;
             } catch (Exception thrown) {
                 // A chare that is stopped, or whose collection has failed, is beyond a restart.
-                cell.enter();
+                chare.enter();
                 Duration now = self.now();
                 while (within != null
                         && !counted.isEmpty()
@@ -63,9 +63,9 @@ public record Supervisor<C extends Chare>(
                                 restarts,
                                 pause.toMillis(),
                                 thrown);
-                cell.ignoringInterrupts(() -> Names.endRun(cell, claimsBefore));
-                long restartNanos = cell.node.deadlineAfter(pause);
-                cell.ignoringInterrupts(() -> cell.pause(new Cell.Sleep(pause), restartNanos));
+                chare.ignoringInterrupts(() -> NameRegistry.endRun(chare, claimsBefore));
+                long restartNanos = chare.node.deadlineAfter(pause);
+                chare.ignoringInterrupts(() -> chare.pause(new LocalChare.Sleep(pause), restartNanos));
             }
         }
     }

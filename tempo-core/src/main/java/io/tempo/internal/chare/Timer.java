@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 
 /** One message that a chare sends later, once or at a period. */
 final class Timer implements Scheduled, NodeBound {
-    private final Cell sender;
+    private final LocalChare sender;
     private final long periodNanos;
     private final AtomicInteger count;
     final Signal<Boolean> over = new Signal<>();
@@ -31,22 +31,22 @@ final class Timer implements Scheduled, NodeBound {
         final AtomicInteger periodic = new AtomicInteger();
     }
 
-    private Timer(Cell sender, long periodNanos, Router.Prepared send) {
+    private Timer(LocalChare sender, long periodNanos, Router.Prepared send) {
         this.sender = sender;
         this.periodNanos = periodNanos;
         this.send = send;
         this.count = periodNanos > 0 ? sender.node.timers.periodic : sender.node.timers.once;
     }
 
-    static Timer start(Cell sender, Duration delay, boolean isPeriodic, Router.Prepared send) {
+    static Timer start(LocalChare sender, Duration delay, boolean isPeriodic, Router.Prepared send) {
         if (isPeriodic && !delay.isPositive()) {
             throw new IllegalArgumentException("A period must be above zero, but is " + delay + ".");
         }
         Timer timer = new Timer(sender, isPeriodic ? TimeUnit.NANOSECONDS.convert(delay) : 0, send);
         timer.count.incrementAndGet();
-        Id owner = sender.branch.owner;
+        Id owner = sender.set.owner;
         if (owner != null && !isPeriodic) {
-            AtomicInteger ofArray = sender.node.stepping.station(owner).timers;
+            AtomicInteger ofArray = sender.node.stepping.participant(owner).timers;
             ofArray.incrementAndGet();
             timer.over.subscribe(ignored -> ofArray.decrementAndGet());
         }

@@ -29,13 +29,13 @@ final class UnreadMail {
         }
     }
 
-    void note(Cell receiver) {
+    void note(LocalChare receiver) {
         if (receiver.mailbox.unreadBytes() == 0) {
             return;
         }
         // The news of an end is no message that anybody sent, and need not be read.
         List<Envelope> left = receiver.mailbox.glance(Integer.MAX_VALUE).stream()
-                .filter(envelope -> !(envelope.payload() instanceof Ends.News))
+                .filter(envelope -> !(envelope.payload() instanceof DeathWatch.News))
                 .toList();
         List<String> examples = left.stream()
                 .limit(EXAMPLES - tally.examples.size())

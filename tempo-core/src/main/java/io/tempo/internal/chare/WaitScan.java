@@ -27,7 +27,7 @@ final class WaitScan {
     private final Directory directory;
     private final boolean isPeriodic;
     private final List<Stall> stalls = new ArrayList<>();
-    private final Set<Meeting> meetings = new LinkedHashSet<>();
+    private final Set<Rendezvous> calls = new LinkedHashSet<>();
     private final List<Strand> leaders = new ArrayList<>();
     private long pauseNanos;
     private boolean isEveryChareStuck = true;
@@ -40,9 +40,9 @@ final class WaitScan {
         this.isPeriodic = isPeriodic;
     }
 
-    WaitReport report(Collection<Bystander> hostThreads, Replies replies, ScheduledSends timers) {
+    WaitReport report(Collection<ExternalWaiter> hostThreads, Replies replies, ScheduledSends timers) {
         directory.forEach(this::add);
-        for (Bystander thread : hostThreads) {
+        for (ExternalWaiter thread : hostThreads) {
             Need need = longNeedOf(thread, thread.strand().parksIfStuck());
             if (need != null) {
                 stalls.add(new Stall(new Subject.HostThread(nodeIndex, thread.serial), need, 0));
@@ -54,7 +54,7 @@ final class WaitScan {
             }
             deferred.isOld |= isPeriodic;
         });
-        addMeetings();
+        addCalls();
         pauseNanos += NANOS_PER_STALL * stalls.size();
         return new WaitReport(nodeIndex, stalls, timers.from(WaitScan::isStalled));
     }
@@ -72,38 +72,38 @@ final class WaitScan {
         return isAnyChareStuck;
     }
 
-    private void add(Branch branch) {
+    private void add(ChareSet set) {
         int stallsBefore = stalls.size();
-        branch.forEachLive(this::add);
-        Venue venue = branch.venueIfAny();
-        if (venue != null && stalls.size() > stallsBefore) {
-            leaders.addAll(venue.busyDeputies());
-            meetings.addAll(venue.waitedAt());
+        set.forEachLive(this::add);
+        CollectiveState collectives = set.collectivesIfAny();
+        if (collectives != null && stalls.size() > stallsBefore) {
+            leaders.addAll(collectives.busyWorkers());
+            calls.addAll(collectives.waitedAt());
         }
     }
 
-    private void add(Cell cell) {
+    private void add(LocalChare chare) {
         pauseNanos += NANOS_PER_CHARE;
-        Waiter waiter = waiterOf(cell);
+        Waiter waiter = waiterOf(chare);
         int parks = waiter.strand().parksIfStuck();
         isEveryChareStuck &= parks >= 0;
-        isAnyChareStuck |= parks >= 0 && cell.hosting == null;
+        isAnyChareStuck |= parks >= 0 && chare.driver == null;
         Need need = longNeedOf(waiter, parks);
         if (need == null || isMetNearby(need)) {
             return;
         }
-        if (waiter.strand().waiting() instanceof Reception.InCollective) {
+        if (waiter.strand().waiting() instanceof PendingReceive.InCollective) {
             leaders.add(waiter.strand());
         }
-        long stamp = waiter instanceof Bystander standIn ? standIn.serial << Integer.SIZE | parks : parks;
-        Subject.OneChare chare = Subject.of(cell.ref);
+        long stamp = waiter instanceof ExternalWaiter standIn ? standIn.serial << Integer.SIZE | parks : parks;
+        Subject.OneChare subject = Subject.of(chare.ref);
         Stall last = stalls.isEmpty() ? null : stalls.getLast();
-        Stall longer = last == null ? null : last.plus(chare, need, stamp);
+        Stall longer = last == null ? null : last.plus(subject, need, stamp);
         if (longer != null) {
             stalls.set(stalls.size() - 1, longer);
         } else {
             // Many lone chares may wait for the same one, and then they share one copy of that need.
-            stalls.add(new Stall(chare, last != null && need.equals(last.need()) ? last.need() : need, stamp));
+            stalls.add(new Stall(subject, last != null && need.equals(last.need()) ? last.need() : need, stamp));
         }
     }
 
@@ -118,10 +118,10 @@ final class WaitScan {
     }
 
     private @Nullable Need needOf(@Nullable Wait wait) {
-        Meeting meeting = meetingOf(wait);
-        if (meeting != null) {
-            meetings.add(meeting);
-            return Need.of(partOf(meeting, nodeIndex));
+        Rendezvous rendezvous = rendezvousOf(wait);
+        if (rendezvous != null) {
+            calls.add(rendezvous);
+            return Need.of(partOf(rendezvous, nodeIndex));
         }
         return wait instanceof DependentWait dependent ? dependent.need() : null;
     }
@@ -131,72 +131,72 @@ final class WaitScan {
         if (need.subjects().size() == 1
                 && need.subjects().getFirst() instanceof Subject.OneChare chare
                 && !chare.id().kind().isCollection()) {
-            Branch branch = directory.find(chare.id());
-            Cell awaited = branch == null ? null : branch.cellInSlot(0);
+            ChareSet set = directory.find(chare.id());
+            LocalChare awaited = set == null ? null : set.chareInSlot(0);
             return awaited != null && !isStalled(awaited);
         }
         return false;
     }
 
-    private static boolean isStalled(Cell cell) {
-        Strand strand = Sentry.strandOf(cell);
+    private static boolean isStalled(LocalChare chare) {
+        Strand strand = DeadlockDetector.strandOf(chare);
         Wait wait = strand.waiting();
         return strand.parksIfStuck() >= 0
-                && (meetingOf(wait) != null || (wait instanceof DependentWait dependent && dependent.mayHaveNeed()));
+                && (rendezvousOf(wait) != null || (wait instanceof DependentWait dependent && dependent.mayHaveNeed()));
     }
 
-    static Waiter waiterOf(Cell cell) {
-        Bystander standIn = cell.hosting == null ? null : cell.hosting.standIn();
-        return standIn != null ? standIn : cell;
+    static Waiter waiterOf(LocalChare chare) {
+        ExternalWaiter standIn = chare.driver == null ? null : chare.driver.standIn();
+        return standIn != null ? standIn : chare;
     }
 
     /** Returns the collective call that a wait is part of, if any. */
-    static @Nullable Meeting meetingOf(@Nullable Wait wait) {
-        Wait reason = wait instanceof Reception.InCollective leading ? leading.call() : wait;
-        return reason instanceof Meeting meeting ? meeting : null;
+    static @Nullable Rendezvous rendezvousOf(@Nullable Wait wait) {
+        Wait reason = wait instanceof PendingReceive.InCollective leading ? leading.call() : wait;
+        return reason instanceof Rendezvous rendezvous ? rendezvous : null;
     }
 
     /** A call needs the members of this node that have not entered it, and then the node that its leader waits for. */
-    private void addMeetings() {
-        Map<Team, Subject> deputysCalls = new HashMap<>();
+    private void addCalls() {
+        Map<Team, Subject> workersCalls = new HashMap<>();
         for (Strand leader : leaders) {
             int parks = leader.parksIfStuck();
-            if (parks >= 0 && leader.waiting() instanceof Reception.InCollective leading) {
-                Meeting meeting = (Meeting) leading.call();
-                Subject part = partOf(meeting, nodeIndex);
-                meetings.remove(meeting);
-                stalls.add(new Stall(part, Need.of(partOf(meeting, leading.awaitedNode())), parks));
-                if (isNonBlocking(meeting)) {
-                    deputysCalls.put(meeting.team, part);
+            if (parks >= 0 && leader.waiting() instanceof PendingReceive.InCollective leading) {
+                Rendezvous rendezvous = (Rendezvous) leading.call();
+                Subject part = partOf(rendezvous, nodeIndex);
+                calls.remove(rendezvous);
+                stalls.add(new Stall(part, Need.of(partOf(rendezvous, leading.awaitedNode())), parks));
+                if (isNonBlocking(rendezvous)) {
+                    workersCalls.put(rendezvous.team, part);
                 }
             }
         }
-        for (Meeting meeting : meetings) {
-            BitSet absent = absentFrom(meeting);
+        for (Rendezvous rendezvous : calls) {
+            BitSet absent = absentFrom(rendezvous);
             Subject awaited = !absent.isEmpty()
-                    ? new Subject.Members(meeting.team.collection, absent)
-                    : isNonBlocking(meeting) ? deputysCalls.get(meeting.team) : null;
+                    ? new Subject.Members(rendezvous.team.collection, absent)
+                    : isNonBlocking(rendezvous) ? workersCalls.get(rendezvous.team) : null;
             stalls.add(new Stall(
-                    partOf(meeting, nodeIndex), awaited == null || meeting.isOver() ? null : Need.of(awaited), 0));
+                    partOf(rendezvous, nodeIndex), awaited == null || rendezvous.isOver() ? null : Need.of(awaited), 0));
         }
     }
 
-    /** A team's deputy leads such calls one after the other. */
-    private static boolean isNonBlocking(Meeting meeting) {
-        return meeting.call().kind().endsWith("Async");
+    /** A team's progress worker leads such calls one after the other. */
+    private static boolean isNonBlocking(Rendezvous rendezvous) {
+        return rendezvous.call().kind().endsWith("Async");
     }
 
     /** Returns the team's indices of this node's members that have not entered a call. */
-    static BitSet absentFrom(Meeting meeting) {
+    static BitSet absentFrom(Rendezvous rendezvous) {
         BitSet absent = new BitSet();
-        for (int slot = 0; slot < meeting.team.site.slots(); slot++) {
-            absent.set(meeting.team.site.member(slot));
+        for (int slot = 0; slot < rendezvous.team.localRank.slots(); slot++) {
+            absent.set(rendezvous.team.localRank.member(slot));
         }
-        absent.andNot(meeting.attendance());
+        absent.andNot(rendezvous.attendance());
         return absent;
     }
 
-    private static Subject partOf(Meeting meeting, int node) {
-        return new Subject.Collective(meeting.team.collection, meeting.number, node);
+    private static Subject partOf(Rendezvous rendezvous, int node) {
+        return new Subject.Collective(rendezvous.team.collection, rendezvous.number, node);
     }
 }

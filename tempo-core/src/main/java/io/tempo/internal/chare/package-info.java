@@ -1,5 +1,5 @@
 /**
- * Chares and their lives: creation, sends and receives, meetings for collectives, ends and failures. {@link
+ * Chares and their lives: creation, sends and receives, collective calls for collectives, ends and failures. {@link
  * io.tempo.internal.chare.Node} holds one JVM's share of a job.
  *
  * <p>No lock in this package is held while its holder waits.

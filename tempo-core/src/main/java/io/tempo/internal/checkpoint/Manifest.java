@@ -11,7 +11,7 @@ import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigSyntax;
 import com.typesafe.config.ConfigValueFactory;
 import io.tempo.TempoException;
-import io.tempo.internal.codec.Outline;
+import io.tempo.internal.codec.ClassSchema;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.zip.CRC32C;
 
 /** The file that says what a checkpoint is of, and which parts it has: JSON, and a last line with its checksum. */
-public record Manifest(Subject subject, long step, List<Part> parts, List<Outline> outlines) {
+public record Manifest(Subject subject, long step, List<Part> parts, List<ClassSchema> schemas) {
     static final String FILE = "manifest";
 
     private static final int VERSION = 1;
@@ -83,7 +83,7 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<Outlin
                 step,
                 written.stream().map(Part.Written::part).toList(),
                 written.stream()
-                        .flatMap(each -> each.outlines().stream())
+                        .flatMap(each -> each.schemas().stream())
                         .distinct()
                         .toList());
     }
@@ -91,8 +91,8 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<Outlin
     /** Says why an array that takes {@code steps} steps cannot go on from this checkpoint, if it cannot. */
     public Optional<String> misfit(Subject wanted, long steps, ClassLoader classLoader) {
         return subject.misfit(wanted)
-                .or(() -> outlines.stream()
-                        .flatMap(outline -> outline.misfit(classLoader).stream())
+                .or(() -> schemas.stream()
+                        .flatMap(schema -> schema.misfit(classLoader).stream())
                         .findFirst())
                 .or(() -> step <= steps
                         ? Optional.empty()
@@ -130,14 +130,14 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<Outlin
                                 part.checksum()))
                         .toList(),
                 "classes",
-                outlines.stream()
-                        .map(outline -> Map.of(
+                schemas.stream()
+                        .map(schema -> Map.of(
                                 "name",
-                                outline.className(),
+                                schema.className(),
                                 "parts",
-                                outline.parts(),
+                                schema.parts(),
                                 "fields",
-                                requireNonNull(outline.fields())))
+                                requireNonNull(schema.fields())))
                         .toList());
         String json = ConfigValueFactory.fromMap(fields)
                 .render(ConfigRenderOptions.concise().setFormatted(true));
@@ -228,7 +228,7 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<Outlin
                                 part.getLong("crc32c")))
                         .toList(),
                 fields.getConfigList("classes").stream()
-                        .map(type -> new Outline(
+                        .map(type -> new ClassSchema(
                                 type.getString("name"),
                                 type.getStringList("parts"),
                                 type.hasPath("fields") ? type.getStringList("fields") : null))

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.ChareProxy;
 import io.tempo.Tag;
-import io.tempo.internal.codec.Outline;
+import io.tempo.internal.codec.ClassSchema;
 import io.tempo.internal.codec.StreamCodec;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,7 +28,7 @@ public final class MemberCodec {
         List<@Nullable Object> all = new ArrayList<>();
         all.add(member.state());
         all.add(member.splits());
-        for (SavedMember.Letter letter : member.mail()) {
+        for (SavedMember.SavedMessage letter : member.mail()) {
             all.addAll(List.of(letter.context(), letter.source(), letter.tag()));
             all.add(letter.value());
         }
@@ -37,9 +37,9 @@ public final class MemberCodec {
 
     public SavedMember read(InputStream in) throws IOException {
         List<@Nullable Object> all = values.read(in);
-        List<SavedMember.Letter> mail = new ArrayList<>();
+        List<SavedMember.SavedMessage> mail = new ArrayList<>();
         for (int at = VALUES_BEFORE_MAIL; at < all.size(); at += VALUES_PER_LETTER) {
-            mail.add(new SavedMember.Letter(
+            mail.add(new SavedMember.SavedMessage(
                     (Long) requireNonNull(all.get(at)),
                     (ChareProxy) requireNonNull(all.get(at + 1)),
                     (Tag<?>) requireNonNull(all.get(at + 2)),
@@ -48,7 +48,7 @@ public final class MemberCodec {
         return new SavedMember(all.getFirst(), (Integer) requireNonNull(all.get(1)), mail);
     }
 
-    List<Outline> outlines() {
-        return values.outlines();
+    List<ClassSchema> schemas() {
+        return values.schemas();
     }
 }

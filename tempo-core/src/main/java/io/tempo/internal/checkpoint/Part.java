@@ -1,6 +1,6 @@
 package io.tempo.internal.checkpoint;
 
-import io.tempo.internal.codec.Outline;
+import io.tempo.internal.codec.ClassSchema;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,7 +35,7 @@ public record Part(String file, int members, int first, int last, long bytes, lo
     private static final int BUFFER_BYTES = 64 << 10;
 
     /** A part, and the classes of the objects in it. */
-    public record Written(Part part, List<Outline> outlines) {}
+    public record Written(Part part, List<ClassSchema> schemas) {}
 
     /** Writes and syncs the members with these indices, which are sorted. {@code bySlot} counts them from 0. */
     public static Written write(
@@ -66,7 +66,7 @@ public record Part(String file, int members, int first, int last, long bytes, lo
                             indices[indices.length - 1],
                             records.bytes,
                             records.checksum.getValue()),
-                    codec.outlines());
+                    codec.schemas());
         }
     }
 

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param splits how many splits it has taken part in, which numbers their addresses
  * @param mail its unread messages, oldest first
  */
-public record SavedMember(@Nullable Object state, int splits, List<Letter> mail) {
+public record SavedMember(@Nullable Object state, int splits, List<SavedMessage> mail) {
     /** A message, which was sent to the member's address with that {@code context}. */
-    public record Letter(
+    public record SavedMessage(
             long context,
             ChareProxy source,
             Tag<?> tag,

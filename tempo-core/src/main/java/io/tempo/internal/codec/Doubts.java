@@ -62,7 +62,7 @@ final class Doubts {
         doubtsTheWhole |= arriving != null && !original.getClass().isInstance(arriving);
     }
 
-    /** Throws a {@link Refusal} if the trial fails. There is no trial of more than {@code maxBytes}. */
+    /** Throws a {@link CopyException} if the trial fails. There is no trial of more than {@code maxBytes}. */
     void settle(ValueKryo writer, Object value, boolean hasCycle, int maxBytes) {
         // Whether a cycle can be rebuilt depends on where it is entered, so its trial starts with the whole value.
         if (hasCycle && (mindsCycles || !doubtful.isEmpty())) {
@@ -101,13 +101,13 @@ final class Doubts {
         try {
             copies = (Object[]) kryo.readWhole(new Input(output.getBuffer(), 0, output.position()));
         } catch (RuntimeException | LinkageError e) {
-            throw new Refusal(
+            throw new CopyException(
                     originals[0].getClass(), "A trial copy cannot be rebuilt: " + ValueKryo.inWords(e) + "." + advice);
         }
         idle = kryo;
         for (int i = 0; copies != null && i < originals.length; i++) {
             if (!hasSameContents(originals[i], copies[i])) {
-                throw new Refusal(
+                throw new CopyException(
                         originals[i].getClass(),
                         "A trial copy does not have its contents."
                                 + (hasCycle ? advice : " Put them into a plain list, set or map."));

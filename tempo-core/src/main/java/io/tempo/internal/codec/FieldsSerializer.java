@@ -81,7 +81,7 @@ final class FieldsSerializer extends Serializer<Object> {
                 } else {
                     kryo.writeClassAndObject(output, Shape.get(field, owner));
                 }
-            } catch (Refusal refusal) {
+            } catch (CopyException refusal) {
                 throw refusal.heldBy(field);
             }
         }

@@ -65,7 +65,7 @@ final class GeneratorSerializer extends Serializer<RandomGenerator> {
     public void write(Kryo kryo, Output output, RandomGenerator generator) {
         List<Long> words = ACCESS.get(generator.getClass())
                 .orElseThrow(
-                        () -> new Refusal(
+                        () -> new CopyException(
                                 generator.getClass(),
                                 "This JDK keeps its state closed to Tempo. Use a java.util.Random, or keep a seed and make a generator from it in each step."))
                 .stateOf(generator);

@@ -45,7 +45,7 @@ final class GraphCodec {
             output.writeByte(prefix);
             kryo.writeWhole(output, value, maxMessageBytes);
             return output.toBytes();
-        } catch (Refusal refusal) {
+        } catch (CopyException refusal) {
             throw new TempoException(refusal.explain(value));
         } catch (KryoBufferOverflowException e) {
             throw Codec.tooLarge(value, maxMessageBytes);

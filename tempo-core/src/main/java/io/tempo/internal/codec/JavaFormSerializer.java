@@ -66,7 +66,7 @@ final class JavaFormSerializer extends Serializer<Object> {
     @Override
     public void write(Kryo kryo, Output output, Object whole) {
         if (!(whole instanceof Serializable)) {
-            throw new Refusal(whole.getClass(), "Only a lambda of a Serializable interface can be copied.");
+            throw new CopyException(whole.getClass(), "Only a lambda of a Serializable interface can be copied.");
         }
         ValueKryo writer = (ValueKryo) kryo;
         SerialForm form = SerialForm.of(whole.getClass());

@@ -37,7 +37,7 @@ final class References extends MapReferenceResolver {
         int id = object == unshared ? -1 : super.getWrittenId(object);
         if (id != -1 && isOnPath(id)) {
             if (unbuilt.contains(object)) {
-                throw new Refusal(
+                throw new CopyException(
                         object.getClass(),
                         "It contains itself, and such a class cannot be rebuilt with a cycle. Use a plain class for it.");
             }

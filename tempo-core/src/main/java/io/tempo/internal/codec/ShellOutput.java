@@ -86,7 +86,7 @@ final class ShellOutput extends ObjectOutputStream {
                 throw shell.failure;
             }
         } catch (IOException e) {
-            throw new Refusal(whole.getClass(), "Its own serialization failed: " + e);
+            throw new CopyException(whole.getClass(), "Its own serialization failed: " + e);
         }
     }
 
@@ -125,7 +125,7 @@ final class ShellOutput extends ObjectOutputStream {
             flush();
             partWriter.write(part, wrapped.isShared);
         } catch (RuntimeException e) {
-            failure = e instanceof Refusal refusal ? refusal.heldBy(whole, part) : e;
+            failure = e instanceof CopyException refusal ? refusal.heldBy(whole, part) : e;
             throw e;
         }
         return new Slot(parts++);
@@ -139,7 +139,7 @@ final class ShellOutput extends ObjectOutputStream {
         }
         SerialForm form = SerialForm.of(written.getClass());
         if (form.obstacle() != null) {
-            throw new Refusal(whole.getClass(), form.obstacle());
+            throw new CopyException(whole.getClass(), form.obstacle());
         }
         if (!form.isResolved()) {
             kryo.doubts.noteChangeOfClass(whole, written);

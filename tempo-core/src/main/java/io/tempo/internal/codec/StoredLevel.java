@@ -32,7 +32,7 @@ record StoredLevel(ObjectStreamClass descriptor, @Nullable Class<?> type, boolea
                         ? fieldsOf(ObjectStreamClass.lookupAny(level), level)
                         : fieldsOf(ObjectStreamClass.lookupAny(level)))
                 .toList();
-        Outline.difference(type.getName(), stored, now).ifPresent(change -> {
+        ClassSchema.difference(type.getName(), stored, now).ifPresent(change -> {
             throw new KryoException(change);
         });
     }

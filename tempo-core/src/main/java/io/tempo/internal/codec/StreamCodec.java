@@ -73,7 +73,7 @@ public final class StreamCodec {
                 kryo.writeWhole(output, value, MAX_TRIAL_BYTES);
             }
             output.flush();
-        } catch (Refusal refusal) {
+        } catch (CopyException refusal) {
             throw new TempoException(refusal.explain(current));
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
             if (output.isFlushing) {
@@ -109,11 +109,11 @@ public final class StreamCodec {
         }
     }
 
-    /** Returns the outlines of the classes that it has written, by name. */
-    public List<Outline> outlines() {
+    /** Returns the schemas of the classes that it has written, by name. */
+    public List<ClassSchema> schemas() {
         return kryo.met.entrySet().stream()
-                .flatMap(met -> Outline.of(met.getKey(), met.getValue(), kryo.names).stream())
-                .sorted(Comparator.comparing(Outline::className))
+                .flatMap(met -> ClassSchema.of(met.getKey(), met.getValue(), kryo.names).stream())
+                .sorted(Comparator.comparing(ClassSchema::className))
                 .toList();
     }
 

@@ -157,7 +157,7 @@ final class ValueKryo extends Kryo {
         return contents != null ? contents : isSerializable ? new JavaFormSerializer() : new Refuser();
     }
 
-    /** Writes a value, and throws a {@link Refusal} if it is in doubt and a trial copy of at most that size fails. */
+    /** Writes a value, and throws a {@link CopyException} if it is in doubt and a trial copy of at most that size fails. */
     void writeWhole(Output output, @Nullable Object value, int maxTrialBytes) {
         writeClassAndObject(output, value);
         boolean hasCycle = references.hasMetCycle;
@@ -237,7 +237,7 @@ final class ValueKryo extends Kryo {
     private static final class Refuser extends Serializer<Object> {
         @Override
         public void write(Kryo kryo, Output output, Object value) {
-            throw new Refusal(
+            throw new CopyException(
                     value.getClass(),
                     value instanceof NodeBound bound
                             ? bound.copyAdvice()

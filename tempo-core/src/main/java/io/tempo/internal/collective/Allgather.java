@@ -15,36 +15,36 @@ public final class Allgather<T extends @Nullable Object> extends Collective<List
     @SuppressWarnings("ArrayRecordComponent")
     private record Gathered(@Nullable Object[] byIndex, boolean isShared) {}
 
-    public Allgather(Site site, T value) {
-        super(site, Call.of("allgather", Call.NONE));
-        this.encoded = site.ranks() > 1 ? site.codec.encode(value) : null;
-        this.packed = encoded == null ? site.codec.packForMany(value) : null;
+    public Allgather(LocalRank localRank, T value) {
+        super(localRank, Call.of("allgather", Call.NONE));
+        this.encoded = localRank.ranks() > 1 ? localRank.codec.encode(value) : null;
+        this.packed = encoded == null ? localRank.codec.packForMany(value) : null;
     }
 
     @Override
     public Object run(List<Collective<?>> local, Port port) {
-        @Nullable Object[] byIndex = new Object[site.roster.size()];
+        @Nullable Object[] byIndex = new Object[localRank.rankMap.size()];
         if (port.ranks() == 1) {
             for (int index = 0; index < byIndex.length; index++) {
                 byIndex[index] = ((Allgather<?>) local.get(index)).packed;
             }
         } else {
-            List<byte[][]> byRank = site.allgather(
+            List<byte[][]> byRank = localRank.allgather(
                     port,
                     local.stream().map(part -> ((Allgather<?>) part).encoded).toArray(byte[][]::new));
             for (int rank = 0; rank < port.ranks(); rank++) {
-                site.place(rank, byRank.get(rank), byIndex);
+                localRank.place(rank, byRank.get(rank), byIndex);
             }
             for (int index = 0; index < byIndex.length && local.size() > 1; index++) {
-                byIndex[index] = site.codec.decodeIfImmutable(byIndex[index]);
+                byIndex[index] = localRank.codec.decodeIfImmutable(byIndex[index]);
             }
         }
-        return new Gathered(byIndex, Arrays.stream(byIndex).allMatch(site.codec::isShared));
+        return new Gathered(byIndex, Arrays.stream(byIndex).allMatch(localRank.codec::isShared));
     }
 
     @Override
     public List<T> finish(@Nullable Object shared) {
         Gathered gathered = (Gathered) requireNonNull(shared);
-        return gathered.isShared ? new SharedList<T>(gathered.byIndex) : site.<T>unpackAll(gathered.byIndex);
+        return gathered.isShared ? new SharedList<T>(gathered.byIndex) : localRank.<T>unpackAll(gathered.byIndex);
     }
 }

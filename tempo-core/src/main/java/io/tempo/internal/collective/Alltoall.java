@@ -9,9 +9,9 @@ public final class Alltoall<T extends @Nullable Object> extends Collective<List<
     private final @Nullable Object[] outgoing;
     private final @Nullable Object[] incoming;
 
-    public Alltoall(Site site, List<? extends T> values) {
-        super(site, Call.of("alltoall", Call.NONE));
-        this.outgoing = site.packEach("alltoall", values);
+    public Alltoall(LocalRank localRank, List<? extends T> values) {
+        super(localRank, Call.of("alltoall", Call.NONE));
+        this.outgoing = localRank.packEach("alltoall", values);
         this.incoming = new Object[outgoing.length];
     }
 
@@ -21,19 +21,19 @@ public final class Alltoall<T extends @Nullable Object> extends Collective<List<
                 local.stream().<Alltoall<?>>map(part -> (Alltoall<?>) part).toList();
         for (int to = 0; to < parts.size(); to++) {
             for (int from = 0; from < parts.size(); from++) {
-                parts.get(to).incoming[site.member(from)] = parts.get(from).outgoing[site.member(to)];
+                parts.get(to).incoming[localRank.member(from)] = parts.get(from).outgoing[localRank.member(to)];
             }
         }
         PairwiseAlltoall.run(
                 port,
-                rank -> Arrays.stream(site.roster.members(rank))
+                rank -> Arrays.stream(localRank.rankMap.members(rank))
                         .boxed()
                         .flatMap(to -> parts.stream().map(from -> (byte[]) from.outgoing[to]))
                         .toArray(byte[][]::new),
                 (rank, pieces) -> {
-                    int senders = site.roster.count(rank);
+                    int senders = localRank.rankMap.count(rank);
                     for (int to = 0; to < parts.size(); to++) {
-                        site.place(
+                        localRank.place(
                                 rank,
                                 Arrays.copyOfRange(pieces, to * senders, (to + 1) * senders),
                                 parts.get(to).incoming);
@@ -44,6 +44,6 @@ public final class Alltoall<T extends @Nullable Object> extends Collective<List<
 
     @Override
     public List<T> finish(@Nullable Object shared) {
-        return site.<T>unpackAll(incoming);
+        return localRank.<T>unpackAll(incoming);
     }
 }

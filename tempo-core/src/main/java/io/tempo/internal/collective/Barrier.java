@@ -9,13 +9,13 @@ public final class Barrier extends Collective<@Nullable Void> {
     public static final Call BLOCKING = Call.of("barrier", Call.NONE);
     public static final Call ASYNC = Call.of("barrierAsync", Call.NONE);
 
-    public Barrier(Site site, Call call) {
-        super(site, call);
+    public Barrier(LocalRank localRank, Call call) {
+        super(localRank, call);
     }
 
     @Override
     public @Nullable Object run(List<Collective<?>> local, Port port) {
-        if (site.algorithms.barrier == Algorithm.BINOMIAL) {
+        if (localRank.algorithms.barrier == Algorithm.BINOMIAL) {
             BinomialBarrier.run(port);
         } else {
             DisseminationBarrier.run(port);

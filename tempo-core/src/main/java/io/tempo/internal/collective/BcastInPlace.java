@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 public final class BcastInPlace extends Collective<@Nullable Void> {
     private final Object array;
 
-    public BcastInPlace(Site site, int root, Object array) {
-        super(site, Call.of("bcastInPlace", root, null, ArrayBlocks.checkPrimitive(array, "bcastInPlace")));
+    public BcastInPlace(LocalRank localRank, int root, Object array) {
+        super(localRank, Call.of("bcastInPlace", root, null, ArrayBlocks.checkPrimitive(array, "bcastInPlace")));
         this.array = array;
     }
 
@@ -22,12 +22,12 @@ public final class BcastInPlace extends Collective<@Nullable Void> {
         List<Object> arrays =
                 local.stream().map(part -> ((BcastInPlace) part).array).toList();
         int root = call().root();
-        int rootRank = site.roster.rankOf(root);
+        int rootRank = localRank.rankMap.rankOf(root);
         Object source;
         if (rootRank == port.rank()) {
-            source = arrays.get(site.roster.slotOf(root));
+            source = arrays.get(localRank.rankMap.slotOf(root));
             if (port.ranks() > 1) {
-                NodeBcast.send(port, site.algorithms, new NodeBcast.Cargo(source, false));
+                NodeBcast.send(port, localRank.algorithms, new NodeBcast.Cargo(source, false));
             }
         } else {
             source = NodeBcast.receive(port, rootRank, arrays.getFirst()).array();

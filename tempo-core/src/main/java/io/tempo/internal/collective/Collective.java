@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
  * @param <R> what the member gets back
  */
 public abstract class Collective<R extends @Nullable Object> {
-    final Site site;
+    final LocalRank localRank;
     private final Call call;
 
-    Collective(Site site, Call call) {
-        this.site = site;
-        this.call = site.shared(call);
+    Collective(LocalRank localRank, Call call) {
+        this.localRank = localRank;
+        this.call = localRank.shared(call);
     }
 
     public Call call() {

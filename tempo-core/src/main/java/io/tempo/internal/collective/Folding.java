@@ -13,8 +13,8 @@ abstract class Folding<T extends @Nullable Object> extends Collective<T> {
     final int index;
     final Op<T> op;
 
-    Folding(Site site, int index, Call call, Op<T> op) {
-        super(site, call);
+    Folding(LocalRank localRank, int index, Call call, Op<T> op) {
+        super(localRank, call);
         this.index = index;
         this.op = op;
     }
@@ -35,7 +35,7 @@ abstract class Folding<T extends @Nullable Object> extends Collective<T> {
         }
         // The operator of the subtree's first member, where it can be, so that the blame is the same in every run.
         return (member, left, right) -> {
-            Folding<?> owner = (Folding<?>) local.get(site.holds(member) ? site.roster.slotOf(member) : 0);
+            Folding<?> owner = (Folding<?>) local.get(localRank.holds(member) ? localRank.rankMap.slotOf(member) : 0);
             try {
                 return owner.apply(left, right);
             } catch (Throwable thrown) {
@@ -51,9 +51,9 @@ abstract class Folding<T extends @Nullable Object> extends Collective<T> {
 
     /** Folds what this node's members give, by slot. */
     final Fold foldLocal(Fold.Combiner combiner, IntFunction<@Nullable Object> valueInSlot) {
-        Fold fold = new Fold(site.roster.size(), combiner);
-        for (int slot = 0; slot < site.slots(); slot++) {
-            fold.append(site.members[slot], site.members[slot] + 1, valueInSlot.apply(slot));
+        Fold fold = new Fold(localRank.rankMap.size(), combiner);
+        for (int slot = 0; slot < localRank.slots(); slot++) {
+            fold.append(localRank.members[slot], localRank.members[slot] + 1, valueInSlot.apply(slot));
         }
         return fold;
     }

@@ -12,32 +12,32 @@ public final class Gather<T extends @Nullable Object> extends Collective<List<T>
     private final boolean isRoot;
     private final @Nullable Object packed;
 
-    public Gather(Site site, int index, int root, T value) {
-        super(site, Call.of("gather", root));
+    public Gather(LocalRank localRank, int index, int root, T value) {
+        super(localRank, Call.of("gather", root));
         this.isRoot = index == root;
-        this.packed = site.packFor(root, value);
+        this.packed = localRank.packFor(root, value);
     }
 
     @Override
     public @Nullable Object run(List<Collective<?>> local, Port port) {
-        int rootRank = site.roster.rankOf(call().root());
+        int rootRank = localRank.rankMap.rankOf(call().root());
         boolean holdsRoot = rootRank == port.rank();
         byte[][] own = holdsRoot
                 ? new byte[0][]
                 : local.stream().map(part -> (byte[]) ((Gather<?>) part).packed).toArray(byte[][]::new);
-        List<byte[][]> byRank = site.algorithms.gather(port.ranks()) == Algorithm.DIRECT
+        List<byte[][]> byRank = localRank.algorithms.gather(port.ranks()) == Algorithm.DIRECT
                 ? DirectGather.run(port, rootRank, own)
                 : BinomialGather.run(port, rootRank, own);
         if (!holdsRoot) {
             return null;
         }
-        @Nullable Object[] byIndex = new Object[site.roster.size()];
+        @Nullable Object[] byIndex = new Object[localRank.rankMap.size()];
         for (int slot = 0; slot < local.size(); slot++) {
-            byIndex[site.member(slot)] = ((Gather<?>) local.get(slot)).packed;
+            byIndex[localRank.member(slot)] = ((Gather<?>) local.get(slot)).packed;
         }
         for (int rank = 0; rank < port.ranks(); rank++) {
             if (rank != rootRank) {
-                site.place(rank, byRank.get(rank), byIndex);
+                localRank.place(rank, byRank.get(rank), byIndex);
             }
         }
         return byIndex;
@@ -45,6 +45,6 @@ public final class Gather<T extends @Nullable Object> extends Collective<List<T>
 
     @Override
     public List<T> finish(@Nullable Object shared) {
-        return isRoot ? site.<T>unpackAll((@Nullable Object[]) requireNonNull(shared)) : new ArrayList<>();
+        return isRoot ? localRank.<T>unpackAll((@Nullable Object[]) requireNonNull(shared)) : new ArrayList<>();
     }
 }

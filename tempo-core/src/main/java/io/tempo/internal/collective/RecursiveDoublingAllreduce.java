@@ -22,22 +22,22 @@ final class RecursiveDoublingAllreduce {
     /** Completes the fold on every node. */
     static void run(Port port, Codec codec, Fold fold) {
         int rank = port.rank();
-        Tournament tournament = new Tournament(port);
-        if (tournament.sitsOut()) {
+        PowerOfTwoRanks paired = new PowerOfTwoRanks(port);
+        if (paired.sitsOut()) {
             port.send(rank + 1, NEIGHBOUR_STEP, fold.encode(codec));
             fold.subtrees().clear();
             fold.merge(Fold.decode(codec, port.receive(rank + 1, NEIGHBOUR_STEP)));
             return;
         }
-        if (tournament.playsForTwo()) {
+        if (paired.playsForTwo()) {
             fold.merge(Fold.decode(codec, port.receive(rank - 1, NEIGHBOUR_STEP)));
         }
-        for (int distance = 1; distance < tournament.players(); distance *= 2) {
-            int partner = tournament.partner(distance);
+        for (int distance = 1; distance < paired.players(); distance *= 2) {
+            int partner = paired.partner(distance);
             port.send(partner, distance, fold.encode(codec));
             fold.merge(Fold.decode(codec, port.receive(partner, distance)));
         }
-        if (tournament.playsForTwo()) {
+        if (paired.playsForTwo()) {
             port.send(rank - 1, NEIGHBOUR_STEP, fold.encode(codec));
         }
     }

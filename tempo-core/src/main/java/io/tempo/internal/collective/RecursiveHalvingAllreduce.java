@@ -25,17 +25,17 @@ final class RecursiveHalvingAllreduce {
     static void run(Port port, Fold fold, Object result) {
         PrimitiveArray kind = requireNonNull(PrimitiveArray.of(result));
         int length = Array.getLength(result);
-        Tournament tournament = new Tournament(port);
-        if (tournament.sitsOut()) {
+        PowerOfTwoRanks paired = new PowerOfTwoRanks(port);
+        if (paired.sitsOut()) {
             port.send(port.rank() + 1, NEIGHBOUR_STEP, fold.encodeSlice(kind, 0, length));
             kind.read(port.receive(port.rank() + 1, NEIGHBOUR_STEP)[0], 0, result, 0, length);
             return;
         }
-        if (tournament.playsForTwo()) {
+        if (paired.playsForTwo()) {
             fold.merge(Fold.decodeSlice(kind, port.receive(port.rank() - 1, NEIGHBOUR_STEP)));
         }
-        halve(port, tournament, kind, fold, result, 0, length, 1);
-        if (tournament.playsForTwo()) {
+        halve(port, paired, kind, fold, result, 0, length, 1);
+        if (paired.playsForTwo()) {
             port.send(port.rank() - 1, NEIGHBOUR_STEP, kind.encode(result, 0, length));
         }
     }
@@ -43,19 +43,19 @@ final class RecursiveHalvingAllreduce {
     /** Completes the elements from {@code start} on, of which the arrays of {@code fold} hold {@code length}. */
     private static void halve(
             Port port,
-            Tournament tournament,
+            PowerOfTwoRanks paired,
             PrimitiveArray kind,
             Fold fold,
             Object result,
             int start,
             int length,
             int distance) {
-        if (distance == tournament.players()) {
+        if (distance == paired.players()) {
             System.arraycopy(requireNonNull(fold.result()), 0, result, start, length);
             return;
         }
-        int partner = tournament.partner(distance);
-        boolean keepsLower = (tournament.player() & distance) == 0;
+        int partner = paired.partner(distance);
+        boolean keepsLower = (paired.player() & distance) == 0;
         int keptFrom = keepsLower ? 0 : length / 2;
         int kept = keepsLower ? length / 2 : length - length / 2;
         int givenFrom = keepsLower ? kept : 0;
@@ -63,7 +63,7 @@ final class RecursiveHalvingAllreduce {
         port.send(partner, 2 * distance, fold.encodeSlice(kind, givenFrom, givenFrom + given));
         Fold half = fold.slice(kind, keptFrom, keptFrom + kept);
         half.merge(Fold.decodeSlice(kind, port.receive(partner, 2 * distance)));
-        halve(port, tournament, kind, half, result, start + keptFrom, kept, 2 * distance);
+        halve(port, paired, kind, half, result, start + keptFrom, kept, 2 * distance);
         port.send(partner, 2 * distance + 1, kind.encode(result, start + keptFrom, kept));
         kind.read(port.receive(partner, 2 * distance + 1)[0], 0, result, start + givenFrom, given);
     }

@@ -19,14 +19,14 @@ public final class ReduceScatter<T extends @Nullable Object> extends Folding<T> 
     private final @Nullable Object[] operands;
     private @Nullable Object result;
 
-    public ReduceScatter(Site site, int index, List<? extends T> values, Op<T> op) {
-        this(site, index, site.oneEach("reduceScatter", values), op);
+    public ReduceScatter(LocalRank localRank, int index, List<? extends T> values, Op<T> op) {
+        this(localRank, index, localRank.oneEach("reduceScatter", values), op);
     }
 
-    private ReduceScatter(Site site, int index, @Nullable Object[] values, Op<T> op) {
-        super(site, index, Call.ofEach("reduceScatter", requireNonNull(op, "op"), values), op);
+    private ReduceScatter(LocalRank localRank, int index, @Nullable Object[] values, Op<T> op) {
+        super(localRank, index, Call.ofEach("reduceScatter", requireNonNull(op, "op"), values), op);
         for (int member = 0; member < values.length; member++) {
-            values[member] = site.codec.copy(values[member]);
+            values[member] = localRank.codec.copy(values[member]);
         }
         this.operands = values;
     }
@@ -47,18 +47,18 @@ public final class ReduceScatter<T extends @Nullable Object> extends Folding<T> 
         }
         PairwiseAlltoall.run(
                 port,
-                rank -> Bundles.join(Arrays.stream(site.roster.members(rank))
-                        .mapToObj(member -> folds[member].encode(site.codec))
+                rank -> Bundles.join(Arrays.stream(localRank.rankMap.members(rank))
+                        .mapToObj(member -> folds[member].encode(localRank.codec))
                         .toList()),
                 (rank, parts) -> {
                     List<byte[][]> bySlot = Bundles.split(parts);
                     for (int slot = 0; slot < bySlot.size(); slot++) {
-                        folds[site.member(slot)].merge(Fold.decode(site.codec, bySlot.get(slot)));
+                        folds[localRank.member(slot)].merge(Fold.decode(localRank.codec, bySlot.get(slot)));
                     }
                 });
         for (int slot = 0; slot < local.size(); slot++) {
-            Object folded = folds[site.member(slot)].result();
-            ((ReduceScatter<?>) local.get(slot)).result = op instanceof BuiltInOp ? folded : site.codec.pack(folded);
+            Object folded = folds[localRank.member(slot)].result();
+            ((ReduceScatter<?>) local.get(slot)).result = op instanceof BuiltInOp ? folded : localRank.codec.pack(folded);
         }
         return null;
     }
@@ -66,6 +66,6 @@ public final class ReduceScatter<T extends @Nullable Object> extends Folding<T> 
     @Override
     @SuppressWarnings({"unchecked", "NullAway"}) // It is a fold of the members' Ts.
     public T finish(@Nullable Object shared) {
-        return (T) site.codec.unpack(result);
+        return (T) localRank.codec.unpack(result);
     }
 }

@@ -22,39 +22,39 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
 
     private final @Nullable Object inPlace;
 
-    private Reduction(Site site, int index, String kind, int root, T value, Op<T> op, @Nullable Object inPlace) {
+    private Reduction(LocalRank localRank, int index, String kind, int root, T value, Op<T> op, @Nullable Object inPlace) {
         super(
-                site,
+                localRank,
                 index,
                 Call.of(kind, root, op, op instanceof BuiltInOp || inPlace == null ? shapeOf(value, op) : inPlace),
                 requireNonNull(op, "op"));
         this.inPlace = inPlace;
-        this.operand = inPlace != null && op instanceof BuiltInOp ? value : site.codec.copy(value);
+        this.operand = inPlace != null && op instanceof BuiltInOp ? value : localRank.codec.copy(value);
     }
 
     public static <T extends @Nullable Object> Reduction<T> toRoot(
-            Site site, int index, String kind, int root, T value, Op<T> op) {
-        return new Reduction<>(site, index, kind, root, value, op, null);
+            LocalRank localRank, int index, String kind, int root, T value, Op<T> op) {
+        return new Reduction<>(localRank, index, kind, root, value, op, null);
     }
 
     public static <T extends @Nullable Object> Reduction<T> toAll(
-            Site site, int index, String kind, T value, Op<T> op) {
-        return new Reduction<T>(site, index, kind, Call.NONE, value, op, null).checkAlgorithm();
+            LocalRank localRank, int index, String kind, T value, Op<T> op) {
+        return new Reduction<T>(localRank, index, kind, Call.NONE, value, op, null).checkAlgorithm();
     }
 
     /** For the runtime's own use. It follows a forced algorithm only if that can run it. */
-    public static Reduction<Integer> ofFlags(Site site, int index, String kind, int flags) {
-        return new Reduction<>(site, index, kind, Call.NONE, flags, Op.or(), null);
+    public static Reduction<Integer> ofFlags(LocalRank localRank, int index, String kind, int flags) {
+        return new Reduction<>(localRank, index, kind, Call.NONE, flags, Op.or(), null);
     }
 
-    public static <A> Reduction<A> toAllInPlace(Site site, int index, A array, Op<A> op) {
+    public static <A> Reduction<A> toAllInPlace(LocalRank localRank, int index, A array, Op<A> op) {
         String kind = "allreduceInPlace";
-        return new Reduction<>(site, index, kind, Call.NONE, array, op, ArrayBlocks.checkPrimitive(array, kind))
+        return new Reduction<>(localRank, index, kind, Call.NONE, array, op, ArrayBlocks.checkPrimitive(array, kind))
                 .checkAlgorithm();
     }
 
     private Reduction<T> checkAlgorithm() {
-        site.algorithms.checkAllreduce(call(), isElementwise());
+        localRank.algorithms.checkAllreduce(call(), isElementwise());
         return this;
     }
 
@@ -73,20 +73,20 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
             return runElementwise(local, port);
         }
         Fold fold = foldOperands(combiner(local, port), slot -> ((Reduction<?>) local.get(slot)).operand);
-        return betweenNodes(fold, port) ? site.codec.packForMany(fold.result()) : null;
+        return betweenNodes(fold, port) ? localRank.codec.packForMany(fold.result()) : null;
     }
 
     /** Where the order cannot matter, a node gives one value however its members lie, and the fold is over nodes. */
     private Fold foldOperands(Fold.Combiner combiner, IntFunction<@Nullable Object> valueInSlot) {
-        if (site.ranks() == 1 || !(op instanceof BuiltInOp builtIn && builtIn.isExactFor(requireNonNull(operand)))) {
+        if (localRank.ranks() == 1 || !(op instanceof BuiltInOp builtIn && builtIn.isExactFor(requireNonNull(operand)))) {
             return foldLocal(combiner, valueInSlot);
         }
         Object value = valueInSlot.apply(0);
-        for (int slot = 1; slot < site.slots(); slot++) {
+        for (int slot = 1; slot < localRank.slots(); slot++) {
             value = combiner.combine(0, value, valueInSlot.apply(slot));
         }
-        Fold ofNodes = new Fold(site.ranks(), combiner);
-        ofNodes.append(site.rank, site.rank + 1, value);
+        Fold ofNodes = new Fold(localRank.ranks(), combiner);
+        ofNodes.append(localRank.rank, localRank.rank + 1, value);
         return ofNodes;
     }
 
@@ -116,8 +116,8 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
         }
         long bytes = PrimitiveArray.require(first, "allreduce").bytesOf(first);
         Object result = first;
-        switch (site.algorithms.allreduce(port.ranks(), bytes)) {
-            case PAIRWISE -> PairwiseAllreduce.run(port, fold, site.algorithms.allreduceSegmentBytes(), first);
+        switch (localRank.algorithms.allreduce(port.ranks(), bytes)) {
+            case PAIRWISE -> PairwiseAllreduce.run(port, fold, localRank.algorithms.allreduceSegmentBytes(), first);
             case RECURSIVE_HALVING -> RecursiveHalvingAllreduce.run(port, fold, first);
             default -> {
                 betweenNodes(fold, port);
@@ -147,18 +147,18 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
             return true;
         }
         if (isToAll()) {
-            if (site.algorithms.allreduce(port.ranks(), 0) == Algorithm.BINOMIAL) {
-                BinomialAllreduce.run(port, site.codec, fold);
+            if (localRank.algorithms.allreduce(port.ranks(), 0) == Algorithm.BINOMIAL) {
+                BinomialAllreduce.run(port, localRank.codec, fold);
             } else {
-                RecursiveDoublingAllreduce.run(port, site.codec, fold);
+                RecursiveDoublingAllreduce.run(port, localRank.codec, fold);
             }
             return true;
         }
-        int rootRank = site.roster.rankOf(call().root());
-        if (site.algorithms.reduce(port.ranks(), agreedBytes()) == Algorithm.DIRECT) {
-            DirectReduce.run(port, site.codec, rootRank, fold);
+        int rootRank = localRank.rankMap.rankOf(call().root());
+        if (localRank.algorithms.reduce(port.ranks(), agreedBytes()) == Algorithm.DIRECT) {
+            DirectReduce.run(port, localRank.codec, rootRank, fold);
         } else {
-            BinomialReduce.run(port, site.codec, rootRank, fold);
+            BinomialReduce.run(port, localRank.codec, rootRank, fold);
         }
         return rootRank == port.rank();
     }
@@ -169,7 +169,7 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
         if (isElementwise() && isToAll()) {
             return (T) operand;
         }
-        Object result = isToAll() || index == call().root() ? site.codec.unpack(shared) : null;
+        Object result = isToAll() || index == call().root() ? localRank.codec.unpack(shared) : null;
         if (inPlace != null) {
             if (result == null
                     || result.getClass() != inPlace.getClass()

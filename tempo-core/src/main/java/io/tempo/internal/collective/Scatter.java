@@ -15,28 +15,28 @@ public final class Scatter<T extends @Nullable Object> extends Collective<T> {
     /** At the root, what each member gets. */
     private final @Nullable Object[] packed;
 
-    public Scatter(Site site, int index, int root, @Nullable List<? extends T> values) {
-        super(site, Call.of("scatter", root));
-        this.slot = site.roster.slotOf(index);
-        this.packed = index == root ? site.packEach("scatter", values) : NONE;
+    public Scatter(LocalRank localRank, int index, int root, @Nullable List<? extends T> values) {
+        super(localRank, Call.of("scatter", root));
+        this.slot = localRank.rankMap.slotOf(index);
+        this.packed = index == root ? localRank.packEach("scatter", values) : NONE;
     }
 
     @Override
     public Object run(List<Collective<?>> local, Port port) {
         int root = call().root();
-        int rootRank = site.roster.rankOf(root);
-        @Nullable Object[] all = site.holds(root) ? ((Scatter<?>) local.get(site.roster.slotOf(root))).packed : NONE;
+        int rootRank = localRank.rankMap.rankOf(root);
+        @Nullable Object[] all = localRank.holds(root) ? ((Scatter<?>) local.get(localRank.rankMap.slotOf(root))).packed : NONE;
         IntFunction<byte[][]> partsFor = rank -> rank == rootRank
                 ? new byte[0][]
-                : Arrays.stream(site.roster.members(rank))
+                : Arrays.stream(localRank.rankMap.members(rank))
                         .mapToObj(member -> (byte[]) all[member])
                         .toArray(byte[][]::new);
-        byte[][] own = site.algorithms.scatter(port.ranks()) == Algorithm.DIRECT
+        byte[][] own = localRank.algorithms.scatter(port.ranks()) == Algorithm.DIRECT
                 ? DirectScatter.run(port, rootRank, partsFor)
                 : BinomialScatter.run(port, rootRank, partsFor);
         @Nullable Object[] bySlot = new Object[local.size()];
         for (int each = 0; each < bySlot.length; each++) {
-            bySlot[each] = rootRank == port.rank() ? all[site.member(each)] : site.codec.wrap(own[each]);
+            bySlot[each] = rootRank == port.rank() ? all[localRank.member(each)] : localRank.codec.wrap(own[each]);
         }
         return bySlot;
     }
@@ -44,6 +44,6 @@ public final class Scatter<T extends @Nullable Object> extends Collective<T> {
     @Override
     @SuppressWarnings({"unchecked", "NullAway"}) // It is a copy of one of the root's Ts.
     public T finish(@Nullable Object shared) {
-        return (T) site.codec.unpack(((Object[]) shared)[slot]);
+        return (T) localRank.codec.unpack(((Object[]) shared)[slot]);
     }
 }

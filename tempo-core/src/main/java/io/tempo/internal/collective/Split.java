@@ -33,8 +33,8 @@ public final class Split<G> extends Collective<Split.Place<G>> {
     private record Wish(int index, int color, int key, long context) {}
 
     /** {@code context} is one that no team has ever had. A team takes that of its first member. */
-    public Split(Site site, int index, int color, int key, long context, Founder<G> founder) {
-        super(site, Call.of("split", Call.NONE));
+    public Split(LocalRank localRank, int index, int color, int key, long context, Founder<G> founder) {
+        super(localRank, Call.of("split", Call.NONE));
         this.wish = new Wish(index, color, key, context);
         this.founder = founder;
     }
@@ -48,10 +48,10 @@ public final class Split<G> extends Collective<Split.Place<G>> {
             own.putInt(its.color).putInt(its.key).putLong(its.context);
             byColor.computeIfAbsent(its.color, color -> new ArrayList<>());
         }
-        List<byte[][]> byRank = site.allgather(port, new byte[][] {own.array()});
+        List<byte[][]> byRank = localRank.allgather(port, new byte[][] {own.array()});
         for (int rank = 0; rank < port.ranks(); rank++) {
             ByteBuffer wishes = ByteBuffer.wrap(byRank.get(rank)[0]);
-            for (int index : site.roster.members(rank)) {
+            for (int index : localRank.rankMap.members(rank)) {
                 Wish its = new Wish(index, wishes.getInt(), wishes.getInt(), wishes.getLong());
                 List<Wish> team = byColor.get(its.color);
                 if (team != null) {
@@ -69,8 +69,8 @@ public final class Split<G> extends Collective<Split.Place<G>> {
         int[] members = wishes.stream().mapToInt(Wish::index).toArray();
         G team = founder.found(members, wishes.getFirst().context);
         for (int index = 0; index < members.length; index++) {
-            if (site.holds(members[index])) {
-                ((Split<G>) local.get(site.roster.slotOf(members[index]))).place = new Place<>(team, index);
+            if (localRank.holds(members[index])) {
+                ((Split<G>) local.get(localRank.rankMap.slotOf(members[index]))).place = new Place<>(team, index);
             }
         }
     }

@@ -2,7 +2,7 @@ package io.tempo.internal.diagnosis;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.address.Cohort;
+import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.Id;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 /** A cycle of waits, or several that are connected, and all who wait for them. */
 public final class Deadlock {
     private final Map<Integer, Map<Id, IntStream.Builder>> indicesByNode = new TreeMap<>();
-    private final Map<Integer, List<Cohort>> charesByNode = new TreeMap<>();
+    private final Map<Integer, List<LocalMembers>> charesByNode = new TreeMap<>();
     private final Set<Subject.OpenCall> calls = new LinkedHashSet<>();
     private final List<Subject.HostThread> hostThreads = new ArrayList<>();
     private long fingerprint;
@@ -44,7 +44,7 @@ public final class Deadlock {
         indicesByNode.forEach((node, indices) -> charesByNode.put(
                 node,
                 indices.entrySet().stream()
-                        .map(entry -> new Cohort(
+                        .map(entry -> new LocalMembers(
                                 entry.getKey(), entry.getValue().build().toArray()))
                         .toList()));
         indicesByNode.clear();
@@ -52,7 +52,7 @@ public final class Deadlock {
     }
 
     /** Returns the waiting chares, the main chare and inboxes included. */
-    public Map<Integer, List<Cohort>> charesByNode() {
+    public Map<Integer, List<LocalMembers>> charesByNode() {
         return charesByNode;
     }
 
@@ -68,7 +68,7 @@ public final class Deadlock {
     /** Returns the main chare and the inboxes among the waiters. */
     public List<Id> hostedChares() {
         return charesByNode.getOrDefault(0, List.of()).stream()
-                .map(Cohort::id)
+                .map(LocalMembers::id)
                 .filter(id -> id.kind().isHosted())
                 .toList();
     }

@@ -3,7 +3,7 @@ package io.tempo.internal.diagnosis;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
-import io.tempo.internal.address.Roster;
+import io.tempo.internal.address.RankMap;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -138,8 +138,8 @@ public final class WaitGraph {
                                 : members.indices().stream());
             // The node still owes a message for this call, and none of its waiting members is in it.
             case Subject.Collective call -> {
-                Roster roster = call.team().roster();
-                yield membersOf(call.team(), Arrays.stream(roster.members(roster.rankOfNode(call.node()))));
+                RankMap rankMap = call.team().rankMap();
+                yield membersOf(call.team(), Arrays.stream(rankMap.members(rankMap.rankOfNode(call.node()))));
             }
             case Subject.OpenCall call -> call.missing().stream().mapToObj(index -> replierOf(call, index));
             default -> Stream.empty();

@@ -1,9 +1,9 @@
 package io.tempo.internal.layout;
 
 /** A layout whose blocks are dealt out in turn. */
-public record Cyclic(long length, int owners, long blockLength) implements Division {
+public record Cyclic(long length, int owners, long blockLength) implements LayoutImpl {
     public Cyclic {
-        Division.checkSize(length, owners);
+        LayoutImpl.checkSize(length, owners);
         if (blockLength < 1) {
             throw new IllegalArgumentException(
                     "A block needs at least one element, but its length is " + blockLength + ".");
@@ -46,7 +46,7 @@ public record Cyclic(long length, int owners, long blockLength) implements Divis
 
     @Override
     public long fingerprint() {
-        return Division.mix(Division.mix(Division.mix(2, length), owners), blockLength);
+        return LayoutImpl.mix(LayoutImpl.mix(LayoutImpl.mix(2, length), owners), blockLength);
     }
 
     @Override

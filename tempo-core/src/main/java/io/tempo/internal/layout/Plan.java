@@ -29,21 +29,21 @@ public final class Plan implements Redistribution {
 
     private static final Tag<Object> RETURNED = Tag.of("redistribution done");
 
-    private final Division from;
-    private final Division to;
+    private final LayoutImpl from;
+    private final LayoutImpl to;
     private final long fingerprint;
     private final String description;
     private final transient Map<Integer, List<Route>> outgoing = new ConcurrentHashMap<>();
     private final transient Map<Integer, List<Route>> incoming = new ConcurrentHashMap<>();
 
     public Plan(Layout from, Layout to) {
-        this.from = Division.of(from);
-        this.to = Division.of(to);
+        this.from = LayoutImpl.of(from);
+        this.to = LayoutImpl.of(to);
         if (from.length() != to.length()) {
             throw new IllegalArgumentException(
                     "Cannot redistribute from " + from + " to " + to + ": their lengths differ.");
         }
-        this.fingerprint = Division.mix(Division.mix(3, this.from.fingerprint()), this.to.fingerprint());
+        this.fingerprint = LayoutImpl.mix(LayoutImpl.mix(3, this.from.fingerprint()), this.to.fingerprint());
         this.description = this + ", number " + Long.toHexString(fingerprint);
     }
 
@@ -166,7 +166,7 @@ public final class Plan implements Redistribution {
         HiddenMail mail = (HiddenMail) self;
         long callNumber = mail.agreeOn("Redistribution.run", source.getClass().getTypeName() + ", " + description);
         // A run that throws leaves messages behind, which a later run must not take for its own.
-        long key = Division.mix(fingerprint, callNumber);
+        long key = LayoutImpl.mix(fingerprint, callNumber);
         Map<ChareProxy, Loan> loans = new LinkedHashMap<>();
         try {
             for (Route route : routesFrom(self.index())) {

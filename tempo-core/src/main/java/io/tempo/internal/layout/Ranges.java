@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A layout with one range for each owner. */
-public final class Ranges implements Division {
+public final class Ranges implements LayoutImpl {
     private static final long serialVersionUID = 1;
     private static final int COUNTS_SHOWN = 8;
 
@@ -21,14 +21,14 @@ public final class Ranges implements Division {
     }
 
     public static Ranges even(long length, int owners) {
-        Division.checkSize(length, owners);
+        LayoutImpl.checkSize(length, owners);
         long[] starts = new long[owners + 1];
         Arrays.setAll(starts, owner -> owner * (length / owners) + Math.min(owner, length % owners));
         return new Ranges(starts, true);
     }
 
     public static Ranges of(long[] counts) {
-        Division.checkSize(0, counts.length);
+        LayoutImpl.checkSize(0, counts.length);
         long[] starts = new long[counts.length + 1];
         for (int owner = 0; owner < counts.length; owner++) {
             starts[owner + 1] = starts[owner] + counts[owner];
@@ -90,7 +90,7 @@ public final class Ranges implements Division {
 
     @Override
     public long fingerprint() {
-        return Arrays.stream(starts).reduce(1, Division::mix);
+        return Arrays.stream(starts).reduce(1, LayoutImpl::mix);
     }
 
     @Override

@@ -93,15 +93,15 @@ class ChangedClassTest {
     private static String resume(String value, ClassLoader edited, boolean isFormatOne) throws Exception {
         StreamCodec writer = Route.streamCodec(original, StoredNames.RELEASED);
         byte[] bytes = Route.save(writer, make(value));
-        List<Outline> outlines = writer.outlines();
+        List<ClassSchema> schemas = writer.schemas();
         if (isFormatOne) {
             bytes = resource(value + ".bin");
-            outlines = outlines.stream()
-                    .map(outline -> new Outline(outline.className(), outline.parts(), null))
+            schemas = schemas.stream()
+                    .map(schema -> new ClassSchema(schema.className(), schema.parts(), null))
                     .toList();
         }
-        Optional<String> misfit = outlines.stream()
-                .flatMap(outline -> outline.misfit(edited).stream())
+        Optional<String> misfit = schemas.stream()
+                .flatMap(schema -> schema.misfit(edited).stream())
                 .findFirst();
         try {
             return misfit.isPresent()

@@ -67,7 +67,7 @@ class StoredNamesTest {
                     name -> Before.class.getName() + name, name -> AfterTheMove.class.getName() + name)));
 
     @Test
-    void aRowMovesAClassInFieldsArraysShellsProxiesAndOutlines() {
+    void aRowMovesAClassInFieldsArraysShellsProxiesAndSchemas() {
         Object proxy =
                 Proxy.newProxyInstance(Route.LOADER, new Class<?>[] {Before.Service.class}, new Before.Handler(1));
         StreamCodec writer = Route.streamCodec(Route.LOADER, StoredNames.RELEASED);
@@ -78,9 +78,9 @@ class StoredNamesTest {
                         new Before.Hooked(),
                         new Before.Handler[][] {{new Before.Handler(4)}},
                         Before.Hooked.class));
-        assertThat(writer.outlines())
+        assertThat(writer.schemas())
                 .hasSize(2)
-                .allMatch(outline -> outline.misfit(Route.LOADER, MOVED).isEmpty());
+                .allMatch(schema -> schema.misfit(Route.LOADER, MOVED).isEmpty());
         List<?> read = (List<?>) Route.load(Route.streamCodec(Route.LOADER, MOVED), bytes);
         assertThat(((AfterTheMove.Service) read.get(0)).get()).isEqualTo(-1);
         assertThat(((AfterTheMove.Hooked) read.get(1)).number).isEqualTo(3);
@@ -94,9 +94,9 @@ class StoredNamesTest {
                 Route.LOADER, new Class<?>[] {AfterTheMove.Service.class}, new AfterTheMove.Handler(1));
         StreamCodec writer = Route.streamCodec(Route.LOADER, MOVED);
         byte[] bytes = Route.save(writer, List.of(proxy, new AfterTheMove.Hooked()));
-        assertThat(writer.outlines())
+        assertThat(writer.schemas())
                 .hasSize(2)
-                .allMatch(outline -> outline.className().contains("Before"));
+                .allMatch(schema -> schema.className().contains("Before"));
         assertThat(new String(bytes, ISO_8859_1)).contains("Before$Handle").doesNotContain("AfterTheMove$Handle");
         List<?> read = (List<?>) Route.load(Route.streamCodec(Route.LOADER, MOVED), bytes);
         assertThat(((AfterTheMove.Service) read.get(0)).get()).isEqualTo(-1);
@@ -104,10 +104,10 @@ class StoredNamesTest {
     }
 
     @Test
-    void anOutlineFindsAClassThatIsGoneOnlyThroughItsRow() {
-        Outline outline = new Outline("gone.Handler", List.of("int answer"), List.of("int answer"));
-        assertThat(outline.misfit(Route.LOADER)).get().asString().contains("gone.Handler", "lacks");
-        assertThat(outline.misfit(
+    void anSchemaFindsAClassThatIsGoneOnlyThroughItsRow() {
+        ClassSchema schema = new ClassSchema("gone.Handler", List.of("int answer"), List.of("int answer"));
+        assertThat(schema.misfit(Route.LOADER)).get().asString().contains("gone.Handler", "lacks");
+        assertThat(schema.misfit(
                         Route.LOADER, new StoredNames(Map.of("gone.Handler", AfterTheMove.Handler.class.getName()))))
                 .isEmpty();
     }

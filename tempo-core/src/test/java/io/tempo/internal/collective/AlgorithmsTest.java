@@ -7,7 +7,7 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.Op;
 import io.tempo.internal.address.Placement;
-import io.tempo.internal.address.Roster;
+import io.tempo.internal.address.RankMap;
 import io.tempo.internal.settings.Algorithm;
 import io.tempo.internal.settings.Settings;
 import java.util.Arrays;
@@ -61,7 +61,7 @@ class AlgorithmsTest {
             for (Placement placement : placements) {
                 if (!collective.equals("scan")
                         || algorithm == Algorithm.ALLGATHER
-                        || new Roster(placement).isOneRangeEach()) {
+                        || new RankMap(placement).isOneRangeEach()) {
                     for (int length :
                             new int[] {0, 1, SEGMENT_ELEMENTS - 1, SEGMENT_ELEMENTS, SEGMENT_ELEMENTS + 1, 1000}) {
                         new Trial(placement, table, algorithm, random.nextInt(placement.size()), length)
@@ -75,17 +75,17 @@ class AlgorithmsTest {
     private record Trial(Placement placement, AlgorithmTable table, Algorithm algorithm, int root, int length) {
         void run(String collective) {
             int size = placement.size();
-            int n = new Roster(placement).ranks();
+            int n = new RankMap(placement).ranks();
             int rounds = 32 - Integer.numberOfLeadingZeros(n - 1);
             switch (collective) {
                 case "barrier" ->
                     check(
-                            (site, i) -> new Barrier(site, Barrier.BLOCKING),
+                            (localRank, i) -> new Barrier(localRank, Barrier.BLOCKING),
                             i -> null,
                             algorithm == Algorithm.BINOMIAL ? 2 * (n - 1) : n * rounds);
                 case "bcast" ->
                     check(
-                            (site, i) -> new Bcast<>(site, i, "bcast", root, i == root ? reals(i) : null),
+                            (localRank, i) -> new Bcast<>(localRank, i, "bcast", root, i == root ? reals(i) : null),
                             i -> reals(root),
                             (n - 1)
                                     * (algorithm == Algorithm.BINOMIAL
@@ -93,11 +93,11 @@ class AlgorithmsTest {
                                             : 1 + Math.ceilDiv(length, SEGMENT_ELEMENTS)));
                 case "reduce" -> {
                     check(
-                            (site, i) -> Reduction.toRoot(site, i, "reduce", root, "" + i, BRACKETS),
+                            (localRank, i) -> Reduction.toRoot(localRank, i, "reduce", root, "" + i, BRACKETS),
                             i -> i == root ? brackets(size) : null,
                             n - 1);
                     check(
-                            (site, i) -> Reduction.toRoot(site, i, "reduce", root, reals(i), Op.sum()),
+                            (localRank, i) -> Reduction.toRoot(localRank, i, "reduce", root, reals(i), Op.sum()),
                             i -> i == root ? sum(size, 0) : null,
                             n - 1);
                 }
@@ -106,27 +106,27 @@ class AlgorithmsTest {
                     scan(size, algorithm == Algorithm.ALLGATHER ? n * rounds : n * rounds - ((1 << rounds) - 1));
                 case "gather" ->
                     check(
-                            (site, i) -> new Gather<>(site, i, root, piece(i, 0)),
+                            (localRank, i) -> new Gather<>(localRank, i, root, piece(i, 0)),
                             i -> i == root ? each(from -> piece(from, 0)) : List.of(),
                             n - 1);
                 case "scatter" ->
                     check(
-                            (site, i) -> new Scatter<>(site, i, root, i == root ? each(to -> piece(0, to)) : null),
+                            (localRank, i) -> new Scatter<>(localRank, i, root, i == root ? each(to -> piece(0, to)) : null),
                             i -> piece(0, i),
                             n - 1);
                 case "allgather" ->
                     check(
-                            (site, i) -> new Allgather<>(site, piece(i, 0)),
+                            (localRank, i) -> new Allgather<>(localRank, piece(i, 0)),
                             i -> each(from -> piece(from, 0)),
                             algorithm == Algorithm.RING ? n * (n - 1) : n * rounds);
                 case "alltoall" ->
                     check(
-                            (site, i) -> new Alltoall<>(site, each(to -> piece(i, to))),
+                            (localRank, i) -> new Alltoall<>(localRank, each(to -> piece(i, to))),
                             i -> each(from -> piece(from, i)),
                             n * (n - 1));
                 case "reduce-scatter" ->
                     check(
-                            (site, i) -> new ReduceScatter<>(site, i, each(to -> reals(i + to)), Op.sum()),
+                            (localRank, i) -> new ReduceScatter<>(localRank, i, each(to -> reals(i + to)), Op.sum()),
                             i -> sum(size, i),
                             n * (n - 1));
                 default -> throw new AssertionError("No trial for " + collective);
@@ -147,26 +147,26 @@ class AlgorithmsTest {
             };
             double[] sum = sum(size, 0);
             double[] max = fold(0, size, this::reals, elementwise(Math::max));
-            check((site, i) -> Reduction.toAllInPlace(site, i, reals(i), Op.sum()), i -> sum, messages);
-            check((site, i) -> Reduction.toAll(site, i, "allreduce", reals(i), Op.max()), i -> max, messages);
+            check((localRank, i) -> Reduction.toAllInPlace(localRank, i, reals(i), Op.sum()), i -> sum, messages);
+            check((localRank, i) -> Reduction.toAll(localRank, i, "allreduce", reals(i), Op.max()), i -> max, messages);
             if (algorithm == Algorithm.BINOMIAL || algorithm == Algorithm.RECURSIVE_DOUBLING) {
                 check(
-                        (site, i) -> Reduction.toAll(site, i, "allreduce", "" + i, BRACKETS),
+                        (localRank, i) -> Reduction.toAll(localRank, i, "allreduce", "" + i, BRACKETS),
                         i -> brackets(size),
                         messages);
             }
         }
 
         private void scan(int size, int messages) {
-            check((site, i) -> new Scan<>(site, i, true, "" + i, BRACKETS), i -> brackets(i + 1), messages);
+            check((localRank, i) -> new Scan<>(localRank, i, true, "" + i, BRACKETS), i -> brackets(i + 1), messages);
             check(
-                    (site, i) -> new Scan<>(site, i, false, "" + i, BRACKETS),
+                    (localRank, i) -> new Scan<>(localRank, i, false, "" + i, BRACKETS),
                     i -> i == 0 ? null : brackets(i),
                     messages);
             if (length < 100 || size < 10) {
-                check((site, i) -> new Scan<>(site, i, true, reals(i), Op.sum()), i -> sum(i + 1, 0), messages);
+                check((localRank, i) -> new Scan<>(localRank, i, true, reals(i), Op.sum()), i -> sum(i + 1, 0), messages);
                 check(
-                        (site, i) -> new Scan<>(site, i, false, reals(i), Op.sum()),
+                        (localRank, i) -> new Scan<>(localRank, i, false, reals(i), Op.sum()),
                         i -> i == 0 ? null : sum(i, 0),
                         messages);
             }
@@ -225,11 +225,11 @@ class AlgorithmsTest {
     void anAlgorithmThatCannotApplyIsAnErrorThatNamesItsSetting() {
         Placement dealt = new Placement.RoundRobin(4, 2);
         assertThatThrownBy(() -> new Bench(dealt, forcing("allreduce = pairwise"))
-                        .run((site, i) -> Reduction.toAll(site, i, "allreduce", 1, Op.sum())))
+                        .run((localRank, i) -> Reduction.toAll(localRank, i, "allreduce", 1, Op.sum())))
                 .hasMessageContainingAll(
                         "IllegalArgumentException", "tempo.collectives.allreduce", "pairwise", "allreduce(Integer");
         assertThatThrownBy(() -> new Bench(dealt, forcing("scan = recursive-doubling"))
-                        .run((site, i) -> new Scan<>(site, i, true, 1, Op.sum())))
+                        .run((localRank, i) -> new Scan<>(localRank, i, true, 1, Op.sum())))
                 .hasMessageContainingAll("tempo.collectives.scan", "one range");
         assertThatThrownBy(() -> forcing("bcast = ring"))
                 .isInstanceOf(ConfigException.class)

@@ -3,7 +3,7 @@ package io.tempo.internal.collective;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tempo.internal.address.Placement;
-import io.tempo.internal.address.Roster;
+import io.tempo.internal.address.RankMap;
 import io.tempo.internal.codec.Codec;
 import java.util.Arrays;
 import java.util.List;
@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 
 /** Runs one collective call on a set of nodes, each a thread with a {@link Port} of queues, and counts the messages. */
 final class Bench {
-    private final Roster roster;
+    private final RankMap rankMap;
     private final AlgorithmTable algorithms;
     private final Codec codec = new Codec(getClass().getClassLoader(), 1 << 30, 100);
     private final Map<List<Integer>, CompletableFuture<byte[][]>> steps = new ConcurrentHashMap<>();
@@ -27,19 +27,19 @@ final class Bench {
     private final AtomicInteger received = new AtomicInteger();
 
     interface Part {
-        Collective<?> of(Site site, int index);
+        Collective<?> of(LocalRank localRank, int index);
     }
 
     Bench(Placement placement, AlgorithmTable algorithms) {
-        this.roster = new Roster(placement);
+        this.rankMap = new RankMap(placement);
         this.algorithms = algorithms;
     }
 
     /** Returns each member's result. */
     List<Object> run(Part part) {
-        Object[] results = new Object[roster.size()];
+        Object[] results = new Object[rankMap.size()];
         try (ExecutorService nodes = Executors.newVirtualThreadPerTaskExecutor()) {
-            List<CompletableFuture<Void>> ends = IntStream.range(0, roster.ranks())
+            List<CompletableFuture<Void>> ends = IntStream.range(0, rankMap.ranks())
                     .mapToObj(rank -> CompletableFuture.runAsync(() -> runNode(rank, part, results), nodes))
                     .toList();
             ends.forEach(CompletableFuture::join);
@@ -53,13 +53,13 @@ final class Bench {
     }
 
     private void runNode(int rank, Part part, Object[] results) {
-        Site site = new Site(codec, algorithms, roster, roster.node(rank));
-        List<Collective<?>> local = Arrays.stream(site.members)
-                .<Collective<?>>mapToObj(index -> part.of(site, index))
+        LocalRank localRank = new LocalRank(codec, algorithms, rankMap, rankMap.node(rank));
+        List<Collective<?>> local = Arrays.stream(localRank.members)
+                .<Collective<?>>mapToObj(index -> part.of(localRank, index))
                 .toList();
         Object shared = local.getFirst().run(local, new QueuePort(rank));
         for (int slot = 0; slot < local.size(); slot++) {
-            results[site.member(slot)] = local.get(slot).finish(shared);
+            results[localRank.member(slot)] = local.get(slot).finish(shared);
         }
     }
 
@@ -77,7 +77,7 @@ final class Bench {
 
         @Override
         public int ranks() {
-            return roster.ranks();
+            return rankMap.ranks();
         }
 
         @Override

@@ -1,0 +1,142 @@
+package io.tempo.internal.codec;
+
+import com.esotericsoftware.kryo.Serializer;
+import java.io.Externalizable;
+import java.io.ObjectStreamClass;
+import java.lang.reflect.Field;
+import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.lang.reflect.WildcardType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the encoded objects of one class consist of. They hold no field names, so this is stored beside them.
+ *
+ * @param parts an enum's constants, or the fields in the order written, each primitive one with its type
+ * @param fields the stored fields with their declared types, or null if a checkpoint of format 1 does not say
+ */
+public record ClassSchema(
+        String className, List<String> parts, @Nullable List<String> fields) {
+    private static final List<String> OWN_FORM = List.of("(a serial form of its own)");
+
+    /** These may be renamed between releases, so a field's type does not name them. */
+    private static final Pattern INTERNAL = Pattern.compile("io\\.tempo\\.(\\w+\\.)?internal\\..*");
+
+    /** Returns nothing for a class whose encoding the program cannot change. */
+    static Optional<ClassSchema> of(Class<?> type, Serializer<?> serializer, StoredNames names) {
+        if (type.isArray() || (Shape.isOfTheJdk(type) && !type.isEnum()) || serializer instanceof ContentsSerializer) {
+            return Optional.empty();
+        }
+        String name = names.nameOf(type);
+        return Optional.of(
+                switch (serializer) {
+                    case FieldsSerializer plain -> of(name, plain.fields);
+                    case ComponentsSerializer record -> of(name, record.components);
+                    default ->
+                        type.isEnum()
+                                ? new ClassSchema(name, constantsOf(type), List.of())
+                                : new ClassSchema(name, OWN_FORM, serialFieldsOf(type));
+                });
+    }
+
+    private static ClassSchema of(String name, List<Field> fields) {
+        return new ClassSchema(
+                name,
+                fields.stream()
+                        .map(field -> (field.getType().isPrimitive() ? field.getType() + " " : "") + field.getName())
+                        .toList(),
+                fields.stream().map(ClassSchema::describe).toList());
+    }
+
+    private static List<String> constantsOf(Class<?> type) {
+        return Arrays.stream(type.getEnumConstants())
+                .map(constant -> ((Enum<?>) constant).name())
+                .toList();
+    }
+
+    /** A class that is written as another, or that lists its serial fields, is free to change its own. */
+    private static List<String> serialFieldsOf(Class<?> type) {
+        if (SerialForm.of(type).isReplaced()) {
+            return List.of();
+        }
+        boolean writesAllLevels = Externalizable.class.isAssignableFrom(type);
+        List<Class<?>> levels = SerialForm.serialLevelsOf(type);
+        Stream<String> declared = Shape.of(type).fields().stream()
+                .filter(field -> !Shape.isOfTheJdk(field.getDeclaringClass()))
+                .filter(field -> writesAllLevels
+                        || (levels.contains(field.getDeclaringClass()) && !listsFields(field.getDeclaringClass())))
+                .map(ClassSchema::describe);
+        Stream<String> listed = levels.stream()
+                .filter(level -> !Shape.isOfTheJdk(level) && listsFields(level))
+                .flatMap(level ->
+                        Arrays.stream(ObjectStreamClass.lookupAny(level).getFields()))
+                .map(field -> describe(field.getType()) + " " + field.getName());
+        return Stream.concat(declared, listed).toList();
+    }
+
+    private static boolean listsFields(Class<?> level) {
+        return SerialForm.declaredField(level, "serialPersistentFields").isPresent();
+    }
+
+    private static String describe(Field field) {
+        return describe(field.getGenericType()) + " " + field.getName();
+    }
+
+    /** Leaves out the names of type variables, which mean nothing to the stored objects. */
+    private static String describe(Type type) {
+        return switch (type) {
+            case Class<?> plain -> INTERNAL.matcher(plain.getTypeName()).matches() ? "?" : plain.getTypeName();
+            case ParameterizedType generic ->
+                Arrays.stream(generic.getActualTypeArguments())
+                        .map(ClassSchema::describe)
+                        .collect(Collectors.joining(", ", describe(generic.getRawType()) + "<", ">"));
+            case GenericArrayType array -> describe(array.getGenericComponentType()) + "[]";
+            case WildcardType wildcard -> describe(wildcard.getUpperBounds()[0]);
+            default -> "?";
+        };
+    }
+
+    /** Says why objects that were written with this schema cannot be read now, if they cannot. */
+    public Optional<String> misfit(ClassLoader classLoader) {
+        return misfit(classLoader, StoredNames.RELEASED);
+    }
+
+    Optional<String> misfit(ClassLoader classLoader, StoredNames names) {
+        Class<?> type;
+        try {
+            type = names.load(className, classLoader);
+        } catch (ClassNotFoundException | LinkageError e) {
+            return Optional.of("it holds objects of the class " + className + ", which this program lacks");
+        }
+        GraphCodec.keepKryoSafe();
+        ClassSchema now = of(type, new ValueKryo(classLoader, 1, names).getDefaultSerializer(type), names)
+                .orElse(new ClassSchema(className, List.of(), List.of()));
+        if (!parts.equals(type.isEnum() ? now.parts.subList(0, Math.min(now.parts.size(), parts.size())) : now.parts)) {
+            return Optional.of(
+                    "the class " + className + " has changed: it had " + parts + ", and now has " + now.parts);
+        }
+        return fields == null || now.fields == null ? Optional.empty() : difference(className, fields, now.fields);
+    }
+
+    /** Names the fields that only one of the lists has, if there are any. */
+    static Optional<String> difference(String className, List<String> stored, List<String> now) {
+        List<String> gone =
+                stored.stream().filter(field -> !now.contains(field)).toList();
+        List<String> added =
+                now.stream().filter(field -> !stored.contains(field)).toList();
+        if (gone.isEmpty() && added.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of("the class " + className + " has changed: it "
+                + (gone.isEmpty() ? "" : "no longer has " + gone)
+                + (gone.isEmpty() || added.isEmpty() ? "" : ", and ")
+                + (added.isEmpty() ? "" : "now has " + added));
+    }
+}

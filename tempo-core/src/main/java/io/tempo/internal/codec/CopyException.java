@@ -1,0 +1,49 @@
+package io.tempo.internal.codec;
+
+import com.esotericsoftware.kryo.KryoException;
+import java.lang.reflect.Field;
+import org.jspecify.annotations.Nullable;
+
+/** Says which part of a value cannot be copied and why. On its way up it learns the field that holds the part. */
+final class CopyException extends KryoException {
+    private static final long serialVersionUID = 1;
+
+    private final String part;
+    private final String reason;
+    private @Nullable String field;
+
+    CopyException(Class<?> part, String reason) {
+        this.part = part.isHidden() ? "lambda of " + part.getNestHost().getTypeName() : part.getTypeName();
+        this.reason = reason;
+    }
+
+    CopyException heldBy(Field holder) {
+        if (field == null) {
+            field = holder.getDeclaringClass().getSimpleName() + "." + holder.getName();
+        }
+        return this;
+    }
+
+    /** For an object in serial form, whose stream does not say which field it is writing. */
+    @SuppressWarnings("ReferenceEquality")
+    CopyException heldBy(Object owner, Object held) {
+        for (Field candidate : Shape.of(owner.getClass()).fields()) {
+            if (!owner.getClass().isHidden()
+                    && !Shape.isOfTheJdk(candidate.getDeclaringClass())
+                    && candidate.trySetAccessible()
+                    && Shape.get(candidate, owner) == held) {
+                return heldBy(candidate);
+            }
+        }
+        return this;
+    }
+
+    String explain(Object value) {
+        Class<?> type = value.getClass();
+        String whole = type.isHidden() ? "a lambda of " + type.getNestHost().getTypeName() : "a " + type.getTypeName();
+        String place = field != null
+                ? ": its field " + field + " holds a " + part
+                : whole.endsWith(" " + part) ? "" : ": it holds a " + part;
+        return "Cannot copy " + whole + place + ". " + reason;
+    }
+}

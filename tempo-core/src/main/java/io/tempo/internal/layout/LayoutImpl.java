@@ -1,0 +1,40 @@
+package io.tempo.internal.layout;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.Layout;
+
+/** What every {@link Layout} really is. */
+public sealed interface LayoutImpl extends Layout permits Ranges, Cyclic {
+    /** Returns the end of the stretch of one owner's elements that holds this one. */
+    long stretchEnd(long globalOffset);
+
+    /** Returns a number that is equal for equal layouts on every node, and hardly ever for others. */
+    long fingerprint();
+
+    static LayoutImpl of(Layout layout) {
+        if (requireNonNull(layout, "layout") instanceof LayoutImpl division) {
+            return division;
+        }
+        throw new IllegalArgumentException("A layout comes from Layout's own methods, and cannot be a "
+                + layout.getClass().getName() + ".");
+    }
+
+    static void checkSize(long length, int owners) {
+        if (length < 0 || owners < 1) {
+            throw new IllegalArgumentException(
+                    "A layout needs a length of 0 or more and at least one owner, but got length " + length + " and "
+                            + owners + " owners.");
+        }
+    }
+
+    static long mix(long fingerprint, long value) {
+        return Long.rotateLeft((fingerprint ^ value) * 0x9E3779B97F4A7C15L, 29) + 1;
+    }
+
+    default void check(long value, long end, String role) {
+        if (value < 0 || value >= end) {
+            throw new IllegalArgumentException("There is no " + role + " " + value + " in " + this + ".");
+        }
+    }
+}
