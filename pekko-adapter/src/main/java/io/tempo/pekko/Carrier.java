@@ -21,6 +21,9 @@ interface Carrier extends FailureDetector.Heartbeats, AutoCloseable {
         return false;
     }
 
+    /** Passes the state of this node's heap on to the other nodes, if the carrier can do so without allocating. */
+    default void onOwnHeapState(boolean isFull) {}
+
     int maxFrameBytes();
 
     void send(int node, byte[] frame);

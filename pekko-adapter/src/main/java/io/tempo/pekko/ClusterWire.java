@@ -10,6 +10,7 @@ final class ClusterWire implements Wire {
     final PekkoNode pekko;
     final Endpoint endpoint;
     final Inbound inbound;
+    final HeapMonitor heapMonitor = new HeapMonitor();
 
     private final ClusterSettings settings;
     private final int self;
@@ -54,6 +55,8 @@ final class ClusterWire implements Wire {
         carrier.start(
                 allNodes,
                 new FailureDetector(self, allNodes.size(), settings.failureTimeout, carrier, inbound, this::onSilent));
+        heapMonitor.addListener(carrier::onOwnHeapState);
+        heapMonitor.start();
         // With more nodes than cores on a host, one that polls keeps the core from the one that it waits for.
         long nodesHere = allNodes.stream()
                 .filter(node -> node.host().equals(endpoint.host()))
@@ -67,7 +70,7 @@ final class ClusterWire implements Wire {
     private void onSilent(int node) {
         Address address = pekko.addressOf(roster.get(node));
         String silence;
-        if (carrier.hasReportedFullHeap(node)) {
+        if (carrier.hasReportedFullHeap(node) || inbound.hasReportedFullHeap(node)) {
             silence = "its heap has been full";
         } else if (settings.isDirect && pekko.findsReachable(address)) {
             Endpoint listener = roster.get(Math.min(node, self));
@@ -87,7 +90,7 @@ final class ClusterWire implements Wire {
 
     void onGoodbye(Note.Goodbye goodbye) {
         if (goodbye.salt().equals(salt)) {
-            inbound.onGoodbye(goodbye.index());
+            inbound.onGoodbye(goodbye.index(), goodbye.fault());
         }
     }
 
@@ -147,7 +150,8 @@ final class ClusterWire implements Wire {
             return;
         }
         inbound.close();
-        try (pekko;
+        try (heapMonitor;
+                pekko;
                 carrier) {
             try {
                 sayGoodbye();
@@ -159,9 +163,10 @@ final class ClusterWire implements Wire {
 
     /** Workers tell only node 0: one that leaves because node 0 is gone must not get the blame from the others. */
     private void sayGoodbye() {
+        Fault fault = heapMonitor.isFull() ? Fault.FULL_HEAP : inbound.fault();
         for (int node = 0; node < roster.size(); node++) {
             if ((node == 0) != (self == 0) && !inbound.isLost(node)) {
-                pekko.tell(roster.get(node), new Note.Goodbye(salt, self));
+                pekko.tell(roster.get(node), new Note.Goodbye(salt, self, fault));
             }
         }
     }

@@ -30,6 +30,7 @@ final class DirectCarrier implements Carrier {
     private static final long RECENT_POLL_NANOS = 1_000_000;
 
     private static final long FULL_HEAP_NAP_NANOS = 20_000_000;
+    private static final long LATE_TICK_NANOS = 2 * FailureDetector.TICK.toNanos();
     private static final int BACKLOG = 1024;
     private static final Duration FLUSH_PATIENCE = Duration.ofMillis(300);
 
@@ -43,6 +44,7 @@ final class DirectCarrier implements Carrier {
     private DirectPeer[] peers = {};
     private boolean hasThread;
     private volatile boolean isClosing;
+    private volatile long lastTickNanos = System.nanoTime();
     private volatile @Nullable Thread standingBack;
 
     // These three are hints, shared without synchronisation: a stale value costs a nap or a wake-up, never a frame.
@@ -107,6 +109,20 @@ final class DirectCarrier implements Carrier {
     @Override
     public boolean hasReportedFullHeap(int node) {
         return peers[node].hasReportedFullHeap();
+    }
+
+    /** The selector thread says so itself while it runs, but a full heap can stall it for longer than the timeout. */
+    @Override
+    public void onOwnHeapState(boolean isFull) {
+        if (System.nanoTime() - lastTickNanos > LATE_TICK_NANOS && isFull) {
+            reportFullHeap();
+        }
+    }
+
+    private void reportFullHeap() {
+        for (DirectPeer peer : peers) {
+            peer.sendHeartbeat(FrameDecoder.HEAP_FULL);
+        }
     }
 
     @Override
@@ -181,14 +197,13 @@ final class DirectCarrier implements Carrier {
     }
 
     private void tick(Switchboard switchboard, FailureDetector detector) {
+        lastTickNanos = System.nanoTime();
         if (!inbound.takeHeapFull() && inbound.fault() == null) {
             detector.tick();
             switchboard.tick();
             return;
         }
-        for (DirectPeer peer : peers) {
-            peer.sendHeartbeat(FrameDecoder.HEAP_FULL);
-        }
+        reportFullHeap();
         if (detector.skipTick() || inbound.fault() != null) {
             inbound.leave(Fault.FULL_HEAP);
         }

@@ -13,18 +13,28 @@ final class Forwarder {
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
     private final InputStream from;
+    private final Filter filter;
     private final Supplier<PrintStream> to;
     private final CompletableFuture<Boolean> end = new CompletableFuture<>();
     private volatile boolean isWriting;
 
-    private Forwarder(InputStream from, Supplier<PrintStream> to) {
+    /** Removes bytes that are meant for Tempo from a worker's output. */
+    interface Filter {
+        Filter NONE = (buffer, oldLength, length) -> length;
+
+        /** Edits the buffer in place, and returns its new length. It has seen the first {@code oldLength} bytes before. */
+        int apply(byte[] buffer, int oldLength, int length);
+    }
+
+    private Forwarder(InputStream from, Filter filter, Supplier<PrintStream> to) {
+        this.filter = filter;
         this.from = from;
         this.to = to;
     }
 
     /** {@code to} is asked for each write, since a program may replace {@code System.out}. */
-    static Forwarder start(String name, InputStream from, Supplier<PrintStream> to) {
-        Forwarder forwarder = new Forwarder(from, to);
+    static Forwarder start(String name, InputStream from, Filter filter, Supplier<PrintStream> to) {
+        Forwarder forwarder = new Forwarder(from, filter, to);
         Thread.ofPlatform().name(name).daemon().start(forwarder::run);
         return forwarder;
     }
@@ -42,7 +52,7 @@ final class Forwarder {
         int filled = 0;
         try {
             for (int count = read(buffer, 0); count >= 0; count = read(buffer, filled)) {
-                filled += count;
+                filled = filter.apply(buffer, filled, filled + count);
                 int whole = filled;
                 while (whole > 0 && buffer[whole - 1] != '\n') {
                     whole--;

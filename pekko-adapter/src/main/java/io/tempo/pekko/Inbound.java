@@ -28,6 +28,7 @@ final class Inbound implements Wire.Listener {
 
     private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
     private final Set<Integer> departed = ConcurrentHashMap.newKeySet();
+    private final Set<Integer> fullHeaps = ConcurrentHashMap.newKeySet();
     private final List<Consumer<Wire.Listener>> held = new ArrayList<>();
     private volatile Wire.@Nullable Listener listener;
     private volatile boolean isClosed;
@@ -105,9 +106,23 @@ final class Inbound implements Wire.Listener {
         return isLost(node) && !departed.contains(node);
     }
 
-    void onGoodbye(int node) {
+    /** Records the state of another node's heap, which may explain the loss of that node later. */
+    void onHeapReport(int node, boolean isFull) {
+        if (isFull) {
+            fullHeaps.add(node);
+        } else {
+            fullHeaps.remove(node);
+        }
+    }
+
+    boolean hasReportedFullHeap(int node) {
+        return fullHeaps.contains(node);
+    }
+
+    /** {@code cause} is the fault that made the node leave, if there was one. */
+    void onGoodbye(int node, @Nullable Fault cause) {
         departed.add(node);
-        onNodeLost(node, "it has left the job");
+        onNodeLost(node, cause == null ? "it has left the job" : cause.description);
     }
 
     void close() {

@@ -51,7 +51,7 @@ final class LocalWorkers {
         seed.complete(main);
     }
 
-    private static Child launch(int index, ClusterSettings settings, ClassPath classPath) {
+    private Child launch(int index, ClusterSettings settings, ClassPath classPath) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         if (Runtime.version().feature() >= FIRST_JDK_WITH_UNSAFE_OPTION) {
@@ -74,8 +74,13 @@ final class LocalWorkers {
             return new Child(
                     index,
                     process,
-                    Forwarder.start("tempo-out-" + index, process.getInputStream(), () -> System.out),
-                    Forwarder.start("tempo-err-" + index, process.getErrorStream(), () -> System.err));
+                    Forwarder.start(
+                            "tempo-out-" + index, process.getInputStream(), Forwarder.Filter.NONE, () -> System.out),
+                    Forwarder.start(
+                            "tempo-err-" + index,
+                            process.getErrorStream(),
+                            HeapReports.readerFor(isFull -> inbound.onHeapReport(index, isFull)),
+                            () -> System.err));
         } catch (OutOfMemoryError noThread) {
             process.destroyForcibly();
             throw noThread;
@@ -100,7 +105,8 @@ final class LocalWorkers {
                 child.index,
                 Fault.withExitCode(code)
                         .map(fault -> fault.description)
-                        .orElse("its JVM ended with exit code " + code));
+                        .orElse((inbound.hasReportedFullHeap(child.index) ? "its heap was full, and " : "")
+                                + "its JVM ended with exit code " + code));
     }
 
     /** Gives the workers that are not lost some time to end by themselves, and then leaves none. */

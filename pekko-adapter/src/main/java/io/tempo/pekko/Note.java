@@ -49,7 +49,8 @@ sealed interface Note extends Serializable {
             List<Endpoint> roster,
             @Nullable String config) implements Answer {}
 
-    record Goodbye(String salt, int index) implements Note {}
+    /** {@code fault} is what made the node leave, or null if nothing went wrong on it. */
+    record Goodbye(String salt, int index, @Nullable Fault fault) implements Note {}
 
     default byte[] seal(Secret secret) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tempo.TempoException;
 import io.tempo.spi.Worker;
 import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -59,6 +61,7 @@ final class WorkerMain {
     private boolean serve(int index) {
         ClusterSettings settings = new ClusterSettings(ClusterSettings.parse(config.join()));
         try (ClusterWire wire = new ClusterWire(settings, index, new Secret(secret.join()), inbound, () -> {})) {
+            wire.heapMonitor.addListener(HeapReports.writerTo(new FileOutputStream(FileDescriptor.err)));
             Endpoint seed = new Endpoint(wire.endpoint.host(), Integer.parseInt(seedPort.join()), 0);
             return Worker.serve(new Applicant(settings, wire, seed).join(ClassLoader.getSystemClassLoader()));
         }

@@ -49,7 +49,7 @@ class DecodingFuzzTest {
 
     @Test
     void aNoteThatIsChangedCutOrSignedByAnotherIsIgnored() {
-        Note note = new Note.Goodbye("salt", 2);
+        Note note = new Note.Goodbye("salt", 2, Fault.FULL_HEAP);
         byte[] signed = note.seal(SECRET);
 
         assertThat(Note.unseal(signed, SECRET)).isEqualTo(note);

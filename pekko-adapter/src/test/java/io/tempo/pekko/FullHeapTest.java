@@ -9,10 +9,14 @@ import io.tempo.Pending;
 import io.tempo.Tag;
 import io.tempo.Tempo;
 import io.tempo.TempoException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -66,8 +70,26 @@ class FullHeapTest {
     @ParameterizedTest
     @ValueSource(strings = {"direct", "artery"})
     void aHeapThatStaysFullIsNamedWithItsNode(String link) {
+        assertFullHeapIsNamed(() -> start("failure-timeout = 4s, link = " + link));
+    }
+
+    /** Node 0 has no pipe from such a node, so the report must come over the direct link. */
+    @Test
+    void theFullHeapOfANodeThatJoinedAtASeedIsNamedToo(@TempDir Path folder) throws Exception {
+        SeededJob job =
+                new SeededJob(2, SeededJob.secretIn(folder, "a secret of some length") + "failure-timeout = 4s");
+        Process worker =
+                Jobs.launch(Programs.Joiner.class, job.overrides(1, ""), Map.of("JAVA_TOOL_OPTIONS", "-Xmx64m"));
+        try {
+            assertFullHeapIsNamed(() -> job.startMain(""));
+        } finally {
+            worker.destroyForcibly().waitFor();
+        }
+    }
+
+    private static void assertFullHeapIsNamed(Supplier<Tempo> start) {
         assertThatThrownBy(() -> {
-                    try (Tempo job = start("failure-timeout = 4s, link = " + link)) {
+                    try (Tempo job = start.get()) {
                         ChareProxy reader = job.spawn(1, self -> {
                             Thread.ofPlatform().daemon().start(() -> fillHeap(Long.MAX_VALUE));
                             self.sleep(Duration.ofDays(1));
