@@ -76,8 +76,8 @@ final class Courier implements AutoCloseable {
     public void close() {
         try (inbox) {
             entries.catchUp();
-        } catch (ChareStoppedError | PeerFailedException over) {
-            // The job has ended, and nothing is left to pass on.
+        } catch (ChareStoppedError | IllegalStateException | PeerFailedException over) {
+            // The job has ended, and nothing is left to pass on. A thread that is no chare gets IllegalStateException.
         }
         // The askers have learnt of the inbox's end, and this ends the chares that wait for their answers.
         unanswered.forEach(answer -> answer.completeExceptionally(new TimeoutException()));

@@ -40,6 +40,7 @@ public final class PekkoActor<M> {
      * Sends a message, without waiting for the actor. It is dropped if the bridge is closed.
      *
      * @throws io.tempo.TempoException if the message cannot be copied
+     * @throws IllegalStateException if the job is closed and the caller is not a chare
      */
     public void tell(M message) {
         courier.tell(index, requireNonNull(message, "message"));
@@ -50,6 +51,7 @@ public final class PekkoActor<M> {
      *
      * @throws LimitExceededException if no reply comes within {@code timeout}
      * @throws io.tempo.PeerFailedException if the bridge is closed
+     * @throws IllegalStateException if the job is closed and the caller is not a chare
      */
     @SuppressWarnings("unchecked") // The actor answered to an ActorRef<R>.
     public <R> R ask(Question<? extends M, R> question, Duration timeout) {

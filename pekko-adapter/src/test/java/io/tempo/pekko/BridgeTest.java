@@ -103,6 +103,14 @@ class BridgeTest {
     }
 
     @Test
+    void aThreadOfTheApplicationGetsAnExceptionOnceTheJobIsClosed() {
+        tempo.close();
+
+        assertThatThrownBy(() -> total.tell(new Add(1))).isInstanceOf(IllegalStateException.class);
+        assertThatThrownBy(() -> total.ask(Get::new, PATIENCE)).isInstanceOf(IllegalStateException.class);
+    }
+
+    @Test
     void moreThanOneNodeNeedsACluster() {
         assertThatThrownBy(() -> PekkoTempo.start(application.system, ConfigFactory.parseString("tempo.nodes = 3")))
                 .isInstanceOf(ConfigException.class)
