@@ -10,7 +10,7 @@ import io.tempo.Steps;
 import io.tempo.Tempo;
 import java.time.Duration;
 import java.util.List;
-import java.util.SplittableRandom;
+import java.util.StringJoiner;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -67,15 +67,15 @@ class BalancingTest {
     @Test
     void aStateThatCannotBeCopiedEndsTheBalancingAndNotTheArray() {
         try (Tempo tempo = SimulationTest.start(2, "")) {
-            Steps<SplittableRandom, SplittableRandom> steps =
-                    Steps.of(40, self -> new SplittableRandom(1), (self, random, step) -> {
+            Steps<StringJoiner, StringJoiner> steps =
+                    Steps.of(40, self -> new StringJoiner(""), (self, marks, step) -> {
                         self.declareWork(Duration.ofNanos(1000L * nineTenthsOnNodeZero(self)));
-                        return random;
+                        return marks.add("x");
                     });
-            assertThat(tempo.compute(40, steps.finish((self, random) -> random.nextLong())))
-                    .containsOnly(new SplittableRandom(1).nextLong());
+            assertThat(tempo.compute(40, steps.finish((self, marks) -> marks.length())))
+                    .containsOnly(40);
         }
-        assertThat(printed.lines()).singleElement().asString().contains("cannot be balanced", "SplittableRandom");
+        assertThat(printed.lines()).singleElement().asString().contains("cannot be balanced", "StringJoiner");
     }
 
     @Test

@@ -191,16 +191,16 @@ class CheckpointTest extends WithCheckpoints {
         assertThat(runWithClass(classes, "long sum; Object rows = new int[1];", "COLD, WARM"))
                 .isEqualTo("WARM 105");
         assertThat(runWithClass(
-                        classes, "int[] rows; long sum; transient int cache; void more() {}", "COLD, WARM, HOT"))
+                        classes, "Object rows; long sum; transient int cache; void more() {}", "COLD, WARM, HOT"))
                 .isEqualTo("WARM 105");
         assertThat(printed.lines()).containsExactly("checkpoint saved at step 10", "resuming from step 10");
 
         Map<Path, String> before = contents();
         Map.of(
                         List.of("double sum; Object rows;", "COLD, WARM"),
-                                "it had [phase, long sum, rows], and now has [phase, double sum, rows]",
+                                "it no longer has [long sum], and now has [double sum]",
                         List.of("long sum; Object rows; int extra;", "COLD, WARM"), "int extra",
-                        List.of("long sum; float[] rows;", "COLD, WARM"), "Solver$State.rows",
+                        List.of("long sum; float[] rows;", "COLD, WARM"), "now has [float[] rows]",
                         List.of("long sum; Object rows;", "WARM, COLD"), "Solver$Phase has changed")
                 .forEach((change, reason) -> assertThatThrownBy(
                                 () -> runWithClass(classes, change.getFirst(), change.getLast()))

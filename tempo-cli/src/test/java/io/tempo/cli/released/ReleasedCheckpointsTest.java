@@ -4,7 +4,6 @@ import static io.tempo.cli.released.Stored.KEPT;
 import static io.tempo.cli.released.Stored.MEMBERS;
 import static io.tempo.cli.released.Stored.RING_MEMBERS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tempo.Actors;
@@ -319,7 +318,7 @@ class ReleasedCheckpointsTest {
             assertThat(values.<Throwable>get("checkpoint"))
                     .isInstanceOf(CheckpointException.class)
                     .hasMessage("damaged");
-            assertThat(values.<PeerFailedException>get("lost node").proxy()).hasToString("node 1");
+            assertThat(values.<PeerFailedException>get("lost node").proxy()).hasToString("node 1 of an earlier job");
             assertThat(values.<Stored.OwnException>get("own exception").blamed).isEqualTo(tempo.proxy());
             assertThat(values.<Throwable>get("own exception")).hasCauseInstanceOf(IOException.class);
 
@@ -331,7 +330,7 @@ class ReleasedCheckpointsTest {
     }
 
     @Test
-    void proxiesOfCharesThatWereNotSavedDescribeThemselvesAndAreRefused() throws Exception {
+    void proxiesOfCharesThatWereNotSavedDescribeThemselvesAndHaveEnded() throws Exception {
         withValues((tempo, values) -> {
             assertThat(values.<Object>get("array"))
                     .isInstanceOf(ArrayProxy.class)
@@ -340,13 +339,16 @@ class ReleasedCheckpointsTest {
             assertThat(values.<Object>get("inbox").toString()).startsWith("inbox#");
             assertThat(Stream.of("blocks array", "round-robin array", "placed array"))
                     .map(name -> values.<ArrayProxy>get(name).at(4).toString())
-                    .containsExactly("in-blocks[4]", "dealt[4]", "placed[4]");
+                    .containsExactly(
+                            "in-blocks of an earlier job[4]",
+                            "dealt of an earlier job[4]",
+                            "placed of an earlier job[4]");
             assertThat(Actors.addressOf(values.get("typed chare"))).isEqualTo(values.get("chare"));
             for (String name :
                     List.of("chare", "inbox", "group", "blocks array", "round-robin array", "placed array")) {
-                assertThatIllegalArgumentException()
-                        .isThrownBy(() -> tempo.join(values.get(name)))
-                        .withMessageContaining("no chare of this job");
+                assertThat(tempo.join(values.get(name), Duration.ofSeconds(30)))
+                        .as(name)
+                        .isTrue();
             }
 
             PekkoActor<String> actor = values.get("pekko actor");

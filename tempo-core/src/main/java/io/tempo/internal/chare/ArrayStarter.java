@@ -34,8 +34,10 @@ final class ArrayStarter {
         }
         phases.order(
                 arrays.getFirst().id(),
-                (any, task) ->
-                        task.node.stepping.participants().forEach(participant -> participant.boundary.log.dropUnlogged()));
+                (any, task) -> task.node
+                        .stepping
+                        .participants()
+                        .forEach(participant -> participant.boundary.log.dropUnlogged()));
         for (SteppedArray array : arrays) {
             node.failures.forgive(array.id());
             groups.groupOf(array).isVerified = false;
@@ -62,7 +64,8 @@ final class ArrayStarter {
         } else {
             array.guard.beganAt(step, unread);
         }
-        for (StepParticipant.RolledBack onNode : phases.ask(array.id(), (participant, task) -> participant.rollBackTo(step))) {
+        for (StepParticipant.RolledBack onNode :
+                phases.ask(array.id(), (participant, task) -> participant.rollBackTo(step))) {
             if (onNode.lost() != null) {
                 throw array.guard.refusalFor(step, onNode.lost());
             }

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.PeerFailedException;
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.Ref;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -205,7 +205,10 @@ final class ChareSet {
         if (indices == null) {
             forEachLive(action);
         } else {
-            Arrays.stream(indices).mapToObj(this::chare).filter(Objects::nonNull).forEach(action);
+            Arrays.stream(indices)
+                    .mapToObj(this::chare)
+                    .filter(Objects::nonNull)
+                    .forEach(action);
         }
     }
 

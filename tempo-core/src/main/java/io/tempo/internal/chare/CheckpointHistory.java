@@ -4,10 +4,10 @@ import io.tempo.CheckpointException;
 import io.tempo.PeerFailedException;
 import io.tempo.TempoException;
 import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.checkpoint.CheckpointStore;
 import io.tempo.internal.checkpoint.DamageException;
 import io.tempo.internal.checkpoint.Manifest;
 import io.tempo.internal.checkpoint.Part;
-import io.tempo.internal.checkpoint.CheckpointStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -155,9 +155,9 @@ final class CheckpointHistory {
             array.lateMessages.clear();
         } catch (IOException e) {
             tidy(store::discardDrafts);
-            throw new CheckpointException(
-                    "The checkpoint at step " + step + " cannot be saved in " + store.folder + ": " + PhaseRunner.inWords(e)
-                            + "." + (latestStep == 0 ? "" : " The one at step " + latestStep + " is intact."));
+            throw new CheckpointException("The checkpoint at step " + step + " cannot be saved in " + store.folder
+                    + ": " + PhaseRunner.inWords(e) + "."
+                    + (latestStep == 0 ? "" : " The one at step " + latestStep + " is intact."));
         }
     }
 
@@ -188,7 +188,8 @@ final class CheckpointHistory {
         try {
             cleanup.run();
         } catch (IOException e) {
-            System.err.println("warning: old files in " + store.folder + " cannot be deleted: " + PhaseRunner.inWords(e));
+            System.err.println(
+                    "warning: old files in " + store.folder + " cannot be deleted: " + PhaseRunner.inWords(e));
         }
     }
 }

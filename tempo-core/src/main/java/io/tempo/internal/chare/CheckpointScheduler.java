@@ -46,7 +46,11 @@ final class CheckpointScheduler {
     }
 
     CheckpointScheduler(
-            PhaseRunner phases, ArrayGroups groups, CheckpointCoordinator checkpoints, StepSettings settings, Host host) {
+            PhaseRunner phases,
+            ArrayGroups groups,
+            CheckpointCoordinator checkpoints,
+            StepSettings settings,
+            Host host) {
         this.phases = phases;
         this.scheduler = phases.task.node.scheduler;
         this.groups = groups;

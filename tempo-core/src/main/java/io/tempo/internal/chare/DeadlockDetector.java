@@ -3,8 +3,8 @@ package io.tempo.internal.chare;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.DeadlockException;
-import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.diagnosis.StatusReport;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
@@ -194,12 +194,14 @@ final class DeadlockDetector {
     private void breakDeadlock(LocalChare main) {
         int[] nodes = node.peers.allNodes();
         StatusCollector.ofJob(node)
-                .subscribe(statusReport -> node.peers.askAll(nodes, new Condemn()).subscribe(done -> {
-                    requireNonNull(main.driver).declareDeadlock(explain(statusReport));
-                    Arrays.stream(nodes).forEach(peer -> node.peers.tell(peer, new StopCondemned()));
-                    strandOf(main).wake();
-                    watchOver(main);
-                }));
+                .subscribe(statusReport -> node.peers
+                        .askAll(nodes, new Condemn())
+                        .subscribe(done -> {
+                            requireNonNull(main.driver).declareDeadlock(explain(statusReport));
+                            Arrays.stream(nodes).forEach(peer -> node.peers.tell(peer, new StopCondemned()));
+                            strandOf(main).wake();
+                            watchOver(main);
+                        }));
     }
 
     /** A failure that nobody has been told of is the likeliest reason why the others wait. */
@@ -208,7 +210,8 @@ final class DeadlockDetector {
         if (failure == null) {
             return new DeadlockException(statusReport.asDeadlock());
         }
-        DeadlockException deadlock = new DeadlockException(statusReport.asDeadlock()
+        DeadlockException deadlock = new DeadlockException(statusReport
+                .asDeadlock()
                 .replaceFirst(
                         "\n", java.util.regex.Matcher.quoteReplacement("\n  Before that, " + failure.summary + "\n")));
         deadlock.initCause(failure.toException(node));

@@ -3,10 +3,10 @@ package io.tempo.internal.chare;
 import io.tempo.Ended;
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.CollectionRef;
-import io.tempo.internal.address.Ref;
+import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.RankMap;
+import io.tempo.internal.address.Ref;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.spi.Scheduler;
 import java.util.ArrayList;
@@ -97,7 +97,8 @@ final class DeathWatch {
     }
 
     /** {@code ask} gets each node's first member, and all of its members. */
-    private static <A> Signal<List<A>> askHosts(CollectionRef collection, BiFunction<ChareRef, LocalMembers, Signal<A>> ask) {
+    private static <A> Signal<List<A>> askHosts(
+            CollectionRef collection, BiFunction<ChareRef, LocalMembers, Signal<A>> ask) {
         RankMap rankMap = collection.rankMap();
         return Signal.all(IntStream.range(0, rankMap.ranks())
                 .mapToObj(rank -> ask.apply(collection.at(rankMap.head(rank)), collection.localMembers(rank)))
@@ -193,7 +194,9 @@ final class DeathWatch {
         try {
             // Warn all members first, or one could see a stopped sibling end, and fail because of it.
             caller.await(
-                    askHosts(collection, (head, localMembers) -> node.peers.ask(head.node(), new PrepareToStop(localMembers))),
+                    askHosts(
+                            collection,
+                            (head, localMembers) -> node.peers.ask(head.node(), new PrepareToStop(localMembers))),
                     () -> "to stop " + ref);
         } finally {
             for (int rank = 0; rank < collection.rankMap().ranks(); rank++) {

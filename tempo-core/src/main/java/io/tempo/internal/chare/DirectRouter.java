@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.RankMap;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.mailbox.Envelope;
@@ -34,7 +34,12 @@ final class DirectRouter implements Router {
 
     @Override
     public void send(
-            LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value, boolean isGivenUp) {
+            LocalChare sender,
+            ChareRef source,
+            ChareRef target,
+            Tag<?> tag,
+            @Nullable Object value,
+            boolean isGivenUp) {
         requireNonNull(tag, "tag");
         // Wait before copying, so that a thousand held-back senders do not each hold a copy.
         node.pressure.awaitReceiver(sender, target);
@@ -87,7 +92,12 @@ final class DirectRouter implements Router {
 
     @Override
     public void sendAll(
-            LocalChare sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value) {
+            LocalChare sender,
+            ChareRef source,
+            CollectionRef target,
+            long context,
+            Tag<?> tag,
+            @Nullable Object value) {
         RankMap rankMap = target.rankMap();
         if (rankMap.ranks() > 1 || rankMap.node(0) != node.index) {
             forward(admitAll(sender, source, target, context, tag, value), sender.takeLook());
@@ -102,7 +112,12 @@ final class DirectRouter implements Router {
 
     /** As {@link #admit}, for {@code sendAll}. */
     EncodedMessage admitAll(
-            LocalChare sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value) {
+            LocalChare sender,
+            ChareRef source,
+            CollectionRef target,
+            long context,
+            Tag<?> tag,
+            @Nullable Object value) {
         requireNonNull(tag, "tag");
         node.pressure.awaitReceivers(sender, target);
         for (int host : target.rankMap().nodes()) {
@@ -114,7 +129,12 @@ final class DirectRouter implements Router {
     }
 
     private void accountAll(
-            LocalChare sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object packed) {
+            LocalChare sender,
+            ChareRef source,
+            CollectionRef target,
+            long context,
+            Tag<?> tag,
+            @Nullable Object packed) {
         RankMap rankMap = target.rankMap();
         for (int rank = 0; rank < rankMap.ranks(); rank++) {
             node.pressure.checkRoom(sender, rankMap.node(rank), bytesToAll(packed, rankMap.count(rank)));

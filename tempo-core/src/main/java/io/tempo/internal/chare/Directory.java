@@ -105,8 +105,7 @@ final class Directory {
             sets.put(set.id, set);
         } else {
             synchronized (this) {
-                requireNonNullElse(held.remove(set.id), List.<Held>of())
-                        .forEach(waiting -> waiting.action.accept(set));
+                requireNonNullElse(held.remove(set.id), List.<Held>of()).forEach(waiting -> waiting.action.accept(set));
                 sets.put(set.id, set);
                 lastCounterByCreator.merge(set.id.creator(), set.id.counter(), Math::max);
             }

@@ -138,7 +138,8 @@ final class Exchange implements Port, AutoCloseable {
         hasToldNext |= rank == next();
         leader.node.peers.awaitRoom(leader, team.collection.rankMap().node(rank));
         resume();
-        byte[][] packet = Packets.step(team.collection, rendezvous.number, new Step(rank(), step, call, lastArrival, parts));
+        byte[][] packet =
+                Packets.step(team.collection, rendezvous.number, new Step(rank(), step, call, lastArrival, parts));
         leader.node.peers.send(team.collection.rankMap().node(rank), packet);
     }
 

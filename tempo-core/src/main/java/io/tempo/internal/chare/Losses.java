@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.address.Ref;
 import java.util.Map;
@@ -85,7 +85,8 @@ final class Losses {
     /** Returns how the chares ended that were to run here, and whose creator was lost before this node heard of them. */
     Outcome outcomeOfLostCreation(LocalMembers localMembers) {
         int[] indices = localMembers.indices();
-        ChareRef chare = new ChareRef(localMembers.id(), indices == null ? 0 : indices[0], ChareRef.OWN_CONTEXT, node.index);
+        ChareRef chare =
+                new ChareRef(localMembers.id(), indices == null ? 0 : indices[0], ChareRef.OWN_CONTEXT, node.index);
         String problem = localMembers.id() + " never started on node " + node.index + ", because "
                 + sentence(localMembers.id().creator());
         return Outcome.of(Failure.ofRuntime(node, chare, new TempoException(problem)), true);

@@ -20,11 +20,11 @@ import io.tempo.internal.collective.BcastInPlace;
 import io.tempo.internal.collective.Call;
 import io.tempo.internal.collective.Collective;
 import io.tempo.internal.collective.Gather;
+import io.tempo.internal.collective.LocalRank;
 import io.tempo.internal.collective.ReduceScatter;
 import io.tempo.internal.collective.Reduction;
 import io.tempo.internal.collective.Scan;
 import io.tempo.internal.collective.Scatter;
-import io.tempo.internal.collective.LocalRank;
 import io.tempo.internal.collective.Split;
 import io.tempo.internal.layout.HiddenMail;
 import io.tempo.internal.mailbox.Patterns;
@@ -158,7 +158,8 @@ final class MemberContext extends ChareContext implements Member, HiddenMail {
     public Member split(int color, int key) {
         Split.Founder<Rendezvous> founder =
                 (members, context) -> new Team(team.set, team.collection.split(members, context)).firstRendezvous();
-        Split.Place<Rendezvous> place = run(new Split<>(enter(), index, color, key, chare.freshContext(), founder), null);
+        Split.Place<Rendezvous> place =
+                run(new Split<>(enter(), index, color, key, chare.freshContext(), founder), null);
         return new MemberContext(chare, place.index(), place.team());
     }
 
@@ -210,8 +211,9 @@ final class MemberContext extends ChareContext implements Member, HiddenMail {
     @Override
     public void moveTo(int target) {
         chare.enter();
-        StepLoop loop =
-                address.id().isStepped() ? node.stepping.participant(address.id()).loop() : null;
+        StepLoop loop = address.id().isStepped()
+                ? node.stepping.participant(address.id()).loop()
+                : null;
         if (loop == null) {
             chare.checkStopped();
             throw new IllegalStateException(address + " cannot move, since its array was not made from Steps.");

@@ -206,7 +206,8 @@ abstract class MessagingContext implements Chare {
         Envelope envelope = chare.mailbox.take(address.context(), patterns);
         try {
             if (envelope == null) {
-                PendingReceive pending = new PendingReceive(chare, chare.mailbox, address.context(), patterns, List.of());
+                PendingReceive pending =
+                        new PendingReceive(chare, chare.mailbox, address.context(), patterns, List.of());
                 envelope = pending.await(pending, node.deadlineAfter(wait), false);
             }
         } finally {

@@ -52,9 +52,8 @@ final class PhaseRunner {
             try {
                 return new Reply<A>(phase.run(task.node.stepping.participant(id), task), null, false);
             } catch (IOException | RuntimeException | Error e) {
-                String where = task.node.count == 1 || e instanceof DamageException
-                        ? ""
-                        : "on node " + task.node.index + ", ";
+                String where =
+                        task.node.count == 1 || e instanceof DamageException ? "" : "on node " + task.node.index + ", ";
                 return new Reply<A>(null, where + inWords(e), e instanceof DamageException);
             }
         }

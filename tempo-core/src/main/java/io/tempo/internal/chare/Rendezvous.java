@@ -71,8 +71,7 @@ final class Rendezvous implements Wait {
     }
 
     /** Either what the members share, or the member without whom the call cannot be completed. */
-    private record Result(
-            @Nullable Object shared, @Nullable ChareRef absent, LastArrival lastArrival) {}
+    private record Result(@Nullable Object shared, @Nullable ChareRef absent, LastArrival lastArrival) {}
 
     Rendezvous(Team team, long number) {
         this.team = team;
@@ -241,7 +240,8 @@ final class Rendezvous implements Wait {
     }
 
     private void lead(Waiter leader, ChareRef lastMember) {
-        // All have the next rendezvous now. Left in place, this link would let one old rendezvous keep every later one alive.
+        // All have the next rendezvous now. Left in place, this link would let one old rendezvous keep every later one
+        // alive.
         next = null;
         hasLeader = true;
         List<Collective<?>> parts = new ArrayList<>(seats.length());
@@ -251,7 +251,8 @@ final class Rendezvous implements Wait {
         Collective<?> first = parts.getFirst();
         try (Exchange exchange = new Exchange(this, leader, first.call(), LastArrival.of(team, lastMember))) {
             for (int slot = 1; slot < parts.size(); slot++) {
-                exchange.checkSameCall(team.localRank.member(slot), parts.get(slot).call());
+                exchange.checkSameCall(
+                        team.localRank.member(slot), parts.get(slot).call());
             }
             exchange.resume();
             Object shared = first.run(parts, exchange);

@@ -53,7 +53,7 @@ final class Replies {
     private record DroppedReply(long ticket, ChareRef from) implements ControlMessage.Fallback {
         @Override
         public void applyOn(Node node, Oversized reply) {
-            new Reply(ticket, from, reply.toException(), true, false).applyOn(node);
+            new Reply(ticket, from, reply.toException(), false, true).applyOn(node);
         }
     }
 

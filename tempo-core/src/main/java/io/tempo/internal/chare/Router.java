@@ -9,9 +9,11 @@ import org.jspecify.annotations.Nullable;
 /** Takes a chare's message to its receiver. If a method throws, it has sent nothing. */
 interface Router {
     /** With {@code isGivenUp}, the sender will not touch the value again, so a local receiver needs no copy. */
-    void send(LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value, boolean isGivenUp);
+    void send(
+            LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value, boolean isGivenUp);
 
-    void sendAll(LocalChare sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value);
+    void sendAll(
+            LocalChare sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value);
 
     /** Copies a value now, for a timer to send later. */
     Prepared prepare(LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value);

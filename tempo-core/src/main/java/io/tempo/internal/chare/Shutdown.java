@@ -196,8 +196,8 @@ final class Shutdown {
     /** Blocks a worker's main thread until the job is over, and tells whether node 0 closed it. */
     boolean serve() {
         try {
-            return requireNonNull(
-                    new UninterruptibleWaiter(node).awaitThroughInterrupts(over, "for the job to end", Scheduler.NO_DEADLINE));
+            return requireNonNull(new UninterruptibleWaiter(node)
+                    .awaitThroughInterrupts(over, "for the job to end", Scheduler.NO_DEADLINE));
         } finally {
             node.release();
         }

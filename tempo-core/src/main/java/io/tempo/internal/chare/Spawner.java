@@ -11,8 +11,8 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Placement;
-import io.tempo.internal.address.Ref;
 import io.tempo.internal.address.RankMap;
+import io.tempo.internal.address.Ref;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -70,7 +70,8 @@ final class Spawner {
         return new Id(node.job, node.index, counter.getAndIncrement(), kind, name);
     }
 
-    private Ref create(LocalChare creator, int[] hosts, Supplier<Ref> address, Program program, Consumer<Ref> beforeStart) {
+    private Ref create(
+            LocalChare creator, int[] hosts, Supplier<Ref> address, Program program, Consumer<Ref> beforeStart) {
         requireNonNull(program.code, "body");
         Id owner = creator.set.owner;
         Origin origin = owner != null && node.stepping.savesCheckpoints()
@@ -125,7 +126,8 @@ final class Spawner {
 
     @SuppressWarnings("ArrayRecordComponent")
     private record Create(
-            Ref ref, @Nullable Id owner, @Nullable Origin origin, byte[] code, boolean hasResult) implements ControlMessage {
+            Ref ref, @Nullable Id owner, @Nullable Origin origin, byte[] code, boolean hasResult)
+            implements ControlMessage {
         @Override
         public void applyOn(Node node) {
             ChareSet set = node.spawner.register(ref, owner, origin);
@@ -151,7 +153,8 @@ final class Spawner {
     @SuppressWarnings("unchecked") // Only a collection's code takes a Member, and only a collection gives it one.
     private void start(ChareSet set, Program program) {
         Body<Chare> body = program.hasResult
-                ? self -> node.results.report(((ChareContext) self).chare, ((Computation<Chare, ?>) program.code).run(self))
+                ? self -> node.results.report(
+                        ((ChareContext) self).chare, ((Computation<Chare, ?>) program.code).run(self))
                 : (Body<Chare>) program.code;
         if (set.collection == null) {
             set.forEachLive(chare -> chare.start(body, new ChareContext(chare, chare.ref)));

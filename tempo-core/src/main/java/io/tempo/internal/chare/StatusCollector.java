@@ -1,7 +1,7 @@
 package io.tempo.internal.chare;
 
-import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.diagnosis.StatusReport;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.spi.Strand;
@@ -42,7 +42,9 @@ final class StatusCollector {
         }
         StatusReport statusReport = new UninterruptibleWaiter(node)
                 .awaitThroughInterrupts(ofJob(node), "for the job's status", node.deadlineAfter(PATIENCE));
-        return statusReport == null ? "Not every node answered within " + PATIENCE.toSeconds() + " s." : statusReport.asStatus();
+        return statusReport == null
+                ? "Not every node answered within " + PATIENCE.toSeconds() + " s."
+                : statusReport.asStatus();
     }
 
     static Signal<StatusReport> ofJob(Node node) {
@@ -77,7 +79,8 @@ final class StatusCollector {
     private StatusReport draw(Node node, @Nullable List<LocalMembers> memberGroups) {
         node.pinning.explanation().ifPresent(statusReport::note);
         Map<Id, LocalMembers> chosen = new HashMap<>();
-        Objects.requireNonNullElse(memberGroups, List.<LocalMembers>of()).forEach(localMembers -> chosen.put(localMembers.id(), localMembers));
+        Objects.requireNonNullElse(memberGroups, List.<LocalMembers>of())
+                .forEach(localMembers -> chosen.put(localMembers.id(), localMembers));
         Stream<ChareSet> sets = memberGroups == null
                 ? node.directory.sets().stream()
                 : chosen.keySet().stream().map(node.directory::find).filter(Objects::nonNull);

@@ -235,7 +235,8 @@ final class StepDriver implements CheckpointScheduler.Host {
         long delayNanos = array.mode == ArrayBoundary.Mode.RESUMED
                 ? 0
                 : Math.min(
-                        schedule == null ? Long.MAX_VALUE : schedule.nanosUntilDue(array), array.planner.nanosUntilDue());
+                        schedule == null ? Long.MAX_VALUE : schedule.nanosUntilDue(array),
+                        array.planner.nanosUntilDue());
         // An array that is due alone pauses after its next step. With others, it has gone on because they wait for it.
         boolean isAlone = schedule == null || schedule.companionsOf(array).size() == 1;
         array.state = SteppedArray.State.RUNNING;

@@ -79,7 +79,8 @@ final class StepLoop {
     }
 
     /** Starts the members in a pause. One that is not in {@code saved} makes its state first. */
-    static StepLoop begin(ChareSet set, StepParticipant.StepProgram program, long step, Map<Integer, SavedMember> saved) {
+    static StepLoop begin(
+            ChareSet set, StepParticipant.StepProgram program, long step, Map<Integer, SavedMember> saved) {
         StepLoop loop = new StepLoop(set, program, step);
         Pause opening = loop.pause;
         Rendezvous first = new Team(set, requireNonNull(set.collection)).firstRendezvous();

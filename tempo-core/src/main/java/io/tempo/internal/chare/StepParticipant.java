@@ -194,11 +194,7 @@ final class StepParticipant {
         }
         checkShared(draft);
         Part.Written part = Part.write(
-                Path.of(draft),
-                membersHere(requireNonNull(paused.set.collection)),
-                paused::capture,
-                codec(),
-                task);
+                Path.of(draft), membersHere(requireNonNull(paused.set.collection)), paused::capture, codec(), task);
         return new Saved(List.of(part), runningChildren());
     }
 
@@ -223,10 +219,16 @@ final class StepParticipant {
         List<ResentInputs.Unread> unread = new ArrayList<>();
         waiting.forEach((member, saved) -> {
             for (SavedMember.SavedMessage message : saved.mail()) {
-if (message.source() instanceof ChareRef source && source.id().kind() == Id.Kind.MAIN) {
-unread.add(new ResentInputs.Unread(member, message.context(), message.tag().name(), StepRouter.fingerprint(source, message.tag(), message.value())));
-} } });
-return unread;
+                if (message.source() instanceof ChareRef source && source.id().kind() == Id.Kind.MAIN) {
+                    unread.add(new ResentInputs.Unread(
+                            member,
+                            message.context(),
+                            message.tag().name(),
+                            StepRouter.fingerprint(source, message.tag(), message.value())));
+                }
+            }
+        });
+        return unread;
     }
 
     private interface Departure {
@@ -311,8 +313,7 @@ return unread;
             set.forEachLive(chare -> task.await(chare.ending, () -> "for the end of " + chare.ref));
             CollectiveState collectives = set.collectivesIfAny();
             while (collectives != null && !collectives.busyWorkers().isEmpty()) {
-                task.pause(
-                        () -> "for the collectives of " + set.id, node.scheduler.nowNanos() + DEPUTY_POLL_NANOS);
+                task.pause(() -> "for the collectives of " + set.id, node.scheduler.nowNanos() + DEPUTY_POLL_NANOS);
             }
             node.directory.forget(set);
         }

@@ -27,7 +27,12 @@ final class StepRouter implements Router {
 
     @Override
     public void send(
-            LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value, boolean isGivenUp) {
+            LocalChare sender,
+            ChareRef source,
+            ChareRef target,
+            Tag<?> tag,
+            @Nullable Object value,
+            boolean isGivenUp) {
         StepParticipant from = participantOf(sender);
         StepParticipant to = participantOf(target, sender, from);
         if (to != null) {
@@ -43,11 +48,15 @@ final class StepRouter implements Router {
 
     @Override
     public void sendAll(
-            LocalChare sender, ChareRef source, CollectionRef target, long context, Tag<?> tag, @Nullable Object value) {
+            LocalChare sender,
+            ChareRef source,
+            CollectionRef target,
+            long context,
+            Tag<?> tag,
+            @Nullable Object value) {
         StepParticipant from = participantOf(sender);
         if (target.id().isStepped() && target.id().equals(sender.ref.id())) {
-            direct.sendAll(
-                    sender, source, target.placedAs(requireNonNull(sender.set.collection)), context, tag, value);
+            direct.sendAll(sender, source, target.placedAs(requireNonNull(sender.set.collection)), context, tag, value);
         } else if (target.id().isStepped()) {
             StepParticipant to = stepping.participant(target.id());
             node.pressure.delay(sender, to.boundary.log.opening(), () -> "for " + to.id + " to be saved or moved");
@@ -93,7 +102,8 @@ final class StepRouter implements Router {
     }
 
     /** Returns the array that a message enters, or null if it enters none. */
-    private @Nullable StepParticipant participantOf(ChareRef target, LocalChare sender, @Nullable StepParticipant from) {
+    private @Nullable StepParticipant participantOf(
+            ChareRef target, LocalChare sender, @Nullable StepParticipant from) {
         Id array;
         if (target.id().isStepped()) {
             array = target.id().equals(sender.ref.id()) ? null : target.id();
@@ -128,7 +138,11 @@ final class StepRouter implements Router {
     }
 
     private void enter(
-            LocalChare sender, @Nullable StepParticipant from, StepParticipant to, EncodedMessage message, @Nullable Object value) {
+            LocalChare sender,
+            @Nullable StepParticipant from,
+            StepParticipant to,
+            EncodedMessage message,
+            @Nullable Object value) {
         InputLog.Input input = new InputLog.Input(message, sourceOf(from, to), sender.takeLook());
         checkRoom(to, input);
         ResentInputs resent = sender.ref.id().kind() == Id.Kind.MAIN ? to.resentInputs() : null;
@@ -172,7 +186,11 @@ final class StepRouter implements Router {
 
     /** Returns null if the sender is being stopped. Its step will then run again, or never. */
     private @Nullable Output output(
-            LocalChare sender, StepParticipant from, EncodedMessage message, @Nullable Object value, boolean isFromTimer) {
+            LocalChare sender,
+            StepParticipant from,
+            EncodedMessage message,
+            @Nullable Object value,
+            boolean isFromTimer) {
         Origin origin = from.originOf(sender.ref);
         if (origin == null) {
             return null;

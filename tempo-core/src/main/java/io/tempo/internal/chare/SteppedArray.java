@@ -77,7 +77,8 @@ final class SteppedArray {
         RETIRED
     }
 
-    SteppedArray(CollectionRef asMade, StepParticipant.StepProgram program, byte[] encodedProgram, StepSettings settings) {
+    SteppedArray(
+            CollectionRef asMade, StepParticipant.StepProgram program, byte[] encodedProgram, StepSettings settings) {
         this.asMade = asMade;
         this.where = asMade;
         this.program = program;

@@ -49,7 +49,9 @@ final class Stepping {
 
     StepParticipant participant(Id id) {
         StepParticipant known = participants.get(id);
-        return known != null ? known : participants.computeIfAbsent(id, unused -> new StepParticipant(node, id, logBudget));
+        return known != null
+                ? known
+                : participants.computeIfAbsent(id, unused -> new StepParticipant(node, id, logBudget));
     }
 
     Collection<StepParticipant> participants() {
@@ -70,7 +72,8 @@ final class Stepping {
 
     /** Blocks the main chare until the members are ready. {@code beforeStart} sees the address before any runs. */
     @SuppressWarnings("unchecked") // Each function of a recipe gets only the states that the others made.
-    CollectionRef create(LocalChare main, ArraySpec spec, Steps<?, ?> steps, boolean hasResult, Consumer<Ref> beforeStart) {
+    CollectionRef create(
+            LocalChare main, ArraySpec spec, Steps<?, ?> steps, boolean hasResult, Consumer<Ref> beforeStart) {
         if (!(requireNonNull(steps, "steps") instanceof Recipe<?, ?> recipe)) {
             throw new IllegalArgumentException("Steps come from Steps.of, and cannot be a "
                     + steps.getClass().getName() + ".");

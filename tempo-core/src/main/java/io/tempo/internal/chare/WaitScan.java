@@ -177,7 +177,9 @@ final class WaitScan {
                     ? new Subject.Members(rendezvous.team.collection, absent)
                     : isNonBlocking(rendezvous) ? workersCalls.get(rendezvous.team) : null;
             stalls.add(new Stall(
-                    partOf(rendezvous, nodeIndex), awaited == null || rendezvous.isOver() ? null : Need.of(awaited), 0));
+                    partOf(rendezvous, nodeIndex),
+                    awaited == null || rendezvous.isOver() ? null : Need.of(awaited),
+                    0));
         }
     }
 

@@ -58,7 +58,8 @@ public final class ReduceScatter<T extends @Nullable Object> extends Folding<T> 
                 });
         for (int slot = 0; slot < local.size(); slot++) {
             Object folded = folds[localRank.member(slot)].result();
-            ((ReduceScatter<?>) local.get(slot)).result = op instanceof BuiltInOp ? folded : localRank.codec.pack(folded);
+            ((ReduceScatter<?>) local.get(slot)).result =
+                    op instanceof BuiltInOp ? folded : localRank.codec.pack(folded);
         }
         return null;
     }

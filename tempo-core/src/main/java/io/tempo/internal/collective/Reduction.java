@@ -22,7 +22,8 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
 
     private final @Nullable Object inPlace;
 
-    private Reduction(LocalRank localRank, int index, String kind, int root, T value, Op<T> op, @Nullable Object inPlace) {
+    private Reduction(
+            LocalRank localRank, int index, String kind, int root, T value, Op<T> op, @Nullable Object inPlace) {
         super(
                 localRank,
                 index,
@@ -78,7 +79,8 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
 
     /** Where the order cannot matter, a node gives one value however its members lie, and the fold is over nodes. */
     private Fold foldOperands(Fold.Combiner combiner, IntFunction<@Nullable Object> valueInSlot) {
-        if (localRank.ranks() == 1 || !(op instanceof BuiltInOp builtIn && builtIn.isExactFor(requireNonNull(operand)))) {
+        if (localRank.ranks() == 1
+                || !(op instanceof BuiltInOp builtIn && builtIn.isExactFor(requireNonNull(operand)))) {
             return foldLocal(combiner, valueInSlot);
         }
         Object value = valueInSlot.apply(0);

@@ -74,7 +74,8 @@ public final class Scan<T extends @Nullable Object> extends Folding<T> {
         } else {
             accumulate(
                     stretches,
-                    (left, right) -> right.value = combiner.combine(left.lo, localRank.codec.copy(left.value), right.value));
+                    (left, right) ->
+                            right.value = combiner.combine(left.lo, localRank.codec.copy(left.value), right.value));
         }
         int slot = 0;
         for (int at = 0; at < stretches.size(); at++) {

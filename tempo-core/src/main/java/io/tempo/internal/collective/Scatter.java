@@ -25,7 +25,8 @@ public final class Scatter<T extends @Nullable Object> extends Collective<T> {
     public Object run(List<Collective<?>> local, Port port) {
         int root = call().root();
         int rootRank = localRank.rankMap.rankOf(root);
-        @Nullable Object[] all = localRank.holds(root) ? ((Scatter<?>) local.get(localRank.rankMap.slotOf(root))).packed : NONE;
+        @Nullable
+        Object[] all = localRank.holds(root) ? ((Scatter<?>) local.get(localRank.rankMap.slotOf(root))).packed : NONE;
         IntFunction<byte[][]> partsFor = rank -> rank == rootRank
                 ? new byte[0][]
                 : Arrays.stream(localRank.rankMap.members(rank))

@@ -2,8 +2,8 @@ package io.tempo.internal.diagnosis;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.address.LocalMembers;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -111,7 +111,8 @@ class AlgorithmsTest {
                             n - 1);
                 case "scatter" ->
                     check(
-                            (localRank, i) -> new Scatter<>(localRank, i, root, i == root ? each(to -> piece(0, to)) : null),
+                            (localRank, i) ->
+                                    new Scatter<>(localRank, i, root, i == root ? each(to -> piece(0, to)) : null),
                             i -> piece(0, i),
                             n - 1);
                 case "allgather" ->
@@ -164,7 +165,10 @@ class AlgorithmsTest {
                     i -> i == 0 ? null : brackets(i),
                     messages);
             if (length < 100 || size < 10) {
-                check((localRank, i) -> new Scan<>(localRank, i, true, reals(i), Op.sum()), i -> sum(i + 1, 0), messages);
+                check(
+                        (localRank, i) -> new Scan<>(localRank, i, true, reals(i), Op.sum()),
+                        i -> sum(i + 1, 0),
+                        messages);
                 check(
                         (localRank, i) -> new Scan<>(localRank, i, false, reals(i), Op.sum()),
                         i -> i == 0 ? null : sum(i, 0),
