@@ -198,7 +198,7 @@ class CheckpointTest extends WithCheckpoints {
         Map<Path, String> before = contents();
         Map.of(
                         List.of("double sum; Object rows;", "COLD, WARM"),
-                                "it no longer has [long sum], and now has [double sum]",
+                                "it had [phase, long sum, rows], and now has [phase, double sum, rows]",
                         List.of("long sum; Object rows; int extra;", "COLD, WARM"), "int extra",
                         List.of("long sum; float[] rows;", "COLD, WARM"), "now has [float[] rows]",
                         List.of("long sum; Object rows;", "WARM, COLD"), "Solver$Phase has changed")
