@@ -122,21 +122,8 @@ public record ClassSchema(
             return Optional.of(
                     "the class " + className + " has changed: it had " + parts + ", and now has " + now.parts);
         }
-        return fields == null || now.fields == null ? Optional.empty() : difference(className, fields, now.fields);
+        return fields == null || now.fields == null ? Optional.empty() : FieldChanges.describe(className, fields, now.fields);
     }
 
-    /** Names the fields that only one of the lists has, if there are any. */
-    static Optional<String> difference(String className, List<String> stored, List<String> now) {
-        List<String> gone =
-                stored.stream().filter(field -> !now.contains(field)).toList();
-        List<String> added =
-                now.stream().filter(field -> !stored.contains(field)).toList();
-        if (gone.isEmpty() && added.isEmpty()) {
-            return Optional.empty();
-        }
-        return Optional.of("the class " + className + " has changed: it "
-                + (gone.isEmpty() ? "" : "no longer has " + gone)
-                + (gone.isEmpty() || added.isEmpty() ? "" : ", and ")
-                + (added.isEmpty() ? "" : "now has " + added));
-    }
+
 }

@@ -2,7 +2,6 @@ package io.tempo.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.LimitExceededException;
 import io.tempo.TempoException;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
@@ -291,13 +290,9 @@ public final class Codec {
 
     private void checkSize(Object value, long bytes) {
         if (bytes > maxMessageBytes) {
-            throw tooLarge(value, maxMessageBytes);
+            throw GraphCodec.tooLarge(value, maxMessageBytes);
         }
     }
 
-    static LimitExceededException tooLarge(Object value, int maxMessageBytes) {
-        return new LimitExceededException(
-                "A " + value.getClass().getTypeName() + " takes more than the " + maxMessageBytes
-                        + " bytes that tempo.limits.message-size allows. Send it in pieces, or raise the limit.");
-    }
+
 }

@@ -40,11 +40,11 @@ final class ComponentsSerializer extends Serializer<Object> {
 
     @Override
     public void write(Kryo kryo, Output output, Object record) {
-        ((ValueKryo) kryo).doubts.noteBuiltByItsOwnCode(record);
+        SerializerContext.of(kryo).risks().noteBuiltByItsOwnCode(record);
         if (readResolve != null) {
-            ((ValueKryo) kryo).doubts.noteHooks(record);
+            SerializerContext.of(kryo).risks().noteHooks(record);
         }
-        ((ValueKryo) kryo).writeParts(record, () -> FieldsSerializer.writeFields(kryo, output, components, record));
+        SerializerContext.of(kryo).writeParts(record, () -> FieldsSerializer.writeFields(kryo, output, components, record));
     }
 
     @Override

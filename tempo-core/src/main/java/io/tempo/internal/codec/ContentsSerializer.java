@@ -159,7 +159,7 @@ final class ContentsSerializer extends Serializer<Object> {
     @Override
     public void write(Kryo kryo, Output output, Object whole) {
         if (!(whole instanceof List || whole instanceof Optional)) {
-            ((ValueKryo) kryo).doubts.noteBuiltByItsOwnCode(whole);
+            SerializerContext.of(kryo).risks().noteBuiltByItsOwnCode(whole);
         }
         writeAll(kryo, output, whole, takeApart.apply(whole));
     }
@@ -171,7 +171,7 @@ final class ContentsSerializer extends Serializer<Object> {
 
     static void writeAll(Kryo kryo, Output output, Object whole, @Nullable Object[] parts) {
         output.writeVarInt(parts.length, true);
-        ((ValueKryo) kryo).writeParts(whole, () -> {
+        SerializerContext.of(kryo).writeParts(whole, () -> {
             for (Object part : parts) {
                 kryo.writeClassAndObject(output, part);
             }

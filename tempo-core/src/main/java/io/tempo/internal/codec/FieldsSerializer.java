@@ -59,16 +59,16 @@ final class FieldsSerializer extends Serializer<Object> {
 
     @Override
     public void write(Kryo kryo, Output output, Object owner) {
-        Doubts doubts = ((ValueKryo) kryo).doubts;
+        CopyRisks risks = SerializerContext.of(kryo).risks();
         if (!leftOut.isEmpty() && leftOut.stream().anyMatch(field -> Shape.get(field, owner) != null)) {
-            doubts.noteLostFields(owner);
+            risks.noteLostFields(owner);
         }
         if (readResolve == null) {
             writeFields(kryo, output, fields, owner);
         } else {
-            doubts.noteBuiltByItsOwnCode(owner);
-            doubts.noteHooks(owner);
-            ((ValueKryo) kryo).writeParts(owner, () -> writeFields(kryo, output, fields, owner));
+            risks.noteBuiltByItsOwnCode(owner);
+            risks.noteHooks(owner);
+            SerializerContext.of(kryo).writeParts(owner, () -> writeFields(kryo, output, fields, owner));
         }
     }
 

@@ -48,7 +48,7 @@ final class GraphCodec {
         } catch (CopyException refusal) {
             throw new TempoException(refusal.explain(value));
         } catch (KryoBufferOverflowException e) {
-            throw Codec.tooLarge(value, maxMessageBytes);
+            throw tooLarge(value, maxMessageBytes);
         } catch (StackOverflowError e) {
             throw tooDeep(value, "for this thread's stack, though within tempo.limits.nesting-depth");
         } catch (RuntimeException | LinkageError e) {
@@ -72,5 +72,11 @@ final class GraphCodec {
             throw new TempoException(
                     "A value arrived, but cannot be rebuilt here: " + ValueKryo.inWords(e), ValueKryo.causeOf(e));
         }
+    }
+
+    static LimitExceededException tooLarge(Object value, int maxMessageBytes) {
+        return new LimitExceededException(
+                "A " + value.getClass().getTypeName() + " takes more than the " + maxMessageBytes
+                        + " bytes that tempo.limits.message-size allows. Send it in pieces, or raise the limit.");
     }
 }

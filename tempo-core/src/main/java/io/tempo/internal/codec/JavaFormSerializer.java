@@ -68,29 +68,29 @@ final class JavaFormSerializer extends Serializer<Object> {
         if (!(whole instanceof Serializable)) {
             throw new CopyException(whole.getClass(), "Only a lambda of a Serializable interface can be copied.");
         }
-        ValueKryo writer = (ValueKryo) kryo;
+        SerializerContext writer = SerializerContext.of(kryo);
         SerialForm form = SerialForm.of(whole.getClass());
-        writer.doubts.noteBuiltByItsOwnCode(whole);
-        writer.doubts.noteHooks(whole);
+        writer.risks().noteBuiltByItsOwnCode(whole);
+        writer.risks().noteHooks(whole);
         if (kryo.getDepth() > MAX_DEPTH_IN_PIECES) {
             List<Object> parts = new ArrayList<>();
-            byte[] shell = ShellOutput.collect(writer, whole, parts);
+            byte[] shell = ShellOutput.collect(kryo, whole, parts);
             ContentsSerializer.writeAll(kryo, output, whole, parts.toArray());
             output.writeVarInt(shell.length, true);
             output.writeBytes(shell);
         } else if (form.isReplaced() || form.isResolved() || whole instanceof Record) {
-            writer.writeParts(whole, () -> ShellOutput.write(writer, output, whole, false));
+            writer.writeParts(whole, () -> ShellOutput.write(kryo, output, whole, false));
         } else {
-            ShellOutput.write(writer, output, whole, true);
+            ShellOutput.write(kryo, output, whole, true);
         }
     }
 
     @Override
     public @Nullable Object read(Kryo kryo, Input input, Class<?> type) {
-        ValueKryo reader = (ValueKryo) kryo;
-        Object whole = ShellInput.read(reader, input);
+        SerializerContext reader = SerializerContext.of(kryo);
+        Object whole = ShellInput.read(kryo, input);
         if (reader.hasMetCycle() && (whole instanceof Map || whole instanceof Set)) {
-            reader.whenWhole(() -> checkKeys(type, whole instanceof Map<?, ?> map ? map.keySet() : (Set<?>) whole));
+            reader.afterRead(() -> checkKeys(type, whole instanceof Map<?, ?> map ? map.keySet() : (Set<?>) whole));
         }
         return whole;
     }

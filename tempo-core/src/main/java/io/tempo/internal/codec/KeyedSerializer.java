@@ -56,7 +56,7 @@ final class KeyedSerializer extends Serializer<Object> {
             case Map<?, ?> map -> buckets(map.keySet());
             default -> buckets((Set<?>) container);
         };
-        ((ValueKryo) kryo).writeParts(container, () -> kryo.writeClassAndObject(output, order));
+        SerializerContext.of(kryo).writeParts(container, () -> kryo.writeClassAndObject(output, order));
         List<@Nullable Object> parts = new ArrayList<>();
         if (container instanceof Map<?, ?> map) {
             map.forEach((key, value) -> {
@@ -90,7 +90,7 @@ final class KeyedSerializer extends Serializer<Object> {
 
     @Override
     public Object read(Kryo kryo, Input input, Class<?> type) {
-        ValueKryo reader = (ValueKryo) kryo;
+        SerializerContext reader = SerializerContext.of(kryo);
         Object container = requireNonNull(MAKERS.get(type)).apply(kryo.readClassAndObject(input));
         kryo.reference(container);
         @Nullable Object[] parts = ContentsSerializer.readAll(kryo, input);
@@ -102,7 +102,7 @@ final class KeyedSerializer extends Serializer<Object> {
             }
         }
         if (reader.hasMetCycle()) {
-            reader.whenWhole(() -> fill(container, parts));
+            reader.afterRead(() -> fill(container, parts));
         }
         return container;
     }

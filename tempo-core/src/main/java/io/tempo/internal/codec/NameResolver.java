@@ -20,6 +20,8 @@ final class NameResolver extends DefaultClassResolver {
 
     private final StoredNames names;
     private final Map<String, Class<?>> loaded = new HashMap<>();
+/** Whether an element class was final when its arrays were written, as far as their bytes have shown it. */
+private final Map<Class<?>, Boolean> wasFinal = new HashMap<>();
 
     NameResolver(StoredNames names) {
         this.names = names;
@@ -79,8 +81,17 @@ final class NameResolver extends DefaultClassResolver {
         return type;
     }
 
+    /** Format 1 does not state this. If the first element does not settle it, the class is taken to be unchanged. */
+    boolean omitsElementClass(Input ahead, Class<?> element, Class<?> innermost) {
+        Match match = match(ahead, element);
+        if (match != Match.BY_NUMBER) {
+            wasFinal.put(innermost, match == Match.NO);
+        }
+        return wasFinal.getOrDefault(innermost, kryo.isFinal(element));
+    }
+
     /** How well some bytes fit the name of a class. */
-    enum Match {
+    private enum Match {
         NO,
         /** They are the number of a name that was read before, which other bytes can be by chance. */
         BY_NUMBER,
@@ -88,7 +99,7 @@ final class NameResolver extends DefaultClassResolver {
     }
 
     /** Tells whether {@code ahead}, a copy of the next bytes, names a subtype of {@code wanted}. */
-    Match match(Input ahead, Class<?> wanted) {
+    private Match match(Input ahead, Class<?> wanted) {
         try {
             if (ahead.readVarInt(true) != NAME + 2) {
                 return Match.NO;

@@ -60,21 +60,14 @@ final class ObjectArraySerializer extends Serializer<@Nullable Object[]> {
                 Input ahead = stream.peek();
                 // A null is the same in both forms.
                 isFormKnown = ahead.getBuffer()[ahead.position()] != Kryo.NULL;
-                isUniform = isFormKnown ? wasUniform((ValueKryo) kryo, ahead) : isUniform;
+                isUniform = isFormKnown ? SerializerContext.of(kryo).omitsElementClass(ahead, element, innermost) : isUniform;
             }
             array[i] = isUniform ? kryo.readObjectOrNull(input, element) : kryo.readClassAndObject(input);
         }
         return array;
     }
 
-    /** Format 1 does not state the form. Where the first element leaves it open, the class is taken to be unchanged. */
-    private boolean wasUniform(ValueKryo kryo, Input ahead) {
-        NameResolver.Match match = ((NameResolver) kryo.getClassResolver()).match(ahead, element);
-        if (match != NameResolver.Match.BY_NUMBER) {
-            kryo.wasFinal.put(innermost, match == NameResolver.Match.NO);
-        }
-        return kryo.wasFinal.getOrDefault(innermost, kryo.isFinal(element));
-    }
+
 
     /** An input that can show its next bytes without moving on. */
     interface Lookahead {

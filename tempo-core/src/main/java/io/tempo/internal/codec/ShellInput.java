@@ -1,5 +1,6 @@
 package io.tempo.internal.codec;
 
+import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import io.tempo.internal.codec.JavaFormSerializer.Anchor;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the shell of one object for {@link JavaFormSerializer}, and takes its parts from Kryo. */
 final class ShellInput extends ObjectInputStream {
-    private final ValueKryo kryo;
+    private final Kryo kryo;
     private final Pieces pieces;
 
     /** The descriptors of the whole's class and of its superclasses, with which the shell begins. */
@@ -32,14 +33,14 @@ final class ShellInput extends ObjectInputStream {
     /** The class whose descriptor was read last, if the program has it. */
     private @Nullable Class<?> described;
 
-    private ShellInput(ValueKryo kryo, Pieces pieces) throws IOException {
+    private ShellInput(Kryo kryo, Pieces pieces) throws IOException {
         super(pieces);
         this.kryo = kryo;
         this.pieces = pieces;
         enableResolveObject(true);
     }
 
-    static @Nullable Object read(ValueKryo kryo, Input input) {
+    static @Nullable Object read(Kryo kryo, Input input) {
         try {
             Pieces pieces = new Pieces(kryo, input);
             Object whole = new ShellInput(kryo, pieces).readObject();
@@ -67,7 +68,7 @@ final class ShellInput extends ObjectInputStream {
     /** A validation waits for the whole value, and not only for this shell. */
     @Override
     public void registerValidation(ObjectInputValidation validation, int priority) {
-        kryo.validateWhenWhole(validation, priority);
+        SerializerContext.of(kryo).validateAfterRead(validation, priority);
     }
 
     /**
@@ -81,7 +82,7 @@ final class ShellInput extends ObjectInputStream {
         boolean hasCustomData = (pieces.peek(0) & SC_WRITE_METHOD) != 0;
         Class<?> type;
         try {
-            type = kryo.names.load(name, kryo.getClassLoader());
+            type = SerializerContext.of(kryo).loadClass(name);
         } catch (ClassNotFoundException primitiveOrGone) {
             type = null;
         }
@@ -119,7 +120,7 @@ final class ShellInput extends ObjectInputStream {
         Class<?>[] interfaces = new Class<?>[interfaceNames.length];
         ClassLoader loader = null;
         for (int i = 0; i < interfaces.length; i++) {
-            interfaces[i] = kryo.names.load(interfaceNames[i], kryo.getClassLoader());
+            interfaces[i] = SerializerContext.of(kryo).loadClass(interfaceNames[i]);
             if (loader == null || Objects.equals(interfaces[i].getClassLoader(), kryo.getClassLoader())) {
                 loader = interfaces[i].getClassLoader();
             }
@@ -133,7 +134,7 @@ final class ShellInput extends ObjectInputStream {
 
         final List<@Nullable Object> parts = new ArrayList<>();
         final boolean isOfAClassObject;
-        private final ValueKryo kryo;
+        private final Kryo kryo;
         private final Input input;
         private byte[] piece = {};
         private int at;
@@ -142,7 +143,7 @@ final class ShellInput extends ObjectInputStream {
         /** What Kryo threw. A hook may catch it, but the rest cannot be read all the same. */
         private @Nullable RuntimeException failure;
 
-        Pieces(ValueKryo kryo, Input input) {
+        Pieces(Kryo kryo, Input input) {
             this.kryo = kryo;
             this.input = input;
             int count = input.readVarInt(true);

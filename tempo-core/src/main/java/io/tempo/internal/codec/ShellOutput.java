@@ -1,5 +1,6 @@
 package io.tempo.internal.codec;
 
+import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.io.Output;
 import io.tempo.internal.codec.JavaFormSerializer.Anchor;
 import io.tempo.internal.codec.JavaFormSerializer.Slot;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the shell of one object for {@link JavaFormSerializer}, and hands its parts to Kryo. */
 final class ShellOutput extends ObjectOutputStream {
-    private final ValueKryo kryo;
+    private final Kryo kryo;
     private final Object whole;
     private boolean needsAnchor;
     private boolean isPastTheWhole;
@@ -29,7 +30,7 @@ final class ShellOutput extends ObjectOutputStream {
         void write(Object part, boolean isShared);
     }
 
-    private ShellOutput(ValueKryo kryo, OutputStream shell, Object whole, boolean allowsCycles, PartWriter partWriter)
+    private ShellOutput(Kryo kryo, OutputStream shell, Object whole, boolean allowsCycles, PartWriter partWriter)
             throws IOException {
         super(shell);
         this.kryo = kryo;
@@ -40,14 +41,14 @@ final class ShellOutput extends ObjectOutputStream {
     }
 
     /** Writes pieces of the shell and parts in turn. */
-    static void write(ValueKryo kryo, Output output, Object whole, boolean allowsCycles) {
+    static void write(Kryo kryo, Output output, Object whole, boolean allowsCycles) {
         output.writeVarInt(JavaFormSerializer.IN_PIECES, true);
         ByteArrayOutputStream piece = new ByteArrayOutputStream();
         run(kryo, piece, whole, allowsCycles, (part, isShared) -> {
             writePiece(piece, output);
             output.writeVarInt(JavaFormSerializer.PART, false);
             if (!isShared) {
-                kryo.unshare(part);
+                SerializerContext.of(kryo).unshare(part);
             }
             kryo.writeClassAndObject(output, part);
         });
@@ -64,14 +65,14 @@ final class ShellOutput extends ObjectOutputStream {
     }
 
     /** Returns the whole shell, and adds the parts to a list. */
-    static byte[] collect(ValueKryo kryo, Object whole, List<Object> parts) {
+    static byte[] collect(Kryo kryo, Object whole, List<Object> parts) {
         ByteArrayOutputStream shell = new ByteArrayOutputStream();
         run(kryo, shell, whole, false, (part, isShared) -> parts.add(part));
         return shell.toByteArray();
     }
 
     private static void run(
-            ValueKryo kryo, OutputStream bytes, Object whole, boolean allowsCycles, PartWriter partWriter) {
+            Kryo kryo, OutputStream bytes, Object whole, boolean allowsCycles, PartWriter partWriter) {
         try {
             ShellOutput shell = new ShellOutput(kryo, bytes, whole, allowsCycles, partWriter);
             try {
@@ -117,7 +118,7 @@ final class ShellOutput extends ObjectOutputStream {
             needsAnchor = false;
             return new Anchor(whole, wrapped);
         }
-        Object part = whole instanceof Throwable ? kryo.exceptionParts.apply(wrapped.part) : wrapped.part;
+        Object part = whole instanceof Throwable ? SerializerContext.of(kryo).exceptionPart(wrapped.part) : wrapped.part;
         if (part == null) {
             return null;
         }
@@ -134,7 +135,7 @@ final class ShellOutput extends ObjectOutputStream {
     /** {@code written} is the whole, or what its {@code writeReplace} gave. */
     private void checkWritten(@Nullable Object written) {
         if (written == null || written instanceof String) {
-            kryo.doubts.noteChangeOfClass(whole, written);
+            SerializerContext.of(kryo).risks().noteChangeOfClass(whole, written);
             return;
         }
         SerialForm form = SerialForm.of(written.getClass());
@@ -142,7 +143,7 @@ final class ShellOutput extends ObjectOutputStream {
             throw new CopyException(whole.getClass(), form.obstacle());
         }
         if (!form.isResolved()) {
-            kryo.doubts.noteChangeOfClass(whole, written);
+            SerializerContext.of(kryo).risks().noteChangeOfClass(whole, written);
         }
     }
 }

@@ -32,7 +32,7 @@ record StoredLevel(ObjectStreamClass descriptor, @Nullable Class<?> type, boolea
                         ? fieldsOf(ObjectStreamClass.lookupAny(level), level)
                         : fieldsOf(ObjectStreamClass.lookupAny(level)))
                 .toList();
-        ClassSchema.difference(type.getName(), stored, now).ifPresent(change -> {
+        FieldChanges.describe(type.getName(), stored, now).ifPresent(change -> {
             throw new KryoException(change);
         });
     }

@@ -53,7 +53,7 @@ public final class StreamCodec {
         GraphCodec.keepKryoSafe();
         kryo = new ValueKryo(classLoader, maxNestingDepth, names);
         // A checkpoint may be read much later, when it is too late to refuse it.
-        kryo.doubts.tryHooks();
+        kryo.risks().tryHooks();
         for (PrimitiveArray kind : PrimitiveArray.values()) {
             kryo.register(kind.arrayClass(), new ArraySerializer(kind), StoredIds.of(kind));
         }

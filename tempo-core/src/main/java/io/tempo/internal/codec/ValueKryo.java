@@ -34,7 +34,7 @@ import org.objenesis.strategy.SerializingInstantiatorStrategy;
 import org.objenesis.strategy.StdInstantiatorStrategy;
 
 /** A Kryo that picks, for each class, a serializer that copies it faithfully, or refuses it. */
-final class ValueKryo extends Kryo {
+final class ValueKryo extends Kryo implements SerializerContext {
     /** Kryo's own serializers are right for exactly these classes. For a subclass they drop fields or change the class. */
     private static final Set<Class<?>> KNOWN_TO_KRYO = Set.of(
             ArrayList.class,
@@ -63,16 +63,15 @@ final class ValueKryo extends Kryo {
     final Map<Class<?>, Serializer<?>> met = new HashMap<>();
 
     final StoredNames names;
-    final Doubts doubts = new Doubts();
-
-    /** Whether an element class was final when its arrays were written, as far as their bytes have shown it. */
-    final Map<Class<?>, Boolean> wasFinal = new HashMap<>();
+    
 
     /** Gives what is written for each object that an exception refers to. */
     Function<Object, @Nullable Object> exceptionParts = part -> part;
 
-    private final References references;
-    private final List<Runnable> whenWhole = new ArrayList<>();
+    private final CopyRisks risks = new CopyRisks();
+private final TrialCopy trialCopy = new TrialCopy();
+private final References references;
+    private final List<Runnable> afterRead = new ArrayList<>();
     private final List<Validation> validations = new ArrayList<>();
 
     private record Validation(ObjectInputValidation callback, int priority) {}
@@ -157,18 +156,30 @@ final class ValueKryo extends Kryo {
         return contents != null ? contents : isSerializable ? new JavaFormSerializer() : new Refuser();
     }
 
-    /** Writes a value, and throws a {@link CopyException} if it is in doubt and a trial copy of at most that size fails. */
+    /** Writes a value, and throws a {@link CopyException} if it needs a trial copy and that fails. */
     void writeWhole(Output output, @Nullable Object value, int maxTrialBytes) {
         writeClassAndObject(output, value);
         boolean hasCycle = references.hasMetCycle;
         references.hasMetCycle = false;
-        if (value != null) {
-            doubts.settle(this, value, hasCycle, maxTrialBytes);
-        }
+        Object[] risky = value == null ? null : risks.take(value, hasCycle);
+if (risky != null) { trialCopy.check(this, risky, hasCycle, maxTrialBytes); }
     }
 
-    /** Has the object that is written next arrive as one of its own, to which nothing else refers. */
-    void unshare(Object next) {
+    @Override
+public CopyRisks risks() { return risks; }
+
+@Override
+public @Nullable Object exceptionPart(Object part) { return exceptionParts.apply(part); }
+
+@Override
+public Class<?> loadClass(String storedName) throws ClassNotFoundException { return names.load(storedName, getClassLoader()); }
+
+@Override
+public boolean omitsElementClass(Input ahead, Class<?> element, Class<?> innermost) {
+return ((NameResolver) getClassResolver()).omitsElementClass(ahead, element, innermost); }
+
+@Override
+public void unshare(Object next) {
         references.unshared = references.useReferences(next.getClass()) ? next : null;
     }
 
@@ -177,26 +188,25 @@ final class ValueKryo extends Kryo {
         super.reference(object == null ? References.NULL : object);
     }
 
-    /**
-     * Writes the parts of an object that is built from its parts, such as a record. No part can refer back to it,
-     * since the reader meets that reference before the object exists.
-     */
-    void writeParts(Object whole, Runnable writer) {
+    @Override
+public void writeParts(Object whole, Runnable writer) {
         references.unbuilt.add(whole);
         writer.run();
         references.unbuilt.remove(whole);
     }
 
-    /** Tells whether a part of the value that is being read has referred back to a half-built object. */
-    boolean hasMetCycle() {
+    @Override
+public boolean hasMetCycle() {
         return references.hasMetCycle;
     }
 
-    void whenWhole(Runnable action) {
-        whenWhole.add(action);
+    @Override
+public void afterRead(Runnable action) {
+        afterRead.add(action);
     }
 
-    void validateWhenWhole(ObjectInputValidation callback, int priority) {
+    @Override
+public void validateAfterRead(ObjectInputValidation callback, int priority) {
         // As in Java's serialization: the highest priority first, and among equals the latest.
         validations.add(new Validation(callback, priority));
     }
@@ -204,8 +214,8 @@ final class ValueKryo extends Kryo {
     @Nullable
     Object readWhole(Input input) {
         Object value = readClassAndObject(input);
-        whenWhole.forEach(Runnable::run);
-        whenWhole.clear();
+        afterRead.forEach(Runnable::run);
+        afterRead.clear();
         references.hasMetCycle = false;
         if (!validations.isEmpty()) {
             validate();

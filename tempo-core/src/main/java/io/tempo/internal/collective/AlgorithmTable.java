@@ -33,13 +33,13 @@ public final class AlgorithmTable {
     private static final int SHORT_ALLREDUCE_BYTES = 4 << 10;
     private static final int FEW_NODES = 8;
 
-    final Algorithm barrier;
+    private final Algorithm barrier;
     private final Algorithm bcast;
     private final Algorithm reduce;
     private final Algorithm allreduce;
     private final Algorithm gather;
     private final Algorithm scatter;
-    final Algorithm allgather;
+    private final Algorithm allgather;
     private final Algorithm scan;
 
     /** Zero if the table picks it. */
@@ -63,7 +63,11 @@ public final class AlgorithmTable {
         return forced == AUTO ? picked : forced;
     }
 
-    /** Compares the costs in the algorithms' headers, in units of one message. */
+    Algorithm barrier() { return barrier; }
+
+Algorithm allgather() { return allgather; }
+
+/** Compares the costs in the algorithms' headers, in units of one message. */
     Algorithm bcast(int nodes, long bytes) {
         double tree = ceilLog2(nodes) * (1 + bytes / BYTES_PER_MESSAGE);
         double chain = pipelineCost(nodes, bytes, 1);

@@ -17,29 +17,28 @@ public final class Allgather<T extends @Nullable Object> extends Collective<List
 
     public Allgather(LocalRank localRank, T value) {
         super(localRank, Call.of("allgather", Call.NONE));
-        this.encoded = localRank.ranks() > 1 ? localRank.codec.encode(value) : null;
-        this.packed = encoded == null ? localRank.codec.packForMany(value) : null;
+        this.encoded = localRank.ranks() > 1 ? localRank.codec().encode(value) : null;
+        this.packed = encoded == null ? localRank.codec().packForMany(value) : null;
     }
 
     @Override
     public Object run(List<Collective<?>> local, Port port) {
-        @Nullable Object[] byIndex = new Object[localRank.rankMap.size()];
+        @Nullable Object[] byIndex = new Object[localRank.rankMap().size()];
         if (port.ranks() == 1) {
             for (int index = 0; index < byIndex.length; index++) {
                 byIndex[index] = ((Allgather<?>) local.get(index)).packed;
             }
         } else {
-            List<byte[][]> byRank = localRank.allgather(
-                    port,
+            List<byte[][]> byRank = NodeAllgather.run(port, localRank.algorithms(),
                     local.stream().map(part -> ((Allgather<?>) part).encoded).toArray(byte[][]::new));
             for (int rank = 0; rank < port.ranks(); rank++) {
                 localRank.place(rank, byRank.get(rank), byIndex);
             }
             for (int index = 0; index < byIndex.length && local.size() > 1; index++) {
-                byIndex[index] = localRank.codec.decodeIfImmutable(byIndex[index]);
+                byIndex[index] = localRank.codec().decodeIfImmutable(byIndex[index]);
             }
         }
-        return new Gathered(byIndex, Arrays.stream(byIndex).allMatch(localRank.codec::isShared));
+        return new Gathered(byIndex, Arrays.stream(byIndex).allMatch(localRank.codec()::isShared));
     }
 
     @Override

@@ -26,12 +26,12 @@ public final class Alltoall<T extends @Nullable Object> extends Collective<List<
         }
         PairwiseAlltoall.run(
                 port,
-                rank -> Arrays.stream(localRank.rankMap.members(rank))
+                rank -> Arrays.stream(localRank.rankMap().members(rank))
                         .boxed()
                         .flatMap(to -> parts.stream().map(from -> (byte[]) from.outgoing[to]))
                         .toArray(byte[][]::new),
                 (rank, pieces) -> {
-                    int senders = localRank.rankMap.count(rank);
+                    int senders = localRank.rankMap().count(rank);
                     for (int to = 0; to < parts.size(); to++) {
                         localRank.place(
                                 rank,

@@ -15,7 +15,7 @@ public final class Barrier extends Collective<@Nullable Void> {
 
     @Override
     public @Nullable Object run(List<Collective<?>> local, Port port) {
-        if (localRank.algorithms.barrier == Algorithm.BINOMIAL) {
+        if (localRank.algorithms().barrier() == Algorithm.BINOMIAL) {
             BinomialBarrier.run(port);
         } else {
             DisseminationBarrier.run(port);

@@ -16,11 +16,11 @@ public final class Bcast<T extends @Nullable Object> extends Collective<T> {
         if (index != root) {
             snapshot = null;
         } else if (localRank.ranks() == 1) {
-            snapshot = localRank.codec.packForMany(value);
+            snapshot = localRank.codec().packForMany(value);
         } else if (value != null && PrimitiveArray.of(value) != null) {
-            snapshot = new NodeBcast.Cargo(requireNonNull(localRank.codec.copy(value)), false);
+            snapshot = new NodeBcast.Cargo(requireNonNull(localRank.codec().copy(value)), false);
         } else {
-            snapshot = new NodeBcast.Cargo(localRank.codec.encode(value), true);
+            snapshot = new NodeBcast.Cargo(localRank.codec().encode(value), true);
         }
     }
 
@@ -28,11 +28,11 @@ public final class Bcast<T extends @Nullable Object> extends Collective<T> {
     public @Nullable Object run(List<Collective<?>> local, Port port) {
         int root = call().root();
         if (!localRank.holds(root)) {
-            return shared(NodeBcast.receive(port, localRank.rankMap.rankOf(root), null));
+            return shared(NodeBcast.receive(port, localRank.rankMap().rankOf(root), null));
         }
-        Object rootSnapshot = ((Bcast<?>) local.get(localRank.rankMap.slotOf(root))).snapshot;
+        Object rootSnapshot = ((Bcast<?>) local.get(localRank.rankMap().slotOf(root))).snapshot;
         if (rootSnapshot instanceof NodeBcast.Cargo cargo) {
-            NodeBcast.send(port, localRank.algorithms, cargo);
+            NodeBcast.send(port, localRank.algorithms(), cargo);
             return shared(cargo);
         }
         return rootSnapshot;
@@ -40,14 +40,14 @@ public final class Bcast<T extends @Nullable Object> extends Collective<T> {
 
     private Object shared(NodeBcast.Cargo cargo) {
         if (cargo.isEncoded()) {
-            return localRank.codec.wrap((byte[]) cargo.array());
+            return localRank.codec().wrap((byte[]) cargo.array());
         }
-        return localRank.slots() == 1 ? cargo.array() : localRank.codec.wrapArray(cargo.array());
+        return localRank.slots() == 1 ? cargo.array() : localRank.codec().wrapArray(cargo.array());
     }
 
     @Override
     @SuppressWarnings({"unchecked", "NullAway"}) // It is a copy of the root's T.
     public T finish(@Nullable Object shared) {
-        return (T) localRank.codec.unpack(shared);
+        return (T) localRank.codec().unpack(shared);
     }
 }

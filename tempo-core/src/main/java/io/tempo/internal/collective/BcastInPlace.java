@@ -22,12 +22,12 @@ public final class BcastInPlace extends Collective<@Nullable Void> {
         List<Object> arrays =
                 local.stream().map(part -> ((BcastInPlace) part).array).toList();
         int root = call().root();
-        int rootRank = localRank.rankMap.rankOf(root);
+        int rootRank = localRank.rankMap().rankOf(root);
         Object source;
         if (rootRank == port.rank()) {
-            source = arrays.get(localRank.rankMap.slotOf(root));
+            source = arrays.get(localRank.rankMap().slotOf(root));
             if (port.ranks() > 1) {
-                NodeBcast.send(port, localRank.algorithms, new NodeBcast.Cargo(source, false));
+                NodeBcast.send(port, localRank.algorithms(), new NodeBcast.Cargo(source, false));
             }
         } else {
             source = NodeBcast.receive(port, rootRank, arrays.getFirst()).array();

@@ -35,7 +35,7 @@ abstract class Folding<T extends @Nullable Object> extends Collective<T> {
         }
         // The operator of the subtree's first member, where it can be, so that the blame is the same in every run.
         return (member, left, right) -> {
-            Folding<?> owner = (Folding<?>) local.get(localRank.holds(member) ? localRank.rankMap.slotOf(member) : 0);
+            Folding<?> owner = (Folding<?>) local.get(localRank.holds(member) ? localRank.rankMap().slotOf(member) : 0);
             try {
                 return owner.apply(left, right);
             } catch (Throwable thrown) {
@@ -51,9 +51,9 @@ abstract class Folding<T extends @Nullable Object> extends Collective<T> {
 
     /** Folds what this node's members give, by slot. */
     final Fold foldLocal(Fold.Combiner combiner, IntFunction<@Nullable Object> valueInSlot) {
-        Fold fold = new Fold(localRank.rankMap.size(), combiner);
+        Fold fold = new Fold(localRank.rankMap().size(), combiner);
         for (int slot = 0; slot < localRank.slots(); slot++) {
-            fold.append(localRank.members[slot], localRank.members[slot] + 1, valueInSlot.apply(slot));
+            fold.append(localRank.member(slot), localRank.member(slot) + 1, valueInSlot.apply(slot));
         }
         return fold;
     }

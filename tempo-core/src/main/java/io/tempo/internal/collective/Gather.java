@@ -20,18 +20,18 @@ public final class Gather<T extends @Nullable Object> extends Collective<List<T>
 
     @Override
     public @Nullable Object run(List<Collective<?>> local, Port port) {
-        int rootRank = localRank.rankMap.rankOf(call().root());
+        int rootRank = localRank.rankMap().rankOf(call().root());
         boolean holdsRoot = rootRank == port.rank();
         byte[][] own = holdsRoot
                 ? new byte[0][]
                 : local.stream().map(part -> (byte[]) ((Gather<?>) part).packed).toArray(byte[][]::new);
-        List<byte[][]> byRank = localRank.algorithms.gather(port.ranks()) == Algorithm.DIRECT
+        List<byte[][]> byRank = localRank.algorithms().gather(port.ranks()) == Algorithm.DIRECT
                 ? DirectGather.run(port, rootRank, own)
                 : BinomialGather.run(port, rootRank, own);
         if (!holdsRoot) {
             return null;
         }
-        @Nullable Object[] byIndex = new Object[localRank.rankMap.size()];
+        @Nullable Object[] byIndex = new Object[localRank.rankMap().size()];
         for (int slot = 0; slot < local.size(); slot++) {
             byIndex[localRank.member(slot)] = ((Gather<?>) local.get(slot)).packed;
         }

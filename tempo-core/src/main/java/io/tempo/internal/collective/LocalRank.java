@@ -2,20 +2,19 @@ package io.tempo.internal.collective;
 
 import io.tempo.internal.address.RankMap;
 import io.tempo.internal.codec.Codec;
-import io.tempo.internal.settings.Algorithm;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One node's view of a collection. */
 public final class LocalRank {
-    final Codec codec;
-    final AlgorithmTable algorithms;
-    final RankMap rankMap;
-    final int rank;
+    private final Codec codec;
+    private final AlgorithmTable algorithms;
+    private final RankMap rankMap;
+    private final int rank;
 
     /** The index of the member in each slot. */
-    final int[] members;
+    private final int[] members;
 
     /** Racing members may overwrite it, which is harmless: a call's fields are final. */
     private @Nullable Call lastCall;
@@ -28,7 +27,13 @@ public final class LocalRank {
         this.members = rankMap.members(rank);
     }
 
-    public int rank() {
+    Codec codec() { return codec; }
+
+AlgorithmTable algorithms() { return algorithms; }
+
+RankMap rankMap() { return rankMap; }
+
+public int rank() {
         return rank;
     }
 
@@ -100,8 +105,5 @@ public final class LocalRank {
         return values;
     }
 
-    /** Returns every node's parts by rank. */
-    List<byte[][]> allgather(Port port, byte[][] own) {
-        return algorithms.allgather == Algorithm.RING ? RingAllgather.run(port, own) : BruckAllgather.run(port, own);
-    }
+
 }

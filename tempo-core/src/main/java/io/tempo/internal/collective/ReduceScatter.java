@@ -26,7 +26,7 @@ public final class ReduceScatter<T extends @Nullable Object> extends Folding<T> 
     private ReduceScatter(LocalRank localRank, int index, @Nullable Object[] values, Op<T> op) {
         super(localRank, index, Call.ofEach("reduceScatter", requireNonNull(op, "op"), values), op);
         for (int member = 0; member < values.length; member++) {
-            values[member] = localRank.codec.copy(values[member]);
+            values[member] = localRank.codec().copy(values[member]);
         }
         this.operands = values;
     }
@@ -47,19 +47,18 @@ public final class ReduceScatter<T extends @Nullable Object> extends Folding<T> 
         }
         PairwiseAlltoall.run(
                 port,
-                rank -> Bundles.join(Arrays.stream(localRank.rankMap.members(rank))
-                        .mapToObj(member -> folds[member].encode(localRank.codec))
+                rank -> Bundles.join(Arrays.stream(localRank.rankMap().members(rank))
+                        .mapToObj(member -> folds[member].encode(localRank.codec()))
                         .toList()),
                 (rank, parts) -> {
                     List<byte[][]> bySlot = Bundles.split(parts);
                     for (int slot = 0; slot < bySlot.size(); slot++) {
-                        folds[localRank.member(slot)].merge(Fold.decode(localRank.codec, bySlot.get(slot)));
+                        folds[localRank.member(slot)].merge(Fold.decode(localRank.codec(), bySlot.get(slot)));
                     }
                 });
         for (int slot = 0; slot < local.size(); slot++) {
             Object folded = folds[localRank.member(slot)].result();
-            ((ReduceScatter<?>) local.get(slot)).result =
-                    op instanceof BuiltInOp ? folded : localRank.codec.pack(folded);
+            ((ReduceScatter<?>) local.get(slot)).result = op instanceof BuiltInOp ? folded : localRank.codec().pack(folded);
         }
         return null;
     }
@@ -67,6 +66,6 @@ public final class ReduceScatter<T extends @Nullable Object> extends Folding<T> 
     @Override
     @SuppressWarnings({"unchecked", "NullAway"}) // It is a fold of the members' Ts.
     public T finish(@Nullable Object shared) {
-        return (T) localRank.codec.unpack(result);
+        return (T) localRank.codec().unpack(result);
     }
 }

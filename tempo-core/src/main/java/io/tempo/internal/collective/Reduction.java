@@ -30,7 +30,7 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
                 Call.of(kind, root, op, op instanceof BuiltInOp || inPlace == null ? shapeOf(value, op) : inPlace),
                 requireNonNull(op, "op"));
         this.inPlace = inPlace;
-        this.operand = inPlace != null && op instanceof BuiltInOp ? value : localRank.codec.copy(value);
+        this.operand = inPlace != null && op instanceof BuiltInOp ? value : localRank.codec().copy(value);
     }
 
     public static <T extends @Nullable Object> Reduction<T> toRoot(
@@ -55,7 +55,7 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
     }
 
     private Reduction<T> checkAlgorithm() {
-        localRank.algorithms.checkAllreduce(call(), isElementwise());
+        localRank.algorithms().checkAllreduce(call(), isElementwise());
         return this;
     }
 
@@ -74,7 +74,7 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
             return runElementwise(local, port);
         }
         Fold fold = foldOperands(combiner(local, port), slot -> ((Reduction<?>) local.get(slot)).operand);
-        return betweenNodes(fold, port) ? localRank.codec.packForMany(fold.result()) : null;
+        return betweenNodes(fold, port) ? localRank.codec().packForMany(fold.result()) : null;
     }
 
     /** Where the order cannot matter, a node gives one value however its members lie, and the fold is over nodes. */
@@ -88,7 +88,7 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
             value = combiner.combine(0, value, valueInSlot.apply(slot));
         }
         Fold ofNodes = new Fold(localRank.ranks(), combiner);
-        ofNodes.append(localRank.rank, localRank.rank + 1, value);
+        ofNodes.append(localRank.rank(), localRank.rank() + 1, value);
         return ofNodes;
     }
 
@@ -118,8 +118,8 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
         }
         long bytes = PrimitiveArray.require(first, "allreduce").bytesOf(first);
         Object result = first;
-        switch (localRank.algorithms.allreduce(port.ranks(), bytes)) {
-            case PAIRWISE -> PairwiseAllreduce.run(port, fold, localRank.algorithms.allreduceSegmentBytes(), first);
+        switch (localRank.algorithms().allreduce(port.ranks(), bytes)) {
+            case PAIRWISE -> PairwiseAllreduce.run(port, fold, localRank.algorithms().allreduceSegmentBytes(), first);
             case RECURSIVE_HALVING -> RecursiveHalvingAllreduce.run(port, fold, first);
             default -> {
                 betweenNodes(fold, port);
@@ -149,18 +149,18 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
             return true;
         }
         if (isToAll()) {
-            if (localRank.algorithms.allreduce(port.ranks(), 0) == Algorithm.BINOMIAL) {
-                BinomialAllreduce.run(port, localRank.codec, fold);
+            if (localRank.algorithms().allreduce(port.ranks(), 0) == Algorithm.BINOMIAL) {
+                BinomialAllreduce.run(port, localRank.codec(), fold);
             } else {
-                RecursiveDoublingAllreduce.run(port, localRank.codec, fold);
+                RecursiveDoublingAllreduce.run(port, localRank.codec(), fold);
             }
             return true;
         }
-        int rootRank = localRank.rankMap.rankOf(call().root());
-        if (localRank.algorithms.reduce(port.ranks(), agreedBytes()) == Algorithm.DIRECT) {
-            DirectReduce.run(port, localRank.codec, rootRank, fold);
+        int rootRank = localRank.rankMap().rankOf(call().root());
+        if (localRank.algorithms().reduce(port.ranks(), agreedBytes()) == Algorithm.DIRECT) {
+            DirectReduce.run(port, localRank.codec(), rootRank, fold);
         } else {
-            BinomialReduce.run(port, localRank.codec, rootRank, fold);
+            BinomialReduce.run(port, localRank.codec(), rootRank, fold);
         }
         return rootRank == port.rank();
     }
@@ -171,7 +171,7 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
         if (isElementwise() && isToAll()) {
             return (T) operand;
         }
-        Object result = isToAll() || index == call().root() ? localRank.codec.unpack(shared) : null;
+        Object result = isToAll() || index == call().root() ? localRank.codec().unpack(shared) : null;
         if (inPlace != null) {
             if (result == null
                     || result.getClass() != inPlace.getClass()

@@ -34,9 +34,9 @@ public final class Scan<T extends @Nullable Object> extends Folding<T> {
 
     public Scan(LocalRank localRank, int index, boolean isInclusive, T value, Op<T> op) {
         super(localRank, index, Call.of(isInclusive ? "scan" : "exscan", Call.NONE, op, shapeOf(value, op)), op);
-        this.algorithm = localRank.algorithms.scan(call(), localRank.rankMap.isOneRangeEach());
+        this.algorithm = localRank.algorithms().scan(call(), localRank.rankMap().isOneRangeEach());
         this.isInclusive = isInclusive;
-        this.value = localRank.codec.copy(value);
+        this.value = localRank.codec().copy(value);
     }
 
     @Override
@@ -49,7 +49,7 @@ public final class Scan<T extends @Nullable Object> extends Folding<T> {
         }
         if (port.ranks() > 1) {
             int end = stretches.getLast().hi;
-            Fold own = foldLocal(combiner, slot -> localRank.codec.copy(stretches.get(slot).value));
+            Fold own = foldLocal(combiner, slot -> localRank.codec().copy(stretches.get(slot).value));
             for (Fold.Subtree subtree : ofOtherNodes(port, own, combiner).subtrees()) {
                 if (subtree.hi() < end) {
                     stretches.add(new Stretch(subtree.lo(), subtree.hi(), subtree.value()));
@@ -74,8 +74,7 @@ public final class Scan<T extends @Nullable Object> extends Folding<T> {
         } else {
             accumulate(
                     stretches,
-                    (left, right) ->
-                            right.value = combiner.combine(left.lo, localRank.codec.copy(left.value), right.value));
+                    (left, right) -> right.value = combiner.combine(left.lo, localRank.codec().copy(left.value), right.value));
         }
         int slot = 0;
         for (int at = 0; at < stretches.size(); at++) {
@@ -89,19 +88,19 @@ public final class Scan<T extends @Nullable Object> extends Folding<T> {
 
     /** A user's operator may return an object that it keeps, or the same one twice. */
     private @Nullable Object resultFrom(Stretch stretch) {
-        return op instanceof BuiltInOp ? stretch.value : localRank.codec.pack(stretch.value);
+        return op instanceof BuiltInOp ? stretch.value : localRank.codec().pack(stretch.value);
     }
 
     private Fold ofOtherNodes(Port port, Fold own, Fold.Combiner combiner) {
-        Fold others = new Fold(localRank.rankMap.size(), combiner);
+        Fold others = new Fold(localRank.rankMap().size(), combiner);
         if (algorithm == Algorithm.RECURSIVE_DOUBLING) {
-            RecursiveDoublingScan.run(port, localRank.codec, own, others);
+            RecursiveDoublingScan.run(port, localRank.codec(), own, others);
             return others;
         }
-        List<byte[][]> byRank = localRank.allgather(port, own.encode(localRank.codec));
+        List<byte[][]> byRank = NodeAllgather.run(port, localRank.algorithms(), own.encode(localRank.codec()));
         for (int rank = 0; rank < port.ranks(); rank++) {
             if (rank != port.rank()) {
-                others.merge(Fold.decode(localRank.codec, byRank.get(rank)));
+                others.merge(Fold.decode(localRank.codec(), byRank.get(rank)));
             }
         }
         return others;
@@ -132,6 +131,6 @@ public final class Scan<T extends @Nullable Object> extends Folding<T> {
     @Override
     @SuppressWarnings({"unchecked", "NullAway"}) // At index 0 of an exscan the caller supplies the result.
     public T finish(@Nullable Object shared) {
-        return (T) localRank.codec.unpack(value);
+        return (T) localRank.codec().unpack(value);
     }
 }

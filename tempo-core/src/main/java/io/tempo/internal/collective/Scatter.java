@@ -17,27 +17,26 @@ public final class Scatter<T extends @Nullable Object> extends Collective<T> {
 
     public Scatter(LocalRank localRank, int index, int root, @Nullable List<? extends T> values) {
         super(localRank, Call.of("scatter", root));
-        this.slot = localRank.rankMap.slotOf(index);
+        this.slot = localRank.rankMap().slotOf(index);
         this.packed = index == root ? localRank.packEach("scatter", values) : NONE;
     }
 
     @Override
     public Object run(List<Collective<?>> local, Port port) {
         int root = call().root();
-        int rootRank = localRank.rankMap.rankOf(root);
-        @Nullable
-        Object[] all = localRank.holds(root) ? ((Scatter<?>) local.get(localRank.rankMap.slotOf(root))).packed : NONE;
+        int rootRank = localRank.rankMap().rankOf(root);
+        @Nullable Object[] all = localRank.holds(root) ? ((Scatter<?>) local.get(localRank.rankMap().slotOf(root))).packed : NONE;
         IntFunction<byte[][]> partsFor = rank -> rank == rootRank
                 ? new byte[0][]
-                : Arrays.stream(localRank.rankMap.members(rank))
+                : Arrays.stream(localRank.rankMap().members(rank))
                         .mapToObj(member -> (byte[]) all[member])
                         .toArray(byte[][]::new);
-        byte[][] own = localRank.algorithms.scatter(port.ranks()) == Algorithm.DIRECT
+        byte[][] own = localRank.algorithms().scatter(port.ranks()) == Algorithm.DIRECT
                 ? DirectScatter.run(port, rootRank, partsFor)
                 : BinomialScatter.run(port, rootRank, partsFor);
         @Nullable Object[] bySlot = new Object[local.size()];
         for (int each = 0; each < bySlot.length; each++) {
-            bySlot[each] = rootRank == port.rank() ? all[localRank.member(each)] : localRank.codec.wrap(own[each]);
+            bySlot[each] = rootRank == port.rank() ? all[localRank.member(each)] : localRank.codec().wrap(own[each]);
         }
         return bySlot;
     }
@@ -45,6 +44,6 @@ public final class Scatter<T extends @Nullable Object> extends Collective<T> {
     @Override
     @SuppressWarnings({"unchecked", "NullAway"}) // It is a copy of one of the root's Ts.
     public T finish(@Nullable Object shared) {
-        return (T) localRank.codec.unpack(((Object[]) shared)[slot]);
+        return (T) localRank.codec().unpack(((Object[]) shared)[slot]);
     }
 }

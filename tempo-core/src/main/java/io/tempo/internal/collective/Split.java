@@ -48,10 +48,10 @@ public final class Split<G> extends Collective<Split.Place<G>> {
             own.putInt(its.color).putInt(its.key).putLong(its.context);
             byColor.computeIfAbsent(its.color, color -> new ArrayList<>());
         }
-        List<byte[][]> byRank = localRank.allgather(port, new byte[][] {own.array()});
+        List<byte[][]> byRank = NodeAllgather.run(port, localRank.algorithms(), new byte[][] {own.array()});
         for (int rank = 0; rank < port.ranks(); rank++) {
             ByteBuffer wishes = ByteBuffer.wrap(byRank.get(rank)[0]);
-            for (int index : localRank.rankMap.members(rank)) {
+            for (int index : localRank.rankMap().members(rank)) {
                 Wish its = new Wish(index, wishes.getInt(), wishes.getInt(), wishes.getLong());
                 List<Wish> team = byColor.get(its.color);
                 if (team != null) {
@@ -70,7 +70,7 @@ public final class Split<G> extends Collective<Split.Place<G>> {
         G team = founder.found(members, wishes.getFirst().context);
         for (int index = 0; index < members.length; index++) {
             if (localRank.holds(members[index])) {
-                ((Split<G>) local.get(localRank.rankMap.slotOf(members[index]))).place = new Place<>(team, index);
+                ((Split<G>) local.get(localRank.rankMap().slotOf(members[index]))).place = new Place<>(team, index);
             }
         }
     }

@@ -54,7 +54,7 @@ final class Bench {
 
     private void runNode(int rank, Part part, Object[] results) {
         LocalRank localRank = new LocalRank(codec, algorithms, rankMap, rankMap.node(rank));
-        List<Collective<?>> local = Arrays.stream(localRank.members)
+        List<Collective<?>> local = Arrays.stream(rankMap.members(rank))
                 .<Collective<?>>mapToObj(index -> part.of(localRank, index))
                 .toList();
         Object shared = local.getFirst().run(local, new QueuePort(rank));

@@ -2,91 +2,23 @@ package io.tempo.internal.codec;
 
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Collects, while a value is written, the signs that it may not be rebuilt as it was. If there are any, it makes a
- * trial copy of the doubtful objects, so that the sender refuses the value. Ordinary values raise no doubt.
- */
-final class Doubts {
+/** Writes the objects that {@link CopyRisks} has collected, reads them back, and compares the copies with them. */
+final class TrialCopy {
     /** Bounds the comparison of a collection, which may compute its elements and have billions. */
     private static final int MOST_COMPARED = 1 << 16;
-
-    private final List<Object> doubtful = new ArrayList<>();
-
-    /** The collections that are built from their elements, which in a cycle may be unfinished. */
-    private final List<Object> doubtfulInACycle = new ArrayList<>();
-
-    private boolean mindsCycles;
-    private boolean doubtsTheWhole;
-
-    /** The classes whose hooks have had a trial, or null if hooks get none. */
-    private @Nullable Set<Class<?>> triedHooks;
 
     /** Kept between trials, since it is slow to make. One that has thrown is not put back. */
     private @Nullable ValueKryo idle;
 
-    /** Gives the first object of each class with hooks a trial. Otherwise the reader is the first to run them. */
-    void tryHooks() {
-        triedHooks = new HashSet<>();
-    }
-
-    void noteHooks(Object object) {
-        if (triedHooks != null && !Shape.isOfTheJdk(object.getClass()) && triedHooks.add(object.getClass())) {
-            doubtful.add(object);
-        }
-    }
-
-    /** Notes an object whose constructor or hooks look at its parts. */
-    void noteBuiltByItsOwnCode(Object object) {
-        mindsCycles = true;
-        if (object instanceof Collection || object instanceof Map) {
-            doubtfulInACycle.add(object);
-        }
-    }
-
-    /** Notes a collection that may keep its elements in a transient field. */
-    void noteLostFields(Object collection) {
-        doubtful.add(collection);
-    }
-
-    /** An object of another class may not fit the field or array that holds it. */
-    void noteChangeOfClass(Object original, @Nullable Object arriving) {
-        doubtsTheWhole |= arriving != null && !original.getClass().isInstance(arriving);
-    }
-
-    /** Throws a {@link CopyException} if the trial fails. There is no trial of more than {@code maxBytes}. */
-    void settle(ValueKryo writer, Object value, boolean hasCycle, int maxBytes) {
-        // Whether a cycle can be rebuilt depends on where it is entered, so its trial starts with the whole value.
-        if (hasCycle && (mindsCycles || !doubtful.isEmpty())) {
-            doubtsTheWhole = true;
-            doubtful.addAll(doubtfulInACycle);
-        }
-        if (doubtsTheWhole) {
-            doubtful.addFirst(value);
-        }
-        Object[] originals = doubtful.isEmpty() ? null : doubtful.toArray();
-        clear();
-        if (originals != null) {
-            tryOut(writer, originals, hasCycle, maxBytes);
-        }
-    }
-
-    private void clear() {
-        doubtful.clear();
-        doubtfulInACycle.clear();
-        mindsCycles = false;
-        doubtsTheWhole = false;
-    }
-
-    private void tryOut(ValueKryo writer, Object[] originals, boolean hasCycle, int maxBytes) {
+    /** Throws a {@link CopyException} if the copy fails. Makes none if it would take more than {@code maxBytes}. */
+void check(ValueKryo writer, Object[] originals, boolean hasCycle, int maxBytes) {
         ValueKryo kryo = idle != null ? idle : writer.forTrial();
         idle = null;
         BulkSerializer.BulkOutput output = new BulkSerializer.BulkOutput(new byte[Math.min(256, maxBytes)], maxBytes);
@@ -95,7 +27,7 @@ final class Doubts {
         } catch (KryoBufferOverflowException tooLargeToTry) {
             return;
         }
-        kryo.doubts.clear();
+        kryo.risks().clear();
         String advice = hasCycle ? " Where keys lead back to their set or map, use a HashSet or a HashMap." : "";
         Object[] copies;
         try {
