@@ -1,6 +1,6 @@
 package io.tempo.internal.address;
 
-import io.tempo.internal.codec.Immutable;
+import io.tempo.internal.codec.value.Immutable;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.function.IntUnaryOperator;

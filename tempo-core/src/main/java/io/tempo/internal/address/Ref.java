@@ -3,7 +3,7 @@ package io.tempo.internal.address;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.TempoProxy;
-import io.tempo.internal.codec.Immutable;
+import io.tempo.internal.codec.value.Immutable;
 import java.io.Serializable;
 
 /** What every proxy really is. */

@@ -1,7 +1,7 @@
 package io.tempo.internal.chare;
 
 import io.tempo.Tag;
-import io.tempo.internal.codec.Fingerprint;
+import io.tempo.internal.codec.value.Fingerprint;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;

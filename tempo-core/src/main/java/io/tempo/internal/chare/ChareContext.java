@@ -19,7 +19,7 @@ import io.tempo.TempoProxy;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
-import io.tempo.internal.codec.NodeBound;
+import io.tempo.internal.codec.value.NodeBound;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wait;
 import java.time.Duration;

@@ -8,7 +8,7 @@ import io.tempo.TempoProxy;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Ref;
-import io.tempo.internal.codec.Immutable;
+import io.tempo.internal.codec.value.Immutable;
 import java.io.Serializable;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;

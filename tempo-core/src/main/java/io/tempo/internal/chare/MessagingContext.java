@@ -14,7 +14,7 @@ import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.codec.Codec;
-import io.tempo.internal.codec.PrimitiveArray;
+import io.tempo.internal.codec.value.PrimitiveArray;
 import io.tempo.internal.link.Oversized;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Patterns;

@@ -6,7 +6,7 @@ import io.tempo.TempoProxy;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.codec.Codec;
-import io.tempo.internal.collective.AlgorithmTable;
+import io.tempo.internal.collective.base.AlgorithmTable;
 import io.tempo.internal.settings.Settings;
 import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Environment;

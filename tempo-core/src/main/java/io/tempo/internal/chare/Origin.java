@@ -1,6 +1,6 @@
 package io.tempo.internal.chare;
 
-import io.tempo.internal.codec.Fingerprint;
+import io.tempo.internal.codec.value.Fingerprint;
 
 /**
  * Names a chare that a rollback undoes: a member of a stepped array, or a chare that a member started. The chare that

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.LimitExceededException;
 import io.tempo.Pending;
-import io.tempo.internal.codec.NodeBound;
+import io.tempo.internal.codec.value.NodeBound;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wait;
 import java.time.Duration;

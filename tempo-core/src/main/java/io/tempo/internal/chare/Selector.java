@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.Match;
 import io.tempo.Select;
-import io.tempo.internal.codec.NodeBound;
+import io.tempo.internal.codec.value.NodeBound;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Patterns;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.tempo.internal.chare;
 
-import io.tempo.internal.collective.LentArrays;
+import io.tempo.internal.collective.base.LentArrays;
 import io.tempo.spi.Wait;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;

@@ -9,7 +9,7 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
-import io.tempo.internal.codec.Fingerprint;
+import io.tempo.internal.codec.value.Fingerprint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

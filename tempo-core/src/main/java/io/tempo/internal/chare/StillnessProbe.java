@@ -1,7 +1,7 @@
 package io.tempo.internal.chare;
 
 import io.tempo.internal.address.Id;
-import io.tempo.internal.codec.Fingerprint;
+import io.tempo.internal.codec.value.Fingerprint;
 import io.tempo.spi.Strand;
 import java.io.IOException;
 import java.util.List;

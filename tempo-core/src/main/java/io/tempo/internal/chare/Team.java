@@ -2,7 +2,7 @@ package io.tempo.internal.chare;
 
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
-import io.tempo.internal.collective.LocalRank;
+import io.tempo.internal.collective.base.LocalRank;
 import org.jspecify.annotations.Nullable;
 
 /** The members of one collection that live on this node, and so meet for its collectives. */

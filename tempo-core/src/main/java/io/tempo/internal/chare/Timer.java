@@ -3,7 +3,7 @@ package io.tempo.internal.chare;
 import io.tempo.Scheduled;
 import io.tempo.Tempo;
 import io.tempo.internal.address.Id;
-import io.tempo.internal.codec.NodeBound;
+import io.tempo.internal.codec.value.NodeBound;
 import io.tempo.spi.Scheduler;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;

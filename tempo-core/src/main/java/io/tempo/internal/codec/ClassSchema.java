@@ -1,6 +1,11 @@
 package io.tempo.internal.codec;
 
 import com.esotericsoftware.kryo.Serializer;
+import io.tempo.internal.codec.serializer.ContentsSerializer;
+import io.tempo.internal.codec.serializer.FieldsSerializer;
+import io.tempo.internal.codec.serializer.RecordSerializer;
+import io.tempo.internal.codec.value.ClassFields;
+import io.tempo.internal.codec.value.SerialForm;
 import java.io.Externalizable;
 import java.io.ObjectStreamClass;
 import java.lang.reflect.Field;
@@ -31,14 +36,16 @@ public record ClassSchema(
 
     /** Returns nothing for a class whose encoding the program cannot change. */
     static Optional<ClassSchema> of(Class<?> type, Serializer<?> serializer, StoredNames names) {
-        if (type.isArray() || (Shape.isOfTheJdk(type) && !type.isEnum()) || serializer instanceof ContentsSerializer) {
+        if (type.isArray()
+                || (ClassFields.isOfTheJdk(type) && !type.isEnum())
+                || serializer instanceof ContentsSerializer) {
             return Optional.empty();
         }
         String name = names.nameOf(type);
         return Optional.of(
                 switch (serializer) {
                     case FieldsSerializer plain -> of(name, plain.fields);
-                    case ComponentsSerializer record -> of(name, record.components);
+                    case RecordSerializer record -> of(name, record.components);
                     default ->
                         type.isEnum()
                                 ? new ClassSchema(name, constantsOf(type), List.of())
@@ -68,13 +75,13 @@ public record ClassSchema(
         }
         boolean writesAllLevels = Externalizable.class.isAssignableFrom(type);
         List<Class<?>> levels = SerialForm.serialLevelsOf(type);
-        Stream<String> declared = Shape.of(type).fields().stream()
-                .filter(field -> !Shape.isOfTheJdk(field.getDeclaringClass()))
+        Stream<String> declared = ClassFields.of(type).fields().stream()
+                .filter(field -> !ClassFields.isOfTheJdk(field.getDeclaringClass()))
                 .filter(field -> writesAllLevels
                         || (levels.contains(field.getDeclaringClass()) && !listsFields(field.getDeclaringClass())))
                 .map(ClassSchema::describe);
         Stream<String> listed = levels.stream()
-                .filter(level -> !Shape.isOfTheJdk(level) && listsFields(level))
+                .filter(level -> !ClassFields.isOfTheJdk(level) && listsFields(level))
                 .flatMap(level ->
                         Arrays.stream(ObjectStreamClass.lookupAny(level).getFields()))
                 .map(field -> describe(field.getType()) + " " + field.getName());
@@ -122,8 +129,8 @@ public record ClassSchema(
             return Optional.of(
                     "the class " + className + " has changed: it had " + parts + ", and now has " + now.parts);
         }
-        return fields == null || now.fields == null ? Optional.empty() : FieldChanges.describe(className, fields, now.fields);
+        return fields == null || now.fields == null
+                ? Optional.empty()
+                : FieldChanges.describe(className, fields, now.fields);
     }
-
-
 }

@@ -3,6 +3,9 @@ package io.tempo.internal.codec;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.TempoException;
+import io.tempo.internal.codec.value.Immutables;
+import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.codec.value.SizeEstimator;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -66,7 +69,7 @@ public final class Codec {
             return new Encoded(encode(value));
         }
         // The limit is on the encoded size, which is at most three bytes for each character.
-        if (Footprint.of(value) > maxMessageBytes / 3) {
+        if (SizeEstimator.of(value) > maxMessageBytes / 3) {
             encode(value);
         }
         return value;
@@ -105,7 +108,7 @@ public final class Codec {
             return 0;
         }
         int flat = flatBytesOf(packed);
-        return flat >= 0 ? flat : (int) Math.min(Footprint.of(packed), MOST_BYTES);
+        return flat >= 0 ? flat : (int) Math.min(SizeEstimator.of(packed), MOST_BYTES);
     }
 
     /** Returns the size of encoded bytes, a string or a primitive array, and -1 for anything else. */
@@ -293,6 +296,4 @@ public final class Codec {
             throw GraphCodec.tooLarge(value, maxMessageBytes);
         }
     }
-
-
 }

@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /** Compares the fields that a class had when it was stored with those that it has now. */
 final class FieldChanges {
-private FieldChanges() {}
+    private FieldChanges() {}
 
     /** Names the fields that only one of the lists has, if there are any. */
     static Optional<String> describe(String className, List<String> stored, List<String> now) {

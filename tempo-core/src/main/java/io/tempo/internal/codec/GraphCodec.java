@@ -5,6 +5,8 @@ import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
 import io.tempo.LimitExceededException;
 import io.tempo.TempoException;
+import io.tempo.internal.codec.serializer.CopyException;
+import io.tempo.internal.codec.serializer.PrimitiveArraySerializer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +43,8 @@ final class GraphCodec {
 
     byte[] encode(byte prefix, Object value) {
         try {
-            BulkSerializer.BulkOutput output = new BulkSerializer.BulkOutput(buffer, maxMessageBytes);
+            PrimitiveArraySerializer.BulkOutput output =
+                    new PrimitiveArraySerializer.BulkOutput(buffer, maxMessageBytes);
             output.writeByte(prefix);
             kryo.writeWhole(output, value, maxMessageBytes);
             return output.toBytes();

@@ -5,6 +5,10 @@ import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
+import io.tempo.internal.codec.serializer.ContentsSerializer;
+import io.tempo.internal.codec.serializer.CopyException;
+import io.tempo.internal.codec.serializer.SerializerContext;
+import io.tempo.internal.codec.value.SerialForm;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -58,7 +62,7 @@ final class JavaFormSerializer extends Serializer<Object> {
         }
 
         private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
-            ((ShellInput) in).meetWhole(in.readObject());
+            ((JavaFormInput) in).meetWhole(in.readObject());
             part = in.readObject();
         }
     }
@@ -74,28 +78,28 @@ final class JavaFormSerializer extends Serializer<Object> {
         writer.risks().noteHooks(whole);
         if (kryo.getDepth() > MAX_DEPTH_IN_PIECES) {
             List<Object> parts = new ArrayList<>();
-            byte[] shell = ShellOutput.collect(kryo, whole, parts);
+            byte[] shell = JavaFormOutput.collect(kryo, whole, parts);
             ContentsSerializer.writeAll(kryo, output, whole, parts.toArray());
             output.writeVarInt(shell.length, true);
             output.writeBytes(shell);
         } else if (form.isReplaced() || form.isResolved() || whole instanceof Record) {
-            writer.writeParts(whole, () -> ShellOutput.write(kryo, output, whole, false));
+            writer.writeParts(whole, () -> JavaFormOutput.write(kryo, output, whole, false));
         } else {
-            ShellOutput.write(kryo, output, whole, true);
+            JavaFormOutput.write(kryo, output, whole, true);
         }
     }
 
     @Override
     public @Nullable Object read(Kryo kryo, Input input, Class<?> type) {
         SerializerContext reader = SerializerContext.of(kryo);
-        Object whole = ShellInput.read(kryo, input);
+        Object whole = JavaFormInput.read(kryo, input);
         if (reader.hasMetCycle() && (whole instanceof Map || whole instanceof Set)) {
             reader.afterRead(() -> checkKeys(type, whole instanceof Map<?, ?> map ? map.keySet() : (Set<?>) whole));
         }
         return whole;
     }
 
-    /** Such a container cannot be filled again, as {@link KeyedSerializer} does, but it must not arrive wrong. */
+    /** Such a container cannot be filled again, as {@code SetOrMapSerializer} does, but it must not arrive wrong. */
     private static void checkKeys(Class<?> type, Set<?> keys) {
         if (!keys.containsAll(new ArrayList<>(keys))) {
             throw new KryoException(

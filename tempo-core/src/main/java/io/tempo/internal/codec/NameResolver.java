@@ -7,6 +7,7 @@ import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.util.DefaultClassResolver;
 import com.esotericsoftware.kryo.util.IdentityObjectIntMap;
 import com.esotericsoftware.kryo.util.IntMap;
+import io.tempo.internal.codec.serializer.RandomGeneratorSerializer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -20,8 +21,8 @@ final class NameResolver extends DefaultClassResolver {
 
     private final StoredNames names;
     private final Map<String, Class<?>> loaded = new HashMap<>();
-/** Whether an element class was final when its arrays were written, as far as their bytes have shown it. */
-private final Map<Class<?>, Boolean> wasFinal = new HashMap<>();
+    /** Whether an element class was final when its arrays were written, as far as their bytes have shown it. */
+    private final Map<Class<?>, Boolean> wasFinal = new HashMap<>();
 
     NameResolver(StoredNames names) {
         this.names = names;
@@ -32,7 +33,7 @@ private final Map<Class<?>, Boolean> wasFinal = new HashMap<>();
     /** The generators share one number, since their package differs between JDKs. */
     @Override
     public Registration registerImplicit(Class type) {
-        return GeneratorSerializer.handles(type)
+        return RandomGeneratorSerializer.handles(type)
                 ? getRegistration(StoredIds.RANDOM_GENERATOR)
                 : super.registerImplicit(type);
     }

@@ -1,5 +1,7 @@
 package io.tempo.internal.codec;
 
+import io.tempo.internal.codec.value.PrimitiveArray;
+
 /** The numbers that stand for classes in checkpoints. None may ever change. Kryo's own take 0 to 8. */
 final class StoredIds {
     static final int LAMBDA = 17;

@@ -2,6 +2,8 @@ package io.tempo.internal.codec;
 
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
+import io.tempo.internal.codec.serializer.CopyException;
+import io.tempo.internal.codec.serializer.PrimitiveArraySerializer;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -18,10 +20,11 @@ final class TrialCopy {
     private @Nullable ValueKryo idle;
 
     /** Throws a {@link CopyException} if the copy fails. Makes none if it would take more than {@code maxBytes}. */
-void check(ValueKryo writer, Object[] originals, boolean hasCycle, int maxBytes) {
+    void check(ValueKryo writer, Object[] originals, boolean hasCycle, int maxBytes) {
         ValueKryo kryo = idle != null ? idle : writer.forTrial();
         idle = null;
-        BulkSerializer.BulkOutput output = new BulkSerializer.BulkOutput(new byte[Math.min(256, maxBytes)], maxBytes);
+        PrimitiveArraySerializer.BulkOutput output =
+                new PrimitiveArraySerializer.BulkOutput(new byte[Math.min(256, maxBytes)], maxBytes);
         try {
             kryo.writeClassAndObject(output, originals);
         } catch (KryoBufferOverflowException tooLargeToTry) {

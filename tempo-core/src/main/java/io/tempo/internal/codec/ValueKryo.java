@@ -6,6 +6,20 @@ import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.serializers.ClosureSerializer;
+import io.tempo.internal.codec.serializer.ContentsSerializer;
+import io.tempo.internal.codec.serializer.CopyException;
+import io.tempo.internal.codec.serializer.CopyRisks;
+import io.tempo.internal.codec.serializer.FieldsSerializer;
+import io.tempo.internal.codec.serializer.ObjectArraySerializer;
+import io.tempo.internal.codec.serializer.PrimitiveArraySerializer;
+import io.tempo.internal.codec.serializer.RandomGeneratorSerializer;
+import io.tempo.internal.codec.serializer.RecordSerializer;
+import io.tempo.internal.codec.serializer.SerializerContext;
+import io.tempo.internal.codec.serializer.SetOrMapSerializer;
+import io.tempo.internal.codec.value.ClassFields;
+import io.tempo.internal.codec.value.NodeBound;
+import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.codec.value.SerialForm;
 import java.io.InvalidObjectException;
 import java.io.ObjectInputValidation;
 import java.io.Serializable;
@@ -52,10 +66,10 @@ final class ValueKryo extends Kryo implements SerializerContext {
     private static final ClassValue<Optional<Serializer<?>>> BY_FIELDS = new ClassValue<>() {
         @Override
         protected Optional<Serializer<?>> computeValue(Class<?> type) {
-            if (!Shape.of(type).isOpen() || SerialForm.of(type).isCustom()) {
+            if (!ClassFields.of(type).isOpen() || SerialForm.of(type).isCustom()) {
                 return Optional.empty();
             }
-            return Optional.of(type.isRecord() ? new ComponentsSerializer(type) : new FieldsSerializer(type));
+            return Optional.of(type.isRecord() ? new RecordSerializer(type) : new FieldsSerializer(type));
         }
     };
 
@@ -63,36 +77,35 @@ final class ValueKryo extends Kryo implements SerializerContext {
     final Map<Class<?>, Serializer<?>> met = new HashMap<>();
 
     final StoredNames names;
-    
 
     /** Gives what is written for each object that an exception refers to. */
     Function<Object, @Nullable Object> exceptionParts = part -> part;
 
     private final CopyRisks risks = new CopyRisks();
-private final TrialCopy trialCopy = new TrialCopy();
-private final References references;
+    private final TrialCopy trialCopy = new TrialCopy();
+    private final ReferenceTracker references;
     private final List<Runnable> afterRead = new ArrayList<>();
     private final List<Validation> validations = new ArrayList<>();
 
     private record Validation(ObjectInputValidation callback, int priority) {}
 
     ValueKryo(ClassLoader classLoader, int maxDepth, StoredNames names) {
-        this(new References(), names);
+        this(new ReferenceTracker(), names);
         setClassLoader(classLoader);
         setRegistrationRequired(false);
         setOptimizedGenerics(false);
         setMaxDepth(maxDepth);
         setInstantiatorStrategy(new StdInstantiatorStrategy());
         for (PrimitiveArray kind : PrimitiveArray.values()) {
-            register(kind.arrayClass(), new BulkSerializer(kind), StoredIds.of(kind));
+            register(kind.arrayClass(), new PrimitiveArraySerializer(kind), StoredIds.of(kind));
         }
         // Kryo looks lambdas and dynamic proxies up under these two classes.
         register(ClosureSerializer.Closure.class, new JavaFormSerializer(), StoredIds.LAMBDA);
         register(InvocationHandler.class, new JavaFormSerializer(), StoredIds.PROXY);
-        register(RandomGenerator.class, new GeneratorSerializer(), StoredIds.RANDOM_GENERATOR);
+        register(RandomGenerator.class, new RandomGeneratorSerializer(), StoredIds.RANDOM_GENERATOR);
     }
 
-    private ValueKryo(References references, StoredNames names) {
+    private ValueKryo(ReferenceTracker references, StoredNames names) {
         super(new NameResolver(names), references);
         this.references = references;
         this.names = names;
@@ -121,7 +134,7 @@ private final References references;
     private static boolean needsBaseConstructor(Class<?> type) {
         return Serializable.class.isAssignableFrom(type)
                 && SerialForm.of(type).obstacle() == null
-                && Shape.transientFieldsOf(type).stream()
+                && ClassFields.transientFieldsOf(type).stream()
                         .anyMatch(field -> !Serializable.class.isAssignableFrom(field.getDeclaringClass()));
     }
 
@@ -141,11 +154,11 @@ private final References references;
                 || java.nio.charset.Charset.class.isAssignableFrom(type)) {
             return super.getDefaultSerializer(type);
         }
-        if (KeyedSerializer.handles(type)) {
-            return new KeyedSerializer();
+        if (SetOrMapSerializer.handles(type)) {
+            return new SetOrMapSerializer();
         }
         if (NodeBound.class.isAssignableFrom(type)) {
-            return new Refuser();
+            return new RejectingSerializer();
         }
         boolean isSerializable = Serializable.class.isAssignableFrom(type);
         Optional<Serializer<?>> byFields = BY_FIELDS.get(type);
@@ -153,7 +166,7 @@ private final References references;
             return byFields.get();
         }
         Serializer<?> contents = ContentsSerializer.of(type);
-        return contents != null ? contents : isSerializable ? new JavaFormSerializer() : new Refuser();
+        return contents != null ? contents : isSerializable ? new JavaFormSerializer() : new RejectingSerializer();
     }
 
     /** Writes a value, and throws a {@link CopyException} if it needs a trial copy and that fails. */
@@ -162,51 +175,60 @@ private final References references;
         boolean hasCycle = references.hasMetCycle;
         references.hasMetCycle = false;
         Object[] risky = value == null ? null : risks.take(value, hasCycle);
-if (risky != null) { trialCopy.check(this, risky, hasCycle, maxTrialBytes); }
+        if (risky != null) {
+            trialCopy.check(this, risky, hasCycle, maxTrialBytes);
+        }
     }
 
     @Override
-public CopyRisks risks() { return risks; }
+    public CopyRisks risks() {
+        return risks;
+    }
 
-@Override
-public @Nullable Object exceptionPart(Object part) { return exceptionParts.apply(part); }
+    @Override
+    public @Nullable Object exceptionPart(Object part) {
+        return exceptionParts.apply(part);
+    }
 
-@Override
-public Class<?> loadClass(String storedName) throws ClassNotFoundException { return names.load(storedName, getClassLoader()); }
+    @Override
+    public Class<?> loadClass(String storedName) throws ClassNotFoundException {
+        return names.load(storedName, getClassLoader());
+    }
 
-@Override
-public boolean omitsElementClass(Input ahead, Class<?> element, Class<?> innermost) {
-return ((NameResolver) getClassResolver()).omitsElementClass(ahead, element, innermost); }
+    @Override
+    public boolean omitsElementClass(Input ahead, Class<?> element, Class<?> innermost) {
+        return ((NameResolver) getClassResolver()).omitsElementClass(ahead, element, innermost);
+    }
 
-@Override
-public void unshare(Object next) {
+    @Override
+    public void unshare(Object next) {
         references.unshared = references.useReferences(next.getClass()) ? next : null;
     }
 
     @Override
     public void reference(@Nullable Object object) {
-        super.reference(object == null ? References.NULL : object);
+        super.reference(object == null ? ReferenceTracker.NULL : object);
     }
 
     @Override
-public void writeParts(Object whole, Runnable writer) {
+    public void writeParts(Object whole, Runnable writer) {
         references.unbuilt.add(whole);
         writer.run();
         references.unbuilt.remove(whole);
     }
 
     @Override
-public boolean hasMetCycle() {
+    public boolean hasMetCycle() {
         return references.hasMetCycle;
     }
 
     @Override
-public void afterRead(Runnable action) {
+    public void afterRead(Runnable action) {
         afterRead.add(action);
     }
 
     @Override
-public void validateAfterRead(ObjectInputValidation callback, int priority) {
+    public void validateAfterRead(ObjectInputValidation callback, int priority) {
         // As in Java's serialization: the highest priority first, and among equals the latest.
         validations.add(new Validation(callback, priority));
     }
@@ -244,7 +266,7 @@ public void validateAfterRead(ObjectInputValidation callback, int priority) {
         return cause instanceof KryoException ? String.valueOf(cause.getMessage()) : cause.toString();
     }
 
-    private static final class Refuser extends Serializer<Object> {
+    private static final class RejectingSerializer extends Serializer<Object> {
         @Override
         public void write(Kryo kryo, Output output, Object value) {
             throw new CopyException(

@@ -2,6 +2,10 @@ package io.tempo.internal.collective;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.collective.algorithm.NodeAllgather;
+import io.tempo.internal.collective.base.Call;
+import io.tempo.internal.collective.base.LocalRank;
+import io.tempo.internal.collective.base.Port;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +33,9 @@ public final class Allgather<T extends @Nullable Object> extends Collective<List
                 byIndex[index] = ((Allgather<?>) local.get(index)).packed;
             }
         } else {
-            List<byte[][]> byRank = NodeAllgather.run(port, localRank.algorithms(),
+            List<byte[][]> byRank = NodeAllgather.run(
+                    port,
+                    localRank.algorithms(),
                     local.stream().map(part -> ((Allgather<?>) part).encoded).toArray(byte[][]::new));
             for (int rank = 0; rank < port.ranks(); rank++) {
                 localRank.place(rank, byRank.get(rank), byIndex);

@@ -1,5 +1,10 @@
 package io.tempo.internal.collective;
 
+import io.tempo.internal.collective.algorithm.BinomialBarrier;
+import io.tempo.internal.collective.algorithm.DisseminationBarrier;
+import io.tempo.internal.collective.base.Call;
+import io.tempo.internal.collective.base.LocalRank;
+import io.tempo.internal.collective.base.Port;
 import io.tempo.internal.settings.Algorithm;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

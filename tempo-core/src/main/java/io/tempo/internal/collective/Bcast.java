@@ -2,7 +2,11 @@ package io.tempo.internal.collective;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.codec.PrimitiveArray;
+import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.collective.algorithm.NodeBcast;
+import io.tempo.internal.collective.base.Call;
+import io.tempo.internal.collective.base.LocalRank;
+import io.tempo.internal.collective.base.Port;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,8 @@
 package io.tempo.internal.collective;
 
+import io.tempo.internal.collective.base.Call;
+import io.tempo.internal.collective.base.LocalRank;
+import io.tempo.internal.collective.base.Port;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

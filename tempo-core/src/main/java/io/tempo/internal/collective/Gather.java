@@ -2,6 +2,11 @@ package io.tempo.internal.collective;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.collective.algorithm.BinomialGather;
+import io.tempo.internal.collective.algorithm.DirectGather;
+import io.tempo.internal.collective.base.Call;
+import io.tempo.internal.collective.base.LocalRank;
+import io.tempo.internal.collective.base.Port;
 import io.tempo.internal.settings.Algorithm;
 import java.util.ArrayList;
 import java.util.List;

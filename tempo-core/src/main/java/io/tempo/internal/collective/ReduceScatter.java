@@ -3,6 +3,13 @@ package io.tempo.internal.collective;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.Op;
+import io.tempo.internal.collective.algorithm.BatchedParts;
+import io.tempo.internal.collective.algorithm.PairwiseAlltoall;
+import io.tempo.internal.collective.base.ArrayBlocks;
+import io.tempo.internal.collective.base.Call;
+import io.tempo.internal.collective.base.Fold;
+import io.tempo.internal.collective.base.LocalRank;
+import io.tempo.internal.collective.base.Port;
 import io.tempo.internal.operator.BuiltInOp;
 import java.lang.reflect.Array;
 import java.util.Arrays;
@@ -15,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * A member's part in {@code reduceScatter}. Each value is copied once, and the folds run inside those copies. The
  * subtrees that one node has for another travel as one message, by {@link PairwiseAlltoall}.
  */
-public final class ReduceScatter<T extends @Nullable Object> extends Folding<T> {
+public final class ReduceScatter<T extends @Nullable Object> extends ReducingCollective<T> {
     private final @Nullable Object[] operands;
     private @Nullable Object result;
 
@@ -47,18 +54,19 @@ public final class ReduceScatter<T extends @Nullable Object> extends Folding<T> 
         }
         PairwiseAlltoall.run(
                 port,
-                rank -> Bundles.join(Arrays.stream(localRank.rankMap().members(rank))
+                rank -> BatchedParts.join(Arrays.stream(localRank.rankMap().members(rank))
                         .mapToObj(member -> folds[member].encode(localRank.codec()))
                         .toList()),
                 (rank, parts) -> {
-                    List<byte[][]> bySlot = Bundles.split(parts);
+                    List<byte[][]> bySlot = BatchedParts.split(parts);
                     for (int slot = 0; slot < bySlot.size(); slot++) {
                         folds[localRank.member(slot)].merge(Fold.decode(localRank.codec(), bySlot.get(slot)));
                     }
                 });
         for (int slot = 0; slot < local.size(); slot++) {
             Object folded = folds[localRank.member(slot)].result();
-            ((ReduceScatter<?>) local.get(slot)).result = op instanceof BuiltInOp ? folded : localRank.codec().pack(folded);
+            ((ReduceScatter<?>) local.get(slot)).result =
+                    op instanceof BuiltInOp ? folded : localRank.codec().pack(folded);
         }
         return null;
     }

@@ -6,7 +6,18 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.Op;
 import io.tempo.internal.codec.Codec;
-import io.tempo.internal.codec.PrimitiveArray;
+import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.collective.algorithm.BinomialAllreduce;
+import io.tempo.internal.collective.algorithm.BinomialReduce;
+import io.tempo.internal.collective.algorithm.DirectReduce;
+import io.tempo.internal.collective.algorithm.PairwiseAllreduce;
+import io.tempo.internal.collective.algorithm.RecursiveDoublingAllreduce;
+import io.tempo.internal.collective.algorithm.RecursiveHalvingAllreduce;
+import io.tempo.internal.collective.base.ArrayBlocks;
+import io.tempo.internal.collective.base.Call;
+import io.tempo.internal.collective.base.Fold;
+import io.tempo.internal.collective.base.LocalRank;
+import io.tempo.internal.collective.base.Port;
 import io.tempo.internal.operator.BuiltInOp;
 import io.tempo.internal.settings.Algorithm;
 import java.lang.reflect.Array;
@@ -16,7 +27,7 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A member's part in {@code reduce}, {@code allreduce} or one of their forms. */
-public final class Reduction<T extends @Nullable Object> extends Folding<T> {
+public final class Reduction<T extends @Nullable Object> extends ReducingCollective<T> {
     /** What the fold may overwrite: a copy of the member's value, or its very array in the in-place form. */
     private final @Nullable Object operand;
 
@@ -30,7 +41,9 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
                 Call.of(kind, root, op, op instanceof BuiltInOp || inPlace == null ? shapeOf(value, op) : inPlace),
                 requireNonNull(op, "op"));
         this.inPlace = inPlace;
-        this.operand = inPlace != null && op instanceof BuiltInOp ? value : localRank.codec().copy(value);
+        this.operand = inPlace != null && op instanceof BuiltInOp
+                ? value
+                : localRank.codec().copy(value);
     }
 
     public static <T extends @Nullable Object> Reduction<T> toRoot(
@@ -119,7 +132,8 @@ public final class Reduction<T extends @Nullable Object> extends Folding<T> {
         long bytes = PrimitiveArray.require(first, "allreduce").bytesOf(first);
         Object result = first;
         switch (localRank.algorithms().allreduce(port.ranks(), bytes)) {
-            case PAIRWISE -> PairwiseAllreduce.run(port, fold, localRank.algorithms().allreduceSegmentBytes(), first);
+            case PAIRWISE ->
+                PairwiseAllreduce.run(port, fold, localRank.algorithms().allreduceSegmentBytes(), first);
             case RECURSIVE_HALVING -> RecursiveHalvingAllreduce.run(port, fold, first);
             default -> {
                 betweenNodes(fold, port);

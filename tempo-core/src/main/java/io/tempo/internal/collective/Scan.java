@@ -3,6 +3,13 @@ package io.tempo.internal.collective;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.Op;
+import io.tempo.internal.collective.algorithm.NodeAllgather;
+import io.tempo.internal.collective.algorithm.RecursiveDoublingScan;
+import io.tempo.internal.collective.base.ArrayBlocks;
+import io.tempo.internal.collective.base.Call;
+import io.tempo.internal.collective.base.Fold;
+import io.tempo.internal.collective.base.LocalRank;
+import io.tempo.internal.collective.base.Port;
 import io.tempo.internal.operator.BuiltInOp;
 import io.tempo.internal.settings.Algorithm;
 import java.util.ArrayList;
@@ -12,7 +19,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A member's part in {@code scan} or {@code exscan}. Each result is made inside the one copy of a member's value. */
-public final class Scan<T extends @Nullable Object> extends Folding<T> {
+public final class Scan<T extends @Nullable Object> extends ReducingCollective<T> {
     private final Algorithm algorithm;
     private final boolean isInclusive;
     private @Nullable Object value;
@@ -74,7 +81,8 @@ public final class Scan<T extends @Nullable Object> extends Folding<T> {
         } else {
             accumulate(
                     stretches,
-                    (left, right) -> right.value = combiner.combine(left.lo, localRank.codec().copy(left.value), right.value));
+                    (left, right) -> right.value =
+                            combiner.combine(left.lo, localRank.codec().copy(left.value), right.value));
         }
         int slot = 0;
         for (int at = 0; at < stretches.size(); at++) {

@@ -1,5 +1,10 @@
 package io.tempo.internal.collective;
 
+import io.tempo.internal.collective.algorithm.BinomialScatter;
+import io.tempo.internal.collective.algorithm.DirectScatter;
+import io.tempo.internal.collective.base.Call;
+import io.tempo.internal.collective.base.LocalRank;
+import io.tempo.internal.collective.base.Port;
 import io.tempo.internal.settings.Algorithm;
 import java.util.Arrays;
 import java.util.List;
@@ -25,7 +30,10 @@ public final class Scatter<T extends @Nullable Object> extends Collective<T> {
     public Object run(List<Collective<?>> local, Port port) {
         int root = call().root();
         int rootRank = localRank.rankMap().rankOf(root);
-        @Nullable Object[] all = localRank.holds(root) ? ((Scatter<?>) local.get(localRank.rankMap().slotOf(root))).packed : NONE;
+        @Nullable
+        Object[] all = localRank.holds(root)
+                ? ((Scatter<?>) local.get(localRank.rankMap().slotOf(root))).packed
+                : NONE;
         IntFunction<byte[][]> partsFor = rank -> rank == rootRank
                 ? new byte[0][]
                 : Arrays.stream(localRank.rankMap().members(rank))
@@ -36,7 +44,9 @@ public final class Scatter<T extends @Nullable Object> extends Collective<T> {
                 : BinomialScatter.run(port, rootRank, partsFor);
         @Nullable Object[] bySlot = new Object[local.size()];
         for (int each = 0; each < bySlot.length; each++) {
-            bySlot[each] = rootRank == port.rank() ? all[localRank.member(each)] : localRank.codec().wrap(own[each]);
+            bySlot[each] = rootRank == port.rank()
+                    ? all[localRank.member(each)]
+                    : localRank.codec().wrap(own[each]);
         }
         return bySlot;
     }

@@ -2,6 +2,10 @@ package io.tempo.internal.collective;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.collective.algorithm.NodeAllgather;
+import io.tempo.internal.collective.base.Call;
+import io.tempo.internal.collective.base.LocalRank;
+import io.tempo.internal.collective.base.Port;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,8 +1,4 @@
-/**
- * The collectives, in two levels. The members on one node meet, and one of them combines their calls. That one then
- * runs an algorithm with the other nodes, through a {@link io.tempo.internal.collective.Port}. Nothing here knows of
- * threads or wires.
- */
+/** The collective calls, one class for each. A call runs in two levels. First the members on each node meet, and one of them combines their inputs. That member then runs an algorithm with the other nodes. Nothing here knows about threads or connections. */
 @NullMarked
 package io.tempo.internal.collective;
 

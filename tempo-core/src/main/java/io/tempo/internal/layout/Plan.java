@@ -8,7 +8,7 @@ import io.tempo.Member;
 import io.tempo.Message;
 import io.tempo.Redistribution;
 import io.tempo.Tag;
-import io.tempo.internal.codec.PrimitiveArray;
+import io.tempo.internal.codec.value.PrimitiveArray;
 import java.lang.reflect.Array;
 import java.util.LinkedHashMap;
 import java.util.List;

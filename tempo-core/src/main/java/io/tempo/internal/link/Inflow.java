@@ -2,7 +2,7 @@ package io.tempo.internal.link;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.codec.PrimitiveArray;
+import io.tempo.internal.codec.value.PrimitiveArray;
 import io.tempo.internal.heap.Headroom;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -8,6 +8,7 @@ import com.typesafe.config.ConfigFactory;
 import io.tempo.Op;
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.address.RankMap;
+import io.tempo.internal.collective.base.AlgorithmTable;
 import io.tempo.internal.settings.Algorithm;
 import io.tempo.internal.settings.Settings;
 import java.util.Arrays;
@@ -176,8 +177,8 @@ class AlgorithmsTest {
             }
         }
 
-        private void check(Bench.Part part, IntFunction<Object> expected, int messages) {
-            Bench bench = new Bench(placement, table);
+        private void check(SimulatedNodes.Part part, IntFunction<Object> expected, int messages) {
+            SimulatedNodes bench = new SimulatedNodes(placement, table);
             List<Object> results = bench.run(part);
             for (int index = 0; index < results.size(); index++) {
                 if (!Objects.deepEquals(results.get(index), expected.apply(index))) {
@@ -228,11 +229,11 @@ class AlgorithmsTest {
     @Test
     void anAlgorithmThatCannotApplyIsAnErrorThatNamesItsSetting() {
         Placement dealt = new Placement.RoundRobin(4, 2);
-        assertThatThrownBy(() -> new Bench(dealt, forcing("allreduce = pairwise"))
+        assertThatThrownBy(() -> new SimulatedNodes(dealt, forcing("allreduce = pairwise"))
                         .run((localRank, i) -> Reduction.toAll(localRank, i, "allreduce", 1, Op.sum())))
                 .hasMessageContainingAll(
                         "IllegalArgumentException", "tempo.collectives.allreduce", "pairwise", "allreduce(Integer");
-        assertThatThrownBy(() -> new Bench(dealt, forcing("scan = recursive-doubling"))
+        assertThatThrownBy(() -> new SimulatedNodes(dealt, forcing("scan = recursive-doubling"))
                         .run((localRank, i) -> new Scan<>(localRank, i, true, 1, Op.sum())))
                 .hasMessageContainingAll("tempo.collectives.scan", "one range");
         assertThatThrownBy(() -> forcing("bcast = ring"))

@@ -2,7 +2,7 @@ package io.tempo.internal.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tempo.internal.codec.PrimitiveArray;
+import io.tempo.internal.codec.value.PrimitiveArray;
 import io.tempo.internal.heap.Headroom;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;

@@ -1,0 +1,230 @@
+package io.tempo.internal.codec;
+
+import com.esotericsoftware.kryo.Kryo;
+import com.esotericsoftware.kryo.KryoException;
+import com.esotericsoftware.kryo.io.Input;
+import io.tempo.internal.codec.JavaFormSerializer.Anchor;
+import io.tempo.internal.codec.JavaFormSerializer.Slot;
+import io.tempo.internal.codec.serializer.ContentsSerializer;
+import io.tempo.internal.codec.serializer.SerializerContext;
+import io.tempo.internal.codec.value.ClassFields;
+import io.tempo.internal.codec.value.SerialForm;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.ObjectInputStream;
+import java.io.ObjectInputValidation;
+import java.io.ObjectStreamClass;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the shell of one object for {@link JavaFormSerializer}, and takes its parts from Kryo. */
+final class JavaFormInput extends ObjectInputStream {
+    private final Kryo kryo;
+    private final Pieces pieces;
+
+    /** The descriptors of the whole's class and of its superclasses, with which the shell begins. */
+    private final List<StoredClass> levels = new ArrayList<>();
+
+    private boolean isPastTheLevels;
+    private boolean hasMetWhole;
+
+    /** The class whose descriptor was read last, if the program has it. */
+    private @Nullable Class<?> described;
+
+    private JavaFormInput(Kryo kryo, Pieces pieces) throws IOException {
+        super(pieces);
+        this.kryo = kryo;
+        this.pieces = pieces;
+        enableResolveObject(true);
+    }
+
+    static @Nullable Object read(Kryo kryo, Input input) {
+        try {
+            Pieces pieces = new Pieces(kryo, input);
+            Object whole = new JavaFormInput(kryo, pieces).readObject();
+            pieces.finish();
+            return whole;
+        } catch (IOException | ClassNotFoundException e) {
+            throw new KryoException(e);
+        }
+    }
+
+    void meetWhole(Object whole) {
+        if (!hasMetWhole) {
+            hasMetWhole = true;
+            kryo.reference(whole);
+        }
+    }
+
+    @Override
+    protected @Nullable Object resolveObject(Object object) {
+        return object instanceof Slot slot
+                ? pieces.parts.get(slot.index())
+                : object instanceof Anchor anchor ? anchor.part : object;
+    }
+
+    /** A validation waits for the whole value, and not only for this shell. */
+    @Override
+    public void registerValidation(ObjectInputValidation validation, int priority) {
+        SerializerContext.of(kryo).validateAfterRead(validation, priority);
+    }
+
+    /**
+     * Puts the class's present name into the descriptor, and its present version if it declares none. Java computes
+     * that from the methods too, so it would refuse a changed method. The fields are compared here instead.
+     */
+    @Override
+    protected ObjectStreamClass readClassDescriptor() throws IOException, ClassNotFoundException {
+        String name = readUTF();
+        long version = readLong();
+        boolean hasCustomData = (pieces.peek(0) & SC_WRITE_METHOD) != 0;
+        Class<?> type;
+        try {
+            type = SerializerContext.of(kryo).loadClass(name);
+        } catch (ClassNotFoundException primitiveOrGone) {
+            type = null;
+        }
+        boolean keepsVersion = type == null
+                || ClassFields.isOfTheJdk(type)
+                || SerialForm.of(type).declaresVersion();
+        ByteArrayOutputStream start = new ByteArrayOutputStream();
+        DataOutputStream data = new DataOutputStream(start);
+        data.writeUTF(type == null ? name : type.getName());
+        data.writeLong(
+                type == null || keepsVersion
+                        ? version
+                        : ObjectStreamClass.lookupAny(type).getSerialVersionUID());
+        pieces.unread(start.toByteArray());
+        ObjectStreamClass descriptor = super.readClassDescriptor();
+        described = type;
+        if (!isPastTheLevels) {
+            levels.add(new StoredClass(descriptor, type, hasCustomData));
+            // An end of block follows, and then the superclass's descriptor if there is one.
+            isPastTheLevels = pieces.peek(1) != TC_CLASSDESC;
+            if (isPastTheLevels && !pieces.isOfAClassObject) {
+                StoredClass.check(levels);
+            }
+        }
+        return descriptor;
+    }
+
+    @Override
+    protected Class<?> resolveClass(ObjectStreamClass descriptor) throws IOException, ClassNotFoundException {
+        return described != null ? described : super.resolveClass(descriptor);
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // The stream wants the class, and has no use for an instance.
+    protected Class<?> resolveProxyClass(String[] interfaceNames) throws ClassNotFoundException {
+        Class<?>[] interfaces = new Class<?>[interfaceNames.length];
+        ClassLoader loader = null;
+        for (int i = 0; i < interfaces.length; i++) {
+            interfaces[i] = SerializerContext.of(kryo).loadClass(interfaceNames[i]);
+            if (loader == null || Objects.equals(interfaces[i].getClassLoader(), kryo.getClassLoader())) {
+                loader = interfaces[i].getClassLoader();
+            }
+        }
+        return Proxy.getProxyClass(loader, interfaces);
+    }
+
+    /** The bytes of the shell. It has Kryo read each part when the shell's reader wants the bytes that follow it. */
+    private static final class Pieces extends InputStream {
+        private static final int STREAM_HEADER_BYTES = 4;
+
+        final List<@Nullable Object> parts = new ArrayList<>();
+        final boolean isOfAClassObject;
+        private final Kryo kryo;
+        private final Input input;
+        private byte[] piece = {};
+        private int at;
+        private boolean isLast;
+
+        /** What Kryo threw. A hook may catch it, but the rest cannot be read all the same. */
+        private @Nullable RuntimeException failure;
+
+        Pieces(Kryo kryo, Input input) {
+            this.kryo = kryo;
+            this.input = input;
+            int count = input.readVarInt(true);
+            if (count == JavaFormSerializer.IN_PIECES) {
+                hasMore();
+            } else {
+                Collections.addAll(parts, ContentsSerializer.readAll(kryo, input, count));
+                piece = input.readBytes(input.readVarInt(true));
+                isLast = true;
+            }
+            isOfAClassObject = peek(STREAM_HEADER_BYTES) == TC_CLASS;
+        }
+
+        private boolean hasMore() {
+            if (failure != null) {
+                throw failure;
+            }
+            try {
+                while (at == piece.length && !isLast) {
+                    int next = input.readVarInt(false);
+                    if (next == JavaFormSerializer.PART) {
+                        parts.add(kryo.readClassAndObject(input));
+                    } else {
+                        isLast = next == JavaFormSerializer.END;
+                        piece = input.readBytes(next);
+                        at = 0;
+                    }
+                }
+            } catch (RuntimeException e) {
+                failure = e;
+                throw e;
+            }
+            return at < piece.length;
+        }
+
+        /** No piece ends inside a class descriptor, so this need not look past the present one. */
+        int peek(int offset) {
+            return at + offset < piece.length ? piece[at + offset] : -1;
+        }
+
+        void unread(byte[] bytes) {
+            if (bytes.length > at) {
+                byte[] longer = new byte[bytes.length + piece.length - at];
+                System.arraycopy(piece, at, longer, bytes.length, piece.length - at);
+                piece = longer;
+                at = bytes.length;
+            }
+            at -= bytes.length;
+            System.arraycopy(bytes, 0, piece, at, bytes.length);
+        }
+
+        void finish() {
+            if (hasMore()) {
+                throw new KryoException("bytes are left after an object in serial form");
+            }
+        }
+
+        @Override
+        public int read() {
+            return hasMore() ? Byte.toUnsignedInt(piece[at++]) : -1;
+        }
+
+        @Override
+        public int read(byte[] target, int from, int most) {
+            if (most == 0 || !hasMore()) {
+                return most == 0 ? 0 : -1;
+            }
+            int count = Math.min(most, piece.length - at);
+            System.arraycopy(piece, at, target, from, count);
+            at += count;
+            return count;
+        }
+
+        @Override
+        public int available() {
+            return piece.length - at;
+        }
+    }
+}

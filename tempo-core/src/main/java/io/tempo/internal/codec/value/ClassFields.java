@@ -1,0 +1,62 @@
+package io.tempo.internal.codec.value;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fields that make up the instances of a class: all but the static and transient ones, in one order on every node.
+ *
+ * @param isOpen whether reflection may read them all, which it never does in a class of the JDK
+ */
+public record ClassFields(List<Field> fields, boolean isOpen) {
+    private static final ClassValue<ClassFields> SHAPES = new ClassValue<>() {
+        @Override
+        protected ClassFields computeValue(Class<?> type) {
+            List<Field> fields = new ArrayList<>();
+            for (Class<?> level = type; level != null; level = level.getSuperclass()) {
+                Arrays.stream(level.getDeclaredFields())
+                        .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0)
+                        .sorted(Comparator.comparing(Field::getName))
+                        .forEach(fields::add);
+            }
+            // What a hash code most likely rests on is then in place before a cycle leads back to the object.
+            fields.sort(Comparator.comparing(
+                    field -> !field.getType().isPrimitive() && !Immutables.isLeafType(field.getType())));
+            boolean isOpen = (type == Object.class || !isOfTheJdk(type))
+                    && fields.stream()
+                            .allMatch(field -> !isOfTheJdk(field.getDeclaringClass()) && field.trySetAccessible());
+            return new ClassFields(List.copyOf(fields), isOpen);
+        }
+    };
+
+    public static ClassFields of(Class<?> type) {
+        return SHAPES.get(type);
+    }
+
+    /** Returns the fields that a copy leaves out, apart from those that the JDK declares. */
+    public static List<Field> transientFieldsOf(Class<?> type) {
+        return SerialForm.levelsOf(type)
+                .filter(level -> !isOfTheJdk(level))
+                .flatMap(level -> Arrays.stream(level.getDeclaredFields()))
+                .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == Modifier.TRANSIENT)
+                .toList();
+    }
+
+    public static boolean isOfTheJdk(Class<?> type) {
+        ClassLoader loader = type.getClassLoader();
+        return loader == null || loader.equals(ClassLoader.getPlatformClassLoader());
+    }
+
+    public static @Nullable Object get(Field field, Object owner) {
+        try {
+            return field.get(owner);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError(field + " was opened, and is not open.", e);
+        }
+    }
+}

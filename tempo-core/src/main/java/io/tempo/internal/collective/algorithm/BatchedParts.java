@@ -1,0 +1,32 @@
+package io.tempo.internal.collective.algorithm;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/** Puts the parts of several nodes into one message, and takes them apart again. */
+public final class BatchedParts {
+    private BatchedParts() {}
+
+    public static byte[][] join(List<byte[][]> bundles) {
+        ByteBuffer counts = ByteBuffer.allocate(Integer.BYTES * bundles.size());
+        List<byte[]> parts = new ArrayList<>();
+        parts.add(counts.array());
+        for (byte[][] bundle : bundles) {
+            counts.putInt(bundle.length);
+            Collections.addAll(parts, bundle);
+        }
+        return parts.toArray(byte[][]::new);
+    }
+
+    public static List<byte[][]> split(byte[][] parts) {
+        ByteBuffer counts = ByteBuffer.wrap(parts[0]);
+        List<byte[][]> bundles = new ArrayList<>();
+        for (int start = 1; counts.hasRemaining(); start += bundles.getLast().length) {
+            bundles.add(Arrays.copyOfRange(parts, start, start + counts.getInt()));
+        }
+        return bundles;
+    }
+}

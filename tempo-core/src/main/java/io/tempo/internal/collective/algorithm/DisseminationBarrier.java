@@ -1,0 +1,24 @@
+package io.tempo.internal.collective.algorithm;
+
+import io.tempo.internal.collective.base.Port;
+
+/**
+ * Barrier by dissemination: in each round a node signals the one twice as far ahead as in the last, so the news of
+ * every arrival doubles its reach. It suits any number of nodes.
+ *
+ * <pre>
+ * time      ceil(log2 n) * latency
+ * messages  n * ceil(log2 n), for n nodes
+ * </pre>
+ */
+public final class DisseminationBarrier {
+    private DisseminationBarrier() {}
+
+    public static void run(Port port) {
+        int ranks = port.ranks();
+        for (int distance = 1; distance < ranks; distance *= 2) {
+            port.send((port.rank() + distance) % ranks, distance);
+            port.receive((port.rank() - distance + ranks) % ranks, distance);
+        }
+    }
+}

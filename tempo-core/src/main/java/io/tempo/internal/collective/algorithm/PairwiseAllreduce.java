@@ -1,0 +1,102 @@
+package io.tempo.internal.collective.algorithm;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.collective.base.Fold;
+import io.tempo.internal.collective.base.Port;
+import java.lang.reflect.Array;
+
+/**
+ * Allreduce of a long array as a reduce-scatter and an allgather, both straight between the nodes. Each node folds one
+ * block of the elements, in segments, so the array is cut by element and the order of the fold stays.
+ *
+ * <pre>
+ * time      2 * latency + (s + 1) * bytes * (n - 1) / n / bandwidth, where a node sends s subtrees of the fold
+ * messages  2 * (n - 1) * k, for n nodes whose blocks have k segments in all
+ * </pre>
+ *
+ * With many nodes the blocks get short: see {@link RecursiveHalvingAllreduce}.
+ */
+public final class PairwiseAllreduce {
+    /** How many segments a node sends ahead of the one that it folds. More would only fill the others' memory. */
+    private static final int LEAD = 4;
+
+    private final Port port;
+    private final Fold fold;
+    private final Object result;
+    private final SegmentBufferPool scratch;
+    private final int segmentElements;
+
+    private PairwiseAllreduce(Port port, Fold fold, int segmentBytes, Object result) {
+        this.port = port;
+        this.fold = fold;
+        this.result = result;
+        PrimitiveArray kind = requireNonNull(PrimitiveArray.of(result));
+        this.segmentElements = segmentBytes / kind.elementBytes();
+        this.scratch = new SegmentBufferPool(kind, segmentElements);
+    }
+
+    /** Writes the whole fold to {@code result}, which may be one of the fold's own arrays. */
+    public static void run(Port port, Fold fold, int segmentBytes, Object result) {
+        PairwiseAllreduce run = new PairwiseAllreduce(port, fold, segmentBytes, result);
+        int segments = Math.ceilDiv(Math.ceilDiv(Array.getLength(result), port.ranks()), run.segmentElements);
+        for (int round = 0; round < segments + 2 * LEAD; round++) {
+            run.sendOperands(round);
+            run.foldAndShare(round - LEAD);
+            run.receiveResults(round - 2 * LEAD);
+        }
+    }
+
+    private int blockStart(int rank) {
+        return (int) ((long) Array.getLength(result) * rank / port.ranks());
+    }
+
+    /** A segment outside a rank's block starts where the next one does. */
+    private int start(int rank, int segment) {
+        return Math.clamp(blockStart(rank) + (long) segment * segmentElements, blockStart(rank), blockStart(rank + 1));
+    }
+
+    private int other(int distance) {
+        return (port.rank() + distance) % port.ranks();
+    }
+
+    private void sendOperands(int segment) {
+        for (int distance = 1; distance < port.ranks(); distance++) {
+            int rank = other(distance);
+            int from = start(rank, segment);
+            int count = start(rank, segment + 1) - from;
+            if (count > 0) {
+                port.send(rank, 2 * segment, fold.encode(array -> scratch.encode(requireNonNull(array), from, count)));
+            }
+        }
+    }
+
+    private void foldAndShare(int segment) {
+        int from = start(port.rank(), segment);
+        int to = start(port.rank(), segment + 1);
+        if (from == to) {
+            return;
+        }
+        Fold slice = fold.slice(from, to, scratch::array);
+        for (int distance = 1; distance < port.ranks(); distance++) {
+            slice.merge(Fold.decode(port.receive(other(distance), 2 * segment), scratch::decode));
+        }
+        System.arraycopy(requireNonNull(slice.result()), 0, result, from, to - from);
+        scratch.endSegment();
+        byte[] folded = scratch.encode(result, from, to - from);
+        for (int distance = 1; distance < port.ranks(); distance++) {
+            port.send(other(distance), 2 * segment + 1, folded);
+        }
+    }
+
+    private void receiveResults(int segment) {
+        for (int distance = 1; distance < port.ranks(); distance++) {
+            int rank = other(distance);
+            int count = start(rank, segment + 1) - start(rank, segment);
+            if (count > 0) {
+                scratch.decodeInto(port.receive(rank, 2 * segment + 1)[0], result, start(rank, segment));
+            }
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package io.tempo.internal.collective.base;
+
+import static io.tempo.internal.settings.Algorithm.ALLGATHER;
+import static io.tempo.internal.settings.Algorithm.AUTO;
+import static io.tempo.internal.settings.Algorithm.BINARY_TREE;
+import static io.tempo.internal.settings.Algorithm.BINOMIAL;
+import static io.tempo.internal.settings.Algorithm.BRUCK;
+import static io.tempo.internal.settings.Algorithm.CHAIN;
+import static io.tempo.internal.settings.Algorithm.DIRECT;
+import static io.tempo.internal.settings.Algorithm.DISSEMINATION;
+import static io.tempo.internal.settings.Algorithm.PAIRWISE;
+import static io.tempo.internal.settings.Algorithm.RECURSIVE_DOUBLING;
+import static io.tempo.internal.settings.Algorithm.RECURSIVE_HALVING;
+
+import com.typesafe.config.Config;
+import io.tempo.internal.settings.Algorithm;
+
+/**
+ * Picks the algorithm that runs between nodes, unless a setting forces one. Every node must pick the same, so a choice
+ * rests only on what all know: the placement, and a length that the calls must agree on. A broadcast is the exception,
+ * where the root picks and tells the others.
+ */
+public final class AlgorithmTable {
+
+    /** The bytes that a link carries in the time that one more message costs. */
+    private static final double BYTES_PER_MESSAGE = 32 << 10;
+
+    /** The share of a message's time for which it keeps its node busy. The rest overlaps with other messages. */
+    private static final double OVERHEAD = 0.12;
+
+    private static final int MIN_SEGMENT_BYTES = 16 << 10;
+    private static final int MAX_SEGMENT_BYTES = 128 << 10;
+    private static final int SHORT_ALLREDUCE_BYTES = 4 << 10;
+    private static final int FEW_NODES = 8;
+
+    private final Algorithm barrier;
+    private final Algorithm bcast;
+    private final Algorithm reduce;
+    private final Algorithm allreduce;
+    private final Algorithm gather;
+    private final Algorithm scatter;
+    private final Algorithm allgather;
+    private final Algorithm scan;
+
+    /** Zero if the table picks it. */
+    private final int segmentBytes;
+
+    public AlgorithmTable(Config config) {
+        barrier = orElse(Algorithm.forced(config, "barrier"), DISSEMINATION);
+        bcast = Algorithm.forced(config, "bcast");
+        reduce = Algorithm.forced(config, "reduce");
+        allreduce = Algorithm.forced(config, "allreduce");
+        gather = Algorithm.forced(config, "gather");
+        scatter = Algorithm.forced(config, "scatter");
+        allgather = orElse(Algorithm.forced(config, "allgather"), BRUCK);
+        scan = Algorithm.forced(config, "scan");
+        String segment = Algorithm.SECTION + "segment-size";
+        segmentBytes =
+                config.getString(segment).equals("auto") ? 0 : (int) Math.max(Long.BYTES, config.getBytes(segment));
+    }
+
+    private static Algorithm orElse(Algorithm forced, Algorithm picked) {
+        return forced == AUTO ? picked : forced;
+    }
+
+    public Algorithm barrier() {
+        return barrier;
+    }
+
+    public Algorithm allgather() {
+        return allgather;
+    }
+
+    /** Compares the costs in the algorithms' headers, in units of one message. */
+    public Algorithm bcast(int nodes, long bytes) {
+        double tree = ceilLog2(nodes) * (1 + bytes / BYTES_PER_MESSAGE);
+        double chain = pipelineCost(nodes, bytes, 1);
+        double binary = pipelineCost(nodes, bytes, 2);
+        // Between two nodes segments gain nothing on the wire, but copying overlaps with sending.
+        boolean isLong = nodes == 2
+                ? bytes > 2 * MAX_SEGMENT_BYTES
+                : bytes > 2 * MIN_SEGMENT_BYTES && Math.min(chain, binary) < tree;
+        return orElse(bcast, !isLong ? BINOMIAL : chain <= binary ? CHAIN : BINARY_TREE);
+    }
+
+    private double pipelineCost(int nodes, long bytes, int fanOut) {
+        int segment = segmentBytes(nodes, bytes, fanOut);
+        int depth = depth(nodes, fanOut);
+        return depth + (depth - 1 + Math.ceilDiv(bytes, segment)) * fanOut * (OVERHEAD + segment / BYTES_PER_MESSAGE);
+    }
+
+    /** Returns the size at which the cost of more messages balances that of filling the pipeline. */
+    public int segmentBytes(int nodes, long bytes, int fanOut) {
+        double best = Math.sqrt(bytes * BYTES_PER_MESSAGE / Math.max(1, depth(nodes, fanOut) - 1));
+        return segmentBytes > 0 ? segmentBytes : Math.clamp((long) best, MIN_SEGMENT_BYTES, MAX_SEGMENT_BYTES);
+    }
+
+    public int allreduceSegmentBytes() {
+        return segmentBytes > 0 ? segmentBytes : MAX_SEGMENT_BYTES;
+    }
+
+    private static int depth(int nodes, int fanOut) {
+        return fanOut == 1 ? nodes - 1 : ceilLog2(nodes + 1) - 1;
+    }
+
+    private static int ceilLog2(int number) {
+        return Integer.SIZE - Integer.numberOfLeadingZeros(number - 1);
+    }
+
+    /** {@code bytes} is negative if the nodes cannot all know it. */
+    public Algorithm reduce(int nodes, long bytes) {
+        double transfer = bytes / BYTES_PER_MESSAGE;
+        boolean isDirectFaster = 1 + (nodes - 1) * (OVERHEAD + transfer) < ceilLog2(nodes) * (1 + transfer);
+        return orElse(reduce, bytes >= 0 && isDirectFaster ? DIRECT : BINOMIAL);
+    }
+
+    /** Throws if the settings force an algorithm that cuts arrays, and this call has none to cut. */
+    public void checkAllreduce(Call call, boolean isElementwise) {
+        if (!isElementwise && (allreduce == PAIRWISE || allreduce == RECURSIVE_HALVING)) {
+            throw cannotApply("allreduce", allreduce, call, "a primitive array and a built-in operator");
+        }
+    }
+
+    /** {@code arrayBytes} is zero unless the operands are arrays that can be cut. */
+    public Algorithm allreduce(int nodes, long arrayBytes) {
+        if (arrayBytes <= SHORT_ALLREDUCE_BYTES) {
+            return orElse(allreduce, RECURSIVE_DOUBLING);
+        }
+        // With whole segments for each node, folding and copying overlap with sending.
+        if (arrayBytes / nodes >= MAX_SEGMENT_BYTES / 2) {
+            return orElse(allreduce, PAIRWISE);
+        }
+        double transfer = arrayBytes / BYTES_PER_MESSAGE;
+        int players = Integer.highestOneBit(nodes);
+        double sittingOut = players == nodes ? 0 : 2 * (1 + transfer);
+        double doubling = ceilLog2(players) * (1 + transfer) + sittingOut;
+        double halving = 2 * (ceilLog2(players) + transfer * (players - 1) / players) + sittingOut;
+        double pairwise = 2 * (1 + (nodes - 1) * (OVERHEAD + transfer / nodes));
+        return orElse(
+                allreduce,
+                doubling <= Math.min(halving, pairwise)
+                        ? RECURSIVE_DOUBLING
+                        : pairwise <= halving ? PAIRWISE : RECURSIVE_HALVING);
+    }
+
+    public Algorithm gather(int nodes) {
+        return orElse(gather, nodes <= FEW_NODES ? DIRECT : BINOMIAL);
+    }
+
+    public Algorithm scatter(int nodes) {
+        return orElse(scatter, nodes <= FEW_NODES ? DIRECT : BINOMIAL);
+    }
+
+    public Algorithm scan(Call call, boolean isOneRangeEach) {
+        if (scan == RECURSIVE_DOUBLING && !isOneRangeEach) {
+            throw cannotApply("scan", scan, call, "one range of members on each node");
+        }
+        return orElse(scan, isOneRangeEach ? RECURSIVE_DOUBLING : ALLGATHER);
+    }
+
+    private static IllegalArgumentException cannotApply(String collective, Algorithm forced, Call call, String need) {
+        return new IllegalArgumentException(Algorithm.SECTION + collective + " forces " + forced + ", which cannot run "
+                + call + ": it needs " + need + ". Set it to auto.");
+    }
+}

@@ -1,0 +1,61 @@
+package io.tempo.internal.collective.base;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.codec.value.PrimitiveArray;
+import java.lang.reflect.Array;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Work on primitive arrays in blocks that fit a core's cache, shared among the members that wait. */
+public final class ArrayBlocks {
+    private static final int BLOCK_ELEMENTS = 4096;
+
+    /** Below this many elements in all, waking a helper costs more than it saves. */
+    private static final int SHARED_ELEMENTS = 1 << 16;
+
+    private ArrayBlocks() {}
+
+    /** Works on the elements in [from, to). */
+    public interface Task {
+        void run(int from, int to);
+    }
+
+    public static Object checkPrimitive(@Nullable Object array, String method) {
+        PrimitiveArray.require(array, method);
+        return requireNonNull(array);
+    }
+
+    public static boolean isWorthSharing(int length, long arrays) {
+        return length * arrays >= SHARED_ELEMENTS;
+    }
+
+    /** Runs {@code task}, which touches {@code arrays} arrays of the given length, on every block. */
+    public static void forEach(Port port, int length, int arrays, Task task) {
+        if (!isWorthSharing(length, arrays)) {
+            task.run(0, length);
+            return;
+        }
+        port.share(Math.ceilDiv(length, BLOCK_ELEMENTS), block -> {
+            int from = block * BLOCK_ELEMENTS;
+            task.run(from, from + Math.min(BLOCK_ELEMENTS, length - from));
+        });
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public static void copyToAll(Port port, Object source, List<Object> targets) {
+        if (targets.size() == 1 && targets.getFirst() == source) {
+            return;
+        }
+        forEach(port, Array.getLength(source), targets.size(), (from, to) -> copyToAll(source, targets, from, to));
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public static void copyToAll(Object source, List<Object> targets, int from, int to) {
+        for (Object target : targets) {
+            if (target != source) {
+                System.arraycopy(source, from, target, from, to - from);
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package io.tempo.internal.collective.base;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.codec.Codec;
+import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.operator.BuiltInOp;
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Part of the one fold that every reduction computes: the values of some of its subtrees, in index order. Two siblings
+ * are combined as soon as both are there, and nothing else ever is, so no order of arrival can change the answer.
+ */
+public final class Fold {
+    private final int size;
+    private final Combiner combiner;
+    private List<Subtree> subtrees = new ArrayList<>();
+
+    /** The value of {@code fold(lo, hi)}. */
+    public record Subtree(int lo, int hi, @Nullable Object value) {}
+
+    /** Applies the operator. It may change either operand. */
+    public interface Combiner {
+        @Nullable
+        Object combine(int leftLo, @Nullable Object left, @Nullable Object right);
+    }
+
+    public Fold(int size, Combiner combiner) {
+        this.size = size;
+        this.combiner = combiner;
+    }
+
+    /** Returns a built-in operator as a combiner, which overwrites its left operand if that is an array. */
+    public static Combiner inLeft(BuiltInOp op) {
+        return (leftLo, left, right) -> {
+            if (!requireNonNull(left).getClass().isArray()) {
+                return op.apply(left, requireNonNull(right));
+            }
+            op.combine(left, requireNonNull(right), left, 0, Array.getLength(left));
+            return left;
+        };
+    }
+
+    /** Returns the same subtrees under another combiner. */
+    public Fold with(Combiner other) {
+        Fold fold = new Fold(size, other);
+        fold.subtrees.addAll(subtrees);
+        return fold;
+    }
+
+    /** Returns a fold of the elements in [from, to) of this one's arrays, which are copied. */
+    public Fold slice(PrimitiveArray kind, int from, int to) {
+        return slice(from, to, kind::newArray);
+    }
+
+    /** As above, into the arrays that {@code ofLength} gives. */
+    public Fold slice(int from, int to, IntFunction<Object> ofLength) {
+        Fold fold = new Fold(size, combiner);
+        for (Subtree subtree : subtrees) {
+            Object slice = ofLength.apply(to - from);
+            System.arraycopy(requireNonNull(subtree.value), from, slice, 0, to - from);
+            fold.subtrees.add(new Subtree(subtree.lo, subtree.hi, slice));
+        }
+        return fold;
+    }
+
+    /** Adds a subtree to the right of all that are there. */
+    public void append(int lo, int hi, @Nullable Object value) {
+        while (!subtrees.isEmpty() && areSiblings(subtrees.getLast(), lo, hi)) {
+            Subtree left = subtrees.removeLast();
+            lo = left.lo;
+            value = combiner.combine(lo, left.value, value);
+        }
+        subtrees.add(new Subtree(lo, hi, value));
+    }
+
+    private boolean areSiblings(Subtree left, int lo, int hi) {
+        // A subtree with a right neighbour is full, so this is a power of two.
+        long parentWidth = 2L * (left.hi - left.lo);
+        return left.hi == lo && (left.lo & (parentWidth - 1)) == 0 && hi == Math.min(size, left.lo + parentWidth);
+    }
+
+    /** Adds subtrees from anywhere, none of which overlaps one that is there. */
+    public void merge(List<Subtree> others) {
+        List<Subtree> all = subtrees;
+        all.addAll(others);
+        all.sort(Comparator.comparingInt(Subtree::lo));
+        subtrees = new ArrayList<>();
+        all.forEach(subtree -> append(subtree.lo, subtree.hi, subtree.value));
+    }
+
+    public List<Subtree> subtrees() {
+        return subtrees;
+    }
+
+    /** Returns {@code fold(0, size)}, once every member's value has been added. */
+    public @Nullable Object result() {
+        Subtree whole = subtrees.getFirst();
+        if (whole.lo != 0 || whole.hi != size) {
+            throw new AssertionError("The fold of " + size + " members is incomplete.");
+        }
+        return whole.value;
+    }
+
+    public byte[][] encode(Codec codec) {
+        return encode(codec::encode);
+    }
+
+    public byte[][] encodeSlice(PrimitiveArray kind, int from, int to) {
+        return encode(array -> kind.encode(requireNonNull(array), from, to - from));
+    }
+
+    /** Returns the bounds of all subtrees as one part, and then each value. */
+    public byte[][] encode(Function<@Nullable Object, byte[]> encoder) {
+        byte[][] parts = new byte[1 + subtrees.size()][];
+        ByteBuffer bounds = ByteBuffer.allocate(2 * Integer.BYTES * subtrees.size());
+        int part = 1;
+        for (Subtree subtree : subtrees) {
+            bounds.putInt(subtree.lo).putInt(subtree.hi);
+            parts[part++] = encoder.apply(subtree.value);
+        }
+        parts[0] = bounds.array();
+        return parts;
+    }
+
+    public static List<Subtree> decode(Codec codec, byte[][] parts) {
+        return decode(parts, codec::decode);
+    }
+
+    public static List<Subtree> decodeSlice(PrimitiveArray kind, byte[][] parts) {
+        return decode(parts, kind::decode);
+    }
+
+    public static List<Subtree> decode(byte[][] parts, Function<byte[], @Nullable Object> decoder) {
+        ByteBuffer bounds = ByteBuffer.wrap(parts[0]);
+        List<Subtree> decoded = new ArrayList<>();
+        for (int part = 1; part < parts.length; part++) {
+            decoded.add(new Subtree(bounds.getInt(), bounds.getInt(), decoder.apply(parts[part])));
+        }
+        return decoded;
+    }
+}
