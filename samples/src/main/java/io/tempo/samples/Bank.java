@@ -16,8 +16,9 @@ import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 
 /**
- * Tellers, who are plain threads, move money between accounts. One account crashes meanwhile: its supervision makes a
- * new object, which reads its balance from the ledger and serves the calls that waited in the mailbox.
+ * Tellers, which are plain threads, move money between accounts, which are supervised actors. One account crashes
+ * meanwhile and is restarted. Its new object reads the balance from the ledger, and serves the calls that waited in the
+ * mailbox.
  */
 @Command(name = "bank", description = "Moves money between accounts, one of which crashes: entry methods, supervision.")
 public final class Bank implements Sample {

@@ -14,8 +14,8 @@ import java.util.Arrays;
 import picocli.CommandLine.Command;
 
 /**
- * Two models that divide one field differently. Three producers hold it in blocks, and after each step hand it to the
- * consumers, who hold it in stripes. One plan serves every step.
+ * Couples two models that divide one field differently. Three producers hold the field in blocks. After each step they
+ * hand it to the consumers, which hold it in stripes. Every step uses the same plan.
  */
 @Command(name = "coupler", description = "Feeds a field from 3 producers to 5 consumers: redistribution.")
 public final class Coupler implements Sample {
@@ -68,7 +68,9 @@ public final class Coupler implements Sample {
         self.reduceTo(main, CELLS_IN_PLACE, inPlace, Op.sum());
     }
 
-    /** One owner's cells. No two cells or steps have the same value, so any that goes astray shows. */
+    /**
+     * Returns one owner's cells. Each cell has a different value in each step, so the check finds any misplaced one.
+     */
     private static double[] field(Layout layout, int owner, int step) {
         double[] cells = new double[(int) layout.count(owner)];
         Arrays.setAll(cells, cell -> layout.globalOffset(owner, cell) + (double) step / STEPS);

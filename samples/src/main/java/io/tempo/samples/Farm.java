@@ -12,7 +12,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 
-/** Counts primes. Later ranges cost more than early ones, so the master hands each to whichever worker is free. */
+/**
+ * Counts primes. Later ranges cost more than early ones, so the master hands each range to whichever worker is free.
+ */
 @Command(name = "farm", description = "Counts primes with a master and workers: select.")
 public final class Farm implements Sample {
     private static final int LIMIT = 1_000_000;

@@ -16,15 +16,16 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /**
- * Members that turn a random number generator, those on node 0 with 90% of the turns. Tempo finds that out and moves
- * some. For comparison, the same work then runs spread evenly.
+ * Each member advances a random number generator many times in each step. The members on node 0 start with 90% of this
+ * work, until Tempo measures that and moves some of them. For comparison, the same work then runs spread evenly.
  */
 @Command(name = "imbalanced", description = "Starts with nine tenths of the work on node 0: load balancing.")
 public final class Imbalanced implements Sample {
     private static final int TURNS_PER_STEP = 10_000_000;
     private static final long NANOS_PER_TURN = 4;
 
-    // Lehmer's generator. With a power of two as the modulus, the compiler would merge many turns into one.
+    // Lehmer's generator. The modulus is not a power of two, or the JIT compiler would merge many turns of the loop
+    // into one.
     private static final long MULTIPLIER = 48_271;
     private static final long MODULUS = Integer.MAX_VALUE;
 
@@ -35,7 +36,7 @@ public final class Imbalanced implements Sample {
             converter = Positive.class)
     private int steps = 300;
 
-    /** A member's generator, and what it has seen of each step. */
+    /** A member's generator, with the start time and the node of each step so far. */
     private record Work(long turnsPerStep, long value, List<Duration> starts, List<Integer> nodes) {}
 
     @Override

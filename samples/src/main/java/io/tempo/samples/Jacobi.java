@@ -57,7 +57,9 @@ public final class Jacobi implements Sample {
     @SuppressWarnings("ArrayRecordComponent")
     private record Summary(long checksum, double worstError, int[] pixels) {}
 
-    /** A checkpoint is good only for its own member count, so that must not follow the nodes. */
+    /**
+     * A checkpoint can be resumed only with the same number of members, so the default must not depend on the nodes.
+     */
     @Override
     public int defaultElements(Tempo tempo) {
         return 12;
@@ -123,7 +125,10 @@ public final class Jacobi implements Sample {
                 .toArray(double[][]::new);
     }
 
-    /** A row has a fixed point at each end. The new values of a row go into the array of the old row above it. */
+    /**
+     * Takes one step. The first and last point of each row are boundary values, which never change. To avoid
+     * allocation, a row's new values are written into the array that held the old row above it.
+     */
     private static double[][] relax(Member self, double[][] rows, int n) {
         if (rows.length == 0) {
             return rows;

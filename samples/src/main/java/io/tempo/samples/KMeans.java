@@ -14,8 +14,8 @@ import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 
 /**
- * Lloyd's algorithm on points scattered round six sites. The sums for half of a member's points travel while it works on
- * the other half. Coordinates are integers, so the answer is exactly that of one thread.
+ * Lloyd's algorithm on points scattered around six sites. The allreduce for the first half of a member's points runs
+ * while the member works on the second half. Coordinates are integers, so the answer is exactly that of one thread.
  */
 @Command(name = "kmeans", description = "Clusters points with k-means: an allreduce overlapped with computing.")
 public final class KMeans implements Sample {
@@ -65,7 +65,7 @@ public final class KMeans implements Sample {
         return centres;
     }
 
-    /** Returns the sum of x, the sum of y and the count of the points nearest to each centre in turn. */
+    /** Returns three numbers for each centre: the sum of x, the sum of y and the count of the points nearest to it. */
     private static long[] sums(List<Point> points, List<Point> centres) {
         long[] sums = new long[3 * CLUSTERS];
         for (Point point : points) {
@@ -82,7 +82,9 @@ public final class KMeans implements Sample {
         return sums;
     }
 
-    /** A point depends on its number alone, so any member can make any block. The sites are a grid of 3 by 2. */
+    /**
+     * Each point is computed from its number alone, so any member can make any block. The sites form a grid of 3 by 2.
+     */
     private static List<Point> points(Block numbers) {
         return IntStream.range(numbers.from(), numbers.to())
                 .mapToObj(number -> {

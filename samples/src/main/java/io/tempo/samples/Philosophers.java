@@ -10,8 +10,9 @@ import java.io.PrintWriter;
 import picocli.CommandLine.Command;
 
 /**
- * The dining philosophers. A fork is a chare that hears only from its holder until it is put down, so other requests
- * wait in its mailbox. The holder counts the fork's uses, and two holders at once would lose one.
+ * The dining philosophers. Each fork is a chare. While a philosopher holds it, it receives only from that philosopher,
+ * so other requests wait in its mailbox. The holder adds one to the fork's count of uses. If two could hold a fork at
+ * once, the final count would be too low.
  */
 @Command(name = "philosophers", description = "Seats the dining philosophers: a selective receive as a lock.")
 public final class Philosophers implements Sample {
@@ -43,7 +44,7 @@ public final class Philosophers implements Sample {
         }
     }
 
-    /** Everyone takes the lower-numbered fork first, so no circle of waits can form. */
+    /** Everyone takes the lower-numbered fork first, so no cycle of waits can form. */
     private static void dine(Member self, ArrayProxy forks) {
         int right = (self.index() + 1) % forks.size();
         ChareProxy first = forks.at(Math.min(self.index(), right));

@@ -10,7 +10,9 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** Counts the ways to place n queens. The top of the search tree is forked, each branch to the least loaded node. */
+/**
+ * Counts the ways to place n queens. Each branch near the top of the search tree is forked on the least loaded node.
+ */
 @Command(name = "queens", description = "Counts the solutions of the n queens problem: fork across nodes.")
 public final class Queens implements Sample {
     @Mixin
@@ -19,7 +21,10 @@ public final class Queens implements Sample {
     /** The counts are those of sequence A000170 in the OEIS. */
     private record Problem(int queens, long solutions) {}
 
-    /** The squares of the next row as bits: all of them, and those attacked along each kind of line. */
+    /**
+     * Bit masks over the squares of the next row: all squares, and those that a queen attacks along a column, a rising
+     * diagonal and a falling diagonal.
+     */
     private record Board(int row, int columns, int rising, int falling) {
         boolean isSolved() {
             return columns == row;

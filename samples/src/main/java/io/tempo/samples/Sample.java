@@ -5,7 +5,9 @@ import java.io.PrintWriter;
 
 /** A program that {@code tempo sample} can run. Its picocli annotations give its name and its own options. */
 public interface Sample {
-    /** Reads what the user named, before any node starts, so that a mistake shows at once. */
+    /**
+     * Reads or checks the files that the user named. It runs before any node starts, so that a mistake shows at once.
+     */
     default void readInput() {}
 
     /** Computes with {@code elements} members, prints the answer, and returns whether it is right. */
@@ -18,7 +20,7 @@ public interface Sample {
                 : Math.max(tempo.nodes(), Runtime.getRuntime().availableProcessors());
     }
 
-    /** Tells whether the last line that it prints must stay the last, with no "verified" after it. */
+    /** Tells whether the command must leave out its final "verified", so that the sample's own last line stays last. */
     default boolean endsWithItsOwnLine() {
         return false;
     }

@@ -10,7 +10,7 @@ import java.util.List;
 public final class Samples {
     private Samples() {}
 
-    /** Returns a fresh instance of each, simplest first. */
+    /** Returns a new instance of each sample, simplest first. */
     public static List<Sample> all() {
         return List.of(
                 new Ring(),

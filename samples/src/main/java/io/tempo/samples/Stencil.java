@@ -37,12 +37,13 @@ public final class Stencil implements Sample {
     }
 
     private static Outcome solve(Member self, int n) {
-        // A block thinner than the halo could not fill its neighbour's, so the members beyond that count get no rows.
+        // A block needs at least RADIUS rows to fill its neighbour's halo. If there are too many members for that, the
+        // last ones get no rows.
         int owners = Math.min(self.size(), n / RADIUS);
         Block rows = self.index() < owners ? Block.of(n, self.index(), owners) : new Block(0, 0);
         Block interior = new Block(Math.max(rows.from(), RADIUS), Math.min(rows.to(), n - RADIUS));
 
-        // Rows keep their global numbers; those that this member never sees stay null.
+        // These arrays are indexed by global row number. Rows that this member never needs stay null.
         double[][] in = new double[n][];
         double[][] out = new double[n][];
         for (int i = rows.from(); i < rows.to(); i++) {

@@ -85,7 +85,7 @@ public final class WordCount implements Sample {
         self.send(main, TOTALS, totals);
     }
 
-    /** Case, the shape of an apostrophe and the way that an accent is encoded do not make a different word. */
+    /** Counts words, ignoring their case, the kind of apostrophe and the way that an accent is encoded. */
     private static Map<String, Long> count(Stream<String> lines) {
         return lines.map(line -> Normalizer.normalize(line, Normalizer.Form.NFKC))
                 .flatMap(line -> WORD.matcher(line.toLowerCase(Locale.ROOT).replace('’', '\''))

@@ -27,7 +27,7 @@ class CrashPointsTest {
     /** Only the first six members get a row, so the balancer has something to move. */
     private static final String[] JACOBI = {"jacobi", "--size", "6", "--steps", "7"};
 
-    /** A move is four rounds of messages, each of twice the latency. */
+    /** A move takes four rounds of messages, and each round takes twice the latency. */
     private static final long LEAST_MOVE_NANOS = 4 * 2 * 20_000;
 
     @TempDir
@@ -83,7 +83,7 @@ class CrashPointsTest {
         Map<String, Integer> struck = new TreeMap<>();
         for (int seed = 0; seed < CRASH_POINTS; seed++) {
             SplittableRandom random = new SplittableRandom(seed);
-            // A move is short, so one point in five aims at it.
+            // A move is short, so every fifth crash is timed to fall into it.
             long atNanos =
                     seed % 5 == 0 ? firstMoveNanos + random.nextLong(LEAST_MOVE_NANOS) : random.nextLong(wholeRunNanos);
             struck.merge(crash(seed, atNanos, expected), 1, Integer::sum);
@@ -94,7 +94,7 @@ class CrashPointsTest {
                 .allSatisfy((place, count) -> assertThat(count).as(place).isGreaterThanOrEqualTo(5));
     }
 
-    /** Returns who died, and in what. */
+    /** Returns which node died, and in which phase of the job. */
     private String crash(int seed, long atNanos, String expected) throws Exception {
         int victim = seed % 3;
         movesNanos.clear();

@@ -7,7 +7,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The expected lines are published figures or closed forms, so they check each sample's own check too. */
+/** The expected lines are published figures or closed forms, so they also test each sample's own verification. */
 class SamplesTest {
     @ParameterizedTest(name = "{0} on {1} members")
     @CsvSource(delimiter = '|', textBlock = """

@@ -19,8 +19,8 @@ import org.apache.pekko.cluster.Cluster;
 import picocli.CommandLine.Command;
 
 /**
- * A clustered Pekko application runs a Tempo job inside its own ActorSystem, and lives on after it. The job that
- * {@code tempo sample} starts only stands in for a deployment: it launches the application once in each JVM.
+ * A clustered Pekko application runs a Tempo job inside its own ActorSystem, and keeps running after that job. The
+ * outer job, which {@code tempo sample} starts, serves only to launch the application once in each JVM.
  */
 @Command(name = "embedded", description = "Runs a job inside a Pekko application: PekkoTempo, Bridge.")
 public final class Embedded implements Sample {
@@ -54,7 +54,7 @@ public final class Embedded implements Sample {
         ActorSystem<Till.Command> system = ActorSystem.create(
                 Till.open(0, 0), name, ConfigFactory.parseString(SETTINGS).withFallback(jvm.config()));
         try {
-            // Node 0 joins itself before the others learn where it is.
+            // Node 0 forms the Pekko cluster first, and only then tells the others its address.
             Cluster cluster = Cluster.get(system);
             if (jvm.index() == 0) {
                 cluster.join(cluster.selfAddress());
@@ -80,7 +80,7 @@ public final class Embedded implements Sample {
             tempo.join(tempo.array(customers, self -> {
                 long number = till.ask(Till.TakeNumber::new, PATIENCE);
                 till.tell(new Till.Pay(number));
-                // The reply shows that the payment, which went the same way, has arrived.
+                // This request travels behind the payment, so its reply proves that the payment has arrived.
                 till.ask(Till.Report::new, PATIENCE);
             }));
             system.tell(new Till.Report(bridge.refTo(tempo.proxy(), TAKINGS)));

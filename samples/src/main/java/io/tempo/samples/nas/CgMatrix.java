@@ -67,7 +67,10 @@ public final class CgMatrix {
         return sum;
     }
 
-    /** Rejected draws make it impossible to skip ahead, so every member draws all vectors and keeps what it needs. */
+    /**
+     * Every member draws all vectors, and keeps those that its rows need. It cannot skip ahead in the random sequence,
+     * because an unknown number of draws are rejected.
+     */
     private static List<List<Term>> drawTerms(CgProblem problem, Block rows) {
         List<List<Term>> termsByRow =
                 Stream.<List<Term>>generate(ArrayList::new).limit(rows.length()).toList();

@@ -5,8 +5,8 @@ import java.util.function.DoubleUnaryOperator;
 import java.util.function.UnaryOperator;
 
 /**
- * Inverse iteration with conjugate gradients, on one block of rows. It reaches the other blocks through two functions
- * only, so the same loops run in one plain thread and in a collection.
+ * Inverse iteration with conjugate gradients, on one block of rows. All communication with the other blocks goes
+ * through two functions, so the same code runs in a single thread and in the members of an array.
  */
 public final class CgSolver {
     public static final int ITERATIONS = 15;

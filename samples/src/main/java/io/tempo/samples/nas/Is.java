@@ -66,7 +66,7 @@ public final class Is implements Sample {
         return new Outcome(self.allreduce(rightRanks, Op.sum()), self.allreduce(sorted, Op.and()));
     }
 
-    /** Gives each member a run of buckets that holds about as many keys as any other's. */
+    /** Gives each member a range of buckets with about the same number of keys, and sends each key to its member. */
     private static KeyShare exchange(Member self, IsProblem problem, int[] keys) {
         int shift = Integer.numberOfTrailingZeros(problem.bound() / BUCKETS);
         int[] counts = new int[BUCKETS];

@@ -36,7 +36,10 @@ record IsProblem(int keys, int bound, List<Probe> probes) {
                     new Probe(3642833, 8288932, -1, 1),
                     new Probe(4250760, 8388264, -1, 1)));
 
-    /** The key at {@code position} has {@code rank} smaller keys in {@code iteration}, and {@code drift} more in each next. */
+    /**
+     * A published check: in {@code iteration}, the key at {@code position} has {@code rank} smaller keys. That number
+     * changes by {@code drift} with each further iteration.
+     */
     record Probe(int position, int rank, int drift, int iteration) {
         int rankIn(int otherIteration) {
             return rank + drift * (otherIteration - iteration);

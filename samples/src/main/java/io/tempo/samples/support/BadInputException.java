@@ -9,7 +9,7 @@ public final class BadInputException extends RuntimeException {
         super(file + ": " + problem);
     }
 
-    /** Throws now what would otherwise come only once the work is done. */
+    /** Throws if the file cannot be written, so that the user learns of it before the work and not after. */
     public static void checkWritable(Path file) {
         Path folder = file.toAbsolutePath().getParent();
         if (Files.isDirectory(file) || folder == null) {

@@ -3,7 +3,7 @@ package io.tempo.samples.support;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Reads an option that counts something. */
+/** Parses the value of an option that must be a positive integer. */
 public final class Positive implements ITypeConverter<Integer> {
     @Override
     public Integer convert(String text) {

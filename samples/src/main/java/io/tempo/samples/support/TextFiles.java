@@ -14,7 +14,7 @@ import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
 
-/** Reads text as editors save it. */
+/** Reads text files in the encodings that editors commonly save. */
 public final class TextFiles {
     private static final String NOT_TEXT = "not UTF-8 text. Save the file as UTF-8.";
 

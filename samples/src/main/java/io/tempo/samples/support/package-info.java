@@ -1,4 +1,4 @@
-/** What the samples share, and which has nothing to do with Tempo. */
+/** Helper classes that the samples share. They do not use Tempo. */
 @NullMarked
 package io.tempo.samples.support;
 
