@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ArteryCarrier implements Carrier {
     private static final String ACTOR = "frames";
-    private static final int PASS_BYTES = 16;
-    private static final int HEADER_BYTES = PASS_BYTES + Integer.BYTES;
+    private static final int TOKEN_BYTES = 16;
+    private static final int HEADER_BYTES = TOKEN_BYTES + Integer.BYTES;
 
     private static final byte[] HEARTBEAT = {};
 
@@ -32,7 +32,7 @@ final class ArteryCarrier implements Carrier {
     private volatile boolean isClosed;
     private int self;
     private @Nullable ActorRef receiver;
-    private @Nullable Thread ticker;
+    private @Nullable Thread heartbeatThread;
 
     ArteryCarrier(PekkoNode pekko, Inbound inbound) {
         this.pekko = pekko;
@@ -47,11 +47,11 @@ final class ArteryCarrier implements Carrier {
     @Override
     public void admit(int index, Secret jobSecret) {
         self = index;
-        byte[] pass = Arrays.copyOf(jobSecret.derive("frame pass"), PASS_BYTES);
-        ByteBuffer.wrap(header).put(pass).putInt(self);
+        byte[] token = Arrays.copyOf(jobSecret.derive("frame pass"), TOKEN_BYTES);
+        ByteBuffer.wrap(header).put(token).putInt(self);
         receiver = pekko.receive(ACTOR, message -> {
-            if (message.length >= HEADER_BYTES && MessageDigest.isEqual(pass, Arrays.copyOf(message, PASS_BYTES))) {
-                int sender = ByteBuffer.wrap(message).getInt(PASS_BYTES);
+            if (message.length >= HEADER_BYTES && MessageDigest.isEqual(token, Arrays.copyOf(message, TOKEN_BYTES))) {
+                int sender = ByteBuffer.wrap(message).getInt(TOKEN_BYTES);
                 heard.add(sender);
                 if (message.length > HEADER_BYTES) {
                     inbound.onFrame(sender, Arrays.copyOfRange(message, HEADER_BYTES, message.length));
@@ -61,16 +61,16 @@ final class ArteryCarrier implements Carrier {
     }
 
     @Override
-    public void start(List<Endpoint> roster, FailureDetector detector) {
-        peers = IntStream.range(0, roster.size())
-                .mapToObj(node -> node == self ? requireNonNull(receiver) : pekko.actorAt(roster.get(node), ACTOR))
+    public void start(List<Endpoint> endpoints, FailureDetector detector) {
+        peers = IntStream.range(0, endpoints.size())
+                .mapToObj(node -> node == self ? requireNonNull(receiver) : pekko.actorAt(endpoints.get(node), ACTOR))
                 .toList();
         pekko.system.registerOnTermination(() -> inbound.leave(Fault.PEKKO_STOPPED));
         // Not Pekko's scheduler, which a full heap ends.
-        ticker = Thread.ofPlatform().name("tempo-heartbeat").daemon().start(() -> keepTicking(detector));
+        heartbeatThread = Thread.ofPlatform().name("tempo-heartbeat").daemon().start(() -> runHeartbeats(detector));
     }
 
-    private void keepTicking(FailureDetector detector) {
+    private void runHeartbeats(FailureDetector detector) {
         while (!isClosed) {
             try {
                 tick(detector);
@@ -127,7 +127,7 @@ final class ArteryCarrier implements Carrier {
     @Override
     public void close() {
         isClosed = true;
-        LockSupport.unpark(ticker);
+        LockSupport.unpark(heartbeatThread);
         peers = peers.stream().map(peer -> pekko.system.deadLetters()).toList();
     }
 }

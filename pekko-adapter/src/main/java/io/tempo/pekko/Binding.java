@@ -24,7 +24,8 @@ record Binding(String host, InetAddress address, int port, int dataPort) {
         InetAddress seedAddress = lookUp(settings, "seed", seed.host());
         requireProtection(settings, "seed", seedAddress);
         boolean isSeed = settings.index == 0;
-        String host = isSeed ? seed.host() : settings.host.isEmpty() ? addressFacing(seedAddress, seed) : settings.host;
+        String host =
+                isSeed ? seed.host() : settings.host.isEmpty() ? localAddressTowards(seedAddress, seed) : settings.host;
         String key = settings.bindHost.isEmpty() ? "host" : "bind-host";
         InetAddress address = lookUp(settings, key, settings.bindHost.isEmpty() ? host : settings.bindHost);
         requireProtection(settings, key, address);
@@ -58,7 +59,7 @@ record Binding(String host, InetAddress address, int port, int dataPort) {
     }
 
     /** Connecting a datagram socket asks the routing table, and sends nothing. */
-    private static String addressFacing(InetAddress seedAddress, Endpoint seed) {
+    private static String localAddressTowards(InetAddress seedAddress, Endpoint seed) {
         try (DatagramSocket probe = new DatagramSocket()) {
             probe.connect(new InetSocketAddress(seedAddress, seed.port()));
             return literal(probe.getLocalAddress());

@@ -22,21 +22,21 @@ import org.apache.pekko.actor.typed.javadsl.Adapter;
  * is closed. It does not hold up {@link Tempo#awaitAll}. Close it before the job.
  */
 public final class Bridge implements AutoCloseable {
-    private static final Duration CLOSE_PATIENCE = Duration.ofMinutes(1);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofMinutes(1);
 
     private final Tempo tempo;
-    private final Host host;
-    private final Inbox signOfLife;
-    private final Courier courier;
+    private final HostSystem host;
+    private final Inbox keepAlive;
+    private final ActorGateway gateway;
     private final List<org.apache.pekko.actor.ActorRef> senders = new ArrayList<>();
     private final List<CompletableFuture<Boolean>> senderEnds = new ArrayList<>();
     private boolean isClosed;
 
-    private Bridge(Tempo tempo, Host host) {
+    private Bridge(Tempo tempo, HostSystem host) {
         this.tempo = tempo;
         this.host = host;
-        signOfLife = tempo.inbox();
-        courier = new Courier(tempo.inbox(), host);
+        keepAlive = tempo.inbox();
+        gateway = new ActorGateway(tempo.inbox(), host);
     }
 
     /**
@@ -45,7 +45,7 @@ public final class Bridge implements AutoCloseable {
      * @throws IllegalStateException if the job is closed
      */
     public static Bridge open(Tempo tempo, ClassicActorSystemProvider system) {
-        return new Bridge(tempo, Host.of(system));
+        return new Bridge(tempo, HostSystem.of(system));
     }
 
     /**
@@ -78,7 +78,7 @@ public final class Bridge implements AutoCloseable {
      */
     public synchronized <M> PekkoActor<M> expose(ActorRef<M> actor) {
         checkOpen();
-        return courier.expose(requireNonNull(actor, "actor"));
+        return gateway.expose(requireNonNull(actor, "actor"));
     }
 
     private void checkOpen() {
@@ -100,9 +100,9 @@ public final class Bridge implements AutoCloseable {
             isClosed = true;
         }
         senders.forEach(TagSender::stopWhenDone);
-        Uninterruptibly.await(CompletableFuture.allOf(senderEnds.toArray(CompletableFuture<?>[]::new)), CLOSE_PATIENCE);
-        try (signOfLife) {
-            courier.close();
+        Uninterruptibly.await(CompletableFuture.allOf(senderEnds.toArray(CompletableFuture<?>[]::new)), CLOSE_TIMEOUT);
+        try (keepAlive) {
+            gateway.close();
         }
     }
 }

@@ -14,7 +14,7 @@ interface Carrier extends FailureDetector.Heartbeats, AutoCloseable {
      * Learns where the nodes are, and begins to tick the detector. It is called once, after {@link #admit} and before
      * {@link #send}.
      */
-    void start(List<Endpoint> roster, FailureDetector detector);
+    void start(List<Endpoint> endpoints, FailureDetector detector);
 
     /** Tells whether the last that the node has said about itself is that its heap is full. */
     default boolean hasReportedFullHeap(int node) {

@@ -20,7 +20,7 @@ final class ClusterWire implements Wire {
     private final AtomicBoolean isClosed = new AtomicBoolean();
     private volatile boolean canPoll;
     private volatile String salt = "";
-    private volatile List<Endpoint> roster = List.of();
+    private volatile List<Endpoint> endpoints = List.of();
 
     /** {@code afterLeaving} runs on close, when the other nodes have been told and while Pekko is still there. */
     ClusterWire(ClusterSettings settings, int self, Secret secret, Inbound inbound, Runnable afterLeaving) {
@@ -50,7 +50,7 @@ final class ClusterWire implements Wire {
     }
 
     void start(List<Endpoint> allNodes) {
-        roster = allNodes;
+        endpoints = allNodes;
         inbound.start(self, allNodes.size());
         carrier.start(
                 allNodes,
@@ -68,16 +68,16 @@ final class ClusterWire implements Wire {
 
     /** There is no majority to find, so node 0 downs a silent node, and Pekko stops calling it. */
     private void onSilent(int node) {
-        Address address = pekko.addressOf(roster.get(node));
+        Address address = pekko.addressOf(endpoints.get(node));
         String silence;
         if (carrier.hasReportedFullHeap(node) || inbound.hasReportedFullHeap(node)) {
             silence = "its heap has been full";
-        } else if (settings.isDirect && pekko.findsReachable(address)) {
-            Endpoint listener = roster.get(Math.min(node, self));
+        } else if (settings.isDirect && pekko.isReachable(address)) {
+            Endpoint listener = endpoints.get(Math.min(node, self));
             silence = "its direct connection with node " + self + ", at " + listener.host() + ":" + listener.dataPort()
                     + ", has carried nothing";
         } else {
-            silence = "it has not answered at " + roster.get(node);
+            silence = "it has not answered at " + endpoints.get(node);
         }
         inbound.onNodeLost(
                 node,
@@ -88,7 +88,7 @@ final class ClusterWire implements Wire {
         }
     }
 
-    void onGoodbye(Note.Goodbye goodbye) {
+    void onGoodbye(JoinMessage.Goodbye goodbye) {
         if (goodbye.salt().equals(salt)) {
             inbound.onGoodbye(goodbye.index(), goodbye.fault());
         }
@@ -101,7 +101,7 @@ final class ClusterWire implements Wire {
 
     @Override
     public int nodes() {
-        return roster.size();
+        return endpoints.size();
     }
 
     @Override
@@ -164,9 +164,9 @@ final class ClusterWire implements Wire {
     /** Workers tell only node 0: one that leaves because node 0 is gone must not get the blame from the others. */
     private void sayGoodbye() {
         Fault fault = heapMonitor.isFull() ? Fault.FULL_HEAP : inbound.fault();
-        for (int node = 0; node < roster.size(); node++) {
+        for (int node = 0; node < endpoints.size(); node++) {
             if ((node == 0) != (self == 0) && !inbound.isLost(node)) {
-                pekko.tell(roster.get(node), new Note.Goodbye(salt, self, fault));
+                pekko.tell(endpoints.get(node), new JoinMessage.Goodbye(salt, self, fault));
             }
         }
     }

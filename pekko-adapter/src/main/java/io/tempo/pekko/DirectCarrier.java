@@ -18,21 +18,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Carries frames on a TCP connection for each pair of nodes. A sender writes from its own thread, and a waiting chare
- * can read from its own. One platform thread does whatever is left, and runs the {@link Switchboard}.
+ * can read from its own. One platform thread does whatever is left, and runs the {@link ConnectionManager}.
  */
 final class DirectCarrier implements Carrier {
     /*
      * While that thread waits in the selector, each arriving frame wakes it, which costs more than the frame's whole
      * journey. So it stands back for as long as chares get their frames by polling, and looks again after a short nap.
      */
-    private static final long NAP_NANOS = 100_000;
-    private static final long STAND_BACK_NANOS = 1_000_000;
+    private static final long BACKOFF_NANOS = 100_000;
+    private static final long POLLING_PAUSE_NANOS = 1_000_000;
     private static final long RECENT_POLL_NANOS = 1_000_000;
 
-    private static final long FULL_HEAP_NAP_NANOS = 20_000_000;
+    private static final long FULL_HEAP_BACKOFF_NANOS = 20_000_000;
     private static final long LATE_TICK_NANOS = 2 * FailureDetector.TICK.toNanos();
     private static final int BACKLOG = 1024;
-    private static final Duration FLUSH_PATIENCE = Duration.ofMillis(300);
+    private static final Duration FLUSH_TIMEOUT = Duration.ofMillis(300);
 
     private final Inbound inbound;
     private final Duration failureTimeout;
@@ -45,12 +45,12 @@ final class DirectCarrier implements Carrier {
     private boolean hasThread;
     private volatile boolean isClosing;
     private volatile long lastTickNanos = System.nanoTime();
-    private volatile @Nullable Thread standingBack;
+    private volatile @Nullable Thread pausedThread;
 
     // These three are hints, shared without synchronisation: a stale value costs a nap or a wake-up, never a frame.
     private int lastPolled;
     private long lastPollNanos;
-    private boolean hasPollPaid;
+    private boolean hasPollFoundData;
 
     DirectCarrier(Binding binding, Duration failureTimeout, Inbound inbound) {
         this.inbound = inbound;
@@ -83,16 +83,16 @@ final class DirectCarrier implements Carrier {
     }
 
     @Override
-    public void start(List<Endpoint> roster, FailureDetector detector) {
-        Switchboard switchboard =
-                new Switchboard(selector, self, requireNonNull(secret), inbound, detector, failureTimeout);
-        peers = IntStream.range(0, roster.size())
+    public void start(List<Endpoint> endpoints, FailureDetector detector) {
+        ConnectionManager connections =
+                new ConnectionManager(selector, self, requireNonNull(secret), inbound, detector, failureTimeout);
+        peers = IntStream.range(0, endpoints.size())
                 .mapToObj(node -> new DirectPeer(node, inbound))
                 .toArray(DirectPeer[]::new);
         for (int node = 0; node < peers.length; node++) {
-            switchboard.add(roster.get(node), peers[node]);
+            connections.add(endpoints.get(node), peers[node]);
         }
-        Thread.ofPlatform().name("tempo-direct").daemon().start(() -> run(switchboard, detector));
+        Thread.ofPlatform().name("tempo-direct").daemon().start(() -> run(connections, detector));
         hasThread = true;
     }
 
@@ -152,7 +152,7 @@ final class DirectCarrier implements Carrier {
             inbound.onHeapFull();
         }
         if (hasRead) {
-            hasPollPaid = true;
+            hasPollFoundData = true;
         }
         lastPollNanos = System.nanoTime();
         return hasRead;
@@ -160,14 +160,14 @@ final class DirectCarrier implements Carrier {
 
     @Override
     public void stopPolling() {
-        Thread napping = standingBack;
-        if (napping != null) {
-            hasPollPaid = false;
-            LockSupport.unpark(napping);
+        Thread paused = pausedThread;
+        if (paused != null) {
+            hasPollFoundData = false;
+            LockSupport.unpark(paused);
         }
     }
 
-    private void run(Switchboard switchboard, FailureDetector detector) {
+    private void run(ConnectionManager connections, FailureDetector detector) {
         try {
             server.register(selector, SelectionKey.OP_ACCEPT);
             long nextTickNanos = System.nanoTime();
@@ -175,19 +175,19 @@ final class DirectCarrier implements Carrier {
                 try {
                     if (System.nanoTime() - nextTickNanos >= 0) {
                         nextTickNanos = System.nanoTime() + FailureDetector.TICK.toNanos();
-                        tick(switchboard, detector);
+                        tick(connections, detector);
                     }
-                    switchboard.dialMissing();
-                    serve(switchboard, nextTickNanos);
+                    connections.connectMissing();
+                    serve(connections, nextTickNanos);
                 } catch (OutOfMemoryError e) {
                     // What was left undone is still due: a key stays ready, and a handshake times out and starts again.
                     inbound.onHeapFull();
-                    LockSupport.parkNanos(FULL_HEAP_NAP_NANOS);
+                    LockSupport.parkNanos(FULL_HEAP_BACKOFF_NANOS);
                 }
             }
-            long deadlineNanos = System.nanoTime() + FLUSH_PATIENCE.toNanos();
+            long deadlineNanos = System.nanoTime() + FLUSH_TIMEOUT.toNanos();
             while (Arrays.stream(peers).anyMatch(DirectPeer::hasUnsent) && System.nanoTime() - deadlineNanos < 0) {
-                serve(switchboard, deadlineNanos);
+                serve(connections, deadlineNanos);
             }
         } catch (IOException | RuntimeException | Error e) {
             inbound.leave("the direct link of node " + self + " failed: " + e);
@@ -196,11 +196,11 @@ final class DirectCarrier implements Carrier {
         }
     }
 
-    private void tick(Switchboard switchboard, FailureDetector detector) {
+    private void tick(ConnectionManager connections, FailureDetector detector) {
         lastTickNanos = System.nanoTime();
         if (!inbound.takeHeapFull() && inbound.fault() == null) {
             detector.tick();
-            switchboard.tick();
+            connections.tick();
             return;
         }
         reportFullHeap();
@@ -209,14 +209,14 @@ final class DirectCarrier implements Carrier {
         }
     }
 
-    private void serve(Switchboard switchboard, long untilNanos) throws IOException {
-        while (hasPollPaid
+    private void serve(ConnectionManager connections, long untilNanos) throws IOException {
+        while (hasPollFoundData
                 && System.nanoTime() - lastPollNanos < RECENT_POLL_NANOS
                 && System.nanoTime() - untilNanos < 0) {
-            hasPollPaid = false;
-            standingBack = Thread.currentThread();
-            LockSupport.parkNanos(STAND_BACK_NANOS);
-            standingBack = null;
+            hasPollFoundData = false;
+            pausedThread = Thread.currentThread();
+            LockSupport.parkNanos(POLLING_PAUSE_NANOS);
+            pausedThread = null;
         }
         for (DirectPeer peer : peers) {
             peer.updateInterest();
@@ -226,7 +226,7 @@ final class DirectCarrier implements Carrier {
         selector.select(millis);
         for (SelectionKey key : selector.selectedKeys()) {
             try {
-                handle(key, switchboard);
+                handle(key, connections);
             } catch (CancelledKeyException droppedMeanwhile) {
                 Channels.closeQuietly(key.channel());
             }
@@ -235,20 +235,20 @@ final class DirectCarrier implements Carrier {
     }
 
     /** A key that cannot be served now stays ready, so the thread naps, or it would spin. */
-    private void handle(SelectionKey key, Switchboard switchboard) {
+    private void handle(SelectionKey key, ConnectionManager connections) {
         if (key.attachment() instanceof DirectPeer peer) {
             if (key.isWritable()) {
                 peer.flush();
             }
             if (key.isReadable() && !peer.read() && peer.isBeingRead()) {
-                LockSupport.parkNanos(NAP_NANOS);
+                LockSupport.parkNanos(BACKOFF_NANOS);
             }
-        } else if (key.attachment() instanceof Switchboard.Handshake handshake) {
+        } else if (key.attachment() instanceof ConnectionManager.Handshake handshake) {
             if (key.isValid()) {
                 handshake.advance(key);
             }
-        } else if (!switchboard.answer(server)) {
-            LockSupport.parkNanos(NAP_NANOS);
+        } else if (!connections.accept(server)) {
+            LockSupport.parkNanos(BACKOFF_NANOS);
         }
     }
 
@@ -266,7 +266,7 @@ final class DirectCarrier implements Carrier {
             release();
         } else {
             selector.wakeup();
-            Uninterruptibly.await(stopped, FLUSH_PATIENCE.multipliedBy(10));
+            Uninterruptibly.await(stopped, FLUSH_TIMEOUT.multipliedBy(10));
         }
     }
 }

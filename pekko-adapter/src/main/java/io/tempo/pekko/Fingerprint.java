@@ -12,7 +12,7 @@ record Fingerprint(String version, Map<String, String> settings, Map<String, Lon
     /** Stands for the nodes that node 0 starts, which cannot differ from it. */
     static final Fingerprint NONE = new Fingerprint("", Map.of(), Map.of());
 
-    private static final int MOST_NAMED = 5;
+    private static final int MAX_NAMED = 5;
 
     static Fingerprint of(ClusterSettings cluster, ClassLoader classLoader) {
         if (cluster.seed == null) {
@@ -63,9 +63,9 @@ record Fingerprint(String version, Map<String, String> settings, Map<String, Lon
     }
 
     private static String describe(List<String> packages) {
-        int unnamed = packages.size() - MOST_NAMED;
+        int unnamed = packages.size() - MAX_NAMED;
         return (packages.size() == 1 ? "the package " : "the packages ")
-                + String.join(", ", packages.stream().limit(MOST_NAMED).toList())
+                + String.join(", ", packages.stream().limit(MAX_NAMED).toList())
                 + (unnamed > 0 ? " and " + unnamed + " more" : "");
     }
 }

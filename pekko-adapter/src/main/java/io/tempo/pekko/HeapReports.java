@@ -23,7 +23,7 @@ final class HeapReports {
     }
 
     /** Returns node 0's end, which removes the markers and passes their state to the listener. */
-    static Forwarder.Filter readerFor(HeapMonitor.Listener listener) {
+    static OutputPump.Filter readerFor(HeapMonitor.Listener listener) {
         return (buffer, oldLength, length) -> removeMarkers(buffer, oldLength, length, listener);
     }
 

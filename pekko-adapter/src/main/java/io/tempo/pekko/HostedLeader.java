@@ -22,7 +22,7 @@ final class HostedLeader extends HostedNode {
     private final ClusterSettings settings;
     private final Config shared;
     private final CompletableFuture<Environment> assembled;
-    private final Job job = Job.startingNow();
+    private final JobIdentity job = JobIdentity.startingNow();
     private final long deadlineNanos;
     private final Map<Address, ActorRef> workers = new TreeMap<>(Address.addressOrdering());
     private final Set<ActorRef> ready = new HashSet<>();
@@ -30,7 +30,7 @@ final class HostedLeader extends HostedNode {
     /** The least of all nodes, since Artery refuses a frame that is too long for either end. */
     private int messageBytes;
 
-    HostedLeader(Host host, ClusterSettings settings, Config shared, CompletableFuture<Environment> assembled) {
+    HostedLeader(HostSystem host, ClusterSettings settings, Config shared, CompletableFuture<Environment> assembled) {
         super(host, assembled);
         this.settings = settings;
         this.shared = shared;
@@ -68,21 +68,21 @@ final class HostedLeader extends HostedNode {
     private void invite() {
         for (Member member : host.cluster().state().getMembers()) {
             if (!member.address().equals(host.cluster().selfAddress()) && !workers.containsKey(member.address())) {
-                host.actorsAt(member.address(), HostedWorker.ROLE).tell(note(Kind.INVITATION, Map.of()), getSelf());
+                host.actorsAt(member.address(), HostedWorker.ROLE).tell(encode(Kind.INVITATION, Map.of()), getSelf());
             }
         }
     }
 
     @Override
-    void onNote(Kind kind, Config note) {
+    void onControlMessage(Kind kind, Config control) {
         Address member = getSender().path().address();
         if (kind == Kind.OFFER && !isFull() && !workers.containsKey(member)) {
-            if (!note.getString("version").equals(VERSION)) {
+            if (!control.getString("version").equals(VERSION)) {
                 throw new TempoException(
-                        member + " runs Tempo " + note.getString("version") + ", and node 0 runs " + VERSION + ".");
+                        member + " runs Tempo " + control.getString("version") + ", and node 0 runs " + VERSION + ".");
             }
             workers.put(member, getContext().watch(getSender()));
-            messageBytes = Math.min(messageBytes, note.getInt("message-bytes"));
+            messageBytes = Math.min(messageBytes, control.getInt("message-bytes"));
             if (isFull()) {
                 startWorkers();
             }
@@ -97,20 +97,20 @@ final class HostedLeader extends HostedNode {
     private void startWorkers() {
         List<ActorRef> others = new ArrayList<>(workers.values());
         if (wire == null) {
-            List<ActorRef> roster =
+            List<ActorRef> nodeActors =
                     Stream.concat(Stream.of(getSelf()), others.stream()).toList();
-            wire = new HostWire(host, 0, roster, messageBytes, settings.failureTimeout, inbound);
+            wire = new HostedWire(host, 0, nodeActors, messageBytes, settings.failureTimeout, inbound);
         }
         for (int i = 0; i < others.size(); i++) {
             if (!ready.contains(others.get(i))) {
-                others.get(i).tell(startNote(i + 1, others), getSelf());
+                others.get(i).tell(startMessage(i + 1, others), getSelf());
             }
         }
         finishIfReady();
     }
 
-    private String startNote(int index, List<ActorRef> others) {
-        String note = note(
+    private String startMessage(int index, List<ActorRef> others) {
+        String control = encode(
                 Kind.START,
                 Map.of(
                         "index", index,
@@ -122,12 +122,12 @@ final class HostedLeader extends HostedNode {
                         "start", job.start().toString(),
                         "message-bytes", messageBytes,
                         "settings", shared.root()));
-        int bytes = note.getBytes(UTF_8).length;
+        int bytes = control.getBytes(UTF_8).length;
         if (bytes > messageBytes) {
             throw new TempoException("The job's settings and list of nodes take " + bytes + " bytes, and the cluster's"
                     + " pekko.remote.artery.advanced.maximum-frame-size leaves room for " + messageBytes + ".");
         }
-        return note;
+        return control;
     }
 
     private void finishIfReady() {

@@ -39,12 +39,12 @@ abstract class HostedNode extends AbstractActorWithTimers {
     /** An application that keeps its own dispatcher busy must not hold up the heartbeats. */
     static final String DISPATCHER = "pekko.actor.internal-dispatcher";
 
-    final Host host;
+    final HostSystem host;
     final Inbound inbound = new Inbound();
 
     /** Null until the roster is known. */
     @Nullable
-    HostWire wire;
+    HostedWire wire;
 
     private final CompletableFuture<?> outcome;
 
@@ -57,19 +57,19 @@ abstract class HostedNode extends AbstractActorWithTimers {
     }
 
     /** {@code outcome} fails if this actor ends before it has a wire. */
-    HostedNode(Host host, CompletableFuture<?> outcome) {
+    HostedNode(HostSystem host, CompletableFuture<?> outcome) {
         this.host = host;
         this.outcome = outcome;
     }
 
-    static String note(Kind kind, Map<String, ?> fields) {
+    static String encode(Kind kind, Map<String, ?> fields) {
         return ConfigFactory.parseMap(fields)
                 .withFallback(ConfigFactory.parseMap(Map.of("kind", kind.name())))
                 .root()
                 .render(ConfigRenderOptions.concise());
     }
 
-    abstract void onNote(Kind kind, Config note);
+    abstract void onControlMessage(Kind kind, Config control);
 
     void onTick() {
         if (wire != null) {
@@ -119,9 +119,9 @@ abstract class HostedNode extends AbstractActorWithTimers {
         if (message instanceof byte[] bytes && wire != null) {
             wire.onMessage(bytes);
         } else if (message instanceof String text) {
-            Config note = ConfigFactory.parseString(
+            Config control = ConfigFactory.parseString(
                     text, ConfigParseOptions.defaults().setSyntax(ConfigSyntax.JSON));
-            onNote(note.getEnum(Kind.class, "kind"), note);
+            onControlMessage(control.getEnum(Kind.class, "kind"), control);
         } else if (message instanceof Terminated ended) {
             onEnded(ended.getActor());
         } else if (message.equals(TICK_MESSAGE)) {

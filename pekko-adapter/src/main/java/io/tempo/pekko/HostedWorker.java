@@ -19,45 +19,45 @@ final class HostedWorker extends HostedNode {
     private final CompletableFuture<Void> served;
     private @Nullable ActorRef leader;
 
-    HostedWorker(Host host, CompletableFuture<Void> served) {
+    HostedWorker(HostSystem host, CompletableFuture<Void> served) {
         super(host, served);
         this.served = served;
     }
 
     @Override
-    void onNote(Kind kind, Config note) {
+    void onControlMessage(Kind kind, Config control) {
         if (kind == Kind.INVITATION && leader == null) {
             answer(Kind.OFFER, Map.of("version", VERSION, "message-bytes", host.maxMessageBytes()));
         } else if (kind == Kind.START) {
             if (leader == null) {
-                join(note);
+                join(control);
             }
             answer(getSender().equals(leader) ? Kind.READY : Kind.TAKEN, Map.of());
         }
     }
 
     private void answer(Kind kind, Map<String, ?> fields) {
-        getSender().tell(note(kind, fields), getSelf());
+        getSender().tell(encode(kind, fields), getSelf());
     }
 
     /** It watches only node 0: a worker that leaves because node 0 is gone must not get the blame from the others. */
     private void join(Config start) {
         leader = getContext().watch(getSender());
-        List<ActorRef> roster = Stream.concat(
+        List<ActorRef> nodeActors = Stream.concat(
                         Stream.of(getSender()),
                         start.getStringList("workers").stream()
                                 .map(path -> host.system().provider().resolveActorRef(path)))
                 .toList();
         Config config = start.getConfig("settings").withFallback(host.config());
         int index = start.getInt("index");
-        wire = new HostWire(
+        wire = new HostedWire(
                 host,
                 index,
-                roster,
+                nodeActors,
                 start.getInt("message-bytes"),
                 new ClusterSettings(config).failureTimeout,
                 inbound);
-        Environment environment = new Job(start.getString("salt"), Instant.parse(start.getString("start")))
+        Environment environment = new JobIdentity(start.getString("salt"), Instant.parse(start.getString("start")))
                 .environment(config, host.classLoader(), wire);
         Thread.ofPlatform().name("tempo-node" + index).daemon().start(() -> serve(environment));
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * pass on the losses that it is told of, although those nodes may be healthy, so from then on the wire sends nothing.
  */
 final class Inbound implements Wire.Listener {
-    private static final int MOST_ATTEMPTS = 100;
+    private static final int MAX_ATTEMPTS = 100;
     private static final long RETRY_NANOS = 50_000_000;
 
     /** Completes with a sentence about the first lost node. While the job assembles, that ends it. */
@@ -102,7 +102,7 @@ final class Inbound implements Wire.Listener {
     }
 
     /** Tells whether the node was lost without a goodbye, and so may never end by itself. */
-    boolean hasVanished(int node) {
+    boolean isLostWithoutGoodbye(int node) {
         return isLost(node) && !departed.contains(node);
     }
 
@@ -168,7 +168,7 @@ final class Inbound implements Wire.Listener {
                 deliverOrHold(late -> late.onNodeLost(node, reason));
                 return;
             } catch (OutOfMemoryError e) {
-                if (attempt == MOST_ATTEMPTS) {
+                if (attempt == MAX_ATTEMPTS) {
                     lost.remove(node);
                     throw e;
                 }

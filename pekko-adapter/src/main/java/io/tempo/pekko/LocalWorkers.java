@@ -16,21 +16,21 @@ import java.util.concurrent.CompletableFuture;
  * expects. That pipe then stays open, and the system closes it when this JVM ends, however it ends.
  */
 final class LocalWorkers {
-    private static final Duration EXIT_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(5);
     private static final int FIRST_JDK_WITH_UNSAFE_OPTION = 23;
 
     /**
      * Without these, a quarter of a worker's start goes into optimising code that only loads classes. The thresholds for
      * loops stay as they are, so a program's kernels are optimised as early as ever.
      */
-    private static final List<String> QUICK_START =
+    private static final List<String> QUICK_START_OPTIONS =
             List.of("-XX:Tier4InvocationThreshold=50000", "-XX:Tier4CompileThreshold=150000");
 
     private final Inbound inbound;
     private final List<Child> children = new ArrayList<>();
     private final CompletableFuture<Endpoint> seed = new CompletableFuture<>();
 
-    private record Child(int index, Process process, Forwarder out, Forwarder err) {}
+    private record Child(int index, Process process, OutputPump out, OutputPump err) {}
 
     LocalWorkers(Inbound inbound) {
         this.inbound = inbound;
@@ -40,10 +40,12 @@ final class LocalWorkers {
         for (int index = 1; index < settings.nodes; index++) {
             children.add(launch(index, settings, classPath));
         }
-        String briefing = secret.reveal() + "\n" + settings.rendered() + "\n";
+        String startupData = secret.reveal() + "\n" + settings.rendered() + "\n";
         // A pipe holds less than the settings may take, so writing them can block until the worker reads.
-        children.forEach(child ->
-                Thread.ofPlatform().name("tempo-brief-" + child.index).daemon().start(() -> attend(child, briefing)));
+        children.forEach(child -> Thread.ofPlatform()
+                .name("tempo-supervisor-" + child.index)
+                .daemon()
+                .start(() -> supervise(child, startupData)));
     }
 
     /** Tells the workers where node 0 listens. */
@@ -59,7 +61,7 @@ final class LocalWorkers {
         }
         command.add("-Dstdout.encoding=" + System.out.charset());
         command.add("-Dstderr.encoding=" + System.err.charset());
-        command.addAll(QUICK_START);
+        command.addAll(QUICK_START_OPTIONS);
         command.addAll(settings.jvmOptions);
         command.addAll(List.of(WorkerMain.class.getName(), String.valueOf(index)));
         ProcessBuilder builder = new ProcessBuilder(command);
@@ -74,9 +76,9 @@ final class LocalWorkers {
             return new Child(
                     index,
                     process,
-                    Forwarder.start(
-                            "tempo-out-" + index, process.getInputStream(), Forwarder.Filter.NONE, () -> System.out),
-                    Forwarder.start(
+                    OutputPump.start(
+                            "tempo-out-" + index, process.getInputStream(), OutputPump.Filter.NONE, () -> System.out),
+                    OutputPump.start(
                             "tempo-err-" + index,
                             process.getErrorStream(),
                             HeapReports.readerFor(isFull -> inbound.onHeapReport(index, isFull)),
@@ -87,11 +89,11 @@ final class LocalWorkers {
         }
     }
 
-    private void attend(Child child, String briefing) {
+    private void supervise(Child child, String startupData) {
         CompletableFuture<Process> exit = child.process.onExit();
         try {
             OutputStream pipe = child.process.getOutputStream();
-            pipe.write(briefing.getBytes(UTF_8));
+            pipe.write(startupData.getBytes(UTF_8));
             pipe.flush();
             if (CompletableFuture.anyOf(seed, exit).join() instanceof Endpoint main) {
                 pipe.write((main.port() + "\n").getBytes(UTF_8));
@@ -111,9 +113,9 @@ final class LocalWorkers {
 
     /** Gives the workers that are not lost some time to end by themselves, and then leaves none. */
     void awaitEnd() {
-        long deadlineNanos = System.nanoTime() + EXIT_PATIENCE.toNanos();
+        long deadlineNanos = System.nanoTime() + EXIT_TIMEOUT.toNanos();
         for (Child child : children) {
-            if (!inbound.hasVanished(child.index)) {
+            if (!inbound.isLostWithoutGoodbye(child.index)) {
                 Uninterruptibly.await(child.process.onExit(), Duration.ofNanos(deadlineNanos - System.nanoTime()));
             }
         }
@@ -124,7 +126,7 @@ final class LocalWorkers {
         // Process.destroyForcibly would also close the pipes, and lose a worker's last words.
         children.forEach(child -> child.process.toHandle().destroyForcibly());
         for (Child child : children) {
-            Uninterruptibly.await(child.process.onExit(), EXIT_PATIENCE);
+            Uninterruptibly.await(child.process.onExit(), EXIT_TIMEOUT);
             child.out.awaitEnd();
             child.err.awaitEnd();
         }

@@ -14,7 +14,9 @@ import org.apache.pekko.actor.typed.ActorRef;
  * @param <M> the actor's messages
  */
 public final class PekkoActor<M> {
-    private final Courier.Entries courier;
+    /** Checkpoints hold this field's name, so it cannot be renamed. */
+    private final ActorGateway.Entries courier;
+
     private final int index;
     private final String path;
 
@@ -30,7 +32,7 @@ public final class PekkoActor<M> {
         M to(ActorRef<R> replyTo);
     }
 
-    PekkoActor(Courier.Entries courier, int index, String path) {
+    PekkoActor(ActorGateway.Entries courier, int index, String path) {
         this.courier = courier;
         this.index = index;
         this.path = path;

@@ -22,7 +22,7 @@ final class PekkoConfig {
     private static final int NAME_BYTES = 16;
 
     /** Pekko's verdict tells a silent node from a cut direct connection, so it must come before Tempo's. */
-    private static final Duration HEAD_START = Duration.ofMillis(1500);
+    private static final Duration PEKKO_DETECTS_EARLIER_BY = Duration.ofMillis(1500);
 
     private PekkoConfig() {}
 
@@ -35,7 +35,8 @@ final class PekkoConfig {
         Map<String, Object> values = new HashMap<>();
         values.put("pekko.loglevel", settings.logLevel);
         values.put(
-                "pekko.cluster.failure-detector.acceptable-heartbeat-pause", settings.failureTimeout.minus(HEAD_START));
+                "pekko.cluster.failure-detector.acceptable-heartbeat-pause",
+                settings.failureTimeout.minus(PEKKO_DETECTS_EARLIER_BY));
         values.put(ARTERY + "canonical.hostname", binding.host());
         values.put(ARTERY + "canonical.port", binding.port());
         values.put(ARTERY + "bind.hostname", binding.address().getHostAddress());

@@ -14,8 +14,8 @@ import org.apache.pekko.remote.RemoteTransportException;
 
 /** This JVM's ActorSystem, and its place in the Pekko cluster. Only byte arrays pass between the nodes' actors. */
 final class PekkoNode implements AutoCloseable {
-    private static final String NOTES = "notes";
-    private static final Duration TERMINATION_PATIENCE = Duration.ofSeconds(5);
+    private static final String JOIN_ACTOR = "notes";
+    private static final Duration TERMINATION_TIMEOUT = Duration.ofSeconds(5);
 
     /** What Artery's header, with its actor paths, may take of a frame. */
     private static final int ENVELOPE_BYTES = 2048;
@@ -46,7 +46,7 @@ final class PekkoNode implements AutoCloseable {
         }
     }
 
-    boolean findsReachable(Address node) {
+    boolean isReachable(Address node) {
         return !cluster.isTerminated()
                 && cluster.state().getUnreachable().stream()
                         .noneMatch(member -> member.address().equals(node));
@@ -62,41 +62,41 @@ final class PekkoNode implements AutoCloseable {
 
     /** Starts the actor {@code name}, which hands {@code handler} the arrays that it gets, one at a time. */
     ActorRef receive(String name, Consumer<byte[]> handler) {
-        return system.actorOf(Props.create(Inbox.class, () -> new Inbox(handler)), name);
+        return system.actorOf(Props.create(Receiver.class, () -> new Receiver(handler)), name);
     }
 
     ActorRef actorAt(Endpoint node, String name) {
         return ((ExtendedActorSystem) system).provider().resolveActorRef(addressOf(node) + "/user/" + name);
     }
 
-    void receiveNotes(Consumer<Note> handler) {
-        receive(NOTES, signed -> {
-            Note note = Note.unseal(signed, secret);
-            if (note != null) {
-                handler.accept(note);
+    void receiveJoinMessages(Consumer<JoinMessage> handler) {
+        receive(JOIN_ACTOR, signed -> {
+            JoinMessage message = JoinMessage.fromSignedBytes(signed, secret);
+            if (message != null) {
+                handler.accept(message);
             }
         });
     }
 
-    void tell(Endpoint node, Note note) {
-        byte[] signed = note.seal(secret);
+    void tell(Endpoint node, JoinMessage message) {
+        byte[] signed = message.toSignedBytes(secret);
         if (signed.length > maxMessageBytes) {
             throw new TempoException("The job's settings or its list of packages take " + signed.length
                     + " bytes compressed, and a node can be sent at most " + maxMessageBytes + " when it joins.");
         }
-        actorAt(node, NOTES).tell(signed, ActorRef.noSender());
+        actorAt(node, JOIN_ACTOR).tell(signed, ActorRef.noSender());
     }
 
     @Override
     public void close() {
         system.terminate();
-        Uninterruptibly.await(system.getWhenTerminated(), TERMINATION_PATIENCE);
+        Uninterruptibly.await(system.getWhenTerminated(), TERMINATION_TIMEOUT);
     }
 
-    private static final class Inbox extends UntypedAbstractActor {
+    private static final class Receiver extends UntypedAbstractActor {
         private final Consumer<byte[]> handler;
 
-        Inbox(Consumer<byte[]> handler) {
+        Receiver(Consumer<byte[]> handler) {
             this.handler = handler;
         }
 

@@ -38,12 +38,12 @@ public final class PekkoTempo {
      * @throws CancellationException if the thread is interrupted
      */
     public static Tempo start(ClassicActorSystemProvider system, Config overrides) {
-        Host host = Host.of(system);
+        HostSystem host = HostSystem.of(system);
         return Leader.start(
                 overrides.withFallback(host.config()), host.classLoader(), config -> assemble(host, config, overrides));
     }
 
-    private static Environment assemble(Host host, Config config, Config overrides) {
+    private static Environment assemble(HostSystem host, Config config, Config overrides) {
         ClusterSettings settings = new ClusterSettings(config);
         if (settings.nodes > 1) {
             host.requireCluster("A job with tempo.nodes = " + settings.nodes);
@@ -76,7 +76,7 @@ public final class PekkoTempo {
      * @throws com.typesafe.config.ConfigException if the system is not clustered
      */
     public static CompletableFuture<Void> serve(ClassicActorSystemProvider system) {
-        Host host = Host.of(system);
+        HostSystem host = HostSystem.of(system);
         host.requireCluster("Serving a job");
         CompletableFuture<Void> served = new CompletableFuture<>();
         ActorRef worker = host.spawn(

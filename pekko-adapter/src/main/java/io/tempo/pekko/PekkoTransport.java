@@ -20,7 +20,7 @@ public final class PekkoTransport implements Transport {
             throw settings.bad(
                     "index", "only node 0 runs the program. Start node " + settings.index + " with `tempo node`.");
         }
-        Job job = Job.startingNow();
+        JobIdentity job = JobIdentity.startingNow();
         Secret secret = Secret.of(settings);
         Inbound inbound = new Inbound();
         LocalWorkers workers = new LocalWorkers(inbound);
@@ -31,10 +31,10 @@ public final class PekkoTransport implements Transport {
                 workers.start(settings, secret, ClassPath.of(classLoader));
             }
             wire = new ClusterWire(settings, 0, secret, inbound, workers::awaitEnd);
-            Reception reception = new Reception(settings, wire, job, Fingerprint.of(settings, classLoader));
-            reception.open();
+            JoinServer server = new JoinServer(settings, wire, job, Fingerprint.of(settings, classLoader));
+            server.open();
             workers.announce(wire.endpoint);
-            reception.awaitAll();
+            server.awaitAll();
             return job.environment(config, classLoader, wire);
         } catch (RuntimeException | Error e) {
             workers.kill();
@@ -66,7 +66,7 @@ public final class PekkoTransport implements Transport {
         }
         try (ClusterWire wire =
                 new ClusterWire(settings, settings.index, Secret.of(settings), new Inbound(), () -> {})) {
-            if (!Worker.serve(new Applicant(settings, wire, settings.seed).join(classLoader))) {
+            if (!Worker.serve(new JoinClient(settings, wire, settings.seed).join(classLoader))) {
                 throw new TempoException(wire.inbound.firstLoss.getNow("Node 0 is lost."));
             }
         }

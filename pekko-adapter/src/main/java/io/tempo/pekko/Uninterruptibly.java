@@ -8,11 +8,11 @@ import java.util.concurrent.TimeUnit;
 final class Uninterruptibly {
     private Uninterruptibly() {}
 
-    /** Tells whether {@code event} came, for better or worse, within {@code patience}. */
-    static boolean await(CompletionStage<?> event, Duration patience) {
+    /** Tells whether {@code event} came, for better or worse, within {@code timeout}. */
+    static boolean await(CompletionStage<?> event, Duration timeout) {
         return event.handle((value, failure) -> true)
                 .toCompletableFuture()
-                .completeOnTimeout(false, patience.toNanos(), TimeUnit.NANOSECONDS)
+                .completeOnTimeout(false, timeout.toNanos(), TimeUnit.NANOSECONDS)
                 .join();
     }
 }

@@ -20,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
  * each for the secret, the settings and node 0's port, and ends when node 0 does.
  */
 final class WorkerMain {
-    private static final Duration TIME_TO_UNWIND = Duration.ofSeconds(2);
+    private static final Duration SHUTDOWN_GRACE = Duration.ofSeconds(2);
 
     private final Inbound inbound = new Inbound();
     private final CompletableFuture<String> secret = new CompletableFuture<>();
@@ -33,7 +33,7 @@ final class WorkerMain {
         WorkerMain worker = new WorkerMain();
         InputStream pipe = System.in;
         System.setIn(InputStream.nullInputStream());
-        Thread.ofPlatform().name("tempo-lifeline").daemon().start(() -> worker.follow(pipe));
+        Thread.ofPlatform().name("tempo-stdin").daemon().start(() -> worker.readFromMain(pipe));
         // Read now, since the first use of a class takes heap.
         Runtime runtime = Runtime.getRuntime();
         int fullHeapCode = Fault.FULL_HEAP.exitCode;
@@ -63,11 +63,11 @@ final class WorkerMain {
         try (ClusterWire wire = new ClusterWire(settings, index, new Secret(secret.join()), inbound, () -> {})) {
             wire.heapMonitor.addListener(HeapReports.writerTo(new FileOutputStream(FileDescriptor.err)));
             Endpoint seed = new Endpoint(wire.endpoint.host(), Integer.parseInt(seedPort.join()), 0);
-            return Worker.serve(new Applicant(settings, wire, seed).join(ClassLoader.getSystemClassLoader()));
+            return Worker.serve(new JoinClient(settings, wire, seed).join(ClassLoader.getSystemClassLoader()));
         }
     }
 
-    private void follow(InputStream pipe) {
+    private void readFromMain(InputStream pipe) {
         try (BufferedReader lines = new BufferedReader(new InputStreamReader(pipe, UTF_8))) {
             for (CompletableFuture<String> part : List.of(secret, config, seedPort)) {
                 String line = lines.readLine();
@@ -78,7 +78,7 @@ final class WorkerMain {
             }
             lines.transferTo(Writer.nullWriter());
             inbound.onNodeLost(0, "its JVM has ended");
-            Thread.sleep(TIME_TO_UNWIND);
+            Thread.sleep(SHUTDOWN_GRACE);
         } catch (IOException | InterruptedException e) {
             System.err.println("This node can no longer tell whether node 0 lives, and ends: " + e);
         } finally {

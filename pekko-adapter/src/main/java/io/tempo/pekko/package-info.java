@@ -3,7 +3,7 @@
  * its own runs a job in it with {@link io.tempo.pekko.PekkoTempo}, and connects its actors with a {@link
  * io.tempo.pekko.Bridge}.
  *
- * <p>Each JVM has a {@code PekkoNode}. Node 0's {@code Reception} admits an {@code Applicant} from each other JVM, and
+ * <p>Each JVM has a {@code PekkoNode}. Node 0's {@code JoinServer} admits an {@code JoinClient} from each other JVM, and
  * then all have a {@code ClusterWire}, whose frames travel on a {@code Carrier} and whose nodes a {@code Lookout}
  * watches.
  */

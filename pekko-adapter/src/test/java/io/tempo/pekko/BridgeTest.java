@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 /** One system with no cluster hosts a job for each test, so it also outlives each. */
 class BridgeTest {
     private static final Tag<Object> NEWS = Tag.of("news");
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     @AutoClose
     private static final Application application = new Application(ConfigFactory.parseString("pekko.loglevel = off"));
@@ -52,11 +52,11 @@ class BridgeTest {
     @Test
     void charesTellAndAskAndAnOpenBridgeDoesNotHoldUpAwaitAll() {
         PekkoActor<Command> actor = total;
-        long before = actor.ask(Get::new, PATIENCE);
+        long before = actor.ask(Get::new, TIMEOUT);
         tempo.array(100, self -> actor.tell(new Add(self.index())));
         tempo.awaitAll();
 
-        assertThat(actor.<Long>ask(Get::new, PATIENCE)).isEqualTo(before + 4950);
+        assertThat(actor.<Long>ask(Get::new, TIMEOUT)).isEqualTo(before + 4950);
     }
 
     @Test
@@ -76,9 +76,9 @@ class BridgeTest {
     @Test
     void anUnansweredAskEndsWithTheBridge() {
         PekkoActor<Command> actor = total;
-        long before = actor.ask(Get::new, PATIENCE);
+        long before = actor.ask(Get::new, TIMEOUT);
         Pending<Object> asker = tempo.fork(self -> actor.ask(replyTo -> new Add(1), Duration.ofDays(1)));
-        while (actor.<Long>ask(Get::new, PATIENCE) == before) {}
+        while (actor.<Long>ask(Get::new, TIMEOUT) == before) {}
         bridge.close();
         assertThatThrownBy(asker::await).hasMessageContaining("PeerFailedException");
         tempo.awaitAll();
@@ -95,7 +95,7 @@ class BridgeTest {
     void aClosedBridgeRefusesAndClosesAgainAfterTheJob() {
         bridge.close();
 
-        assertThatThrownBy(() -> total.ask(Get::new, PATIENCE)).isInstanceOf(PeerFailedException.class);
+        assertThatThrownBy(() -> total.ask(Get::new, TIMEOUT)).isInstanceOf(PeerFailedException.class);
         assertThatThrownBy(() -> bridge.refTo(tempo.proxy(), NEWS)).hasMessage("The bridge is closed.");
         try (Bridge late = Bridge.open(tempo, application.system)) {
             tempo.close();
@@ -107,7 +107,7 @@ class BridgeTest {
         tempo.close();
 
         assertThatThrownBy(() -> total.tell(new Add(1))).isInstanceOf(IllegalStateException.class);
-        assertThatThrownBy(() -> total.ask(Get::new, PATIENCE)).isInstanceOf(IllegalStateException.class);
+        assertThatThrownBy(() -> total.ask(Get::new, TIMEOUT)).isInstanceOf(IllegalStateException.class);
     }
 
     @Test

@@ -48,29 +48,33 @@ class DecodingFuzzTest {
     }
 
     @Test
-    void aNoteThatIsChangedCutOrSignedByAnotherIsIgnored() {
-        Note note = new Note.Goodbye("salt", 2, Fault.FULL_HEAP);
-        byte[] signed = note.seal(SECRET);
+    void aMessageThatIsChangedTruncatedOrSignedWithAnotherSecretIsIgnored() {
+        JoinMessage message = new JoinMessage.Goodbye("salt", 2, Fault.FULL_HEAP);
+        byte[] signed = message.toSignedBytes(SECRET);
 
-        assertThat(Note.unseal(signed, SECRET)).isEqualTo(note);
-        assertThat(Note.unseal(signed, SECRET.forJob("salt"))).isNull();
+        assertThat(JoinMessage.fromSignedBytes(signed, SECRET)).isEqualTo(message);
+        assertThat(JoinMessage.fromSignedBytes(signed, SECRET.forJob("salt"))).isNull();
         for (int at = 0; at < signed.length; at++) {
-            assertThat(Note.unseal(changedAt(at, signed), SECRET)).isNull();
-            assertThat(Note.unseal(Arrays.copyOf(signed, at), SECRET)).isNull();
-            assertThat(Note.unseal(bytes(at), SECRET)).isNull();
+            assertThat(JoinMessage.fromSignedBytes(changedAt(at, signed), SECRET))
+                    .isNull();
+            assertThat(JoinMessage.fromSignedBytes(Arrays.copyOf(signed, at), SECRET))
+                    .isNull();
+            assertThat(JoinMessage.fromSignedBytes(bytes(at), SECRET)).isNull();
         }
     }
 
     @Test
-    void aGreetingThatIsChangedOrFromAnotherJobIsIgnored() {
-        Greeting greeting = new Greeting(2, 0, 5);
+    void aHandshakeThatIsChangedOrFromAnotherJobIsIgnored() {
+        HandshakeMessage message = new HandshakeMessage(2, 0, 5);
         Secret job = SECRET.forJob("this");
-        byte[] signed = greeting.seal(job).array();
+        byte[] signed = message.toSignedBytes(job).array();
 
-        assertThat(Greeting.unseal(signed, job)).isEqualTo(greeting);
-        assertThat(Greeting.unseal(signed, SECRET.forJob("that"))).isNull();
+        assertThat(HandshakeMessage.fromSignedBytes(signed, job)).isEqualTo(message);
+        assertThat(HandshakeMessage.fromSignedBytes(signed, SECRET.forJob("that")))
+                .isNull();
         for (int at = 0; at < signed.length; at++) {
-            assertThat(Greeting.unseal(changedAt(at, signed), job)).isNull();
+            assertThat(HandshakeMessage.fromSignedBytes(changedAt(at, signed), job))
+                    .isNull();
         }
     }
 

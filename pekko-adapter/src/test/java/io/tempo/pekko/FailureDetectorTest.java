@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class FailureDetectorTest implements FailureDetector.Heartbeats {
     private final Inbound inbound = new Inbound();
     private final Set<Integer> alive = new HashSet<>(Set.of(0, 1, 2));
-    private final List<Integer> verdicts = new ArrayList<>();
+    private final List<Integer> lostNodes = new ArrayList<>();
     private final List<Integer> heartbeats = new ArrayList<>();
 
     @Override
@@ -29,7 +29,7 @@ class FailureDetectorTest implements FailureDetector.Heartbeats {
     private FailureDetector detectorOf(int self) {
         inbound.start(self, 3);
         return new FailureDetector(self, 3, FailureDetector.TICK.multipliedBy(6), this, inbound, node -> {
-            verdicts.add(node);
+            lostNodes.add(node);
             inbound.onNodeLost(node, "silent");
         });
     }
@@ -49,14 +49,14 @@ class FailureDetectorTest implements FailureDetector.Heartbeats {
             alive.remove(2);
             tick(detector, 7);
         }
-        assertThat(verdicts).isEmpty();
+        assertThat(lostNodes).isEmpty();
 
         tick(detector, 1);
-        assertThat(verdicts).containsExactly(2);
+        assertThat(lostNodes).containsExactly(2);
 
         heartbeats.clear();
         tick(detector, 20);
-        assertThat(verdicts).containsExactly(2);
+        assertThat(lostNodes).containsExactly(2);
         assertThat(heartbeats).containsOnly(1);
     }
 
@@ -69,7 +69,7 @@ class FailureDetectorTest implements FailureDetector.Heartbeats {
         alive.remove(0);
         tick(detector, 30);
 
-        assertThat(verdicts).containsExactly(0);
+        assertThat(lostNodes).containsExactly(0);
         assertThat(inbound.isLeaving()).isTrue();
     }
 
@@ -78,10 +78,10 @@ class FailureDetectorTest implements FailureDetector.Heartbeats {
         FailureDetector detector = detectorOf(0);
         alive.remove(1);
         tick(detector, 12);
-        assertThat(verdicts).isEmpty();
+        assertThat(lostNodes).isEmpty();
 
         tick(detector, 2);
-        assertThat(verdicts).containsExactly(1);
+        assertThat(lostNodes).containsExactly(1);
     }
 
     @Test
@@ -92,6 +92,6 @@ class FailureDetectorTest implements FailureDetector.Heartbeats {
             assertThat(Stream.generate(detector::skipTick).limit(6)).containsOnly(false);
         }
         assertThat(detector.skipTick()).isTrue();
-        assertThat(verdicts).isEmpty();
+        assertThat(lostNodes).isEmpty();
     }
 }

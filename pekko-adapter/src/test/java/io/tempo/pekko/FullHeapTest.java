@@ -26,7 +26,7 @@ class FullHeapTest {
     private static final Tag<byte[]> DATA = Tag.of("data");
 
     /** A chain of arrays that fills the heap. */
-    private static volatile Object[] ballast;
+    private static volatile Object[] filler;
 
     private static Tempo start(String settings) {
         return Jobs.start(
@@ -40,22 +40,22 @@ class FullHeapTest {
         for (int length = 1 << 16; length > 1 || System.nanoTime() - start < nanos; ) {
             try {
                 Object[] next = new Object[length];
-                next[0] = ballast;
-                ballast = next;
+                next[0] = filler;
+                filler = next;
             } catch (OutOfMemoryError full) {
                 length = Math.max(1, length / 16);
                 LockSupport.parkNanos(length > 1 ? 0 : 100_000_000);
             }
         }
-        ballast = null;
+        filler = null;
     }
 
     @Test
     void theDirectLinkOutlivesAHeapThatIsFullForAWhile() {
         try (Tempo job = start("link = direct, failure-timeout = 10s")) {
             Pending<Boolean> filled = job.fork(1, self -> {
-                Thread filler = Thread.ofPlatform().start(() -> fillHeap(2_000_000_000L));
-                filler.join();
+                Thread thread = Thread.ofPlatform().start(() -> fillHeap(2_000_000_000L));
+                thread.join();
                 return true;
             });
             assertThat(filled.await()).isTrue();

@@ -33,7 +33,7 @@ class HeapReportsTest {
                 return super.read(buffer, offset, Math.min(length, bytesPerRead));
             }
         };
-        Forwarder.start(
+        OutputPump.start(
                         "test",
                         inPieces,
                         HeapReports.readerFor(states::add),

@@ -79,15 +79,15 @@ class HostedFaultTest {
         }
     }
 
-    /** The worker is reached through a {@link Relay}, which needs Linux's second loopback address. */
+    /** The worker is reached through a {@link FaultyProxy}, which needs Linux's second loopback address. */
     @Test
     @EnabledOnOs(OS.LINUX)
     void bothSidesNoticeACutBetweenTwoDataCentres() throws Exception {
         int seed = Jobs.freePort();
-        try (Relay toWorker = new Relay();
+        try (FaultyProxy toWorker = new FaultyProxy();
                 Application main = new Application(inDataCentre("east", "", seed, seed))) {
             String behindRelay = "pekko.remote.artery { canonical.hostname = \"%s\", bind.hostname = \"%s\" }"
-                    .formatted(Relay.FRONT, Relay.BACK);
+                    .formatted(FaultyProxy.FRONT, FaultyProxy.BACK);
             Process worker =
                     Jobs.launch(Application.class, inDataCentre("west", behindRelay, toWorker.port, seed), Map.of());
             try (Tempo tempo = PekkoTempo.start(

@@ -40,14 +40,14 @@ class JoinTest {
     }
 
     @Test
-    void aLatecomerIsRefusedAndTheJobGoesOn() throws Exception {
+    void aNodeThatJoinsLateIsRefusedAndTheJobGoesOn() throws Exception {
         SeededJob job = new SeededJob(2, secret);
         Future<Boolean> worker = job.startWorker(1, "");
 
         try (Tempo main = job.startMain("")) {
             assertThatThrownBy(job.startWorker(1, "")::get).hasMessageContaining("has that index already");
             assertThatThrownBy(job.startWorker(2, "")::get).hasMessageContaining("so the last index is 1");
-            assertThat(SeededJob.rollCall(main)).containsExactly(2, 2);
+            assertThat(SeededJob.countNodes(main)).containsExactly(2, 2);
         }
         assertThat(worker.get()).isTrue();
     }

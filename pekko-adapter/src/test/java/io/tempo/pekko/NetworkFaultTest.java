@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Two JVMs whose every connection goes through a {@link Relay}, which needs Linux's second loopback address. */
+/** Two JVMs whose every connection goes through a {@link FaultyProxy}, which needs Linux's second loopback address. */
 @ExtendWith(NoProcessLeft.class)
 @EnabledOnOs(OS.LINUX)
 class NetworkFaultTest {
@@ -33,10 +33,10 @@ class NetworkFaultTest {
     private static final int ROUNDS = 10;
     private static final int MESSAGES_A_ROUND = 60;
 
-    private final Relay toMain = new Relay();
-    private final Relay toMainData = new Relay();
-    private final Relay toWorker = new Relay();
-    private final List<Relay> relays = List.of(toMain, toMainData, toWorker);
+    private final FaultyProxy toMain = new FaultyProxy();
+    private final FaultyProxy toMainData = new FaultyProxy();
+    private final FaultyProxy toWorker = new FaultyProxy();
+    private final List<FaultyProxy> proxies = List.of(toMain, toMainData, toWorker);
 
     @TempDir
     private Path folder;
@@ -46,9 +46,9 @@ class NetworkFaultTest {
     NetworkFaultTest() throws IOException {}
 
     @AfterEach
-    void closeRelays() throws IOException {
-        for (Relay relay : relays) {
-            relay.close();
+    void closeProxies() throws IOException {
+        for (FaultyProxy proxy : proxies) {
+            proxy.close();
         }
     }
 
@@ -69,7 +69,8 @@ class NetworkFaultTest {
                 for (int i = first; i < first + MESSAGES_A_ROUND; i++) {
                     assertThat(job.receive(DATA)).isEqualTo(payload(i));
                     if (i == first) {
-                        assertThat(relays.stream().mapToInt(Relay::reset).sum()).isPositive();
+                        assertThat(proxies.stream().mapToInt(FaultyProxy::reset).sum())
+                                .isPositive();
                     }
                 }
             }
@@ -82,7 +83,7 @@ class NetworkFaultTest {
     @ParameterizedTest
     @ValueSource(strings = {"direct", "artery"})
     void bothSidesOfACutGiveUp(String link) throws Exception {
-        assertCutIsReported("link = " + link, relays);
+        assertCutIsReported("link = " + link, proxies);
     }
 
     @Test
@@ -90,10 +91,10 @@ class NetworkFaultTest {
         assertCutIsReported("link = direct", List.of(toMainData));
     }
 
-    private void assertCutIsReported(String settings, List<Relay> cut) throws Exception {
+    private void assertCutIsReported(String settings, List<FaultyProxy> cut) throws Exception {
         try (Tempo job = start(settings + ", failure-timeout = 4s")) {
             assertThat(Jobs.processesOf(job)).contains(worker.toHandle());
-            cut.forEach(Relay::cut);
+            cut.forEach(FaultyProxy::cut);
 
             assertThatThrownBy(() -> Jobs.waitOn(1, job))
                     .isInstanceOf(TempoException.class)
@@ -105,12 +106,12 @@ class NetworkFaultTest {
 
     /** The worker takes its index, the seed and the secret from its environment. */
     private Tempo start(String settings) throws IOException {
-        String shared = settings + ", bind-host = \"" + Relay.BACK + "\"\n";
-        String seed = Relay.FRONT + ":" + toMain.port;
+        String shared = settings + ", bind-host = \"" + FaultyProxy.BACK + "\"\n";
+        String seed = FaultyProxy.FRONT + ":" + toMain.port;
         Path secretFile = Files.writeString(folder.resolve("secret"), SECRET + "\n");
         worker = Jobs.launch(
                 Programs.Joiner.class,
-                Jobs.overrides(1, shared + "host = \"" + Relay.FRONT + "\", port = " + toWorker.port),
+                Jobs.overrides(1, shared + "host = \"" + FaultyProxy.FRONT + "\", port = " + toWorker.port),
                 Map.of("TEMPO_INDEX", "1", "TEMPO_SEED", seed, "TEMPO_SECRET", SECRET));
         return Jobs.start(
                 2,

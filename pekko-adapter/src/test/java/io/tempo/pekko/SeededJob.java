@@ -40,7 +40,7 @@ final class SeededJob {
     }
 
     /** Returns each node's count of the nodes. */
-    static List<Integer> rollCall(Tempo job) {
+    static List<Integer> countNodes(Tempo job) {
         return job.compute(job.nodes(), self -> self.allreduce(1, Op.sum()));
     }
 }

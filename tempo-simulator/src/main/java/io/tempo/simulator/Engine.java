@@ -31,24 +31,24 @@ final class Engine {
     // Computing is free, so threads that only wake each other, or only read the clock, would stop time for ever.
     private static final int TURNS_PER_INSTANT = 10_000;
     private static final int READINGS_PER_TURN = 1_000_000;
-    private static final long NUDGE_NANOS = 1_000_000;
+    private static final long FORCED_ADVANCE_NANOS = 1_000_000;
 
     final boolean measuresComputing;
 
     private final SplittableRandom random;
-    private final Usher usher = new Usher(this);
-    private final Map<Thread, Runner> runners = new ConcurrentHashMap<>();
+    private final Watchdog watchdog = new Watchdog(this);
+    private final Map<Thread, SimulatedThread> threads = new ConcurrentHashMap<>();
 
     // Guarded by this.
-    private final Agenda agenda = new Agenda();
-    private final List<Runner> ready = new ArrayList<>();
-    private final Set<Runner> outsiders = new HashSet<>();
+    private final EventQueue events = new EventQueue();
+    private final List<SimulatedThread> ready = new ArrayList<>();
+    private final Set<SimulatedThread> unscheduled = new HashSet<>();
     private long turns;
 
-    private volatile @Nullable Runner holder;
+    private volatile @Nullable SimulatedThread holder;
 
     /** From the moment that one thread begins to give up the turn until the next runs its own code. */
-    private volatile boolean isHandingOn;
+    private volatile boolean isPassingTurn;
 
     private volatile boolean isClosed;
     private int readingsInTurn;
@@ -60,29 +60,29 @@ final class Engine {
 
     /** Gives the caller the first turn. */
     synchronized void open() {
-        Runner first = new Runner(Thread.currentThread());
-        runners.put(first.thread, first);
+        SimulatedThread first = new SimulatedThread(Thread.currentThread());
+        threads.put(first.thread, first);
         holder = first;
-        usher.start();
+        watchdog.start();
     }
 
     /** Returns the calling thread's runner. */
-    Runner current() {
-        Runner known = holder;
+    SimulatedThread current() {
+        SimulatedThread known = holder;
         return known != null && known.thread.equals(Thread.currentThread())
                 ? known
-                : runners.computeIfAbsent(Thread.currentThread(), this::admit);
+                : threads.computeIfAbsent(Thread.currentThread(), this::registerHostThread);
     }
 
-    private Runner admit(Thread host) {
+    private SimulatedThread registerHostThread(Thread host) {
         if (!isClosed) {
-            usher.warnOfOutsider("The thread \"" + host.getName() + "\" of the program calls Tempo");
+            watchdog.warnOfUnscheduledThread("The thread \"" + host.getName() + "\" of the program calls Tempo");
         }
-        return new Runner(host);
+        return new SimulatedThread(host);
     }
 
     long now() {
-        return agenda.now();
+        return events.now();
     }
 
     /** As {@link #now}, for a reader that may be waiting for it to change. */
@@ -90,78 +90,78 @@ final class Engine {
         if (++readingsInTurn >= READINGS_PER_TURN) {
             synchronized (this) {
                 readingsInTurn -= READINGS_PER_TURN / 100;
-                agenda.skip(NUDGE_NANOS);
+                events.skip(FORCED_ADVANCE_NANOS);
             }
         }
-        return agenda.now();
+        return events.now();
     }
 
     long after(long delayNanos) {
-        return agenda.after(delayNanos);
+        return events.after(delayNanos);
     }
 
     /** Returns what cancels the event. */
     synchronized Runnable at(long atNanos, Runnable action) {
-        Agenda.Event event = agenda.add(atNanos, action);
-        callUsherIfIdle();
+        EventQueue.Event event = events.add(atNanos, action);
+        wakeWatchdogIfIdle();
         return () -> {
             synchronized (this) {
-                agenda.remove(event);
+                events.remove(event);
             }
         };
     }
 
     synchronized void whenIdle(long delayNanos, Runnable action) {
-        agenda.addChore(delayNanos, action);
+        events.addIdleTask(delayNanos, action);
     }
 
-    synchronized void makeReady(Runner runner) {
-        if (isClosed && !runner.hasStarted) {
-            start(runner);
-        } else if (!runner.isReady && (runner.isWaitingForTurn || !runner.hasStarted)) {
-            runner.isReady = true;
-            ready.add(runner);
-            callUsherIfIdle();
+    synchronized void makeReady(SimulatedThread simulated) {
+        if (isClosed && !simulated.hasStarted) {
+            start(simulated);
+        } else if (!simulated.isReady && (simulated.isWaitingForTurn || !simulated.hasStarted)) {
+            simulated.isReady = true;
+            ready.add(simulated);
+            wakeWatchdogIfIdle();
         }
     }
 
-    private void callUsherIfIdle() {
+    private void wakeWatchdogIfIdle() {
         if (holder == null) {
-            usher.call();
+            watchdog.wake();
         }
     }
 
-    synchronized void interrupt(Runner runner) {
-        if (runner.isWaitingForTurn || !runner.hasStarted) {
-            runner.isToBeInterrupted = true;
+    synchronized void interrupt(SimulatedThread simulated) {
+        if (simulated.isWaitingForTurn || !simulated.hasStarted) {
+            simulated.isToBeInterrupted = true;
         } else {
-            runner.thread.interrupt();
+            simulated.thread.interrupt();
         }
     }
 
     /** Has every thread that waits on a dead node run once more, to unwind. */
-    synchronized void evict(SimulatedNode dead) {
-        runners.values().stream()
-                .filter(runner -> runner.node == null ? dead.index == 0 : runner.node.equals(dead))
-                .sorted(Comparator.comparingLong(runner -> runner.number))
+    synchronized void wakeThreadsOf(SimulatedNode dead) {
+        threads.values().stream()
+                .filter(simulated -> simulated.node == null ? dead.index == 0 : simulated.node.equals(dead))
+                .sorted(Comparator.comparingLong(simulated -> simulated.number))
                 .forEach(this::makeReady);
     }
 
     /** Lets another ready thread go first, now and then. */
-    void offerTurn(Runner runner) {
+    void offerTurn(SimulatedThread simulated) {
         synchronized (this) {
-            if (!runner.equals(holder)
-                    || (ready.isEmpty() && !agenda.hasDue())
+            if (!simulated.equals(holder)
+                    || (ready.isEmpty() && !events.hasDue())
                     || random.nextInt(CALLS_PER_SWITCH) != 0) {
                 return;
             }
         }
-        suspend(runner, () -> makeReady(runner), () -> {});
+        suspend(simulated, () -> makeReady(simulated), () -> {});
     }
 
     /** Suspends the caller until a time, whoever wakes it. */
-    void sleepUntil(Runner runner, long atNanos) {
-        suspend(runner, () -> at(atNanos, () -> makeReady(runner)), () -> {});
+    void sleepUntil(SimulatedThread simulated, long atNanos) {
+        suspend(simulated, () -> at(atNanos, () -> makeReady(simulated)), () -> {});
     }
 
     /**
@@ -170,71 +170,71 @@ final class Engine {
      * @param arrange says who makes it ready. It runs under the lock, so that no outsider's wake-up can come between.
      * @param onInterrupt runs when somebody outside the simulation interrupts the thread
      */
-    void suspend(Runner runner, Runnable arrange, Runnable onInterrupt) {
+    void suspend(SimulatedThread simulated, Runnable arrangeWakeUp, Runnable onInterrupt) {
         boolean hasTurn;
         boolean isInterrupted = Thread.interrupted();
-        runner.unchargedNanos += measuresComputing ? System.nanoTime() - runner.resumedAtNanos : 0;
+        simulated.unchargedNanos += measuresComputing ? System.nanoTime() - simulated.resumedAtNanos : 0;
         synchronized (this) {
-            hasTurn = runner.equals(holder);
-            isHandingOn |= hasTurn;
-            outsiders.remove(runner);
-            runner.isWaitingForTurn = true;
-            arrange.run();
+            hasTurn = simulated.equals(holder);
+            isPassingTurn |= hasTurn;
+            unscheduled.remove(simulated);
+            simulated.isWaitingForTurn = true;
+            arrangeWakeUp.run();
         }
         if (hasTurn) {
-            handOn();
+            passTurn();
         }
-        while (!runner.equals(holder) && !isClosed) {
+        while (!simulated.equals(holder) && !isClosed) {
             LockSupport.park(this);
             if (Thread.interrupted()) {
                 isInterrupted = true;
                 onInterrupt.run();
             }
         }
-        resume(runner, isInterrupted);
+        resume(simulated, isInterrupted);
     }
 
-    private synchronized void resume(Runner runner, boolean isInterrupted) {
-        runner.isWaitingForTurn = false;
-        isHandingOn = false;
-        if (isInterrupted || runner.isToBeInterrupted) {
-            runner.isToBeInterrupted = false;
-            runner.thread.interrupt();
+    private synchronized void resume(SimulatedThread simulated, boolean isInterrupted) {
+        simulated.isWaitingForTurn = false;
+        isPassingTurn = false;
+        if (isInterrupted || simulated.isToBeInterrupted) {
+            simulated.isToBeInterrupted = false;
+            simulated.thread.interrupt();
         }
-        runner.resumedAtNanos = measuresComputing ? System.nanoTime() : 0;
+        simulated.resumedAtNanos = measuresComputing ? System.nanoTime() : 0;
     }
 
-    private void start(Runner runner) {
-        runner.number = turns;
-        runners.put(runner.thread, runner);
-        runner.isWaitingForTurn = true;
-        runner.start(() -> live(runner));
+    private void start(SimulatedThread simulated) {
+        simulated.number = turns;
+        threads.put(simulated.thread, simulated);
+        simulated.isWaitingForTurn = true;
+        simulated.start(() -> runToEnd(simulated));
     }
 
-    private void live(Runner runner) {
-        resume(runner, false);
+    private void runToEnd(SimulatedThread simulated) {
+        resume(simulated, false);
         try {
-            requireNonNull(runner.task).run();
+            requireNonNull(simulated.task).run();
         } catch (ChareStoppedError stopped) {
-            if (!requireNonNull(runner.node).isDead()) {
+            if (!requireNonNull(simulated.node).isDead()) {
                 throw stopped;
             }
         } finally {
             boolean hasTurn;
             synchronized (this) {
-                hasTurn = runner.equals(holder);
-                isHandingOn |= hasTurn;
-                outsiders.remove(runner);
-                runners.remove(runner.thread);
+                hasTurn = simulated.equals(holder);
+                isPassingTurn |= hasTurn;
+                unscheduled.remove(simulated);
+                threads.remove(simulated.thread);
             }
             if (hasTurn) {
                 Thread.interrupted();
-                handOn();
+                passTurn();
             }
         }
     }
 
-    private void handOn() {
+    private void passTurn() {
         for (Runnable event = pick(); event != null; event = pick()) {
             try {
                 event.run();
@@ -247,28 +247,28 @@ final class Engine {
     /** Returns the next event, or null once the turn has gone to a thread or to nobody. */
     private synchronized @Nullable Runnable pick() {
         readingsInTurn = 0;
-        if (isClosed || (ready.isEmpty() && !agenda.hasDue() && !agenda.advance(!outsiders.isEmpty()))) {
+        if (isClosed || (ready.isEmpty() && !events.hasDue() && !events.advance(!unscheduled.isEmpty()))) {
             holder = null;
-            isHandingOn = false;
+            isPassingTurn = false;
             return null;
         }
-        int choice = random.nextInt(ready.size() + (agenda.hasDue() ? 1 : 0));
+        int choice = random.nextInt(ready.size() + (events.hasDue() ? 1 : 0));
         if (choice == ready.size()) {
-            return agenda.takeDue();
+            return events.takeDue();
         }
         Collections.swap(ready, choice, ready.size() - 1);
         giveTurn(ready.removeLast());
         return null;
     }
 
-    private void giveTurn(Runner next) {
+    private void giveTurn(SimulatedThread next) {
         next.isReady = false;
-        next.turnsInInstant = next.lastTurnNanos == agenda.now() ? next.turnsInInstant + 1 : 0;
-        next.lastTurnNanos = agenda.now();
+        next.turnsInInstant = next.lastTurnNanos == events.now() ? next.turnsInInstant + 1 : 0;
+        next.lastTurnNanos = events.now();
         if (next.turnsInInstant == TURNS_PER_INSTANT) {
-            agenda.skip(NUDGE_NANOS);
+            events.skip(FORCED_ADVANCE_NANOS);
         }
-        agenda.noteProgress();
+        events.noteProgress();
         turns++;
         boolean isNew = !next.hasStarted;
         // It counts as running from now, so that nothing makes it ready a second time.
@@ -283,28 +283,28 @@ final class Engine {
     }
 
     /** A thread that runs the program's code, and the number of its turn. */
-    record Turn(Runner runner, long number) {}
+    record Turn(SimulatedThread simulated, long number) {}
 
     /** Returns null while nobody has the turn, or it is changing hands. */
     synchronized @Nullable Turn turn() {
-        Runner runner = holder;
-        return runner == null || isHandingOn ? null : new Turn(runner, turns);
+        SimulatedThread simulated = holder;
+        return simulated == null || isPassingTurn ? null : new Turn(simulated, turns);
     }
 
     /** Takes the turn from a thread that keeps it without running, or takes it up if nobody has it, and hands it on. */
-    void intervene(@Nullable Turn wasted) {
+    void forceNextTurn(@Nullable Turn blocked) {
         synchronized (this) {
-            if (wasted != null ? !wasted.equals(turn()) : holder != null || isHandingOn) {
+            if (blocked != null ? !blocked.equals(turn()) : holder != null || isPassingTurn) {
                 return;
             }
-            if (wasted != null) {
-                outsiders.add(wasted.runner);
+            if (blocked != null) {
+                unscheduled.add(blocked.simulated);
             }
-            outsiders.removeIf(runner -> !runner.thread.isAlive());
+            unscheduled.removeIf(simulated -> !simulated.thread.isAlive());
             holder = null;
-            isHandingOn = true;
+            isPassingTurn = true;
         }
-        handOn();
+        passTurn();
     }
 
     boolean isClosed() {
@@ -315,10 +315,10 @@ final class Engine {
     synchronized void close() {
         isClosed = true;
         holder = null;
-        agenda.clear();
-        ready.stream().filter(runner -> !runner.hasStarted).forEach(this::start);
+        events.clear();
+        ready.stream().filter(simulated -> !simulated.hasStarted).forEach(this::start);
         ready.clear();
-        runners.keySet().forEach(LockSupport::unpark);
-        usher.call();
+        threads.keySet().forEach(LockSupport::unpark);
+        watchdog.wake();
     }
 }

@@ -23,7 +23,7 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
 
     private static final double SLOWEST = 1e6;
 
-    void strike(Simulation simulation) {
+    void applyTo(Simulation simulation) {
         effect.accept(simulation);
     }
 

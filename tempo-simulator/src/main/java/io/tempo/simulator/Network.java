@@ -29,7 +29,7 @@ final class Network {
     private final double resetChance;
 
     /** One direction of the connection between two nodes. */
-    private static final class Lane {
+    private static final class Channel {
         long lastArrivalNanos;
         long lastDeliveryNanos;
         int resets;
@@ -52,18 +52,18 @@ final class Network {
         return ports.get(node.index);
     }
 
-    private Lane lane(int from, int to) {
-        return ports.get(from).lanes.computeIfAbsent(to, unused -> new Lane());
+    private Channel channel(int from, int to) {
+        return ports.get(from).channels.computeIfAbsent(to, unused -> new Channel());
     }
 
     synchronized void loseNextFrame(int from, int to) {
-        lane(from, to).framesToLose++;
+        channel(from, to).framesToLose++;
     }
 
     /** Loses all that is in flight between two nodes. */
     synchronized void reset(int one, int other) {
-        lane(one, other).resets++;
-        lane(other, one).resets++;
+        channel(one, other).resets++;
+        channel(other, one).resets++;
     }
 
     /** Multiplies the time that a node's link takes, for its bytes and its latency alike. */
@@ -81,42 +81,42 @@ final class Network {
     }
 
     private synchronized void send(Port from, Port to, byte[] frame) {
-        Lane lane = lane(from.node.index, to.node.index);
-        int resetsAtSend = lane.resets;
+        Channel channel = channel(from.node.index, to.node.index);
+        int resetsAtSend = channel.resets;
         long leavesNanos = Math.max(engine.now(), from.outFreeNanos) + overheadNanos;
         long sendingNanos = from.nanosFor(frame);
         from.outFreeNanos = leavesNanos + sendingNanos;
         if (random.nextDouble() < resetChance) {
             reset(from.node.index, to.node.index);
         }
-        if (lane.framesToLose > 0 || random.nextDouble() < lossChance) {
-            lane.framesToLose = Math.max(0, lane.framesToLose - 1);
+        if (channel.framesToLose > 0 || random.nextDouble() < lossChance) {
+            channel.framesToLose = Math.max(0, channel.framesToLose - 1);
             return;
         }
         // StrictMath gives the same bits on every machine.
         double travelNanos = (latencyNanos - jitterNanos * StrictMath.log(1 - random.nextDouble()))
                 * Math.max(from.slowness, to.slowness);
-        long firstByteNanos = Math.max(lane.lastArrivalNanos, leavesNanos + (long) travelNanos);
-        lane.lastArrivalNanos = firstByteNanos;
+        long firstByteNanos = Math.max(channel.lastArrivalNanos, leavesNanos + (long) travelNanos);
+        channel.lastArrivalNanos = firstByteNanos;
         engine.at(
                 firstByteNanos,
-                () -> engine.at(lastByteAt(to, lane, frame, firstByteNanos + sendingNanos), () -> {
-                    if (lane.resets == resetsAtSend && to.node.isUp() && !from.node.isDead()) {
+                () -> engine.at(lastByteAt(to, channel, frame, firstByteNanos + sendingNanos), () -> {
+                    if (channel.resets == resetsAtSend && to.node.isUp() && !from.node.isDead()) {
                         requireNonNull(to.listener).onFrame(from.node.index, frame);
                     }
                 }));
     }
 
     /** The receiver's link is booked only when the frame gets there, or one that is still far off would hold up others. */
-    private synchronized long lastByteAt(Port to, Lane lane, byte[] frame, long earliestNanos) {
+    private synchronized long lastByteAt(Port to, Channel channel, byte[] frame, long earliestNanos) {
         to.inFreeNanos = Math.max(engine.now(), to.inFreeNanos + overheadNanos) + to.nanosFor(frame);
-        lane.lastDeliveryNanos = Math.max(lane.lastDeliveryNanos, Math.max(to.inFreeNanos, earliestNanos));
-        return lane.lastDeliveryNanos;
+        channel.lastDeliveryNanos = Math.max(channel.lastDeliveryNanos, Math.max(to.inFreeNanos, earliestNanos));
+        return channel.lastDeliveryNanos;
     }
 
     private final class Port implements Wire {
         final SimulatedNode node;
-        final Map<Integer, Lane> lanes = new HashMap<>();
+        final Map<Integer, Channel> channels = new HashMap<>();
         volatile @Nullable Listener listener;
         double slowness = 1;
         long outFreeNanos;

@@ -30,7 +30,7 @@ final class SimulatedExtension implements TestTemplateInvocationContextProvider 
 
     @Override
     public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
-        Simulated wishes = AnnotationSupport.findAnnotation(context.getTestMethod(), Simulated.class)
+        Simulated annotation = AnnotationSupport.findAnnotation(context.getTestMethod(), Simulated.class)
                 .orElseThrow();
         if (Stream.of(context.getRequiredTestMethod().getParameterTypes())
                 .noneMatch(type -> type == Tempo.class || type == Config.class)) {
@@ -38,9 +38,9 @@ final class SimulatedExtension implements TestTemplateInvocationContextProvider 
                     "A @Simulated test needs a parameter of type Tempo or Config, or nothing in it is simulated.");
         }
         Seeds seeds = Seeds.of(
-                wishes.seeds(),
-                ConfigFactory.parseString(wishes.settings())
-                        .withFallback(ConfigFactory.parseMap(Map.of("tempo.nodes", wishes.nodes()), "@Simulated")));
+                annotation.seeds(),
+                ConfigFactory.parseString(annotation.settings())
+                        .withFallback(ConfigFactory.parseMap(Map.of("tempo.nodes", annotation.nodes()), "@Simulated")));
         AtomicBoolean hasFailed = new AtomicBoolean();
         return seeds.all().takeWhile(seed -> !hasFailed.get()).mapToObj(seed -> new Run(seeds, seed, hasFailed));
     }
@@ -100,8 +100,8 @@ final class SimulatedExtension implements TestTemplateInvocationContextProvider 
                 if (tempo != null) {
                     tempo.close();
                 }
-            } catch (TempoException untold) {
-                throw failure(context, untold);
+            } catch (TempoException unreported) {
+                throw failure(context, unreported);
             }
         }
 

@@ -46,13 +46,13 @@ final class SimulatedNode implements Scheduler {
     }
 
     /** A thread cannot be killed, so it unwinds instead. Nothing that it does on the way leaves the node. */
-    void checkAlive(Runner runner) {
+    void checkAlive(SimulatedThread simulated) {
         if (isDead) {
-            String news = "The simulation killed node " + index + (index == 0 ? ", and the job with it." : ".");
-            if (runner.node == null) {
-                throw new TempoException(news);
+            String message = "The simulation killed node " + index + (index == 0 ? ", and the job with it." : ".");
+            if (simulated.node == null) {
+                throw new TempoException(message);
             }
-            throw new ChareStoppedError(news);
+            throw new ChareStoppedError(message);
         }
     }
 
@@ -93,8 +93,8 @@ final class SimulatedNode implements Scheduler {
 
     @Override
     public @Nullable Runnable currentTask() {
-        Runner runner = engine.current();
-        return equals(runner.node) && runner.task instanceof SimulatedStrand strand ? strand.task : null;
+        SimulatedThread simulated = engine.current();
+        return equals(simulated.node) && simulated.task instanceof SimulatedStrand strand ? strand.task : null;
     }
 
     @Override
@@ -117,40 +117,40 @@ final class SimulatedNode implements Scheduler {
 
     @Override
     public void beginCall() {
-        Runner runner = engine.current();
+        SimulatedThread simulated = engine.current();
         if (engine.measuresComputing) {
-            long measured = runner.unchargedNanos + System.nanoTime() - runner.resumedAtNanos;
+            long measured = simulated.unchargedNanos + System.nanoTime() - simulated.resumedAtNanos;
             declareWork(measured);
-            runner.unchargedNanos = 0;
+            simulated.unchargedNanos = 0;
         } else {
-            engine.offerTurn(runner);
+            engine.offerTurn(simulated);
         }
-        checkAlive(runner);
+        checkAlive(simulated);
     }
 
     @Override
     public void declareWork(long nanos) {
-        Runner runner = engine.current();
+        SimulatedThread simulated = engine.current();
         long endNanos;
         synchronized (this) {
             long queuedNanos = Math.max(0, cores.remove() - engine.now());
             endNanos = engine.after(Math.min(nanos, Long.MAX_VALUE - queuedNanos) + queuedNanos);
             cores.add(endNanos);
         }
-        runner.workedNanos += nanos;
-        checkAlive(runner);
-        engine.sleepUntil(runner, endNanos);
-        checkAlive(runner);
+        simulated.workedNanos += nanos;
+        checkAlive(simulated);
+        engine.sleepUntil(simulated, endNanos);
+        checkAlive(simulated);
     }
 
     /** A look that finds nothing takes a little time, and more each time, so that a loop of them lets the clock move. */
     void idle() {
-        Runner runner = engine.current();
-        checkAlive(runner);
+        SimulatedThread simulated = engine.current();
+        checkAlive(simulated);
         engine.sleepUntil(
-                runner,
-                engine.after(FIRST_IDLE_NANOS << Math.min(IDLE_DOUBLINGS, runner.fruitlessLooks++ / IDLE_DOUBLINGS)));
-        checkAlive(runner);
+                simulated,
+                engine.after(FIRST_IDLE_NANOS << Math.min(IDLE_DOUBLINGS, simulated.emptyPolls++ / IDLE_DOUBLINGS)));
+        checkAlive(simulated);
     }
 
     @Override

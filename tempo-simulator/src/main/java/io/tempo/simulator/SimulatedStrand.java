@@ -17,7 +17,7 @@ final class SimulatedStrand implements Strand, Runnable, Thread.UncaughtExceptio
     private final SimulatedNode node;
 
     /** For a borrowed strand, the last thread to park. */
-    private volatile @Nullable Runner runner;
+    private volatile @Nullable SimulatedThread owner;
 
     private volatile @Nullable Wait parkedFor;
     private boolean isWoken;
@@ -34,10 +34,10 @@ final class SimulatedStrand implements Strand, Runnable, Thread.UncaughtExceptio
         this.engine = engine;
         this.node = node;
         this.task = task;
-        Runner own = new Runner(node, name, this);
+        SimulatedThread own = new SimulatedThread(node, name, this);
         // This is how the runtime tells its own threads from those of the host program.
         own.thread.setUncaughtExceptionHandler(this);
-        this.runner = own;
+        this.owner = own;
     }
 
     @Override
@@ -48,7 +48,7 @@ final class SimulatedStrand implements Strand, Runnable, Thread.UncaughtExceptio
     @Override
     public void start() {
         countRunnable(1);
-        engine.makeReady(requireNonNull(runner));
+        engine.makeReady(requireNonNull(owner));
     }
 
     @Override
@@ -64,7 +64,7 @@ final class SimulatedStrand implements Strand, Runnable, Thread.UncaughtExceptio
 
     @Override
     public boolean isCurrent() {
-        return task != null && requireNonNull(runner).thread.equals(Thread.currentThread());
+        return task != null && requireNonNull(owner).thread.equals(Thread.currentThread());
     }
 
     @Override
@@ -74,9 +74,9 @@ final class SimulatedStrand implements Strand, Runnable, Thread.UncaughtExceptio
 
     @Override
     public void park(Wait reason, long deadlineNanos) {
-        Runner parking = engine.current();
+        SimulatedThread parking = engine.current();
         node.checkAlive(parking);
-        parking.fruitlessLooks = 0;
+        parking.emptyPolls = 0;
         Runnable cancel = deadlineNanos == Scheduler.NO_DEADLINE ? () -> {} : engine.at(deadlineNanos, this::wake);
         engine.suspend(parking, () -> markParked(parking, reason, deadlineNanos), this::wake);
         cancel.run();
@@ -87,8 +87,8 @@ final class SimulatedStrand implements Strand, Runnable, Thread.UncaughtExceptio
         node.checkAlive(parking);
     }
 
-    private void markParked(Runner parking, Wait reason, long deadlineNanos) {
-        runner = parking;
+    private void markParked(SimulatedThread parking, Wait reason, long deadlineNanos) {
+        owner = parking;
         parks = (parks + 1) & Integer.MAX_VALUE;
         hasDeadline = deadlineNanos != Scheduler.NO_DEADLINE;
         if (isWoken) {
@@ -103,7 +103,7 @@ final class SimulatedStrand implements Strand, Runnable, Thread.UncaughtExceptio
         if (parkedFor != null) {
             parkedFor = null;
             countRunnable(1);
-            engine.makeReady(requireNonNull(runner));
+            engine.makeReady(requireNonNull(owner));
         }
     }
 
@@ -123,7 +123,7 @@ final class SimulatedStrand implements Strand, Runnable, Thread.UncaughtExceptio
     @Override
     public void interrupt() {
         if (task != null) {
-            engine.interrupt(requireNonNull(runner));
+            engine.interrupt(requireNonNull(owner));
         }
         wake();
     }
@@ -142,7 +142,7 @@ final class SimulatedStrand implements Strand, Runnable, Thread.UncaughtExceptio
 
     @Override
     public StackTraceElement[] stack() {
-        Runner known = runner;
+        SimulatedThread known = owner;
         return known == null ? new StackTraceElement[0] : known.thread.getStackTrace();
     }
 

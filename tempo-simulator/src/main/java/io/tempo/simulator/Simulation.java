@@ -27,7 +27,7 @@ final class Simulation {
     private final List<SimulatedNode> nodes;
     private final List<Fault> faults;
     private final AtomicInteger workers = new AtomicInteger();
-    private final Strand closer;
+    private final Strand mainStrand;
     private volatile long predictedNanos = -1;
 
     Simulation(Config config) {
@@ -44,7 +44,7 @@ final class Simulation {
                 .mapToObj(index -> new SimulatedNode(this, index, cores))
                 .toList();
         network = new Network(engine, nodes, settings, random.split());
-        closer = nodes.getFirst().borrowedStrand();
+        mainStrand = nodes.getFirst().borrowedStrand();
     }
 
     /** Starts the workers, and returns node 0's surroundings. The caller has the first turn. */
@@ -55,13 +55,14 @@ final class Simulation {
         engine.open();
         for (SimulatedNode node : nodes.subList(1, nodes.size())) {
             workers.incrementAndGet();
-            engine.makeReady(new Runner(node, "worker@node" + node.index, () -> serve(environment.apply(node))));
+            engine.makeReady(
+                    new SimulatedThread(node, "worker@node" + node.index, () -> serve(environment.apply(node))));
         }
         if (workers.get() > 0) {
             // Each worker runs until it listens and waits, so that no frame comes before that.
-            closer.park(() -> "for the workers to start", 1);
+            mainStrand.park(() -> "for the workers to start", 1);
         }
-        faults.forEach(fault -> engine.at(fault.atNanos(), () -> fault.strike(this)));
+        faults.forEach(fault -> engine.at(fault.atNanos(), () -> fault.applyTo(this)));
         return environment.apply(nodes.getFirst());
     }
 
@@ -70,7 +71,7 @@ final class Simulation {
             Worker.serve(environment);
         } finally {
             if (workers.decrementAndGet() == 0) {
-                closer.wake();
+                mainStrand.wake();
             }
         }
     }
@@ -82,7 +83,7 @@ final class Simulation {
         }
         for (SimulatedNode node : index == 0 ? nodes : List.of(nodes.get(index))) {
             node.die();
-            engine.evict(node);
+            engine.wakeThreadsOf(node);
         }
         long noticedNanos = engine.after(settings.getDuration("detection").toNanos());
         for (SimulatedNode node : nodes) {
@@ -106,7 +107,7 @@ final class Simulation {
             }
             while (workers.get() > 0 && !nodes.getFirst().isDead()) {
                 boolean wasInterrupted = Thread.interrupted();
-                closer.park(() -> "for the workers to end", Scheduler.NO_DEADLINE);
+                mainStrand.park(() -> "for the workers to end", Scheduler.NO_DEADLINE);
                 if (wasInterrupted) {
                     Thread.currentThread().interrupt();
                 }

@@ -12,8 +12,9 @@ final class StoredNames {
      * To move or rename a stored class, add a row from its stored name to its new binary name. A nested class needs a
      * row of its own. No row reaches inside a stored lambda, so a class whose lambdas are stored cannot move.
      */
-    static final StoredNames RELEASED = new StoredNames(
-            Map.of("io.tempo.internal.chare.Meter$NodeCounters", "io.tempo.internal.chare.Metrics$NodeCounters"));
+    static final StoredNames RELEASED = new StoredNames(Map.of(
+            "io.tempo.internal.chare.Meter$NodeCounters", "io.tempo.internal.chare.Metrics$NodeCounters",
+            "io.tempo.pekko.Courier$Entries", "io.tempo.pekko.ActorGateway$Entries"));
 
     private final Map<String, String> currentByStored;
     private final Map<String, String> storedByCurrent;

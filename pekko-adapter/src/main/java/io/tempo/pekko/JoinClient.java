@@ -8,19 +8,19 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
-/** A worker's side of the exchange in {@link Note}. */
-final class Applicant {
+/** A worker's side of the exchange in {@link JoinMessage}. */
+final class JoinClient {
     private static final long REPEAT_MILLIS = 250;
 
     private final ClusterSettings settings;
     private final ClusterWire wire;
     private final Endpoint seed;
     private final String nonce = Secret.randomText();
-    private final BlockingQueue<Note.Answer> answers = new LinkedBlockingQueue<>();
+    private final BlockingQueue<JoinMessage.Answer> answers = new LinkedBlockingQueue<>();
     private String salt = "";
     private boolean isAdmitted;
 
-    Applicant(ClusterSettings settings, ClusterWire wire, Endpoint seed) {
+    JoinClient(ClusterSettings settings, ClusterWire wire, Endpoint seed) {
         this.settings = settings;
         this.wire = wire;
         this.seed = seed;
@@ -28,17 +28,17 @@ final class Applicant {
 
     /** Blocks until the job starts. */
     Environment join(ClassLoader classLoader) {
-        wire.pekko.receiveNotes(note -> {
-            if (note instanceof Note.Answer answer && answer.nonce().equals(nonce)) {
+        wire.pekko.receiveJoinMessages(message -> {
+            if (message instanceof JoinMessage.Answer answer && answer.nonce().equals(nonce)) {
                 answers.add(answer);
-            } else if (note instanceof Note.Goodbye goodbye) {
+            } else if (message instanceof JoinMessage.Goodbye goodbye) {
                 wire.onGoodbye(goodbye);
             }
         });
         try {
-            Note.Start start = awaitStart(Fingerprint.of(settings, classLoader));
+            JoinMessage.Start start = awaitStart(Fingerprint.of(settings, classLoader));
             Config config = start.config() == null ? settings.config : ClusterSettings.parse(start.config());
-            wire.start(start.roster());
+            wire.start(start.endpoints());
             return start.job().environment(config, classLoader, wire);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -46,44 +46,44 @@ final class Applicant {
         }
     }
 
-    private Note.Start awaitStart(Fingerprint fingerprint) throws InterruptedException {
+    private JoinMessage.Start awaitStart(Fingerprint fingerprint) throws InterruptedException {
         long deadlineNanos = System.nanoTime() + settings.joinTimeout.toNanos();
-        greet(fingerprint);
+        sendHello(fingerprint);
         while (true) {
             switch (answers.poll(REPEAT_MILLIS, TimeUnit.MILLISECONDS)) {
-                case Note.Start start -> {
+                case JoinMessage.Start start -> {
                     return start;
                 }
-                case Note.Refusal refusal -> throw new TempoException(refusal.reason());
-                case Note.Challenge challenge -> {
+                case JoinMessage.Refusal refusal -> throw new TempoException(refusal.reason());
+                case JoinMessage.Challenge challenge -> {
                     if (!isAdmitted && !salt.equals(challenge.salt())) {
                         salt = challenge.salt();
-                        greet(fingerprint);
+                        sendHello(fingerprint);
                     }
                 }
-                case Note.Admission admission -> {
+                case JoinMessage.Admission admission -> {
                     if (!isAdmitted) {
                         isAdmitted = true;
                         wire.join(seed, salt);
                     }
                 }
                 case null -> {
-                    requireHope(deadlineNanos);
-                    greet(fingerprint);
+                    failIfLostOrTimedOut(deadlineNanos);
+                    sendHello(fingerprint);
                 }
             }
         }
     }
 
     /** The fingerprint waits for the challenge, which shows that it goes to node 0. */
-    private void greet(Fingerprint fingerprint) {
+    private void sendHello(Fingerprint fingerprint) {
         wire.pekko.tell(
                 seed,
-                new Note.Hello(
+                new JoinMessage.Hello(
                         nonce, salt, wire.node(), wire.endpoint, salt.isEmpty() ? Fingerprint.NONE : fingerprint));
     }
 
-    private void requireHope(long deadlineNanos) {
+    private void failIfLostOrTimedOut(long deadlineNanos) {
         if (wire.inbound.firstLoss.isDone()) {
             throw new TempoException(wire.inbound.firstLoss.join());
         }

@@ -3,7 +3,7 @@ package io.tempo.simulator;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that takes turns. The engine's lock guards its fields. */
-final class Runner {
+final class SimulatedThread {
     /** The order in which the engine came to know its threads. */
     long number;
 
@@ -24,7 +24,7 @@ final class Runner {
 
     long lastTurnNanos = -1;
     int turnsInInstant;
-    int fruitlessLooks;
+    int emptyPolls;
 
     // Only its own thread uses these. They are in real time.
     long resumedAtNanos = System.nanoTime();
@@ -33,24 +33,24 @@ final class Runner {
     /** What its computing has cost on the virtual clock. */
     long workedNanos;
 
-    private Runnable life = () -> {};
+    private Runnable body = () -> {};
 
-    Runner(Thread host) {
+    SimulatedThread(Thread host) {
         this.node = null;
         this.thread = host;
         this.task = null;
         this.hasStarted = true;
     }
 
-    Runner(SimulatedNode node, String name, Runnable task) {
+    SimulatedThread(SimulatedNode node, String name, Runnable task) {
         this.node = node;
         this.task = task;
-        this.thread = Thread.ofVirtual().name(name).unstarted(() -> life.run());
+        this.thread = Thread.ofVirtual().name(name).unstarted(() -> body.run());
     }
 
-    void start(Runnable wholeLife) {
+    void start(Runnable threadBody) {
         hasStarted = true;
-        life = wholeLife;
+        body = threadBody;
         thread.start();
     }
 }

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Peers without the secret or the certificate get nowhere, and the job does not notice them. */
-class StrangerTest {
+class UnauthenticatedPeerTest {
     private static String ourSecret;
     private static String theirSecret;
     private static Certificates ours;
@@ -40,44 +40,46 @@ class StrangerTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"direct", "artery", "tls"})
-    void aStrangerCannotTakeAPlaceInTheJobOrHarmIt(String kind) throws Exception {
+    void aPeerWithOtherCredentialsCannotJoinOrHarmTheJob(String kind) throws Exception {
         boolean isTls = kind.equals("tls");
         SeededJob job = new SeededJob(2, isTls ? ours.settings() : ourSecret + "link = " + kind);
         int dataPort = Jobs.freePort();
         Future<Tempo> starting = Jobs.inBackground(() -> job.startMain("data-port = " + dataPort));
 
-        Future<Boolean> stranger = job.startWorker(1, (isTls ? theirs.settings() : theirSecret) + "join-timeout = 2s");
-        assertThatThrownBy(stranger::get).hasMessageContaining("Node 1 got no answer from node 0 at " + job.seed);
+        Future<Boolean> unauthenticated =
+                job.startWorker(1, (isTls ? theirs.settings() : theirSecret) + "join-timeout = 2s");
+        assertThatThrownBy(unauthenticated::get)
+                .hasMessageContaining("Node 1 got no answer from node 0 at " + job.seed);
         assertThat(starting).isNotDone();
 
         Future<Boolean> worker = job.startWorker(1, "");
         try (Tempo main = starting.get()) {
             for (int port : kind.equals("direct") ? List.of(job.port, dataPort) : List.of(job.port)) {
                 for (byte[] garbage : garbage()) {
-                    sendAndExpectHangUp(port, garbage);
+                    sendAndExpectClose(port, garbage);
                 }
             }
-            assertThat(SeededJob.rollCall(main)).containsExactly(2, 2);
+            assertThat(SeededJob.countNodes(main)).containsExactly(2, 2);
         }
         assertThat(worker.get()).isTrue();
     }
 
     @Test
-    void idleCallersAtTheDataPortAreDropped() throws Exception {
+    void idleConnectionsToTheDataPortAreClosed() throws Exception {
         SeededJob job = new SeededJob(2, ourSecret);
         int dataPort = Jobs.freePort();
         Future<Boolean> worker = job.startWorker(1, "");
-        List<Socket> callers = new ArrayList<>();
+        List<Socket> sockets = new ArrayList<>();
         try (Tempo main = job.startMain("data-port = " + dataPort)) {
             for (int i = 0; i < 300; i++) {
-                callers.add(new Socket(InetAddress.getLoopbackAddress(), dataPort));
+                sockets.add(new Socket(InetAddress.getLoopbackAddress(), dataPort));
             }
-            assertThat(SeededJob.rollCall(main)).containsExactly(2, 2);
-            for (Socket caller : callers) {
-                assertThat(caller.getInputStream().read()).isEqualTo(-1);
+            assertThat(SeededJob.countNodes(main)).containsExactly(2, 2);
+            for (Socket socket : sockets) {
+                assertThat(socket.getInputStream().read()).isEqualTo(-1);
             }
         } finally {
-            callers.forEach(Channels::closeQuietly);
+            sockets.forEach(Channels::closeQuietly);
         }
         assertThat(worker.get()).isTrue();
     }
@@ -112,12 +114,12 @@ class StrangerTest {
                 .putInt(Integer.reverseBytes(Integer.MAX_VALUE))
                 .array());
         all.add(ByteBuffer.allocate(100_000)
-                .put(new Greeting(1, 0, 99).seal(new Secret("a guess")))
+                .put(new HandshakeMessage(1, 0, 99).toSignedBytes(new Secret("a guess")))
                 .array());
         return all;
     }
 
-    private static void sendAndExpectHangUp(int port, byte[] bytes) throws IOException {
+    private static void sendAndExpectClose(int port, byte[] bytes) throws IOException {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             try {
                 socket.getOutputStream().write(bytes);

@@ -29,10 +29,11 @@ import org.jspecify.annotations.Nullable;
  * Any note can be lost, so the applicant repeats its Hello until the end, and node 0 gives the answer that is due. The
  * salt and the applicant's nonce are fresh, which makes a recorded note worthless.
  */
-sealed interface Note extends Serializable {
-    record Hello(String nonce, String salt, int index, Endpoint endpoint, Fingerprint fingerprint) implements Note {}
+sealed interface JoinMessage extends Serializable {
+    record Hello(String nonce, String salt, int index, Endpoint endpoint, Fingerprint fingerprint)
+            implements JoinMessage {}
 
-    sealed interface Answer extends Note {
+    sealed interface Answer extends JoinMessage {
         String nonce();
     }
 
@@ -45,14 +46,14 @@ sealed interface Note extends Serializable {
     /** {@code config} is node 0's, rendered, or null for a node that has it already. */
     record Start(
             String nonce,
-            Job job,
-            List<Endpoint> roster,
+            JobIdentity job,
+            List<Endpoint> endpoints,
             @Nullable String config) implements Answer {}
 
     /** {@code fault} is what made the node leave, or null if nothing went wrong on it. */
-    record Goodbye(String salt, int index, @Nullable Fault fault) implements Note {}
+    record Goodbye(String salt, int index, @Nullable Fault fault) implements JoinMessage {}
 
-    default byte[] seal(Secret secret) {
+    default byte[] toSignedBytes(Secret secret) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ObjectOutputStream out = new ObjectOutputStream(new DeflaterOutputStream(bytes))) {
             out.writeObject(this);
@@ -64,7 +65,7 @@ sealed interface Note extends Serializable {
     }
 
     /** Returns null for bytes that are no note of this job. Nothing is decoded before the signature is checked. */
-    static @Nullable Note unseal(byte[] signed, Secret secret) {
+    static @Nullable JoinMessage fromSignedBytes(byte[] signed, Secret secret) {
         int contentBytes = Math.max(0, signed.length - Secret.SIGNATURE_BYTES);
         byte[] content = Arrays.copyOf(signed, contentBytes);
         byte[] signature = Arrays.copyOfRange(signed, contentBytes, signed.length);
@@ -72,7 +73,7 @@ sealed interface Note extends Serializable {
             return null;
         }
         try (ObjectInputStream in = new ObjectInputStream(new InflaterInputStream(new ByteArrayInputStream(content)))) {
-            return (Note) in.readObject();
+            return (JoinMessage) in.readObject();
         } catch (IOException | ClassNotFoundException e) {
             throw new IllegalStateException("A node with the job's secret sent a note that this one cannot read.", e);
         }

@@ -23,9 +23,9 @@ import org.apache.pekko.actor.typed.javadsl.AskPattern;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the chares' messages to Pekko's actors. It serves in an inbox, so that nobody has to join or stop it. */
-final class Courier implements AutoCloseable {
+final class ActorGateway implements AutoCloseable {
     private final Inbox inbox;
-    private final Host host;
+    private final HostSystem host;
     private final Entries entries;
     private final List<ActorRef<Object>> actors = new CopyOnWriteArrayList<>();
 
@@ -43,7 +43,7 @@ final class Courier implements AutoCloseable {
     /** {@code value} is null if none came in time. */
     record Reply(@Nullable Object value) {}
 
-    Courier(Inbox inbox, Host host) {
+    ActorGateway(Inbox inbox, HostSystem host) {
         this.inbox = inbox;
         this.host = host;
         entries = Actors.proxy(Entries.class, inbox.proxy());
@@ -60,12 +60,12 @@ final class Courier implements AutoCloseable {
     private void serve() {
         try (inbox) {
             Body.supervised(
-                            Actors.<Chare>serving(self -> new Rounds()),
+                            Actors.<Chare>serving(self -> new Handler()),
                             Integer.MAX_VALUE,
                             Duration.ZERO,
                             Duration.ZERO)
                     .run(inbox);
-        } catch (ChareStoppedError | PeerFailedException over) {
+        } catch (ChareStoppedError | PeerFailedException ended) {
             // The bridge or the job has ended, and callers learn that from the inbox's end.
         } catch (Exception e) {
             throw new TempoException("The bridge to Pekko has failed.", e);
@@ -76,14 +76,14 @@ final class Courier implements AutoCloseable {
     public void close() {
         try (inbox) {
             entries.catchUp();
-        } catch (ChareStoppedError | IllegalStateException | PeerFailedException over) {
+        } catch (ChareStoppedError | IllegalStateException | PeerFailedException ended) {
             // The job has ended, and nothing is left to pass on. A thread that is no chare gets IllegalStateException.
         }
         // The askers have learnt of the inbox's end, and this ends the chares that wait for their answers.
         unanswered.forEach(answer -> answer.completeExceptionally(new TimeoutException()));
     }
 
-    private final class Rounds implements Entries {
+    private final class Handler implements Entries {
         @Override
         public void tell(int actor, Object message) {
             actors.get(actor).tell(message);

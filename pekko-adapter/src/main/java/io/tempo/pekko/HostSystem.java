@@ -14,15 +14,15 @@ import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.cluster.ClusterActorRefProvider;
 
 /** An application's own ActorSystem, in which Tempo is a guest. */
-record Host(ExtendedActorSystem system) {
+record HostSystem(ExtendedActorSystem system) {
     private static final String PROVIDER = "pekko.actor.provider";
     private static final String ARTERY = "pekko.remote.artery.advanced.";
 
     /** What Artery's header, with its actor paths, may take of a frame. */
     private static final int ENVELOPE_BYTES = 2048;
 
-    static Host of(ClassicActorSystemProvider provider) {
-        return new Host((ExtendedActorSystem) provider.classicSystem());
+    static HostSystem of(ClassicActorSystemProvider provider) {
+        return new HostSystem((ExtendedActorSystem) provider.classicSystem());
     }
 
     Config config() {
@@ -56,7 +56,7 @@ record Host(ExtendedActorSystem system) {
     }
 
     /** The rest of the queue to each member is left to the application's messages and the cluster's gossip. */
-    int shareOfQueue() {
+    int sendWindowFrames() {
         return Math.max(1, config().getInt(ARTERY + "outbound-message-queue-size") / 4);
     }
 

@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
  * Keeps a direct connection to each other node: it dials the lower indices, and answers the higher. Only
  * the carrier's thread uses it.
  */
-final class Switchboard {
+final class ConnectionManager {
 
     /** Beyond this many, the oldest unproven caller is dropped, so that idle strangers cannot use up the descriptors. */
-    private static final int MAX_CALLERS = 256;
+    private static final int MAX_UNAUTHENTICATED = 256;
 
     private final Selector selector;
     private final int self;
@@ -34,22 +34,22 @@ final class Switchboard {
     private final Inbound inbound;
     private final FailureDetector detector;
     private final long handshakeTicks;
-    private final List<Line> lines = new ArrayList<>();
-    private final SequencedSet<Handshake> callers = new LinkedHashSet<>();
+    private final List<Connection> connections = new ArrayList<>();
+    private final SequencedSet<Handshake> accepted = new LinkedHashSet<>();
 
     /** The state of the connection to one node. */
-    private static final class Line {
+    private static final class Connection {
         final int node;
         final Endpoint endpoint;
         final DirectPeer peer;
         long lastAttempt;
         boolean wasConnected;
-        boolean mayDial = true;
+        boolean mayConnect = true;
 
         @Nullable
-        Handshake dialling;
+        Handshake connecting;
 
-        Line(int node, Endpoint endpoint, DirectPeer peer) {
+        Connection(int node, Endpoint endpoint, DirectPeer peer) {
             this.node = node;
             this.endpoint = endpoint;
             this.peer = peer;
@@ -63,13 +63,13 @@ final class Switchboard {
     /** A connection whose other end has not proved the secret yet. No more than a greeting is read from it. */
     final class Handshake {
         private final SocketChannel channel;
-        private final @Nullable Line dialled;
-        private final ByteBuffer heard = ByteBuffer.allocate(Greeting.BYTES);
+        private final @Nullable Connection outgoing;
+        private final ByteBuffer received = ByteBuffer.allocate(HandshakeMessage.BYTES);
         private int ageTicks;
 
-        private Handshake(SocketChannel channel, @Nullable Line dialled) {
+        private Handshake(SocketChannel channel, @Nullable Connection outgoing) {
             this.channel = channel;
-            this.dialled = dialled;
+            this.outgoing = outgoing;
         }
 
         private void register(int interest) throws IOException {
@@ -80,42 +80,42 @@ final class Switchboard {
 
         void advance(SelectionKey key) {
             try {
-                if (dialled != null && key.interestOps() == SelectionKey.OP_CONNECT) {
+                if (outgoing != null && key.interestOps() == SelectionKey.OP_CONNECT) {
                     if (channel.finishConnect()) {
-                        say(new Greeting(self, dialled.node, ++dialled.lastAttempt));
+                        send(new HandshakeMessage(self, outgoing.node, ++outgoing.lastAttempt));
                         key.interestOps(SelectionKey.OP_READ);
                     }
-                } else if (channel.read(heard) < 0) {
+                } else if (channel.read(received) < 0) {
                     throw new EOFException();
-                } else if (!heard.hasRemaining()) {
-                    Line line = verify(Greeting.unseal(heard.array(), secret));
-                    forget();
-                    line.wasConnected = true;
-                    line.mayDial = true;
-                    line.peer.attach(key);
+                } else if (!received.hasRemaining()) {
+                    Connection connection = verify(HandshakeMessage.fromSignedBytes(received.array(), secret));
+                    deregister();
+                    connection.wasConnected = true;
+                    connection.mayConnect = true;
+                    connection.peer.attach(key);
                 }
             } catch (IOException e) {
                 fail(e);
             }
         }
 
-        private Line verify(@Nullable Greeting greeting) throws IOException {
-            if (greeting != null && greeting.to() == self) {
-                Line line = lines.get(greeting.from());
-                if (line.equals(dialled) && greeting.attempt() == line.lastAttempt) {
-                    return line;
+        private Connection verify(@Nullable HandshakeMessage message) throws IOException {
+            if (message != null && message.to() == self) {
+                Connection connection = connections.get(message.from());
+                if (connection.equals(outgoing) && message.attempt() == connection.lastAttempt) {
+                    return connection;
                 }
-                if (dialled == null && line.node > self && greeting.attempt() > line.lastAttempt) {
-                    line.lastAttempt = greeting.attempt();
-                    say(greeting.reply());
-                    return line;
+                if (outgoing == null && connection.node > self && message.attempt() > connection.lastAttempt) {
+                    connection.lastAttempt = message.attempt();
+                    send(message.reply());
+                    return connection;
                 }
             }
             throw new ProtocolException("The greeting is forged or stale.");
         }
 
-        private void say(Greeting greeting) throws IOException {
-            if (channel.write(greeting.seal(secret)) != Greeting.BYTES) {
+        private void send(HandshakeMessage message) throws IOException {
+            if (channel.write(message.toSignedBytes(secret)) != HandshakeMessage.BYTES) {
                 throw new IOException("A new connection had no room for the greeting.");
             }
         }
@@ -123,29 +123,29 @@ final class Switchboard {
         private void fail(Exception cause) {
             abandon();
             // A node's port is open for all its life. This is seconds sooner than the failure detector.
-            if (dialled != null && dialled.wasConnected && isRefusal(cause)) {
+            if (outgoing != null && outgoing.wasConnected && isRefusal(cause)) {
                 inbound.onNodeLost(
-                        dialled.node,
-                        dialled.peer.hasReportedFullHeap()
+                        outgoing.node,
+                        outgoing.peer.hasReportedFullHeap()
                                 ? Fault.FULL_HEAP.description
-                                : "it no longer listens at " + dialled.address());
+                                : "it no longer listens at " + outgoing.address());
             }
         }
 
         private void abandon() {
             Channels.closeQuietly(channel);
-            forget();
+            deregister();
         }
 
-        private void forget() {
-            callers.remove(this);
-            if (dialled != null) {
-                dialled.dialling = null;
+        private void deregister() {
+            accepted.remove(this);
+            if (outgoing != null) {
+                outgoing.connecting = null;
             }
         }
     }
 
-    Switchboard(
+    ConnectionManager(
             Selector selector,
             int self,
             Secret secret,
@@ -162,7 +162,7 @@ final class Switchboard {
 
     /** Adds the next node of the roster. */
     void add(Endpoint endpoint, DirectPeer peer) {
-        lines.add(new Line(lines.size(), endpoint, peer));
+        connections.add(new Connection(connections.size(), endpoint, peer));
     }
 
     private static boolean isRefusal(Exception e) {
@@ -170,17 +170,17 @@ final class Switchboard {
     }
 
     /** Tells whether it could take the call. It cannot when the process is out of descriptors. */
-    boolean answer(ServerSocketChannel server) {
+    boolean accept(ServerSocketChannel server) {
         Handshake handshake = null;
         try {
             SocketChannel channel = server.accept();
             if (channel != null) {
                 handshake = new Handshake(channel, null);
                 handshake.register(SelectionKey.OP_READ);
-                callers.add(handshake);
+                accepted.add(handshake);
             }
-            if (callers.size() > MAX_CALLERS + lines.size()) {
-                callers.getFirst().abandon();
+            if (accepted.size() > MAX_UNAUTHENTICATED + connections.size()) {
+                accepted.getFirst().abandon();
             }
             return true;
         } catch (IOException e) {
@@ -192,49 +192,53 @@ final class Switchboard {
     }
 
     /** Dials at once after a connection has broken, and from then on once a tick. */
-    void dialMissing() {
+    void connectMissing() {
         for (int node = 0; node < self; node++) {
-            Line line = lines.get(node);
-            if (line.mayDial && line.dialling == null && !line.peer.isConnected() && !inbound.isLost(node)) {
-                line.mayDial = false;
-                dial(line);
+            Connection connection = connections.get(node);
+            if (connection.mayConnect
+                    && connection.connecting == null
+                    && !connection.peer.isConnected()
+                    && !inbound.isLost(node)) {
+                connection.mayConnect = false;
+                connect(connection);
             }
         }
     }
 
-    private void dial(Line line) {
+    private void connect(Connection connection) {
         try {
-            Handshake handshake = new Handshake(SocketChannel.open(), line);
-            line.dialling = handshake;
+            Handshake handshake = new Handshake(SocketChannel.open(), connection);
+            connection.connecting = handshake;
             handshake.register(SelectionKey.OP_CONNECT);
-            if (handshake.channel.connect(new InetSocketAddress(line.endpoint.host(), line.endpoint.dataPort()))) {
+            if (handshake.channel.connect(
+                    new InetSocketAddress(connection.endpoint.host(), connection.endpoint.dataPort()))) {
                 handshake.advance(handshake.channel.keyFor(selector));
             }
         } catch (IOException | UnresolvedAddressException e) {
-            if (line.dialling != null) {
-                line.dialling.fail(e);
+            if (connection.connecting != null) {
+                connection.connecting.fail(e);
             }
         }
     }
 
     /** Follows each tick of the detector. */
     void tick() {
-        List.copyOf(callers).forEach(this::age);
-        for (Line line : lines) {
-            if (line.node != self && !inbound.isLost(line.node)) {
-                tick(line);
+        List.copyOf(accepted).forEach(this::age);
+        for (Connection connection : connections) {
+            if (connection.node != self && !inbound.isLost(connection.node)) {
+                tick(connection);
             }
         }
     }
 
-    private void tick(Line line) {
-        line.mayDial = true;
-        if (line.dialling != null) {
-            age(line.dialling);
+    private void tick(Connection connection) {
+        connection.mayConnect = true;
+        if (connection.connecting != null) {
+            age(connection.connecting);
         }
-        if (detector.isHalfwayToLoss(line.node) && line.node < self) {
+        if (detector.isHalfwayToLoss(connection.node) && connection.node < self) {
             // A firewall that has forgotten a connection drops its packets without a word, and lets a new one through.
-            line.peer.disconnect();
+            connection.peer.disconnect();
         }
     }
 

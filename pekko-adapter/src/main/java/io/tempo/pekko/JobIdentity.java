@@ -8,9 +8,9 @@ import java.io.Serializable;
 import java.time.Instant;
 
 /** One run of a program. {@code salt} is random, and no secret. */
-record Job(String salt, Instant start) implements Serializable {
-    static Job startingNow() {
-        return new Job(Secret.randomText(), Instant.now());
+record JobIdentity(String salt, Instant start) implements Serializable {
+    static JobIdentity startingNow() {
+        return new JobIdentity(Secret.randomText(), Instant.now());
     }
 
     Environment environment(Config config, ClassLoader classLoader, Wire wire) {

@@ -12,44 +12,50 @@ import org.apache.pekko.actor.ActorRef;
  * to this node's actor. A node is lost when its actor ends, or when it has long been silent; whether
  * to down it is left to the application.
  */
-final class HostWire implements Wire, FailureDetector.Heartbeats {
+final class HostedWire implements Wire, FailureDetector.Heartbeats {
     /** The sender's index, what the message is, and the count of frames that it belongs to. */
     private static final int HEADER_BYTES = Integer.BYTES + 1 + Long.BYTES;
 
     private static final byte FRAME = 0;
-    private static final byte FRAME_THAT_ASKS = 1;
-    private static final byte RECEIPT = 2;
+    private static final byte FRAME_WITH_ACK_REQUEST = 1;
+    private static final byte ACK = 2;
     private static final byte HEARTBEAT = 3;
     private static final byte[] EMPTY = {};
 
-    private final Host host;
+    private final HostSystem host;
     private final int self;
-    private final List<ActorRef> roster;
+    private final List<ActorRef> nodeActors;
     private final int messageBytes;
     private final Duration failureTimeout;
     private final FailureDetector detector;
     private final Inbound inbound;
-    private final Throttle[] throttles;
+    private final SendWindow[] windows;
     private final boolean[] heard;
 
-    HostWire(Host host, int self, List<ActorRef> roster, int messageBytes, Duration failureTimeout, Inbound inbound) {
+    HostedWire(
+            HostSystem host,
+            int self,
+            List<ActorRef> nodeActors,
+            int messageBytes,
+            Duration failureTimeout,
+            Inbound inbound) {
         this.host = host;
         this.self = self;
-        this.roster = roster;
+        this.nodeActors = nodeActors;
         this.messageBytes = messageBytes;
         this.failureTimeout = failureTimeout;
         this.inbound = inbound;
-        inbound.start(self, roster.size());
-        heard = new boolean[roster.size()];
-        Duration timeout = roster.size() == 1 ? failureTimeout : failureTimeout.plus(host.acceptablePause());
-        detector = new FailureDetector(self, roster.size(), timeout, this, inbound, this::onSilent);
-        throttles = new Throttle[roster.size()];
+        inbound.start(self, nodeActors.size());
+        heard = new boolean[nodeActors.size()];
+        Duration timeout = nodeActors.size() == 1 ? failureTimeout : failureTimeout.plus(host.acceptablePause());
+        detector = new FailureDetector(self, nodeActors.size(), timeout, this, inbound, this::onSilent);
+        windows = new SendWindow[nodeActors.size()];
         Arrays.setAll(
-                throttles,
-                node -> new Throttle(
-                        host.shareOfQueue(),
-                        (count, wantsReceipt, frame) ->
-                                tell(node, wantsReceipt ? FRAME_THAT_ASKS : FRAME, count, frame)));
+                windows,
+                node -> new SendWindow(
+                        host.sendWindowFrames(),
+                        (count, wantsAck, frame) ->
+                                tell(node, wantsAck ? FRAME_WITH_ACK_REQUEST : FRAME, count, frame)));
     }
 
     private void tell(int node, byte kind, long count, byte[] frame) {
@@ -57,7 +63,8 @@ final class HostWire implements Wire, FailureDetector.Heartbeats {
             return;
         }
         ByteBuffer message = ByteBuffer.allocate(HEADER_BYTES + frame.length);
-        roster.get(node)
+        nodeActors
+                .get(node)
                 .tell(message.putInt(self).put(kind).putLong(count).put(frame).array(), ActorRef.noSender());
     }
 
@@ -67,10 +74,10 @@ final class HostWire implements Wire, FailureDetector.Heartbeats {
         byte kind = header.get();
         long count = header.getLong();
         heard[sender] = true;
-        if (kind == RECEIPT) {
-            throttles[sender].onReceipt(count);
-        } else if (kind == FRAME_THAT_ASKS) {
-            tell(sender, RECEIPT, count, EMPTY);
+        if (kind == ACK) {
+            windows[sender].onAck(count);
+        } else if (kind == FRAME_WITH_ACK_REQUEST) {
+            tell(sender, ACK, count, EMPTY);
         }
         if (header.hasRemaining()) {
             inbound.onFrame(sender, Arrays.copyOfRange(message, HEADER_BYTES, message.length));
@@ -80,21 +87,21 @@ final class HostWire implements Wire, FailureDetector.Heartbeats {
     /** Pekko tells a member that leaves the cluster that all the actors which it watches have ended. */
     void onEnded(ActorRef peer) {
         if (!leaveIfOutOfCluster()) {
-            inbound.onNodeLost(roster.indexOf(peer), peer.path().address() + " has left the job or the cluster");
+            inbound.onNodeLost(nodeActors.indexOf(peer), peer.path().address() + " has left the job or the cluster");
         }
     }
 
     /** Sends the heartbeats, once in each {@link FailureDetector#TICK}. */
     void onHeartbeatDue() {
-        if (roster.size() > 1 && !leaveIfOutOfCluster()) {
+        if (nodeActors.size() > 1 && !leaveIfOutOfCluster()) {
             detector.tick();
         }
     }
 
     void onTick() {
-        for (int node = 0; node < roster.size(); node++) {
+        for (int node = 0; node < nodeActors.size(); node++) {
             if (!inbound.isLost(node)) {
-                throttles[node].askAgainIfStalled();
+                windows[node].requestAckIfStalled();
             }
         }
     }
@@ -110,7 +117,7 @@ final class HostWire implements Wire, FailureDetector.Heartbeats {
     private void onSilent(int node) {
         inbound.onNodeLost(
                 node,
-                roster.get(node).path().address() + " has been unreachable for "
+                nodeActors.get(node).path().address() + " has been unreachable for "
                         + ClusterSettings.describe(failureTimeout) + " (tempo.cluster.failure-timeout)");
     }
 
@@ -133,7 +140,7 @@ final class HostWire implements Wire, FailureDetector.Heartbeats {
 
     @Override
     public int nodes() {
-        return roster.size();
+        return nodeActors.size();
     }
 
     @Override
@@ -148,13 +155,13 @@ final class HostWire implements Wire, FailureDetector.Heartbeats {
 
     @Override
     public void send(int node, byte[] frame) {
-        throttles[node].send(frame);
+        windows[node].send(frame);
     }
 
     /** The others learn of it by watching the actor. */
     @Override
     public void close() {
         inbound.close();
-        host.system().stop(roster.get(self));
+        host.system().stop(nodeActors.get(self));
     }
 }

@@ -7,22 +7,22 @@ import java.util.concurrent.locks.LockSupport;
 import org.slf4j.LoggerFactory;
 
 /** Watches, in real time, for a thread that holds the turn while it blocks outside Tempo, and moves the turn on. */
-final class Usher implements Runnable {
-    private static final long LOOK_NANOS = 1_000_000;
+final class Watchdog implements Runnable {
+    private static final long CHECK_INTERVAL_NANOS = 1_000_000;
 
     /** A thread may block for a moment to load a class or to print, and that must not cost the run its one schedule. */
-    private static final int BLOCKED_LOOKS_AT_FIRST = 100;
+    private static final int BLOCKED_CHECKS_AT_FIRST = 100;
 
-    private static final int BLOCKED_LOOKS_LATER = 2;
+    private static final int BLOCKED_CHECKS_LATER = 2;
     private static final Duration LONG_TURN = Duration.ofSeconds(30);
 
     private final Engine engine;
     private final Thread thread =
             Thread.ofPlatform().name("tempo-simulator").daemon().unstarted(this);
-    private final AtomicBoolean hasMetOutsider = new AtomicBoolean();
+    private final AtomicBoolean hasSeenUnscheduledThread = new AtomicBoolean();
     private boolean hasWarnedOfLongTurn;
 
-    Usher(Engine engine) {
+    Watchdog(Engine engine) {
         this.engine = engine;
     }
 
@@ -30,7 +30,7 @@ final class Usher implements Runnable {
         thread.start();
     }
 
-    void call() {
+    void wake() {
         LockSupport.unpark(thread);
     }
 
@@ -38,28 +38,30 @@ final class Usher implements Runnable {
     public void run() {
         Engine.Turn watched = null;
         long sinceNanos = 0;
-        int blockedLooks = 0;
+        int blockedChecks = 0;
         while (!engine.isClosed()) {
-            LockSupport.parkNanos(LOOK_NANOS);
+            LockSupport.parkNanos(CHECK_INTERVAL_NANOS);
             Engine.Turn turn = engine.turn();
             if (turn == null) {
-                engine.intervene(null);
+                engine.forceNextTurn(null);
             } else if (!turn.equals(watched)) {
                 watched = turn;
                 sinceNanos = System.nanoTime();
-                blockedLooks = 0;
-            } else if (turn.runner().thread.getState() == Thread.State.RUNNABLE) {
-                blockedLooks = 0;
+                blockedChecks = 0;
+            } else if (turn.simulated().thread.getState() == Thread.State.RUNNABLE) {
+                blockedChecks = 0;
                 warnIfLong(turn, System.nanoTime() - sinceNanos);
-            } else if (++blockedLooks >= (hasMetOutsider.get() ? BLOCKED_LOOKS_LATER : BLOCKED_LOOKS_AT_FIRST)) {
-                warnOfOutsider("The thread \"" + turn.runner().thread.getName() + "\" blocks outside Tempo");
-                engine.intervene(turn);
+            } else if (++blockedChecks
+                    >= (hasSeenUnscheduledThread.get() ? BLOCKED_CHECKS_LATER : BLOCKED_CHECKS_AT_FIRST)) {
+                warnOfUnscheduledThread(
+                        "The thread \"" + turn.simulated().thread.getName() + "\" blocks outside Tempo");
+                engine.forceNextTurn(turn);
             }
         }
     }
 
-    void warnOfOutsider(String what) {
-        if (!hasMetOutsider.getAndSet(true)) {
+    void warnOfUnscheduledThread(String what) {
+        if (!hasSeenUnscheduledThread.getAndSet(true)) {
             LoggerFactory.getLogger(Tempo.class)
                     .warn("{}. The simulation goes on, but its seed no longer decides every choice.", what);
         }
@@ -71,7 +73,7 @@ final class Usher implements Runnable {
             LoggerFactory.getLogger(Tempo.class)
                     .warn(
                             "The thread \"{}\" has run for {} s without waiting in Tempo. In a simulation no chare runs meanwhile, so if it spins until one acts, it never ends.",
-                            turn.runner().thread.getName(),
+                            turn.simulated().thread.getName(),
                             LONG_TURN.toSeconds());
         }
     }

@@ -8,9 +8,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Copies a worker's output to this JVM's, in whole lines, so that those of two nodes do not mix. */
-final class Forwarder {
+final class OutputPump {
     private static final int LONGEST_WHOLE_LINE_BYTES = 1 << 18;
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
     private final InputStream from;
     private final Filter filter;
@@ -26,24 +26,24 @@ final class Forwarder {
         int apply(byte[] buffer, int oldLength, int length);
     }
 
-    private Forwarder(InputStream from, Filter filter, Supplier<PrintStream> to) {
+    private OutputPump(InputStream from, Filter filter, Supplier<PrintStream> to) {
         this.filter = filter;
         this.from = from;
         this.to = to;
     }
 
     /** {@code to} is asked for each write, since a program may replace {@code System.out}. */
-    static Forwarder start(String name, InputStream from, Filter filter, Supplier<PrintStream> to) {
-        Forwarder forwarder = new Forwarder(from, filter, to);
-        Thread.ofPlatform().name(name).daemon().start(forwarder::run);
-        return forwarder;
+    static OutputPump start(String name, InputStream from, Filter filter, Supplier<PrintStream> to) {
+        OutputPump pump = new OutputPump(from, filter, to);
+        Thread.ofPlatform().name(name).daemon().start(pump::run);
+        return pump;
     }
 
     /** Waits for a slow reader of this JVM's output, but not for a process that inherited the dead worker's pipe. */
     void awaitEnd() {
         boolean hasEnded;
         do {
-            hasEnded = Uninterruptibly.await(end, PATIENCE);
+            hasEnded = Uninterruptibly.await(end, TIMEOUT);
         } while (!hasEnded && isWriting);
     }
 

@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** A network that can fail: it passes connections from a port of {@link #FRONT} to the same port of {@link #BACK}. */
-final class Relay implements AutoCloseable {
+final class FaultyProxy implements AutoCloseable {
     static final String FRONT = "127.0.0.2";
     static final String BACK = "127.0.0.1";
 
@@ -18,7 +18,7 @@ final class Relay implements AutoCloseable {
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private volatile boolean isCut;
 
-    Relay() throws IOException {
+    FaultyProxy() throws IOException {
         Thread.ofPlatform().daemon().start(() -> {
             while (!server.isClosed()) {
                 connectNext();

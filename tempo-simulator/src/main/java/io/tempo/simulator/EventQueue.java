@@ -9,26 +9,26 @@ import java.util.Queue;
 import java.util.TreeSet;
 
 /** The virtual clock, and what is to happen on it. The engine's lock guards it. */
-final class Agenda {
+final class EventQueue {
     /** How far the clock may run ahead of real time while it is paced, so that a short hop need not wait for a tick. */
     private static final long PACE_SLACK_NANOS = 5_000_000;
 
     /** After this many chores that set nothing going, only a thread outside the simulation can. */
-    private static final int CHORES_BEFORE_PACING = 4;
+    private static final int IDLE_TASKS_BEFORE_PACING = 4;
 
     /** A chore with this delay or more does not wait until the agenda is empty. */
-    private static final long SLOW_CHORE_NANOS = 1_000_000_000;
+    private static final long SLOW_IDLE_TASK_NANOS = 1_000_000_000;
 
     /** Slow chores rest once no thread has run for this long, so that a sleep of a year costs only a few of them. */
-    private static final long SLOW_CHORES_REST_AFTER_NANOS = 8 * SLOW_CHORE_NANOS;
+    private static final long SLOW_IDLE_TASKS_STOP_AFTER_NANOS = 8 * SLOW_IDLE_TASK_NANOS;
 
-    private final NavigableSet<Event> slowChores = new TreeSet<>();
+    private final NavigableSet<Event> slowIdleTasks = new TreeSet<>();
     private long progressNanos;
     private final NavigableSet<Event> events = new TreeSet<>();
-    private final Queue<Chore> chores = new ArrayDeque<>();
+    private final Queue<IdleTask> idleTasks = new ArrayDeque<>();
     private volatile long nowNanos;
     private long eventsMade;
-    private int idleChores;
+    private int idleTasksWithoutProgress;
     private boolean wasPaced;
     private long aheadOfRealNanos;
 
@@ -40,7 +40,7 @@ final class Agenda {
         }
     }
 
-    private record Chore(long delayNanos, Runnable action) {}
+    private record IdleTask(long delayNanos, Runnable action) {}
 
     long now() {
         return nowNanos;
@@ -66,16 +66,16 @@ final class Agenda {
     }
 
     /** A quick chore is put on the agenda only when that is empty, and a slow one when the clock passes its time. */
-    void addChore(long delayNanos, Runnable action) {
-        if (delayNanos >= SLOW_CHORE_NANOS) {
-            slowChores.add(new Event(after(delayNanos), eventsMade++, action));
+    void addIdleTask(long delayNanos, Runnable action) {
+        if (delayNanos >= SLOW_IDLE_TASK_NANOS) {
+            slowIdleTasks.add(new Event(after(delayNanos), eventsMade++, action));
         } else {
-            chores.add(new Chore(delayNanos, action));
+            idleTasks.add(new IdleTask(delayNanos, action));
         }
     }
 
     void noteProgress() {
-        idleChores = 0;
+        idleTasksWithoutProgress = 0;
         progressNanos = nowNanos;
     }
 
@@ -91,22 +91,22 @@ final class Agenda {
      * Moves the clock to the next event, and tells whether one is due then. While a thread runs outside the simulation,
      * the clock goes no faster than real time, or every timeout would run out before that thread could act.
      */
-    boolean advance(boolean hasOutsiders) {
-        if (events.isEmpty() && !chores.isEmpty()) {
-            Chore chore = chores.remove();
-            idleChores = Math.min(idleChores + 1, CHORES_BEFORE_PACING + 1);
-            add(after(chore.delayNanos), chore.action);
+    boolean advance(boolean hasUnscheduledThreads) {
+        if (events.isEmpty() && !idleTasks.isEmpty()) {
+            IdleTask idleTask = idleTasks.remove();
+            idleTasksWithoutProgress = Math.min(idleTasksWithoutProgress + 1, IDLE_TASKS_BEFORE_PACING + 1);
+            add(after(idleTask.delayNanos), idleTask.action);
         }
         if (events.isEmpty()) {
             return false;
         }
-        if (!slowChores.isEmpty()
-                && slowChores.first().atNanos <= events.first().atNanos
-                && nowNanos - progressNanos <= SLOW_CHORES_REST_AFTER_NANOS) {
-            events.add(requireNonNull(slowChores.pollFirst()));
+        if (!slowIdleTasks.isEmpty()
+                && slowIdleTasks.first().atNanos <= events.first().atNanos
+                && nowNanos - progressNanos <= SLOW_IDLE_TASKS_STOP_AFTER_NANOS) {
+            events.add(requireNonNull(slowIdleTasks.pollFirst()));
         }
         long nextNanos = events.first().atNanos;
-        boolean isPaced = hasOutsiders || idleChores > CHORES_BEFORE_PACING;
+        boolean isPaced = hasUnscheduledThreads || idleTasksWithoutProgress > IDLE_TASKS_BEFORE_PACING;
         if (isPaced) {
             aheadOfRealNanos = wasPaced ? aheadOfRealNanos : nowNanos - System.nanoTime();
             long pacedNanos = System.nanoTime() + aheadOfRealNanos;
@@ -119,7 +119,7 @@ final class Agenda {
 
     void clear() {
         events.clear();
-        chores.clear();
-        slowChores.clear();
+        idleTasks.clear();
+        slowIdleTasks.clear();
     }
 }

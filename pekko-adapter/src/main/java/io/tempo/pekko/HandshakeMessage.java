@@ -8,22 +8,22 @@ import org.jspecify.annotations.Nullable;
  * The first bytes on a direct connection, in each direction. The signature covers both ends and the number of the
  * dialler's attempt, so a greeting cannot be used twice, sent back, or shown to another node.
  */
-record Greeting(int from, int to, long attempt) {
+record HandshakeMessage(int from, int to, long attempt) {
     static final int BYTES = 2 * Integer.BYTES + Long.BYTES + Secret.SIGNATURE_BYTES;
 
-    Greeting reply() {
-        return new Greeting(to, from, attempt);
+    HandshakeMessage reply() {
+        return new HandshakeMessage(to, from, attempt);
     }
 
-    ByteBuffer seal(Secret secret) {
+    ByteBuffer toSignedBytes(Secret secret) {
         ByteBuffer bytes = ByteBuffer.allocate(BYTES).putInt(from).putInt(to).putLong(attempt);
         return bytes.put(secret.sign("greeting", bytes.array())).flip();
     }
 
     /** Returns null unless {@code bytes} were sealed with the secret. */
-    static @Nullable Greeting unseal(byte[] bytes, Secret secret) {
+    static @Nullable HandshakeMessage fromSignedBytes(byte[] bytes, Secret secret) {
         ByteBuffer fields = ByteBuffer.wrap(bytes);
-        Greeting claimed = new Greeting(fields.getInt(), fields.getInt(), fields.getLong());
-        return MessageDigest.isEqual(claimed.seal(secret).array(), bytes) ? claimed : null;
+        HandshakeMessage claimed = new HandshakeMessage(fields.getInt(), fields.getInt(), fields.getLong());
+        return MessageDigest.isEqual(claimed.toSignedBytes(secret).array(), bytes) ? claimed : null;
     }
 }

@@ -13,19 +13,19 @@ import java.util.stream.IntStream;
 import org.apache.pekko.actor.Address;
 import org.jspecify.annotations.Nullable;
 
-/** Node 0's side of the exchange in {@link Note}: it admits the other nodes, and starts the job when all are in. */
-final class Reception {
-    private static final long LOOK_MILLIS = 10;
+/** Node 0's side of the exchange in {@link JoinMessage}: it admits the other nodes, and starts the job when all are in. */
+final class JoinServer {
+    private static final long POLL_MILLIS = 10;
 
     private final ClusterSettings settings;
     private final ClusterWire wire;
-    private final Job job;
+    private final JobIdentity job;
     private final Fingerprint fingerprint;
-    private final Map<Integer, Note.Hello> admitted = new TreeMap<>();
-    private @Nullable List<Endpoint> roster;
+    private final Map<Integer, JoinMessage.Hello> admitted = new TreeMap<>();
+    private @Nullable List<Endpoint> endpoints;
     private @Nullable String failure;
 
-    Reception(ClusterSettings settings, ClusterWire wire, Job job, Fingerprint fingerprint) {
+    JoinServer(ClusterSettings settings, ClusterWire wire, JobIdentity job, Fingerprint fingerprint) {
         this.settings = settings;
         this.wire = wire;
         this.job = job;
@@ -34,10 +34,10 @@ final class Reception {
 
     void open() {
         wire.join(wire.endpoint, job.salt());
-        wire.pekko.receiveNotes(note -> {
-            if (note instanceof Note.Hello hello) {
+        wire.pekko.receiveJoinMessages(message -> {
+            if (message instanceof JoinMessage.Hello hello) {
                 answer(hello);
-            } else if (note instanceof Note.Goodbye goodbye) {
+            } else if (message instanceof JoinMessage.Goodbye goodbye) {
                 wire.onGoodbye(goodbye);
             }
         });
@@ -55,21 +55,23 @@ final class Reception {
                 if (System.nanoTime() - deadlineNanos > 0) {
                     throw new TempoException(describeAbsence(absent));
                 }
-                TimeUnit.MILLISECONDS.timedWait(this, LOOK_MILLIS);
+                TimeUnit.MILLISECONDS.timedWait(this, POLL_MILLIS);
             }
             start();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw turnAway(new CancellationException("Node 0 was interrupted while it waited for the other nodes."));
+            throw refuseAdmittedNodes(
+                    new CancellationException("Node 0 was interrupted while it waited for the other nodes."));
         } catch (TempoException e) {
-            throw turnAway(e);
+            throw refuseAdmittedNodes(e);
         }
     }
 
-    private RuntimeException turnAway(RuntimeException cause) {
+    private RuntimeException refuseAdmittedNodes(RuntimeException cause) {
         String reason = String.valueOf(cause.getMessage());
         failure = reason;
-        admitted.values().forEach(hello -> wire.pekko.tell(hello.endpoint(), new Note.Refusal(hello.nonce(), reason)));
+        admitted.values()
+                .forEach(hello -> wire.pekko.tell(hello.endpoint(), new JoinMessage.Refusal(hello.nonce(), reason)));
         return cause;
     }
 
@@ -78,7 +80,7 @@ final class Reception {
         wire.pekko.cluster.state().getMembers().forEach(member -> members.add(member.address()));
         return IntStream.range(1, settings.nodes)
                 .filter(node -> {
-                    Note.Hello hello = admitted.get(node);
+                    JoinMessage.Hello hello = admitted.get(node);
                     return hello == null || !members.contains(wire.pekko.addressOf(hello.endpoint()));
                 })
                 .boxed()
@@ -97,39 +99,39 @@ final class Reception {
     private void start() {
         List<Endpoint> all = new ArrayList<>(List.of(wire.endpoint));
         admitted.values().forEach(hello -> all.add(hello.endpoint()));
-        roster = all;
+        endpoints = all;
         wire.start(all);
         admitted.values().forEach(this::answer);
     }
 
-    private synchronized void answer(Note.Hello hello) {
+    private synchronized void answer(JoinMessage.Hello hello) {
         wire.pekko.tell(hello.endpoint(), answerTo(hello));
     }
 
-    private Note answerTo(Note.Hello hello) {
+    private JoinMessage answerTo(JoinMessage.Hello hello) {
         if (!hello.salt().equals(job.salt())) {
-            return new Note.Challenge(hello.nonce(), job.salt());
+            return new JoinMessage.Challenge(hello.nonce(), job.salt());
         }
-        List<String> objections = objectionsTo(hello);
-        if (!objections.isEmpty()) {
+        List<String> problems = problemsWith(hello);
+        if (!problems.isEmpty()) {
             String reason = "Node " + hello.index() + " at " + hello.endpoint() + " is refused: "
-                    + String.join("; ", objections) + ".";
+                    + String.join("; ", problems) + ".";
             // A job that is already running loses nothing by turning a node away.
-            failure = roster == null && failure == null ? reason : failure;
-            return new Note.Refusal(hello.nonce(), reason);
+            failure = endpoints == null && failure == null ? reason : failure;
+            return new JoinMessage.Refusal(hello.nonce(), reason);
         }
         if (failure != null) {
-            return new Note.Refusal(hello.nonce(), failure);
+            return new JoinMessage.Refusal(hello.nonce(), failure);
         }
         admitted.put(hello.index(), hello);
-        if (roster == null) {
-            return new Note.Admission(hello.nonce());
+        if (endpoints == null) {
+            return new JoinMessage.Admission(hello.nonce());
         }
-        return new Note.Start(hello.nonce(), job, roster, settings.seed == null ? null : settings.rendered());
+        return new JoinMessage.Start(hello.nonce(), job, endpoints, settings.seed == null ? null : settings.rendered());
     }
 
-    private List<String> objectionsTo(Note.Hello hello) {
-        Note.Hello earlier = admitted.get(hello.index());
+    private List<String> problemsWith(JoinMessage.Hello hello) {
+        JoinMessage.Hello earlier = admitted.get(hello.index());
         if (earlier != null && !earlier.nonce().equals(hello.nonce())) {
             return List.of("the node at " + earlier.endpoint() + " has that index already");
         }
