@@ -22,7 +22,10 @@ import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.apache.pekko.actor.typed.javadsl.AskPattern;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the chares' messages to Pekko's actors. It serves in an inbox, so that nobody has to join or stop it. */
+/**
+ * Passes messages from chares to Pekko actors. It receives them in an inbox rather than in a spawned chare, so the
+ * program does not have to join or stop it.
+ */
 final class ActorGateway implements AutoCloseable {
     private final Inbox inbox;
     private final HostSystem host;
@@ -40,7 +43,7 @@ final class ActorGateway implements AutoCloseable {
         boolean catchUp();
     }
 
-    /** {@code value} is null if none came in time. */
+    /** {@code value} is null if the actor did not reply in time. */
     record Reply(@Nullable Object value) {}
 
     ActorGateway(Inbox inbox, HostSystem host) {
@@ -56,7 +59,7 @@ final class ActorGateway implements AutoCloseable {
         return new PekkoActor<>(entries, actors.size() - 1, actor.path().toString());
     }
 
-    /** A call that cannot be decoded is logged by the supervision, and the next one is served. */
+    /** The supervisor logs a call that cannot be decoded, and goes on with the next one. */
     private void serve() {
         try (inbox) {
             Body.supervised(
@@ -66,7 +69,7 @@ final class ActorGateway implements AutoCloseable {
                             Duration.ZERO)
                     .run(inbox);
         } catch (ChareStoppedError | PeerFailedException ended) {
-            // The bridge or the job has ended, and callers learn that from the inbox's end.
+            // The bridge or the job has ended. Callers find that out because the inbox is closed.
         } catch (Exception e) {
             throw new TempoException("The bridge to Pekko has failed.", e);
         }
@@ -77,9 +80,11 @@ final class ActorGateway implements AutoCloseable {
         try (inbox) {
             entries.catchUp();
         } catch (ChareStoppedError | IllegalStateException | PeerFailedException ended) {
-            // The job has ended, and nothing is left to pass on. A thread that is no chare gets IllegalStateException.
+            // The job has ended, so nothing is left to deliver. A thread of the host program gets the
+            // IllegalStateException.
         }
-        // The askers have learnt of the inbox's end, and this ends the chares that wait for their answers.
+        // The callers of ask have failed already, because the inbox is closed. This ends the forked chares that still
+        // wait for the actors' replies.
         unanswered.forEach(answer -> answer.completeExceptionally(new TimeoutException()));
     }
 
@@ -89,7 +94,9 @@ final class ActorGateway implements AutoCloseable {
             actors.get(actor).tell(message);
         }
 
-        /** The question leaves here, in order with the tells. Only the wait for its answer is forked. */
+        /**
+         * Sends the question at once, so that it stays in order with the tells. Only the wait for the reply is forked.
+         */
         @Override
         public Pending<Reply> ask(int actor, PekkoActor.Question<?, ?> question, Duration timeout) {
             CompletableFuture<Object> answer = AskPattern.<Object, Object>ask(

@@ -14,8 +14,8 @@ import org.apache.pekko.actor.ActorRef;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries each frame as a message to an actor, behind a pass that proves the secret, and the sender's index. An
- * empty frame is a heartbeat.
+ * Carries each frame as a Pekko message to an actor on the other node. The message starts with a token that proves that
+ * the sender knows the job's secret, and with the sender's index. A message with an empty frame is a heartbeat.
  */
 final class ArteryCarrier implements Carrier {
     private static final String ACTOR = "frames";
@@ -66,7 +66,7 @@ final class ArteryCarrier implements Carrier {
                 .mapToObj(node -> node == self ? requireNonNull(receiver) : pekko.actorAt(endpoints.get(node), ACTOR))
                 .toList();
         pekko.system.registerOnTermination(() -> inbound.leave(Fault.PEKKO_STOPPED));
-        // Not Pekko's scheduler, which a full heap ends.
+        // Heartbeats have a thread of their own, because Pekko's scheduler stops when the heap is full.
         heartbeatThread = Thread.ofPlatform().name("tempo-heartbeat").daemon().start(() -> runHeartbeats(detector));
     }
 
@@ -83,7 +83,10 @@ final class ArteryCarrier implements Carrier {
         }
     }
 
-    /** This node sends itself a heartbeat too. While that does not arrive, the silence of the others is not their fault. */
+    /**
+     * This node also sends a heartbeat to itself. If that one does not arrive, this node's Pekko is at fault, so the
+     * silence of the other nodes is not counted.
+     */
     private void tick(FailureDetector detector) {
         Fault fault = inbound.fault();
         if (fault != null) {
@@ -123,7 +126,7 @@ final class ArteryCarrier implements Carrier {
         return false;
     }
 
-    /** The actor ends with the ActorSystem, which also flushes what was sent. */
+    /** The receiving actor needs no closing. It ends with the ActorSystem, which also flushes what was sent. */
     @Override
     public void close() {
         isClosed = true;

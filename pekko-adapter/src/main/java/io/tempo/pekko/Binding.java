@@ -10,7 +10,10 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
-/** Where this node listens, and the {@code host} by which the others know it. A port of 0 is any free one. */
+/**
+ * The address and ports on which this node listens, and the {@code host} name at which the other nodes reach it. A port
+ * of 0 means any free port.
+ */
 record Binding(String host, InetAddress address, int port, int dataPort) {
     private static final Duration LOOKUP_PAUSE = Duration.ofMillis(500);
 
@@ -58,7 +61,7 @@ record Binding(String host, InetAddress address, int port, int dataPort) {
         }
     }
 
-    /** Connecting a datagram socket asks the routing table, and sends nothing. */
+    /** Connecting a datagram socket only consults the routing table. No packet is sent. */
     private static String localAddressTowards(InetAddress seedAddress, Endpoint seed) {
         try (DatagramSocket probe = new DatagramSocket()) {
             probe.connect(new InetSocketAddress(seedAddress, seed.port()));

@@ -18,8 +18,8 @@ import org.apache.pekko.actor.typed.javadsl.Adapter;
  * Connects the chares of a job with the typed actors of an application. The job may run in that application's
  * ActorSystem or beside it. Messages in both directions pass through node 0. Any thread may use a bridge.
  *
- * <p>An actor may send at any time, so an open bridge counts as an open {@link Inbox}: no deadlock is reported until it
- * is closed. It does not hold up {@link Tempo#awaitAll}. Close it before the job.
+ * <p>An actor may send at any time, so Tempo reports no deadlock while a bridge is open, just as with an open {@link
+ * Inbox}. An open bridge does not delay {@link Tempo#awaitAll}. Close the bridge before you close the job.
  */
 public final class Bridge implements AutoCloseable {
     private static final Duration CLOSE_TIMEOUT = Duration.ofMinutes(1);
@@ -49,8 +49,9 @@ public final class Bridge implements AutoCloseable {
     }
 
     /**
-     * Returns a new actor that sends a copy of each message on to a chare, in order and with this tag. It lives until the
-     * bridge is closed. A message that Tempo refuses is logged and dropped.
+     * Returns a new actor that forwards a copy of each message to the chare, in order and with this tag. The actor
+     * lives until the bridge is closed. If Tempo refuses to send a message, the actor logs the error and drops the
+     * message.
      *
      * @throws IllegalStateException if the bridge or the job is closed
      */
@@ -88,8 +89,9 @@ public final class Bridge implements AutoCloseable {
     }
 
     /**
-     * Closes the bridge. What has reached it is still passed on, and it blocks, for a minute at most, until that is
-     * done. Later messages are dropped. It may be called any number of times, also after the job has ended.
+     * Closes the bridge. Messages that have already reached it are still delivered, and this call blocks until they
+     * are, for a minute at most. Later messages are dropped. You may call it any number of times, also after the job
+     * has ended.
      */
     @Override
     public void close() {

@@ -2,21 +2,24 @@ package io.tempo.pekko;
 
 import java.util.List;
 
-/** One way to move frames between nodes. It may lose frames, and takes them only from peers with the job's secret. */
+/**
+ * Moves frames between nodes, over direct sockets or over Artery. It may lose frames. It accepts frames only from peers
+ * that know the job's secret.
+ */
 interface Carrier extends FailureDetector.Heartbeats, AutoCloseable {
-    /** Returns the port of its own that it listens on, or 0. */
+    /** Returns the port that the carrier listens on, or 0 if it has none besides Pekko's. */
     int dataPort();
 
-    /** Begins to take frames. It is called before any node can have started. */
+    /** Prepares to accept frames from the nodes of this job. It is called before any node can send one. */
     void admit(int self, Secret jobSecret);
 
     /**
-     * Learns where the nodes are, and begins to tick the detector. It is called once, after {@link #admit} and before
-     * {@link #send}.
+     * Connects to the nodes, and starts the thread that calls the detector's {@link FailureDetector#tick}. It is called
+     * once, after {@link #admit} and before {@link #send}.
      */
     void start(List<Endpoint> endpoints, FailureDetector detector);
 
-    /** Tells whether the last that the node has said about itself is that its heap is full. */
+    /** Tells whether the node's latest heartbeat said that its heap is full. */
     default boolean hasReportedFullHeap(int node) {
         return false;
     }
@@ -31,7 +34,7 @@ interface Carrier extends FailureDetector.Heartbeats, AutoCloseable {
     /** Reads what has arrived, on the caller's thread and without blocking, and tells whether there was anything. */
     boolean poll();
 
-    /** Learns that a thread which has polled is about to park. */
+    /** Is called when a thread that has been polling is about to park. */
     default void stopPolling() {}
 
     @Override

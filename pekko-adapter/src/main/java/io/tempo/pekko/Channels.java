@@ -3,11 +3,11 @@ package io.tempo.pekko;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** For sockets that are given up. */
+/** Closes sockets whose errors no longer matter. */
 final class Channels {
     private Channels() {}
 
-    @SuppressWarnings("EmptyCatch") // The descriptor is released even when close throws, and nothing else is wanted.
+    @SuppressWarnings("EmptyCatch") // The descriptor is released even if close throws.
     static void closeQuietly(Closeable channel) {
         try {
             channel.close();

@@ -25,7 +25,7 @@ import java.util.jar.Manifest;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
-/** The folders and jars that a class loader reads, in the order in which it asks them. */
+/** The folders and jars that a class loader searches, in order. */
 record ClassPath(List<Path> entries) {
     static ClassPath of(ClassLoader classLoader) {
         List<Path> entries = new ArrayList<>();
@@ -119,7 +119,7 @@ record ClassPath(List<Path> entries) {
         }
     }
 
-    /** A hyphen marks what no program loads by name: module-info, package-info and all under META-INF. */
+    /** A name with a hyphen is module-info, package-info or under META-INF. No program loads those by name. */
     private static boolean isClass(String name) {
         return name.endsWith(".class") && !name.contains("-");
     }

@@ -61,7 +61,7 @@ final class ClusterSettings {
         isDirect = tls == null && !link.equals("artery");
     }
 
-    /** Returns all the job's settings as text for another node. */
+    /** Returns all of the job's settings as text, which another node reads with {@link #parse}. */
     String rendered() {
         return config.root().render(ConfigRenderOptions.concise());
     }

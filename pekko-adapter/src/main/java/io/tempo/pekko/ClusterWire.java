@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.pekko.actor.Address;
 
-/** One node's end of the job, from before it has joined until it has left. It owns all that the node has opened. */
+/**
+ * The wire of a node that has an ActorSystem of its own. It exists from before the node joins the job until it has
+ * left, and owns the node's ActorSystem, sockets and threads.
+ */
 final class ClusterWire implements Wire {
     final PekkoNode pekko;
     final Endpoint endpoint;
@@ -22,7 +25,7 @@ final class ClusterWire implements Wire {
     private volatile String salt = "";
     private volatile List<Endpoint> endpoints = List.of();
 
-    /** {@code afterLeaving} runs on close, when the other nodes have been told and while Pekko is still there. */
+    /** {@code afterLeaving} runs during {@link #close}, after the goodbyes are sent and before Pekko stops. */
     ClusterWire(ClusterSettings settings, int self, Secret secret, Inbound inbound, Runnable afterLeaving) {
         this.settings = settings;
         this.self = self;
@@ -57,7 +60,7 @@ final class ClusterWire implements Wire {
                 new FailureDetector(self, allNodes.size(), settings.failureTimeout, carrier, inbound, this::onSilent));
         heapMonitor.addListener(carrier::onOwnHeapState);
         heapMonitor.start();
-        // With more nodes than cores on a host, one that polls keeps the core from the one that it waits for.
+        // If a host has more nodes than cores, a node that polls takes the core from the node that it waits for.
         long nodesHere = allNodes.stream()
                 .filter(node -> node.host().equals(endpoint.host()))
                 .count();
@@ -66,7 +69,7 @@ final class ClusterWire implements Wire {
                 && nodesHere <= Runtime.getRuntime().availableProcessors();
     }
 
-    /** There is no majority to find, so node 0 downs a silent node, and Pekko stops calling it. */
+    /** Reports a silent node as lost. Node 0 also downs it, without a vote, so that Pekko stops trying to reach it. */
     private void onSilent(int node) {
         Address address = pekko.addressOf(endpoints.get(node));
         String silence;
@@ -161,7 +164,10 @@ final class ClusterWire implements Wire {
         }
     }
 
-    /** Workers tell only node 0: one that leaves because node 0 is gone must not get the blame from the others. */
+    /**
+     * Node 0 tells every worker, but a worker tells only node 0. Otherwise, when a worker leaves because node 0 is
+     * gone, the other workers could report that worker as the cause.
+     */
     private void sayGoodbye() {
         Fault fault = heapMonitor.isFull() ? Fault.FULL_HEAP : inbound.fault();
         for (int node = 0; node < endpoints.size(); node++) {

@@ -20,12 +20,15 @@ import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a direct connection to each other node: it dials the lower indices, and answers the higher. Only
- * the carrier's thread uses it.
+ * Keeps a direct connection to each other node. A node connects to the nodes with lower indices, and accepts
+ * connections from those with higher ones. Only the {@link DirectCarrier}'s selector thread uses this class.
  */
 final class ConnectionManager {
 
-    /** Beyond this many, the oldest unproven caller is dropped, so that idle strangers cannot use up the descriptors. */
+    /**
+     * With more unfinished handshakes than this, the oldest is closed. That keeps idle connections from using up the
+     * file descriptors.
+     */
     private static final int MAX_UNAUTHENTICATED = 256;
 
     private final Selector selector;
@@ -60,7 +63,10 @@ final class ConnectionManager {
         }
     }
 
-    /** A connection whose other end has not proved the secret yet. No more than a greeting is read from it. */
+    /**
+     * A connection whose other end has not yet proved that it knows the secret. Only one {@link HandshakeMessage} is
+     * read from it.
+     */
     final class Handshake {
         private final SocketChannel channel;
         private final @Nullable Connection outgoing;
@@ -122,7 +128,8 @@ final class ConnectionManager {
 
         private void fail(Exception cause) {
             abandon();
-            // A node's port is open for all its life. This is seconds sooner than the failure detector.
+            // A node keeps its port open as long as it runs, so a refusal means that it has ended. The failure detector
+            // would take seconds longer to find that out.
             if (outgoing != null && outgoing.wasConnected && isRefusal(cause)) {
                 inbound.onNodeLost(
                         outgoing.node,
@@ -160,7 +167,7 @@ final class ConnectionManager {
         this.handshakeTicks = failureTimeout.dividedBy(FailureDetector.TICK) / 3 + 1;
     }
 
-    /** Adds the next node of the roster. */
+    /** Adds a node. Nodes are added in the order of their indices. */
     void add(Endpoint endpoint, DirectPeer peer) {
         connections.add(new Connection(connections.size(), endpoint, peer));
     }
@@ -169,7 +176,10 @@ final class ConnectionManager {
         return e instanceof ConnectException && String.valueOf(e.getMessage()).contains("refused");
     }
 
-    /** Tells whether it could take the call. It cannot when the process is out of descriptors. */
+    /**
+     * Accepts a pending connection. Returns false if that fails, as it does when the process is out of file
+     * descriptors.
+     */
     boolean accept(ServerSocketChannel server) {
         Handshake handshake = null;
         try {
@@ -191,7 +201,7 @@ final class ConnectionManager {
         }
     }
 
-    /** Dials at once after a connection has broken, and from then on once a tick. */
+    /** Connects to the nodes that have no connection: at once after one has broken, and then once a tick. */
     void connectMissing() {
         for (int node = 0; node < self; node++) {
             Connection connection = connections.get(node);
@@ -221,7 +231,7 @@ final class ConnectionManager {
         }
     }
 
-    /** Follows each tick of the detector. */
+    /** Is called after each tick of the failure detector. */
     void tick() {
         List.copyOf(accepted).forEach(this::age);
         for (Connection connection : connections) {
@@ -237,7 +247,8 @@ final class ConnectionManager {
             age(connection.connecting);
         }
         if (detector.isHalfwayToLoss(connection.node) && connection.node < self) {
-            // A firewall that has forgotten a connection drops its packets without a word, and lets a new one through.
+            // Try a new connection. A firewall that has forgotten the old one silently drops its packets, but lets a
+            // new one through.
             connection.peer.disconnect();
         }
     }

@@ -17,13 +17,15 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries frames on a TCP connection for each pair of nodes. A sender writes from its own thread, and a waiting chare
- * can read from its own. One platform thread does whatever is left, and runs the {@link ConnectionManager}.
+ * Carries frames on one TCP connection for each pair of nodes. A sender writes to the socket on its own thread, and a
+ * waiting chare can read from it by polling. One platform thread, the selector thread, does the remaining reads and
+ * writes, and runs the {@link ConnectionManager} and the {@link FailureDetector}.
  */
 final class DirectCarrier implements Carrier {
     /*
-     * While that thread waits in the selector, each arriving frame wakes it, which costs more than the frame's whole
-     * journey. So it stands back for as long as chares get their frames by polling, and looks again after a short nap.
+     * While the selector thread waits in the selector, each arriving frame wakes it, and the wake-up takes longer than
+     * delivering the frame. So as long as chares get their frames by polling, that thread parks for a millisecond at a
+     * time and stays out of the selector.
      */
     private static final long BACKOFF_NANOS = 100_000;
     private static final long POLLING_PAUSE_NANOS = 1_000_000;
@@ -47,7 +49,8 @@ final class DirectCarrier implements Carrier {
     private volatile long lastTickNanos = System.nanoTime();
     private volatile @Nullable Thread pausedThread;
 
-    // These three are hints, shared without synchronisation: a stale value costs a nap or a wake-up, never a frame.
+    // These three fields are hints, shared without synchronisation. A stale value can cause a needless pause or
+    // wake-up, but cannot lose a frame.
     private int lastPolled;
     private long lastPollNanos;
     private boolean hasPollFoundData;
@@ -75,7 +78,7 @@ final class DirectCarrier implements Carrier {
         return server.socket().getLocalPort();
     }
 
-    /** Those who call before {@link #start} wait in the socket's backlog. */
+    /** A node that connects before {@link #start} waits in the server socket's backlog. */
     @Override
     public void admit(int index, Secret jobSecret) {
         self = index;
@@ -111,7 +114,9 @@ final class DirectCarrier implements Carrier {
         return peers[node].hasReportedFullHeap();
     }
 
-    /** The selector thread says so itself while it runs, but a full heap can stall it for longer than the timeout. */
+    /**
+     * The selector thread reports a full heap in its ticks. This takes over when the full heap has stalled that thread.
+     */
     @Override
     public void onOwnHeapState(boolean isFull) {
         if (System.nanoTime() - lastTickNanos > LATE_TICK_NANOS && isFull) {
@@ -135,7 +140,7 @@ final class DirectCarrier implements Carrier {
         peers[node].send(frame);
     }
 
-    /** Asks the peers in turn, one a call, so that a call costs the same however many there are. */
+    /** Each call polls only the next peer, so its cost does not grow with the number of nodes. */
     @Override
     public boolean poll() {
         int node = (lastPolled + 1) % peers.length;
@@ -180,7 +185,8 @@ final class DirectCarrier implements Carrier {
                     connections.connectMissing();
                     serve(connections, nextTickNanos);
                 } catch (OutOfMemoryError e) {
-                    // What was left undone is still due: a key stays ready, and a handshake times out and starts again.
+                    // The unfinished work is repeated later: a ready key stays ready, and a handshake times out and
+                    // starts again.
                     inbound.onHeapFull();
                     LockSupport.parkNanos(FULL_HEAP_BACKOFF_NANOS);
                 }
@@ -234,7 +240,7 @@ final class DirectCarrier implements Carrier {
         selector.selectedKeys().clear();
     }
 
-    /** A key that cannot be served now stays ready, so the thread naps, or it would spin. */
+    /** A key that cannot be served now stays ready. The thread then pauses briefly, so that it does not spin. */
     private void handle(SelectionKey key, ConnectionManager connections) {
         if (key.attachment() instanceof DirectPeer peer) {
             if (key.isWritable()) {

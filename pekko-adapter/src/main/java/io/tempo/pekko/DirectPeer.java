@@ -7,14 +7,17 @@ import java.nio.channels.SocketChannel;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** The traffic with one other node, on the connection that it has at the moment. */
+/** Sends frames to one other node and reads its frames. The connection underneath can be replaced at any time. */
 final class DirectPeer {
     /*
-     * Any thread reads or writes, if it can take the flag for that. Nobody waits for a flag, since a virtual thread that
-     * parks may get no carrier again for as long as chares compute.
+     * Any thread may read or write, if it can set isReading or isWriting. No thread waits for these flags: a virtual
+     * thread that parks may not run again for as long as chares keep the cores busy.
      *
-     * No frame is stranded: a sender queues and then tries the flag, and its holder lets go and then looks at the queue.
-     * The key is read while the flag is held, so the reader and the writer never go back to an older connection.
+     * No frame stays behind in the queue: a sender first queues its frame and then tries to set isWriting, and the
+     * thread that has set the flag first clears it and then checks the queue again.
+     *
+     * A thread reads the key only while it holds a flag, so the reader and the writer never go back to an older
+     * connection.
      */
     private final AtomicBoolean isReading = new AtomicBoolean();
     private final AtomicBoolean isWriting = new AtomicBoolean();
@@ -91,7 +94,7 @@ final class DirectPeer {
         }
     }
 
-    /** Tells whether the caller read anything. */
+    /** Reads without blocking, and tells whether this call got any bytes. */
     boolean read() {
         if (!isReading.compareAndSet(false, true)) {
             return false;
@@ -120,8 +123,9 @@ final class DirectPeer {
     }
 
     /**
-     * Tells whether the peer has shown life since the last call. A reader that is held up here is not its fault. A peer
-     * whose heap is full counts as silent, so that it is lost if that lasts.
+     * Tells whether the peer has been heard from since the last call. If a thread of this node is still busy reading,
+     * that counts too, since the delay is not the peer's fault. A peer that reports a full heap counts as silent, so it
+     * is declared lost if its heap stays full.
      */
     boolean takeSignOfLife() {
         boolean heard = hasHeard;
@@ -129,7 +133,7 @@ final class DirectPeer {
         return (heard || isBeingRead()) && !hasReportedFullHeap();
     }
 
-    /** Asks the selector for room to write only while something waits for it. */
+    /** Has the selector watch for room to write only while there are unsent bytes. */
     void updateInterest() {
         SelectionKey current = key;
         try {

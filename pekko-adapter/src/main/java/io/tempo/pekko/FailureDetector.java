@@ -4,16 +4,18 @@ import java.time.Duration;
 import java.util.function.IntConsumer;
 
 /**
- * Finds the nodes that have fallen silent. Every node sends heartbeats to every other, on the path that its frames take.
- * Pekko's own verdicts would not do: they leave out other data centres, and end with an ActorSystem.
+ * Finds the nodes that have stopped answering. Every node sends heartbeats to every other node, on the path that its
+ * frames take. Pekko's own failure detector is not enough: it ignores other data centres, and stops when its
+ * ActorSystem does.
  *
- * <p>Silence is counted in ticks and not by the clock, so a pause of this JVM is not held against the others, and a job
- * that is suspended as a whole has time to hear from its nodes again. One thread at a time may use a detector.
+ * <p>Silence is counted in ticks and not by the clock. So a pause of this JVM does not count against the other nodes,
+ * and a job that was suspended as a whole has time to hear from its nodes again. One thread at a time may use a
+ * detector.
  */
 final class FailureDetector {
     static final Duration TICK = Duration.ofMillis(500);
 
-    /** A pause can begin just before a heartbeat is due, and end just after a tick. */
+    /** Ticks added to the timeout, since a pause can begin just before a heartbeat is due and end just after a tick. */
     private static final int SPARE_TICKS = 2;
 
     private final int self;
@@ -25,7 +27,7 @@ final class FailureDetector {
     private final boolean[] hasEverAnswered;
     private long skippedTicks;
 
-    /** The way to the other nodes. Neither method blocks. */
+    /** Sends and notices heartbeats. Neither method blocks. */
     interface Heartbeats {
         void sendHeartbeat(int node);
 
@@ -33,7 +35,10 @@ final class FailureDetector {
         boolean takeSignOfLife(int node);
     }
 
-    /** {@code onSilent} reports a node to {@code inbound} as lost, in the wire's own words. */
+    /**
+     * {@code onSilent} must report the node to {@code inbound} as lost. The wire supplies it, since it knows the
+     * reason.
+     */
     FailureDetector(
             int self, int nodes, Duration timeout, Heartbeats heartbeats, Inbound inbound, IntConsumer onSilent) {
         this.self = self;
@@ -45,7 +50,10 @@ final class FailureDetector {
         hasEverAnswered = new boolean[nodes];
     }
 
-    /** Sends the heartbeats that are due once in a {@link #TICK}, and reports whoever has been silent for too long. */
+    /**
+     * Sends a heartbeat to each node, and reports those that have been silent for too long. Call it once a {@link
+     * #TICK}.
+     */
     void tick() {
         skippedTicks = 0;
         for (int node = 0; node < silentTicks.length && !inbound.isLeaving(); node++) {
@@ -63,21 +71,22 @@ final class FailureDetector {
     }
 
     private long limitFor(int node) {
-        // The nodes do not start at the same moment.
+        // A node that has never answered gets twice as long, since the nodes do not start at the same moment.
         long limit = (hasEverAnswered[node] ? timeoutTicks : 2 * timeoutTicks) + SPARE_TICKS;
-        // A worker that hears nobody gives up node 0 first. Then it is leaving, and cannot blame a healthy worker.
+        // A worker waits longer for other workers than for node 0. If it is cut off from all nodes, it therefore loses
+        // node 0 first and leaves the job, and never reports a healthy worker as lost.
         return self != 0 && node != 0 ? limit + SPARE_TICKS : limit;
     }
 
     /**
-     * Takes the place of a tick during which this node could not listen, so that the others are not blamed for it. Tells
-     * whether that has now lasted for the whole timeout.
+     * Call this in place of {@link #tick} if this node was unable to receive, so that the silence does not count
+     * against the other nodes. Returns true once this node has been unable to receive for the whole timeout.
      */
     boolean skipTick() {
         return ++skippedTicks > timeoutTicks;
     }
 
-    /** Tells whether the last tick was the one at which the node had been silent for half of the timeout. */
+    /** Returns true for one tick, when the node has been silent for half of the timeout. */
     boolean isHalfwayToLoss(int node) {
         return silentTicks[node] == timeoutTicks / 2 + SPARE_TICKS;
     }

@@ -3,7 +3,7 @@ package io.tempo.pekko;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Why a node's own wire cannot go on. A worker that node 0 has started says so with its exit code. */
+/** A problem on a node that makes it leave the job. A worker that node 0 has started reports it in its exit code. */
 enum Fault {
     FULL_HEAP(86, "its heap is full"),
     PEKKO_STOPPED(87, "its Pekko has stopped, as Pekko does when the heap is full");

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What the nodes of a job must agree on. */
+/** What the nodes of a job must agree on: Tempo's version, some settings, and a checksum of each package's classes. */
 record Fingerprint(String version, Map<String, String> settings, Map<String, Long> packages) implements Serializable {
-    /** Stands for the nodes that node 0 starts, which cannot differ from it. */
+    /** Used when node 0 starts the other nodes itself, since they cannot differ from it. */
     static final Fingerprint NONE = new Fingerprint("", Map.of(), Map.of());
 
     private static final int MAX_NAMED = 5;
@@ -26,7 +26,7 @@ record Fingerprint(String version, Map<String, String> settings, Map<String, Lon
                         limit.getKey(), String.valueOf(limit.getValue().unwrapped())));
         settings.put("tempo.cluster.link", cluster.isDirect ? "direct" : "artery");
         settings.put("tempo.cluster.failure-timeout", ClusterSettings.describe(cluster.failureTimeout));
-        // No job that a node joins has just one, so a node with that default takes the count from node 0.
+        // A worker whose tempo.nodes is the default of 1 has not set it, and takes the count from node 0.
         if (cluster.index == 0 || cluster.nodes != 1) {
             settings.put("tempo.nodes", String.valueOf(cluster.nodes));
         }
@@ -35,7 +35,10 @@ record Fingerprint(String version, Map<String, String> settings, Map<String, Lon
         return new Fingerprint(version, settings, ClassPath.of(classLoader).checksumsByPackage());
     }
 
-    /** Lists what keeps this node out of node 0's job. It may have packages that node 0 lacks. */
+    /**
+     * Lists the differences that keep this node from joining node 0's job. Packages that only this node has are
+     * allowed.
+     */
     List<String> differencesFrom(Fingerprint main) {
         if (!version.equals(main.version)) {
             return List.of("it runs Tempo " + version + ", and node 0 runs Tempo " + main.version);

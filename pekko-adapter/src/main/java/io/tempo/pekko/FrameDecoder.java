@@ -5,26 +5,26 @@ import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a direct connection's bytes into frames. Each is a length and then that many bytes. */
+/** Splits the bytes of a direct connection into frames. Each frame is a length followed by that many bytes. */
 final class FrameDecoder {
     static final int MAX_FRAME_BYTES = 128 * 1024;
 
-    /** A length that no bytes follow. It only shows that the connection works. */
+    /** A heartbeat is this value in place of a length, with no bytes after it. */
     static final int HEARTBEAT = -1;
 
-    /** Takes the place of a heartbeat while the sender's heap is full. */
+    /** Sent in place of {@link #HEARTBEAT} while the sender's heap is full. */
     static final int HEAP_FULL = -2;
 
     private final Runnable onHeapFull;
     private volatile boolean isSenderHeapFull;
 
-    /** What is still to come of a frame that the heap had no room for. */
+    /** The remaining bytes of a frame that is being dropped because the heap had no room for it. */
     private int bytesToSkip;
 
     private byte @Nullable [] frame;
     private int filled;
 
-    /** Takes every frame of the full length in turn, since fresh memory costs more than the copy. */
+    /** Reused for every frame of the maximum length, since allocating such an array costs more than copying it. */
     private byte[] full = {};
 
     /** {@code onHeapFull} runs for each frame that is dropped for lack of heap. */
@@ -36,7 +36,10 @@ final class FrameDecoder {
         return isSenderHeapFull;
     }
 
-    /** Takes all of {@code bytes} but the start of a length, and lends each frame that is now whole to the sink. */
+    /**
+     * Passes each complete frame to the sink, which must not keep the array. It consumes all of {@code bytes}, except
+     * for an incomplete length at the end.
+     */
     void decode(ByteBuffer bytes, Consumer<byte[]> sink) throws ProtocolException {
         while (frame != null || skip(bytes).remaining() >= Integer.BYTES) {
             if (frame == null) {
@@ -82,7 +85,7 @@ final class FrameDecoder {
         return bytes.position(bytes.position() + count);
     }
 
-    /** Forgets a frame that will not be finished. */
+    /** Discards the incomplete frame of a connection that has ended. */
     void reset() {
         bytesToSkip = 0;
         frame = null;

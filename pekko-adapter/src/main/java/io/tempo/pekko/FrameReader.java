@@ -19,12 +19,12 @@ final class FrameReader {
         decoder = new FrameDecoder(onHeapFull);
     }
 
-    /** Any thread may ask. */
+    /** Any thread may call this. */
     boolean isSenderHeapFull() {
         return decoder.isSenderHeapFull();
     }
 
-    /** Tells whether any bytes had come. */
+    /** Reads without blocking, and tells whether any bytes had arrived. */
     @SuppressWarnings("ReferenceEquality")
     boolean readFrom(SocketChannel channel) throws IOException {
         if (channel != source) {

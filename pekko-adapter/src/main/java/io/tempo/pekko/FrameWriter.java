@@ -9,9 +9,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The frames that wait to go to one peer. Any thread may add; one at a time may write. */
+/**
+ * Queues the frames for one peer and writes them to its socket. Any thread may add frames, and one at a time may write.
+ */
 final class FrameWriter {
-    /** Well above what the link has in flight, so that only its resends to a stalled peer are dropped. */
+    /**
+     * Frames beyond this limit are dropped. It is far more than a link sends without an acknowledgement, so only
+     * resends to a stalled peer reach it.
+     */
     private static final long MAX_QUEUED_BYTES = 64L << 20;
 
     private static final int NO_HEARTBEAT = 0;
@@ -20,7 +25,7 @@ final class FrameWriter {
     private final AtomicLong queuedBytes = new AtomicLong();
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(FrameDecoder.MAX_FRAME_BYTES + Integer.BYTES);
 
-    /** It is kept apart from the queue, so that sending one needs no heap. */
+    /** The heartbeat to send next. It is not in the queue, so that sending one allocates nothing. */
     private final AtomicInteger heartbeat = new AtomicInteger(NO_HEARTBEAT);
 
     private @Nullable SocketChannel target;
@@ -32,7 +37,10 @@ final class FrameWriter {
         }
     }
 
-    /** Takes {@link FrameDecoder#HEARTBEAT} or {@link FrameDecoder#HEAP_FULL}, in place of one that has not left yet. */
+    /**
+     * {@code kind} is {@link FrameDecoder#HEARTBEAT} or {@link FrameDecoder#HEAP_FULL}. It replaces an unsent
+     * heartbeat.
+     */
     void addHeartbeat(int kind) {
         heartbeat.set(kind);
     }
@@ -41,7 +49,10 @@ final class FrameWriter {
         return !queue.isEmpty() || heartbeat.get() != NO_HEARTBEAT;
     }
 
-    /** Writes what the socket takes, and tells whether that was all. A new connection starts at a whole frame. */
+    /**
+     * Writes as much as the socket accepts, and tells whether everything is written. On a new connection, it drops the
+     * bytes that it had buffered for the old one, so that the stream begins with a whole frame.
+     */
     @SuppressWarnings("ReferenceEquality")
     boolean writeTo(SocketChannel channel) throws IOException {
         if (channel != target) {

@@ -5,8 +5,8 @@ import java.security.MessageDigest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first bytes on a direct connection, in each direction. The signature covers both ends and the number of the
- * dialler's attempt, so a greeting cannot be used twice, sent back, or shown to another node.
+ * The first bytes on a direct connection, in each direction. The signature covers both node indices and the number of
+ * the connection attempt. So a recorded message cannot be replayed, sent back to its sender, or sent to another node.
  */
 record HandshakeMessage(int from, int to, long attempt) {
     static final int BYTES = 2 * Integer.BYTES + Long.BYTES + Secret.SIGNATURE_BYTES;
@@ -20,7 +20,7 @@ record HandshakeMessage(int from, int to, long attempt) {
         return bytes.put(secret.sign("greeting", bytes.array())).flip();
     }
 
-    /** Returns null unless {@code bytes} were sealed with the secret. */
+    /** Returns null unless {@code bytes} were signed with the secret. */
     static @Nullable HandshakeMessage fromSignedBytes(byte[] bytes, Secret secret) {
         ByteBuffer fields = ByteBuffer.wrap(bytes);
         HandshakeMessage claimed = new HandshakeMessage(fields.getInt(), fields.getInt(), fields.getLong());

@@ -11,7 +11,7 @@ import java.util.Arrays;
  * and node 0 removes the marker before it prints the rest. Writing to a pipe needs no heap, whereas Artery does.
  */
 final class HeapReports {
-    // The markers have no line break, so a Forwarder holds back one that it has read only in part.
+    // The markers contain no line break, so the OutputPump does not print one that it has read only in part.
     private static final byte[] FULL = "\0tempo-heap-full=1\0".getBytes(US_ASCII);
     private static final byte[] NOT_FULL = "\0tempo-heap-full=0\0".getBytes(US_ASCII);
 

@@ -13,12 +13,12 @@ import org.apache.pekko.actor.Props;
 import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.cluster.ClusterActorRefProvider;
 
-/** An application's own ActorSystem, in which Tempo is a guest. */
+/** An ActorSystem that belongs to the application, and in which Tempo runs a job. */
 record HostSystem(ExtendedActorSystem system) {
     private static final String PROVIDER = "pekko.actor.provider";
     private static final String ARTERY = "pekko.remote.artery.advanced.";
 
-    /** What Artery's header, with its actor paths, may take of a frame. */
+    /** The bytes of an Artery frame that are reserved for its header, which holds actor paths. */
     private static final int ENVELOPE_BYTES = 2048;
 
     static HostSystem of(ClassicActorSystemProvider provider) {
@@ -55,12 +55,15 @@ record HostSystem(ExtendedActorSystem system) {
         return config().getDuration("pekko.cluster.failure-detector.acceptable-heartbeat-pause");
     }
 
-    /** The rest of the queue to each member is left to the application's messages and the cluster's gossip. */
+    /**
+     * A quarter of Artery's queue to a member. The rest is left for the application's messages and the cluster's
+     * gossip.
+     */
     int sendWindowFrames() {
         return Math.max(1, config().getInt(ARTERY + "outbound-message-queue-size") / 4);
     }
 
-    /** A typed system lets nobody but its guardian create user actors, so Tempo's are system actors. */
+    /** Tempo's actors are system actors, because in a typed system only the guardian may create user actors. */
     ActorRef spawn(String role, Props props) {
         return system.systemActorOf(props, "tempo-" + role + "-" + UUID.randomUUID());
     }

@@ -17,7 +17,10 @@ import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.actor.Address;
 import org.apache.pekko.cluster.Member;
 
-/** Node 0 in an application's ActorSystem: it takes the first members that offer, and numbers them by address. */
+/**
+ * Node 0 in an application's ActorSystem. It accepts the first members that offer to serve, and numbers them in the
+ * order of their addresses.
+ */
 final class HostedLeader extends HostedNode {
     private final ClusterSettings settings;
     private final Config shared;
@@ -27,7 +30,7 @@ final class HostedLeader extends HostedNode {
     private final Map<Address, ActorRef> workers = new TreeMap<>(Address.addressOrdering());
     private final Set<ActorRef> ready = new HashSet<>();
 
-    /** The least of all nodes, since Artery refuses a frame that is too long for either end. */
+    /** The smallest limit of all nodes, since Artery refuses a frame that is too long for either end. */
     private int messageBytes;
 
     HostedLeader(HostSystem host, ClusterSettings settings, Config shared, CompletableFuture<Environment> assembled) {

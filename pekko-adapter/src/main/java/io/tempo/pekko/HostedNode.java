@@ -15,18 +15,18 @@ import org.apache.pekko.actor.Terminated;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one actor of a node in an application's ActorSystem. Its notes are JSON text and its frames are byte arrays, since
- * every system can serialize those.
+ * The single actor of a node in an application's ActorSystem. Its control messages are JSON text and its frames are
+ * byte arrays, because every ActorSystem can serialize those.
  *
  * <pre>
  * node 0                        a member that serves
  *   INVITATION             -&gt;
  *                          &lt;-   OFFER, with its version and frame size
- *   START, with the roster -&gt;
+ *   START, with all nodes  -&gt;
  *                          &lt;-   READY, or TAKEN if another job came first
  * </pre>
  *
- * Any note can be lost, so node 0 repeats its own at each tick until it is answered.
+ * Any control message can be lost, so node 0 repeats its message at each tick until it gets an answer.
  */
 abstract class HostedNode extends AbstractActorWithTimers {
     static final Duration TICK = Duration.ofMillis(200);
@@ -36,13 +36,13 @@ abstract class HostedNode extends AbstractActorWithTimers {
     private static final Object TICK_MESSAGE = new Object();
     private static final Object HEARTBEAT_DUE = new Object();
 
-    /** An application that keeps its own dispatcher busy must not hold up the heartbeats. */
+    /** Not the default dispatcher, where the application's own work could delay the heartbeats. */
     static final String DISPATCHER = "pekko.actor.internal-dispatcher";
 
     final HostSystem host;
     final Inbound inbound = new Inbound();
 
-    /** Null until the roster is known. */
+    /** Null until the nodes of the job are known. */
     @Nullable
     HostedWire wire;
 
@@ -90,7 +90,10 @@ abstract class HostedNode extends AbstractActorWithTimers {
         getSelf().tell(TICK_MESSAGE, getSelf());
     }
 
-    /** One at a time, so that ticks cannot pile up in the mailbox and then count as a long silence. */
+    /**
+     * Schedules only the next tick. With a repeating timer, ticks could pile up in the mailbox and count as a long
+     * silence.
+     */
     private void scheduleHeartbeat() {
         getTimers().startSingleTimer(HEARTBEAT_DUE, HEARTBEAT_DUE, FailureDetector.TICK);
     }
@@ -100,12 +103,12 @@ abstract class HostedNode extends AbstractActorWithTimers {
         return receiveBuilder().matchAny(this::handleOrEnd).build();
     }
 
-    /** A restart would forget the job, and leave it waiting for ever. */
+    /** Stops the actor if handling fails. Pekko would restart it without its state, and the job would wait for ever. */
     private void handleOrEnd(Object message) {
         try {
             handle(message);
         } catch (OutOfMemoryError messageIsLost) {
-            // Pekko would end the application for it. Frames and notes are sent again.
+            // If this error escaped, Pekko would terminate the application. The lost message is sent again.
             if (!getTimers().isTimerActive(HEARTBEAT_DUE)) {
                 scheduleHeartbeat();
             }

@@ -8,12 +8,14 @@ import java.util.List;
 import org.apache.pekko.actor.ActorRef;
 
 /**
- * A wire through an application's Artery, between the {@link HostedNode} actors of a job. The {@code on} methods belong
- * to this node's actor. A node is lost when its actor ends, or when it has long been silent; whether
- * to down it is left to the application.
+ * A wire that sends frames through the application's Artery, between the {@link HostedNode} actors of a job. Only this
+ * node's actor calls the methods whose names begin with {@code on}.
+ *
+ * <p>A node is lost when its actor ends, or when it has been silent for too long. The application decides whether to
+ * down that member of its cluster.
  */
 final class HostedWire implements Wire, FailureDetector.Heartbeats {
-    /** The sender's index, what the message is, and the count of frames that it belongs to. */
+    /** A header holds the sender's index, the kind of message, and the frame count of the {@link SendWindow}. */
     private static final int HEADER_BYTES = Integer.BYTES + 1 + Long.BYTES;
 
     private static final byte FRAME = 0;
@@ -84,7 +86,9 @@ final class HostedWire implements Wire, FailureDetector.Heartbeats {
         }
     }
 
-    /** Pekko tells a member that leaves the cluster that all the actors which it watches have ended. */
+    /**
+     * When this member leaves the cluster, Pekko reports every actor that it watches as ended, although they still run.
+     */
     void onEnded(ActorRef peer) {
         if (!leaveIfOutOfCluster()) {
             inbound.onNodeLost(nodeActors.indexOf(peer), peer.path().address() + " has left the job or the cluster");
@@ -158,7 +162,7 @@ final class HostedWire implements Wire, FailureDetector.Heartbeats {
         windows[node].send(frame);
     }
 
-    /** The others learn of it by watching the actor. */
+    /** The other nodes find out because they watch this node's actor. */
     @Override
     public void close() {
         inbound.close();

@@ -40,7 +40,10 @@ final class HostedWorker extends HostedNode {
         getSender().tell(encode(kind, fields), getSelf());
     }
 
-    /** It watches only node 0: a worker that leaves because node 0 is gone must not get the blame from the others. */
+    /**
+     * A worker watches only node 0. If workers watched each other, one that leaves because node 0 is gone could be
+     * reported as the cause.
+     */
     private void join(Config start) {
         leader = getContext().watch(getSender());
         List<ActorRef> nodeActors = Stream.concat(

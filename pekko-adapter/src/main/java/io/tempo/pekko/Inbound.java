@@ -11,19 +11,23 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a wire hears, on its way to the listener: held until there is one, and with each loss told once.
+ * Passes a wire's frames and lost nodes to the runtime's listener. It buffers them until the listener is set, and
+ * reports each lost node once.
  *
- * <p>A node is <i>leaving</i> once its own wire has failed, or it is a worker that has lost node 0. Its runtime would
- * pass on the losses that it is told of, although those nodes may be healthy, so from then on the wire sends nothing.
+ * <p>A node is <i>leaving</i> once its own wire has failed, or once it is a worker that has lost node 0. From then on
+ * its wire sends nothing. Otherwise its runtime would announce the other nodes as lost, although they may be healthy.
  */
 final class Inbound implements Wire.Listener {
     private static final int MAX_ATTEMPTS = 100;
     private static final long RETRY_NANOS = 50_000_000;
 
-    /** Completes with a sentence about the first lost node. While the job assembles, that ends it. */
+    /**
+     * Completes with a sentence about the first lost node. If that happens while nodes are joining, the job fails to
+     * start.
+     */
     final CompletableFuture<String> firstLoss = new CompletableFuture<>();
 
-    /** Loaded now, since loading a class takes heap. */
+    /** Loads the class early, since the heap may have no room for that when it is needed. */
     private final Fault fullHeap = Fault.FULL_HEAP;
 
     private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
@@ -38,7 +42,7 @@ final class Inbound implements Wire.Listener {
     private volatile int self;
     private volatile int nodes;
 
-    /** Learns this node's place in the job, before any frame is sent. */
+    /** Sets this node's index and the number of nodes. It is called before any frame is sent. */
     void start(int index, int nodeCount) {
         self = index;
         nodes = nodeCount;
@@ -48,13 +52,16 @@ final class Inbound implements Wire.Listener {
         return isLeaving;
     }
 
-    /** Returns what has made this node leave, if the fault was its own. */
+    /** Returns the problem on this node that has made it leave, or null if there was none. */
     @Nullable
     Fault fault() {
         return fault;
     }
 
-    /** Ends this node's part in the job. The others find out by themselves. A repeat does what a full heap left undone. */
+    /**
+     * Leaves the job, by reporting all other nodes as lost to this node's listener. The other nodes are not told. If a
+     * call runs out of heap, calling again finishes the work.
+     */
     void leave(String reason) {
         isLeaving = true;
         for (int node = 0; node < nodes; node++) {
@@ -64,7 +71,9 @@ final class Inbound implements Wire.Listener {
         }
     }
 
-    /** As {@link #leave(String)}. It does not throw if the heap has no room even for that: call it again later. */
+    /**
+     * As {@link #leave(String)}, but does not throw if it runs out of heap. The caller repeats the call at each tick.
+     */
     void leave(Fault cause) {
         Fault first = fault != null ? fault : cause;
         if (!isLeaving && !isClosed) {
@@ -90,7 +99,7 @@ final class Inbound implements Wire.Listener {
         return was;
     }
 
-    /** The listener is published last, so nothing overtakes what was held. */
+    /** The field is set last, so that no new event overtakes the buffered ones. */
     synchronized void listen(Wire.Listener newListener) {
         held.forEach(event -> event.accept(newListener));
         held.clear();
@@ -141,7 +150,8 @@ final class Inbound implements Wire.Listener {
             } catch (OutOfMemoryError e) {
                 leave(fullHeap);
             } catch (RuntimeException | Error e) {
-                // The stream now has a hole that no resend will fill, and its reader would wait for ever.
+                // The frame was only partly processed, and a resend cannot repair that. Its receiver would wait for
+                // ever.
                 onNodeLost(node, "what it sent could not be taken in: " + e);
             }
         }
@@ -160,7 +170,7 @@ final class Inbound implements Wire.Listener {
         }
     }
 
-    /** Nobody reports this loss again, so a short lack of heap must not swallow it. */
+    /** Retries if the heap is full for a moment, because the loss would not be reported a second time. */
     private void tellLoss(int node, String reason) {
         for (int attempt = 1; ; attempt++) {
             try {

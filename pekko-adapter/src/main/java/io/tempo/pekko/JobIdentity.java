@@ -7,7 +7,7 @@ import io.tempo.spi.Wire;
 import java.io.Serializable;
 import java.time.Instant;
 
-/** One run of a program. {@code salt} is random, and no secret. */
+/** Identifies one run of a program. {@code salt} is random, but not secret. */
 record JobIdentity(String salt, Instant start) implements Serializable {
     static JobIdentity startingNow() {
         return new JobIdentity(Secret.randomText(), Instant.now());

@@ -8,7 +8,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
-/** A worker's side of the exchange in {@link JoinMessage}. */
+/** A worker's side of the protocol in {@link JoinMessage}: it asks node 0 for a place in the job. */
 final class JoinClient {
     private static final long REPEAT_MILLIS = 250;
 
@@ -75,7 +75,7 @@ final class JoinClient {
         }
     }
 
-    /** The fingerprint waits for the challenge, which shows that it goes to node 0. */
+    /** The fingerprint is left out until the challenge has come, since only that shows that node 0 is at the seed. */
     private void sendHello(Fingerprint fingerprint) {
         wire.pekko.tell(
                 seed,

@@ -15,19 +15,20 @@ import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What nodes say to each other to form a job and to leave it. Each note is signed with the secret.
+ * The messages with which nodes join a job and leave it. Each is signed with the secret.
  *
  * <pre>
- * applicant                     node 0
+ * worker                        node 0
  *   Hello, with no salt    -&gt;
  *                          &lt;-   Challenge, with this job's salt
  *   Hello, with the salt   -&gt;
- *                          &lt;-   Refusal or Admission; the applicant then joins the Pekko cluster
+ *                          &lt;-   Refusal or Admission; the worker then joins the Pekko cluster
  *                          &lt;-   Start, once all have joined
  * </pre>
  *
- * Any note can be lost, so the applicant repeats its Hello until the end, and node 0 gives the answer that is due. The
- * salt and the applicant's nonce are fresh, which makes a recorded note worthless.
+ * Any message can be lost, so the worker repeats its Hello until it gets Start or Refusal, and node 0 answers each
+ * Hello according to its current state. The salt and the worker's nonce are new for each job, so a recorded message
+ * cannot be replayed.
  */
 sealed interface JoinMessage extends Serializable {
     record Hello(String nonce, String salt, int index, Endpoint endpoint, Fingerprint fingerprint)
@@ -43,7 +44,7 @@ sealed interface JoinMessage extends Serializable {
 
     record Admission(String nonce) implements Answer {}
 
-    /** {@code config} is node 0's, rendered, or null for a node that has it already. */
+    /** {@code config} is node 0's settings as text, or null for a worker that already has them. */
     record Start(
             String nonce,
             JobIdentity job,
@@ -64,7 +65,9 @@ sealed interface JoinMessage extends Serializable {
         return bytes.toByteArray();
     }
 
-    /** Returns null for bytes that are no note of this job. Nothing is decoded before the signature is checked. */
+    /**
+     * Returns null unless the bytes were signed with the secret. Nothing is decoded before the signature is checked.
+     */
     static @Nullable JoinMessage fromSignedBytes(byte[] signed, Secret secret) {
         int contentBytes = Math.max(0, signed.length - Secret.SIGNATURE_BYTES);
         byte[] content = Arrays.copyOf(signed, contentBytes);

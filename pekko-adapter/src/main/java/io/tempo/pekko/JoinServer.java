@@ -13,7 +13,9 @@ import java.util.stream.IntStream;
 import org.apache.pekko.actor.Address;
 import org.jspecify.annotations.Nullable;
 
-/** Node 0's side of the exchange in {@link JoinMessage}: it admits the other nodes, and starts the job when all are in. */
+/**
+ * Node 0's side of the protocol in {@link JoinMessage}: it admits the workers, and starts the job when all have joined.
+ */
 final class JoinServer {
     private static final long POLL_MILLIS = 10;
 
@@ -43,7 +45,7 @@ final class JoinServer {
         });
     }
 
-    /** Blocks until the job has started. If it cannot, the nodes that wait are told why. */
+    /** Blocks until the job has started. If it cannot start, this tells the waiting workers why, and throws. */
     synchronized void awaitAll() {
         long deadlineNanos = System.nanoTime() + settings.joinTimeout.toNanos();
         try {
@@ -116,7 +118,7 @@ final class JoinServer {
         if (!problems.isEmpty()) {
             String reason = "Node " + hello.index() + " at " + hello.endpoint() + " is refused: "
                     + String.join("; ", problems) + ".";
-            // A job that is already running loses nothing by turning a node away.
+            // A refusal fails a job that is still starting, but not one that is already running.
             failure = endpoints == null && failure == null ? reason : failure;
             return new JoinMessage.Refusal(hello.nonce(), reason);
         }

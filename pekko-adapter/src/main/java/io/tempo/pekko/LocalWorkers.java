@@ -12,16 +12,17 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The JVMs that node 0 starts on its own host. Each reads from its standard input the lines that {@link WorkerMain}
- * expects. That pipe then stays open, and the system closes it when this JVM ends, however it ends.
+ * The worker JVMs that node 0 starts on its own host. Node 0 writes the lines that {@link WorkerMain} expects to each
+ * worker's standard input, and keeps that pipe open. The operating system closes the pipe however node 0 ends, and the
+ * worker then ends too.
  */
 final class LocalWorkers {
     private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(5);
     private static final int FIRST_JDK_WITH_UNSAFE_OPTION = 23;
 
     /**
-     * Without these, a quarter of a worker's start goes into optimising code that only loads classes. The thresholds for
-     * loops stay as they are, so a program's kernels are optimised as early as ever.
+     * Without these options, a worker spends a quarter of its start-up on optimising code that only loads classes. The
+     * thresholds for loops are unchanged, so a program's kernels are optimised as early as usual.
      */
     private static final List<String> QUICK_START_OPTIONS =
             List.of("-XX:Tier4InvocationThreshold=50000", "-XX:Tier4CompileThreshold=150000");
@@ -41,7 +42,8 @@ final class LocalWorkers {
             children.add(launch(index, settings, classPath));
         }
         String startupData = secret.reveal() + "\n" + settings.rendered() + "\n";
-        // A pipe holds less than the settings may take, so writing them can block until the worker reads.
+        // Each worker gets a thread, because long settings can fill the pipe and block the write until the worker
+        // reads.
         children.forEach(child -> Thread.ofPlatform()
                 .name("tempo-supervisor-" + child.index)
                 .daemon()
@@ -111,7 +113,7 @@ final class LocalWorkers {
                                 + "its JVM ended with exit code " + code));
     }
 
-    /** Gives the workers that are not lost some time to end by themselves, and then leaves none. */
+    /** Waits a few seconds for the workers that still answer to exit, and then kills all that remain. */
     void awaitEnd() {
         long deadlineNanos = System.nanoTime() + EXIT_TIMEOUT.toNanos();
         for (Child child : children) {
@@ -123,7 +125,7 @@ final class LocalWorkers {
     }
 
     void kill() {
-        // Process.destroyForcibly would also close the pipes, and lose a worker's last words.
+        // Process.destroyForcibly would also close the pipes, which would lose a worker's last output.
         children.forEach(child -> child.process.toHandle().destroyForcibly());
         for (Child child : children) {
             Uninterruptibly.await(child.process.onExit(), EXIT_TIMEOUT);

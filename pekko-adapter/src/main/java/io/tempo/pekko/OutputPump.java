@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Copies a worker's output to this JVM's, in whole lines, so that those of two nodes do not mix. */
+/** Copies a worker's output to this JVM's. It writes whole lines, so that the lines of two nodes do not mix. */
 final class OutputPump {
     private static final int LONGEST_WHOLE_LINE_BYTES = 1 << 18;
     private static final Duration TIMEOUT = Duration.ofSeconds(2);
@@ -32,14 +32,17 @@ final class OutputPump {
         this.to = to;
     }
 
-    /** {@code to} is asked for each write, since a program may replace {@code System.out}. */
+    /** {@code to} is called for each write, since a program may replace {@code System.out}. */
     static OutputPump start(String name, InputStream from, Filter filter, Supplier<PrintStream> to) {
         OutputPump pump = new OutputPump(from, filter, to);
         Thread.ofPlatform().name(name).daemon().start(pump::run);
         return pump;
     }
 
-    /** Waits for a slow reader of this JVM's output, but not for a process that inherited the dead worker's pipe. */
+    /**
+     * Waits until the worker's output is copied, however slowly this JVM's own output is read. It gives up if the pipe
+     * stays open and idle, as it does when a child process of the dead worker has inherited it.
+     */
     void awaitEnd() {
         boolean hasEnded;
         do {
@@ -83,7 +86,7 @@ final class OutputPump {
             stream.write(buffer, 0, length);
             stream.flush();
         } catch (OutOfMemoryError linesAreLost) {
-            // The thread must go on, or the worker would block on a full pipe.
+            // These lines are lost. The thread must go on reading, or the worker would block on a full pipe.
         } finally {
             isWriting = false;
         }

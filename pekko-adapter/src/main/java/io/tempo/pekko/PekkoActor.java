@@ -8,8 +8,9 @@ import java.time.Duration;
 import org.apache.pekko.actor.typed.ActorRef;
 
 /**
- * A Pekko actor as chares see it, from {@link Bridge#expose}. It is immutable, can be sent and captured, and works in any
- * chare on any node. Messages and replies are copied as Tempo's are, and those of one chare keep their order.
+ * The address of a Pekko actor for use by chares, from {@link Bridge#expose}. It is immutable, can be sent in a message
+ * or captured by a lambda, and works in any chare on any node. Messages and replies are copied like all Tempo messages.
+ * The messages from one chare arrive in the order sent.
  *
  * @param <M> the actor's messages
  */
@@ -28,7 +29,7 @@ public final class PekkoActor<M> {
      */
     @FunctionalInterface
     public interface Question<M, R> extends Serializable {
-        /** Returns a message that has the actor answer to {@code replyTo}. */
+        /** Returns a message that asks the actor to reply to {@code replyTo}. */
         M to(ActorRef<R> replyTo);
     }
 

@@ -13,20 +13,24 @@ import java.util.Map;
 /**
  * Turns Tempo's settings into Pekko's.
  *
- * <p>Without TLS, Artery authenticates nobody. But it drops a connection that does not open with the expected four
- * bytes, and ignores a peer that does not know the system's name. So both are derived from the secret.
+ * <p>Without TLS, Artery does not authenticate its peers. But it drops a connection that does not begin with the
+ * expected four bytes, and it ignores a peer that does not know the ActorSystem's name. So Tempo derives both from the
+ * secret.
  */
 final class PekkoConfig {
     private static final String ARTERY = "pekko.remote.artery.";
     private static final int MAGIC_BYTES = 4;
     private static final int NAME_BYTES = 16;
 
-    /** Pekko's verdict tells a silent node from a cut direct connection, so it must come before Tempo's. */
+    /**
+     * Pekko must find a node unreachable before Tempo does. Tempo then uses that to tell whether the whole node is
+     * silent, or only its direct connection is cut.
+     */
     private static final Duration PEKKO_DETECTS_EARLIER_BY = Duration.ofMillis(1500);
 
     private PekkoConfig() {}
 
-    /** Any user can list the first 15 characters of a thread's name, so those give nothing away. */
+    /** The secret part begins after 15 characters, because any user can list that much of a thread's name. */
     static String systemName(Secret secret) {
         return "tempo-pekko-node-" + HexFormat.of().formatHex(secret.derive("system name"), 0, NAME_BYTES);
     }
@@ -56,7 +60,8 @@ final class PekkoConfig {
                     ARTERY + "ssl.rotating-keys-engine.ca-cert-file",
                     tls.caFile().toString());
         }
-        // The program's own pekko settings and system properties are for its own systems, and must not open this one.
+        // The program's own Pekko settings and system properties are left out. They are meant for its own ActorSystems,
+        // and could weaken the protection of this one.
         return ConfigFactory.parseMap(values)
                 .withFallback(ConfigFactory.parseResources(PekkoConfig.class, "pekko.conf"))
                 .withFallback(ConfigFactory.parseResources(PekkoConfig.class.getClassLoader(), "reference.conf"))

@@ -17,7 +17,7 @@ final class PekkoNode implements AutoCloseable {
     private static final String JOIN_ACTOR = "notes";
     private static final Duration TERMINATION_TIMEOUT = Duration.ofSeconds(5);
 
-    /** What Artery's header, with its actor paths, may take of a frame. */
+    /** The bytes of an Artery frame that are reserved for its header, which holds actor paths. */
     private static final int ENVELOPE_BYTES = 2048;
 
     final ActorSystem system;
@@ -107,7 +107,7 @@ final class PekkoNode implements AutoCloseable {
                     handler.accept(bytes);
                 }
             } catch (OutOfMemoryError messageIsLost) {
-                // It would end the ActorSystem. Frames and notes are sent again.
+                // If this error escaped, Pekko would terminate the ActorSystem. The lost message is sent again.
             }
         }
     }

@@ -17,8 +17,9 @@ import org.apache.pekko.actor.Props;
  * Runs a job inside an application's own ActorSystem, typed or classic. One member of its cluster calls {@link #start},
  * and {@code tempo.nodes - 1} others call {@link #serve}, in any order.
  *
- * <p>The job's traffic goes through the application's Artery, and is as safe as that is. Tempo never joins, downs or
- * terminates anything: the system runs on when the job is closed or has failed.
+ * <p>The job's traffic goes through the application's Artery, so it has the same protection as the application's own
+ * messages. Tempo never joins the cluster, downs a member or terminates the system. The system keeps running after the
+ * job has been closed or has failed.
  */
 public final class PekkoTempo {
     private PekkoTempo() {}
@@ -29,10 +30,11 @@ public final class PekkoTempo {
     }
 
     /**
-     * Starts a job with this member as node 0, and blocks until it has all its nodes. A job of one node needs no cluster.
+     * Starts a job with this member as node 0, and blocks until all its nodes have joined. A job of one node needs no
+     * cluster.
      *
-     * @param overrides settings that take precedence over the system's. They and the section {@code tempo} go to every
-     *     node; each node reads all other settings from its own system.
+     * @param overrides settings that take precedence over the system's. Node 0 sends them, and its whole section {@code
+     *     tempo}, to every node. Each node reads all other settings from its own system.
      * @throws com.typesafe.config.ConfigException if a setting is wrong
      * @throws TempoException if too few members serve within {@code tempo.cluster.join-timeout}
      * @throws CancellationException if the thread is interrupted
@@ -71,8 +73,9 @@ public final class PekkoTempo {
     /**
      * Offers this member as a node of the next job that another member starts. It does not block.
      *
-     * @return completes when node 0 has closed the job, and fails with a {@link TempoException} if node 0 is lost or this
-     *     system ends first. Cancelling it withdraws the offer, or leaves the job, which then fails.
+     * @return a future that completes when node 0 has closed the job. It fails with a {@link TempoException} if node 0
+     *     is lost or this system ends first. Cancel it to withdraw the offer. If the job has already started,
+     *     cancelling makes this member leave, and the job fails.
      * @throws com.typesafe.config.ConfigException if the system is not clustered
      */
     public static CompletableFuture<Void> serve(ClassicActorSystemProvider system) {

@@ -11,7 +11,7 @@ import java.util.HexFormat;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** What the nodes of a job know and strangers do not. Only values derived from it travel on a network. */
+/** The secret that the nodes of a job share. It never travels on a network: only values derived from it do. */
 final class Secret {
     static final int SIGNATURE_BYTES = 32;
 
@@ -25,7 +25,7 @@ final class Secret {
         this.text = text;
     }
 
-    /** Makes up a secret for a job with no seed, and otherwise reads the one that the user gave. */
+    /** Generates a secret for a job with no seed, and otherwise reads the one that the user gave. */
     static Secret of(ClusterSettings settings) {
         if (settings.seed == null) {
             return new Secret(randomText());
@@ -59,12 +59,12 @@ final class Secret {
         return HexFormat.of().formatHex(bytes);
     }
 
-    /** For the pipe to a JVM that this one starts, and nothing else. */
+    /** Returns the secret itself. Use it only for the pipe to a worker that this JVM starts. */
     String reveal() {
         return text;
     }
 
-    /** Returns the secret of one run, so that nothing overheard in one job is of use in the next. */
+    /** Derives the secret of one run, so that traffic recorded in one job cannot be used in the next. */
     Secret forJob(String salt) {
         return new Secret(HexFormat.of().formatHex(derive("job " + salt)));
     }

@@ -4,11 +4,14 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Keeps the frames that are under way to one node within a window. Artery drops whatever finds its queue full, which in
- * an application's system could be the application's own messages.
+ * Limits the number of unacknowledged frames to one node. Artery drops any message that finds its queue full, so
+ * without a limit Tempo's frames could make it drop the application's own messages.
  */
 final class SendWindow {
-    /** Far more than a link has unacknowledged. Only its probes of a silent node get here, and a wire may lose them. */
+    /**
+     * Frames beyond this many are dropped, as a wire may do. It is far more than a link sends without an
+     * acknowledgement, so only its repeated probes of a silent node reach the limit.
+     */
     private static final int MAX_WAITING = 4096;
 
     private final int window;
@@ -17,7 +20,7 @@ final class SendWindow {
     private long sent;
     private long received;
 
-    /** Takes frames in order, and must not block. An empty frame only asks for a receipt. */
+    /** Sends frames in order, and must not block. An empty frame only requests an acknowledgement. */
     interface Output {
         void emit(long count, boolean wantsAck, byte[] frame);
     }
@@ -34,13 +37,13 @@ final class SendWindow {
         emitWhatFits();
     }
 
-    /** Learns that the first {@code count} frames have arrived or are lost. */
+    /** Records that the first {@code count} frames have arrived or are lost. */
     synchronized void onAck(long count) {
         received = Math.max(received, count);
         emitWhatFits();
     }
 
-    /** A receipt, or the frame that asked for it, may have been lost. */
+    /** Requests an acknowledgement if frames are waiting, since the last request or its answer may have been lost. */
     synchronized void requestAckIfStalled() {
         if (!waiting.isEmpty()) {
             output.emit(sent, true, new byte[0]);

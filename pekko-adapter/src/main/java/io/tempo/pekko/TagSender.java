@@ -11,7 +11,10 @@ import org.apache.pekko.actor.Props;
 import org.apache.pekko.actor.UntypedAbstractActor;
 import org.apache.pekko.event.Logging;
 
-/** Sends what it gets to one chare. Its inbox stays open until it ends, so no message in its mailbox looks lost. */
+/**
+ * A Pekko actor that forwards its messages to one chare. It keeps an inbox open until it ends, so that Tempo reports no
+ * deadlock while messages wait in the actor's mailbox.
+ */
 final class TagSender<T> extends UntypedAbstractActor {
     private final Inbox inbox;
     private final ChareProxy chare;
@@ -26,7 +29,7 @@ final class TagSender<T> extends UntypedAbstractActor {
         this.tag = tag;
     }
 
-    /** A send may wait for a slow receiver, which must not take a thread from the application's actors. */
+    /** The actor runs on the blocking dispatcher, because a send can wait for a slow receiver. */
     static <T> Props props(Inbox inbox, ChareProxy chare, Tag<T> tag, CompletableFuture<Boolean> end) {
         return Props.create(UntypedAbstractActor.class, () -> new TagSender<>(inbox, chare, tag, end))
                 .withDispatcher("pekko.actor.default-blocking-io-dispatcher");

@@ -12,7 +12,10 @@ import java.security.interfaces.RSAKey;
 import org.apache.pekko.pki.pem.DERPrivateKeyLoader;
 import org.apache.pekko.pki.pem.PEMDecoder;
 
-/** A node's PEM files. Pekko reads them only for a connection, and a fault in them then looks like an absent peer. */
+/**
+ * A node's PEM files. Tempo checks them at the start, because Pekko reads them only when it connects, and an error in
+ * them would then look like a peer that does not answer.
+ */
 record TlsFiles(Path keyFile, Path certFile, Path caFile) {
     private static final String KEY = "tls.key-file";
     private static final String CERT = "tls.cert-file";

@@ -4,11 +4,11 @@ import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 
-/** Waits of a clean-up, which an interrupt must not cut short. The thread keeps its interrupt flag. */
+/** Waiting for use in clean-up code, which an interrupt must not cut short. The thread keeps its interrupt flag. */
 final class Uninterruptibly {
     private Uninterruptibly() {}
 
-    /** Tells whether {@code event} came, for better or worse, within {@code timeout}. */
+    /** Tells whether {@code event} completed within {@code timeout}, normally or exceptionally. */
     static boolean await(CompletionStage<?> event, Duration timeout) {
         return event.handle((value, failure) -> true)
                 .toCompletableFuture()

@@ -16,8 +16,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The program of a JVM that {@link LocalWorkers} starts. Its argument is its index. Its standard input brings a line
- * each for the secret, the settings and node 0's port, and ends when node 0 does.
+ * The main class of a worker JVM that {@link LocalWorkers} starts. Its argument is the node's index. It reads three
+ * lines from its standard input: the secret, the settings and node 0's port. The end of that input means that node 0
+ * has ended.
  */
 final class WorkerMain {
     private static final Duration SHUTDOWN_GRACE = Duration.ofSeconds(2);
@@ -34,7 +35,7 @@ final class WorkerMain {
         InputStream pipe = System.in;
         System.setIn(InputStream.nullInputStream());
         Thread.ofPlatform().name("tempo-stdin").daemon().start(() -> worker.readFromMain(pipe));
-        // Read now, since the first use of a class takes heap.
+        // These are looked up early, since the first use of a class needs heap.
         Runtime runtime = Runtime.getRuntime();
         int fullHeapCode = Fault.FULL_HEAP.exitCode;
         try {

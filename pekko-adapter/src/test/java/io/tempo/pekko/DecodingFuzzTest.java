@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-/** Seeded random input for all that reads bytes from a network. */
+/** Gives seeded random input to every class that decodes bytes from a network. */
 class DecodingFuzzTest {
     private static final Secret SECRET = new Secret("a secret of some length");
 

@@ -24,7 +24,7 @@ class FailedStartTest {
     private final int port = Jobs.freePort();
     private List<ProcessHandle> workers = List.of();
 
-    /** The runtime finds a section missing from the settings that this environment brings. */
+    /** Returns an environment whose settings lack a section, which makes the runtime fail to start. */
     private Environment openBroken(Config config) {
         Environment sound = new PekkoTransport().open(config, loader);
         workers = ProcessHandle.current().children().toList();

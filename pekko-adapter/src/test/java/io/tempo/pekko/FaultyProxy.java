@@ -7,7 +7,7 @@ import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A network that can fail: it passes connections from a port of {@link #FRONT} to the same port of {@link #BACK}. */
+/** A TCP proxy that can be made to fail. It forwards a port of {@link #FRONT} to the same port of {@link #BACK}. */
 final class FaultyProxy implements AutoCloseable {
     static final String FRONT = "127.0.0.2";
     static final String BACK = "127.0.0.1";

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Peers without the secret or the certificate get nowhere, and the job does not notice them. */
+/** A peer without the secret or the certificate cannot join, and does not disturb the job. */
 class UnauthenticatedPeerTest {
     private static String ourSecret;
     private static String theirSecret;
@@ -99,7 +99,7 @@ class UnauthenticatedPeerTest {
                 .hasMessageContaining(problem);
     }
 
-    /** Noise, a web request, a frame of 2 GiB for stock Artery, and a greeting signed with another secret. */
+    /** Random bytes, a web request, a frame of 2 GiB for stock Artery, and a handshake signed with another secret. */
     private static List<byte[]> garbage() {
         List<byte[]> all = new ArrayList<>();
         Random random = new Random(1);

@@ -35,8 +35,8 @@ final class ClassPathOption {
     }
 
     /**
-     * Makes a loader for {@code entries}, and sets it as this thread's context loader. There Tempo looks for the program's
-     * settings, and for the class path to give to the other nodes.
+     * Creates a class loader for {@code entries}, and sets it as this thread's context loader. Tempo uses that loader
+     * to find the program's settings, and the class path to give to the other nodes.
      */
     static ClassLoader install(List<Path> entries) throws IOException {
         List<URL> urls = new ArrayList<>();

@@ -7,8 +7,8 @@ import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.DefaultConfigLoadingStrategy;
 
 /**
- * Lays the command line's settings over {@code application.conf}. The program calls {@code Tempo.start()} itself, so
- * they can reach it only through Config's own hook, which makes an instance of this class by name.
+ * Makes the command line's settings override {@code application.conf}. The program calls {@code Tempo.start()} itself,
+ * so the only way to pass them is Typesafe Config's loading strategy. Config creates this class from its name.
  */
 public final class CommandLineSettings implements ConfigLoadingStrategy {
     private static volatile Config chosen = ConfigFactory.empty();

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The options that shape a job, whichever command starts it. */
+/** The options for a job, which all commands that start one share. */
 final class JobOptions {
 
     private static final String WORKER_OPTIONS = "tempo.cluster.jvm-options";
@@ -49,7 +49,7 @@ final class JobOptions {
             scope = ScopeType.INHERIT)
     private @Nullable Path trace;
 
-    /** {@code bin/tempo} has given these to this JVM already. */
+    /** {@code bin/tempo} has already applied these options to this JVM. */
     @Option(
             names = "--jvm",
             paramLabel = "OPTION",
@@ -104,7 +104,7 @@ final class JobOptions {
         return Settings.load(ConfigFactory.empty(), classLoader);
     }
 
-    /** Workers get the job's settings from node 0, so those, and the secrets among them, stay off their command lines. */
+    /** Leaves the job's settings out, since they may hold secrets. Workers get them from node 0 instead. */
     private List<String> optionsForWorkers() {
         List<String> options = new ArrayList<>(jvmOptions);
         properties.forEach((key, value) -> {

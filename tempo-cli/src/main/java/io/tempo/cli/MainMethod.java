@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine.ExitCode;
 
-/** A program's entry, in any form that Java allows: static or not, with arguments or without. */
+/** A program's {@code main} method, in any form that Java allows: static or not, with arguments or without. */
 record MainMethod(Class<?> owner, Method method) {
     /** Returns the {@code main} of the first class that has one. */
     static MainMethod find(List<String> classNames, ClassLoader loader) {
@@ -25,7 +25,7 @@ record MainMethod(Class<?> owner, Method method) {
                                 : "There is no main method in " + String.join(" or ", classNames) + "."));
     }
 
-    /** Passes on the program's exceptions, and reports its errors, which picocli does not handle. */
+    /** Rethrows the program's exceptions. An {@link Error} is reported here, because picocli does not handle those. */
     int run(String[] arguments) throws Exception {
         MethodHandle main = handle();
         try {

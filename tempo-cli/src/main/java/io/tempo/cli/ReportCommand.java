@@ -17,7 +17,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Makes the whole page before it opens the page's file, so that a bad trace leaves an earlier page alone. */
+/**
+ * Turns a trace into a page. It opens the page's file only when the page is complete, so a bad trace does not overwrite
+ * an earlier page.
+ */
 @Command(name = "report", description = "Turns a trace into one HTML page: timeline, traffic, load and stragglers.")
 final class ReportCommand implements Runnable {
     @Parameters(paramLabel = "FILE", description = "A trace, as written by --trace.")

@@ -59,7 +59,7 @@ final class RunCommand implements Callable<Integer> {
                 : MainMethod.find(compiled, loader).run(arguments);
     }
 
-    /** The classes go to disk, where the other nodes can load them too. */
+    /** Compiled classes are written to disk, so that the other nodes can load them too. */
     private static Path temporaryFolder() throws IOException {
         Path folder = Files.createTempDirectory("tempo-run-");
         Runtime.getRuntime().addShutdownHook(new Thread(() -> FileUtils.deleteQuietly(folder.toFile())));

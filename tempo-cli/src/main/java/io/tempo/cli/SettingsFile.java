@@ -9,7 +9,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Reads the file of {@code --config}, and speaks up where Typesafe Config would ignore its contents. */
+/** Reads the file of {@code --config}, and reports the mistakes that Typesafe Config would silently ignore. */
 final class SettingsFile {
     private SettingsFile() {}
 
@@ -18,7 +18,7 @@ final class SettingsFile {
         if (text.contains("\r") && !text.contains("\n")) {
             throw new UsageException(file + ": its lines end in CR alone. Save the file with LF or CRLF.");
         }
-        // By name and not from the text, so that its includes are found beside it.
+        // Parses the file and not the text read above, so that includes are found relative to the file.
         Config settings = ConfigFactory.parseFile(
                 file.toFile(), ConfigParseOptions.defaults().setAllowMissing(false));
         if (!settings.root().containsKey("tempo")) {
@@ -40,7 +40,7 @@ final class SettingsFile {
         }
     }
 
-    /** Only a warning, since a program may have a setting of its own by the same name. */
+    /** This is only a warning, since a program may have its own setting with the same name. */
     private static void warnOfKeysOutsideTheSection(Config settings) {
         Config known = ConfigFactory.defaultReference().getConfig("tempo");
         for (var entry : settings.entrySet()) {

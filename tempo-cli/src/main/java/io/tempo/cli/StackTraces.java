@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
 
-/** Makes a trace end at the program's own {@code main}. */
+/** Removes the command's own frames from a stack trace, so that it ends at the program's {@code main}. */
 final class StackTraces {
     private StackTraces() {}
 

@@ -16,7 +16,7 @@ import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The entry point. It turns every outcome into an exit code, and writes its complaints to standard error. */
+/** The entry point. It turns every outcome into an exit code, and writes error messages to standard error. */
 @Command(
         name = "tempo",
         description = "Runs message-driven parallel Java programs, in one JVM or in several.",
@@ -36,7 +36,8 @@ public final class TempoCommand {
     private TempoCommand() {}
 
     public static void main(String[] args) {
-        // SLF4J prints warnings if two threads are the first to use it, as those of a program's own ActorSystem are.
+        // Initialises SLF4J now. It prints warnings if two threads first use it at once, as the threads of a program's
+        // own ActorSystem do.
         LoggerFactory.getILoggerFactory();
         int exitCode = commandLine().execute(args);
         // After a success the program's own threads may finish, as they would under plain java.

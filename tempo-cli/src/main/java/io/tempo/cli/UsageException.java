@@ -1,6 +1,6 @@
 package io.tempo.cli;
 
-/** Something that the command line names cannot be used. The message is all that the user sees. */
+/** An argument of the command line cannot be used. The user sees only the message, and no stack trace. */
 final class UsageException extends RuntimeException {
     UsageException(String message) {
         super(message);

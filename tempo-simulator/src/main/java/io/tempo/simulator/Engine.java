@@ -15,20 +15,25 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Gives one thread at a time the turn, and lets the seed pick the next. */
+/**
+ * Lets one thread run at a time, and picks the next one at random from the seed. The running thread has the
+ * <i>turn</i>.
+ */
 final class Engine {
     /*
-     * There is no scheduler thread. Whoever gives up the turn runs the events that come next, and then wakes its
-     * successor. Events run with no lock held, since they call into the runtime.
+     * There is no scheduler thread. The thread that gives up the turn runs the events that are due, and then wakes the
+     * next thread. Events run with no lock held, since they call into the runtime.
      *
-     * A thread that has no turn and is not waiting for one is an outsider: a thread of the host program, or a chare that
-     * lost its turn by blocking outside Tempo. It runs freely until its next wait, which the runtime's own locks allow.
+     * A thread that neither has the turn nor waits for it is unscheduled. It is a thread of the host program, or a
+     * chare that lost its turn because it blocked outside Tempo. It runs freely until it next waits in Tempo. That is
+     * safe, because the runtime has locks of its own.
      */
 
-    /** One Tempo call in so many lets another ready thread go first. */
+    /** On average, one Tempo call in this many lets another ready thread go first. */
     private static final int CALLS_PER_SWITCH = 4;
 
-    // Computing is free, so threads that only wake each other, or only read the clock, would stop time for ever.
+    // Computing takes no virtual time, so threads that only wake each other, or only read the clock, would stop the
+    // clock for ever. After this many turns or readings, the engine moves it forward.
     private static final int TURNS_PER_INSTANT = 10_000;
     private static final int READINGS_PER_TURN = 1_000_000;
     private static final long FORCED_ADVANCE_NANOS = 1_000_000;
@@ -47,7 +52,7 @@ final class Engine {
 
     private volatile @Nullable SimulatedThread holder;
 
-    /** From the moment that one thread begins to give up the turn until the next runs its own code. */
+    /** True from when one thread begins to give up the turn until the next thread runs its own code. */
     private volatile boolean isPassingTurn;
 
     private volatile boolean isClosed;
@@ -66,7 +71,7 @@ final class Engine {
         watchdog.start();
     }
 
-    /** Returns the calling thread's runner. */
+    /** Returns the engine's state for the calling thread. */
     SimulatedThread current() {
         SimulatedThread known = holder;
         return known != null && known.thread.equals(Thread.currentThread())
@@ -85,7 +90,7 @@ final class Engine {
         return events.now();
     }
 
-    /** As {@link #now}, for a reader that may be waiting for it to change. */
+    /** As {@link #now}, but moves the clock forward if the caller reads it in a long loop. */
     long readClock() {
         if (++readingsInTurn >= READINGS_PER_TURN) {
             synchronized (this) {
@@ -100,7 +105,7 @@ final class Engine {
         return events.after(delayNanos);
     }
 
-    /** Returns what cancels the event. */
+    /** Schedules an event, and returns an action that cancels it. */
     synchronized Runnable at(long atNanos, Runnable action) {
         EventQueue.Event event = events.add(atNanos, action);
         wakeWatchdogIfIdle();
@@ -139,7 +144,7 @@ final class Engine {
         }
     }
 
-    /** Has every thread that waits on a dead node run once more, to unwind. */
+    /** Wakes every thread that waits on a dead node, so that it throws and ends. */
     synchronized void wakeThreadsOf(SimulatedNode dead) {
         threads.values().stream()
                 .filter(simulated -> simulated.node == null ? dead.index == 0 : simulated.node.equals(dead))
@@ -159,16 +164,17 @@ final class Engine {
         suspend(simulated, () -> makeReady(simulated), () -> {});
     }
 
-    /** Suspends the caller until a time, whoever wakes it. */
+    /** Suspends the caller until the given time. Waking its strand does not end the sleep. */
     void sleepUntil(SimulatedThread simulated, long atNanos) {
         suspend(simulated, () -> at(atNanos, () -> makeReady(simulated)), () -> {});
     }
 
     /**
-     * Suspends the caller until it has been made ready and picked.
+     * Suspends the caller until it has been made ready and has got the turn.
      *
-     * @param arrange says who makes it ready. It runs under the lock, so that no outsider's wake-up can come between.
-     * @param onInterrupt runs when somebody outside the simulation interrupts the thread
+     * @param arrangeWakeUp sets up whatever will make the caller ready. It runs under the lock, so that a wake-up from
+     *     an unscheduled thread cannot be missed.
+     * @param onInterrupt runs when a thread outside the simulation interrupts the caller
      */
     void suspend(SimulatedThread simulated, Runnable arrangeWakeUp, Runnable onInterrupt) {
         boolean hasTurn;
@@ -244,7 +250,10 @@ final class Engine {
         }
     }
 
-    /** Returns the next event, or null once the turn has gone to a thread or to nobody. */
+    /**
+     * Picks what runs next. Returns the action if that is an event, and null if it is a thread or nothing is left to
+     * run.
+     */
     private synchronized @Nullable Runnable pick() {
         readingsInTurn = 0;
         if (isClosed || (ready.isEmpty() && !events.hasDue() && !events.advance(!unscheduled.isEmpty()))) {
@@ -285,13 +294,16 @@ final class Engine {
     /** A thread that runs the program's code, and the number of its turn. */
     record Turn(SimulatedThread simulated, long number) {}
 
-    /** Returns null while nobody has the turn, or it is changing hands. */
+    /** Returns null while no thread has the turn, or while it is being passed on. */
     synchronized @Nullable Turn turn() {
         SimulatedThread simulated = holder;
         return simulated == null || isPassingTurn ? null : new Turn(simulated, turns);
     }
 
-    /** Takes the turn from a thread that keeps it without running, or takes it up if nobody has it, and hands it on. */
+    /**
+     * Passes the turn on for the watchdog. {@code blocked} is the turn of a thread that blocks outside Tempo, or null
+     * if no thread has the turn. It does nothing if that has changed since the watchdog checked.
+     */
     void forceNextTurn(@Nullable Turn blocked) {
         synchronized (this) {
             if (blocked != null ? !blocked.equals(turn()) : holder != null || isPassingTurn) {

@@ -8,18 +8,28 @@ import java.util.NavigableSet;
 import java.util.Queue;
 import java.util.TreeSet;
 
-/** The virtual clock, and what is to happen on it. The engine's lock guards it. */
+/**
+ * The virtual clock, and the events that are scheduled on it. The engine's lock guards it.
+ *
+ * <p>It also holds <i>idle tasks</i>, such as the check for a deadlock, which the runtime wants to run when nothing
+ * else happens. The clock is <i>paced</i> while it is kept from running faster than real time.
+ */
 final class EventQueue {
-    /** How far the clock may run ahead of real time while it is paced, so that a short hop need not wait for a tick. */
+    /**
+     * How far a paced clock may run ahead of real time, so that a short delay need not wait for the watchdog's next
+     * check.
+     */
     private static final long PACE_SLACK_NANOS = 5_000_000;
 
-    /** After this many chores that set nothing going, only a thread outside the simulation can. */
+    /**
+     * After this many idle tasks have woken no thread, only a thread outside the simulation can, so the clock is paced.
+     */
     private static final int IDLE_TASKS_BEFORE_PACING = 4;
 
-    /** A chore with this delay or more does not wait until the agenda is empty. */
+    /** An idle task with at least this delay is slow: it runs when it is due, even if other events are waiting. */
     private static final long SLOW_IDLE_TASK_NANOS = 1_000_000_000;
 
-    /** Slow chores rest once no thread has run for this long, so that a sleep of a year costs only a few of them. */
+    /** Slow idle tasks stop once no thread has run for this long, so that a sleep of a year runs only a few of them. */
     private static final long SLOW_IDLE_TASKS_STOP_AFTER_NANOS = 8 * SLOW_IDLE_TASK_NANOS;
 
     private final NavigableSet<Event> slowIdleTasks = new TreeSet<>();
@@ -32,7 +42,7 @@ final class EventQueue {
     private boolean wasPaced;
     private long aheadOfRealNanos;
 
-    /** Events of one instant happen in the order in which they were made. */
+    /** Events with the same time run in the order in which they were added. */
     record Event(long atNanos, long number, Runnable action) implements Comparable<Event> {
         @Override
         public int compareTo(Event other) {
@@ -46,7 +56,10 @@ final class EventQueue {
         return nowNanos;
     }
 
-    /** Returns the time after a delay, which never passes for no deadline. */
+    /**
+     * Returns the time after a delay. The result is capped, so that it is never taken for {@link
+     * Scheduler#NO_DEADLINE}.
+     */
     long after(long delayNanos) {
         return nowNanos + Math.clamp(delayNanos, 0, Scheduler.NO_DEADLINE - 1 - nowNanos);
     }
@@ -65,7 +78,10 @@ final class EventQueue {
         events.remove(event);
     }
 
-    /** A quick chore is put on the agenda only when that is empty, and a slow one when the clock passes its time. */
+    /**
+     * A quick idle task is scheduled only when no event is left. A slow one is scheduled when the clock reaches its
+     * time.
+     */
     void addIdleTask(long delayNanos, Runnable action) {
         if (delayNanos >= SLOW_IDLE_TASK_NANOS) {
             slowIdleTasks.add(new Event(after(delayNanos), eventsMade++, action));
@@ -88,8 +104,8 @@ final class EventQueue {
     }
 
     /**
-     * Moves the clock to the next event, and tells whether one is due then. While a thread runs outside the simulation,
-     * the clock goes no faster than real time, or every timeout would run out before that thread could act.
+     * Moves the clock towards the next event, and tells whether an event is now due. While an unscheduled thread runs,
+     * the clock goes no faster than real time. Otherwise every timeout would expire before that thread could act.
      */
     boolean advance(boolean hasUnscheduledThreads) {
         if (events.isEmpty() && !idleTasks.isEmpty()) {

@@ -12,8 +12,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Nodes on one switch. A frame queues for its sender's link, travels, and queues for its receiver's link. Frames
- * between two nodes keep their order, as on a TCP connection.
+ * Models nodes that are connected to one switch. A frame waits for its sender's link to be free, travels, and then
+ * waits for its receiver's link. Frames between two nodes keep their order, as on a TCP connection.
  */
 final class Network {
     private static final int MAX_FRAME_BYTES = 512 << 10;
@@ -60,13 +60,13 @@ final class Network {
         channel(from, to).framesToLose++;
     }
 
-    /** Loses all that is in flight between two nodes. */
+    /** Drops all frames that are in flight between two nodes. */
     synchronized void reset(int one, int other) {
         channel(one, other).resets++;
         channel(other, one).resets++;
     }
 
-    /** Multiplies the time that a node's link takes, for its bytes and its latency alike. */
+    /** Multiplies both the transfer time and the latency of a node's link. */
     synchronized void slowDown(int node, double factor) {
         ports.get(node).slowness *= factor;
     }
@@ -107,7 +107,10 @@ final class Network {
                 }));
     }
 
-    /** The receiver's link is booked only when the frame gets there, or one that is still far off would hold up others. */
+    /**
+     * Reserves the receiver's link when the frame's first byte arrives, and returns when its last byte does. Reserving
+     * it at the send would let a frame that is still far away delay others.
+     */
     private synchronized long lastByteAt(Port to, Channel channel, byte[] frame, long earliestNanos) {
         to.inFreeNanos = Math.max(engine.now(), to.inFreeNanos + overheadNanos) + to.nanosFor(frame);
         channel.lastDeliveryNanos = Math.max(channel.lastDeliveryNanos, Math.max(to.inFreeNanos, earliestNanos));

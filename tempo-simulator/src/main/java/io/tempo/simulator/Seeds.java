@@ -27,10 +27,13 @@ public final class Seeds {
     private final Config config;
     private final int count;
 
-    /** What runs in each job's main chare. */
+    /** The code that runs in each job's main chare. */
     @FunctionalInterface
     public interface Scenario {
-        /** Fails by throwing. The job is closed afterwards, which throws a failure that nobody was told of. */
+        /**
+         * Runs the scenario, which fails by throwing. The job is closed afterwards. If a chare has failed and no call
+         * has reported that, closing throws the failure.
+         */
         void run(Tempo tempo) throws Throwable;
     }
 

@@ -8,21 +8,21 @@ import org.junit.jupiter.api.TestTemplate;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
- * Runs a JUnit 5 test once under each of many seeds. It takes the place of {@code @Test}. A parameter of type {@link
- * io.tempo.Tempo} gets a simulated job, which is closed after the test. One of type {@link com.typesafe.config.Config}
- * gets the settings with which the test can start one itself.
+ * Runs a JUnit 5 test once under each of many seeds. Use it in place of {@code @Test}. A parameter of type {@link
+ * io.tempo.Tempo} receives a simulated job, which is closed after the test. A parameter of type {@link
+ * com.typesafe.config.Config} receives the settings with which the test can start such a job itself.
  *
- * <p>A failure names its seed and how to replay it, and the remaining seeds are left out. See also {@link Seeds}.
+ * <p>A failure names its seed and says how to replay it, and the remaining seeds are skipped. See also {@link Seeds}.
  */
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 @Retention(RetentionPolicy.RUNTIME)
 @TestTemplate
 @ExtendWith(SimulatedExtension.class)
 public @interface Simulated {
-    /** How many seeds to try, from 0. */
+    /** How many seeds to try. They are numbered from 0. */
     int seeds() default 100;
 
-    /** The nodes of each job. */
+    /** The number of nodes in each job. */
     int nodes() default 3;
 
     /** More settings, in HOCON, such as {@code "tempo.simulation.frame-loss = 0.01"}. */

@@ -9,7 +9,7 @@ import java.util.PriorityQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** One node's share of the simulation: its strands, its timers and its cores. */
+/** The scheduler of one simulated node: its strands, its timers and its cores. */
 final class SimulatedNode implements Scheduler {
     private static final long FIRST_IDLE_NANOS = 1000;
     private static final int IDLE_DOUBLINGS = 10;
@@ -45,7 +45,10 @@ final class SimulatedNode implements Scheduler {
         return !isDead && !isClosed;
     }
 
-    /** A thread cannot be killed, so it unwinds instead. Nothing that it does on the way leaves the node. */
+    /**
+     * Throws if this node is dead. Java cannot kill a thread, so the exception ends it instead. Nothing that the thread
+     * sends meanwhile leaves the node.
+     */
     void checkAlive(SimulatedThread simulated) {
         if (isDead) {
             String message = "The simulation killed node " + index + (index == 0 ? ", and the job with it." : ".");
@@ -143,7 +146,10 @@ final class SimulatedNode implements Scheduler {
         checkAlive(simulated);
     }
 
-    /** A look that finds nothing takes a little time, and more each time, so that a loop of them lets the clock move. */
+    /**
+     * Charges virtual time for a poll that found nothing, and more for repeated ones, so that a polling loop lets the
+     * clock move.
+     */
     void idle() {
         SimulatedThread simulated = engine.current();
         checkAlive(simulated);

@@ -2,9 +2,9 @@ package io.tempo.simulator;
 
 import org.jspecify.annotations.Nullable;
 
-/** A thread that takes turns. The engine's lock guards its fields. */
+/** The engine's state for one thread. The engine's lock guards its fields. */
 final class SimulatedThread {
-    /** The order in which the engine came to know its threads. */
+    /** Orders the threads by when they started. */
     long number;
 
     /** Null for a thread of the host program. */
@@ -12,25 +12,28 @@ final class SimulatedThread {
 
     final Thread thread;
 
-    /** Null for a thread of the host program, which runs already. */
+    /** Null for a thread of the host program, which the engine does not start. */
     final @Nullable Runnable task;
 
     boolean hasStarted;
     boolean isReady;
     boolean isWaitingForTurn;
 
-    /** An interrupt is put off until the thread's turn, since the moment at which it would notice one is the JVM's choice. */
+    /**
+     * An interrupt is delayed until the thread's turn. Otherwise the JVM, and not the seed, would decide when it is
+     * noticed.
+     */
     boolean isToBeInterrupted;
 
     long lastTurnNanos = -1;
     int turnsInInstant;
     int emptyPolls;
 
-    // Only its own thread uses these. They are in real time.
+    // Only the thread itself uses these two fields, which are in real time.
     long resumedAtNanos = System.nanoTime();
     long unchargedNanos;
 
-    /** What its computing has cost on the virtual clock. */
+    /** The virtual time that this thread has spent computing. */
     long workedNanos;
 
     private Runnable body = () -> {};

@@ -16,7 +16,10 @@ import java.util.stream.IntStream;
 
 /** One simulated job, from the start of its nodes to their end. */
 final class Simulation {
-    /** An id is encoded in as few bytes as it needs. All above this one need five, so the id changes no frame's length. */
+    /**
+     * An id is encoded in as few bytes as it needs. Every id from this one up needs five, so the random id does not
+     * change the length of any frame.
+     */
     private static final int LEAST_JOB_ID = 1 << 30;
 
     final Engine engine;
@@ -47,7 +50,7 @@ final class Simulation {
         mainStrand = nodes.getFirst().borrowedStrand();
     }
 
-    /** Starts the workers, and returns node 0's surroundings. The caller has the first turn. */
+    /** Starts the workers, and returns node 0's environment. The caller has the first turn. */
     Environment open(ClassLoader classLoader) {
         int job = ThreadLocalRandom.current().nextInt(LEAST_JOB_ID, Integer.MAX_VALUE);
         Function<SimulatedNode, Environment> environment =
@@ -59,7 +62,7 @@ final class Simulation {
                     new SimulatedThread(node, "worker@node" + node.index, () -> serve(environment.apply(node))));
         }
         if (workers.get() > 0) {
-            // Each worker runs until it listens and waits, so that no frame comes before that.
+            // Lets each worker run until it listens and waits, so that no frame reaches it too early.
             mainStrand.park(() -> "for the workers to start", 1);
         }
         faults.forEach(fault -> engine.at(fault.atNanos(), () -> fault.applyTo(this)));
@@ -102,7 +105,8 @@ final class Simulation {
                 network.reportLoss(node.index, 0, "it has closed the job", engine.after(TimeUnit.SECONDS.toNanos(1)));
             }
             if (nodes.getFirst().isDead()) {
-                // The chares of the dead job unwind in their turns, and not all at once.
+                // Lets the chares of the dead job end one at a time, before closing the engine releases all threads at
+                // once.
                 engine.sleepUntil(engine.current(), engine.after(1));
             }
             while (workers.get() > 0 && !nodes.getFirst().isDead()) {

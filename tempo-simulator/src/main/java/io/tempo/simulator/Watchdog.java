@@ -6,11 +6,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.LoggerFactory;
 
-/** Watches, in real time, for a thread that holds the turn while it blocks outside Tempo, and moves the turn on. */
+/** Checks in real time whether the thread that has the turn is blocked outside Tempo, and if so passes the turn on. */
 final class Watchdog implements Runnable {
     private static final long CHECK_INTERVAL_NANOS = 1_000_000;
 
-    /** A thread may block for a moment to load a class or to print, and that must not cost the run its one schedule. */
+    /**
+     * A thread may block briefly to load a class or to print. Taking its turn away would make the run unrepeatable, so
+     * the watchdog waits for this many checks, unless the run is unrepeatable already.
+     */
     private static final int BLOCKED_CHECKS_AT_FIRST = 100;
 
     private static final int BLOCKED_CHECKS_LATER = 2;

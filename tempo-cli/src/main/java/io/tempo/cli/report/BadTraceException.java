@@ -1,6 +1,6 @@
 package io.tempo.cli.report;
 
-/** A file is not a trace that this version can read. The message completes a sentence that starts with its name. */
+/** A file is not a trace that this version can read. The message is written to follow the file's name in a sentence. */
 public final class BadTraceException extends RuntimeException {
     BadTraceException(String predicate) {
         super(predicate);

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
-/** The trace's {@code otherData}: what is true of the whole job. */
+/** The trace's {@code otherData}, which holds the facts about the whole job. */
 final class Header {
     private static final int NEWEST_VERSION = 1;
     private static final int MAX_NODES = 1 << 20;
@@ -98,7 +98,10 @@ final class Header {
         return dropped;
     }
 
-    /** On the clock of the file, and for ever if nothing was dropped or the trace does not say. */
+    /**
+     * Returns the time in the file up to which no event was dropped. It is unlimited if none was, or if the trace does
+     * not say.
+     */
     long completeUntilNanos() {
         return dropped > 0 && completeUntilNanos != Json.ABSENT ? completeUntilNanos : Long.MAX_VALUE;
     }

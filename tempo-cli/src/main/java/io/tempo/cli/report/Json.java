@@ -4,7 +4,10 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 
-/** Walks JSON without complaint about types, since an unknown kind of event may use a known key in its own way. */
+/**
+ * Reads JSON and tolerates values of an unexpected type, since an unknown kind of event may use a known key
+ * differently.
+ */
 final class Json {
     static final long ABSENT = Long.MIN_VALUE;
 
@@ -21,7 +24,7 @@ final class Json {
         void read() throws IOException;
     }
 
-    /** Stops the parser at each value of the current object, and skips what the reader leaves unread. */
+    /** Calls the reader for each field of the current object, and skips whatever part of the value it does not read. */
     static void forEachField(JsonParser json, FieldReader reader) throws IOException {
         if (json.isExpectedStartObjectToken()) {
             for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** How some chares spent the time in which they ran. */
+/** How long a group of chares computed, waited and slept while they ran. */
 record Load(int chares, long computingNanos, long waitingNanos, long sleepingNanos) {
     static final Load NONE = new Load(0, 0, 0, 0);
 
@@ -47,7 +47,10 @@ record Load(int chares, long computingNanos, long waitingNanos, long sleepingNan
         return loads;
     }
 
-    /** For each lane, the time of these slices that lies within its runs. Both are sorted, so one sweep finds it. */
+    /**
+     * Sums, for each lane, the time of these slices that lies within the lane's runs. Both tables are sorted, so one
+     * pass is enough.
+     */
     private static long[] insideRuns(Trace trace, Table slices) {
         Table runs = trace.runs();
         long[] nanos = new long[trace.lanes().size()];

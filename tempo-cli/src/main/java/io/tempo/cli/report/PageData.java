@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.util.List;
 
-/** Writes all that the page's scripts draw, as JSON that is safe inside a script element. */
+/** Writes the data that the page's scripts draw, as JSON that is safe inside a script element. */
 final class PageData {
     private static final JsonFactory JSON =
             JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();

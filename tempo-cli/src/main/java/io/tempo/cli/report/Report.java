@@ -17,7 +17,7 @@ import org.apache.commons.io.IOUtils;
  * @param html a page that needs no other file
  */
 public record Report(String finding, String html) {
-    /** They share one scope, and each may use those before it. */
+    /** The scripts share one scope, and each may use those before it in this list. */
     private static final List<String> SCRIPTS =
             List.of("text.js", "data.js", "view.js", "slices.js", "timeline.js", "controls.js", "matrix.js", "page.js");
 
@@ -31,7 +31,7 @@ public record Report(String finding, String html) {
         List<Load> byLane = Load.byLane(trace);
         Stragglers stragglers = Stragglers.of(trace, byLane);
         String data = PageData.json(String.valueOf(file.getFileName()), trace, Load.byNode(trace, byLane), stragglers);
-        // The data goes in last, since a name may look like a placeholder.
+        // The data is inserted last, since a name in it may look like a placeholder.
         String html = resource("page.html")
                 .replace("/*STYLE*/", resource("page.css"))
                 .replace("/*SCRIPTS*/", SCRIPTS.stream().map(Report::resource).collect(joining("\n")))

@@ -10,8 +10,8 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /**
- * Ranks chares by their delay: the time that others waited for them, less the time that they waited for others. The
- * subtraction clears a chare that only passes on a delay from further up a chain.
+ * Ranks chares by their delay: the time that others waited for them, minus the time that they waited for others.
+ * Because of the subtraction, a chare that is late only because it waited for another ranks low.
  */
 record Stragglers(List<Straggler> worst, boolean oneStandsOut) {
     private static final int LISTED = 8;
@@ -69,11 +69,13 @@ record Stragglers(List<Straggler> worst, boolean oneStandsOut) {
         Straggler first = worst.getFirst();
         long ordinaryNanos =
                 worst.size() > ORDINARY_RANK ? worst.get(ORDINARY_RANK).delayNanos() : 0;
-        // Somebody is last in every collective, and among many members the trifles that each loses add up to a lot.
+        // Uses the longest wait of one chare, and not the sum over all. Some member is last in every collective, and
+        // with many members even tiny waits add up to a large sum.
         long harmNanos = greatestLossNanos(trace, first.chare()) - first.waitedNanos();
         Load load = first.load();
         boolean hasRows = !first.nodes().isEmpty();
-        // Whoever the network lets out of one collective last comes to the next one last, through no fault of its own.
+        // A member that the network releases last from one collective also enters the next one last. So a chare counts
+        // only if its own computing and sleeping explain at least half of that wait.
         boolean isOwnDoing = !hasRows || 2 * (load.computingNanos() + load.sleepingNanos()) >= harmNanos;
         return isOwnDoing
                 && harmNanos > NOTABLE_SHARE_OF_LIFE * (hasRows ? load.totalNanos() : trace.wholeNanos())

@@ -53,7 +53,10 @@ final class Table {
         }
     }
 
-    /** The row count, then each column as differences from the row before, in zigzag varints. See data.js. */
+    /**
+     * Encodes the table for data.js: the row count, and then each column as zigzag varints of the differences between
+     * consecutive rows.
+     */
     byte[] pack() {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         writeVarint(packed, size);

@@ -5,11 +5,13 @@ import java.util.List;
 /**
  * A trace in memory. Times are nanoseconds from its first event, and chares are numbered from 0 in display order.
  *
- * <p>The tables of slices have the columns {@link #LANE} to {@link #BYTES}, and are sorted by lane and then by
- * start. An arrow's columns are the sender's lane, the time of sending, the receiver's lane and the time until receipt.
+ * <p>A <i>slice</i> is a span of time on one lane. The tables of slices have the columns {@link #LANE} to {@link
+ * #BYTES}, and are sorted by lane and then by start. An arrow's columns are the sender's lane, the time of sending, the
+ * receiver's lane and the time until receipt.
  *
- * @param blames the first part of each wait for a chare, up to the moment at which that chare had done its part
- * @param wholeNanos the time up to which the figures count: the end, or where dropped events begin
+ * @param blames for each wait for another chare, the part of the wait that passed before that chare had done its part
+ * @param wholeNanos the time up to which the trace is complete, and the figures are counted. It is the end of the
+ *     trace, or the time from which events were dropped.
  */
 record Trace(
         Header header,
@@ -42,7 +44,7 @@ record Trace(
         return lanes.get((int) slices.get(row, LANE)).chare();
     }
 
-    /** A slice's end, but no later than the trace is whole. It may lie before the slice's start. */
+    /** Returns a slice's end, capped at {@code wholeNanos}. The result may lie before the slice's start. */
     long countedEnd(Table slices, int row) {
         return Math.min(wholeNanos, slices.get(row, START) + slices.get(row, DURATION));
     }

@@ -91,7 +91,10 @@ final class TraceBuilder {
         }
     }
 
-    /** Makes room for an event on both axes. The key of its lane sorts by node and then by chare. */
+    /**
+     * Extends the time range and the set of lanes to include the event. Returns the key of its lane, which sorts by
+     * node and then by chare.
+     */
     private long place(Event event, long durationNanos) {
         require(event.node >= 0 && event.node < header.nodes(), "pid");
         require(event.startNanos != Json.ABSENT, "ts");
@@ -155,7 +158,7 @@ final class TraceBuilder {
         return new Trace.Chare(name, tid == 1 && name.equals("main"));
     }
 
-    /** A message that was never received, or lost one end with the dropped events, has no arrow. */
+    /** A message has no arrow if it was never received, or if its send or receive event was dropped from the trace. */
     private Table arrows() {
         flows.sortBy(FLOW_ID, FLOW_END);
         Table arrows = new Table(4);

@@ -13,8 +13,8 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 
 /**
- * Streams a trace in from a file. The header is read in a pass of its own, because it may stand behind the events, and
- * the events of another tool or version must not be called damaged.
+ * Reads a trace from a file as a stream. A first pass reads only the header, which may come after the events. That way
+ * a file from another tool or version is reported as such, and not as having damaged events.
  */
 final class TraceFile {
     private static final JsonFactory JSON = JsonFactory.builder()
@@ -58,7 +58,7 @@ final class TraceFile {
         if (!json.hasCurrentToken() && json.getParsingContext().inRoot()) {
             return BadTraceException.foreign();
         }
-        // Jackson has its own exception for only some of the places at which a file can end too soon.
+        // Jackson throws its end-of-input exception for only some of the places at which a file can be cut off.
         boolean atEnd =
                 syntax instanceof JsonEOFException || json.currentLocation().getByteOffset() >= fileBytes;
         if (atEnd && !json.getParsingContext().inRoot()) {

@@ -1,6 +1,8 @@
 package io.tempo.cli.report;
 
-/** Who sent how much to whom. Where there are too many parties for a picture, neighbours share a bin. */
+/**
+ * How much each sender sent to each receiver. If there are too many of them to draw, neighbours are merged into bins.
+ */
 final class Traffic {
     private static final int MAX_BINS = 64;
 
@@ -44,7 +46,7 @@ final class Traffic {
         return partiesPerBin;
     }
 
-    /** Messages or packets, one row of bins after another, a row for each sending bin. */
+    /** The counts of messages or packets as a matrix in row order, with one row for each bin of senders. */
     long[] counts() {
         return counts;
     }

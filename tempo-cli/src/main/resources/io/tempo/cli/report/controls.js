@@ -1,4 +1,4 @@
-// The timeline's answers to the pointer, the keys and the buttons.
+// Handles the pointer, the keys and the buttons of the timeline.
 
 const SEND_REACH_PIXELS = 3;
 

@@ -2,7 +2,7 @@
 
 const report = JSON.parse(byId("data").textContent);
 
-/** The reverse of Table.pack. It multiplies, because shifts would cut a time to 32 bits. */
+/** Decodes the output of Table.pack. It multiplies rather than shifts, because a shift would cut a time to 32 bits. */
 function unpack(base64, columnNames) {
   const bytes = atob(base64);
   let position = 0;
@@ -46,7 +46,7 @@ function firstSlice(slices, lane, nanos) {
   return low;
 }
 
-/** The rows, from the first to before the second, of a lane's slices that touch a stretch of time. */
+/** Returns the range of rows (start inclusive, end exclusive) of a lane's slices that overlap a span of time. */
 function slicesBetween(slices, lane, fromNanos, toNanos) {
   const first = firstSlice(slices, lane, fromNanos);
   let end = firstSlice(slices, lane, toNanos);

@@ -1,4 +1,4 @@
-// Who sent how much to whom: senders down the side, receivers along the top.
+// Draws the traffic matrix, with a row for each sender and a column for each receiver.
 
 const MATRIX_MARGIN = 96;
 const LARGEST_CELL = 96;
@@ -51,7 +51,7 @@ class Matrix {
     this.drawScale(pen, MATRIX_MARGIN + side + 16, Math.min(side, 120));
   }
 
-  /** Even one empty message leaves a mark, so that rare traffic differs from none. */
+  /** Even one empty message gets a visible colour, so that rare traffic can be told from none. */
   colour(share) {
     return `rgb(${COMPUTING_RGB.join(" ")} / ${0.15 + 0.85 * share})`;
   }

@@ -27,7 +27,7 @@ function fillHeader() {
 
 const tableRow = (...cells) => element("tr", ...cells.map((cell) => element("td", cell)));
 
-/** A bar of parts, each a pair of a style and a share of the full width. */
+/** Makes a stacked bar. Each part is a pair of a style and a share of the full width. */
 function meter(parts) {
   const bar = Object.assign(element("div"), { className: "meter" });
   for (const [className, share] of parts) {

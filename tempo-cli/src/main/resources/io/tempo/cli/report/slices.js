@@ -1,12 +1,12 @@
-// Paints computing, waiting and sleeping. Each pixel mixes the three colours by their share of the time and the rows
-// that it covers, so the cost is one step a slice and one a pixel, and no slice is too short to count.
+// Paints computing, waiting and sleeping. Each pixel mixes the three colours in proportion to the time and the rows
+// that it covers. So even the shortest slice counts, and the cost is one step for each slice and one for each pixel.
 
 const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 const [COMPUTING_RGB, WAITING_RGB, SLEEPING_RGB] = ["computing", "waiting", "sleeping"].map((state) =>
   channels(COLOURS[state]),
 );
 
-/** Adds a lane's slices to `steps`, whose running sum is how much of each pixel they cover. */
+/** Adds a lane's slices to `steps`. The running sum of `steps` is the share of each pixel that the slices cover. */
 function addCoverage(steps, slices, lane) {
   const width = steps.length - 2;
   const scale = width / time.span;

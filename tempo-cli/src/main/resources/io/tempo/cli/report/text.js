@@ -1,4 +1,4 @@
-// Words and figures, in the document and on canvases. Names come from users, so nothing here parses markup.
+// Formats text and numbers for the document and for canvases. Names come from users, so nothing here parses markup.
 
 const byId = (id) => document.getElementById(id);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
@@ -21,7 +21,7 @@ const formatNumber = (value, digits = 0) =>
   value.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
 const counted = (count, noun) => `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-/** Three significant digits, or as many as tell apart two values that differ by `step`. */
+/** Shows three significant digits, or more if they are needed to tell apart two values that differ by `step`. */
 function withUnit(value, base, units, step) {
   if (value === 0) return "0";
   if (value < 0) return `−${withUnit(-value, base, units, step)}`;
@@ -54,7 +54,7 @@ function pointerIn(canvas, event) {
   return { x: event.clientX - box.left, y: event.clientY - box.top };
 }
 
-/** Clears a canvas and gives a pen that draws in CSS pixels. */
+/** Clears a canvas, and returns a drawing context that works in CSS pixels. */
 function freshPen(canvas, height) {
   canvas.style.height = `${height}px`;
   canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
@@ -71,7 +71,7 @@ function fill(pen, colour, x, y, width, height) {
   pen.fillRect(x, y, width, height);
 }
 
-/** A text that is too wide loses its middle, since a member's index stands at the end of its name. */
+/** Text that is too wide is shortened in the middle, since a member's index is at the end of its name. */
 function write(pen, text, x, y, { colour = COLOURS.faint, align = "left", room = Infinity } = {}) {
   let shown = text;
   if (pen.measureText(text).width > room) {

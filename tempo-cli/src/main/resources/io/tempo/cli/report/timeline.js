@@ -59,7 +59,7 @@ function drawNodes(pen) {
     const top = Math.max(RULER, rows.toPixel(lane));
     const height = rows.toPixel(end) - top;
     fill(pen, node % 2 ? COLOURS.line : COLOURS.ground, 0, top, NODE_COLUMN, height);
-    // A label stands at the foot of thin groups, where the groups after it cannot paint over it.
+    // In a thin group the label is at the bottom, so that the groups drawn later do not paint over it.
     const y = Math.min(top + TALLEST_ROW / 2, top + height - 7);
     if (y >= Math.max(RULER + 6, labelled + 16)) {
       write(pen, `node ${node}`, 7, y, { colour: COLOURS.ink });
@@ -126,7 +126,10 @@ function labelWaits(pen, lane) {
   }
 }
 
-/** Returns a note on the arrows in view. Too many would hide the slices, so then none is drawn. */
+/**
+ * Draws the arrows in view, and returns a note about them. If there are so many that they would hide the slices, it
+ * draws none.
+ */
 function drawArrows(pen) {
   const [firstLane, endLane] = lanesInView();
   const { from, to, start, duration } = arrows;
@@ -153,7 +156,7 @@ function drawArrow(pen, row) {
   const [y0, y1] = [arrows.from[row], arrows.to[row]].map((lane) => rows.toPixel(lane + 0.5));
   const angle = Math.atan2(y1 - y0, x1 - x0);
   pen.beginPath();
-  // At a deep zoom an end lies billions of pixels away, where a canvas draws nothing.
+  // When zoomed far in, an end can lie billions of pixels away. A canvas does not draw such a line, so it is clipped.
   for (const [x, y] of [
     [x0, y0],
     [x1, y1],

@@ -1,6 +1,6 @@
 // Which part of the timeline is in view, and where on the canvas it lies.
 
-/** A window on a range from 0 to `total`, shown on `pixels` pixels from `offset`. */
+/** The visible part of a range from 0 to `total`. It is drawn on `pixels` pixels, starting at `offset`. */
 class Axis {
   constructor(total, narrowest, offset) {
     this.total = Math.max(total, 1);
@@ -26,7 +26,9 @@ class Axis {
     return this.start + (pixel - this.offset) / this.scale;
   }
 
-  /** Puts `value` at the given fraction of a window of the given span, as nearly as the range allows. */
+  /**
+   * Shows `span` of the range, with `value` at `fraction` of the way across, or as near to that as the range allows.
+   */
   show(value, fraction, span) {
     this.span = clamp(span, this.narrowest, this.total);
     this.start = clamp(value - fraction * this.span, 0, this.total - this.span);
