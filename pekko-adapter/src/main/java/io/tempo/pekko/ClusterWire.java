@@ -1,19 +1,26 @@
 package io.tempo.pekko;
 
+import com.typesafe.config.Config;
+import io.tempo.spi.Environment;
 import io.tempo.spi.Wire;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.pekko.actor.Address;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The wire of a node that has an ActorSystem of its own. It exists from before the node joins the job until it has
  * left, and owns the node's ActorSystem, sockets and threads.
  */
-final class ClusterWire implements Wire {
-    final PekkoNode pekko;
-    final Endpoint endpoint;
-    final Inbound inbound;
-    final HeapMonitor heapMonitor = new HeapMonitor();
+final class ClusterWire implements Wire, JoinTransport {
+    private final PekkoNode pekko;
+    private final Endpoint endpoint;
+    private final Inbound inbound;
+    private final HeapMonitor heapMonitor = new HeapMonitor();
 
     private final ClusterSettings settings;
     private final int self;
@@ -45,14 +52,62 @@ final class ClusterWire implements Wire {
         endpoint = new Endpoint(binding.host(), pekko.port(), carrier.dataPort());
     }
 
-    /** Joins the Pekko cluster of the job that has this salt. */
-    void join(Endpoint seed, String jobSalt) {
+    /** Joins the job as a worker, blocks until it starts, and returns the environment in which to serve it. */
+    Environment joinAsWorker(Endpoint seed, ClassLoader classLoader) {
+        JoinMessage.Start start = new JoinClient(settings, this, seed).join(Fingerprint.of(settings, classLoader));
+        Config config = start.config() == null ? settings.config : ClusterSettings.parse(start.config());
+        return start.job().environment(config, classLoader, this);
+    }
+
+    /** See {@link HeapMonitor#addListener}. */
+    void addHeapListener(HeapMonitor.Listener listener) {
+        heapMonitor.addListener(listener);
+    }
+
+    @Override
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    @Override
+    public void receive(Consumer<JoinMessage> handler) {
+        pekko.receiveJoinMessages(message -> {
+            if (!(message instanceof JoinMessage.Goodbye goodbye)) {
+                handler.accept(message);
+            } else if (goodbye.salt().equals(salt)) {
+                inbound.onGoodbye(goodbye.index(), goodbye.fault());
+            }
+        });
+    }
+
+    @Override
+    public void tell(Endpoint node, JoinMessage message) {
+        pekko.tell(node, message);
+    }
+
+    @Override
+    public Set<Endpoint> clusterMembersAmong(List<Endpoint> nodes) {
+        Set<Address> members = new HashSet<>();
+        pekko.cluster.state().getMembers().forEach(member -> members.add(member.address()));
+        return nodes.stream()
+                .filter(node -> members.contains(pekko.addressOf(node)))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public @Nullable String firstLoss() {
+        return inbound.firstLoss.getNow(null);
+    }
+
+    @Override
+    public void joinCluster(Endpoint seed, String jobSalt) {
         salt = jobSalt;
         carrier.admit(self, secret.forJob(jobSalt));
         pekko.cluster.join(pekko.addressOf(seed));
     }
 
-    void start(List<Endpoint> allNodes) {
+    @Override
+    public void start(List<Endpoint> allNodes) {
         endpoints = allNodes;
         inbound.start(self, allNodes.size());
         carrier.start(
@@ -88,12 +143,6 @@ final class ClusterWire implements Wire {
                         + " (tempo.cluster.failure-timeout)");
         if (self == 0) {
             pekko.cluster.down(address);
-        }
-    }
-
-    void onGoodbye(JoinMessage.Goodbye goodbye) {
-        if (goodbye.salt().equals(salt)) {
-            inbound.onGoodbye(goodbye.index(), goodbye.fault());
         }
     }
 

@@ -117,12 +117,12 @@ final class ConnectionManager {
                     return connection;
                 }
             }
-            throw new ProtocolException("The greeting is forged or stale.");
+            throw new ProtocolException("The handshake is forged or stale.");
         }
 
         private void send(HandshakeMessage message) throws IOException {
             if (channel.write(message.toSignedBytes(secret)) != HandshakeMessage.BYTES) {
-                throw new IOException("A new connection had no room for the greeting.");
+                throw new IOException("A new connection had no room for the handshake.");
             }
         }
 

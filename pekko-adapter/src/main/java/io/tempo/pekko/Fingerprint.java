@@ -1,6 +1,5 @@
 package io.tempo.pekko;
 
-import com.typesafe.config.ConfigFactory;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,9 +29,8 @@ record Fingerprint(String version, Map<String, String> settings, Map<String, Lon
         if (cluster.index == 0 || cluster.nodes != 1) {
             settings.put("tempo.nodes", String.valueOf(cluster.nodes));
         }
-        String version =
-                ConfigFactory.parseResources(Fingerprint.class, "build.conf").getString("version");
-        return new Fingerprint(version, settings, ClassPath.of(classLoader).checksumsByPackage());
+        return new Fingerprint(
+                BuildInfo.version(), settings, ClassPath.of(classLoader).checksumsByPackage());
     }
 
     /**

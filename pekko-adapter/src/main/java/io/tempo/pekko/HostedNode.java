@@ -30,8 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class HostedNode extends AbstractActorWithTimers {
     static final Duration TICK = Duration.ofMillis(200);
-    static final String VERSION =
-            ConfigFactory.parseResources(HostedNode.class, "build.conf").getString("version");
+    static final String VERSION = BuildInfo.version();
 
     private static final Object TICK_MESSAGE = new Object();
     private static final Object HEARTBEAT_DUE = new Object();

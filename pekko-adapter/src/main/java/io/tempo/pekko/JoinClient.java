@@ -1,8 +1,6 @@
 package io.tempo.pekko;
 
-import com.typesafe.config.Config;
 import io.tempo.TempoException;
-import io.tempo.spi.Environment;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -13,36 +11,33 @@ final class JoinClient {
     private static final long REPEAT_MILLIS = 250;
 
     private final ClusterSettings settings;
-    private final ClusterWire wire;
+    private final JoinTransport transport;
     private final Endpoint seed;
     private final String nonce = Secret.randomText();
     private final BlockingQueue<JoinMessage.Answer> answers = new LinkedBlockingQueue<>();
     private String salt = "";
     private boolean isAdmitted;
 
-    JoinClient(ClusterSettings settings, ClusterWire wire, Endpoint seed) {
+    JoinClient(ClusterSettings settings, JoinTransport transport, Endpoint seed) {
         this.settings = settings;
-        this.wire = wire;
+        this.transport = transport;
         this.seed = seed;
     }
 
-    /** Blocks until the job starts. */
-    Environment join(ClassLoader classLoader) {
-        wire.pekko.receiveJoinMessages(message -> {
+    /** Blocks until node 0 starts the job, and then starts the transport. */
+    JoinMessage.Start join(Fingerprint fingerprint) {
+        transport.receive(message -> {
             if (message instanceof JoinMessage.Answer answer && answer.nonce().equals(nonce)) {
                 answers.add(answer);
-            } else if (message instanceof JoinMessage.Goodbye goodbye) {
-                wire.onGoodbye(goodbye);
             }
         });
         try {
-            JoinMessage.Start start = awaitStart(Fingerprint.of(settings, classLoader));
-            Config config = start.config() == null ? settings.config : ClusterSettings.parse(start.config());
-            wire.start(start.endpoints());
-            return start.job().environment(config, classLoader, wire);
+            JoinMessage.Start start = awaitStart(fingerprint);
+            transport.start(start.endpoints());
+            return start;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new CancellationException("Node " + wire.node() + " was interrupted while it joined the job.");
+            throw new CancellationException("Node " + transport.node() + " was interrupted while it joined the job.");
         }
     }
 
@@ -64,7 +59,7 @@ final class JoinClient {
                 case JoinMessage.Admission admission -> {
                     if (!isAdmitted) {
                         isAdmitted = true;
-                        wire.join(seed, salt);
+                        transport.joinCluster(seed, salt);
                     }
                 }
                 case null -> {
@@ -77,26 +72,31 @@ final class JoinClient {
 
     /** The fingerprint is left out until the challenge has come, since only that shows that node 0 is at the seed. */
     private void sendHello(Fingerprint fingerprint) {
-        wire.pekko.tell(
+        transport.tell(
                 seed,
                 new JoinMessage.Hello(
-                        nonce, salt, wire.node(), wire.endpoint, salt.isEmpty() ? Fingerprint.NONE : fingerprint));
+                        nonce,
+                        salt,
+                        transport.node(),
+                        transport.endpoint(),
+                        salt.isEmpty() ? Fingerprint.NONE : fingerprint));
     }
 
     private void failIfLostOrTimedOut(long deadlineNanos) {
-        if (wire.inbound.firstLoss.isDone()) {
-            throw new TempoException(wire.inbound.firstLoss.join());
+        String loss = transport.firstLoss();
+        if (loss != null) {
+            throw new TempoException(loss);
         }
         if (System.nanoTime() - deadlineNanos > 0) {
             String within =
                     " within " + ClusterSettings.describe(settings.joinTimeout) + " (tempo.cluster.join-timeout).";
             throw new TempoException(
                     isAdmitted
-                            ? "Node 0 at " + seed + " admitted node " + wire.node() + ", but did not start the job"
+                            ? "Node 0 at " + seed + " admitted node " + transport.node() + ", but did not start the job"
                                     + within + " Are all the other nodes running?"
-                            : "Node " + wire.node() + " got no answer from node 0 at " + seed + within
+                            : "Node " + transport.node() + " got no answer from node 0 at " + seed + within
                                     + " Is node 0 running, with the same seed and secret or certificates, and can it"
-                                    + " reach " + wire.endpoint + "?");
+                                    + " reach " + transport.endpoint() + "?");
         }
     }
 }

@@ -78,7 +78,8 @@ sealed interface JoinMessage extends Serializable {
         try (ObjectInputStream in = new ObjectInputStream(new InflaterInputStream(new ByteArrayInputStream(content)))) {
             return (JoinMessage) in.readObject();
         } catch (IOException | ClassNotFoundException e) {
-            throw new IllegalStateException("A node with the job's secret sent a note that this one cannot read.", e);
+            throw new IllegalStateException(
+                    "A node with the job's secret sent a join message that this one cannot read.", e);
         }
     }
 }

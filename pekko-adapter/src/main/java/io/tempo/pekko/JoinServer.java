@@ -2,7 +2,6 @@ package io.tempo.pekko;
 
 import io.tempo.TempoException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -10,7 +9,6 @@ import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import org.apache.pekko.actor.Address;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,27 +18,25 @@ final class JoinServer {
     private static final long POLL_MILLIS = 10;
 
     private final ClusterSettings settings;
-    private final ClusterWire wire;
+    private final JoinTransport transport;
     private final JobIdentity job;
     private final Fingerprint fingerprint;
     private final Map<Integer, JoinMessage.Hello> admitted = new TreeMap<>();
     private @Nullable List<Endpoint> endpoints;
     private @Nullable String failure;
 
-    JoinServer(ClusterSettings settings, ClusterWire wire, JobIdentity job, Fingerprint fingerprint) {
+    JoinServer(ClusterSettings settings, JoinTransport transport, JobIdentity job, Fingerprint fingerprint) {
         this.settings = settings;
-        this.wire = wire;
+        this.transport = transport;
         this.job = job;
         this.fingerprint = fingerprint;
     }
 
     void open() {
-        wire.join(wire.endpoint, job.salt());
-        wire.pekko.receiveJoinMessages(message -> {
+        transport.joinCluster(transport.endpoint(), job.salt());
+        transport.receive(message -> {
             if (message instanceof JoinMessage.Hello hello) {
                 answer(hello);
-            } else if (message instanceof JoinMessage.Goodbye goodbye) {
-                wire.onGoodbye(goodbye);
             }
         });
     }
@@ -50,7 +46,7 @@ final class JoinServer {
         long deadlineNanos = System.nanoTime() + settings.joinTimeout.toNanos();
         try {
             for (List<Integer> absent = absentNodes(); !absent.isEmpty(); absent = absentNodes()) {
-                failure = failure != null ? failure : wire.inbound.firstLoss.getNow(null);
+                failure = failure != null ? failure : transport.firstLoss();
                 if (failure != null) {
                     throw new TempoException(failure);
                 }
@@ -73,17 +69,17 @@ final class JoinServer {
         String reason = String.valueOf(cause.getMessage());
         failure = reason;
         admitted.values()
-                .forEach(hello -> wire.pekko.tell(hello.endpoint(), new JoinMessage.Refusal(hello.nonce(), reason)));
+                .forEach(hello -> transport.tell(hello.endpoint(), new JoinMessage.Refusal(hello.nonce(), reason)));
         return cause;
     }
 
     private List<Integer> absentNodes() {
-        Set<Address> members = new HashSet<>();
-        wire.pekko.cluster.state().getMembers().forEach(member -> members.add(member.address()));
+        Set<Endpoint> members = transport.clusterMembersAmong(
+                admitted.values().stream().map(JoinMessage.Hello::endpoint).toList());
         return IntStream.range(1, settings.nodes)
                 .filter(node -> {
                     JoinMessage.Hello hello = admitted.get(node);
-                    return hello == null || !members.contains(wire.pekko.addressOf(hello.endpoint()));
+                    return hello == null || !members.contains(hello.endpoint());
                 })
                 .boxed()
                 .toList();
@@ -91,7 +87,8 @@ final class JoinServer {
 
     private String describeAbsence(List<Integer> absent) {
         String nodes = String.join(", ", absent.stream().map(String::valueOf).toList());
-        return (absent.size() == 1 ? "Node " : "Nodes ") + nodes + " did not join at " + wire.endpoint + " within "
+        return (absent.size() == 1 ? "Node " : "Nodes ") + nodes + " did not join at " + transport.endpoint()
+                + " within "
                 + ClusterSettings.describe(settings.joinTimeout) + " (tempo.cluster.join-timeout)."
                 + (settings.seed == null
                         ? ""
@@ -99,15 +96,15 @@ final class JoinServer {
     }
 
     private void start() {
-        List<Endpoint> all = new ArrayList<>(List.of(wire.endpoint));
+        List<Endpoint> all = new ArrayList<>(List.of(transport.endpoint()));
         admitted.values().forEach(hello -> all.add(hello.endpoint()));
         endpoints = all;
-        wire.start(all);
+        transport.start(all);
         admitted.values().forEach(this::answer);
     }
 
     private synchronized void answer(JoinMessage.Hello hello) {
-        wire.pekko.tell(hello.endpoint(), answerTo(hello));
+        transport.tell(hello.endpoint(), answerTo(hello));
     }
 
     private JoinMessage answerTo(JoinMessage.Hello hello) {

@@ -4,14 +4,10 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.Tempo;
 import io.tempo.TempoException;
-import io.tempo.spi.Environment;
 import io.tempo.spi.Leader;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.actor.ClassicActorSystemProvider;
-import org.apache.pekko.actor.Props;
 
 /**
  * Runs a job inside an application's own ActorSystem, typed or classic. One member of its cluster calls {@link #start},
@@ -42,32 +38,9 @@ public final class PekkoTempo {
     public static Tempo start(ClassicActorSystemProvider system, Config overrides) {
         HostSystem host = HostSystem.of(system);
         return Leader.start(
-                overrides.withFallback(host.config()), host.classLoader(), config -> assemble(host, config, overrides));
-    }
-
-    private static Environment assemble(HostSystem host, Config config, Config overrides) {
-        ClusterSettings settings = new ClusterSettings(config);
-        if (settings.nodes > 1) {
-            host.requireCluster("A job with tempo.nodes = " + settings.nodes);
-        }
-        Config shared = overrides.root().keySet().stream()
-                .map(key -> config.root().withOnlyKey(key).toConfig())
-                .reduce(config.withOnlyPath("tempo"), Config::withFallback);
-        CompletableFuture<Environment> assembled = new CompletableFuture<>();
-        ActorRef leader = host.spawn(
-                "leader",
-                Props.create(HostedLeader.class, () -> new HostedLeader(host, settings, shared, assembled))
-                        .withDispatcher(HostedNode.DISPATCHER));
-        try {
-            return assembled.get();
-        } catch (ExecutionException e) {
-            throw new TempoException(
-                    String.valueOf(e.getCause() == null ? e : e.getCause().getMessage()), e.getCause());
-        } catch (InterruptedException e) {
-            host.system().stop(leader);
-            Thread.currentThread().interrupt();
-            throw new CancellationException("Node 0 was interrupted while it waited for the other nodes.");
-        }
+                overrides.withFallback(host.config()),
+                host.classLoader(),
+                config -> HostedJobs.assemble(host, config, overrides));
     }
 
     /**
@@ -79,14 +52,6 @@ public final class PekkoTempo {
      * @throws com.typesafe.config.ConfigException if the system is not clustered
      */
     public static CompletableFuture<Void> serve(ClassicActorSystemProvider system) {
-        HostSystem host = HostSystem.of(system);
-        host.requireCluster("Serving a job");
-        CompletableFuture<Void> served = new CompletableFuture<>();
-        ActorRef worker = host.spawn(
-                HostedWorker.ROLE,
-                Props.create(HostedWorker.class, () -> new HostedWorker(host, served))
-                        .withDispatcher(HostedNode.DISPATCHER));
-        var unused = served.whenComplete((nothing, failure) -> host.system().stop(worker));
-        return served;
+        return HostedJobs.serve(HostSystem.of(system));
     }
 }

@@ -33,7 +33,7 @@ public final class PekkoTransport implements Transport {
             wire = new ClusterWire(settings, 0, secret, inbound, workers::awaitEnd);
             JoinServer server = new JoinServer(settings, wire, job, Fingerprint.of(settings, classLoader));
             server.open();
-            workers.announce(wire.endpoint);
+            workers.announce(wire.endpoint());
             server.awaitAll();
             return job.environment(config, classLoader, wire);
         } catch (RuntimeException | Error e) {
@@ -64,10 +64,10 @@ public final class PekkoTransport implements Transport {
                     "a node that joins needs an index from 1, here or in the variable TEMPO_INDEX. Node 0 is the"
                             + " one that runs the program.");
         }
-        try (ClusterWire wire =
-                new ClusterWire(settings, settings.index, Secret.of(settings), new Inbound(), () -> {})) {
-            if (!Worker.serve(new JoinClient(settings, wire, settings.seed).join(classLoader))) {
-                throw new TempoException(wire.inbound.firstLoss.getNow("Node 0 is lost."));
+        Inbound inbound = new Inbound();
+        try (ClusterWire wire = new ClusterWire(settings, settings.index, Secret.of(settings), inbound, () -> {})) {
+            if (!Worker.serve(wire.joinAsWorker(settings.seed, classLoader))) {
+                throw new TempoException(inbound.firstLoss.getNow("Node 0 is lost."));
             }
         }
     }

@@ -62,9 +62,9 @@ final class WorkerMain {
     private boolean serve(int index) {
         ClusterSettings settings = new ClusterSettings(ClusterSettings.parse(config.join()));
         try (ClusterWire wire = new ClusterWire(settings, index, new Secret(secret.join()), inbound, () -> {})) {
-            wire.heapMonitor.addListener(HeapReports.writerTo(new FileOutputStream(FileDescriptor.err)));
-            Endpoint seed = new Endpoint(wire.endpoint.host(), Integer.parseInt(seedPort.join()), 0);
-            return Worker.serve(new JoinClient(settings, wire, seed).join(ClassLoader.getSystemClassLoader()));
+            wire.addHeapListener(HeapReports.writerTo(new FileOutputStream(FileDescriptor.err)));
+            Endpoint seed = new Endpoint(wire.endpoint().host(), Integer.parseInt(seedPort.join()), 0);
+            return Worker.serve(wire.joinAsWorker(seed, ClassLoader.getSystemClassLoader()));
         }
     }
 
