@@ -252,7 +252,7 @@
         <version>3.12.0</version>
         <configuration>
           <doclint>all,-missing</doclint>
-          <excludePackageNames>io.tempo.internal:io.tempo.internal.*</excludePackageNames>
+          <excludePackageNames>io.tempo.internal:io.tempo.internal.*:io.tempo.pekko.internal.*</excludePackageNames>
           <detectOfflineLinks>false</detectOfflineLinks>
           <legacyMode>true</legacyMode>
           <quiet>true</quiet>

@@ -8,6 +8,7 @@ import io.tempo.Inbox;
 import io.tempo.PeerFailedException;
 import io.tempo.Pending;
 import io.tempo.TempoException;
+import io.tempo.pekko.internal.hosted.HostSystem;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;

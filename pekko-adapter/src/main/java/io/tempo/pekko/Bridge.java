@@ -6,6 +6,8 @@ import io.tempo.ChareProxy;
 import io.tempo.Inbox;
 import io.tempo.Tag;
 import io.tempo.Tempo;
+import io.tempo.pekko.internal.hosted.HostSystem;
+import io.tempo.pekko.internal.sync.Uninterruptibly;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

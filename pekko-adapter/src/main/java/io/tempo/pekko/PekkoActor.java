@@ -3,6 +3,7 @@ package io.tempo.pekko;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.LimitExceededException;
+import io.tempo.pekko.internal.config.ClusterSettings;
 import java.io.Serializable;
 import java.time.Duration;
 import org.apache.pekko.actor.typed.ActorRef;

@@ -4,6 +4,8 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.Tempo;
 import io.tempo.TempoException;
+import io.tempo.pekko.internal.hosted.HostSystem;
+import io.tempo.pekko.internal.hosted.HostedJobs;
 import io.tempo.spi.Leader;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;

@@ -2,6 +2,15 @@ package io.tempo.pekko;
 
 import com.typesafe.config.Config;
 import io.tempo.TempoException;
+import io.tempo.pekko.internal.config.ClassPath;
+import io.tempo.pekko.internal.config.ClusterSettings;
+import io.tempo.pekko.internal.config.JobIdentity;
+import io.tempo.pekko.internal.config.Secret;
+import io.tempo.pekko.internal.join.Fingerprint;
+import io.tempo.pekko.internal.join.JoinServer;
+import io.tempo.pekko.internal.launch.LocalWorkers;
+import io.tempo.pekko.internal.standalone.ClusterWire;
+import io.tempo.pekko.internal.wire.Inbound;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Transport;
 import io.tempo.spi.Worker;

@@ -1,11 +1,7 @@
 /**
- * Runs a job's nodes as a Pekko cluster. Most programs only set {@code tempo.nodes}. One that has an ActorSystem of
- * its own runs a job in it with {@link io.tempo.pekko.PekkoTempo}, and connects its actors with a {@link
- * io.tempo.pekko.Bridge}.
- *
- * <p>Each JVM has a {@code PekkoNode}. Node 0's {@code JoinServer} admits an {@code JoinClient} from each other JVM, and
- * then all have a {@code ClusterWire}, whose frames travel on a {@code Carrier} and whose nodes a {@code Lookout}
- * watches.
+ * Runs a job's nodes as a Pekko cluster. Most programs only set {@code tempo.nodes}. A program that has its own
+ * ActorSystem can run a job in it with {@link io.tempo.pekko.PekkoTempo}, and connect its actors to chares with a
+ * {@link io.tempo.pekko.Bridge}.
  */
 @NullMarked
 package io.tempo.pekko;

@@ -61,8 +61,16 @@ final class FaultyProxy implements AutoCloseable {
         for (Socket end : ends) {
             if (end != null) {
                 sockets.remove(end);
-                Channels.closeQuietly(end);
+                closeQuietly(end);
             }
+        }
+    }
+
+    private static void closeQuietly(Socket socket) {
+        try {
+            socket.close();
+        } catch (IOException alreadyBroken) {
+            // The connection is gone either way.
         }
     }
 

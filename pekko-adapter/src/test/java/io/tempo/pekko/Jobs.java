@@ -3,6 +3,7 @@ package io.tempo.pekko;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.Tempo;
+import io.tempo.pekko.internal.config.ClassPath;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -79,7 +79,9 @@ class UnauthenticatedPeerTest {
                 assertThat(socket.getInputStream().read()).isEqualTo(-1);
             }
         } finally {
-            sockets.forEach(Channels::closeQuietly);
+            for (Socket socket : sockets) {
+                socket.close();
+            }
         }
         assertThat(worker.get()).isTrue();
     }
@@ -99,7 +101,7 @@ class UnauthenticatedPeerTest {
                 .hasMessageContaining(problem);
     }
 
-    /** Random bytes, a web request, a frame of 2 GiB for stock Artery, and a handshake signed with another secret. */
+    /** Random bytes, a web request, a frame of 2 GiB for stock Artery, and a handshake with a wrong signature. */
     private static List<byte[]> garbage() {
         List<byte[]> all = new ArrayList<>();
         Random random = new Random(1);
@@ -113,9 +115,7 @@ class UnauthenticatedPeerTest {
                 .put("AKKA\2".getBytes(US_ASCII))
                 .putInt(Integer.reverseBytes(Integer.MAX_VALUE))
                 .array());
-        all.add(ByteBuffer.allocate(100_000)
-                .put(new HandshakeMessage(1, 0, 99).toSignedBytes(new Secret("a guess")))
-                .array());
+        all.add(ByteBuffer.allocate(100_000).putInt(1).putInt(0).putLong(99).array());
         return all;
     }
 

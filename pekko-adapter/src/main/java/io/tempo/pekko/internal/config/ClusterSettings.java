@@ -1,0 +1,130 @@
+package io.tempo.pekko.internal.config;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigParseOptions;
+import com.typesafe.config.ConfigRenderOptions;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The settings under {@code tempo.cluster}, checked once. {@code reference.conf} explains each. */
+public final class ClusterSettings {
+    private static final String PREFIX = "tempo.cluster.";
+    private static final int MAX_PORT = 65_535;
+
+    public final Config config;
+    public final int nodes;
+    public final boolean isDirect;
+    public final List<String> jvmOptions;
+    public final Duration joinTimeout;
+    public final Duration failureTimeout;
+
+    /** Null when node 0 starts the other nodes itself. */
+    public final @Nullable Endpoint seed;
+
+    public final int index;
+    final String host;
+    final String bindHost;
+    final int port;
+    final int dataPort;
+    final boolean isNetworkTrusted;
+    public final @Nullable TlsFiles tls;
+    public final String logLevel;
+
+    /** Throws {@link ConfigException} for a wrong setting. */
+    public ClusterSettings(Config config) {
+        this.config = config;
+        nodes = config.getInt("tempo.nodes");
+        jvmOptions = config.getStringList(PREFIX + "jvm-options");
+        joinTimeout = durationFrom("join-timeout", Duration.ofSeconds(1));
+        failureTimeout = durationFrom("failure-timeout", Duration.ofSeconds(3));
+        seed = text("seed").isEmpty() ? null : parseSeed();
+        index = wholeNumberUpTo("index", Integer.MAX_VALUE);
+        host = text("host");
+        bindHost = text("bind-host");
+        port = wholeNumberUpTo("port", MAX_PORT);
+        dataPort = wholeNumberUpTo("data-port", MAX_PORT);
+        isNetworkTrusted = config.getBoolean(PREFIX + "trusted-network");
+        logLevel = oneOf("log-level", "off", "error", "warning", "info", "debug");
+        String link = oneOf("link", "auto", "artery", "direct");
+        if (link.equals("direct") && TlsFiles.areNamed(this)) {
+            throw bad("link", "the direct link has no TLS. Use artery or auto.");
+        }
+        tls = TlsFiles.areNamed(this) ? TlsFiles.checked(this) : null;
+        isDirect = tls == null && !link.equals("artery");
+    }
+
+    /** Returns all of the job's settings as text, which another node reads with {@link #parse}. */
+    public String rendered() {
+        return config.root().render(ConfigRenderOptions.concise());
+    }
+
+    public static Config parse(String rendered) {
+        return ConfigFactory.parseString(
+                rendered, ConfigParseOptions.defaults().setOriginDescription("the settings of node 0"));
+    }
+
+    public ConfigException bad(String key, String problem) {
+        return new ConfigException.BadValue(config.getValue(PREFIX + key).origin(), PREFIX + key, problem);
+    }
+
+    String text(String key) {
+        return config.getString(PREFIX + key);
+    }
+
+    Path file(String key) {
+        Path file = Path.of(text(key));
+        if (!Files.isReadable(file) || Files.isDirectory(file)) {
+            throw bad(key, "it must name a readable file, and \"" + file + "\" is none.");
+        }
+        return file;
+    }
+
+    public static String describe(Duration duration) {
+        return duration.toMillisPart() == 0 ? duration.toSeconds() + " s" : duration.toMillis() + " ms";
+    }
+
+    private String oneOf(String key, String... choices) {
+        String choice = text(key).toLowerCase(Locale.ROOT);
+        if (!List.of(choices).contains(choice)) {
+            throw bad(key, "it must be one of " + String.join(", ", choices) + ", and is \"" + text(key) + "\".");
+        }
+        return choice;
+    }
+
+    private Duration durationFrom(String key, Duration least) {
+        Duration duration = config.getDuration(PREFIX + key);
+        if (duration.compareTo(least) < 0 || duration.compareTo(Duration.ofDays(30)) > 0) {
+            throw bad(key, "it must be from " + describe(least) + " to 30 days, and is " + describe(duration) + ".");
+        }
+        return duration;
+    }
+
+    private int wholeNumberUpTo(String key, int most) {
+        double number = config.getDouble(PREFIX + key);
+        if (number < 0 || number > most || number != Math.rint(number)) {
+            throw bad(key, "it must be a whole number from 0 to " + most + ", and is " + text(key) + ".");
+        }
+        return (int) number;
+    }
+
+    private Endpoint parseSeed() {
+        String problem = "it must be \"host:port\", and is \"" + text("seed") + "\".";
+        try {
+            URI uri = new URI(null, text("seed"), null, null, null).parseServerAuthority();
+            if (uri.getPort() < 1 || uri.getPort() > MAX_PORT || uri.getUserInfo() != null) {
+                throw bad("seed", problem);
+            }
+            return new Endpoint(uri.getHost(), uri.getPort(), 0);
+        } catch (URISyntaxException e) {
+            throw bad("seed", problem);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.tempo.pekko.internal.join;
+
+import io.tempo.pekko.internal.config.BuildInfo;
+import io.tempo.pekko.internal.config.ClassPath;
+import io.tempo.pekko.internal.config.ClusterSettings;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What the nodes of a job must agree on: Tempo's version, some settings, and a checksum of each package's classes. */
+public record Fingerprint(String version, Map<String, String> settings, Map<String, Long> packages)
+        implements Serializable {
+    /** Used when node 0 starts the other nodes itself, since they cannot differ from it. */
+    static final Fingerprint NONE = new Fingerprint("", Map.of(), Map.of());
+
+    private static final int MAX_NAMED = 5;
+
+    public static Fingerprint of(ClusterSettings cluster, ClassLoader classLoader) {
+        if (cluster.seed == null) {
+            return NONE;
+        }
+        Map<String, String> settings = new TreeMap<>();
+        cluster.config
+                .withOnlyPath("tempo.limits")
+                .entrySet()
+                .forEach(limit -> settings.put(
+                        limit.getKey(), String.valueOf(limit.getValue().unwrapped())));
+        settings.put("tempo.cluster.link", cluster.isDirect ? "direct" : "artery");
+        settings.put("tempo.cluster.failure-timeout", ClusterSettings.describe(cluster.failureTimeout));
+        // A worker whose tempo.nodes is the default of 1 has not set it, and takes the count from node 0.
+        if (cluster.index == 0 || cluster.nodes != 1) {
+            settings.put("tempo.nodes", String.valueOf(cluster.nodes));
+        }
+        return new Fingerprint(
+                BuildInfo.version(), settings, ClassPath.of(classLoader).checksumsByPackage());
+    }
+
+    /**
+     * Lists the differences that keep this node from joining node 0's job. Packages that only this node has are
+     * allowed.
+     */
+    List<String> differencesFrom(Fingerprint main) {
+        if (!version.equals(main.version)) {
+            return List.of("it runs Tempo " + version + ", and node 0 runs Tempo " + main.version);
+        }
+        List<String> differences = new ArrayList<>();
+        settings.forEach((key, value) -> {
+            if (!value.equals(main.settings.get(key))) {
+                differences.add("its " + key + " is " + value + ", and node 0's is " + main.settings.get(key));
+            }
+        });
+        List<String> missing = new ArrayList<>();
+        List<String> changed = new ArrayList<>();
+        main.packages.forEach((name, checksum) -> {
+            if (!checksum.equals(packages.get(name))) {
+                (packages.containsKey(name) ? changed : missing).add(name.isEmpty() ? "(unnamed)" : name);
+            }
+        });
+        if (!missing.isEmpty()) {
+            differences.add("its class path lacks " + describe(missing));
+        }
+        if (!changed.isEmpty()) {
+            differences.add("its classes differ from node 0's in " + describe(changed));
+        }
+        return differences;
+    }
+
+    private static String describe(List<String> packages) {
+        int unnamed = packages.size() - MAX_NAMED;
+        return (packages.size() == 1 ? "the package " : "the packages ")
+                + String.join(", ", packages.stream().limit(MAX_NAMED).toList())
+                + (unnamed > 0 ? " and " + unnamed + " more" : "");
+    }
+}

@@ -1,0 +1,35 @@
+package io.tempo.pekko.internal.join;
+
+import io.tempo.pekko.internal.config.Endpoint;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What {@link JoinClient} and {@link JoinServer} need from the node that they run on. */
+public interface JoinTransport {
+    /** Returns this node's index. */
+    int node();
+
+    /** Returns where the other nodes reach this one. */
+    Endpoint endpoint();
+
+    /** Sets the handler of the messages that arrive, once. It gets one at a time, and never a goodbye. */
+    void receive(Consumer<JoinMessage> handler);
+
+    /** Sends a message without blocking. The message may be lost. */
+    void tell(Endpoint node, JoinMessage message);
+
+    /** Begins to join the Pekko cluster of the job that has this salt. */
+    void joinCluster(Endpoint seed, String jobSalt);
+
+    /** Returns those of the nodes that have become members of the Pekko cluster. */
+    Set<Endpoint> clusterMembersAmong(List<Endpoint> nodes);
+
+    /** Starts the job's traffic. The list has every node at its index. */
+    void start(List<Endpoint> allNodes);
+
+    /** Returns a sentence about the first node that was lost, or null if none was. */
+    @Nullable
+    String firstLoss();
+}

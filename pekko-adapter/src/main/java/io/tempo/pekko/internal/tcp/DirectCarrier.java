@@ -1,0 +1,286 @@
+package io.tempo.pekko.internal.tcp;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.pekko.internal.config.Binding;
+import io.tempo.pekko.internal.config.Endpoint;
+import io.tempo.pekko.internal.config.Secret;
+import io.tempo.pekko.internal.sync.Uninterruptibly;
+import io.tempo.pekko.internal.wire.Carrier;
+import io.tempo.pekko.internal.wire.FailureDetector;
+import io.tempo.pekko.internal.wire.Fault;
+import io.tempo.pekko.internal.wire.Inbound;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries frames on one TCP connection for each pair of nodes. A sender writes to the socket on its own thread, and a
+ * waiting chare can read from it by polling. One platform thread, the selector thread, does the remaining reads and
+ * writes, and runs the {@link ConnectionManager} and the {@link FailureDetector}.
+ */
+public final class DirectCarrier implements Carrier {
+    /*
+     * While the selector thread waits in the selector, each arriving frame wakes it, and the wake-up takes longer than
+     * delivering the frame. So as long as chares get their frames by polling, that thread parks for a millisecond at a
+     * time and stays out of the selector.
+     */
+    private static final long BACKOFF_NANOS = 100_000;
+    private static final long POLLING_PAUSE_NANOS = 1_000_000;
+    private static final long RECENT_POLL_NANOS = 1_000_000;
+
+    private static final long FULL_HEAP_BACKOFF_NANOS = 20_000_000;
+    private static final long LATE_TICK_NANOS = 2 * FailureDetector.TICK.toNanos();
+    private static final int BACKLOG = 1024;
+    private static final Duration FLUSH_TIMEOUT = Duration.ofMillis(300);
+
+    private final Inbound inbound;
+    private final Duration failureTimeout;
+    private final ServerSocketChannel server;
+    private final Selector selector;
+    private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+    private int self;
+    private @Nullable Secret secret;
+    private DirectPeer[] peers = {};
+    private boolean hasThread;
+    private volatile boolean isClosing;
+    private volatile long lastTickNanos = System.nanoTime();
+    private volatile @Nullable Thread pausedThread;
+
+    // These three fields are hints, shared without synchronisation. A stale value can cause a needless pause or
+    // wake-up, but cannot lose a frame.
+    private int lastPolled;
+    private long lastPollNanos;
+    private boolean hasPollFoundData;
+
+    public DirectCarrier(Binding binding, Duration failureTimeout, Inbound inbound) {
+        this.inbound = inbound;
+        this.failureTimeout = failureTimeout;
+        ServerSocketChannel opened = null;
+        try {
+            opened = ServerSocketChannel.open();
+            opened.bind(new InetSocketAddress(binding.address(), binding.dataPort()), BACKLOG);
+            opened.configureBlocking(false);
+            selector = Selector.open();
+            server = opened;
+        } catch (IOException | RuntimeException e) {
+            if (opened != null) {
+                Channels.closeQuietly(opened);
+            }
+            throw binding.cannotListen(binding.dataPort(), e);
+        }
+    }
+
+    @Override
+    public int dataPort() {
+        return server.socket().getLocalPort();
+    }
+
+    /** A node that connects before {@link #start} waits in the server socket's backlog. */
+    @Override
+    public void admit(int index, Secret jobSecret) {
+        self = index;
+        secret = jobSecret;
+    }
+
+    @Override
+    public void start(List<Endpoint> endpoints, FailureDetector detector) {
+        ConnectionManager connections =
+                new ConnectionManager(selector, self, requireNonNull(secret), inbound, detector, failureTimeout);
+        peers = IntStream.range(0, endpoints.size())
+                .mapToObj(node -> new DirectPeer(node, inbound))
+                .toArray(DirectPeer[]::new);
+        for (int node = 0; node < peers.length; node++) {
+            connections.add(endpoints.get(node), peers[node]);
+        }
+        Thread.ofPlatform().name("tempo-direct").daemon().start(() -> run(connections, detector));
+        hasThread = true;
+    }
+
+    @Override
+    public void sendHeartbeat(int node) {
+        peers[node].sendHeartbeat(FrameDecoder.HEARTBEAT);
+    }
+
+    @Override
+    public boolean takeSignOfLife(int node) {
+        return peers[node].takeSignOfLife();
+    }
+
+    @Override
+    public boolean hasReportedFullHeap(int node) {
+        return peers[node].hasReportedFullHeap();
+    }
+
+    /**
+     * The selector thread reports a full heap in its ticks. This takes over when the full heap has stalled that thread.
+     */
+    @Override
+    public void onOwnHeapState(boolean isFull) {
+        if (System.nanoTime() - lastTickNanos > LATE_TICK_NANOS && isFull) {
+            reportFullHeap();
+        }
+    }
+
+    private void reportFullHeap() {
+        for (DirectPeer peer : peers) {
+            peer.sendHeartbeat(FrameDecoder.HEAP_FULL);
+        }
+    }
+
+    @Override
+    public int maxFrameBytes() {
+        return FrameDecoder.MAX_FRAME_BYTES;
+    }
+
+    @Override
+    public void send(int node, byte[] frame) {
+        peers[node].send(frame);
+    }
+
+    /** Each call polls only the next peer, so its cost does not grow with the number of nodes. */
+    @Override
+    public boolean poll() {
+        int node = (lastPolled + 1) % peers.length;
+        node = node == self ? (node + 1) % peers.length : node;
+        lastPolled = node;
+        DirectPeer peer = peers[node];
+        boolean hasRead = false;
+        try {
+            if (peer.hasUnsent()) {
+                peer.flush();
+            }
+            hasRead = peer.read();
+        } catch (OutOfMemoryError e) {
+            inbound.onHeapFull();
+        }
+        if (hasRead) {
+            hasPollFoundData = true;
+        }
+        lastPollNanos = System.nanoTime();
+        return hasRead;
+    }
+
+    @Override
+    public void stopPolling() {
+        Thread paused = pausedThread;
+        if (paused != null) {
+            hasPollFoundData = false;
+            LockSupport.unpark(paused);
+        }
+    }
+
+    private void run(ConnectionManager connections, FailureDetector detector) {
+        try {
+            server.register(selector, SelectionKey.OP_ACCEPT);
+            long nextTickNanos = System.nanoTime();
+            while (!isClosing) {
+                try {
+                    if (System.nanoTime() - nextTickNanos >= 0) {
+                        nextTickNanos = System.nanoTime() + FailureDetector.TICK.toNanos();
+                        tick(connections, detector);
+                    }
+                    connections.connectMissing();
+                    serve(connections, nextTickNanos);
+                } catch (OutOfMemoryError e) {
+                    // The unfinished work is repeated later: a ready key stays ready, and a handshake times out and
+                    // starts again.
+                    inbound.onHeapFull();
+                    LockSupport.parkNanos(FULL_HEAP_BACKOFF_NANOS);
+                }
+            }
+            long deadlineNanos = System.nanoTime() + FLUSH_TIMEOUT.toNanos();
+            while (Arrays.stream(peers).anyMatch(DirectPeer::hasUnsent) && System.nanoTime() - deadlineNanos < 0) {
+                serve(connections, deadlineNanos);
+            }
+        } catch (IOException | RuntimeException | Error e) {
+            inbound.leave("the direct link of node " + self + " failed: " + e);
+        } finally {
+            release();
+        }
+    }
+
+    private void tick(ConnectionManager connections, FailureDetector detector) {
+        lastTickNanos = System.nanoTime();
+        if (!inbound.takeHeapFull() && inbound.fault() == null) {
+            detector.tick();
+            connections.tick();
+            return;
+        }
+        reportFullHeap();
+        if (detector.skipTick() || inbound.fault() != null) {
+            inbound.leave(Fault.FULL_HEAP);
+        }
+    }
+
+    private void serve(ConnectionManager connections, long untilNanos) throws IOException {
+        while (hasPollFoundData
+                && System.nanoTime() - lastPollNanos < RECENT_POLL_NANOS
+                && System.nanoTime() - untilNanos < 0) {
+            hasPollFoundData = false;
+            pausedThread = Thread.currentThread();
+            LockSupport.parkNanos(POLLING_PAUSE_NANOS);
+            pausedThread = null;
+        }
+        for (DirectPeer peer : peers) {
+            peer.updateInterest();
+        }
+        long millis =
+                Math.max(1, Duration.ofNanos(untilNanos - System.nanoTime()).toMillis() + 1);
+        selector.select(millis);
+        for (SelectionKey key : selector.selectedKeys()) {
+            try {
+                handle(key, connections);
+            } catch (CancelledKeyException droppedMeanwhile) {
+                Channels.closeQuietly(key.channel());
+            }
+        }
+        selector.selectedKeys().clear();
+    }
+
+    /** A key that cannot be served now stays ready. The thread then pauses briefly, so that it does not spin. */
+    private void handle(SelectionKey key, ConnectionManager connections) {
+        if (key.attachment() instanceof DirectPeer peer) {
+            if (key.isWritable()) {
+                peer.flush();
+            }
+            if (key.isReadable() && !peer.read() && peer.isBeingRead()) {
+                LockSupport.parkNanos(BACKOFF_NANOS);
+            }
+        } else if (key.attachment() instanceof ConnectionManager.Handshake handshake) {
+            if (key.isValid()) {
+                handshake.advance(key);
+            }
+        } else if (!connections.accept(server)) {
+            LockSupport.parkNanos(BACKOFF_NANOS);
+        }
+    }
+
+    private void release() {
+        List.copyOf(selector.keys()).forEach(key -> Channels.closeQuietly(key.channel()));
+        Channels.closeQuietly(server);
+        Channels.closeQuietly(selector);
+        stopped.complete(true);
+    }
+
+    @Override
+    public void close() {
+        isClosing = true;
+        if (!hasThread) {
+            release();
+        } else {
+            selector.wakeup();
+            Uninterruptibly.await(stopped, FLUSH_TIMEOUT.multipliedBy(10));
+        }
+    }
+}
