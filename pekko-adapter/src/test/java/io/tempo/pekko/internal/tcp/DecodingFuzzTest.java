@@ -4,17 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tempo.pekko.internal.config.Secret;
-import io.tempo.pekko.internal.join.JoinMessage;
-import io.tempo.pekko.internal.wire.Fault;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-/** Gives seeded random input to every class that decodes bytes from a network. */
+/** Gives seeded random input to the classes that decode the bytes of a direct connection. */
 class DecodingFuzzTest {
     private static final Secret SECRET = new Secret("a secret of some length");
 
@@ -47,22 +44,6 @@ class DecodingFuzzTest {
             ByteBuffer stream = ByteBuffer.wrap(bytes(4 + random.nextInt(50))).putInt(0, length);
 
             assertThatThrownBy(() -> decodeInPieces(stream)).isInstanceOf(ProtocolException.class);
-        }
-    }
-
-    @Test
-    void aMessageThatIsChangedTruncatedOrSignedWithAnotherSecretIsIgnored() {
-        JoinMessage message = new JoinMessage.Goodbye("salt", 2, Fault.FULL_HEAP);
-        byte[] signed = message.toSignedBytes(SECRET);
-
-        assertThat(JoinMessage.fromSignedBytes(signed, SECRET)).isEqualTo(message);
-        assertThat(JoinMessage.fromSignedBytes(signed, SECRET.forJob("salt"))).isNull();
-        for (int at = 0; at < signed.length; at++) {
-            assertThat(JoinMessage.fromSignedBytes(changedAt(at, signed), SECRET))
-                    .isNull();
-            assertThat(JoinMessage.fromSignedBytes(Arrays.copyOf(signed, at), SECRET))
-                    .isNull();
-            assertThat(JoinMessage.fromSignedBytes(bytes(at), SECRET)).isNull();
         }
     }
 

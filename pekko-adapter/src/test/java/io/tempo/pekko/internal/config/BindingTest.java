@@ -1,0 +1,33 @@
+package io.tempo.pekko.internal.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.InetAddress;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class BindingTest {
+    private static final String SEEDED = "seed = \"127.0.0.1:7355\", host = localhost, port = 7400, data-port = 7401\n";
+
+    @Test
+    void aJobWithNoSeedListensOnFreePortsOfLoopbackWhateverElseIsSet() {
+        Binding binding = Binding.of(TestSettings.of(2, "bind-host = \"0.0.0.0\", port = 7400, data-port = 7401"));
+
+        assertThat(binding.address()).isEqualTo(InetAddress.getLoopbackAddress());
+        assertThat(List.of(binding.port(), binding.dataPort())).containsOnly(0);
+    }
+
+    @Test
+    void nodeZeroIsReachedAtTheSeed() {
+        assertThat(Binding.of(TestSettings.of(2, SEEDED)))
+                .extracting(Binding::host, Binding::port, Binding::dataPort)
+                .containsExactly("127.0.0.1", 7355, 7401);
+    }
+
+    @Test
+    void aWorkerIsReachedAtItsOwnHostAndPorts() {
+        assertThat(Binding.of(TestSettings.of(2, SEEDED + "index = 1")))
+                .extracting(Binding::host, Binding::port, Binding::dataPort)
+                .containsExactly("localhost", 7400, 7401);
+    }
+}
