@@ -2,8 +2,8 @@ package io.tempo;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.chare.EntryProxy;
-import io.tempo.internal.chare.EntryServer;
+import io.tempo.internal.actor.EntryProxy;
+import io.tempo.internal.actor.EntryServer;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.tempo;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.chare.Supervisor;
+import io.tempo.internal.context.Supervisor;
 import java.io.Serializable;
 import java.time.Duration;
 

@@ -1,7 +1,7 @@
 package io.tempo;
 
 import com.typesafe.config.Config;
-import io.tempo.internal.chare.EntryProxy;
+import io.tempo.internal.actor.EntryProxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.tempo;
 
-import io.tempo.internal.chare.StackTraces;
+import io.tempo.internal.chare.CurrentChare;
 
 /** Unwinds a stopped chare. It is an {@link Error} so that it passes {@code catch (Exception e)}. */
 public class ChareStoppedError extends Error {
@@ -14,6 +14,6 @@ public class ChareStoppedError extends Error {
     /** Takes a stack trace, except on a chare's own thread. */
     @Override
     public synchronized Throwable fillInStackTrace() {
-        return StackTraces.isChareThread() ? this : super.fillInStackTrace();
+        return CurrentChare.exists() ? this : super.fillInStackTrace();
     }
 }

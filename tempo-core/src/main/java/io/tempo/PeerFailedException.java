@@ -1,6 +1,6 @@
 package io.tempo;
 
-import io.tempo.internal.chare.StackTraces;
+import io.tempo.internal.chare.CurrentChare;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +26,6 @@ public class PeerFailedException extends TempoException {
     /** Takes a stack trace, except on a chare's own thread. */
     @Override
     public synchronized Throwable fillInStackTrace() {
-        return StackTraces.isChareThread() ? this : super.fillInStackTrace();
+        return CurrentChare.exists() ? this : super.fillInStackTrace();
     }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.typesafe.config.Config;
 import io.tempo.Tempo;
-import io.tempo.internal.chare.Node;
+import io.tempo.internal.node.Node;
 import io.tempo.internal.settings.Settings;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Scheduler;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import io.tempo.Tempo;
-import io.tempo.internal.chare.Node;
+import io.tempo.internal.node.Node;
 import io.tempo.internal.settings.RecordingSettings;
 import io.tempo.internal.settings.Settings;
 import io.tempo.spi.Environment;

@@ -353,7 +353,9 @@ class ReleasedCheckpointsTest {
 
             PekkoActor<String> actor = values.get("pekko actor");
             assertThat(actor).hasToString("pekko://stored/deadLetters");
-            assertThatThrownBy(() -> actor.tell("late")).hasMessageContaining("is closed");
+            long droppedBefore = tempo.counters(0).dropped();
+            actor.tell("late");
+            assertThat(tempo.counters(0).dropped()).isEqualTo(droppedBefore + 1);
         });
     }
 }

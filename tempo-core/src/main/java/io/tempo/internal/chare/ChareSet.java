@@ -1,6 +1,5 @@
 package io.tempo.internal.chare;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.PeerFailedException;
@@ -9,33 +8,44 @@ import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.Ref;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.cluster.ControlMessage;
+import io.tempo.internal.job.Failure;
+import io.tempo.internal.job.Outcome;
+import io.tempo.internal.sync.Signal;
+import io.tempo.spi.Strand;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The chares of one creation that live on this node: a lone chare, or some members of a collection. */
-final class ChareSet {
-    final Node node;
-    final Id id;
+public final class ChareSet {
+    public final ChareServices services;
+    public final NodeContext node;
+    public final Id id;
 
-    /** The stepped array that this is, or whose steps led to this creation. */
-    final @Nullable Id owner;
+    /** The stepped array that these chares are members of, or whose members have started them. Null for all others. */
+    public final @Nullable Id owner;
 
     /** Null for a lone chare. */
-    final @Nullable CollectionRef collection;
+    public final @Nullable CollectionRef collection;
 
-    /** Fires when all of these chares have ended, or some have outlasted a failure for too long. */
-    final Signal<Outcome> ending = new Signal<>();
+    /** Fires when all of these chares have ended, or {@code tempo.stop-timeout} after they have failed. */
+    public final Signal<Outcome> ending = new Signal<>();
 
     /** By slot. An ended chare's entry is null. */
     private final AtomicReferenceArray<@Nullable LocalChare> chares;
 
-    private final @Nullable CollectiveState collectives;
+    private final @Nullable MemberListener listener;
+    private final Consumer<ChareSet> onAllEnded;
     private final AtomicInteger live;
     private final AtomicBoolean isCounted;
     private volatile @Nullable Failure failure;
@@ -46,35 +56,55 @@ final class ChareSet {
     /** The slots of the chares that threw. Guarded by this. */
     private @Nullable BitSet threw;
 
-    @SuppressWarnings("NullAway") // The chares and the venue keep the chare set, and use it only once it is published.
-    ChareSet(Node node, Ref ref, @Nullable Id owner) {
+    /** Tells the collection's other nodes that a member has failed. */
+    record SiblingFailed(Failure failure) implements ControlMessage {}
+
+    @SuppressWarnings("NullAway") // The chares and the listener keep this object, and use it only once it is published.
+    ChareSet(
+            ChareServices services,
+            Ref ref,
+            @Nullable Id owner,
+            Function<ChareSet, MemberListener> newListener,
+            Consumer<ChareSet> onAllEnded) {
         this.owner = owner;
-        this.node = node;
+        this.services = services;
+        this.node = services.node();
+        this.onAllEnded = onAllEnded;
         this.id = ref.id();
         this.isCounted = new AtomicBoolean(!id.kind().isHosted());
         if (ref instanceof CollectionRef whole) {
-            int[] members = whole.rankMap().members(whole.rankMap().rankOfNode(node.index));
+            int[] members = whole.rankMap().members(whole.rankMap().rankOfNode(node.index()));
             collection = whole;
-            collectives = new CollectiveState(this);
+            listener = newListener.apply(this);
             chares = new AtomicReferenceArray<>(members.length);
             for (int slot = 0; slot < members.length; slot++) {
                 chares.setPlain(slot, new LocalChare(this, whole.at(members[slot])));
             }
         } else {
             collection = null;
-            collectives = null;
+            listener = null;
             chares = new AtomicReferenceArray<>(1);
             chares.setPlain(0, new LocalChare(this, (ChareRef) ref));
         }
         live = new AtomicInteger(chares.length());
     }
 
-    CollectiveState collectives() {
-        return requireNonNull(collectives);
+    /** Returns null for a lone chare. */
+    public @Nullable MemberListener listener() {
+        return listener;
     }
 
-    boolean isUndoneByRollback() {
-        return owner != null && !node.stepping.participant(owner).isRetired();
+    /** Returns the strands that work for these chares, apart from their own. */
+    public List<Strand> busyStrands() {
+        return listener == null ? List.of() : listener.busyStrands();
+    }
+
+    /** Returns the strands on which these chares run or wait, and the {@link #busyStrands}. */
+    public List<Strand> strands() {
+        List<Strand> strands = new ArrayList<>(slots());
+        forEachLive(chare -> strands.add(chare.currentWaiter().strand()));
+        strands.addAll(busyStrands());
+        return strands;
     }
 
     private int slotOf(int index) {
@@ -83,31 +113,26 @@ final class ChareSet {
 
     /** Returns the member of this index, which must be on this node, or null if it has ended. */
     @Nullable
-    LocalChare chare(int index) {
+    public LocalChare chare(int index) {
         return chares.get(slotOf(index));
     }
 
-    int slots() {
+    public int slots() {
         return chares.length();
     }
 
     @Nullable
-    LocalChare chareInSlot(int slot) {
+    public LocalChare chareInSlot(int slot) {
         return chares.get(slot);
     }
 
-    void forEachLive(Consumer<LocalChare> action) {
+    public void forEachLive(Consumer<LocalChare> action) {
         for (int slot = 0; slot < chares.length(); slot++) {
             LocalChare chare = chares.get(slot);
             if (chare != null) {
                 action.accept(chare);
             }
         }
-    }
-
-    @Nullable
-    CollectiveState collectivesIfAny() {
-        return collectives;
     }
 
     Signal<Outcome> endingOf(int index) {
@@ -129,78 +154,80 @@ final class ChareSet {
             }
         }
         chares.set(slot, null);
-        if (collectives != null) {
-            collectives.memberEnded(chare.ref);
+        if (listener != null) {
+            listener.onMemberEnded(chare.ref);
         }
         if (live.decrementAndGet() == 0) {
             fireEnding();
-            node.directory.retire(this);
+            onAllEnded.accept(this);
         }
     }
 
     private void fireEnding() {
         ending.fire(Outcome.of(failure, true));
         if (isCounted.getAndSet(false)) {
-            node.census.setEnded();
+            services.termination().countEnd();
         }
     }
 
     @Nullable
-    Failure failure() {
+    public Failure failure() {
         return failure;
     }
 
     /** Fails the creation because of one of this node's chares, and tells the nodes that must know. */
-    void failHere(ChareRef culprit, Throwable thrown) {
+    public void failHere(ChareRef culprit, Throwable thrown) {
         if (thrown instanceof OutOfMemoryError) {
-            node.peers.headroom.awaitRoomToFail();
+            node.headroom().awaitRoomToFail();
         }
         Failure known = failure;
-        // A million members may get here, and all but the first only follow from it.
-        if (known != null && !(known.isMereEnd() && !(thrown instanceof PeerFailedException))) {
+        // A million members may get here, and all failures but the first are only its consequences.
+        if (known != null && !(known.isSecondary() && !(thrown instanceof PeerFailedException))) {
             return;
         }
-        for (int attempt = 1; attempt == 1 || node.peers.headroom.awaitRoom(attempt - 1); attempt++) {
+        for (int attempt = 1; attempt == 1 || node.headroom().awaitRoom(attempt - 1); attempt++) {
             try {
                 Failure found = Failure.of(node, culprit, owner, thrown);
-                // Announce first: a chare that sees the failure may end, and the news of that must not overtake this.
-                node.failures.announce(found, collection);
+                // Report first. A chare that sees the failure may end, and the news of its end must not arrive earlier.
+                services.failures().report(found);
+                if (collection != null && !services.job().hasFailed()) {
+                    services.rpc().tellOthers(collection.rankMap().nodes(), new SiblingFailed(found));
+                }
                 fail(found);
                 return;
             } catch (OutOfMemoryError e) {
-                // Each of these steps may be taken twice.
+                // It is safe to take each of these steps again.
             }
         }
-        node.failures.onHeapFull();
+        services.aborter().onHeapFull();
     }
 
     /** Takes note of a failure from any node, and releases the members that wait. */
-    void fail(Failure found) {
+    public void fail(Failure found) {
         synchronized (this) {
             failure = Failure.first(failure, found);
         }
         if (collection != null && !hasReleasedMembers) {
             wakeAll();
-            node.scheduler.after(node.stopTimeoutNanos, this::fireEnding);
+            node.scheduler().after(node.stopTimeoutNanos(), this::fireEnding);
             hasReleasedMembers = true;
         }
     }
 
-    /** Has all who wait here look again at why they might not go on. */
+    /** Wakes every chare here, so that it checks whether its wait can still end. */
     void wakeAll() {
         forEachLive(chare -> chare.strand().wake());
         endCollectives();
     }
 
     private void endCollectives() {
-        if (collectives != null) {
-            collectives.close();
-            collectives.aborted.fire(true);
+        if (listener != null) {
+            listener.onAborted();
         }
     }
 
-    /** Acts on the live chares of a cohort. */
-    void forEachLive(LocalMembers localMembers, Consumer<LocalChare> action) {
+    /** Acts on those of {@code localMembers} that have not ended. */
+    public void forEachLive(LocalMembers localMembers, Consumer<LocalChare> action) {
         int[] indices = localMembers.indices();
         if (indices == null) {
             forEachLive(action);
@@ -243,14 +270,14 @@ final class ChareSet {
         return isAboutToStop;
     }
 
-    void stop() {
+    public void stop() {
         isAboutToStop = true;
         isStopped = true;
         forEachLive(LocalChare::stop);
         endCollectives();
     }
 
-    boolean isStopped() {
+    public boolean isStopped() {
         return isStopped;
     }
 }

@@ -7,102 +7,117 @@ import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.RankMap;
 import io.tempo.internal.address.Ref;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.cluster.Request;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.job.Failure;
+import io.tempo.internal.job.LostNodes;
+import io.tempo.internal.job.Outcome;
 import io.tempo.internal.mailbox.Envelope;
+import io.tempo.internal.sync.DependentWait;
+import io.tempo.internal.sync.Signal;
 import io.tempo.spi.Scheduler;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out when a chare or a collection has ended, and stops one. A node hears of an end only if it has asked, and
- * the answer comes behind all that the chare sent there.
+ * Finds out when a chare or a collection has ended. A node learns of an end only if it has asked. The answer travels
+ * behind all messages that the chare has sent to that node.
  */
-final class DeathWatch {
-    private static final int MOST_OUTSTANDING = 1 << 16;
+public final class DeathWatch {
+    private static final int MAX_TIMED_OUT = 1 << 16;
 
-    private final Node node;
+    private final NodeContext node;
+    private final ChareServices services;
+    private final Rpc rpc;
+    private final Directory directory;
+    private final LostNodes lostNodes;
+    private final ArrayManager managed;
 
-    /** The open requests to other nodes, so that all who wait for one end share one. */
+    /** The open requests to other nodes, so that all chares that wait for one end share one request. */
     private final Map<Ref, Signal<Outcome>> asked = new ConcurrentHashMap<>();
 
-    /** The requests of joins that timed out. Asking afresh, a join shorter than a round trip would never get its answer. */
-    private final Map<Ref, Signal<Outcome>> outstanding = new ConcurrentHashMap<>();
+    /** The requests of joins that timed out. If each join asked again, one shorter than a round trip would never get an answer. */
+    private final Map<Ref, Signal<Outcome>> timedOut = new ConcurrentHashMap<>();
 
-    DeathWatch(Node node) {
-        this.node = node;
-    }
-
-    Signal<Outcome> of(Ref ref) {
-        if (ref.id().isStepped()) {
-            return node.stepping.participant(ref.id()).ending();
+    private record EndOf(LocalMembers members) implements Request<Outcome> {
+        @Override
+        public Outcome answerOfLostNode() {
+            return Outcome.UNKNOWN;
         }
-        if (ref instanceof ChareRef chare) {
-            EndOf request = new EndOf(new LocalMembers(chare.id(), new int[] {chare.index()}));
-            return chare.node() == node.index
-                    ? request.answerOn(node)
-                    : shared(chare.inContext(ChareRef.OWN_CONTEXT), () -> askForEnd(chare, request));
-        }
-        CollectionRef collection = (CollectionRef) ref;
-        return shared(
-                ref,
-                () -> askHosts(collection, (head, localMembers) -> askForEnd(head, new EndOf(localMembers)))
-                        .map(Outcome::ofAll));
-    }
-
-    /** Tells whether a chare has ended, as surely as a {@code join} on any node that has returned by now. */
-    Signal<Boolean> hasEnded(ChareRef chare) {
-        return chare.id().isStepped()
-                ? Signal.fired(of(chare).hasFired())
-                : node.peers.ask(chare.node(), new HasEnded(chare));
     }
 
     private record HasEnded(ChareRef chare) implements Request<Boolean> {
-        @Override
-        public Signal<Boolean> answerOn(Node node) {
-            return Signal.fired(node.ends.of(chare).hasFired());
-        }
-
         @Override
         public Boolean answerOfLostNode() {
             return true;
         }
     }
 
-    /** Returns null at the deadline. */
-    @Nullable
-    Outcome await(LocalChare joiner, Ref ref, long deadlineNanos) {
-        Signal<Outcome> earlier = deadlineNanos == Scheduler.NO_DEADLINE ? null : outstanding.get(ref);
-        Signal<Outcome> ending = earlier != null ? earlier : of(ref);
+    public DeathWatch(ChareServices services, Directory directory, LostNodes lostNodes, ArrayManager managed) {
+        this.node = services.node();
+        this.services = services;
+        this.rpc = services.rpc();
+        this.directory = directory;
+        this.lostNodes = lostNodes;
+        this.managed = managed;
+        rpc.onRequest(EndOf.class, request -> endingHere(request.members));
+        rpc.onRequest(
+                HasEnded.class, request -> Signal.fired(ending(request.chare).hasFired()));
+    }
+
+    /** Fires when a chare, or every member of a collection, has ended. */
+    public Signal<Outcome> ending(Ref ref) {
+        if (managed.manages(ref.id())) {
+            return managed.ending(ref.id());
+        }
+        if (ref instanceof ChareRef chare) {
+            LocalMembers one = new LocalMembers(chare.id(), new int[] {chare.index()});
+            return chare.node() == node.index()
+                    ? endingHere(one)
+                    : shared(chare.inContext(ChareRef.OWN_CONTEXT), () -> askForEnd(chare, one));
+        }
+        return shared(ref, () -> askEachHost((CollectionRef) ref));
+    }
+
+    /** Asks whether a chare has ended. The answer is true if a {@code join} of it has returned on any node by now. */
+    public Signal<Boolean> hasEnded(ChareRef chare) {
+        return managed.manages(chare.id())
+                ? Signal.fired(ending(chare).hasFired())
+                : rpc.ask(chare.node(), new HasEnded(chare));
+    }
+
+    /** Blocks until the end, and returns its outcome, or null at the deadline. */
+    public @Nullable Outcome await(LocalChare joiner, Ref ref, long deadlineNanos) {
+        Signal<Outcome> earlier = deadlineNanos == Scheduler.NO_DEADLINE ? null : timedOut.get(ref);
+        Signal<Outcome> ending = earlier != null ? earlier : ending(ref);
         Outcome outcome = joiner.await(ending, new DependentWait.ForEnd("join", "end", ref), deadlineNanos);
-        if (outcome == null && outstanding.size() < MOST_OUTSTANDING) {
-            outstanding.put(ref, ending);
-        } else if (outcome != null && outstanding.size() > MOST_OUTSTANDING / 2) {
-            // An answer stays for later joins only while there is room to spare.
-            outstanding.remove(ref);
+        if (outcome == null && timedOut.size() < MAX_TIMED_OUT) {
+            timedOut.put(ref, ending);
+        } else if (outcome != null && timedOut.size() > MAX_TIMED_OUT / 2) {
+            // An answer is kept for later joins only while there is room to spare.
+            timedOut.remove(ref);
         }
         return outcome;
     }
 
-    private Signal<Outcome> askForEnd(ChareRef chare, EndOf request) {
-        return node.peers
-                .ask(chare.node(), request)
-                .map(outcome -> outcome.equals(Outcome.UNKNOWN) ? node.losses.outcomeOf(chare) : outcome);
+    private Signal<Outcome> askEachHost(CollectionRef collection) {
+        RankMap ranks = collection.rankMap();
+        return Signal.all(IntStream.range(0, ranks.ranks())
+                        .mapToObj(rank -> askForEnd(collection.at(ranks.head(rank)), collection.localMembers(rank)))
+                        .toList())
+                .map(Outcome::ofAll);
     }
 
-    /** {@code ask} gets each node's first member, and all of its members. */
-    private static <A> Signal<List<A>> askHosts(
-            CollectionRef collection, BiFunction<ChareRef, LocalMembers, Signal<A>> ask) {
-        RankMap rankMap = collection.rankMap();
-        return Signal.all(IntStream.range(0, rankMap.ranks())
-                .mapToObj(rank -> ask.apply(collection.at(rankMap.head(rank)), collection.localMembers(rank)))
-                .toList());
+    /** {@code first} is one of {@code members}. It gets the blame if their node is lost. */
+    private Signal<Outcome> askForEnd(ChareRef first, LocalMembers members) {
+        return rpc.ask(first.node(), new EndOf(members))
+                .map(outcome -> outcome.equals(Outcome.UNKNOWN) ? lostNodes.outcomeOf(first) : outcome);
     }
 
     private Signal<Outcome> shared(Ref ref, Supplier<Signal<Outcome>> ask) {
@@ -117,7 +132,7 @@ final class DeathWatch {
         }
         ask.get().subscribe(outcome -> {
             Failure failure = outcome.collectionFailure();
-            ChareSet siblings = node.directory.find(ref.id());
+            ChareSet siblings = directory.find(ref.id());
             if (failure != null && siblings != null) {
                 siblings.fail(failure);
             }
@@ -127,121 +142,39 @@ final class DeathWatch {
         return ending;
     }
 
-    private record EndOf(LocalMembers localMembers) implements Request<Outcome> {
-
-        @Override
-        public Signal<Outcome> answerOn(Node node) {
-            ChareSet found = node.directory.find(localMembers.id());
-            if (found != null) {
-                return found.endingOf(localMembers);
-            }
-            Signal<Outcome> ending = new Signal<>();
-            Runnable reportAbsence = () -> ending.fire(
-                    node.directory.isCreationLost(localMembers.id())
-                            ? node.losses.outcomeOfLostCreation(localMembers)
-                            : Outcome.CLEAN);
-            if (!node.directory.ifLive(
-                    localMembers.id(), set -> set.endingOf(localMembers).subscribe(ending::fire), reportAbsence)) {
-                reportAbsence.run();
-            }
-            return ending;
+    private Signal<Outcome> endingHere(LocalMembers members) {
+        ChareSet found = directory.find(members.id());
+        if (found != null) {
+            return found.endingOf(members);
         }
-
-        @Override
-        public Outcome answerOfLostNode() {
-            return Outcome.UNKNOWN;
+        Signal<Outcome> ending = new Signal<>();
+        Runnable reportAbsence = () -> ending.fire(
+                directory.isCreationLost(members.id()) ? lostNodes.outcomeOfLostCreation(members) : Outcome.CLEAN);
+        if (!directory.ifLive(members.id(), set -> set.endingOf(members).subscribe(ending::fire), reportAbsence)) {
+            reportAbsence.run();
         }
+        return ending;
     }
 
-    void watch(LocalChare watcher, long context, Ref watched, Tag<Ended> tag) {
+    /** Has an {@link EndNotification} put into the watcher's mailbox, unless the watcher's {@link LocalChare#scope} ends first. */
+    public void watch(LocalChare watcher, long context, Ref watched, Tag<Ended> tag) {
         ChareRef source = watched instanceof CollectionRef collection ? collection.at(0) : (ChareRef) watched;
-        // Whichever of the two lives longer must not keep the other.
+        // Each of the two subscriptions cancels the other, so that the chare that lives longer keeps no garbage.
         AtomicReference<Signal<Outcome>.@Nullable Subscription> unwatch = new AtomicReference<>();
         Signal<Outcome> scope = watcher.scope();
         Signal<Outcome>.Subscription leaving =
                 scope.subscribe(outcome -> Optional.ofNullable(unwatch.get()).ifPresent(watch -> watch.cancel()));
-        Signal<Outcome>.Subscription watching = of(watched).subscribe(outcome -> {
+        Signal<Outcome>.Subscription watching = ending(watched).subscribe(outcome -> {
             leaving.cancel();
             Failure failure = outcome.failure();
-            if (node.failures.isNodeLost() || scope.hasFired()) {
+            if (services.job().hasFailed() || scope.hasFired()) {
                 return;
             }
             if (failure != null) {
-                node.failures.markTold(failure);
+                services.failures().markTold(failure);
             }
-            watcher.mailbox.deliver(new Envelope(context, source, tag, new News(watched, failure)));
+            watcher.mailbox.deliver(new Envelope(context, source, tag, new EndNotification(watched, failure)));
         });
         unwatch.set(watching);
-    }
-
-    /** An {@link Ended} in a mailbox, whose cause the receiver decodes. */
-    record News(Ref watched, @Nullable Failure failure) {
-        Ended open(Node node) {
-            return new Ended(watched, failure == null ? null : failure.cause(node));
-        }
-    }
-
-    void stop(Waiter caller, Ref ref) {
-        if (ref.id().isStepped()) {
-            node.stepping.stop(ref.id());
-            return;
-        }
-        if (ref instanceof ChareRef chare) {
-            node.peers.tell(chare.node(), new Stop(new LocalMembers(chare.id(), new int[] {chare.index()})));
-            return;
-        }
-        CollectionRef collection = (CollectionRef) ref;
-        try {
-            // Warn all members first, or one could see a stopped sibling end, and fail because of it.
-            caller.await(
-                    askHosts(
-                            collection,
-                            (head, localMembers) -> node.peers.ask(head.node(), new PrepareToStop(localMembers))),
-                    () -> "to stop " + ref);
-        } finally {
-            for (int rank = 0; rank < collection.rankMap().ranks(); rank++) {
-                node.peers.tell(collection.rankMap().node(rank), new Stop(collection.localMembers(rank)));
-            }
-        }
-    }
-
-    /** Stops chares, but no hosted ones, so that none takes another's end for a failure. Just before, it runs a task. */
-    void stopAll(Map<Integer, List<LocalMembers>> memberGroupsByNode, Runnable beforeStop) {
-        List<Signal<Boolean>> warned = new ArrayList<>();
-        List<Runnable> stops = new ArrayList<>();
-        memberGroupsByNode.forEach((host, memberGroups) -> memberGroups.stream()
-                .filter(localMembers -> !localMembers.id().kind().isHosted())
-                .forEach(localMembers -> {
-                    if (localMembers.id().isStepped()) {
-                        stops.add(() -> node.stepping.stop(localMembers.id()));
-                    } else {
-                        stops.add(() -> node.peers.tell(host, new Stop(localMembers)));
-                    }
-                    warned.add(node.peers.ask(host, new PrepareToStop(localMembers)));
-                }));
-        Signal.all(warned).subscribe(all -> {
-            beforeStop.run();
-            stops.forEach(Runnable::run);
-        });
-    }
-
-    private record PrepareToStop(LocalMembers localMembers) implements Request<Boolean> {
-        @Override
-        public Signal<Boolean> answerOn(Node node) {
-            node.directory.ifLive(localMembers.id(), set -> set.prepareToStop(localMembers));
-            return Signal.fired(true);
-        }
-
-        @Override
-        public Boolean answerOfLostNode() {
-            return true;
-        }
-    }
-
-    private record Stop(LocalMembers localMembers) implements ControlMessage {
-        @Override
-        public void applyOn(Node node) {
-            node.directory.ifLive(localMembers.id(), set -> set.stop(localMembers));
-        }
     }
 }

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.job.JobAborter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -14,23 +17,23 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the chare sets on this node by id. */
-final class Directory {
+public final class Directory implements JobAborter.Waiters {
     /*
-     * A message can overtake the creation of its target, by way of a third node. Each creator sends its creations in
-     * counter order, so the last counter heard from it tells the two kinds of absence apart: above it, the creation is
-     * still to come and the message is held; otherwise the chare set has ended. Only failed chare sets stay after their end.
+     * A message can arrive before the creation of its target, if the creator has told a third node the address. So an id
+     * that is not here has either ended, or is still to come. Each creator sends its creations in the order of their
+     * counters. If the id's counter is above the last one heard from its creator, the creation is still to come, and the
+     * message is held. Otherwise its chares have ended. Only a failed set stays here after its end. A stepped array has a
+     * negative counter, and is sent nothing before its sets exist on all nodes.
      *
-     * A stepped array, whose counter is negative, is sent nothing before all its chare sets exist.
-     *
-     * Held actions run before the chare set is published, so nothing that came later can pass them.
+     * Held actions run before the set is published, so that nothing which came later can overtake them.
      */
-    private final Node node;
+    private final NodeContext node;
+    private final ChareServices services;
     private final Map<Id, ChareSet> sets = new ConcurrentHashMap<>();
-
-    private final Set<ChareSet> hosted = ConcurrentHashMap.newKeySet();
 
     // Guarded by this.
     private final Map<Integer, Long> lastCounterByCreator = new HashMap<>();
@@ -39,24 +42,29 @@ final class Directory {
 
     private record Held(Consumer<ChareSet> action, Runnable ifCreationIsLost) {}
 
-    Directory(Node node) {
-        this.node = node;
+    public Directory(ChareServices services) {
+        this.node = services.node();
+        this.services = services;
+        services.rpc()
+                .on(
+                        ChareSet.SiblingFailed.class,
+                        message -> ifLive(message.failure().culprit.id(), set -> set.fail(message.failure())));
     }
 
     @Nullable
-    ChareSet find(Id id) {
+    public ChareSet find(Id id) {
         return sets.get(id);
     }
 
     /** Runs {@code action} on the chare set, now or when it is created. Returns false instead if it has ended. */
-    boolean ifLive(Id id, Consumer<ChareSet> action) {
+    public boolean ifLive(Id id, Consumer<ChareSet> action) {
         return ifLive(id, action, () -> {});
     }
 
     /** As above. If the action is held and then the creator's node is lost, {@code ifCreationIsLost} runs instead. */
-    boolean ifLive(Id id, Consumer<ChareSet> action, Runnable ifCreationIsLost) {
+    public boolean ifLive(Id id, Consumer<ChareSet> action, Runnable ifCreationIsLost) {
         ChareSet set = sets.get(id);
-        if (set == null && id.creator() != node.index) {
+        if (set == null && id.creator() != node.index()) {
             synchronized (this) {
                 if (isUnheardOf(id) && !lostCreators.contains(id.creator())) {
                     held.computeIfAbsent(id, key -> new ArrayList<>()).add(new Held(action, ifCreationIsLost));
@@ -82,8 +90,8 @@ final class Directory {
         return lostCreators.contains(id.creator()) && isUnheardOf(id);
     }
 
-    /** Lets go of all that waits for the creations of a lost node. */
-    void giveUpOnCreationsOf(int lost) {
+    /** Drops the actions that are held for creations which a lost node will now never send. */
+    public void giveUpOnCreationsOf(int lost) {
         List<Held> dropped = new ArrayList<>();
         synchronized (this) {
             lostCreators.add(lost);
@@ -95,13 +103,20 @@ final class Directory {
         dropped.forEach(waiting -> waiting.ifCreationIsLost.run());
     }
 
-    void add(ChareSet set) {
+    /** Makes the chares of a creation that belong on this node. They can receive messages at once, and are not yet started. */
+    public ChareSet create(Ref ref, @Nullable Id owner, Function<ChareSet, MemberListener> newListener) {
+        ChareSet set = new ChareSet(services, ref, owner, newListener, this::onAllEnded);
+        add(set);
+        return set;
+    }
+
+    private void add(ChareSet set) {
         if (set.id.kind().isHosted()) {
-            hosted.add(set);
+            services.hostThreads().add(set);
         } else {
-            node.census.setBegan();
+            services.termination().countStart();
         }
-        if (set.id.creator() == node.index) {
+        if (set.id.creator() == node.index()) {
             sets.put(set.id, set);
         } else {
             synchronized (this) {
@@ -110,34 +125,43 @@ final class Directory {
                 lastCounterByCreator.merge(set.id.creator(), set.id.counter(), Math::max);
             }
         }
-        // The shutdown sets its mark and then lists the chare sets, so one of us stops this one.
-        if (node.shutdown.hasStoppedChares()) {
+        // Closing marks the job as stopped and then lists the sets. So either it finds this set, or this check finds
+        // the mark.
+        if (services.job().isStopped()) {
             set.stop();
         }
     }
 
-    void retire(ChareSet set) {
+    private void onAllEnded(ChareSet set) {
         if (set.failure() == null) {
             forget(set);
         }
-        hosted.remove(set);
+        services.hostThreads().remove(set);
     }
 
-    /** A stepped array may have its next chare set here already. */
-    void forget(ChareSet set) {
+    /** Removes only this very set. An array whose members have moved may have a newer one here under the same id. */
+    public void forget(ChareSet set) {
         sets.remove(set.id, set);
     }
 
-    /** Returns the chare sets of the main chare and the open inboxes. */
-    Set<ChareSet> hosted() {
-        return hosted;
-    }
-
-    Collection<ChareSet> sets() {
+    public Collection<ChareSet> sets() {
         return sets.values();
     }
 
-    void forEach(Consumer<ChareSet> action) {
+    public void forEach(Consumer<ChareSet> action) {
         sets.values().forEach(action);
+    }
+
+    @Override
+    public void wakeAll() {
+        forEach(ChareSet::wakeAll);
+    }
+
+    @Override
+    public void wakeMain() {
+        LocalChare main = services.hostThreads().main();
+        if (main != null) {
+            main.strand().wake();
+        }
     }
 }

@@ -3,31 +3,28 @@ package io.tempo.internal.chare;
 import io.tempo.DeadlockException;
 import org.jspecify.annotations.Nullable;
 
-/** What a chare has that a thread of the host program drives: the main chare, or an inbox. */
-final class ExternalDriver {
+/** The thread of the host program that drives the main chare or an inbox. */
+public final class ExternalDriver {
     /** The thread that made the latest Tempo call. */
     @Nullable
     Thread thread;
 
-    private volatile @Nullable ExternalWaiter standIn;
+    private volatile @Nullable ExternalWaiter awaiting;
     private volatile @Nullable DeadlockException deadlock;
 
-    /**
-     * Returns the driver's wait for a {@link Pending}, if it is in one. That wait has a strand of its own, since any
-     * thread may await, but it counts as this chare's.
-     */
+    /** Returns the thread's wait for a {@link Pending}, or null if it is in none. That wait has a strand of its own, because any thread may await. */
     @Nullable
-    ExternalWaiter standIn() {
-        ExternalWaiter waiting = standIn;
+    ExternalWaiter awaiting() {
+        ExternalWaiter waiting = awaiting;
         return waiting != null && waiting.thread.equals(thread) ? waiting : null;
     }
 
-    void setStandIn(@Nullable ExternalWaiter waiting) {
-        standIn = waiting;
+    void setAwaiting(@Nullable ExternalWaiter waiting) {
+        awaiting = waiting;
     }
 
     /** Makes the current or next call throw. */
-    void declareDeadlock(DeadlockException report) {
+    public void declareDeadlock(DeadlockException report) {
         deadlock = report;
     }
 

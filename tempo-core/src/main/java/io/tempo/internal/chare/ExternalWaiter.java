@@ -2,49 +2,45 @@ package io.tempo.internal.chare;
 
 import io.tempo.ChareStoppedError;
 import io.tempo.DeadlockException;
+import io.tempo.internal.sync.Signal;
+import io.tempo.internal.sync.Waiter;
 import io.tempo.spi.Strand;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A thread that waits on a node without being one of its chares, for one wait. */
-final class ExternalWaiter extends Waiter implements AutoCloseable {
+/** One wait for a {@link Pending} by a thread that runs no chare's body. */
+public final class ExternalWaiter extends Waiter implements AutoCloseable {
     final Thread thread = Thread.currentThread();
-    final long serial;
+    public final long serial;
+    private final ChareServices services;
     private final Strand strand;
     private volatile @Nullable String deadlock;
     private final Signal<Boolean>.Subscription aborted;
 
-    /** The hosted chare whose driver this thread is. */
+    /** Null unless this thread drives the main chare or an inbox. Then the wait counts as that chare's. */
     private final @Nullable ExternalDriver driven;
 
     ExternalWaiter(LocalChare owner) {
         super(owner.node);
-        driven = Stream.concat(
-                        Stream.of(owner, node.main()),
-                        node.directory.hosted().stream().map(set -> set.chareInSlot(0)))
-                .filter(chare -> chare != null && !chare.hasEnded())
-                .map(chare -> chare.driver)
-                .filter(driver -> driver != null && thread.equals(driver.thread))
-                .findFirst()
-                .orElse(null);
-        Strand borrowed = node.scheduler.borrowedStrand();
+        services = owner.set.services;
+        driven = services.hostThreads().drivenByCaller(owner);
+        Strand borrowed = node.scheduler().borrowedStrand();
         strand = borrowed;
-        aborted = node.aborted.subscribe(ignored -> borrowed.wake());
-        serial = node.cycles.nextSerial();
+        aborted = services.job().aborted.subscribe(ignored -> borrowed.wake());
+        serial = services.hostThreads().nextSerial();
         if (driven != null) {
-            driven.setStandIn(this);
+            driven.setAwaiting(this);
         } else {
-            node.cycles.hostThreads().put(serial, this);
+            services.hostThreads().waiters().put(serial, this);
         }
     }
 
     @Override
-    Strand strand() {
+    public Strand strand() {
         return strand;
     }
 
     @Override
-    void checkStopped() {
+    public void checkStopped() {
         if (driven != null) {
             driven.checkNoDeadlock();
         }
@@ -52,32 +48,32 @@ final class ExternalWaiter extends Waiter implements AutoCloseable {
         if (report != null) {
             throw new DeadlockException(report);
         }
-        if (node.shutdown.hasStoppedChares()) {
+        if (services.job().isStopped()) {
             if (driven != null) {
                 throw new ChareStoppedError("The job was closed.");
             }
-            throw NodeRegistry.closed("this call");
+            throw CurrentChare.jobClosed("this call");
         }
     }
 
     /** Makes the wait throw. Any thread may call it. */
-    void failByDeadlock(String report) {
+    public void failByDeadlock(String report) {
         deadlock = report;
         strand.wake();
     }
 
     @Override
-    void checkPeers() {
-        node.failures.checkNoNodeLost(true);
+    public void checkPeers() {
+        services.failures().throwIfJobFailed(true);
     }
 
     @Override
     public void close() {
         aborted.cancel();
         if (driven != null) {
-            driven.setStandIn(null);
+            driven.setAwaiting(null);
         } else {
-            node.cycles.hostThreads().remove(serial);
+            services.hostThreads().waiters().remove(serial);
         }
     }
 }

@@ -9,26 +9,35 @@ import io.tempo.PeerFailedException;
 import io.tempo.Select;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.diagnosis.StatusReport;
+import io.tempo.internal.job.Failure;
+import io.tempo.internal.job.Outcome;
 import io.tempo.internal.mailbox.Mailbox;
+import io.tempo.internal.sync.Signal;
+import io.tempo.internal.sync.Sleep;
+import io.tempo.internal.sync.Stopwatch;
+import io.tempo.internal.sync.Waiter;
 import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
-/** One chare: its identity, its mailbox and its life. Its thread is only the means by which it runs. */
-final class LocalChare extends Waiter implements Runnable {
+/** One chare on this node: its address, its mailbox, and the state of its run. */
+public final class LocalChare extends Waiter implements Runnable {
+    /** Flow control checks a receiver's mailbox once for this many bytes from a sender, or from a link. */
+    public static final int BYTES_PER_MAILBOX_CHECK = 16 << 10;
+
+    /** A chare that has received this many messages with no send between them counts as the consumer of a stream. */
     private static final byte STREAM_FROM_RECEIVES = 64;
 
-    final ChareRef ref;
-    final ChareSet set;
-    final Mailbox mailbox;
-    final Signal<Outcome> ending = new Signal<>();
+    public final ChareRef ref;
+    public final ChareSet set;
+    public final Mailbox mailbox;
+    public final Signal<Outcome> ending = new Signal<>();
     /** Null unless a thread of the host program drives the chare. */
-    final @Nullable ExternalDriver driver;
+    public final @Nullable ExternalDriver driver;
 
     private final Strand strand;
 
@@ -42,35 +51,35 @@ final class LocalChare extends Waiter implements Runnable {
     private boolean knowsOfFailure;
     private boolean isInCollective;
     private byte receivesInARow;
-    long messagesSent;
-    long bytesSent;
-    int splits;
-    private int bytesUntilLook;
+    private long messagesSent;
+    private long bytesSent;
+    private int splits;
+    private int bytesUntilMailboxCheck;
 
     /** The non-blocking collectives that may still be under way, oldest first. */
-    private @Nullable Queue<Rendezvous> underWay;
+    private @Nullable Queue<CollectiveCall> underWay;
 
     /** The end of the current supervised run, or of the current step once somebody waits for that. */
     private @Nullable Signal<Outcome> scope;
 
     LocalChare(ChareSet set, ChareRef ref) {
-        super(set.node);
+        super(set.services.node());
         this.set = set;
         this.ref = ref;
-        this.mailbox = new Mailbox(node.pressure.unread);
+        this.mailbox = new Mailbox(set.services.unreadBytes());
         this.driver = ref.id().kind().isHosted() ? new ExternalDriver() : null;
         Strand own = isHosted()
-                ? node.scheduler.borrowedStrand()
-                : node.scheduler.newStrand(threadName(ref, node.index), this);
-        this.strand = ref.id().isStepped() ? new Stopwatch(own, node.scheduler) : own;
+                ? node.scheduler().borrowedStrand()
+                : node.scheduler().newStrand(threadName(ref, node.index()), this);
+        this.strand = ref.id().isStepped() ? new Stopwatch(own, node.scheduler()) : own;
     }
 
     private static String threadName(ChareRef ref, int node) {
         return ref + "@node" + node;
     }
 
-    String threadName() {
-        return threadName(ref, node.index);
+    public String threadName() {
+        return threadName(ref, node.index());
     }
 
     private boolean isHosted() {
@@ -78,11 +87,11 @@ final class LocalChare extends Waiter implements Runnable {
     }
 
     @Override
-    Strand strand() {
+    public Strand strand() {
         return strand;
     }
 
-    void start(Body<Chare> startBody, Chare view) {
+    public void start(Body<Chare> startBody, Chare view) {
         body = startBody;
         self = view;
         strand.start();
@@ -95,13 +104,13 @@ final class LocalChare extends Waiter implements Runnable {
             begin();
             checkStopped();
             requireNonNull(body).run(requireNonNull(self));
-            node.scheduler.beginCall();
+            node.scheduler().beginCall();
             awaitUnderWay();
             if (!isStopped() && set.failure() == null) {
-                node.unreadMail.note(this);
+                set.services.unreadMessages().note(ref, mailbox);
             }
         } catch (Throwable thrown) {
-            // What a stopped chare throws is only the way that it unwinds.
+            // A stopped chare unwinds by throwing, and that is no failure.
             threw = !isStopped && !isAboutToStop();
             if (threw) {
                 // Only the first failure of a collection is reported, so the others need no trace.
@@ -120,16 +129,17 @@ final class LocalChare extends Waiter implements Runnable {
     }
 
     private void begin() {
-        Thread.currentThread().setContextClassLoader(node.classLoader);
-        if (node.recorder != null) {
-            node.recorder.began(ref);
+        CurrentChare.set(this);
+        Thread.currentThread().setContextClassLoader(node.classLoader());
+        if (node.recorder() != null) {
+            node.recorder().began(ref);
         }
     }
 
     /** A wait inside a collective is recorded as part of that call. */
     @Override
-    <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
-        Recorder recorder = node.recorder;
+    public <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
+        Recorder recorder = node.recorder();
         if (recorder == null || isInCollective) {
             return super.await(signal, wait, deadlineNanos, operation);
         }
@@ -137,34 +147,35 @@ final class LocalChare extends Waiter implements Runnable {
         try {
             return super.await(signal, wait, deadlineNanos, operation);
         } finally {
-            if (wait instanceof Rendezvous rendezvous) {
-                rendezvous.record(recorder, ref, operation, 0, startNanos);
+            if (wait instanceof CollectiveCall call) {
+                call.record(recorder, ref, operation, 0, startNanos);
             } else {
                 recorder.waited(ref, operation, null, startNanos);
             }
         }
     }
 
-    void began(Rendezvous rendezvous) {
+    /** Notes a non-blocking collective call, which must be over before the chare or its step ends. */
+    public void onCallBegun(CollectiveCall call) {
         if (underWay == null) {
             underWay = new ArrayDeque<>(2);
         }
         while (!underWay.isEmpty() && underWay.element().isOver()) {
             underWay.remove();
         }
-        underWay.add(rendezvous);
+        underWay.add(call);
     }
 
-    /** Other nodes take a member's end to mean that its node has sent all that it will for the member's calls. */
+    /** When a member ends, the other nodes expect no more messages for its collective calls. So those must be over first. */
     private void awaitUnderWay() {
         while (underWay != null && !underWay.isEmpty()) {
-            Rendezvous oldest = underWay.remove();
+            CollectiveCall oldest = underWay.remove();
             ignoringInterrupts(() -> oldest.awaitEnd(this));
         }
     }
 
-    /** Runs a wait of Tempo's own, again if an interrupt cuts it short. A stop has a mark besides, and still ends it. */
-    void ignoringInterrupts(Runnable wait) {
+    /** Runs one of Tempo's own waits, and repeats it if an interrupt cuts it short. A stop still ends it. */
+    public void ignoringInterrupts(Runnable wait) {
         while (true) {
             clearInterrupt();
             try {
@@ -179,15 +190,15 @@ final class LocalChare extends Waiter implements Runnable {
     }
 
     /** Drops an interrupt that the program's code has left behind. A host thread keeps its flag. */
-    void clearInterrupt() {
+    public void clearInterrupt() {
         if (!isHosted() && Thread.currentThread().isInterrupted()) {
             Thread.interrupted();
         }
     }
 
-    /** An interrupt that was meant for a step can come late, when none of the program's code is on the stack. */
+    /** An interrupt that was meant for a step can come after it. It is dropped if none of the program's code is running. */
     @Override
-    void onInterrupt(Wait wait) {
+    protected void onInterrupt(Wait wait) {
         if (ref.id().isStepped() && StatusReport.placeIn(strand.stack()).isEmpty()) {
             clearInterrupt();
         } else {
@@ -196,7 +207,7 @@ final class LocalChare extends Waiter implements Runnable {
     }
 
     /** Returns what ends this chare's timers and watches: its own end, or that of its step or supervised run. */
-    Signal<Outcome> scope() {
+    public Signal<Outcome> scope() {
         if (scope == null && ref.id().isStepped()) {
             scope = new Signal<>();
         }
@@ -204,7 +215,7 @@ final class LocalChare extends Waiter implements Runnable {
     }
 
     /** Runs code whose timers and watches end at once if it throws. If it returns, they last as the caller's own do. */
-    void runInOwnScope(Select.Action code) throws Exception {
+    public void runInOwnScope(Select.Action code) throws Exception {
         Signal<Outcome> outer = scope();
         Signal<Outcome> inner = new Signal<>();
         Signal<Outcome>.Subscription nesting = outer.subscribe(inner::fire);
@@ -221,8 +232,8 @@ final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    /** Leaves nothing of a step behind that a checkpoint could not hold. */
-    void endStep() {
+    /** Ends all that a step has begun and that no checkpoint could hold. */
+    public void endStep() {
         clearInterrupt();
         awaitUnderWay();
         closeScope();
@@ -235,8 +246,8 @@ final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    /** Returns a context that no address of this chare's creation has ever had. */
-    long freshContext() {
+    /** Returns a context number for a split. No address of this chare's collection has had it before. */
+    public long freshContext() {
         return (long) ++splits << Integer.SIZE | ref.index();
     }
 
@@ -251,9 +262,9 @@ final class LocalChare extends Waiter implements Runnable {
             }
             hasEnded = true;
         }
-        node.meter.keep(this);
-        if (node.recorder != null) {
-            node.recorder.ended(ref);
+        set.services.totals().add(messagesSent, bytesSent, mailbox.takes());
+        if (node.recorder() != null) {
+            node.recorder().ended(ref);
         }
         mailbox.close();
         ending.fire(Outcome.of(set.failure(), threw));
@@ -261,7 +272,7 @@ final class LocalChare extends Waiter implements Runnable {
     }
 
     /** Any thread may call it. A hosted chare has no body to unwind, so it ends at once. */
-    void stop() {
+    public void stop() {
         isStopped = true;
         strand.interrupt();
         if (isHosted()) {
@@ -270,33 +281,33 @@ final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    boolean isAt(ChareRef address) {
+    public boolean isAt(ChareRef address) {
         return ref.index() == address.index() && ref.id().equals(address.id());
     }
 
     /** It changes only under this object's lock. */
-    boolean hasEnded() {
+    public boolean hasEnded() {
         return hasEnded;
     }
 
-    boolean isStopped() {
-        return isStopped || set.isStopped() || node.shutdown.hasStoppedChares();
+    public boolean isStopped() {
+        return isStopped || set.isStopped() || set.services.job().isStopped();
     }
 
     /** Tells whether a stop is on its way that may have reached the chare's peers first. */
     private boolean isAboutToStop() {
-        return isAboutToStop || set.isAboutToStop() || node.shutdown.hasBegun();
+        return isAboutToStop || set.isAboutToStop() || set.services.job().isClosing();
     }
 
     /** Begins a Tempo call. */
-    void enter() {
+    public void enter() {
         enterToSend();
         checkPeers();
     }
 
     /** Begins a send, which a member may still make once it knows that its collection has failed. */
-    void enterToSend() {
-        node.scheduler.beginCall();
+    public void enterToSend() {
+        node.scheduler().beginCall();
         if (driver != null) {
             driver.thread = Thread.currentThread();
         }
@@ -312,11 +323,8 @@ final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    /**
-     * Has a chare that only consumes take its messages in batches. Taking each as it comes would pull the mailbox's
-     * cache line away from the sender every time.
-     */
-    void beforeReceive() {
+    /** Lets the consumer of a stream take its messages in batches. If it took each as it came, the mailbox's cache line would move between the two cores for every message. */
+    public void beforeReceive() {
         if (receivesInARow < STREAM_FROM_RECEIVES) {
             receivesInARow++;
         } else if (!mailbox.hasBacklog()) {
@@ -324,19 +332,19 @@ final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    void countSent(int messages, int bytesEach) {
+    public void countSent(int messages, int bytesEach) {
         receivesInARow = 0;
         messagesSent += messages;
         bytesSent += (long) messages * bytesEach;
     }
 
-    void setInCollective(boolean isInside) {
+    public void setInCollective(boolean isInside) {
         receivesInARow = 0;
         isInCollective = isInside;
     }
 
     @Override
-    void checkStopped() {
+    public void checkStopped() {
         if (driver != null) {
             driver.checkNoDeadlock();
         }
@@ -346,47 +354,64 @@ final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    /** Counts bytes that this chare sends on its node, and tells whether {@link FlowControl} should look. */
-    boolean isDueForLook(int bytes) {
-        bytesUntilLook = (int) Math.max(0, (long) bytesUntilLook - bytes);
-        return bytesUntilLook == 0;
+    /** Counts bytes that this chare sends within its node, and tells whether a mailbox check is due. */
+    public boolean countForFlowControl(int bytes) {
+        bytesUntilMailboxCheck = (int) Math.max(0, (long) bytesUntilMailboxCheck - bytes);
+        return bytesUntilMailboxCheck == 0;
     }
 
-    /** Tells whether a look is due, and starts the count again if so. */
-    boolean takeLook() {
-        if (bytesUntilLook > 0) {
+    /** Returns true once for each {@link #BYTES_PER_MAILBOX_CHECK} sent: flow control should then check the receiver's mailbox. */
+    public boolean takeMailboxCheck() {
+        if (bytesUntilMailboxCheck > 0) {
             return false;
         }
-        bytesUntilLook = FlowControl.BYTES_PER_LOOK;
+        bytesUntilMailboxCheck = BYTES_PER_MAILBOX_CHECK;
         return true;
     }
 
-    /** Tells whether the chare cannot take its messages for now, and may depend on its senders to go on. */
-    boolean isWaitingForOthers() {
-        Wait wait = strand.waiting();
-        return hasEnded || (wait != null && !(wait instanceof Sleep)) || (driver != null && driver.standIn() != null);
+    /** Another thread may read a stale count. */
+    public long messagesSent() {
+        return messagesSent;
     }
 
-    /** A wait that depends on nobody. */
-    record Sleep(Duration duration) implements Wait {
-        @Override
-        public String describe() {
-            return "in a sleep of " + duration;
-        }
+    /** Another thread may read a stale count. */
+    public long bytesSent() {
+        return bytesSent;
+    }
 
-        @Override
-        public String operation() {
-            return Recorder.SLEEP;
-        }
+    /** Returns how often this chare has split its collection. A checkpoint keeps the count. */
+    public int splits() {
+        return splits;
+    }
+
+    public void restoreSplits(int count) {
+        splits = count;
+    }
+
+    /** Returns who waits on this chare's behalf: the chare itself, or its host thread while that awaits a {@link Pending}. */
+    public Waiter currentWaiter() {
+        ExternalWaiter awaiting = driver == null ? null : driver.awaiting();
+        return awaiting != null ? awaiting : this;
+    }
+
+    /** Tells whether the chare cannot take its messages for now, and may depend on its senders to go on. */
+    public boolean isWaitingForOthers() {
+        Wait wait = strand.waiting();
+        return hasEnded || (wait != null && !(wait instanceof Sleep)) || (driver != null && driver.awaiting() != null);
     }
 
     private ChareStoppedError stoppedError() {
-        return new ChareStoppedError(ref + " was stopped" + (node.shutdown.hasBegun() ? ": the job is closed." : "."));
+        return new ChareStoppedError(
+                ref + " was stopped" + (set.services.job().isClosing() ? ": the job is closed." : "."));
     }
 
     @Override
-    void checkPeers() {
-        node.failures.checkNoNodeLost(isHosted());
+    public void checkPeers() {
+        set.services.failures().throwIfJobFailed(isHosted());
+        // A host thread is spared the heap check, since it is the one that must hear of the failure.
+        if (!isHosted() && node.headroom().isInDoubt()) {
+            node.headroom().check(() -> set.failure() != null || isStopped());
+        }
         Failure failure = set.failure();
         if (failure != null) {
             knowsOfFailure = true;
@@ -395,12 +420,12 @@ final class LocalChare extends Waiter implements Runnable {
     }
 
     /** Returns what to throw when {@code peer} has ended, so that what this chare waits for cannot come. */
-    PeerFailedException peerEnded(ChareRef peer, Outcome outcome, Wait wait) {
+    public PeerFailedException peerEnded(ChareRef peer, Outcome outcome, Wait wait) {
         checkPeers();
         if (isAboutToStop() || isStopped) {
             throw stoppedError();
         }
-        PeerFailedException ended = node.failures.peerEnded(ref + " waits " + wait.describe(), peer, outcome);
+        PeerFailedException ended = set.services.failures().peerEnded(ref + " waits " + wait.describe(), peer, outcome);
         StackTraces.fillIfFew(ended, this);
         return ended;
     }

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.LimitExceededException;
 import io.tempo.Pending;
 import io.tempo.internal.codec.value.NodeBound;
+import io.tempo.internal.job.JobState;
+import io.tempo.internal.sync.DependentWait;
+import io.tempo.internal.sync.Signal;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wait;
 import java.time.Duration;
@@ -14,7 +17,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Pending} that is done when a signal fires. */
-final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, NodeBound {
+public final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, NodeBound {
     private final LocalChare owner;
     private final Signal<S> done;
     private final Wait wait;
@@ -24,7 +27,7 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
     private record Finished<R extends @Nullable Object>(R value) {}
 
     /** {@code finish} makes the result or throws, on the thread that waits. Racing threads may each call it. */
-    PendingResult(LocalChare owner, Signal<S> done, Wait wait, Function<S, R> finish) {
+    public PendingResult(LocalChare owner, Signal<S> done, Wait wait, Function<S, R> finish) {
         this.owner = owner;
         this.done = done;
         this.wait = wait;
@@ -47,14 +50,15 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
     }
 
     private @Nullable S awaitDone(long deadlineNanos) {
-        if (owner.node.scheduler.currentTask() instanceof LocalChare caller) {
+        LocalChare caller = CurrentChare.on(owner.node);
+        if (caller != null) {
             caller.enter();
             if (deadlineNanos == Scheduler.NO_DEADLINE && wait instanceof DependentWait dependent) {
-                dependent.checkNotWaitingForItself(caller);
+                dependent.checkNotWaitingForItself(caller.ref);
             }
             return caller.await(done, wait, deadlineNanos, "await");
         }
-        if (done.hasFired() && !owner.node.failures.isNodeLost()) {
+        if (done.hasFired() && !job().hasFailed()) {
             // What was ready before the job closed can be read after it.
             return done.value();
         }
@@ -63,7 +67,11 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
         }
     }
 
-    Wait reason() {
+    private JobState job() {
+        return owner.set.services.job();
+    }
+
+    public Wait reason() {
         return wait;
     }
 
@@ -82,25 +90,25 @@ final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, 
         if (owner.strand().isCurrent()) {
             owner.enter();
             owner.strand().idle();
-        } else if (owner.node.scheduler.isSimulated() && !owner.node.aborted.hasFired()) {
-            // Any other caller holds the simulation's one turn just as well.
-            owner.node.scheduler.borrowedStrand().idle();
+        } else if (owner.node.scheduler().isSimulated() && !job().aborted.hasFired()) {
+            // In a simulation only one thread runs at a time, so a caller that polls must let the others run.
+            owner.node.scheduler().borrowedStrand().idle();
         }
-        return owner.node.aborted.hasFired();
+        return job().aborted.hasFired();
     }
 
     @Override
     public CompletableFuture<R> toFuture() {
         CompletableFuture<R> future = new CompletableFuture<>();
         Signal<Boolean> settled = new Signal<>();
-        Signal<Boolean>.Subscription aborted = owner.node.aborted.subscribe(settled::fire);
+        Signal<Boolean>.Subscription aborted = job().aborted.subscribe(settled::fire);
         done.subscribe(value -> settled.fire(true));
-        // A signal fires on a thread that must not block, and the program's callbacks may.
+        // The program's callbacks may block, so they cannot run on the thread that fires the signal.
         settled.subscribe(ignored -> owner.node
-                .scheduler
-                .newStrand("future@node" + owner.node.index, () -> {
+                .scheduler()
+                .newStrand("future@node" + owner.node.index(), () -> {
                     aborted.cancel();
-                    StackTraces.becomeHostThread();
+
                     try {
                         future.complete(await());
                     } catch (Throwable thrown) {

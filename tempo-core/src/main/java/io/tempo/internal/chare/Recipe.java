@@ -46,7 +46,7 @@ public record Recipe<S extends @Nullable Object, R extends @Nullable Object>(
     }
 
     /** A lambda's own class has another name in every run, but the class that it is written in does not. */
-    String program() {
+    public String program() {
         return step.getClass().getNestHost().getName();
     }
 }

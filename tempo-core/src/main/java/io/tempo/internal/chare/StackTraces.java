@@ -2,7 +2,6 @@ package io.tempo.internal.chare;
 
 import io.tempo.ChareStoppedError;
 import io.tempo.PeerFailedException;
-import io.tempo.spi.Strand;
 import java.util.Arrays;
 import java.util.stream.Stream;
 
@@ -16,18 +15,8 @@ public final class StackTraces {
 
     private StackTraces() {}
 
-    /** Tells whether the caller runs a chare's body. A scheduler makes each strand the handler of its thread. */
-    public static boolean isChareThread() {
-        return Thread.currentThread().getUncaughtExceptionHandler() instanceof Strand;
-    }
-
-    /** Marks the calling strand as one that runs the host program's code, and no chare. */
-    static void becomeHostThread() {
-        Thread.currentThread().setUncaughtExceptionHandler(null);
-    }
-
     /** As {@link #fillIfEmpty}, unless {@code thrower} has so many siblings that their traces would be costly. */
-    static void fillIfFew(Throwable thrown, LocalChare thrower) {
+    public static void fillIfFew(Throwable thrown, LocalChare thrower) {
         if (thrower.set.slots() <= FEW_MEMBERS) {
             fillIfEmpty(thrown);
         }
@@ -54,8 +43,8 @@ public final class StackTraces {
      * Continues the trace of what an entry method threw with the stack of the host thread that called it. That stack
      * begins with this method, so an exception that is thrown again keeps only its latest caller.
      */
-    static void appendCaller(Throwable thrown) {
-        if (!isChareThread()) {
+    public static void appendCaller(Throwable thrown) {
+        if (!CurrentChare.exists()) {
             StackTraceElement[] caller = new Throwable().getStackTrace();
             thrown.setStackTrace(Stream.concat(
                             Arrays.stream(thrown.getStackTrace()).takeWhile(frame -> !frame.equals(caller[0])),

@@ -1,8 +1,7 @@
 /**
- * Chares and their lives: creation, sends and receives, collective calls for collectives, ends and failures. {@link
- * io.tempo.internal.chare.Node} holds one JVM's share of a job.
+ * The life of a chare on its node: its start, its waits, its end, and how other chares learn of that end.
  *
- * <p>No lock in this package is held while its holder waits.
+ * <p>Checkpoints name {@code Recipe} and {@code ReadyResult} and hold the lambdas of the first, so both must stay here.
  */
 @NullMarked
 package io.tempo.internal.chare;

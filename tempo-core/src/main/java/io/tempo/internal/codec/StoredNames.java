@@ -13,8 +13,18 @@ final class StoredNames {
      * row of its own. No row reaches inside a stored lambda, so a class whose lambdas are stored cannot move.
      */
     static final StoredNames RELEASED = new StoredNames(Map.of(
-            "io.tempo.internal.chare.Meter$NodeCounters", "io.tempo.internal.chare.Metrics$NodeCounters",
-            "io.tempo.pekko.Courier$Entries", "io.tempo.pekko.ActorGateway$Entries"));
+            "io.tempo.internal.chare.Meter$NodeCounters",
+            "io.tempo.internal.messaging.Metrics$NodeCounters",
+            "io.tempo.internal.chare.Supervisor",
+            "io.tempo.internal.context.Supervisor",
+            "io.tempo.internal.chare.EntryProxy",
+            "io.tempo.internal.actor.EntryProxy",
+            "io.tempo.internal.chare.EntryServer$Request",
+            "io.tempo.internal.actor.EntryServer$Request",
+            "io.tempo.internal.chare.EntryServer$Invocation",
+            "io.tempo.internal.actor.EntryServer$Invocation",
+            "io.tempo.pekko.Courier$Entries",
+            "io.tempo.pekko.ActorGateway$Entries"));
 
     private final Map<String, String> currentByStored;
     private final Map<String, String> storedByCurrent;

@@ -13,10 +13,10 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A strand on a JDK thread: a virtual one of its own, one from a pool, or whichever thread borrows it. */
-final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHandler {
+final class ThreadStrand implements Strand, Runnable {
     /*
-     * Whoever moves the state away from PARKED counts the strand as runnable again. Usually that is the waker, so a
-     * strand counts while it queues for a carrier, and nobody spins on the core that it needs.
+     * Whoever moves the state away from PARKED counts the strand as runnable again. Usually that is the waker. So a strand
+     * already counts while it queues for a carrier, and no other strand spins on the core that it needs.
      */
     private static final int RUNNING = 0;
     private static final int PARKED = 1;
@@ -24,10 +24,10 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
     private static final AtomicIntegerFieldUpdater<ThreadStrand> STATE =
             AtomicIntegerFieldUpdater.newUpdater(ThreadStrand.class, "state");
 
-    /** Longer than it takes to wake a sleeping core, or two strands that have once parked would never spin again. */
+    /** A spin must outlast the waking of a sleeping core. Otherwise two strands that have parked once would always park. */
     private static final long SPIN_NANOS = 100_000;
 
-    /** Linux wakes a socket's reader on the writer's core, and takes this long to part two threads that both spin. */
+    /** Linux wakes a socket's reader on the writer's core, and takes this long to move one of two spinning threads away. */
     private static final long WIRE_SPIN_NANOS = 10_000_000;
 
     private static final long LINGER_NANOS = 5_000;
@@ -36,11 +36,15 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
     private static final int MAX_SPIN_BACKOFF = 4096;
 
     /*
-     * Virtual threads have no time slices. Strands that poll, or that only wake each other, would keep the carriers
-     * from one whose timeout is due or that the network woke. So each spends patience, and steps aside when it runs out.
+     * Virtual threads have no time slices. Strands that poll, or that only wake each other, would keep the carriers from a
+     * strand whose timeout is due or that the network has woken. So each spin or poll uses up some of a strand's budget, and
+     * the strand gives up its carrier for a moment when the budget is spent.
      */
-    private static final int PATIENCE = 8192;
-    private static final int IDLE_COST = PATIENCE / 64;
+    private static final int YIELD_BUDGET = 8192;
+    private static final int IDLE_COST = YIELD_BUDGET / 64;
+
+    /** The strand of a thread that was made for it. Pooled and borrowed threads have none. */
+    private static final ThreadLocal<@Nullable ThreadStrand> CURRENT = new ThreadLocal<>();
 
     private final VirtualThreadScheduler scheduler;
     private final @Nullable Runnable task;
@@ -50,7 +54,7 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
     private @Nullable Wait reason;
     private int parks;
     private boolean hasDeadline;
-    private int patience = PATIENCE;
+    private int budget = YIELD_BUDGET;
     private int spinBackoff = FIRST_SPIN_BACKOFF;
     private int waitsBeforeSpin = FIRST_SPIN_BACKOFF;
 
@@ -59,8 +63,7 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
         this.task = task;
         Thread own = threads.newThread(this);
         own.setName(name);
-        // This is how a thread finds its strand. A ThreadLocal would cost each of a million threads a table.
-        own.setUncaughtExceptionHandler(this);
+
         this.thread = own;
     }
 
@@ -77,15 +80,8 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
 
     @SuppressWarnings("ReferenceEquality")
     static @Nullable Runnable currentTask(VirtualThreadScheduler scheduler) {
-        return Thread.currentThread().getUncaughtExceptionHandler() instanceof ThreadStrand strand
-                        && strand.scheduler == scheduler
-                ? strand.task
-                : null;
-    }
-
-    @Override
-    public void uncaughtException(Thread failed, Throwable thrown) {
-        requireNonNull(failed.getThreadGroup()).uncaughtException(failed, thrown);
+        ThreadStrand strand = CURRENT.get();
+        return strand != null && strand.scheduler == scheduler ? strand.task : null;
     }
 
     private boolean isBorrowed() {
@@ -106,6 +102,9 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
     public void run() {
         try {
             thread = Thread.currentThread();
+            if (pool == null) {
+                CURRENT.set(this);
+            }
             requireNonNull(task).run();
         } catch (OutOfMemoryError e) {
             scheduler.onOutOfMemory(e);
@@ -126,8 +125,8 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
     }
 
     @Override
-    public boolean spinUntil(BooleanSupplier ready, Runnable chore) {
-        return spin(ready, chore, WIRE_SPIN_NANOS);
+    public boolean spinUntil(BooleanSupplier ready, Runnable poll) {
+        return spin(ready, poll, WIRE_SPIN_NANOS);
     }
 
     @Override
@@ -139,23 +138,23 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
         }
     }
 
-    private boolean spin(BooleanSupplier ready, @Nullable Runnable chore, long spinNanos) {
-        spendPatience(1);
+    private boolean spin(BooleanSupplier ready, @Nullable Runnable poll, long spinNanos) {
+        spendBudget(1);
         if (waitsBeforeSpin > 0) {
             waitsBeforeSpin--;
             return false;
         }
         long startNanos = 0;
         while (scheduler.hasCoresFor(isBorrowed() ? 1 : 0)) {
-            for (int poll = 0; poll < POLLS_PER_CLOCK_READ; poll++) {
+            for (int look = 0; look < POLLS_PER_CLOCK_READ; look++) {
                 if (ready.getAsBoolean()) {
                     spinBackoff = 1;
                     return true;
                 }
-                if (chore == null) {
+                if (poll == null) {
                     Thread.onSpinWait();
                 } else {
-                    chore.run();
+                    poll.run();
                 }
             }
             long nowNanos = System.nanoTime();
@@ -195,13 +194,13 @@ final class ThreadStrand implements Strand, Runnable, Thread.UncaughtExceptionHa
 
     @Override
     public void idle() {
-        spendPatience(IDLE_COST);
+        spendBudget(IDLE_COST);
     }
 
-    private void spendPatience(int cost) {
-        patience -= cost;
-        if (patience <= 0) {
-            patience = PATIENCE;
+    private void spendBudget(int cost) {
+        budget -= cost;
+        if (budget <= 0) {
+            budget = YIELD_BUDGET;
             if (Thread.currentThread().isVirtual()) {
                 // Thread.yield() would not do: it runs this thread again ahead of those woken from outside.
                 LockSupport.parkNanos(1);

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -81,8 +82,7 @@ public final class VirtualThreadScheduler implements Scheduler, GuardedThreads {
 
     @Override
     public Runnable after(long delayNanos, Runnable task) {
-        java.util.concurrent.Future<?> scheduled =
-                timer.schedule(() -> runReporting(task), delayNanos, TimeUnit.NANOSECONDS);
+        Future<?> scheduled = timer.schedule(() -> runReporting(task), delayNanos, TimeUnit.NANOSECONDS);
         return () -> scheduled.cancel(false);
     }
 

@@ -21,6 +21,7 @@ public record Settings(
         int maxArraySize,
         boolean detectsDeadlock,
         boolean usesJmx,
+        boolean sendsMessagesToSlf4j,
         RecordingSettings recording,
         StepSettings steps) {
     /** Resolves a job's settings: {@code overrides}, then system properties, then files. */
@@ -50,6 +51,7 @@ public record Settings(
                 config.getInt("tempo.limits.array-size"),
                 config.getBoolean("tempo.deadlock-detection"),
                 config.getBoolean("tempo.jmx"),
+                config.getString("tempo.messages").equals("slf4j"),
                 RecordingSettings.of(config),
                 StepSettings.of(config));
     }

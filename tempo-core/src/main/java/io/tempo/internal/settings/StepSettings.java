@@ -45,4 +45,8 @@ public record StepSettings(
                 config.getDuration("tempo.balance.period"),
                 config.getDouble("tempo.balance.threshold"));
     }
+
+    public boolean savesCheckpoints() {
+        return directory != null;
+    }
 }

@@ -1,0 +1,189 @@
+package io.tempo.internal.actor;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.DeadlockException;
+import io.tempo.PeerFailedException;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.DeathWatch;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.chare.StackTraces;
+import io.tempo.internal.diagnosis.Need;
+import io.tempo.internal.diagnosis.Subject;
+import io.tempo.internal.job.FailureRegistry;
+import io.tempo.internal.job.Outcome;
+import io.tempo.internal.sync.DependentWait;
+import io.tempo.internal.sync.Signal;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A call that waits for its reply, or for one from each member of a collection. */
+final class PendingCall implements DependentWait {
+    final long ticket;
+    final Signal<Boolean> done = new Signal<>();
+    private final NodeContext node;
+    private final Predicate<ChareRef> isDeferredBy;
+    private final Ref target;
+    private final String what;
+
+    // Guarded by this, and fixed once done.
+    private final @Nullable Reply[] replies;
+    private int missing;
+    private @Nullable Reply failed;
+    private @Nullable Outcome silentEnd;
+    private int silentIndex;
+
+    private @Nullable String deadlock;
+
+    /**
+     * @param what completes "the reply to"
+     * @param isDeferredBy tells whether an actor on this node has left its reply to a {@code Pending}
+     */
+    PendingCall(NodeContext node, long ticket, Ref target, String what, Predicate<ChareRef> isDeferredBy) {
+        this.node = node;
+        this.ticket = ticket;
+        this.isDeferredBy = isDeferredBy;
+        this.what = what;
+        this.target = target;
+        this.missing = target instanceof CollectionRef members ? members.size() : 1;
+        this.replies = new @Nullable Reply[missing];
+    }
+
+    private ChareRef chareAt(int index) {
+        return target instanceof CollectionRef members ? members.at(index) : (ChareRef) target;
+    }
+
+    @Override
+    public String describe() {
+        return "for the reply to " + what + " from " + target;
+    }
+
+    @Override
+    public synchronized @Nullable Need need() {
+        BitSet silent = new BitSet();
+        for (int index = 0; index < replies.length; index++) {
+            silent.set(index, replies[index] == null);
+        }
+        return missing == 0 ? null : Need.of(new Subject.OpenCall(node.index(), ticket, target, silent));
+    }
+
+    /** An actor runs one call at a time, so it cannot answer its own while it waits. */
+    @Override
+    public void checkNotWaitingForItself(ChareRef waiter) {
+        int own = target instanceof CollectionRef members
+                ? members.indexOf(waiter.inContext(members.context()))
+                : waiter.id().equals(target.id()) && waiter.index() == ((ChareRef) target).index() ? 0 : -1;
+        if (own < 0 || !node.settings().detectsDeadlock()) {
+            return;
+        }
+        // A deferred reply is sent before it leaves the list of deferred ones. So read the list first, and the replies
+        // second.
+        boolean isDeferred = isDeferredBy.test(waiter);
+        synchronized (this) {
+            if (isDeferred || missing == 0 || replies[own] != null) {
+                return;
+            }
+        }
+        throw new DeadlockException("Deadlock: " + waiter + " would wait " + describe()
+                + ", but it must answer that call itself, and an actor runs one call at a time."
+                + " Call the object's method directly, or let the entry method return a Pending.");
+    }
+
+    void fail(String report) {
+        synchronized (this) {
+            if (missing == 0) {
+                return;
+            }
+            missing = 0;
+            deadlock = report;
+        }
+        close();
+    }
+
+    void take(Reply reply) {
+        synchronized (this) {
+            if (missing == 0) {
+                return;
+            }
+            replies[
+                    target instanceof CollectionRef members
+                            ? members.indexOf(reply.from().inContext(members.context()))
+                            : 0] = reply;
+            failed = reply.isFailure() ? reply : null;
+            missing = reply.isFailure() ? 0 : missing - 1;
+            if (missing > 0) {
+                return;
+            }
+        }
+        close();
+    }
+
+    /** Ends the wait if an actor ends without a reply. A reply arrives before the news of the end, unless it was deferred. */
+    void watchForEnds(DeathWatch deathWatch) {
+        for (int each = 0; each < replies.length && !done.hasFired(); each++) {
+            int index = each;
+            Signal<Outcome>.Subscription end =
+                    deathWatch.ending(chareAt(index)).subscribe(outcome -> ended(index, outcome));
+            done.subscribe(ignored -> end.cancel());
+        }
+    }
+
+    private void ended(int index, Outcome outcome) {
+        synchronized (this) {
+            if (missing == 0 || replies[index] != null) {
+                return;
+            }
+            missing = 0;
+            silentEnd = outcome;
+            silentIndex = index;
+        }
+        close();
+    }
+
+    void close() {
+
+        done.fire(true);
+    }
+
+    synchronized List<@Nullable Object> results(LocalChare caller) {
+        FailureRegistry failures = caller.set.services.failures();
+        failures.throwIfJobFailed(true);
+        if (deadlock != null) {
+            throw new DeadlockException(deadlock);
+        }
+        if (silentEnd != null) {
+            PeerFailedException ended =
+                    failures.peerEnded("The caller waits " + describe(), chareAt(silentIndex), silentEnd);
+            StackTraces.fillIfFew(ended, caller);
+            throw ended;
+        }
+        if (failed != null) {
+            Throwable thrown = failed.packed() instanceof Throwable local
+                    ? local
+                    : node.controlCodec().decodeFailure((byte[]) requireNonNull(failed.packed()));
+            StackTraces.appendCaller(thrown);
+            throw PendingCall.<RuntimeException>rethrow(thrown);
+        }
+        List<@Nullable Object> results = new ArrayList<>(replies.length);
+        for (Reply reply : replies) {
+            Object packed = requireNonNull(reply).packed();
+            results.add(
+                    !reply.isEncoded()
+                            ? node.codec().unpack(packed)
+                            : node.codec().decode((byte[]) requireNonNull(packed)));
+        }
+        return results;
+    }
+
+    /** Throws what an entry method threw, as it is. A checked exception is one that the method declares. */
+    @SuppressWarnings("unchecked")
+    static <T extends Throwable> RuntimeException rethrow(Throwable thrown) throws T {
+        throw (T) thrown;
+    }
+}

@@ -1,0 +1,127 @@
+package io.tempo.internal.actor;
+
+import io.tempo.Pending;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.codec.Codec;
+import io.tempo.internal.diagnosis.Subject;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Brings what entry methods return or throw to the node of their caller. */
+public final class Replies {
+    static final long NO_TICKET = 0;
+
+    private final NodeContext node;
+    private final Rpc rpc;
+    private final ReplyRecorder recorder;
+    private final AtomicLong tickets = new AtomicLong();
+    private final Map<Long, PendingCall> open = new ConcurrentHashMap<>();
+    private final Map<Subject.DeferredReply, DeferredReply> deferred = new ConcurrentHashMap<>();
+
+    public Replies(NodeContext node, Rpc rpc, ReplyRecorder recorder) {
+        this.node = node;
+        this.rpc = rpc;
+        this.recorder = recorder;
+        rpc.on(Reply.class, this::onReply);
+        rpc.onFallback(
+                Reply.Dropped.class,
+                (reply, dropped) ->
+                        onReply(new Reply(reply.ticket(), reply.from(), dropped.toException(), false, true)));
+    }
+
+    private void onReply(Reply reply) {
+        PendingCall call = open.get(reply.ticket());
+        if (call != null) {
+            call.take(reply);
+        }
+    }
+
+    /** Makes an open call throw in its caller. A reply that still comes is dropped. */
+    public void failByDeadlock(long ticket, String report) {
+        PendingCall call = open.get(ticket);
+        if (call != null) {
+            call.fail(report);
+        }
+    }
+
+    public void forEachDeferred(Consumer<DeferredReply> action) {
+        deferred.values().forEach(action);
+    }
+
+    PendingCall expect(Ref target, String what) {
+        long ticket = tickets.incrementAndGet();
+        PendingCall call = new PendingCall(
+                node,
+                ticket,
+                target,
+                what,
+                actor -> deferred.containsKey(new Subject.DeferredReply(node.index(), ticket, Subject.of(actor))));
+        open.put(ticket, call);
+        call.done.subscribe(ignored -> open.remove(ticket));
+        return call;
+    }
+
+    /** Throws, and sends nothing, if the result cannot be copied. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback passes every outcome on.
+    void answer(Caller caller, LocalChare actor, @Nullable Object result) {
+        ChareRef from = actor.ref;
+        if (result instanceof Pending<?> later) {
+            DeferredReply entry = new DeferredReply(caller, actor, later);
+            deferred.put(entry.subject, entry);
+            later.toFuture().thenAccept(value -> answer(caller, actor, value)).whenComplete((ignored, thrown) -> {
+                if (thrown != null) {
+                    refuse(caller, from, Objects.requireNonNullElse(thrown.getCause(), thrown));
+                }
+                deferred.remove(entry.subject, entry);
+            });
+            return;
+        }
+        boolean isEncoded = !staysHere(caller);
+        send(
+                caller,
+                new Reply(
+                        caller.ticket(),
+                        from,
+                        isEncoded ? node.codec().encode(result) : node.codec().pack(result),
+                        isEncoded,
+                        false));
+    }
+
+    void refuse(Caller caller, ChareRef from, Throwable thrown) {
+        boolean isEncoded = !staysHere(caller);
+        send(
+                caller,
+                new Reply(
+                        caller.ticket(),
+                        from,
+                        isEncoded ? node.controlCodec().encodeFailure(thrown) : thrown,
+                        isEncoded,
+                        true));
+    }
+
+    private void send(Caller caller, Reply reply) {
+        if (reply.isEncoded() && recorder.records(caller)) {
+            recorder.record(
+                    caller,
+                    Codec.bytesOf(reply.packed()),
+                    latest -> rpc.tell(
+                            latest.node(),
+                            new Reply(latest.ticket(), reply.from(), reply.packed(), true, reply.isFailure())));
+        } else {
+            rpc.tell(caller.node(), reply);
+        }
+    }
+
+    /** A recorded reply may be sent again later, to another node. */
+    private boolean staysHere(Caller caller) {
+        return caller.node() == node.index() && !recorder.records(caller);
+    }
+}

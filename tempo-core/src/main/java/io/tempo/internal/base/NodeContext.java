@@ -1,0 +1,93 @@
+package io.tempo.internal.base;
+
+import com.typesafe.config.Config;
+import io.tempo.TempoProxy;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.codec.Codec;
+import io.tempo.internal.heap.Headroom;
+import io.tempo.internal.settings.RecordingSettings;
+import io.tempo.internal.settings.Settings;
+import io.tempo.internal.trace.Recorder;
+import io.tempo.spi.Environment;
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wire;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values and basic tools that every part of one node is given. It holds none of those parts.
+ *
+ * @param job the number that tells this job's addresses from those of other jobs
+ * @param count the number of nodes that the job began with
+ * @param codec copies the program's values, within the program's limits
+ * @param controlCodec copies control messages and failures, which must get through whatever those limits are
+ * @param recorder null unless the job is profiled or traced
+ */
+public record NodeContext(
+        int job,
+        int index,
+        int count,
+        Config config,
+        Settings settings,
+        ClassLoader classLoader,
+        Scheduler scheduler,
+        WirePoller poller,
+        Codec codec,
+        Codec controlCodec,
+        Headroom headroom,
+        UserLog log,
+        @Nullable Recorder recorder) {
+    private static final int CONTROL_NESTING_DEPTH = 500;
+
+    public static NodeContext of(Environment environment, Settings settings) {
+        Wire wire = environment.wire();
+        Scheduler scheduler = environment.scheduler();
+        ClassLoader classLoader = environment.classLoader();
+        RecordingSettings recording = settings.recording();
+        return new NodeContext(
+                environment.jobId(),
+                wire.node(),
+                wire.nodes(),
+                environment.config(),
+                settings,
+                classLoader,
+                scheduler,
+                new WirePoller(wire),
+                new Codec(classLoader, settings.maxMessageBytes(), settings.maxNestingDepth()),
+                new Codec(classLoader, Integer.MAX_VALUE - 8, CONTROL_NESTING_DEPTH),
+                new Headroom(scheduler, wire.node()),
+                new UserLog(settings.sendsMessagesToSlf4j()),
+                recording.isOn() ? new Recorder(scheduler::nowNanos, recording.eventsOn(wire.nodes())) : null);
+    }
+
+    public long stopTimeoutNanos() {
+        return TimeUnit.NANOSECONDS.convert(settings.stopTimeout());
+    }
+
+    /** Returns a node index that the program gave, or throws if the job has no such node. */
+    public int checkNode(int target) {
+        if (target < 0 || target >= count) {
+            throw new IllegalArgumentException(
+                    "There is no node " + target + " in this job, whose nodes are 0 to " + (count - 1) + ".");
+        }
+        return target;
+    }
+
+    /** Returns the address behind a proxy that the program gave, or throws if it is from another job. */
+    public Ref resolve(TempoProxy proxy) {
+        Ref ref = Ref.of(proxy);
+        if (ref.id().job() != job || ref.id().kind() == Id.Kind.NODE) {
+            throw new IllegalArgumentException(
+                    ref + " is no chare of this job. A proxy is good only in the job that made it.");
+        }
+        return ref;
+    }
+
+    /** A negative timeout counts as zero. Even the longest timeout gives a deadline before {@code NO_DEADLINE}. */
+    public long deadlineAfter(Duration timeout) {
+        long nowNanos = scheduler.nowNanos();
+        return nowNanos + Math.clamp(TimeUnit.NANOSECONDS.convert(timeout), 0, Scheduler.NO_DEADLINE - 1 - nowNanos);
+    }
+}

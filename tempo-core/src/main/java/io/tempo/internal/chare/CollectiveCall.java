@@ -1,0 +1,17 @@
+package io.tempo.internal.chare;
+
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.sync.Waiter;
+import io.tempo.internal.trace.Recorder;
+import io.tempo.spi.Wait;
+
+/** A collective call that is under way on this node, as a chare that takes part in it sees it. */
+public interface CollectiveCall extends Wait {
+    boolean isOver();
+
+    /** Blocks until a call that the member began without waiting is over, whether or not it succeeded. */
+    void awaitEnd(Waiter member);
+
+    /** Records a member's wait for this call in the profile, with the member that came last if that is known by now. */
+    void record(Recorder recorder, ChareRef member, String operation, long bytes, long startNanos);
+}

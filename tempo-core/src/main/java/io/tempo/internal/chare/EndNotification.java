@@ -1,0 +1,14 @@
+package io.tempo.internal.chare;
+
+import io.tempo.Ended;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.job.Failure;
+import org.jspecify.annotations.Nullable;
+
+/** The message of a {@code watch}, as it lies in the mailbox. The receiver decodes the failure's cause. */
+public record EndNotification(Ref watched, @Nullable Failure failure) {
+    public Ended open(NodeContext node) {
+        return new Ended(watched, failure == null ? null : failure.cause(node));
+    }
+}

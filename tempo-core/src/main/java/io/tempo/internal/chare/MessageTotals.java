@@ -1,0 +1,16 @@
+package io.tempo.internal.chare;
+
+import java.util.concurrent.atomic.LongAdder;
+
+/** The messages that this node's ended chares have sent and received. A live chare keeps its own counts. */
+public record MessageTotals(LongAdder sent, LongAdder bytesSent, LongAdder received) {
+    MessageTotals() {
+        this(new LongAdder(), new LongAdder(), new LongAdder());
+    }
+
+    void add(long moreSent, long moreBytes, long moreReceived) {
+        sent.add(moreSent);
+        bytesSent.add(moreBytes);
+        received.add(moreReceived);
+    }
+}

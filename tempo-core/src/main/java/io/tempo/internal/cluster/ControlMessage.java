@@ -1,0 +1,19 @@
+package io.tempo.internal.cluster;
+
+import org.jspecify.annotations.Nullable;
+
+/** A message from one node's runtime to another's. It is a record that the codec can copy, with a handler in {@link Rpc}. */
+public interface ControlMessage {
+    /** Tells whether it only looks at the job. Deadlock detection does not count such a message as being in flight. */
+    default boolean isObservation() {
+        return false;
+    }
+
+    /** Returns what is handled in its place if it does not fit into the receiver's heap. Without one, the job fails. */
+    default @Nullable Fallback fallback() {
+        return null;
+    }
+
+    /** A short record that travels with a long message, and says who waits for that message. */
+    interface Fallback {}
+}

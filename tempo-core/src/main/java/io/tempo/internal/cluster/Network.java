@@ -1,0 +1,188 @@
+package io.tempo.internal.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.TempoException;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.codec.Codec;
+import io.tempo.internal.link.Links;
+import io.tempo.internal.link.Oversized;
+import io.tempo.internal.sync.Signal;
+import io.tempo.internal.sync.Waiter;
+import io.tempo.spi.Wait;
+import io.tempo.spi.Wire;
+import org.jspecify.annotations.Nullable;
+
+/** Puts packets on the links to other nodes, hands those that arrive to their handlers, and counts both. */
+public final class Network {
+    /** What a profile calls the time for which a sender is held back. */
+    public static final String BACK_PRESSURE = "back-pressure";
+
+    private final NodeContext node;
+    private final Membership membership;
+    private final Links links;
+    private final PeerTally packetsSent;
+    private final PeerTally packetsReceived;
+
+    // Both are set before the links start.
+    private final @Nullable PacketHandler[] handlers = new @Nullable PacketHandler[PacketType.values().length];
+    private @Nullable FaultListener faults;
+
+    /** Learns of the faults that no single packet's handler can deal with. It must not block. */
+    public interface FaultListener {
+        /** A link has run out of heap, and cannot go on. */
+        void onHeapFull();
+
+        /** A packet did not fit into the heap, and nobody can be told in its place. */
+        void onPacketDropped(Oversized packet);
+
+        /** A node is lost. The listener removes it from the {@link Membership}. */
+        void onNodeLost(int peer, String reason);
+    }
+
+    public Network(NodeContext node, Wire wire, Membership membership) {
+        this.node = node;
+        this.membership = membership;
+        this.packetsSent = new PeerTally(node.count());
+        this.packetsReceived = new PeerTally(node.count());
+        this.links = new Links(wire, node.scheduler(), node.headroom(), new Dispatcher());
+    }
+
+    /** Call it before {@link #start}. */
+    public void onPacket(PacketType type, PacketHandler handler) {
+        handlers[type.code] = handler;
+    }
+
+    public void start(FaultListener listener) {
+        faults = listener;
+        links.start();
+    }
+
+    public void close() {
+        links.close();
+    }
+
+    /** Gives a node up, as if the wire had reported its loss. */
+    public void disconnect(int peer, String reason) {
+        links.lose(peer, reason);
+    }
+
+    /** Queues a packet without waiting. If it throws, nothing was sent. */
+    public void send(int peer, byte[]... parts) {
+        if (PacketType.OBSERVATION.isTypeOf(parts)) {
+            links.send(peer, parts);
+            return;
+        }
+        countSent(peer, parts, 0);
+        try {
+            links.send(peer, parts);
+        } catch (OutOfMemoryError e) {
+            packetsSent.retract(peer);
+            throw e;
+        }
+    }
+
+    /** As {@link #send}, for a packet that ends in a primitive array. The caller may change the array afterwards. */
+    public void sendWithArray(int peer, byte[][] parts, Object array) {
+        // An array that is longer than the link's window needs a copy. Copy first, so that a failure counts nothing.
+        boolean isLent = Codec.bytesOf(array) <= Links.MOST_LENT_BYTES;
+        Object sending = isLent ? array : requireNonNull(node.codec().pack(array));
+        countSent(peer, parts, Codec.bytesOf(array));
+        try {
+            links.sendWithArray(peer, parts, sending, isLent);
+        } catch (OutOfMemoryError e) {
+            packetsSent.retract(peer);
+            throw e;
+        }
+    }
+
+    private void countSent(int peer, byte[][] parts, int moreBytes) {
+        if (node.recorder() != null) {
+            node.recorder().countPacket(peer, parts, moreBytes);
+        }
+        packetsSent.count(peer);
+    }
+
+    public long framesResent() {
+        return links.framesResent();
+    }
+
+    /** A packet counts as sent before it leaves. Observations are left out. */
+    public long packetsSent() {
+        return packetsSent.sumOver(membership.live());
+    }
+
+    /** A packet counts as received once its handler has returned. Observations are left out. */
+    public long packetsReceived() {
+        return packetsReceived.sumOver(membership.live());
+    }
+
+    /** Blocks while the link to a node is full. This cannot deadlock, since a link empties whatever the chares there do. */
+    public void awaitRoom(Waiter sender, int peer) {
+        if (!links.hasRoom(peer)) {
+            Signal<Boolean> room = new Signal<>();
+            links.whenRoom(peer, () -> room.fire(true));
+            sender.await(room, Wait.in(BACK_PRESSURE, () -> "for room on the link to node " + peer));
+        }
+    }
+
+    /** Fires when the other nodes have acknowledged all that was sent to them before this call. */
+    public Signal<Boolean> drained() {
+        Signal<Boolean> drained = new Signal<>();
+        links.whenDrained(() -> drained.fire(true));
+        return drained;
+    }
+
+    private final class Dispatcher implements Links.Receiver {
+        @Override
+        public void onMessage(int peer, byte[][] parts, @Nullable Object array) {
+            try {
+                handlerOf(parts).handle(peer, parts, array);
+            } catch (OutOfMemoryError e) {
+                long bytes = Codec.bytesOf(array);
+                for (byte[] part : parts) {
+                    bytes += part.length;
+                }
+                Oversized packet = new Oversized(peer, node.index(), bytes);
+                // Any other packet may have been delivered in part, so it must not be handled a second time.
+                if (!PacketType.CONTROL.isTypeOf(parts) || !handlerOf(parts).handleOversized(parts, packet)) {
+                    requireNonNull(faults).onPacketDropped(packet);
+                }
+            }
+            countReceived(peer, parts);
+        }
+
+        @Override
+        public void onOversized(byte[][] parts, Oversized packet) {
+            if (!handlerOf(parts).handleOversized(parts, packet)) {
+                requireNonNull(faults).onPacketDropped(packet);
+            }
+            countReceived(packet.sender(), parts);
+        }
+
+        @Override
+        public void onHeapFull() {
+            requireNonNull(faults).onHeapFull();
+        }
+
+        @Override
+        public void onNodeLost(int peer, String reason) {
+            requireNonNull(faults).onNodeLost(peer, reason);
+        }
+
+        private PacketHandler handlerOf(byte[][] parts) {
+            byte code = parts[0][0];
+            PacketHandler handler = code >= 0 && code < handlers.length ? handlers[code] : null;
+            if (handler == null) {
+                throw new TempoException("A packet has the unknown type " + code + ".");
+            }
+            return handler;
+        }
+
+        private void countReceived(int peer, byte[][] parts) {
+            if (!PacketType.OBSERVATION.isTypeOf(parts)) {
+                packetsReceived.count(peer);
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package io.tempo.internal.cluster;
+
+import io.tempo.internal.address.Id;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** Writes and reads the fields of a packet's header. Every send pays for a header, so it does not go through the codec. */
+public final class PacketHeader {
+    /** Room for the fields of fixed length in any header. */
+    private static final int FIXED_BYTES = 128;
+
+    private PacketHeader() {}
+
+    /** Starts a header whose texts have {@code textChars} characters in all. */
+    public static ByteBuffer begin(PacketType type, int textChars) {
+        return ByteBuffer.allocate(FIXED_BYTES + Character.BYTES * textChars).put(type.code);
+    }
+
+    @SuppressWarnings("ByteBufferBackingArray") // The buffer comes from begin.
+    public static byte[] finish(ByteBuffer header) {
+        return Arrays.copyOf(header.array(), header.position());
+    }
+
+    /** Returns a packet's header, at the field after its type. */
+    public static ByteBuffer open(byte[][] packet) {
+        return ByteBuffer.wrap(packet[0]).position(1);
+    }
+
+    public static void putId(ByteBuffer header, Id id) {
+        header.putInt(id.creator()).putLong(id.counter());
+    }
+
+    /** Returns an id without its kind and name. That is enough to find the chares that it stands for. */
+    public static Id getId(ByteBuffer header, int job) {
+        return new Id(job, header.getInt(), header.getLong(), Id.Kind.CHARE, "");
+    }
+
+    /** Writes chars as they are, since a charset would change a name that holds half a surrogate pair. */
+    public static void putText(ByteBuffer header, String text) {
+        header.putInt(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            header.putChar(text.charAt(i));
+        }
+    }
+
+    public static String getText(ByteBuffer header) {
+        char[] chars = new char[header.getInt()];
+        for (int i = 0; i < chars.length; i++) {
+            chars[i] = header.getChar();
+        }
+        return new String(chars);
+    }
+}

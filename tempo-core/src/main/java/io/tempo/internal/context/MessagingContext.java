@@ -1,0 +1,252 @@
+package io.tempo.internal.context;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.Chare;
+import io.tempo.ChareProxy;
+import io.tempo.CollectionProxy;
+import io.tempo.LimitExceededException;
+import io.tempo.Match;
+import io.tempo.Message;
+import io.tempo.Scheduled;
+import io.tempo.Select;
+import io.tempo.Tag;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.EndNotification;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.codec.Codec;
+import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.link.Oversized;
+import io.tempo.internal.mailbox.Envelope;
+import io.tempo.internal.mailbox.Patterns;
+import io.tempo.internal.messaging.PendingReceive;
+import io.tempo.internal.messaging.Router;
+import io.tempo.internal.trace.Recorder;
+import io.tempo.spi.Scheduler;
+import java.lang.reflect.Array;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The sends and receives of a chare, at one of its addresses. */
+public abstract class MessagingContext implements Chare {
+    public final LocalChare chare;
+    protected final NodeContext node;
+    protected final ContextServices services;
+    final ChareRef address;
+
+    MessagingContext(ContextServices services, LocalChare chare, ChareRef address) {
+        this.services = services;
+        this.chare = chare;
+        this.node = chare.node;
+        this.address = address;
+    }
+
+    @Override
+    public ChareProxy proxy() {
+        return address;
+    }
+
+    @Override
+    public <T extends @Nullable Object> void send(ChareProxy to, Tag<T> tag, T value) {
+        chare.enterToSend();
+        services.router().send(chare, address, (ChareRef) node.resolve(to), tag, value, false);
+    }
+
+    @Override
+    public <T extends @Nullable Object> void transfer(ChareProxy to, Tag<T> tag, T value) {
+        chare.enterToSend();
+        services.router().send(chare, address, (ChareRef) node.resolve(to), tag, value, true);
+    }
+
+    @Override
+    public <T extends @Nullable Object> void sendAll(CollectionProxy to, Tag<T> tag, T value) {
+        chare.enterToSend();
+        CollectionRef target = (CollectionRef) node.resolve(to);
+        services.router().sendAll(chare, address, target, target.context(), tag, value);
+    }
+
+    @Override
+    public <T extends @Nullable Object> Scheduled sendAfter(Duration delay, ChareProxy to, Tag<T> tag, T value) {
+        return schedule(delay, false, to, tag, value);
+    }
+
+    @Override
+    public <T extends @Nullable Object> Scheduled sendEvery(Duration period, ChareProxy to, Tag<T> tag, T value) {
+        return schedule(period, true, to, tag, value);
+    }
+
+    private Scheduled schedule(Duration delay, boolean isPeriodic, ChareProxy to, Tag<?> tag, @Nullable Object value) {
+        chare.enter();
+        ChareRef target = (ChareRef) node.resolve(to);
+        Router.Prepared send = services.router().prepare(chare, address, target, tag, value);
+        return services.timers().start(chare, target, tag, delay, isPeriodic, send);
+    }
+
+    @Override
+    public <T extends @Nullable Object> T receive(Match<T> match) {
+        return this.<T>valueOf(take(address.context(), Patterns.of(match)));
+    }
+
+    @Override
+    public <T extends @Nullable Object> Message<T> receiveMessage(Match<T> match) {
+        return messageOf(take(address.context(), Patterns.of(match)));
+    }
+
+    @Override
+    public <T extends @Nullable Object> Optional<Message<T>> poll(Match<T> match, Duration wait) {
+        Envelope envelope = takeWithin(Patterns.of(match), wait);
+        return envelope == null ? Optional.empty() : Optional.of(this.<T>messageOf(envelope));
+    }
+
+    @Override
+    public boolean probe(Match<?> match) {
+        chare.enter();
+        boolean isThere = chare.mailbox.peek(address.context(), Patterns.of(match)) != null;
+        if (!isThere) {
+            chare.strand().idle();
+        }
+        return isThere;
+    }
+
+    @Override
+    public Select select() {
+        return new Selector(this);
+    }
+
+    @Override
+    public <A> int receiveInto(Match<A> match, A array) {
+        PrimitiveArray kind = PrimitiveArray.require(array, "receiveInto");
+        Patterns<A> patterns = Patterns.of(match);
+        chare.enter();
+        long startNanos = now(node.recorder());
+        Envelope envelope = chare.mailbox.peek(address.context(), patterns);
+        if (envelope == null && chare.spinUntil(chare.mailbox::hasArrivals)) {
+            envelope = chare.mailbox.peek(address.context(), patterns);
+        }
+        if (envelope == null) {
+            PendingReceive pending = pending(address.context(), patterns);
+            envelope = orThrow(pending.await(pending, Scheduler.NO_DEADLINE, true), pending);
+        }
+        if (envelope.payload() instanceof Oversized dropped) {
+            chare.mailbox.take(address.context(), patterns);
+            throw dropped.toException();
+        }
+        Codec.ArrayContents contents = node.codec().arrayIn(envelope.payload());
+        int room = Array.getLength(array);
+        if (contents == null || contents.kind() != kind || contents.length() > room) {
+            String problem = "The message " + envelope.tag() + " from " + envelope.source() + " is "
+                    + (contents == null
+                            ? "no primitive array"
+                            : "a " + contents.kind().describe(contents.length()))
+                    + ", which does not fit into a " + kind.describe(room) + ". It is still in the mailbox.";
+            throw contents != null && contents.kind() == kind
+                    ? new LimitExceededException(problem)
+                    : new IllegalArgumentException(problem);
+        }
+        record("receive", patterns, startNanos, envelope);
+        requireNonNull(chare.mailbox.take(address.context(), patterns)).open();
+        contents.copier().accept(array);
+        return contents.length();
+    }
+
+    public Envelope take(long context, Patterns<?> patterns) {
+        chare.enter();
+        long startNanos = now(node.recorder());
+        chare.beforeReceive();
+        Envelope envelope = PendingReceive.takeSoon(chare, chare.mailbox, context, patterns);
+        try {
+            if (envelope == null) {
+                PendingReceive pending = pending(context, patterns);
+                envelope = orThrow(pending.await(pending, Scheduler.NO_DEADLINE, false), pending);
+            }
+        } finally {
+            record("receive", patterns, startNanos, envelope);
+        }
+        chare.checkStopped();
+        return envelope;
+    }
+
+    static long now(@Nullable Recorder recorder) {
+        return recorder == null ? 0 : recorder.now();
+    }
+
+    private void record(String operation, Patterns<?> patterns, long startNanos, @Nullable Envelope envelope) {
+        Recorder recorder = node.recorder();
+        if (recorder != null && envelope == null) {
+            recorder.waited(chare.ref, operation, patterns.soleName(), startNanos);
+        } else if (recorder != null && envelope != null) {
+            recorder.received(
+                    (ChareRef) envelope.source(),
+                    chare.ref.inContext(envelope.context()),
+                    envelope.tag(),
+                    Codec.sizeOf(envelope.payload()),
+                    operation,
+                    startNanos);
+        }
+    }
+
+    private PendingReceive pending(long context, Patterns<?> patterns) {
+        List<ChareRef> senders = new ArrayList<>();
+        for (ChareProxy sender : patterns.senders()) {
+            senders.add((ChareRef) node.resolve(sender));
+        }
+        return new PendingReceive(chare, services.deathWatch(), chare.mailbox, context, patterns, senders);
+    }
+
+    private Envelope orThrow(@Nullable Envelope envelope, PendingReceive pending) {
+        if (envelope == null) {
+            throw pending.failure(chare);
+        }
+        return envelope;
+    }
+
+    @Nullable
+    Envelope takeWithin(Patterns<?> patterns, Duration wait) {
+        requireNonNull(wait, "wait");
+        chare.enter();
+        long startNanos = now(node.recorder());
+        Envelope envelope = chare.mailbox.take(address.context(), patterns);
+        try {
+            if (envelope == null) {
+                PendingReceive pending = new PendingReceive(
+                        chare, services.deathWatch(), chare.mailbox, address.context(), patterns, List.of());
+                envelope = pending.await(pending, node.deadlineAfter(wait), false);
+            }
+        } finally {
+            record("poll", patterns, startNanos, envelope);
+        }
+        chare.checkStopped();
+        return envelope;
+    }
+
+    @SuppressWarnings({"unchecked", "NullAway", "TypeParameterUnusedInFormals"
+    }) // The tag's type is the program's word.
+    private <T extends @Nullable Object> T valueOf(Envelope envelope) {
+        Object packed = envelope.open();
+        if (packed instanceof Oversized dropped) {
+            throw dropped.toException();
+        }
+        try {
+            return (T)
+                    (packed instanceof EndNotification news
+                            ? news.open(node)
+                            : node.codec().unpack(packed));
+        } catch (OutOfMemoryError e) {
+            if (Codec.bytesOf(packed) <= Oversized.SHORT_BYTES) {
+                throw e;
+            }
+            throw new Oversized(((ChareRef) envelope.source()).node(), node.index(), Codec.bytesOf(packed))
+                    .toException();
+        }
+    }
+
+    @SuppressWarnings("unchecked")
+    public <T extends @Nullable Object> Message<T> messageOf(Envelope envelope) {
+        return new Message<>(envelope.source(), (Tag<T>) envelope.tag(), this.<T>valueOf(envelope));
+    }
+}

@@ -1,0 +1,126 @@
+package io.tempo.internal.coordinator;
+
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.messaging.EncodedMessage;
+import io.tempo.internal.recovery.ArrayBoundary;
+import io.tempo.internal.recovery.InputLog;
+import io.tempo.internal.recovery.ResentInputs;
+import io.tempo.internal.steps.StepParticipant;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts stepped arrays on the living nodes, as their checkpoints have them or new: at their start, and after a loss. */
+final class ArrayStarter {
+    private final NodeContext node;
+    private final CoordinatorServices services;
+    private final PhaseRunner phases;
+    private final ArrayGroups groups;
+    private final @Nullable CheckpointCoordinator checkpoints;
+    private final QuiescenceReplay quiescence;
+
+    ArrayStarter(
+            CoordinatorServices services,
+            PhaseRunner phases,
+            ArrayGroups groups,
+            @Nullable CheckpointCoordinator checkpoints,
+            QuiescenceReplay quiescence) {
+        this.node = phases.task.node;
+        this.services = services;
+        this.phases = phases;
+        this.groups = groups;
+        this.checkpoints = checkpoints;
+        this.quiescence = quiescence;
+    }
+
+    /** Stops the arrays and undoes what they have left under way. All must stop before any starts again. */
+    void stopForRollback(List<SteppedArray> arrays) throws IOException {
+        for (SteppedArray array : arrays) {
+            phases.run(array.id(), StepParticipant::stopForRollback);
+        }
+        phases.askNodes((participants, task) -> {
+            participants.logs().dropUnlogged();
+            return true;
+        });
+        for (SteppedArray array : arrays) {
+            services.failures().forgetOwnedBy(array.id());
+            groups.groupOf(array).isVerified = false;
+        }
+    }
+
+    /** Loads an array's members, and throws if going on from there could give a wrong result. */
+    void load(SteppedArray array) throws IOException {
+        place(array);
+        array.step = 0;
+        array.isAtLastStep = false;
+        array.isCheckpointDue = false;
+        array.hasLateMessages = false;
+        array.lateMessages.clear();
+        array.move = null;
+        if (checkpoints == null) {
+            return;
+        }
+        List<EncodedMessage> recorded = checkpoints.load(array);
+        long step = array.step;
+        List<ResentInputs.Unread> unread = array.checkpoints().takeUnreadFromMain();
+        if (array.readiness.hasFired()) {
+            checkRollback(array);
+        } else {
+            array.guard.beganAt(step, unread);
+        }
+        for (StepParticipant.RolledBack onNode :
+                phases.ask(array.id(), (participant, task) -> participant.rollBackTo(step))) {
+            if (onNode.lost() != null) {
+                throw array.guard.refusalFor(step, onNode.lost());
+            }
+            quiescence.expect(onNode.quiescences());
+        }
+        ArrayBoundary boundary = services.participants().of(array.id()).boundary;
+        recorded.forEach(message -> boundary.post(new InputLog.Input(message, InputLog.Source.SAME_ARRAY, false)));
+    }
+
+    private void checkRollback(SteppedArray array) {
+        SteppedArray aborted = groups.groupOf(array).aborted;
+        if (aborted != null) {
+            throw array.guard.refusal(
+                    array.step,
+                    "it has exchanged messages with " + aborted
+                            + ", which was stopped or has failed since, and cannot go back with it.");
+        }
+        if (array.step < array.checkpoints().oldestStep()) {
+            throw array.guard.refusal(
+                    array.step,
+                    "the messages from before step " + array.checkpoints().oldestStep() + " are no longer kept.");
+        }
+        array.guard.check(array.step, phases.living());
+    }
+
+    private void place(SteppedArray array) throws IOException {
+        byte[] encoded = array.encodedProgram;
+        List<Integer> coresOfLiving = phases.ask(array.id(), (participant, task) -> participant.take(encoded));
+        int[] living = phases.living();
+        int[] cores = new int[node.count()];
+        IntStream.range(0, living.length).forEach(at -> cores[living[at]] = coresOfLiving.get(at));
+        array.planner.setCores(cores);
+        array.where = living.length == node.count()
+                ? array.asMade
+                : CollectionRef.of(array.id(), array.asMade.placement().avoidingAllBut(living));
+    }
+
+    /** Starts the loaded members in a pause. */
+    void start(SteppedArray array, boolean isAfterLoss) throws IOException {
+        array.startMembers(phases, node.scheduler().nowNanos());
+        array.open(phases);
+        array.savedAtNanos = node.scheduler().nowNanos();
+        array.state = SteppedArray.State.PAUSED;
+        if (isAfterLoss || array.step > 0) {
+            node.log()
+                    .info("resuming from step " + array.step
+                            + (isAfterLoss ? " on " + phases.living().length + " of " + node.count() + " nodes" : ""));
+        }
+        array.readiness.fire(Optional.empty());
+    }
+}

@@ -1,0 +1,199 @@
+package io.tempo.internal.coordinator;
+
+import io.tempo.CheckpointException;
+import io.tempo.PeerFailedException;
+import io.tempo.TempoException;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.base.UserLog;
+import io.tempo.internal.chare.Recipe;
+import io.tempo.internal.checkpoint.CheckpointStore;
+import io.tempo.internal.checkpoint.DamageException;
+import io.tempo.internal.checkpoint.Manifest;
+import io.tempo.internal.checkpoint.Part;
+import io.tempo.internal.recovery.ResentInputs;
+import io.tempo.internal.steps.Causes;
+import io.tempo.internal.steps.StepParticipant;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** Writes and loads the checkpoints of one stepped array, from node 0. */
+final class CheckpointHistory {
+    private final PhaseRunner phases;
+    private final SteppedArray array;
+    private final CheckpointStore store;
+    private final Manifest.Subject subject;
+
+    /** The step of the checkpoint that the array last saved or loaded, or 0. */
+    private long latestStep;
+
+    /** The earliest step to which the array may still have to go back. */
+    private long oldestStep;
+
+    /** The step of the newest checkpoint that is written. It is ahead of the latest until a cut includes it. */
+    private long writtenStep;
+
+    private List<ResentInputs.Unread> unreadFromMain = List.of();
+
+    CheckpointHistory(PhaseRunner phases, SteppedArray array, CheckpointStore store) {
+        Recipe<?, ?> recipe = array.program.recipe();
+        this.phases = phases;
+        this.array = array;
+        this.store = store;
+        this.subject = new Manifest.Subject(recipe.program(), array.id().name(), recipe.inputs(), array.asMade.size());
+    }
+
+    long latestStep() {
+        return latestStep;
+    }
+
+    long oldestStep() {
+        return oldestStep;
+    }
+
+    long writtenStep() {
+        return writtenStep;
+    }
+
+    /** Hands over what the loaded members have unread from the main chare. */
+    List<ResentInputs.Unread> takeUnreadFromMain() {
+        List<ResentInputs.Unread> unread = unreadFromMain;
+        unreadFromMain = List.of();
+        return unread;
+    }
+
+    /** Has the nodes load the newest whole checkpoint, if any was ever saved. */
+    void loadNewest() throws IOException {
+        List<Path> checkpoints = store.newestFirst();
+        for (Path checkpoint : checkpoints) {
+            try {
+                load(checkpoint);
+                return;
+            } catch (DamageException e) {
+                warnOfDamage(phases.task.node.log(), checkpoint, e);
+            }
+        }
+        if (!checkpoints.isEmpty()) {
+            throw allDamaged(store.folder);
+        }
+        load(0);
+    }
+
+    /** Has the nodes load the checkpoint that a cut names. */
+    void load(long step) {
+        latestStep = 0;
+        writtenStep = 0;
+        Path checkpoint = CheckpointStore.checkpointAt(store.folder, step);
+        try {
+            if (step > 0) {
+                load(checkpoint);
+            }
+        } catch (DamageException e) {
+            throw refusal(checkpoint, "it is damaged: " + e.getMessage());
+        }
+    }
+
+    private void load(Path checkpoint) throws DamageException {
+        try {
+            Manifest manifest = Manifest.read(checkpoint);
+            Optional<String> misfit =
+                    manifest.misfit(subject, array.program.recipe().count(), phases.task.node.classLoader());
+            if (misfit.isPresent()) {
+                throw new TempoException(misfit.get());
+            }
+            String path = checkpoint.toString();
+            List<Part> parts = manifest.parts();
+            CollectionRef where = array.where;
+            unreadFromMain =
+                    phases.ask(array.id(), (participant, task) -> participant.load(path, parts, where, task)).stream()
+                            .flatMap(List::stream)
+                            .toList();
+            latestStep = manifest.step();
+            writtenStep = latestStep;
+        } catch (DamageException | PeerFailedException passedOn) {
+            throw passedOn;
+        } catch (IOException | TempoException e) {
+            throw refusal(checkpoint, Causes.describe(e));
+        }
+    }
+
+    static void warnOfDamage(UserLog log, Path checkpoint, DamageException damage) {
+        log.warn("the checkpoint " + checkpoint + " is damaged: " + damage.getMessage());
+    }
+
+    static CheckpointException allDamaged(Path folder) {
+        return refusal(folder, "every checkpoint there is damaged");
+    }
+
+    static CheckpointException refusal(Path source, String reason) {
+        return new CheckpointException("Cannot resume from " + source + ": " + reason
+                + ". Nothing was changed. To start over, set another tempo.checkpoint.directory, or empty this one.");
+    }
+
+    /** Writes a checkpoint at the array's step. The members are paused, and the input logs are closed. */
+    void write() {
+        long step = array.step;
+        long oldest = oldestStep;
+        try {
+            Path draft = store.newDraft();
+            String path = draft.toString();
+            List<StepParticipant.Saved> byNode = phases.ask(array.id(), (participant, task) -> {
+                participant.noteCheckpoint(step, oldest);
+                return participant.save(path, task);
+            });
+            for (int at = 0; at < byNode.size(); at++) {
+                if (!byNode.get(at).unsaved().isEmpty()) {
+                    array.guard.noteUnsaved(
+                            step, phases.living()[at], byNode.get(at).unsaved().getFirst());
+                }
+            }
+            store.commit(
+                    draft,
+                    Manifest.of(
+                            subject,
+                            step,
+                            byNode.stream()
+                                    .flatMap(saved -> saved.parts().stream())
+                                    .toList()));
+            writtenStep = step;
+            array.lateMessages.clear();
+        } catch (IOException e) {
+            cleanUp(store::discardDrafts);
+            throw new CheckpointException("The checkpoint at step " + step + " cannot be saved in " + store.folder
+                    + ": " + Causes.describe(e) + "."
+                    + (latestStep == 0 ? "" : " The one at step " + latestStep + " is intact."));
+        }
+    }
+
+    /** Makes the written checkpoint the latest, and deletes all but that and the one before. */
+    void confirm() {
+        if (writtenStep > latestStep) {
+            Path before = latestStep == 0 ? null : CheckpointStore.checkpointAt(store.folder, latestStep);
+            cleanUp(() -> store.keepOnly(CheckpointStore.checkpointAt(store.folder, writtenStep), before));
+            oldestStep = latestStep;
+            latestStep = writtenStep;
+            array.guard.forgetBefore(oldestStep);
+        }
+    }
+
+    /** Has the nodes forget what only the deleted checkpoints needed. The input logs are still closed. */
+    void trimLogs() throws IOException {
+        long step = latestStep;
+        long oldest = oldestStep;
+        phases.run(array.id(), (participant, task) -> participant.noteCheckpoint(step, oldest));
+    }
+
+    private interface Cleanup {
+        void run() throws IOException;
+    }
+
+    /** Files that stay behind only take room, and are no reason to stop the job. */
+    private void cleanUp(Cleanup cleanup) {
+        try {
+            cleanup.run();
+        } catch (IOException e) {
+            phases.task.node.log().warn("old files in " + store.folder + " cannot be deleted: " + Causes.describe(e));
+        }
+    }
+}

@@ -1,0 +1,243 @@
+package io.tempo.internal.coordinator;
+
+import io.tempo.internal.recovery.ArrayBoundary;
+import io.tempo.internal.settings.StepSettings;
+import io.tempo.internal.steps.StepParticipant;
+import io.tempo.spi.Scheduler;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** Decides when paused arrays are saved, and when they go on. Only the {@link StepCoordinator}'s strand uses it. */
+final class CheckpointScheduler {
+    /** Arrays that do not send to each other wait for each other for at most this part of a period. */
+    private static final int PERIODS_PER_WAIT = 10;
+
+    private final PhaseRunner phases;
+    private final Scheduler scheduler;
+    private final ArrayGroups groups;
+    private final CheckpointCoordinator checkpoints;
+    private final Host host;
+    private final long periodNanos;
+
+    /** By the first of the arrays that each is for. */
+    private final Map<SteppedArray, CutSearch> searches = new HashMap<>();
+
+    /**
+     * The arrays that were running when a period ended. Chares outside may pass messages between them, so they are saved
+     * at one moment if that comes soon.
+     */
+    private List<SteppedArray> together = List.of();
+
+    private long togetherUntilNanos;
+
+    /** What it needs of the {@link StepCoordinator}. */
+    interface Host {
+        /** Lets a paused array go on. */
+        void release(SteppedArray array) throws IOException;
+
+        /** Takes in what the nodes have reported. */
+        void takeEvents();
+
+        void retireEnded(ArrayGroup group);
+    }
+
+    CheckpointScheduler(
+            PhaseRunner phases,
+            ArrayGroups groups,
+            CheckpointCoordinator checkpoints,
+            StepSettings settings,
+            Host host) {
+        this.phases = phases;
+        this.scheduler = phases.task.node.scheduler();
+        this.groups = groups;
+        this.checkpoints = checkpoints;
+        this.host = host;
+        this.periodNanos = TimeUnit.NANOSECONDS.convert(settings.checkpointPeriod());
+    }
+
+    long nanosUntilDue(SteppedArray array) {
+        return periodNanos == 0 || array.isCheckpointDue || !isSaved(array)
+                ? Long.MAX_VALUE
+                : periodNanos - (scheduler.nowNanos() - array.savedAtNanos);
+    }
+
+    private static boolean isSaved(SteppedArray array) {
+        return !array.hasEnded() && array.checkpoints != null && array.mode != ArrayBoundary.Mode.ISOLATED;
+    }
+
+    /** Notes that an array has paused after some steps. */
+    void onPause(SteppedArray array) {
+        if (!isSaved(array) || array.step <= array.checkpoints().latestStep()) {
+            return;
+        }
+        if (nanosUntilDue(array) <= 0) {
+            long waitNanos = periodNanos / PERIODS_PER_WAIT;
+            Set<ArrayGroup> inTime = groups.all().stream()
+                    .filter(other -> isSaved(other) && (other.equals(array) || other.stepNanos < waitNanos))
+                    .map(groups::groupOf)
+                    .collect(Collectors.toSet());
+            together = groups.all().stream()
+                    .filter(other -> isSaved(other) && inTime.contains(groups.groupOf(other)))
+                    .toList();
+            together.forEach(other -> other.isCheckpointDue = true);
+            togetherUntilNanos = scheduler.nowNanos() + waitNanos;
+        }
+        array.isCheckpointDue |= array.program.isCheckpointDue(array.step);
+    }
+
+    /** Has the running arrays saved at the end of their current steps. */
+    void saveSoon() throws IOException {
+        for (SteppedArray array : groups.all()) {
+            if (isSaved(array) && !array.isCheckpointDue) {
+                array.isCheckpointDue = true;
+                CutSearch.askToPause(phases, array);
+            }
+        }
+    }
+
+    void reset() {
+        searches.clear();
+        together = List.of();
+    }
+
+    /** Returns the arrays that should pause together with this one, itself included. */
+    List<SteppedArray> companionsOf(SteppedArray array) {
+        if (!isSaved(array)) {
+            return List.of(array);
+        }
+        boolean isTogether = scheduler.nowNanos() < togetherUntilNanos && together.contains(array);
+        Set<ArrayGroup> theirGroups = (isTogether ? together : List.of(array))
+                .stream().map(groups::groupOf).collect(Collectors.toSet());
+        return groups.all().stream()
+                .filter(other -> isSaved(other) && theirGroups.contains(groups.groupOf(other)))
+                .toList();
+    }
+
+    /** Saves or releases a paused array, and returns 0. Or it leaves it paused, and returns when to call again. */
+    long advance(SteppedArray array) throws IOException {
+        List<SteppedArray> companions = companionsOf(array);
+        ArrayGroup group = groups.groupOf(array);
+        boolean isDue = isSaved(array) && companions.stream().anyMatch(other -> other.isCheckpointDue);
+        if (isDue && group.aborted != null) {
+            group.warn(
+                    phases.task.node.log(),
+                    "no more checkpoints are saved of " + array + ", which has exchanged messages with " + group.aborted
+                            + ". That array was stopped or has failed, and a resume could not repeat that.");
+            skip(groups.arraysOf(group));
+            isDue = false;
+        }
+        if (!isDue || array.step <= array.checkpoints().latestStep()) {
+            release(array);
+            return 0;
+        }
+        List<SteppedArray> paused = companions.stream()
+                .filter(other -> other.state == SteppedArray.State.PAUSED)
+                .toList();
+        List<SteppedArray> running =
+                companions.stream().filter(other -> !paused.contains(other)).toList();
+        if (paused.stream().anyMatch(other -> other.step <= other.checkpoints().latestStep())) {
+            // That one goes on first.
+            return 0;
+        }
+        companions.forEach(other -> other.isCheckpointDue = true);
+        if (running.isEmpty()) {
+            save(paused);
+            return 0;
+        }
+        return search(paused, running, companions);
+    }
+
+    private long search(List<SteppedArray> paused, List<SteppedArray> running, List<SteppedArray> companions)
+            throws IOException {
+        boolean isOneGroup = companions.stream().map(groups::groupOf).distinct().count() == 1;
+        CutSearch.Advice advice = searches.computeIfAbsent(
+                        companions.getFirst(), first -> new CutSearch(phases, groups))
+                .advise(paused, running);
+        switch (advice) {
+            case CutSearch.Hold hold -> {
+                return isOneGroup
+                        ? hold.nanos()
+                        : Math.clamp(togetherUntilNanos - scheduler.nowNanos(), 0, hold.nanos());
+            }
+            case CutSearch.Release next -> release(next.array());
+            case CutSearch.GiveUp unused -> {
+                searches.remove(companions.getFirst());
+                if (isOneGroup) {
+                    groups.groupOf(companions.getFirst())
+                            .warn(
+                                    phases.task.node.log(),
+                                    "a checkpoint was left out: " + companions
+                                            + " send to each other, and were never all between two steps at once.");
+                    skip(companions);
+                } else {
+                    together = List.of();
+                }
+            }
+        }
+        return 0;
+    }
+
+    private void skip(List<SteppedArray> arrays) {
+        for (SteppedArray array : arrays) {
+            array.isCheckpointDue = false;
+            array.savedAtNanos = scheduler.nowNanos();
+            searches.remove(array);
+        }
+    }
+
+    private void save(List<SteppedArray> paused) throws IOException {
+        for (SteppedArray array : paused) {
+            phases.run(array.id(), StepParticipant::closeInputs);
+        }
+        // A message that has only now come to light may tie in an array that still runs.
+        host.takeEvents();
+        List<SteppedArray> saved = new ArrayList<>();
+        for (ArrayGroup group : paused.stream().map(groups::groupOf).distinct().toList()) {
+            List<SteppedArray> arrays = groups.arraysOf(group).stream()
+                    .filter(CheckpointScheduler::isSaved)
+                    .toList();
+            if (paused.containsAll(arrays) && group.aborted == null) {
+                if (checkpoints.save(group, arrays)) {
+                    saved.addAll(arrays);
+                    host.retireEnded(group);
+                }
+                skip(arrays);
+            }
+        }
+        together = together.stream().anyMatch(paused::contains) ? List.of() : together;
+        for (SteppedArray array : paused) {
+            if (saved.contains(array)) {
+                array.checkpoints().trimLogs();
+                array.mode = array.isAtLastStep ? ArrayBoundary.Mode.FINISHING : ArrayBoundary.Mode.STEPPING;
+            }
+            array.open(phases);
+        }
+    }
+
+    /** Prepares an array's end, if that is next, and lets the array go on. */
+    private void release(SteppedArray array) throws IOException {
+        if (isSaved(array) && array.isAtLastStep && array.mode != ArrayBoundary.Mode.FINISHING) {
+            phases.run(array.id(), StepParticipant::closeInputs);
+            host.takeEvents();
+            ArrayGroup group = groups.groupOf(array);
+            if (group.numbers.size() > 1
+                    && group.aborted == null
+                    && array.step > array.checkpoints().latestStep()) {
+                checkpoints.writeLast(array);
+            }
+            array.mode = ArrayBoundary.Mode.FINISHING;
+            array.open(phases);
+        } else if (array.mode == ArrayBoundary.Mode.RESUMED
+                && array.step > array.checkpoints().latestStep()) {
+            array.lateMessages.clear();
+            array.setMode(phases, ArrayBoundary.Mode.STEPPING);
+        }
+        host.release(array);
+    }
+}

@@ -1,0 +1,21 @@
+package io.tempo.internal.coordinator;
+
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.cluster.Membership;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.job.FailureRegistry;
+import io.tempo.internal.job.JobState;
+import io.tempo.internal.job.TerminationDetector;
+import io.tempo.internal.steps.BackgroundTask;
+import io.tempo.internal.steps.StepParticipants;
+
+/** The parts of node 0 that the coordinator uses. */
+public record CoordinatorServices(
+        NodeContext node,
+        Membership membership,
+        Rpc rpc,
+        JobState job,
+        FailureRegistry failures,
+        TerminationDetector termination,
+        BackgroundTask.Starter tasks,
+        StepParticipants participants) {}

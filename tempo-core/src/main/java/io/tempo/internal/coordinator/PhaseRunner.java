@@ -1,0 +1,114 @@
+package io.tempo.internal.coordinator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.address.Id;
+import io.tempo.internal.checkpoint.DamageException;
+import io.tempo.internal.cluster.Membership;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.steps.BackgroundTask;
+import io.tempo.internal.steps.Phase;
+import io.tempo.internal.steps.PhaseExecutor;
+import io.tempo.internal.steps.StepParticipant;
+import io.tempo.internal.sync.Signal;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+
+/** Has every live node run one {@link Phase}, and waits for all of them. Only the coordinator's strand uses it. */
+final class PhaseRunner {
+    final BackgroundTask task;
+    private final Rpc rpc;
+    private final Membership membership;
+
+    /** The nodes that were alive at the latest recovery. */
+    private int[] living;
+
+    /** A phase that concerns one array. It is sent to other nodes, so it must capture only values. */
+    interface ArrayPhase<A> extends Serializable {
+        A run(StepParticipant participant, BackgroundTask task) throws IOException;
+    }
+
+    /** An {@link ArrayPhase} with no answer. */
+    interface ArrayAction extends Serializable {
+        void run(StepParticipant participant, BackgroundTask task) throws IOException;
+    }
+
+    /** Unwinds whatever the coordinator was doing when a node was lost. */
+    static final class NodeLostException extends RuntimeException {
+        NodeLostException() {
+            super(null, null, false, false);
+        }
+    }
+
+    PhaseRunner(BackgroundTask task, Rpc rpc, Membership membership) {
+        this.task = task;
+        this.rpc = rpc;
+        this.membership = membership;
+        this.living = membership.live();
+    }
+
+    int[] living() {
+        return living;
+    }
+
+    /** Goes on with the nodes that are left. */
+    void acceptLosses() {
+        living = membership.live();
+    }
+
+    boolean hasLoss() {
+        return membership.live().length < living.length;
+    }
+
+    void checkNoLoss() {
+        task.checkPeers();
+        if (hasLoss()) {
+            throw new NodeLostException();
+        }
+    }
+
+    /** Returns the answers in the order of {@link #living}, or throws the first node's problem. */
+    <A> List<A> askNodes(Phase<A> phase) throws IOException {
+        return task.await(begin(phase), () -> "for the nodes").get();
+    }
+
+    /** As {@link #askNodes}, for one array. */
+    <A> List<A> ask(Id array, ArrayPhase<A> phase) throws IOException {
+        return askNodes((participants, there) -> phase.run(participants.of(array), there));
+    }
+
+    void run(Id array, ArrayAction action) throws IOException {
+        askNodes((participants, there) -> {
+            action.run(participants.of(array), there);
+            return true;
+        });
+    }
+
+    /** As {@link #askNodes}, without waiting. */
+    <A> Signal<Answers<A>> begin(Phase<A> phase) {
+        return rpc.askAll(living, new PhaseExecutor.Run(phase)).map(results -> new Answers<A>(results));
+    }
+
+    /** What all nodes have made of one phase. */
+    final class Answers<A> {
+        private final List<PhaseExecutor.Result> results;
+
+        private Answers(List<PhaseExecutor.Result> results) {
+            this.results = results;
+        }
+
+        @SuppressWarnings("unchecked") // They are copies of the phase's As.
+        List<A> get() throws IOException {
+            checkNoLoss();
+            for (PhaseExecutor.Result result : results) {
+                if (result.problem() != null) {
+                    throw result.isDamage() ? new DamageException(result.problem()) : new IOException(result.problem());
+                }
+            }
+            return results.stream()
+                    .map(result -> (A) requireNonNull(result.answer()))
+                    .toList();
+        }
+    }
+}

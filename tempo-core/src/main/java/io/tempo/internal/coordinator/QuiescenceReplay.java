@@ -1,0 +1,66 @@
+package io.tempo.internal.coordinator;
+
+import io.tempo.Tempo;
+import java.io.IOException;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/**
+ * Makes {@link Tempo#awaitQuiescence} hold across a rollback. Each quiescence is noted in the input logs. What was sent
+ * after it is delivered again only once the arrays have fallen quiet again.
+ */
+final class QuiescenceReplay {
+    private static final long FIRST_POLL_NANOS = 50_000;
+    private static final long LONGEST_POLL_NANOS = 10_000_000;
+
+    private final PhaseRunner phases;
+    private final ArrayGroups groups;
+    private final NavigableSet<Long> toRepeat = new TreeSet<>();
+    private long noted;
+    private long pollNanos = FIRST_POLL_NANOS;
+
+    QuiescenceReplay(PhaseRunner phases, ArrayGroups groups) {
+        this.phases = phases;
+        this.groups = groups;
+    }
+
+    void note() throws IOException {
+        long number = ++noted;
+        for (SteppedArray array : groups.all()) {
+            phases.run(array.id(), (participant, task) -> participant.boundary.log.noteQuiescence(number));
+        }
+    }
+
+    void expect(List<Long> quiescences) {
+        toRepeat.addAll(quiescences);
+    }
+
+    boolean isReplaying() {
+        return !toRepeat.isEmpty();
+    }
+
+    /** Lets the next messages pass if the arrays are quiet, and returns when to call again. */
+    long advance() throws IOException {
+        List<SteppedArray> arrays = groups.all();
+        if (arrays.isEmpty()) {
+            toRepeat.clear();
+            return 0;
+        }
+        // Members that wait in a pause look still, but will go on with no message.
+        if (!StillnessProbe.areStill(phases, arrays) || !arrays.stream().allMatch(QuiescenceReplay::waitsForMessage)) {
+            pollNanos = Math.min(2 * pollNanos, LONGEST_POLL_NANOS);
+            return pollNanos;
+        }
+        long number = toRepeat.removeFirst();
+        for (SteppedArray array : arrays) {
+            phases.run(array.id(), (participant, task) -> participant.boundary.log.repeatQuiescence(number));
+        }
+        pollNanos = FIRST_POLL_NANOS;
+        return pollNanos;
+    }
+
+    private static boolean waitsForMessage(SteppedArray array) {
+        return array.hasEnded() || (array.state == SteppedArray.State.RUNNING && !array.reports.hasFired());
+    }
+}

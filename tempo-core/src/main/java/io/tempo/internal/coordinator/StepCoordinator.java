@@ -1,0 +1,166 @@
+package io.tempo.internal.coordinator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.ChareStoppedError;
+import io.tempo.PeerFailedException;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.recovery.ArrayEvent;
+import io.tempo.internal.steps.BackgroundTask;
+import io.tempo.internal.sync.Signal;
+import io.tempo.spi.Wait;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** Leads the job's stepped arrays from node 0: it starts them, acts in their pauses, and rolls them back after a loss. */
+final class StepCoordinator {
+    private final NodeContext node;
+    private final CoordinatorServices services;
+    private final Queue<SteppedArray> created = new ConcurrentLinkedQueue<>();
+    private final Queue<ArrayEvent> events = new ConcurrentLinkedQueue<>();
+    private final Queue<QuiescenceRequest> quiescenceRequests = new ConcurrentLinkedQueue<>();
+    private final Map<Id, RollbackGuard> guards = new ConcurrentHashMap<>();
+
+    /** Counts the arrays that are made and have not ended. */
+    private final AtomicInteger running = new AtomicInteger();
+
+    private volatile Signal<Boolean> wakeUp = new Signal<>();
+    private volatile @Nullable StepDriver driver;
+    private boolean isStarted;
+
+    /** @param nodes how many nodes lived when the main chare began to wait */
+    private record QuiescenceRequest(int nodes, Signal<Boolean> isNoted) {}
+
+    StepCoordinator(CoordinatorServices services) {
+        this.node = services.node();
+        this.services = services;
+        services.rpc().on(ArrayEvent.class, this::post);
+        services.membership().onLoss(lost -> wake());
+    }
+
+    /** Only the main chare calls it. */
+    void start(SteppedArray array) {
+        guards.put(array.id(), array.guard);
+        countRunning();
+        created.add(array);
+        if (!isStarted) {
+            isStarted = true;
+            services.tasks().start("step coordinator", this::run);
+        }
+        wake();
+    }
+
+    void countRunning() {
+        running.incrementAndGet();
+        services.termination().countStart();
+    }
+
+    void countEnded() {
+        running.decrementAndGet();
+        services.termination().countEnd();
+    }
+
+    boolean hasRunningArrays() {
+        return running.get() > 0;
+    }
+
+    RollbackGuard guardOf(Id array) {
+        return requireNonNull(guards.get(array));
+    }
+
+    private void post(ArrayEvent event) {
+        RollbackGuard guard = guards.get(event.array());
+        if (event instanceof ArrayEvent.InputLogged && guard != null) {
+            guard.warnIfSenderStartedOver();
+        }
+        events.add(event);
+        wake();
+    }
+
+    /** Notes a quiescence for later rollbacks. It fires false if a rollback has undone it, or is not over yet. */
+    Signal<Boolean> noteQuiescence(int nodesBefore) {
+        QuiescenceRequest request = new QuiescenceRequest(nodesBefore, new Signal<>());
+        quiescenceRequests.add(request);
+        wake();
+        return request.isNoted;
+    }
+
+    void wake() {
+        wakeUp.fire(true);
+    }
+
+    /** Lets another job use the folder. */
+    void close() {
+        StepDriver started = driver;
+        if (started != null) {
+            started.close();
+        }
+    }
+
+    /** While the coordinator works, all chares may be waiting for it. That must not look like a deadlock. */
+    private void setBusy(boolean isBusy) {
+        services.job().countBackgroundWork(isBusy);
+    }
+
+    private void run(BackgroundTask task) {
+        PhaseRunner phases = new PhaseRunner(task, services.rpc(), services.membership());
+        StepDriver arrays = new StepDriver(this, services, phases, events);
+        driver = arrays;
+        setBusy(true);
+        try {
+            while (true) {
+                Signal<Boolean> woken = new Signal<>();
+                wakeUp = woken;
+                await(task, woken, work(phases, arrays));
+            }
+        } catch (ChareStoppedError | PeerFailedException jobIsOver) {
+            // Whoever waits for an array learns that from its own node.
+        } finally {
+            created.forEach(arrays::add);
+            arrays.abandon();
+            setBusy(false);
+        }
+    }
+
+    /** Does all that is due, and returns how long until more is. */
+    private long work(PhaseRunner phases, StepDriver arrays) {
+        try {
+            arrays.recoverIfNodeIsLost();
+            for (SteppedArray array = created.poll(); array != null; array = created.poll()) {
+                arrays.add(array);
+            }
+            long waitNanos = arrays.advance();
+            for (QuiescenceRequest request = quiescenceRequests.peek();
+                    request != null;
+                    request = quiescenceRequests.peek()) {
+                request.isNoted.fire(request.nodes == phases.living().length && arrays.noteQuiescence());
+                quiescenceRequests.remove();
+            }
+            return waitNanos;
+        } catch (PhaseRunner.NodeLostException | OutOfMemoryError tryAgain) {
+            return 0;
+        }
+    }
+
+    private void await(BackgroundTask task, Signal<Boolean> woken, long nanos) {
+        Wait wait = () -> "for the stepped arrays";
+        task.checkStopped();
+        task.checkPeers();
+        if (nanos == Long.MAX_VALUE) {
+            setBusy(false);
+            try {
+                task.await(woken, wait);
+            } finally {
+                setBusy(true);
+            }
+        } else if (nanos > 0) {
+            task.await(woken, wait, node.deadlineAfter(Duration.ofNanos(nanos)));
+        }
+    }
+}

@@ -1,0 +1,379 @@
+package io.tempo.internal.coordinator;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tempo.CheckpointException;
+import io.tempo.LimitExceededException;
+import io.tempo.PeerFailedException;
+import io.tempo.TempoException;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Placement;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.job.Failure;
+import io.tempo.internal.job.Outcome;
+import io.tempo.internal.recovery.ArrayBoundary;
+import io.tempo.internal.recovery.ArrayEvent;
+import io.tempo.internal.settings.StepSettings;
+import io.tempo.internal.steps.Causes;
+import io.tempo.internal.steps.StepLoop;
+import io.tempo.internal.steps.StepParticipant;
+import io.tempo.internal.steps.StepParticipants;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Takes each stepped array from one {@link SteppedArray.State} to the next, on the {@link StepCoordinator}'s strand. */
+final class StepDriver implements CheckpointScheduler.Host {
+    /*
+     * In a pause: close the input logs and drain the links, save or move the members, open the logs, and only then let
+     * the members go on. So a held message is on its way before a member can ask whether its sender has ended.
+     */
+
+    private final NodeContext node;
+    private final StepCoordinator coordinator;
+    private final CoordinatorServices services;
+    private final PhaseRunner phases;
+
+    private final Queue<ArrayEvent> events;
+    private final ArrayGroups groups = new ArrayGroups();
+    private final @Nullable CheckpointCoordinator checkpoints;
+    private final @Nullable CheckpointScheduler schedule;
+    private final QuiescenceReplay quiescence;
+    private final ArrayStarter starter;
+    private boolean isRecovering;
+    private boolean areLogsGrown;
+
+    private interface Action {
+        void run() throws IOException;
+    }
+
+    @SuppressWarnings("NullAway") // The scheduler calls back only once this is built.
+    StepDriver(
+            StepCoordinator coordinator, CoordinatorServices services, PhaseRunner phases, Queue<ArrayEvent> events) {
+        this.node = phases.task.node;
+        this.coordinator = coordinator;
+        this.services = services;
+        StepSettings settings = node.settings().steps();
+        this.phases = phases;
+
+        this.events = events;
+        Path directory = settings.directory();
+        checkpoints = directory == null
+                ? null
+                : new CheckpointCoordinator(phases, groups, services.participants(), directory);
+        schedule = checkpoints == null ? null : new CheckpointScheduler(phases, groups, checkpoints, settings, this);
+        quiescence = new QuiescenceReplay(phases, groups);
+        starter = new ArrayStarter(services, phases, groups, checkpoints, quiescence);
+    }
+
+    void add(SteppedArray array) {
+        groups.add(array);
+    }
+
+    /** Runs an action, and fails the arrays if it throws. */
+    private void attempt(List<SteppedArray> arrays, Action action) {
+        try {
+            action.run();
+        } catch (CheckpointException e) {
+            arrays.forEach(array -> array.fail(e));
+        } catch (PhaseRunner.NodeLostException | PeerFailedException passedOn) {
+            throw passedOn;
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            arrays.forEach(array -> array.fail(new TempoException(
+                    array + " cannot go on at step " + array.step + ": " + Causes.describe(e) + ".", e)));
+        }
+    }
+
+    @Override
+    public void takeEvents() {
+        for (ArrayEvent event = events.poll(); event != null; event = events.poll()) {
+            SteppedArray array = groups.find(SteppedArray.numberOf(event.array()));
+            if (array == null) {
+                continue;
+            }
+            switch (event) {
+                case ArrayEvent.StopWanted stop -> array.isStopWanted |= !array.hasEnded();
+                case ArrayEvent.InputLogged input -> array.guard.noteInput(input.host(), input.afterStep());
+                case ArrayEvent.SentTo sent -> groups.connect(array.number(), SteppedArray.numberOf(sent.receiver()));
+                case ArrayEvent.LateMessage late -> array.hasLateMessages = true;
+                case ArrayEvent.LogsGrown grown -> areLogsGrown = true;
+                case ArrayEvent.LogsFull full -> array.fail(new LimitExceededException(full.problem()));
+                case ArrayEvent.SendsChanged changed -> onChangedSends(array, changed);
+            }
+        }
+    }
+
+    private void onChangedSends(SteppedArray array, ArrayEvent.SendsChanged event) {
+        String change = event.change();
+        if (event.fails()) {
+            array.fail(new CheckpointException(array + " cannot recover: " + change
+                    + ". A step that runs again must send what it sent the first time, so nothing that depends on the time, on chance or on the order of arrival."
+                    + " If the first messages are good enough, set tempo.checkpoint.on-changed-send = warn."));
+        } else {
+            node.log()
+                    .warn(array + " sends another value out of the array than before the rollback: " + change
+                            + ". Its receiver keeps the first.");
+        }
+    }
+
+    /** Puts every array that a checkpoint does not hold as ended back to that checkpoint, on the nodes that are left. */
+    void recoverIfNodeIsLost() {
+        isRecovering |= phases.hasLoss();
+        if (!isRecovering) {
+            return;
+        }
+        phases.task.checkPeers();
+        phases.acceptLosses();
+        takeEvents();
+        groups.all().stream().filter(array -> array.isStopWanted).forEach(this::markAborted);
+        List<SteppedArray> undone = groups.all().stream()
+                .filter(array -> array.state != SteppedArray.State.NEW)
+                .toList();
+        for (SteppedArray array : undone) {
+            if (array.hasEnded()) {
+                coordinator.countRunning();
+            }
+            array.state = SteppedArray.State.STARTING;
+        }
+        if (!undone.isEmpty()) {
+            requireNonNull(schedule).reset();
+            attempt(undone, () -> starter.stopForRollback(undone));
+            takeEvents();
+            start(undone, true);
+        }
+        isRecovering = false;
+    }
+
+    private void start(List<SteppedArray> arrays, boolean isAfterLoss) {
+        for (SteppedArray array : arrays) {
+            if (array.problem == null && !array.isStopWanted) {
+                // Arrays that have exchanged messages go back together, or none does.
+                attempt(
+                        isAfterLoss ? groups.arraysOf(groups.groupOf(array)) : List.of(array),
+                        () -> starter.load(array));
+            }
+        }
+        for (SteppedArray array : arrays) {
+            if (array.problem == null && !array.isStopWanted) {
+                attempt(List.of(array), () -> starter.start(array, isAfterLoss));
+            }
+        }
+    }
+
+    /** Does all that is due, and returns how long until more is, if nothing happens meanwhile. */
+    long advance() {
+        takeEvents();
+        for (SteppedArray array : groups.inState(SteppedArray.State.NEW)) {
+            array.state = SteppedArray.State.STARTING;
+            start(List.of(array), false);
+        }
+        if (areLogsGrown) {
+            areLogsGrown = false;
+            attempt(groups.all(), requireNonNull(schedule)::saveSoon);
+        }
+        groups.all().forEach(this::advanceState);
+        AtomicLong waitNanos = new AtomicLong(Long.MAX_VALUE);
+        for (SteppedArray array : groups.all()) {
+            if (array.state != SteppedArray.State.PAUSED) {
+                continue;
+            }
+            List<SteppedArray> companions = schedule == null ? List.of(array) : schedule.companionsOf(array);
+            if (companions.stream()
+                    .anyMatch(other -> other.problem != null && other.state != SteppedArray.State.ENDING)) {
+                return 0;
+            }
+            // Its own step can fail only this array, but a cut that cannot be saved fails all that are in it.
+            attempt(array.isCheckpointDue ? companions : List.of(array), () -> {
+                if (schedule == null) {
+                    release(array);
+                } else {
+                    waitNanos.accumulateAndGet(schedule.advance(array), Math::min);
+                }
+            });
+        }
+        if (quiescence.isReplaying()) {
+            attempt(groups.all(), () -> waitNanos.accumulateAndGet(quiescence.advance(), Math::min));
+        }
+        boolean hasNewProblem = groups.all().stream().anyMatch(StepDriver::mustEnd);
+        return hasNewProblem ? 0 : waitNanos.get();
+    }
+
+    private static boolean mustEnd(SteppedArray array) {
+        return (array.problem != null || array.isStopWanted)
+                && !array.hasEnded()
+                && array.state != SteppedArray.State.ENDING;
+    }
+
+    private void advanceState(SteppedArray array) {
+        List<StepLoop.Report> reports = array.state == SteppedArray.State.RUNNING ? array.reports.value() : null;
+        phases.checkNoLoss();
+        if (mustEnd(array) || (reports != null && reports.stream().anyMatch(StepLoop.Report::isOver))) {
+            Id id = array.id();
+            array.state = SteppedArray.State.ENDING;
+            array.conclusion =
+                    phases.begin((participants, task) -> participants.of(id).conclude(task));
+            array.conclusion.subscribe(ignored -> coordinator.wake());
+        } else if (reports != null) {
+            attempt(List.of(array), () -> onPause(array, reports));
+        } else if (array.state == SteppedArray.State.ENDING && array.conclusion.hasFired()) {
+            conclude(array);
+        }
+    }
+
+    private void onPause(SteppedArray array, List<StepLoop.Report> reports) {
+        long tookNanos = node.scheduler().nowNanos() - array.proceededAtNanos;
+        long stepsTaken = reports.getFirst().step() - array.step;
+        array.state = SteppedArray.State.PAUSED;
+        array.step += stepsTaken;
+        array.isAtLastStep = reports.getFirst().isLast();
+        array.stepNanos = tookNanos / Math.max(1, stepsTaken);
+        Optional<Placement> move = array.planner.wishedMove(array.where.placement(), reports);
+        if (move.isEmpty() && !array.isAtLastStep) {
+            move = array.planner.balancedMove(phases, array.where, reports, tookNanos, stepsTaken);
+        }
+        array.move = move.orElse(null);
+        if (schedule != null) {
+            schedule.onPause(array);
+        }
+    }
+
+    @Override
+    public void release(SteppedArray array) throws IOException {
+        if (array.move != null) {
+            move(array, array.move);
+            array.move = null;
+        }
+        long delayNanos = array.mode == ArrayBoundary.Mode.RESUMED
+                ? 0
+                : Math.min(
+                        schedule == null ? Long.MAX_VALUE : schedule.nanosUntilDue(array),
+                        array.planner.nanosUntilDue());
+        // An array that is due alone pauses after its next step. With others, it has gone on because they wait for it.
+        boolean isAlone = schedule == null || schedule.companionsOf(array).size() == 1;
+        array.state = SteppedArray.State.RUNNING;
+        array.proceededAtNanos = node.scheduler().nowNanos();
+        array.reports = services.rpc()
+                .askAll(
+                        array.where.rankMap().nodes(),
+                        new StepParticipants.Proceed(
+                                array.id(), array.isCheckpointDue && isAlone ? 0 : delayNanos, array.isCheckpointDue));
+        array.reports.subscribe(ignored -> coordinator.wake());
+    }
+
+    private void move(SteppedArray array, Placement placement) throws IOException {
+        phases.run(array.id(), StepParticipant::closeInputs);
+        takeEvents();
+        // A member that moved would overtake its own messages, which wait on its node for their receiver to be made.
+        if (checkpoints == null || !checkpoints.hasMessagesForUnmade(groups.groupOf(array))) {
+            for (SteppedArray receiver : groups.arraysOf(groups.groupOf(array))) {
+                receiver.collectLateMessages(phases);
+            }
+            long beganNanos = node.scheduler().nowNanos();
+            CollectionRef target = CollectionRef.of(array.id(), placement);
+            phases.run(array.id(), (participant, task) -> participant.sendMovingMembers(target, task));
+            array.where = target;
+            array.startMembers(phases, beganNanos);
+        }
+        array.open(phases);
+    }
+
+    private void conclude(SteppedArray array) {
+        AtomicReference<Outcome> ofMembers = new AtomicReference<>(Outcome.CLEAN);
+        attempt(List.of(array), () -> {
+            ofMembers.set(Outcome.ofAll(requireNonNull(array.conclusion.value()).get()));
+            if (array.problem == null
+                    && !array.isStopWanted
+                    && checkpoints != null
+                    && requireNonNull(ofMembers.get()).failure() == null) {
+                phases.run(array.id(), (participant, task) -> participant.boundary.checkRepeats(Long.MAX_VALUE));
+                array.collectLateMessages(phases);
+                array.hasLateMessages |= !array.lateMessages.isEmpty();
+            }
+        });
+        takeEvents();
+        Outcome outcome = requireNonNull(ofMembers.get());
+        TempoException problem = array.problem;
+        if (problem != null && outcome.failure() == null) {
+            Failure failure = Failure.ofRuntime(node, array.asMade.at(0), problem);
+            if (array.readiness.hasFired()) {
+                services.failures().report(failure);
+            }
+            outcome = Outcome.of(failure, true);
+        }
+        end(array, outcome);
+    }
+
+    private void end(SteppedArray array, Outcome outcome) {
+        ArrayGroup group = groups.groupOf(array);
+        array.state = SteppedArray.State.ENDED;
+        if (outcome.failure() != null || array.isStopWanted || !array.isAtLastStep) {
+            markAborted(array);
+        } else if (array.mode == ArrayBoundary.Mode.ISOLATED || group.aborted != null) {
+            retire(array);
+        }
+        if (group.numbers.stream().allMatch(groups::isMade)
+                && groups.arraysOf(group).stream().allMatch(SteppedArray::hasEnded)) {
+            retireEnded(group);
+        }
+        services.rpc().tellAll(new StepParticipants.End(array.id(), outcome));
+        array.readiness.fire(Optional.ofNullable(array.problem));
+        coordinator.countEnded();
+    }
+
+    /** A rollback or a resume could not stop or fail the array at the same point again, so its group gets neither any more. */
+    private void markAborted(SteppedArray array) {
+        ArrayGroup group = groups.groupOf(array);
+        if (array.mode != ArrayBoundary.Mode.ISOLATED) {
+            group.aborted = requireNonNullElse(group.aborted, array);
+            retireEnded(group);
+        } else if (array.hasEnded()) {
+            retire(array);
+        }
+    }
+
+    @Override
+    public void retireEnded(ArrayGroup group) {
+        groups.arraysOf(group).stream().filter(SteppedArray::hasEnded).forEach(this::retire);
+    }
+
+    private void retire(SteppedArray array) {
+        groups.retire(array);
+        array.lateMessages.clear();
+        services.rpc().tellAll(new StepParticipants.Retire(array.where));
+        if (checkpoints != null) {
+            checkpoints.retire(array);
+        }
+    }
+
+    /** Returns false if the arrays have not yet caught up with what they had done before a rollback. */
+    boolean noteQuiescence() {
+        if (quiescence.isReplaying()) {
+            return false;
+        }
+        attempt(groups.all(), quiescence::note);
+        return true;
+    }
+
+    /** Ends the arrays of a job that has closed or failed. */
+    void abandon() {
+        for (SteppedArray array : groups.all()) {
+            if (!array.hasEnded()) {
+                array.problem = null;
+                end(array, Outcome.CLEAN);
+            }
+        }
+    }
+
+    void close() {
+        if (checkpoints != null) {
+            checkpoints.close();
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package io.tempo.internal.coordinator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.TempoException;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Placement;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.cluster.Membership;
+import io.tempo.internal.job.Outcome;
+import io.tempo.internal.messaging.EncodedMessage;
+import io.tempo.internal.recovery.ArrayBoundary;
+import io.tempo.internal.steps.StepLoop;
+import io.tempo.internal.steps.StepProgram;
+import io.tempo.internal.sync.Signal;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What node 0 knows of one stepped array. Only the {@link StepCoordinator}'s strand changes it. */
+final class SteppedArray {
+    /** Fires once the members are ready to run, or with the reason why they never will be. */
+    final Signal<Optional<TempoException>> readiness = new Signal<>();
+
+    final CollectionRef asMade;
+    final StepProgram program;
+    final byte[] encodedProgram;
+    final MigrationPlanner planner;
+    final RollbackGuard guard;
+
+    State state = State.NEW;
+    CollectionRef where;
+
+    /** The count of steps taken at the latest pause. */
+    long step;
+
+    boolean isAtLastStep;
+    ArrayBoundary.Mode mode = ArrayBoundary.Mode.STEPPING;
+    boolean isStopWanted;
+
+    /** Why it must end before its last step. */
+    @Nullable
+    TempoException problem;
+
+    /** The reports of its next pause, while it runs. */
+    Signal<List<StepLoop.Report>> reports = new Signal<>();
+
+    /** How its members ended on each node, while it is ending. */
+    Signal<PhaseRunner.Answers<Outcome>> conclusion = new Signal<>();
+
+    /** Where its members go before their next step. */
+    @Nullable
+    Placement move;
+
+    long proceededAtNanos;
+
+    /** The mean time of a step between its last two pauses. */
+    long stepNanos;
+
+    /** Null in a job without checkpoints. */
+    @Nullable
+    CheckpointHistory checkpoints;
+
+    boolean isCheckpointDue;
+    long savedAtNanos;
+
+    /** What other arrays have sent it since its last step. */
+    final List<EncodedMessage> lateMessages = new ArrayList<>();
+
+    boolean hasLateMessages;
+
+    enum State {
+        NEW,
+        /** Its members are being put on the nodes, for the first time or after a rollback. */
+        STARTING,
+        PAUSED,
+        RUNNING,
+        ENDING,
+        /** Its members have ended, but a rollback of another array would start them again. */
+        ENDED,
+        RETIRED
+    }
+
+    SteppedArray(CollectionRef asMade, StepProgram program, byte[] encodedProgram, NodeContext node) {
+        this.asMade = asMade;
+        this.where = asMade;
+        this.program = program;
+        this.encodedProgram = encodedProgram;
+        this.planner = new MigrationPlanner(node.settings().steps(), node.log(), asMade.placement());
+        this.guard = new RollbackGuard(asMade.id(), node.log());
+    }
+
+    Id id() {
+        return asMade.id();
+    }
+
+    /** Counts the job's stepped arrays from 1, in the order made. */
+    long number() {
+        return numberOf(id());
+    }
+
+    static Id idOf(int job, long number, String name) {
+        return new Id(job, Membership.COORDINATOR, -number, Id.Kind.ARRAY, name);
+    }
+
+    static long numberOf(Id array) {
+        return -array.counter();
+    }
+
+    boolean hasEnded() {
+        return state == State.ENDED || state == State.RETIRED;
+    }
+
+    CheckpointHistory checkpoints() {
+        return requireNonNull(checkpoints);
+    }
+
+    /** Keeps the first problem, which is the cause of any others. */
+    void fail(TempoException cause) {
+        problem = problem != null ? problem : cause;
+    }
+
+    /** Opens its input logs on all nodes. */
+    void open(PhaseRunner phases) throws IOException {
+        CollectionRef members = where;
+        long atStep = step;
+        ArrayBoundary.Mode next = mode;
+        phases.run(id(), (participant, task) -> participant.boundary.open(members, atStep, next));
+    }
+
+    void setMode(PhaseRunner phases, ArrayBoundary.Mode next) throws IOException {
+        mode = next;
+        phases.run(id(), (participant, task) -> participant.boundary.setMode(next));
+    }
+
+    /** Starts its members where it is placed, in a pause. */
+    void startMembers(PhaseRunner phases, long moveBeganNanos) throws IOException {
+        CollectionRef members = where;
+        long atStep = step;
+        phases.run(id(), (participant, task) -> participant.startMembers(members, atStep));
+        planner.onPlaced(where.placement(), phases.task.node.scheduler().nowNanos() - moveBeganNanos);
+    }
+
+    /** Fetches what the nodes have recorded. Call it before a sender moves, so that its messages stay in order. */
+    void collectLateMessages(PhaseRunner phases) throws IOException {
+        if (mode.records()) {
+            phases.ask(id(), (participant, task) -> participant.boundary.takeRecorded())
+                    .forEach(lateMessages::addAll);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return asMade.toString();
+    }
+}

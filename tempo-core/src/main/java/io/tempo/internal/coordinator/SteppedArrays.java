@@ -1,0 +1,101 @@
+package io.tempo.internal.coordinator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.ArraySpec;
+import io.tempo.Steps;
+import io.tempo.TempoException;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Placement;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.chare.Recipe;
+import io.tempo.internal.settings.StepSettings;
+import io.tempo.internal.spawn.Spawner;
+import io.tempo.internal.steps.StepProgram;
+import io.tempo.spi.Wait;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What the main chare can do with stepped arrays. Each call passes its work on to the coordinator's strand. */
+public final class SteppedArrays {
+    private final NodeContext node;
+    private final CoordinatorServices services;
+    private final StepSettings settings;
+    private final StepCoordinator coordinator;
+    private final AtomicLong made = new AtomicLong();
+
+    public SteppedArrays(CoordinatorServices services) {
+        this.node = services.node();
+        this.services = services;
+        this.settings = node.settings().steps();
+        this.coordinator = new StepCoordinator(services);
+    }
+
+    /** Blocks the main chare until the members are ready. {@code beforeStart} sees the address before any of them runs. */
+    @SuppressWarnings("unchecked") // Each function of a recipe gets only the states that the others made.
+    public CollectionRef create(
+            LocalChare main, ArraySpec spec, Steps<?, ?> steps, boolean hasResult, Consumer<Ref> beforeStart) {
+        if (!(requireNonNull(steps, "steps") instanceof Recipe<?, ?> recipe)) {
+            throw new IllegalArgumentException("Steps come from Steps.of, and cannot be a "
+                    + steps.getClass().getName() + ".");
+        }
+        Placement placement = Spawner.placementOf(spec, node);
+        StepProgram program =
+                new StepProgram((Recipe<@Nullable Object, @Nullable Object>) recipe, hasResult, settings.everySteps());
+        byte[] encodedProgram = node.count() == 1 ? new byte[0] : node.codec().encode(program);
+        CollectionRef ref =
+                CollectionRef.of(SteppedArray.idOf(node.job(), made.incrementAndGet(), spec.name()), placement);
+        SteppedArray array = new SteppedArray(ref, program, encodedProgram, node);
+        beforeStart.accept(ref);
+        services.participants().of(ref.id()).take(program);
+        coordinator.start(array);
+        Optional<TempoException> problem =
+                main.await(array.readiness, Wait.in("array", () -> "for the start of " + ref));
+        if (problem.isPresent()) {
+            problem.get().fillInStackTrace();
+            throw problem.get();
+        }
+        main.checkPeers();
+        return ref;
+    }
+
+    /** As {@link Tempo#firstStep}. */
+    public long firstStep(Id array) {
+        return coordinator.guardOf(array).firstStep(services.participants().of(array));
+    }
+
+    /**
+     * Blocks the main chare until the job is quiet, and no rollback has steps left to repeat.
+     *
+     * @param awaitQuiet blocks until no chare can run and no message is under way
+     */
+    public void awaitQuiescence(LocalChare main, Runnable awaitQuiet) {
+        boolean isNoted = false;
+        while (!isNoted) {
+            int nodes = services.membership().live().length;
+            awaitQuiet.run();
+            isNoted = !settings.savesCheckpoints()
+                    || made.get() == 0
+                    || main.await(
+                            coordinator.noteQuiescence(nodes),
+                            Wait.in("awaitQuiescence", () -> "for the job to fall quiet"));
+        }
+    }
+
+    /** Tells whether the job can go on without a worker: an array can roll back, or all have ended and the job is closing. */
+    public boolean canRecover() {
+        return settings.savesCheckpoints()
+                && (coordinator.hasRunningArrays()
+                        || (made.get() > 0 && services.job().isClosing()));
+    }
+
+    /** Lets another job use the checkpoint folder. */
+    public void close() {
+        coordinator.close();
+    }
+}

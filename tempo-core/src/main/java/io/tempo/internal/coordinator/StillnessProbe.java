@@ -1,0 +1,48 @@
+package io.tempo.internal.coordinator;
+
+import io.tempo.internal.address.Id;
+import io.tempo.internal.steps.BackgroundTask;
+import io.tempo.internal.steps.StepParticipants;
+import java.io.IOException;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** Finds out whether some stepped arrays, with the chares that they have started, can go on only after a new message. */
+final class StillnessProbe {
+    /**
+     * Each reading drains the links. So a message that is under way shows in the second reading, and a logged reply
+     * that it releases on another node in the third.
+     */
+    private static final int READINGS = 3;
+
+    private static final long RUNNING = -1;
+
+    private StillnessProbe() {}
+
+    static boolean areStill(PhaseRunner phases, List<SteppedArray> arrays) throws IOException {
+        List<Id> ids = arrays.stream().map(SteppedArray::id).toList();
+        List<Long> first = null;
+        for (int reading = 0; reading < READINGS; reading++) {
+            List<Long> parks = phases.askNodes((participants, task) -> read(ids, participants, task));
+            if (parks.contains(RUNNING) || (first != null && !first.equals(parks))) {
+                return false;
+            }
+            first = parks;
+        }
+        return true;
+    }
+
+    /** Returns a number that changes whenever one of the arrays' chares on this node has run, or {@link #RUNNING}. */
+    private static long read(List<Id> arrays, StepParticipants participants, BackgroundTask task) {
+        long reading = 0;
+        for (Id array : arrays) {
+            OptionalLong parks = participants.of(array).readParks();
+            if (parks.isEmpty()) {
+                return RUNNING;
+            }
+            reading += parks.getAsLong();
+        }
+        task.awaitDrain();
+        return reading & Long.MAX_VALUE;
+    }
+}

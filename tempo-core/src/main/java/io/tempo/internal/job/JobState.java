@@ -1,0 +1,58 @@
+package io.tempo.internal.job;
+
+import io.tempo.internal.sync.Signal;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** How far the job has got towards its end, as this node knows it. */
+public final class JobState {
+    /** Fires when the job's chares are stopped or the job has failed. Either ends every wait. */
+    public final Signal<Boolean> aborted = new Signal<>();
+
+    private final AtomicInteger backgroundWork = new AtomicInteger();
+    private volatile boolean isClosing;
+    private volatile boolean isStopped;
+    private volatile @Nullable Failure failure;
+
+    /** Tells whether the job has begun to close. Its chares may still run. */
+    public boolean isClosing() {
+        return isClosing;
+    }
+
+    public void markClosing() {
+        isClosing = true;
+    }
+
+    /** Tells whether closing has got so far that every chare counts as stopped. */
+    public boolean isStopped() {
+        return isStopped;
+    }
+
+    public void markStopped() {
+        isClosing = true;
+        isStopped = true;
+    }
+
+    /** Tells whether the whole job has failed, by a lost node or a full heap. */
+    public boolean hasFailed() {
+        return failure != null;
+    }
+
+    @Nullable
+    Failure failure() {
+        return failure;
+    }
+
+    void markFailed(Failure cause) {
+        failure = cause;
+    }
+
+    /** Notes that the runtime has begun or ended work that may wake a chare. Until it ends, there is no deadlock. */
+    public void countBackgroundWork(boolean hasBegun) {
+        backgroundWork.addAndGet(hasBegun ? 1 : -1);
+    }
+
+    public boolean hasBackgroundWork() {
+        return backgroundWork.get() > 0;
+    }
+}

@@ -1,0 +1,38 @@
+package io.tempo.internal.job;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a chare or a collection ended.
+ *
+ * @param collectionFailure what had failed its creation by then. It travels with the news of any member's end, so that
+ *     a sibling on a third node never learns of the end before its reason.
+ * @param threw whether the failure is this chare's too
+ */
+public record Outcome(@Nullable Failure collectionFailure, boolean threw) {
+    public static final Outcome CLEAN = new Outcome(null, false);
+
+    /** The answer that stands in for that of a lost node. No chare ends with it. */
+    public static final Outcome UNKNOWN = new Outcome(null, true);
+
+    public static Outcome of(@Nullable Failure collectionFailure, boolean threw) {
+        return collectionFailure == null ? CLEAN : new Outcome(collectionFailure, threw);
+    }
+
+    public static Outcome ofAll(List<Outcome> outcomes) {
+        Failure first = null;
+        for (Outcome outcome : outcomes) {
+            Failure failure = outcome.failure();
+            if (failure != null) {
+                first = Failure.first(first, failure);
+            }
+        }
+        return of(first, true);
+    }
+
+    @Nullable
+    public Failure failure() {
+        return threw ? collectionFailure : null;
+    }
+}

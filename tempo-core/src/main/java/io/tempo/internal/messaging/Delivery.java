@@ -1,0 +1,192 @@
+package io.tempo.internal.messaging;
+
+import io.tempo.Tag;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.LocalMembers;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.ChareSet;
+import io.tempo.internal.chare.Directory;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.cluster.Network;
+import io.tempo.internal.cluster.PacketHandler;
+import io.tempo.internal.cluster.PacketType;
+import io.tempo.internal.codec.Codec;
+import io.tempo.internal.link.Oversized;
+import io.tempo.internal.mailbox.Envelope;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The second half of a message's path, which never waits: into a mailbox on this node, or onto the link to another. */
+public final class Delivery {
+    /** In place of a sender's node: flow control need not check the mailbox this time. */
+    static final int NO_CHECK = -1;
+
+    private final NodeContext node;
+    private final Network network;
+    private final Directory directory;
+    private final FlowControl flowControl;
+    private final LongAdder dropped = new LongAdder();
+
+    /** By peer: about how many bytes have come from it since flow control last checked a mailbox. */
+    private final long[] bytesSinceCheck;
+
+    /** The {@code count} receivers that one {@code sendAll} has on this node. */
+    record Receivers(LocalMembers members, int count, long context) {
+        static Receivers of(CollectionRef target, int rank, long context) {
+            return new Receivers(target.localMembers(rank), target.rankMap().count(rank), context);
+        }
+    }
+
+    public Delivery(NodeContext node, Network network, Directory directory, FlowControl flowControl) {
+        this.node = node;
+        this.network = network;
+        this.directory = directory;
+        this.flowControl = flowControl;
+        this.bytesSinceCheck = new long[node.count()];
+        PacketHandler handler = new MessageHandler();
+        network.onPacket(PacketType.MESSAGE, handler);
+        network.onPacket(PacketType.MESSAGE_TO_ALL, handler);
+    }
+
+    /** Sends a message to its receivers on all nodes. With {@code checksMailbox}, flow control checks those on this node. */
+    public void forward(EncodedMessage message, boolean checksMailbox) {
+        int checkFor = checksMailbox ? node.index() : NO_CHECK;
+        if (message.target() instanceof CollectionRef members) {
+            for (int rank = 0; rank < members.rankMap().ranks(); rank++) {
+                int host = members.rankMap().node(rank);
+                if (host == node.index()) {
+                    deliverHere(message, checkFor);
+                } else {
+                    network.send(
+                            host,
+                            MessagePacket.toAll(
+                                    message.source(),
+                                    members,
+                                    message.context(),
+                                    rank,
+                                    message.tag(),
+                                    message.value()));
+                }
+            }
+        } else if (message.target() instanceof ChareRef chare && chare.node() != node.index()) {
+            network.send(chare.node(), MessagePacket.toOne(message.source(), chare, message.tag(), message.value()));
+        } else {
+            deliverHere(message, checkFor);
+        }
+    }
+
+    /** Delivers a message from {@code peer}, which may be this node, to those of its receivers that are on this node. */
+    public void deliverFrom(int peer, EncodedMessage message) {
+        deliverHere(message, countFrom(peer, Envelope.OVERHEAD_BYTES + message.value().length));
+    }
+
+    private void deliverHere(EncodedMessage message, int checkFor) {
+        Object packed = node.codec().wrap(message.value());
+        switch (message.target()) {
+            case ChareRef chare ->
+                deliver(
+                        chare.id(),
+                        chare.index(),
+                        new Envelope(
+                                message.context(), message.source(), message.tag(), packed, message.value().length),
+                        checkFor);
+            case CollectionRef members ->
+                deliverToAll(
+                        Receivers.of(members, members.rankMap().rankOfNode(node.index()), message.context()),
+                        message.source(),
+                        message.tag(),
+                        packed,
+                        checkFor);
+        }
+    }
+
+    /** Counts bytes from a peer. Returns that peer if a mailbox check is due, and otherwise {@link #NO_CHECK}. */
+    private int countFrom(int peer, int bytes) {
+        bytesSinceCheck[peer] += bytes;
+        if (bytesSinceCheck[peer] < LocalChare.BYTES_PER_MAILBOX_CHECK) {
+            return NO_CHECK;
+        }
+        bytesSinceCheck[peer] = 0;
+        return peer;
+    }
+
+    /** {@code checkFor} is the sender's node if flow control should check the mailbox, and otherwise {@link #NO_CHECK}. */
+    void deliver(Id target, int index, Envelope envelope, int checkFor) {
+        ChareSet found = directory.find(target);
+        if (found != null) {
+            deliver(found.chare(index), envelope, checkFor);
+        } else if (!directory.ifLive(target, set -> deliver(set.chare(index), envelope, NO_CHECK))) {
+            dropped.increment();
+        }
+    }
+
+    void deliverToAll(Receivers receivers, ChareRef source, Tag<?> tag, @Nullable Object packed, int checkFor) {
+        int[] indices = receivers.members.indices();
+        // The members share one snapshot of the value, so each counts a part of its size.
+        int bytesEach = Codec.bytesOf(packed) / receivers.count;
+        Consumer<ChareSet> toEach = set -> {
+            for (int slot = 0; slot < receivers.count; slot++) {
+                LocalChare receiver = indices == null ? set.chareInSlot(slot) : set.chare(indices[slot]);
+                deliver(receiver, new Envelope(receivers.context, source, tag, packed, bytesEach), checkFor);
+            }
+        };
+        if (!directory.ifLive(receivers.members.id(), toEach)) {
+            dropped.add(receivers.count);
+        }
+    }
+
+    private void deliver(@Nullable LocalChare receiver, Envelope envelope, int checkFor) {
+        if (receiver == null || !receiver.mailbox.deliver(envelope)) {
+            dropped.increment();
+        } else if (checkFor != NO_CHECK) {
+            flowControl.checkMailbox(receiver, checkFor);
+        }
+    }
+
+    /** Returns the bytes that one value for several members takes in their mailboxes. */
+    static int bytesToAll(@Nullable Object packed, int members) {
+        return Math.clamp(Codec.bytesOf(packed) + (long) members * Envelope.OVERHEAD_BYTES, 0, Integer.MAX_VALUE);
+    }
+
+    /** Returns the number of messages that came to this node for a chare that had ended. */
+    long dropped() {
+        return dropped.sum();
+    }
+
+    private final class MessageHandler implements PacketHandler {
+        @Override
+        public void handle(int peer, byte[][] parts, @Nullable Object array) {
+            MessagePacket.Header header = MessagePacket.readHeader(parts, node.job());
+            Object value = array != null ? array : node.codec().wrap(parts[1]);
+            if (PacketType.MESSAGE.isTypeOf(parts)) {
+                Envelope envelope =
+                        new Envelope(header.context(), header.source(), header.tag(), value, Codec.bytesOf(value));
+                deliver(header.target(), header.indexOrCount(), envelope, countFrom(peer, envelope.bytes()));
+            } else {
+                Receivers receivers = new Receivers(
+                        new LocalMembers(header.target(), MessagePacket.readIndices(parts)),
+                        header.indexOrCount(),
+                        header.context());
+                deliverToAll(
+                        receivers,
+                        header.source(),
+                        header.tag(),
+                        value,
+                        countFrom(peer, bytesToAll(value, receivers.count)));
+            }
+        }
+
+        /** The {@link Oversized} goes into the mailbox in place of the value, and the receive throws. */
+        @Override
+        public boolean handleOversized(byte[][] parts, Oversized packet) {
+            if (!MessagePacket.namesReceivers(parts)) {
+                return false;
+            }
+            handle(packet.sender(), parts, packet);
+            return true;
+        }
+    }
+}

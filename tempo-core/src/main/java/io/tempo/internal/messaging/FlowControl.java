@@ -1,0 +1,213 @@
+package io.tempo.internal.messaging;
+
+import io.tempo.LimitExceededException;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.cluster.ControlMessage;
+import io.tempo.internal.cluster.Network;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.sync.Signal;
+import io.tempo.spi.Wait;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Keeps unread messages within bounds: it delays the senders of a slow receiver, and refuses sends to a full node. */
+public final class FlowControl {
+    /*
+     * The receiver's node checks a mailbox once in so many bytes. If it is too full, that node tells the sender's node, which
+     * may be itself, to hold sends to it back, and later to go on. Holds cannot cause a deadlock: none lasts longer than
+     * tempo.limits.send-delay, and none is kept while the receiver waits for other chares.
+     *
+     * A receiver that takes nothing during a whole hold may be waiting outside Tempo for the very sender that is held. So it
+     * is exempt from holds until it takes a message or its mailbox doubles.
+     */
+
+    private static final long SLOW_FROM_BYTES = 4 << 20;
+    private static final long POLL_NANOS = 1_000_000;
+
+    /** The unread bytes in all of this node's mailboxes. */
+    private final LongAdder unread;
+
+    private final NodeContext node;
+    private final Rpc rpc;
+    private final long limitBytes;
+    private final long delayNanos;
+
+    // As a receiver.
+    private final Set<Hold> holds = ConcurrentHashMap.newKeySet();
+    private final Map<LocalChare, Exemption> exemptions = new ConcurrentHashMap<>();
+    private final AtomicBoolean isKnownAsFull = new AtomicBoolean();
+
+    // As a sender. A key is a slow chare's own address, or the index of a full node.
+    private final Map<Object, Signal<Boolean>> blocked = new ConcurrentHashMap<>();
+
+    private record Hold(LocalChare receiver, int senderNode) {}
+
+    /** The state of a mailbox at the end of a hold during which its owner took nothing. */
+    private record Exemption(long takes, long bytes) {}
+
+    private record Block(Object key, boolean isOn) implements ControlMessage {}
+
+    public FlowControl(NodeContext node, Rpc rpc, LongAdder unread) {
+        this.node = node;
+        this.rpc = rpc;
+        this.unread = unread;
+        this.limitBytes = node.settings().maxUnreadBytes();
+        this.delayNanos = TimeUnit.NANOSECONDS.convert(node.settings().sendDelay());
+        rpc.on(Block.class, this::onBlock);
+    }
+
+    private void onBlock(Block block) {
+        Signal<Boolean> lifted = block.isOn ? blocked.put(block.key, new Signal<>()) : blocked.remove(block.key);
+        if (lifted != null) {
+            lifted.fire(true);
+        }
+    }
+
+    /** Delays a sender whose receiver is slow. */
+    void awaitReceiver(LocalChare sender, ChareRef target) {
+        Signal<Boolean> hold = blocked.isEmpty() ? null : blocked.get(target.inContext(ChareRef.OWN_CONTEXT));
+        if (hold != null && !sender.isAt(target)) {
+            sender.await(
+                    hold,
+                    Wait.in(Network.BACK_PRESSURE, () -> "for " + target + " to catch up with its messages"),
+                    deadline());
+        }
+    }
+
+    /** Lifts the blocks that a lost node has set. It lifts those on all slow chares, since lifting one too early does no harm. */
+    public void liftBlocks(int lost) {
+        blocked.keySet().stream()
+                .filter(key -> key instanceof ChareRef || key.equals(lost))
+                .forEach(key -> onBlock(new Block(key, false)));
+    }
+
+    /** Delays a sender whose receivers are slow. */
+    void awaitReceivers(LocalChare sender, CollectionRef targets) {
+        for (Object key : blocked.keySet()) {
+            if (key instanceof ChareRef slow && targets.indexOf(slow.inContext(targets.context())) >= 0) {
+                awaitReceiver(sender, slow);
+                return;
+            }
+        }
+    }
+
+    /** Throws unless a node has room for a message, or gets it within the delay. */
+    void checkRoom(LocalChare sender, int host, int bytes) {
+        if (bytes > limitBytes) {
+            throw full("A message of " + bytes + " bytes is", "Send it in pieces");
+        }
+        if (host == node.index()
+                ? sender.countForFlowControl(bytes) && !awaitRoomHere(sender, bytes)
+                : !awaitRoomOn(sender, host)) {
+
+            throw full(
+                    "With this message the unread ones on node " + host + " would be",
+                    "Have its chares receive sooner");
+        }
+    }
+
+    private boolean awaitRoomHere(LocalChare sender, int bytes) {
+        for (long deadline = -1; unread.sum() + bytes > limitBytes; ) {
+            deadline = deadline < 0 ? deadline() : deadline;
+            long now = node.scheduler().nowNanos();
+            if (now >= deadline) {
+                return false;
+            }
+            sender.pause(Wait.in(Network.BACK_PRESSURE, () -> "for room on node " + node.index()), now + POLL_NANOS);
+        }
+        return true;
+    }
+
+    private boolean awaitRoomOn(LocalChare sender, int host) {
+        Signal<Boolean> full = blocked.isEmpty() ? null : blocked.get(host);
+        return full == null
+                || sender.await(full, Wait.in(Network.BACK_PRESSURE, () -> "for room on node " + host), deadline())
+                        != null;
+    }
+
+    private long deadline() {
+        return node.deadlineAfter(Duration.ofNanos(delayNanos));
+    }
+
+    private LimitExceededException full(String subject, String advice) {
+        return new LimitExceededException(subject + " more than the " + limitBytes
+                + " bytes that tempo.limits.unread-bytes allows. Nothing was sent. " + advice
+                + ", or raise the limit.");
+    }
+
+    /** Checks a mailbox to which {@code senderNode} has just delivered, and holds that node back if the receiver is slow. */
+    void checkMailbox(LocalChare receiver, int senderNode) {
+        if (isSlow(receiver, SLOW_FROM_BYTES) && !isExempt(receiver)) {
+            Hold hold = new Hold(receiver, senderNode);
+            if (holds.add(hold)) {
+                rpc.tell(senderNode, new Block(receiver.ref, true));
+                keep(hold, receiver.mailbox.takes(), deadline());
+            }
+        }
+        if (senderNode != node.index() && unread.sum() > limitBytes && isKnownAsFull.compareAndSet(false, true)) {
+            rpc.tellOthers(new Block(node.index(), true));
+            watchForRoom();
+        }
+    }
+
+    private static boolean isSlow(LocalChare receiver, long fromBytes) {
+        return receiver.mailbox.unreadBytes() > fromBytes && !receiver.isWaitingForOthers();
+    }
+
+    private boolean isExempt(LocalChare receiver) {
+        Exemption exemption = exemptions.get(receiver);
+        return exemption != null
+                && exemption.takes == receiver.mailbox.takes()
+                && receiver.mailbox.unreadBytes() < 2 * exemption.bytes;
+    }
+
+    private void keep(Hold hold, long takesBefore, long deadlineNanos) {
+        node.scheduler().after(POLL_NANOS, () -> {
+            LocalChare receiver = hold.receiver;
+            boolean isLate = node.scheduler().nowNanos() >= deadlineNanos;
+            if (!isLate && isSlow(receiver, SLOW_FROM_BYTES / 2)) {
+                keep(hold, takesBefore, deadlineNanos);
+                return;
+            }
+            if (isLate
+                    && exemptions.put(receiver, new Exemption(takesBefore, receiver.mailbox.unreadBytes())) == null) {
+                receiver.ending.subscribe(outcome -> exemptions.remove(receiver));
+            }
+            // Lift first. Otherwise the next hold could begin before this message is sent, and this message would lift
+            // it.
+            rpc.tell(hold.senderNode, new Block(receiver.ref, false));
+            holds.remove(hold);
+        });
+    }
+
+    private void watchForRoom() {
+        node.scheduler().after(POLL_NANOS, () -> {
+            if (unread.sum() > limitBytes) {
+                watchForRoom();
+            } else {
+                rpc.tellOthers(new Block(node.index(), false));
+                isKnownAsFull.set(false);
+            }
+        });
+    }
+
+    /** Tells, without waiting, whether a node has room for a message. */
+    boolean hasRoom(int host, long bytes) {
+        return host == node.index() ? unread.sum() + bytes <= limitBytes : !blocked.containsKey(host);
+    }
+
+    /** Delays a sender until a signal fires, but no longer than any other send may wait. */
+    public void delay(LocalChare sender, Signal<Boolean> until, Wait reason) {
+        if (!until.hasFired()) {
+            sender.await(until, Wait.in(Network.BACK_PRESSURE, reason), deadline());
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package io.tempo.internal.messaging;
+
+import io.tempo.Scheduled;
+import io.tempo.Tag;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.diagnosis.Subject;
+import io.tempo.internal.diagnosis.WaitReport;
+import io.tempo.internal.job.Outcome;
+import io.tempo.internal.sync.Signal;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Starts this node's timers, and knows which will still send. A chare that waits for one of those is not stuck. */
+public final class Timers {
+    private final Set<Entry> oneOff = ConcurrentHashMap.newKeySet();
+    private final Set<Entry> periodic = ConcurrentHashMap.newKeySet();
+
+    private record Entry(LocalChare sender, ChareRef target, String tagName, Timer timer) {}
+
+    /** Starts a timer that ends with the sender's {@link LocalChare#scope}. {@code send} has this target and tag. */
+    public Scheduled start(
+            LocalChare sender, ChareRef target, Tag<?> tag, Duration delay, boolean isPeriodic, Router.Prepared send) {
+        if (isPeriodic && !delay.isPositive()) {
+            throw new IllegalArgumentException("A period must be above zero, but is " + delay + ".");
+        }
+        Timer timer = new Timer(sender, isPeriodic ? TimeUnit.NANOSECONDS.convert(delay) : 0, send);
+        Entry entry = new Entry(sender, target, tag.name(), timer);
+        Set<Entry> open = isPeriodic ? periodic : oneOff;
+        open.add(entry);
+        Signal<Outcome>.Subscription end = sender.scope().subscribe(outcome -> timer.cancel());
+        timer.over.subscribe(ignored -> {
+            open.remove(entry);
+            end.cancel();
+        });
+        timer.fireAt(sender.node.deadlineAfter(delay));
+        return timer;
+    }
+
+    public boolean hasOneOff() {
+        return !oneOff.isEmpty();
+    }
+
+    public boolean hasPeriodic() {
+        return !periodic.isEmpty();
+    }
+
+    public boolean hasOneOffFrom(Predicate<LocalChare> isChosen) {
+        return oneOff.stream().anyMatch(entry -> isChosen.test(entry.sender));
+    }
+
+    /** Describes the messages that the timers of some chares will still send. */
+    public Set<WaitReport.ScheduledSend> sendsFrom(Predicate<LocalChare> isChosen) {
+        return Stream.concat(oneOff.stream(), periodic.stream())
+                .filter(entry -> isChosen.test(entry.sender))
+                .map(entry -> new WaitReport.ScheduledSend(
+                        Subject.of(entry.sender.ref), Subject.of(entry.target), entry.tagName))
+                .collect(Collectors.toSet());
+    }
+}

@@ -1,0 +1,84 @@
+package io.tempo.internal.monitor;
+
+import io.tempo.TempoException;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.messaging.Metrics;
+import java.lang.management.ManagementFactory;
+import javax.management.JMException;
+import javax.management.ObjectName;
+
+/** Shows a node over JMX while it runs. */
+public final class Management implements NodeMXBean, AutoCloseable {
+    private final NodeContext node;
+    private final Metrics metrics;
+    private final StatusCollector status;
+    private final ObjectName name;
+
+    public Management(NodeContext node, Metrics metrics, StatusCollector status) {
+        this.metrics = metrics;
+        this.status = status;
+        this.node = node;
+        try {
+            name = new ObjectName(
+                    "io.tempo:type=Node,job=" + Integer.toHexString(node.job()) + ",node=" + node.index());
+            ManagementFactory.getPlatformMBeanServer().registerMBean(this, name);
+        } catch (JMException e) {
+            throw new TempoException(
+                    "Node " + node.index() + " cannot register with JMX. Set tempo.jmx = false to do without.", e);
+        }
+    }
+
+    @Override
+    public long getMessagesSent() {
+        return metrics.read().messagesSent();
+    }
+
+    @Override
+    public long getBytesSent() {
+        return metrics.read().bytesSent();
+    }
+
+    @Override
+    public long getMessagesReceived() {
+        return metrics.read().messagesReceived();
+    }
+
+    @Override
+    public long getUnreadMessages() {
+        return metrics.read().unreadMessages();
+    }
+
+    @Override
+    public long getUnreadBytes() {
+        return metrics.read().unreadBytes();
+    }
+
+    @Override
+    public long getDeepestMailbox() {
+        return metrics.read().deepestMailbox();
+    }
+
+    @Override
+    public long getDropped() {
+        return metrics.dropped();
+    }
+
+    @Override
+    public long getFramesResent() {
+        return metrics.framesResent();
+    }
+
+    @Override
+    public String status() {
+        return status.status();
+    }
+
+    @Override
+    public void close() {
+        try {
+            ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
+        } catch (JMException e) {
+            node.log().logWarning("Node " + node.index() + " could not leave JMX.", e);
+        }
+    }
+}

@@ -1,0 +1,224 @@
+package io.tempo.internal.node;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.Chare;
+import io.tempo.Tempo;
+import io.tempo.internal.actor.ActorRuntime;
+import io.tempo.internal.actor.NodeRegistry;
+import io.tempo.internal.actor.Replies;
+import io.tempo.internal.actor.ReplyRecorder;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.ChareServices;
+import io.tempo.internal.chare.ChareStopper;
+import io.tempo.internal.chare.DeathWatch;
+import io.tempo.internal.chare.Directory;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.cluster.Membership;
+import io.tempo.internal.cluster.Network;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.collective.base.AlgorithmTable;
+import io.tempo.internal.context.ChareContext;
+import io.tempo.internal.context.ContextServices;
+import io.tempo.internal.context.MemberContext;
+import io.tempo.internal.coordinator.CoordinatorServices;
+import io.tempo.internal.coordinator.SteppedArrays;
+import io.tempo.internal.job.FailureRegistry;
+import io.tempo.internal.job.JobAborter;
+import io.tempo.internal.job.JobState;
+import io.tempo.internal.job.LostNodes;
+import io.tempo.internal.job.TerminationDetector;
+import io.tempo.internal.messaging.Delivery;
+import io.tempo.internal.messaging.DirectRouter;
+import io.tempo.internal.messaging.FlowControl;
+import io.tempo.internal.messaging.Metrics;
+import io.tempo.internal.messaging.Router;
+import io.tempo.internal.messaging.Timers;
+import io.tempo.internal.monitor.CycleDetector;
+import io.tempo.internal.monitor.DeadlockDetector;
+import io.tempo.internal.monitor.Management;
+import io.tempo.internal.monitor.MonitorServices;
+import io.tempo.internal.monitor.Pinning;
+import io.tempo.internal.monitor.StatusCollector;
+import io.tempo.internal.monitor.TraceCollector;
+import io.tempo.internal.recovery.MessageLogs;
+import io.tempo.internal.settings.Settings;
+import io.tempo.internal.spawn.ChareLauncher;
+import io.tempo.internal.spawn.LoadProbe;
+import io.tempo.internal.spawn.NameRegistry;
+import io.tempo.internal.spawn.Results;
+import io.tempo.internal.spawn.SpawnListener;
+import io.tempo.internal.spawn.Spawner;
+import io.tempo.internal.steps.ArrayEndings;
+import io.tempo.internal.steps.BackgroundTask;
+import io.tempo.internal.steps.PhaseExecutor;
+import io.tempo.internal.steps.RecoverySpawnListener;
+import io.tempo.internal.steps.StepParticipants;
+import io.tempo.internal.steps.StepRouter;
+import io.tempo.internal.steps.StepServices;
+import io.tempo.internal.team.CollectiveReceiver;
+import io.tempo.internal.team.Rendezvous;
+import io.tempo.internal.team.TeamServices;
+import io.tempo.spi.Environment;
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wire;
+import org.jspecify.annotations.Nullable;
+
+/** One JVM's share of a job. It builds the parts, lowest first, and gives each the others that it uses. */
+public final class Node {
+    private final NodeContext node;
+    private final Wire wire;
+    private final Network network;
+    private final ChareServices chares;
+    private final Directory directory;
+    private final ContextServices contexts;
+    private final ActorRuntime actors;
+    private final SteppedArrays steppedArrays;
+    private final StatusCollector status;
+    private final DeadlockDetector deadlocks;
+    private final CycleDetector cycles;
+    private final Shutdown shutdown;
+    private final NodeLossHandler lossHandler;
+
+    /** Null unless the job is profiled or traced. */
+    private final @Nullable TraceCollector traces;
+
+    private volatile @Nullable Management management;
+
+    private Node(Environment environment, Settings settings) {
+        node = NodeContext.of(environment, settings);
+        wire = environment.wire();
+
+        Membership membership = new Membership(node.count());
+        network = new Network(node, wire, membership);
+        Rpc rpc = new Rpc(node, network, membership);
+
+        JobState job = new JobState();
+        FailureRegistry failures = new FailureRegistry(node, rpc, job);
+        TerminationDetector termination = new TerminationDetector(node, membership, rpc);
+        LostNodes lostNodes = new LostNodes(node, membership);
+
+        chares = new ChareServices(
+                node, rpc, job, failures, new JobAborter(node, network, rpc, job, failures), termination);
+        directory = new Directory(chares);
+        ArrayEndings arrayEndings = new ArrayEndings(rpc);
+        DeathWatch deathWatch = new DeathWatch(chares, directory, lostNodes, arrayEndings);
+        ChareStopper stopper = new ChareStopper(rpc, directory, arrayEndings);
+
+        FlowControl flowControl = new FlowControl(node, rpc, chares.unreadBytes());
+        Delivery delivery = new Delivery(node, network, directory, flowControl);
+        Timers timers = new Timers();
+
+        CollectiveReceiver.register(node.job(), network, rpc, directory);
+        TeamServices teams = new TeamServices(new AlgorithmTable(node.config()), network, rpc, deathWatch);
+        ChareLauncher launcher = new ChareLauncher(directory, teams, this::newContext);
+        Results results = new Results(node, rpc, deathWatch);
+
+        MessageLogs logs = new MessageLogs(node, rpc, directory, delivery);
+        StepServices steps =
+                new StepServices(node, network, rpc, directory, timers, launcher, results, logs, arrayEndings);
+        StepParticipants participants = new StepParticipants(steps);
+        BackgroundTask.Starter tasks = new BackgroundTask.Starter(node, network, job, failures);
+        PhaseExecutor.register(rpc, tasks, participants);
+        steppedArrays = new SteppedArrays(
+                new CoordinatorServices(node, membership, rpc, job, failures, termination, tasks, participants));
+
+        // Stepped arrays plug into the lower parts here, through those parts' interfaces.
+        Router router = new StepRouter(
+                steps, participants, flowControl, new DirectRouter(node, network, flowControl, delivery));
+        SpawnListener spawnListener = new RecoverySpawnListener(participants, deathWatch, lostNodes, failures);
+        Replies replies = new Replies(node, rpc, logs.areKept() ? logs.replies : ReplyRecorder.NONE);
+
+        Spawner spawner = new Spawner(node, network, rpc, termination, lostNodes, launcher, results, spawnListener);
+        contexts = new ContextServices(
+                router,
+                timers,
+                deathWatch,
+                stopper,
+                failures,
+                spawner,
+                results,
+                new LoadProbe(node, rpc, termination),
+                new NameRegistry(rpc, deathWatch),
+                new Metrics(network, rpc, directory, chares.totals(), delivery),
+                participants);
+        actors = new ActorRuntime(node, router, replies, deathWatch, spawner);
+
+        MonitorServices monitored = new MonitorServices(
+                node,
+                membership,
+                network,
+                rpc,
+                job,
+                failures,
+                directory,
+                chares.hostThreads(),
+                stopper,
+                timers,
+                replies);
+        Pinning pinning = new Pinning(directory, node.log());
+        status = new StatusCollector(monitored, pinning);
+        deadlocks = new DeadlockDetector(monitored, pinning, status);
+        cycles = new CycleDetector(monitored, pinning, status);
+        traces = node.recorder() == null ? null : new TraceCollector(node, rpc, node.recorder());
+
+        shutdown = new Shutdown(chares, network, directory, this::release);
+        lossHandler = new NodeLossHandler(
+                chares, network, membership, directory, lostNodes, logs, steppedArrays, flowControl, shutdown);
+    }
+
+    /** Starts node 0, and returns its main chare. */
+    public static Tempo startMain(Environment environment, Settings settings) {
+        return new Node(environment, settings).startMain();
+    }
+
+    private Tempo startMain() {
+        LocalChare main = contexts.spawner().host(Id.Kind.MAIN);
+        open();
+        if (traces != null) {
+            traces.start();
+            shutdown.beforeDisconnect(traces::finish);
+            requireNonNull(node.recorder()).began(main.ref);
+        }
+        if (node.settings().detectsDeadlock()) {
+            deadlocks.watchOver(main);
+        }
+        return new MainContext(contexts, main, steppedArrays, deadlocks, status, shutdown);
+    }
+
+    /** Runs any other node until the job is over, and tells whether node 0 closed it. */
+    public static boolean serve(Environment environment, Settings settings) {
+        Node worker = new Node(environment, settings);
+        worker.open();
+        return worker.shutdown.serve();
+    }
+
+    private Chare newContext(LocalChare chare, @Nullable Rendezvous firstCall) {
+        return firstCall == null
+                ? new ChareContext(contexts, chare, chare.ref)
+                : new MemberContext(contexts, chare, chare.ref.index(), firstCall);
+    }
+
+    private void open() {
+        NodeRegistry.add(actors);
+        if (node.settings().usesJmx() && !node.scheduler().isSimulated()) {
+            management = new Management(node, contexts.metrics(), status);
+        }
+        chares.aborter().start(directory);
+        network.start(lossHandler);
+        if (node.settings().detectsDeadlock()) {
+            cycles.start();
+        }
+    }
+
+    private void release() {
+        NodeRegistry.remove(actors);
+        try (Scheduler scheduler = node.scheduler();
+                wire;
+                Management shown = management) {
+            network.close();
+            steppedArrays.close();
+        }
+    }
+}

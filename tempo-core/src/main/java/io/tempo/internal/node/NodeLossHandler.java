@@ -1,0 +1,119 @@
+package io.tempo.internal.node;
+
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.ChareServices;
+import io.tempo.internal.chare.ChareSet;
+import io.tempo.internal.chare.Directory;
+import io.tempo.internal.cluster.ControlMessage;
+import io.tempo.internal.cluster.Membership;
+import io.tempo.internal.cluster.Network;
+import io.tempo.internal.coordinator.SteppedArrays;
+import io.tempo.internal.job.Failure;
+import io.tempo.internal.job.LostNodes;
+import io.tempo.internal.link.Oversized;
+import io.tempo.internal.messaging.FlowControl;
+import io.tempo.internal.recovery.MessageLogs;
+
+/** Decides whether the job goes on after a fault of the network, and tells the parts that must know. */
+final class NodeLossHandler implements Network.FaultListener {
+    private final NodeContext node;
+    private final ChareServices chares;
+    private final Membership membership;
+    private final Directory directory;
+    private final LostNodes lostNodes;
+    private final MessageLogs logs;
+    private final SteppedArrays steppedArrays;
+    private final FlowControl flowControl;
+    private final Shutdown shutdown;
+
+    /** One node's finding that another is lost holds for all nodes, and for the lost one too if it still listens. */
+    private record Lost(int lost, String reason) implements ControlMessage {}
+
+    NodeLossHandler(
+            ChareServices chares,
+            Network network,
+            Membership membership,
+            Directory directory,
+            LostNodes lostNodes,
+            MessageLogs logs,
+            SteppedArrays steppedArrays,
+            FlowControl flowControl,
+            Shutdown shutdown) {
+        this.node = chares.node();
+        this.chares = chares;
+        this.membership = membership;
+        this.directory = directory;
+        this.lostNodes = lostNodes;
+        this.logs = logs;
+        this.steppedArrays = steppedArrays;
+        this.flowControl = flowControl;
+        this.shutdown = shutdown;
+        chares.rpc().on(Lost.class, message -> {
+            if (message.lost == node.index()) {
+                shutdown.onMainNodeLost();
+            } else {
+                network.disconnect(message.lost, message.reason);
+            }
+        });
+    }
+
+    @Override
+    public void onHeapFull() {
+        chares.aborter().onHeapFull();
+    }
+
+    @Override
+    public void onPacketDropped(Oversized packet) {
+        chares.aborter().onPacketDropped(packet);
+    }
+
+    @Override
+    public void onNodeLost(int lost, String reason) {
+        // Record the loss before the node leaves the membership. That answers all open requests to it, and a join would
+        // otherwise take such an answer for a clean end.
+        if (canGoOnWithout(lost)) {
+            goOnWithout(lost, reason);
+        } else {
+            chares.aborter().onNodeLost(lost, reason);
+        }
+        membership.remove(lost);
+        if (lost == Membership.COORDINATOR) {
+            shutdown.onMainNodeLost();
+        }
+    }
+
+    /** Only node 0 knows whether a stepped array runs. A worker goes on until node 0 says that the job has failed. */
+    private boolean canGoOnWithout(int lost) {
+        return lost != Membership.COORDINATOR
+                && logs.areKept()
+                && !chares.job().isStopped()
+                && !chares.job().hasFailed()
+                && (node.index() != Membership.COORDINATOR || steppedArrays.canRecover());
+    }
+
+    private void goOnWithout(int lost, String reason) {
+        lostNodes.add(lost, reason);
+        if (node.index() == Membership.COORDINATOR) {
+            node.log().warn("node " + lost + " is lost: " + reason);
+            chares.rpc().tellOthers(new Lost(lost, reason));
+        } else {
+            chares.rpc().tellCoordinator(new Lost(lost, reason));
+        }
+        flowControl.liftBlocks(lost);
+        directory.giveUpOnCreationsOf(lost);
+        directory.forEach(set -> failIfIncomplete(set, lost));
+    }
+
+    /** Fails a collection that had members on the lost node, unless a rollback will replace it. */
+    private void failIfIncomplete(ChareSet set, int lost) {
+        CollectionRef collection = set.collection;
+        int rank = collection == null ? -1 : collection.rankMap().rankOfNode(lost);
+        if (collection != null && rank >= 0 && !logs.isUndoneByRollback(set) && !set.ending.hasFired()) {
+            Failure failure =
+                    lostNodes.failureOf(collection.at(collection.rankMap().head(rank)));
+            chares.failures().report(failure);
+            set.fail(failure);
+        }
+    }
+}

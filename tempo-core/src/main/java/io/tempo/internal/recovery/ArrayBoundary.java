@@ -1,0 +1,304 @@
+package io.tempo.internal.recovery;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.ChareSet;
+import io.tempo.internal.chare.Directory;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.messaging.Delivery;
+import io.tempo.internal.messaging.EncodedMessage;
+import io.tempo.internal.sync.Signal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The messages that enter or leave one stepped array at this node, and what a rollback must know of them. */
+public final class ArrayBoundary {
+    public final InputLog log;
+    public final UnsavedChares unsaved = new UnsavedChares();
+
+    private final NodeContext node;
+    private final Rpc rpc;
+    private final Directory directory;
+    private final Delivery delivery;
+    private final MessageLogs logs;
+    private final Id id;
+    private final LogBudget budget;
+    private final Set<Id> receivers = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean hasReportedLateMessage = new AtomicBoolean();
+    private volatile Mode mode = Mode.STEPPING;
+
+    // Guarded by the log.
+    private final DuplicateFilter filter;
+    private final List<EncodedMessage> recorded = new ArrayList<>();
+    private long announcedStep = -1;
+    private boolean hasReportedChange;
+    private boolean hasReadClock;
+
+    /** What becomes of the messages between this array and other stepped arrays. */
+    public enum Mode {
+        STEPPING,
+        /** It has resumed, maybe after its last step, so it records what comes in until that is known. */
+        RESUMED,
+        /** It runs its finish function. A resume runs that again, so it records what comes in. */
+        FINISHING,
+        /** The other arrays were saved after its end. They have had its messages, and it has theirs from the record. */
+        ISOLATED,
+        /** It has ended, but a rollback of another array would start it again. */
+        ENDED,
+        /** It has ended for good. The chares that it started are like any others now. */
+        RETIRED;
+
+        public boolean records() {
+            return this == RESUMED || this == FINISHING;
+        }
+    }
+
+    ArrayBoundary(Id id, NodeContext node, Rpc rpc, Directory directory, Delivery delivery, MessageLogs logs) {
+        this.rpc = rpc;
+        this.directory = directory;
+        this.delivery = delivery;
+        this.logs = logs;
+        this.node = node;
+        this.id = id;
+        this.budget = logs.budget;
+        this.log = new InputLog(budget, this::deliver);
+        this.filter = new DuplicateFilter(budget);
+    }
+
+    public Mode mode() {
+        return mode;
+    }
+
+    public boolean isRetired() {
+        return mode == Mode.RETIRED;
+    }
+
+    private void report(ArrayEvent event) {
+        rpc.tellCoordinator(event);
+    }
+
+    /** Tells whether a message from there is kept after its delivery. */
+    public boolean keeps(InputLog.Source source) {
+        return logs.areKept()
+                && switch (source) {
+                    case OUTSIDE -> mode != Mode.RETIRED;
+                    case OTHER_ARRAY -> mode.records();
+                    case SAME_ARRAY -> false;
+                };
+    }
+
+    /** Takes a message from a chare on this node. */
+    public void post(InputLog.Input input) {
+        boolean isLogged = input.source() == InputLog.Source.OUTSIDE && keeps(input.source());
+        synchronized (log) {
+            log.post(input, isLogged);
+            if (isLogged) {
+                announceInputs();
+                checkBudget();
+            }
+        }
+    }
+
+    private void announceInputs() {
+        long step = log.latestStepWithoutInputs();
+        if (step != announcedStep) {
+            announcedStep = step;
+            report(new ArrayEvent.InputLogged(id, node.index(), step));
+        }
+    }
+
+    private void checkBudget() {
+        if (budget.takeCallForCheckpoint()) {
+            report(new ArrayEvent.LogsGrown(id));
+        }
+    }
+
+    private void deliver(InputLog.Input input, CollectionRef where) {
+        EncodedMessage message = input.message();
+        if (input.source() == InputLog.Source.OTHER_ARRAY) {
+            if (mode == Mode.ISOLATED) {
+                return;
+            } else if (mode.records()) {
+                recorded.add(message);
+                budget.add(input.bytes());
+            } else if (mode != Mode.STEPPING) {
+                reportLateMessage();
+            }
+        }
+        delivery.forward(
+                message.target() instanceof ChareRef child && !child.id().equals(id)
+                        ? message.withTarget(logs.children.latest(child))
+                        : message.placedAs(where),
+                input.checksMailbox());
+    }
+
+    /** Notes that this array sends to another stepped array, or to a chare that one has started. */
+    public void noteSendTo(Id receiver) {
+        if (receivers.add(receiver)) {
+            report(new ArrayEvent.SentTo(id, receiver));
+        }
+        if (mode == Mode.FINISHING || mode == Mode.ENDED) {
+            reportLateMessage();
+        }
+    }
+
+    private void reportLateMessage() {
+        if (!hasReportedLateMessage.getAndSet(true)) {
+            report(new ArrayEvent.LateMessage(id));
+        }
+    }
+
+    /** Hands over the messages from other arrays that it has recorded. */
+    public List<EncodedMessage> takeRecorded() {
+        synchronized (log) {
+            List<EncodedMessage> taken = List.copyOf(recorded);
+            recorded.clear();
+            taken.forEach(message -> budget.add(-LogBudget.ENTRY_BYTES - (long) message.value().length));
+            return taken;
+        }
+    }
+
+    /** Delivers what the array has sent to a chare on this node, unless that chare has had it before a rollback. */
+    void receive(Output output) {
+        Signal<ChareSet> created = new Signal<>();
+        boolean isLive = directory.ifLive(output.message().target().id(), created::fire);
+        ChareSet receiver = created.value();
+        boolean staysAsItIs = isLive && (receiver == null || !logs.isUndoneByRollback(receiver));
+        Channel channel;
+        synchronized (log) {
+            // Counting goes on after the receiver's end, or the messages that it had would seem never to be repeated.
+            channel = staysAsItIs && mode != Mode.RETIRED ? filter.open(output) : filter.find(output);
+            if (channel == null || filter(output, channel)) {
+                delivery.deliverFrom(output.fromNode(), output.message());
+            }
+        }
+        // A message can overtake the creation of its receiver, and only that says whether an array has started it.
+        created.subscribe(set -> {
+            if (logs.isUndoneByRollback(set)) {
+                if (channel != null) {
+                    channel.expectNoRepeats();
+                }
+                if (!id.equals(set.owner)) {
+                    noteSendTo(requireNonNull(set.owner));
+                }
+            }
+        });
+    }
+
+    /** Tells whether to deliver the message. */
+    private boolean filter(Output output, Channel channel) {
+        Channel.Verdict verdict = channel.accept(output.origin().step(), output.fingerprint());
+        boolean isNew = verdict == Channel.Verdict.NEW || verdict == Channel.Verdict.NEW_AFTER_GAP;
+        hasReadClock |= output.hasReadClock();
+        if (!output.message().source().id().equals(id)) {
+            logs.children.note(output);
+        }
+        if (output.isFromTimer()) {
+            checkBudget();
+            return isNew;
+        }
+        boolean lacksReply = !isNew && output.caller() != null && !logs.replies.replay(output, channel);
+        if (lacksReply || verdict == Channel.Verdict.CHANGED_REPEAT || verdict == Channel.Verdict.NEW_AFTER_GAP) {
+            reportChange(output.message().source().describe() + " sends other messages to "
+                    + output.message().target() + " than before the rollback, at step "
+                    + Math.max(0, output.origin().step()) + " or earlier ("
+                    + output.message().tag() + ")");
+        }
+        if (hasReportedChange && node.settings().steps().onChangedSend().fails(hasReadClock)) {
+            return false;
+        }
+        if (isNew) {
+            channel.latestTag = output.message().tag();
+            if (output.caller() != null) {
+                logs.replies.expect(output, channel);
+            }
+        }
+        log.noteOutput(channel, isNew);
+        if (announcedStep == Long.MAX_VALUE) {
+            announceInputs();
+        }
+        checkBudget();
+        if (isNew && !budget.hasRoom(0)) {
+            report(new ArrayEvent.LogsFull(id, budget.describeFull(id)));
+        }
+        return isNew || lacksReply;
+    }
+
+    private void reportChange(String change) {
+        if (!hasReportedChange) {
+            hasReportedChange = true;
+            report(new ArrayEvent.SendsChanged(
+                    id, change, node.settings().steps().onChangedSend().fails(hasReadClock)));
+        }
+    }
+
+    /** Reports a message of a step before this one that a rollback has undone, and that was not sent again. */
+    public void checkRepeats(long beforeStep) {
+        synchronized (log) {
+            filter.missingRepeat(beforeStep).ifPresent(this::reportChange);
+        }
+    }
+
+    /** Notes a checkpoint, and forgets what no rollback to {@code oldestStep} needs. The log is closed and drained. */
+    public void checkpoint(long step, long oldestStep) {
+        synchronized (log) {
+            checkRepeats(step);
+            filter.checkpoint(step, oldestStep);
+            log.checkpoint(step, oldestStep);
+            takeRecorded();
+        }
+        forgetBefore(oldestStep);
+        budget.onCheckpoint();
+    }
+
+    private void forgetBefore(long step) {
+        logs.children.forgetBefore(id, step);
+        logs.replies.forgetBefore(id, step);
+    }
+
+    public void setMode(Mode next) {
+        synchronized (log) {
+            mode = next;
+            if (next == Mode.STEPPING) {
+                takeRecorded();
+            }
+        }
+    }
+
+    public void open(CollectionRef where, long step, Mode next) {
+        setMode(next);
+        log.open(where, step);
+        synchronized (log) {
+            if (announcedStep == Long.MAX_VALUE) {
+                announceInputs();
+            }
+        }
+    }
+
+    /** Returns the quiescences that must come about again. */
+    public List<Long> rollBackTo(long step) {
+        synchronized (log) {
+            hasReportedLateMessage.set(false);
+            takeRecorded();
+            filter.rollBackTo(step);
+            return log.rollBackTo(step);
+        }
+    }
+
+    public void retire(CollectionRef where) {
+        synchronized (log) {
+            setMode(Mode.RETIRED);
+            takeRecorded();
+            filter.clear();
+        }
+        log.retire(where);
+        forgetBefore(Long.MAX_VALUE);
+    }
+}

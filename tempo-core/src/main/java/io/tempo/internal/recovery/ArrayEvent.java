@@ -1,0 +1,28 @@
+package io.tempo.internal.recovery;
+
+import io.tempo.internal.address.Id;
+import io.tempo.internal.cluster.ControlMessage;
+
+/** What a node tells node 0 about a stepped array. */
+public sealed interface ArrayEvent extends ControlMessage {
+    Id array();
+
+    record StopWanted(Id array) implements ArrayEvent {}
+
+    /** A node logs messages from outside that the checkpoint at {@code afterStep}, and every earlier one, lacks. */
+    record InputLogged(Id array, int host, long afterStep) implements ArrayEvent {}
+
+    /** It has sent a message to another stepped array, so from now on the two are saved together. */
+    record SentTo(Id array, Id receiver) implements ArrayEvent {}
+
+    /** It has sent another stepped array a message after its own last step, or was sent one after its end. */
+    record LateMessage(Id array) implements ArrayEvent {}
+
+    /** A node's logs have grown so much that the running arrays should be saved early. */
+    record LogsGrown(Id array) implements ArrayEvent {}
+
+    record LogsFull(Id array, String problem) implements ArrayEvent {}
+
+    /** After a rollback it does not send what it sent before. */
+    record SendsChanged(Id array, String change, boolean fails) implements ArrayEvent {}
+}

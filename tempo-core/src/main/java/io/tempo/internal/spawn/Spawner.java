@@ -1,0 +1,182 @@
+package io.tempo.internal.spawn;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.ArraySpec;
+import io.tempo.Body;
+import io.tempo.Chare;
+import io.tempo.Computation;
+import io.tempo.LimitExceededException;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Placement;
+import io.tempo.internal.address.RankMap;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.ChareSet;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.cluster.ControlMessage;
+import io.tempo.internal.cluster.Network;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.job.LostNodes;
+import io.tempo.internal.job.TerminationDetector;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Creates chares and collections, here and on other nodes. */
+public final class Spawner {
+    private final NodeContext node;
+    private final Network network;
+    private final Rpc rpc;
+    private final TerminationDetector termination;
+    private final LostNodes lostNodes;
+    private final ChareLauncher launcher;
+    private final Results results;
+    private final SpawnListener listener;
+    private final AtomicLong counter = new AtomicLong();
+
+    /**
+     * What the chares of one creation run.
+     *
+     * @param code a {@link Computation} if {@code hasResult}, and else a {@link Body}
+     */
+    public record Program(Object code, boolean hasResult) {}
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Create(
+            Ref ref, @Nullable Id owner, @Nullable Object note, byte[] code, boolean hasResult)
+            implements ControlMessage {}
+
+    public Spawner(
+            NodeContext node,
+            Network network,
+            Rpc rpc,
+            TerminationDetector termination,
+            LostNodes lostNodes,
+            ChareLauncher launcher,
+            Results results,
+            SpawnListener listener) {
+        this.node = node;
+        this.network = network;
+        this.rpc = rpc;
+        this.termination = termination;
+        this.lostNodes = lostNodes;
+        this.launcher = launcher;
+        this.results = results;
+        this.listener = listener;
+        rpc.on(Create.class, this::onCreate);
+    }
+
+    /** Creates a chare that a thread of the host program drives. */
+    public LocalChare host(Id.Kind kind) {
+        ChareRef ref = new ChareRef(nextId(kind, ""), 0, ChareRef.OWN_CONTEXT, node.index());
+        return requireNonNull(launcher.register(ref, null).chare(0));
+    }
+
+    /** {@code beforeStart} sees the address before any chare runs. */
+    public Ref chare(LocalChare creator, int target, Program program, Consumer<Ref> beforeStart) {
+        node.checkNode(target);
+        Supplier<Ref> address = () -> new ChareRef(nextId(Id.Kind.CHARE, ""), 0, ChareRef.OWN_CONTEXT, target);
+        return create(creator, new int[] {target}, address, program, beforeStart);
+    }
+
+    public Ref collection(
+            LocalChare creator, Id.Kind kind, ArraySpec spec, Program program, Consumer<Ref> beforeStart) {
+        Placement placement = kind == Id.Kind.ARRAY
+                ? lostNodes.avoid(placementOf(spec, node))
+                : (Placement) spec.placement(node.count());
+        int[] hosts = new RankMap(placement).nodes();
+        return create(
+                creator, hosts, () -> CollectionRef.of(nextId(kind, spec.name()), placement), program, beforeStart);
+    }
+
+    /** Returns where the members go if no node is lost, or throws if there are too many. */
+    public static Placement placementOf(ArraySpec array, NodeContext node) {
+        if (array.size() > node.settings().maxArraySize()) {
+            throw new LimitExceededException("An array of " + array.size() + " members is more than the "
+                    + node.settings().maxArraySize()
+                    + " that tempo.limits.array-size allows. A member takes about 2 KB of heap.");
+        }
+        return (Placement) array.placement(node.count());
+    }
+
+    private Id nextId(Id.Kind kind, String name) {
+        return new Id(node.job(), node.index(), counter.getAndIncrement(), kind, name);
+    }
+
+    private Ref create(
+            LocalChare creator, int[] hosts, Supplier<Ref> address, Program program, Consumer<Ref> beforeStart) {
+        requireNonNull(program.code, "body");
+        Id owner = creator.set.owner;
+        Object note = listener.beforeCreation(creator);
+        if (hosts.length == 1 && hosts[0] == node.index()) {
+            Ref ref = address.get();
+            beforeStart.accept(ref);
+            start(register(ref, owner, note), program);
+            return ref;
+        }
+        boolean isHost = false;
+        for (int host : hosts) {
+            if (host == node.index()) {
+                isHost = true;
+            } else {
+                lostNodes.checkNotLost(host);
+                network.awaitRoom(creator, host);
+            }
+        }
+        byte[] code = node.codec().encode(program.code);
+        Ref ref;
+        ChareSet local;
+        // Creations must reach each node in counter order, and the local members must exist before the others send.
+        synchronized (this) {
+            ref = address.get();
+            beforeStart.accept(ref);
+            local = isHost ? register(ref, owner, note) : null;
+            termination.countCreationsSent(hosts);
+            rpc.tellOthers(hosts, new Create(ref, owner, note, code, program.hasResult));
+        }
+        listener.afterRemoteCreation(creator, ref);
+        if (local != null) {
+            start(local, program);
+        }
+        return ref;
+    }
+
+    private ChareSet register(Ref ref, @Nullable Id owner, @Nullable Object note) {
+        ChareSet set = launcher.register(ref, owner);
+        listener.beforeStart(set, note);
+        return set;
+    }
+
+    private void onCreate(Create create) {
+        ChareSet set = register(create.ref, create.owner, create.note);
+        termination.countCreationReceived(create.ref.id().creator());
+        // Decoding runs the program's class initialisers, which may block, and the link's thread must not.
+        node.scheduler()
+                .newStrand("starter of " + create.ref, () -> start(set, decode(create)))
+                .start();
+    }
+
+    /** Code that cannot be decoded fails the chares that were to run it. */
+    private Program decode(Create create) {
+        try {
+            return new Program(requireNonNull(node.codec().decode(create.code)), create.hasResult);
+        } catch (RuntimeException | Error unreadable) {
+            Body<Chare> failing = self -> {
+                throw unreadable;
+            };
+            return new Program(failing, false);
+        }
+    }
+
+    @SuppressWarnings("unchecked") // Only a collection's code takes a Member, and only a collection gives it one.
+    private void start(ChareSet set, Program program) {
+        Body<Chare> body = program.hasResult
+                ? self -> results.report((ChareRef) self.proxy(), ((Computation<Chare, ?>) program.code).run(self))
+                : (Body<Chare>) program.code;
+        launcher.start(set, chare -> body);
+    }
+}

@@ -1,0 +1,27 @@
+package io.tempo.internal.steps;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tempo.TempoException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+
+/** Puts the cause of a failed save, load or move into words. */
+public final class Causes {
+    private Causes() {}
+
+    /** Returns a clause with no full stop. The message of an exception about a file is often only the file's name. */
+    public static String describe(Throwable thrown) {
+        return switch (thrown) {
+            case NoSuchFileException e -> "there is no " + e.getFile();
+            case AccessDeniedException e -> "permission is denied for " + e.getFile();
+            case FileAlreadyExistsException e -> e.getFile() + " is in the way";
+            case IOException e -> requireNonNullElse(e.getMessage(), e.toString());
+            case TempoException e -> requireNonNull(e.getMessage()).replaceFirst("\\.$", "");
+            default -> thrown.toString();
+        };
+    }
+}

@@ -1,0 +1,47 @@
+package io.tempo.internal.steps;
+
+import io.tempo.internal.checkpoint.DamageException;
+import io.tempo.internal.cluster.Request;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.sync.Signal;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Runs each {@link Phase} that the coordinator sends, and answers with its result or its problem. */
+public final class PhaseExecutor {
+    private PhaseExecutor() {}
+
+    /** Asks a node to run a phase. */
+    public record Run(Phase<?> phase) implements Request<Result> {
+        @Override
+        public Result answerOfLostNode() {
+            return new Result(null, "a node is lost", false);
+        }
+    }
+
+    /**
+     * What came of a phase on one node.
+     *
+     * @param problem null if the phase succeeded
+     * @param isDamage whether the problem is a damaged checkpoint, so that an older one is worth trying
+     */
+    public record Result(@Nullable Object answer, @Nullable String problem, boolean isDamage) {}
+
+    public static void register(Rpc rpc, BackgroundTask.Starter tasks, StepParticipants participants) {
+        rpc.onRequest(Run.class, request -> {
+            Signal<Result> result = new Signal<>();
+            tasks.start("step phase", task -> result.fire(attempt(request.phase, participants, task)));
+            return result;
+        });
+    }
+
+    private static Result attempt(Phase<?> phase, StepParticipants participants, BackgroundTask task) {
+        try {
+            return new Result(phase.run(participants, task), null, false);
+        } catch (IOException | RuntimeException | Error e) {
+            String where =
+                    task.node.count() == 1 || e instanceof DamageException ? "" : "on node " + task.node.index() + ", ";
+            return new Result(null, where + Causes.describe(e), e instanceof DamageException);
+        }
+    }
+}

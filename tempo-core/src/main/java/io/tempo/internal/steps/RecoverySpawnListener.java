@@ -1,0 +1,65 @@
+package io.tempo.internal.steps;
+
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.chare.ChareSet;
+import io.tempo.internal.chare.DeathWatch;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.job.Failure;
+import io.tempo.internal.job.FailureRegistry;
+import io.tempo.internal.job.LostNodes;
+import io.tempo.internal.recovery.Origin;
+import io.tempo.internal.spawn.SpawnListener;
+import org.jspecify.annotations.Nullable;
+
+/** Prepares each creation for the loss of a node that the job survives. */
+public final class RecoverySpawnListener implements SpawnListener {
+    private final StepParticipants participants;
+    private final DeathWatch deathWatch;
+    private final LostNodes lostNodes;
+    private final FailureRegistry failures;
+
+    public RecoverySpawnListener(
+            StepParticipants participants, DeathWatch deathWatch, LostNodes lostNodes, FailureRegistry failures) {
+        this.participants = participants;
+        this.deathWatch = deathWatch;
+        this.lostNodes = lostNodes;
+        this.failures = failures;
+    }
+
+    /** Returns the {@link Origin} of the new chares, if a rollback would undo them. */
+    @Override
+    public @Nullable Origin beforeCreation(LocalChare creator) {
+        Id owner = creator.set.owner;
+        return owner != null && participants.logs().areKept()
+                ? participants.of(owner).originOfNextChild(creator.ref)
+                : null;
+    }
+
+    @Override
+    public void beforeStart(ChareSet set, @Nullable Object note) {
+        if (set.owner == null) {
+            return;
+        }
+        StepParticipant participant = participants.of(set.owner);
+        if (note instanceof Origin origin) {
+            participant.origins.add(set, origin);
+        }
+        if (participant.isRollingBack()) {
+            set.stop();
+        }
+    }
+
+    /** A lost node cannot report the failure of its own chares, so their creator does. */
+    @Override
+    public void afterRemoteCreation(LocalChare creator, Ref created) {
+        if (participants.logs().areKept() && !participants.logs().isUndoneByRollback(creator.set)) {
+            deathWatch.ending(created).subscribe(outcome -> {
+                Failure failure = outcome.failure();
+                if (failure != null && lostNodes.contains(failure.culprit.node())) {
+                    failures.report(failure);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,255 @@
+package io.tempo.internal.steps;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.TempoException;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.ChareSet;
+import io.tempo.internal.chare.EndNotification;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.chare.Recipe;
+import io.tempo.internal.checkpoint.MemberCodec;
+import io.tempo.internal.checkpoint.SavedMember;
+import io.tempo.internal.codec.Codec;
+import io.tempo.internal.context.MemberContext;
+import io.tempo.internal.mailbox.Envelope;
+import io.tempo.internal.recovery.Origin;
+import io.tempo.internal.spawn.Results;
+import io.tempo.internal.sync.Signal;
+import io.tempo.internal.sync.Stopwatch;
+import io.tempo.spi.Wait;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the steps of the members that a stepped array has on this node. A move or a rollback replaces it by a new loop. */
+public final class StepLoop {
+    private static final int IS_NOT_DONE = 1;
+    private static final int WANTS_PAUSE = 2;
+
+    final ChareSet set;
+    private final NodeContext node;
+    private final Results results;
+    private final MemberCodec codec;
+    private final StepProgram program;
+    private final long firstStep;
+
+    // Each member writes its own slot, and others read them only in a pause.
+    private final @Nullable Object[] states;
+    private final long[] loads;
+    private final long[] steps;
+    private final long[] creationsInStep;
+    private final Map<Integer, Integer> wishes = new ConcurrentHashMap<>();
+
+    /** The pause that the members are in, or will come to next. */
+    private volatile Pause pause;
+
+    private volatile long pauseAtNanos;
+
+    /** Whether a send to a chare outside the array brings on the next pause. */
+    private volatile boolean pausesAfterSend;
+
+    /**
+     * How the members stood when they paused.
+     *
+     * @param isLast whether they have taken their last step, and have only the finish function left
+     * @param loads each slot's computing time since the last pause
+     * @param wishes the node to which a member wants to move, by its index
+     */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Report(long step, boolean isLast, long[] loads, Map<Integer, Integer> wishes) {
+        /** The members have ended, and will not pause. */
+        static final Report OVER = new Report(-1, false, new long[0], Map.of());
+
+        public boolean isOver() {
+            return step < 0;
+        }
+    }
+
+    private record Pause(AtomicInteger missing, Signal<Report> reached, Signal<Boolean> over) {
+        Pause(int members) {
+            this(new AtomicInteger(members), new Signal<>(), new Signal<>());
+        }
+    }
+
+    private StepLoop(Results results, MemberCodec codec, ChareSet set, StepProgram program, long firstStep) {
+        this.results = results;
+        this.codec = codec;
+        this.set = set;
+        this.node = set.node;
+        this.program = program;
+        this.firstStep = firstStep;
+        states = new @Nullable Object[set.slots()];
+        loads = new long[set.slots()];
+        steps = new long[set.slots()];
+        creationsInStep = new long[set.slots()];
+        pause = new Pause(set.slots());
+        Arrays.fill(steps, firstStep);
+    }
+
+    /** Starts the members in a pause. One that is not in {@code saved} makes its state first. */
+    static StepLoop begin(
+            StepServices services,
+            MemberCodec codec,
+            ChareSet set,
+            StepProgram program,
+            long step,
+            Map<Integer, SavedMember> saved) {
+        StepLoop loop = new StepLoop(services.results(), codec, set, program, step);
+        Pause opening = loop.pause;
+        services.launcher().start(set, chare -> {
+            int slot = loop.slotOf(chare.ref.index());
+            SavedMember member = saved.remove(chare.ref.index());
+            if (member != null) {
+                loop.restore(chare, slot, member);
+            }
+            boolean isNew = member == null;
+            return self -> loop.run((MemberContext) self, slot, isNew, opening);
+        });
+        set.ending.subscribe(outcome -> loop.pause.reached.fire(Report.OVER));
+        return loop;
+    }
+
+    private void restore(LocalChare chare, int slot, SavedMember member) {
+        states[slot] = member.state();
+        chare.restoreSplits(member.splits());
+        for (SavedMember.SavedMessage unread : member.mail()) {
+            chare.mailbox.deliver(new Envelope(
+                    unread.context(), unread.source(), unread.tag(), unread.value(), Codec.bytesOf(unread.value())));
+        }
+    }
+
+    /** Returns a paused member, which shares its state with the result. */
+    SavedMember capture(int slot) {
+        LocalChare chare = set.chareInSlot(slot);
+        if (chare == null || set.isStopped()) {
+            throw new TempoException("the members have ended");
+        }
+        List<SavedMember.SavedMessage> mail = chare.mailbox.glance(Integer.MAX_VALUE).stream()
+                .map(envelope -> new SavedMember.SavedMessage(
+                        envelope.context(),
+                        envelope.source(),
+                        envelope.tag(),
+                        envelope.payload() instanceof EndNotification news
+                                ? news.open(node)
+                                : node.codec().unpack(envelope.payload())))
+                .toList();
+        return new SavedMember(states[slot], chare.splits(), mail);
+    }
+
+    /** Ends the pause. The next begins at the first boundary at which one is due, or after the delay. */
+    Signal<Report> proceed(long delayNanos, boolean pausesAfterSendOutwards) {
+        pausesAfterSend = pausesAfterSendOutwards;
+        Pause last = pause;
+        Pause next = new Pause(set.slots());
+        pauseAtNanos = node.deadlineAfter(Duration.ofNanos(delayNanos));
+        pause = next;
+        if (set.ending.hasFired()) {
+            next.reached.fire(Report.OVER);
+        }
+        last.over.fire(true);
+        return next.reached;
+    }
+
+    /** Has the members pause at the end of their current step, and returns about which step that is. */
+    public long pauseSoon() {
+        pauseAtNanos = 0;
+        return steps[0];
+    }
+
+    void noteSendOutwards() {
+        if (pausesAfterSend) {
+            pauseAtNanos = 0;
+        }
+    }
+
+    /** Only the member itself may call it. */
+    Origin originOf(int index) {
+        return new Origin(index, steps[slotOf(index)]);
+    }
+
+    /** Only the member itself may call it. */
+    Origin originOfNextChild(int index) {
+        return originOf(index).child(++creationsInStep[slotOf(index)]);
+    }
+
+    private int slotOf(int index) {
+        return requireNonNull(set.collection).rankMap().slotOf(index);
+    }
+
+    void wishToMove(int index, int target) {
+        wishes.put(index, target);
+    }
+
+    private void run(MemberContext self, int slot, boolean isNew, Pause opening) throws Exception {
+        try {
+            runSteps(self, slot, isNew, opening);
+        } finally {
+            // If the state has filled the heap, reporting that needs the room.
+            states[slot] = null;
+        }
+    }
+
+    @SuppressWarnings("NullAway") // The recipe's own types say whether a state may be null.
+    private void runSteps(MemberContext self, int slot, boolean isNew, Pause opening) throws Exception {
+        Recipe<@Nullable Object, @Nullable Object> recipe = program.recipe();
+        Stopwatch stopwatch = (Stopwatch) self.chare.strand();
+        awaitEnd(opening, self.chare);
+        if (isNew) {
+            steps[slot] = -1;
+            states[slot] = recipe.start().run(self);
+            if (slot == 0 && node.settings().steps().savesCheckpoints()) {
+                // Try to save one state now, so that one which cannot be saved fails at the start and not hours later.
+                codec.write(new SavedMember(states[slot], 0, List.of()), OutputStream.nullOutputStream());
+            }
+        }
+        stopwatch.lap();
+        for (long step = firstStep; ; step++) {
+            boolean isDone = step == recipe.count() || recipe.isDone().holds(states[slot]);
+            int flags = self.endStep(
+                    "the end of a step", (isDone ? 0 : IS_NOT_DONE) | (wantsPause(step) ? WANTS_PAUSE : 0));
+            boolean isLast = (flags & IS_NOT_DONE) == 0;
+            if ((flags & WANTS_PAUSE) != 0 || (isLast && node.settings().steps().savesCheckpoints())) {
+                loads[slot] = stopwatch.lap();
+                pauseAt(step, isLast, self.chare);
+            }
+            steps[slot] = step;
+            creationsInStep[slot] = 0;
+            if (isLast) {
+                break;
+            }
+            states[slot] = recipe.step().run(self, states[slot], step);
+        }
+        Object result = recipe.last().run(self, states[slot]);
+        self.endStep("the end of the array", 0);
+        if (program.hasResult()) {
+            results.report(self.chare.ref, result);
+        }
+    }
+
+    private boolean wantsPause(long step) {
+        return !wishes.isEmpty()
+                || (step > firstStep
+                        && (program.isCheckpointDue(step) || node.scheduler().nowNanos() >= pauseAtNanos));
+    }
+
+    private void pauseAt(long step, boolean isLast, LocalChare chare) {
+        Pause current = pause;
+        if (current.missing.decrementAndGet() == 0) {
+            Map<Integer, Integer> wished = new TreeMap<>(wishes);
+            wishes.clear();
+            current.reached.fire(new Report(step, isLast, loads.clone(), wished));
+        }
+        awaitEnd(current, chare);
+    }
+
+    private static void awaitEnd(Pause pause, LocalChare chare) {
+        chare.await(pause.over, Wait.in("pause between steps", () -> "for its array to be saved or moved"));
+    }
+}

@@ -1,0 +1,370 @@
+package io.tempo.internal.steps;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.ChareSet;
+import io.tempo.internal.checkpoint.MemberCodec;
+import io.tempo.internal.checkpoint.Part;
+import io.tempo.internal.checkpoint.SavedMember;
+import io.tempo.internal.codec.value.Fingerprint;
+import io.tempo.internal.job.Outcome;
+import io.tempo.internal.recovery.ArrayBoundary;
+import io.tempo.internal.recovery.ChildOrigins;
+import io.tempo.internal.recovery.MessageFingerprint;
+import io.tempo.internal.recovery.Origin;
+import io.tempo.internal.recovery.ResentInputs;
+import io.tempo.spi.Strand;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** What one node keeps of a stepped array, whether or not it holds members. The coordinator's phases call its methods. */
+public final class StepParticipant {
+    private static final long WORKER_POLL_NANOS = 100_000;
+
+    final Id id;
+    public final ArrayBoundary boundary;
+    final ChildOrigins origins = new ChildOrigins();
+    final MigrationStream incoming = new MigrationStream();
+
+    private final NodeContext node;
+    private final StepServices services;
+
+    /** The members of the next step loop, by index. */
+    private final Map<Integer, SavedMember> waiting = new ConcurrentHashMap<>();
+
+    private volatile @Nullable StepProgram program;
+    private volatile @Nullable StepLoop loop;
+    private volatile @Nullable ResentInputs resentInputs;
+    private volatile boolean isRollingBack;
+    private volatile boolean hasReadClock;
+
+    /** @param unsaved the chares that the members have started and that still run */
+    public record Saved(List<Part.Written> parts, List<Id> unsaved) {}
+
+    /** @param lost a chare that the rollback has stopped, and that the steps will not start again */
+    public record RolledBack(
+            List<Long> quiescences, @Nullable Id lost) {}
+
+    StepParticipant(Id id, StepServices services) {
+        this.node = services.node();
+        this.services = services;
+        this.id = id;
+        this.boundary = services.logs().boundaryOf(id);
+    }
+
+    @Nullable
+    public StepLoop loop() {
+        return loop;
+    }
+
+    boolean isRollingBack() {
+        return isRollingBack;
+    }
+
+    boolean hasReadClock() {
+        return hasReadClock;
+    }
+
+    void noteClockRead() {
+        if (!hasReadClock) {
+            hasReadClock = true;
+        }
+    }
+
+    boolean isRetired() {
+        return boundary.isRetired();
+    }
+
+    @Nullable
+    ResentInputs resentInputs() {
+        return resentInputs;
+    }
+
+    public void expectResent(ResentInputs inputs) {
+        resentInputs = inputs;
+    }
+
+    /** Returns null for a chare that is being stopped. */
+    @Nullable
+    Origin originOf(ChareRef chare) {
+        if (!chare.id().equals(id)) {
+            return origins.of(chare);
+        }
+        StepLoop running = loop;
+        return running == null ? null : running.originOf(chare.index());
+    }
+
+    /** Returns the origin of a chare's next creation, or null for a chare that is being stopped. */
+    @Nullable
+    Origin originOfNextChild(ChareRef chare) {
+        if (!chare.id().equals(id)) {
+            return origins.ofNextChild(chare);
+        }
+        noteSendOutwards();
+        StepLoop running = loop;
+        return running == null ? null : running.originOfNextChild(chare.index());
+    }
+
+    void noteSendOutwards() {
+        StepLoop running = loop;
+        if (running != null) {
+            running.noteSendOutwards();
+        }
+    }
+
+    public void take(StepProgram given) {
+        program = given;
+    }
+
+    /** Takes the program unless it has it, as node 0 does, and returns this node's cores. */
+    public int take(byte[] encodedProgram) {
+        if (program == null) {
+            program = (StepProgram) requireNonNull(node.codec().decode(encodedProgram));
+        }
+        return node.scheduler().parallelism();
+    }
+
+    private int[] membersHere(CollectionRef where) {
+        int rank = where.rankMap().rankOfNode(node.index());
+        return rank < 0 ? new int[0] : where.rankMap().members(rank);
+    }
+
+    public MemberCodec codec() {
+        return new MemberCodec(node.job(), node.classLoader(), node.settings().maxNestingDepth());
+    }
+
+    /** Holds back all messages into the array from this node, and waits until the earlier ones have arrived. */
+    public void closeInputs(BackgroundTask task) {
+        boundary.log.close();
+        task.awaitDrain();
+    }
+
+    /** Returns the members here and all that they have started, in the order of their creation. */
+    List<ChareSet> sets() {
+        return services.directory().sets().stream()
+                .filter(set -> id.equals(set.owner))
+                .sorted(Comparator.comparingInt((ChareSet set) -> set.id.creator())
+                        .thenComparingLong(set -> set.id.counter()))
+                .toList();
+    }
+
+    private List<Id> runningChildren() {
+        Set<Id> running = new LinkedHashSet<>();
+        for (ChareSet set : sets()) {
+            if (!set.id.equals(id) && set.failure() == null) {
+                set.forEachLive(chare -> {
+                    if (!chare.hasEnded() && !chare.isStopped()) {
+                        running.add(set.id);
+                    }
+                });
+            }
+        }
+        return List.copyOf(running);
+    }
+
+    /** Notes a checkpoint before it is written, since a rollback can go to it as soon as it is whole. */
+    public void noteCheckpoint(long step, long oldestStep) {
+        boundary.checkpoint(step, oldestStep);
+        boundary.unsaved.checkpoint(step, oldestStep, runningChildren());
+    }
+
+    /** Writes one part, or none if no member is here. */
+    public Saved save(String draft, BackgroundTask task) throws IOException {
+        StepLoop paused = loop;
+        if (paused == null) {
+            return new Saved(List.of(), runningChildren());
+        }
+        checkShared(draft);
+        Part.Written part = Part.write(
+                Path.of(draft), membersHere(requireNonNull(paused.set.collection)), paused::capture, codec(), task);
+        return new Saved(List.of(part), runningChildren());
+    }
+
+    private static void checkShared(String folder) throws IOException {
+        if (!Files.isDirectory(Path.of(folder))) {
+            throw new IOException("there is no " + folder + ". All nodes must share that folder");
+        }
+    }
+
+    /** Reads this node's members, and returns what they have unread from the main chare. */
+    public List<ResentInputs.Unread> load(String checkpoint, List<Part> parts, CollectionRef where, BackgroundTask task)
+            throws IOException {
+        int[] members = membersHere(where);
+        if (members.length > 0) {
+            checkShared(checkpoint);
+        }
+        waiting.clear();
+        MemberCodec codec = codec();
+        for (Part part : parts) {
+            part.read(Path.of(checkpoint), members, codec, task, waiting);
+        }
+        List<ResentInputs.Unread> unread = new ArrayList<>();
+        waiting.forEach((member, saved) -> {
+            for (SavedMember.SavedMessage message : saved.mail()) {
+                if (message.source() instanceof ChareRef source && source.id().kind() == Id.Kind.MAIN) {
+                    unread.add(new ResentInputs.Unread(
+                            member,
+                            message.context(),
+                            message.tag().name(),
+                            MessageFingerprint.of(source, message.tag(), message.value())));
+                }
+            }
+        });
+        return unread;
+    }
+
+    private interface Departure {
+        OutputStream streamTo(int target, int member);
+    }
+
+    /** Throws if a member that would leave cannot be copied. */
+    public void checkMovable(CollectionRef where) throws IOException {
+        StepLoop paused = loop;
+        if (paused != null) {
+            writeLeaving(paused, where, (target, member) -> OutputStream.nullOutputStream());
+        }
+    }
+
+    /** Ends the step loop, and sends each member that leaves to its new node. */
+    public void sendMovingMembers(CollectionRef where, BackgroundTask task) throws IOException {
+        StepLoop paused = loop;
+        if (paused == null) {
+            return;
+        }
+        writeLeaving(paused, where, (target, member) -> MigrationStream.to(target, id, member, services, task));
+        int[] members = membersHere(requireNonNull(paused.set.collection));
+        for (int slot = 0; slot < members.length; slot++) {
+            if (where.placement().nodeOf(members[slot]) == node.index()) {
+                waiting.put(members[slot], paused.capture(slot));
+            }
+        }
+        stopAndDrain(List.of(paused.set), task);
+    }
+
+    private void writeLeaving(StepLoop paused, CollectionRef where, Departure departure) throws IOException {
+        int[] members = membersHere(requireNonNull(paused.set.collection));
+        MemberCodec codec = codec();
+        for (int slot = 0; slot < members.length; slot++) {
+            int target = where.placement().nodeOf(members[slot]);
+            if (target != node.index()) {
+                codec.write(paused.capture(slot), departure.streamTo(target, members[slot]));
+            }
+        }
+    }
+
+    /** Starts the members that {@code where} puts on this node, in a pause. */
+    public void startMembers(CollectionRef where, long step) throws IOException {
+        Map<Integer, InputStream> arrived = incoming.takeAll();
+        if (!arrived.isEmpty()) {
+            MemberCodec codec = codec();
+            for (Map.Entry<Integer, InputStream> member : arrived.entrySet()) {
+                waiting.put(member.getKey(), codec.read(member.getValue()));
+            }
+        }
+        isRollingBack = false;
+        if (where.rankMap().rankOfNode(node.index()) >= 0) {
+            loop = StepLoop.begin(
+                    services, codec(), services.launcher().register(where, id), requireNonNull(program), step, waiting);
+        }
+    }
+
+    /** Stops the members and all that they have created, since those steps will be taken again. */
+    public void stopForRollback(BackgroundTask task) {
+        boundary.log.close();
+        // Set the flag before listing the sets. A set that is registered too late for the list then sees the flag.
+        isRollingBack = true;
+        services.endings().reopen(id);
+        waiting.clear();
+        incoming.clear();
+        runningChildren().forEach(boundary.unsaved::noteActive);
+        stopAndDrain(sets(), task);
+    }
+
+    /** Puts the logs where they were at a checkpoint. A job's first start is a rollback with nothing to undo. */
+    public RolledBack rollBackTo(long step) {
+        return new RolledBack(
+                boundary.rollBackTo(step), boundary.unsaved.rollBackTo(step).orElse(null));
+    }
+
+    /** Returns once nothing that these chare sets sent or could still send is under way. */
+    private void stopAndDrain(List<ChareSet> sets, BackgroundTask task) {
+        loop = null;
+        sets.forEach(ChareSet::stop);
+        for (ChareSet set : sets) {
+            set.forEachLive(chare -> task.await(chare.ending, () -> "for the end of " + chare.ref));
+            while (!set.busyStrands().isEmpty()) {
+                task.pause(
+                        () -> "for the collectives of " + set.id,
+                        node.scheduler().nowNanos() + WORKER_POLL_NANOS);
+            }
+            services.directory().forget(set);
+        }
+        task.awaitDrain();
+    }
+
+    /** Stops the members unless they have ended, and returns how they did. */
+    public Outcome conclude(BackgroundTask task) {
+        StepLoop last = loop;
+        Outcome outcome = Outcome.CLEAN;
+        if (last != null) {
+            if (!last.set.ending.hasFired()) {
+                last.set.stop();
+            }
+            outcome = task.await(last.set.ending, () -> "for the end of " + id);
+        }
+        task.awaitDrain();
+        return outcome;
+    }
+
+    void end(Outcome outcome) {
+        loop = null;
+        waiting.clear();
+        incoming.clear();
+        isRollingBack = false;
+        if (!isRetired() && boundary.mode() != ArrayBoundary.Mode.ISOLATED) {
+            boundary.setMode(ArrayBoundary.Mode.ENDED);
+        }
+        services.endings().ending(id).fire(outcome);
+    }
+
+    /** Lets go of all that only a rollback needs. */
+    void retire(CollectionRef where) {
+        program = null;
+        resentInputs = null;
+        boundary.retire(where);
+    }
+
+    /** Returns a number that changes whenever one of the array's chares on this node has run. It is empty if one can run now. */
+    public OptionalLong readParks() {
+        if (services.timers().hasOneOffFrom(sender -> id.equals(sender.set.owner))) {
+            return OptionalLong.empty();
+        }
+        long reading = 0;
+        for (ChareSet set : sets()) {
+            for (Strand strand : set.strands()) {
+                int parks = strand.parksIfStuck();
+                if (parks < 0) {
+                    return OptionalLong.empty();
+                }
+                reading += Fingerprint.mix(set.id.hashCode(), parks);
+            }
+        }
+        return OptionalLong.of(reading);
+    }
+}

@@ -1,0 +1,76 @@
+package io.tempo.internal.steps;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.cluster.ControlMessage;
+import io.tempo.internal.cluster.Request;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.context.StepControl;
+import io.tempo.internal.job.Outcome;
+import io.tempo.internal.recovery.MessageLogs;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** This node's {@link StepParticipant} for each stepped array, and the handlers of the coordinator's messages to them. */
+public final class StepParticipants implements StepControl {
+    private final StepServices services;
+
+    /** A participant stays after its array has ended, since messages to the array can still come. */
+    private final Map<Id, StepParticipant> participants = new ConcurrentHashMap<>();
+
+    /** Lets paused members go on. The answer comes at their next pause. See {@link StepLoop#proceed}. */
+    public record Proceed(Id array, long delayNanos, boolean pausesAfterSend) implements Request<StepLoop.Report> {
+        @Override
+        public StepLoop.Report answerOfLostNode() {
+            return StepLoop.Report.OVER;
+        }
+    }
+
+    /** Says that an array has ended. */
+    public record End(Id array, Outcome outcome) implements ControlMessage {}
+
+    /** Says that no rollback will start an array again. */
+    public record Retire(CollectionRef where) implements ControlMessage {}
+
+    public StepParticipants(StepServices services) {
+        this.services = services;
+        Rpc rpc = services.rpc();
+        rpc.onRequest(
+                Proceed.class,
+                proceed ->
+                        requireNonNull(of(proceed.array).loop()).proceed(proceed.delayNanos, proceed.pausesAfterSend));
+        rpc.on(End.class, end -> of(end.array).end(end.outcome));
+        rpc.on(Retire.class, retire -> of(retire.where.id()).retire(retire.where));
+        rpc.on(MigrationStream.Piece.class, piece -> of(piece.array()).incoming.add(piece));
+    }
+
+    public StepParticipant of(Id array) {
+        StepParticipant known = participants.get(array);
+        return known != null ? known : participants.computeIfAbsent(array, id -> new StepParticipant(id, services));
+    }
+
+    public MessageLogs logs() {
+        return services.logs();
+    }
+
+    @Override
+    public void onClockRead(LocalChare reader) {
+        Id owner = reader.set.owner;
+        if (owner != null && services.logs().areKept()) {
+            of(owner).noteClockRead();
+        }
+    }
+
+    @Override
+    public boolean requestMove(ChareRef member, int targetNode) {
+        StepLoop loop = member.id().isStepped() ? of(member.id()).loop() : null;
+        if (loop != null) {
+            loop.wishToMove(member.index(), services.node().checkNode(targetNode));
+        }
+        return loop != null;
+    }
+}

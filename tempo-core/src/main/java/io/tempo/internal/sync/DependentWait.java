@@ -1,0 +1,35 @@
+package io.tempo.internal.sync;
+
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Ref;
+import io.tempo.internal.diagnosis.Need;
+import io.tempo.spi.Wait;
+import org.jspecify.annotations.Nullable;
+
+/** A wait that only particular chares can end, so that it can be part of a cycle. */
+public interface DependentWait extends Wait {
+    /** Returns null if, as things stand, anybody could end the wait. Any thread may call it. */
+    @Nullable
+    Need need();
+
+    /** Tells, in constant time, whether {@link #need} can be other than null. */
+    default boolean mayHaveNeed() {
+        return true;
+    }
+
+    /** Throws if {@code waiter} itself would have to act before this wait could end. */
+    default void checkNotWaitingForItself(ChareRef waiter) {}
+
+    /** A wait for the end of a chare or a collection. {@code goal} completes "for the ... of". */
+    record ForEnd(String operation, String goal, Ref ref) implements DependentWait {
+        @Override
+        public String describe() {
+            return "for the " + goal + " of " + ref;
+        }
+
+        @Override
+        public Need need() {
+            return Need.endOf(ref);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.tempo.internal.team;
+
+import io.tempo.internal.address.Id;
+import io.tempo.internal.chare.Directory;
+import io.tempo.internal.cluster.Network;
+import io.tempo.internal.cluster.PacketHandler;
+import io.tempo.internal.cluster.PacketType;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.link.Oversized;
+import org.jspecify.annotations.Nullable;
+
+/** Puts what other nodes send for a collective call into that call's mailbox. */
+public final class CollectiveReceiver implements PacketHandler {
+    private final int job;
+    private final Directory directory;
+
+    private CollectiveReceiver(int job, Directory directory) {
+        this.job = job;
+        this.directory = directory;
+    }
+
+    public static void register(int job, Network network, Rpc rpc, Directory directory) {
+        CollectiveReceiver receiver = new CollectiveReceiver(job, directory);
+        network.onPacket(PacketType.COLLECTIVE_STEP, receiver);
+        rpc.on(
+                CollectiveMessage.Abandon.class,
+                abandon -> receiver.deliver(
+                        abandon.absent().id(), abandon.absent().context(), abandon.callNumber(), abandon));
+    }
+
+    @Override
+    public void handle(int peer, byte[][] parts, @Nullable Object array) {
+        CollectivePacket packet = CollectivePacket.decode(parts, job);
+        deliver(packet.collection(), packet.context(), packet.callNumber(), packet.step());
+    }
+
+    @Override
+    public boolean handleOversized(byte[][] parts, Oversized dropped) {
+        CollectivePacket packet = CollectivePacket.decode(parts, job);
+        deliver(packet.collection(), packet.context(), packet.callNumber(), new CollectiveMessage.Dropped(dropped));
+        return true;
+    }
+
+    private void deliver(Id collection, long context, long callNumber, CollectiveMessage message) {
+        directory.ifLive(collection, set -> CollectiveState.of(set).deliver(context, callNumber, message));
+    }
+}

@@ -1,0 +1,258 @@
+package io.tempo.internal.team;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.CollectiveMismatchException;
+import io.tempo.TempoException;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.RankMap;
+import io.tempo.internal.collective.base.Call;
+import io.tempo.internal.collective.base.LentArrays;
+import io.tempo.internal.collective.base.Port;
+import io.tempo.internal.mailbox.Envelope;
+import io.tempo.internal.mailbox.Mailbox;
+import io.tempo.internal.mailbox.Patterns;
+import io.tempo.internal.messaging.PendingReceive;
+import io.tempo.internal.sync.Waiter;
+import io.tempo.internal.team.CollectiveMessage.Abandon;
+import io.tempo.internal.team.CollectiveMessage.Dropped;
+import io.tempo.internal.team.CollectiveMessage.Step;
+import io.tempo.spi.Scheduler;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The messages of one collective call between this node and the others, driven by the rendezvous's leader. */
+final class Exchange implements Port, AutoCloseable {
+    /*
+     * Nodes that disagree about a call may run different algorithms. They would then wait for messages that never come, or
+     * finish with a wrong value. So every message describes the call, and the ranks check each other in a ring: each rank
+     * sends the next one a message before it first waits, and none finishes before it has heard from the one before. If any
+     * two calls differ, then two neighbours in the ring differ.
+     *
+     * If the algorithm's first send goes to the next rank anyway, the check costs no message. It also keeps a root from
+     * running far ahead of a late node and filling that node's heap.
+     */
+    private static final int CALL_CHECK_STEP = -1;
+    private static final Patterns<?> ANY = Patterns.any();
+
+    private final Rendezvous rendezvous;
+    private final Team team;
+    private final Waiter leader;
+    private final Call call;
+    private @Nullable Mailbox mailbox;
+    private @Nullable Map<StepKey, Step> early;
+    private LastArrival lastArrival;
+    private boolean hasToldNext;
+    private boolean hasHeardPrevious;
+    private boolean isFinished;
+
+    /** Null while the leader may not touch the members' own arrays, and in a call that has none. */
+    private @Nullable LentArrays inUse;
+
+    private record StepKey(int rank, int number) {}
+
+    /** Unwinds an algorithm whose call cannot be completed, because a member has left. */
+    static final class Abandoned extends RuntimeException {
+        final ChareRef absent;
+
+        Abandoned(ChareRef absent) {
+            super(null, null, false, false);
+            this.absent = absent;
+        }
+    }
+
+    Exchange(Rendezvous rendezvous, Waiter leader, Call call, LastArrival lastHere) {
+        this.lastArrival = lastHere;
+        this.rendezvous = rendezvous;
+        this.team = rendezvous.team;
+        this.leader = leader;
+        this.call = call;
+    }
+
+    /** Releases the leaders of a broken rendezvous on all nodes, this one included. */
+    static void abandon(Rendezvous rendezvous, ChareRef absent) {
+        Team team = rendezvous.team;
+        // After a failure or a stop, every member is woken anyway.
+        if (team.localRank.ranks() > 1 && team.set.failure() == null && !team.set.isStopped()) {
+            Abandon abandon = new Abandon(absent, rendezvous.number);
+            team.state.services.rpc().tellOthers(team.collection.rankMap().nodes(), abandon);
+            team.state.deliver(absent.context(), rendezvous.number, abandon);
+        }
+    }
+
+    @Override
+    public int rank() {
+        return team.localRank.rank();
+    }
+
+    @Override
+    public int ranks() {
+        return team.localRank.ranks();
+    }
+
+    /** Lets the leader work on the members' arrays, or throws if a member has left. */
+    void resume() {
+        LentArrays lent = rendezvous.lentArrays();
+        inUse = lent != null && lent.beginUse() ? lent : null;
+        checkNobodyLeft();
+    }
+
+    /** Gives the members' arrays back before each wait, so that a member that leaves need not wait for another node. */
+    private void pause() {
+        if (inUse != null) {
+            inUse.endUse();
+            inUse = null;
+        }
+    }
+
+    private void checkNobodyLeft() {
+        if (rendezvous.isOver()) {
+            throw new Abandoned(rendezvous.absentMember());
+        }
+        // A member recalls its array even if it had no memory left to break the rendezvous with.
+        LentArrays lent = rendezvous.lentArrays();
+        if (lent != null && lent.isRecalled()) {
+            throw new Abandoned(rendezvous.isOver() ? rendezvous.absentMember() : team.memberIn(0));
+        }
+    }
+
+    @Override
+    public void send(int rank, int step, byte[]... parts) {
+        pause();
+        hasToldNext |= rank == next();
+        team.state
+                .services
+                .network()
+                .awaitRoom(leader, team.collection.rankMap().node(rank));
+        resume();
+        byte[][] packet = new CollectivePacket(
+                        team.collection.id(),
+                        team.collection.context(),
+                        rendezvous.number,
+                        new Step(rank(), step, call, lastArrival, parts))
+                .encode();
+        team.state.services.network().send(team.collection.rankMap().node(rank), packet);
+    }
+
+    @Override
+    public byte[][] receive(int rank, int step) {
+        tellNext();
+        StepKey wanted = new StepKey(rank, step);
+        Step found = early == null ? null : early.remove(wanted);
+        while (found == null) {
+            Step arrived = awaitStep(rank);
+            StepKey key = new StepKey(arrived.rank(), arrived.number());
+            if (key.equals(wanted)) {
+                found = arrived;
+            } else {
+                early = early != null ? early : new HashMap<>();
+                early.put(key, arrived);
+            }
+        }
+        return found.parts();
+    }
+
+    /** Makes sure that the neighbours agree, before anybody gets a result. */
+    void finish() {
+        if (ranks() > 1) {
+            tellNext();
+            while (!hasHeardPrevious) {
+                awaitStep(previous());
+            }
+        }
+        isFinished = true;
+    }
+
+    LastArrival lastArrival() {
+        return lastArrival;
+    }
+
+    private void tellNext() {
+        if (!hasToldNext) {
+            send(next(), CALL_CHECK_STEP);
+        }
+    }
+
+    private int next() {
+        return (rank() + 1) % ranks();
+    }
+
+    private int previous() {
+        return (rank() + ranks() - 1) % ranks();
+    }
+
+    /** Returns the next step from any rank. It gives up if the first member of {@code awaitedRank} has ended. */
+    private Step awaitStep(int awaitedRank) {
+        long context = team.collection.context();
+        if (mailbox == null) {
+            mailbox = team.state.mailbox(context, rendezvous.number);
+        }
+        RankMap rankMap = team.collection.rankMap();
+        pause();
+        checkNobodyLeft();
+        Envelope envelope = PendingReceive.takeSoon(leader, mailbox, context, ANY);
+        if (envelope == null) {
+            ChareRef head = team.collection.at(rankMap.head(awaitedRank));
+            envelope = new PendingReceive(
+                            leader, team.state.services.deathWatch(), mailbox, context, ANY, List.of(head))
+                    .await(new RemoteWait(rendezvous, head.node()), Scheduler.NO_DEADLINE, false);
+            if (envelope == null) {
+                throw new Abandoned(head);
+            }
+        }
+        resume();
+        return switch ((CollectiveMessage) requireNonNull(envelope.open())) {
+            case Abandon abandon -> throw new Abandoned(abandon.absent());
+            case Dropped dropped -> throw dropped.step().toException();
+            case Step step -> {
+                checkSameCall(rankMap.head(step.rank()), step.call());
+                hasHeardPrevious |= step.rank() == previous();
+                lastArrival = lastArrival.orLater(step.lastArrival());
+                yield step;
+            }
+        };
+    }
+
+    /** Compares another member's call with that of this node's first member. */
+    @SuppressWarnings("ReferenceEquality")
+    void checkSameCall(int member, Call other) {
+        if (call != other && !call.equals(other)) {
+            int head = team.localRank.member(0);
+            String ours = "member " + head + " called " + call;
+            String theirs = "member " + member + " called " + other;
+            throw new CollectiveMismatchException("The members of " + team.collection + " disagree about collective #"
+                    + rendezvous.number + ": " + (head < member ? ours + ", but " + theirs : theirs + ", but " + ours)
+                    + ". All members must make the same collective calls in the same order.");
+        }
+    }
+
+    @Override
+    public void share(int count, IntConsumer task) {
+        rendezvous.share(leader, count, task);
+        checkNobodyLeft();
+    }
+
+    @Override
+    public RuntimeException operatorFailed(int member, Throwable thrown) {
+        leader.checkStopped();
+        team.set.failHere(team.collection.at(member).inContext(ChareRef.OWN_CONTEXT), thrown);
+        leader.checkPeers();
+        return new TempoException("An operator failed.", thrown);
+    }
+
+    @Override
+    public void close() {
+        pause();
+        if (ranks() == 1) {
+            return;
+        }
+        if (isFinished) {
+            team.state.discardMailbox(team.collection.context(), rendezvous.number);
+        } else {
+            team.state.closeMailbox(team.collection.context(), rendezvous.number);
+        }
+    }
+}

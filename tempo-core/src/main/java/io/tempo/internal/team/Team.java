@@ -1,0 +1,46 @@
+package io.tempo.internal.team;
+
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.chare.ChareSet;
+import io.tempo.internal.collective.base.LocalRank;
+import org.jspecify.annotations.Nullable;
+
+/** The members of one collection that live on this node, and so meet for its collectives. */
+public final class Team {
+    public final ChareSet set;
+    final CollectiveState state;
+    public final CollectionRef collection;
+    public final LocalRank localRank;
+    private @Nullable ProgressWorker worker;
+
+    public Team(ChareSet set, CollectionRef collection) {
+        this.set = set;
+        this.state = CollectiveState.of(set);
+        this.collection = collection;
+        this.localRank =
+                new LocalRank(set.node.codec(), state.services.algorithms(), collection.rankMap(), set.node.index());
+    }
+
+    /** Call it once, and give the result to every member. Each rendezvous links to the next, so the team keeps none. */
+    public Rendezvous firstRendezvous() {
+        return new Rendezvous(this, 1);
+    }
+
+    /** Returns -1 for a chare of this chare set that is not in the team. */
+    int slotOf(ChareRef chare) {
+        int index = collection.indexOf(chare.inContext(collection.context()));
+        return index < 0 ? -1 : collection.rankMap().slotOf(index);
+    }
+
+    ChareRef memberIn(int slot) {
+        return collection.at(localRank.member(slot));
+    }
+
+    synchronized ProgressWorker worker() {
+        if (worker == null) {
+            worker = new ProgressWorker(this);
+        }
+        return worker;
+    }
+}
