@@ -22,18 +22,18 @@ final class Partitioner {
 
     /** @param cores by node, with zero for one that must stay empty */
     static Placement best(long[] loads, int[] cores) {
-        Partitioner cuts = new Partitioner(loads, cores);
+        Partitioner partitioner = new Partitioner(loads, cores);
         long tooShort = Arrays.stream(loads).max().orElseThrow() - 1;
-        long enough = cuts.before[loads.length];
+        long enough = partitioner.before[loads.length];
         while (enough - tooShort > 1) {
             long middle = tooShort + (enough - tooShort) / 2;
-            if (cuts.earliestStarts(middle)[0] == 0) {
+            if (partitioner.earliestStarts(middle)[0] == 0) {
                 enough = middle;
             } else {
                 tooShort = middle;
             }
         }
-        return cuts.within(enough);
+        return partitioner.within(enough);
     }
 
     /** Returns, for each node, the first member from which it and the later nodes could do all the rest in time. */

@@ -46,7 +46,7 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
      * @param program the class that holds the code of the step
      */
     public record Subject(String program, String array, String inputs, int members) {
-        Optional<String> misfit(Subject wanted) {
+        Optional<String> incompatibility(Subject wanted) {
             if (!program.equals(wanted.program)) {
                 return Optional.of("it is from the program " + program + ", and this is " + wanted.program);
             }
@@ -90,9 +90,9 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
 
     /** Says why an array that takes {@code steps} steps cannot go on from this checkpoint, if it cannot. */
     public Optional<String> misfit(Subject wanted, long steps, ClassLoader classLoader) {
-        return subject.misfit(wanted)
+        return subject.incompatibility(wanted)
                 .or(() -> schemas.stream()
-                        .flatMap(schema -> schema.misfit(classLoader).stream())
+                        .flatMap(schema -> schema.incompatibility(classLoader).stream())
                         .findFirst())
                 .or(() -> step <= steps
                         ? Optional.empty()

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a {@link SavedMember} for a checkpoint or a move, and reads it back. It is for one thread. */
 public final class MemberCodec {
-    private static final int VALUES_BEFORE_MAIL = 2;
-    private static final int VALUES_PER_LETTER = 4;
+    private static final int VALUES_BEFORE_MESSAGES = 2;
+    private static final int VALUES_PER_MESSAGE = 4;
 
     private final StreamCodec values;
 
@@ -28,24 +28,24 @@ public final class MemberCodec {
         List<@Nullable Object> all = new ArrayList<>();
         all.add(member.state());
         all.add(member.splits());
-        for (SavedMember.SavedMessage letter : member.mail()) {
-            all.addAll(List.of(letter.context(), letter.source(), letter.tag()));
-            all.add(letter.value());
+        for (SavedMember.SavedMessage message : member.mail()) {
+            all.addAll(List.of(message.context(), message.source(), message.tag()));
+            all.add(message.value());
         }
         values.write(all, out);
     }
 
     public SavedMember read(InputStream in) throws IOException {
         List<@Nullable Object> all = values.read(in);
-        List<SavedMember.SavedMessage> mail = new ArrayList<>();
-        for (int at = VALUES_BEFORE_MAIL; at < all.size(); at += VALUES_PER_LETTER) {
-            mail.add(new SavedMember.SavedMessage(
+        List<SavedMember.SavedMessage> unread = new ArrayList<>();
+        for (int at = VALUES_BEFORE_MESSAGES; at < all.size(); at += VALUES_PER_MESSAGE) {
+            unread.add(new SavedMember.SavedMessage(
                     (Long) requireNonNull(all.get(at)),
                     (ChareProxy) requireNonNull(all.get(at + 1)),
                     (Tag<?>) requireNonNull(all.get(at + 2)),
                     all.get(at + 3)));
         }
-        return new SavedMember(all.getFirst(), (Integer) requireNonNull(all.get(1)), mail);
+        return new SavedMember(all.getFirst(), (Integer) requireNonNull(all.get(1)), unread);
     }
 
     List<ClassSchema> schemas() {

@@ -45,7 +45,7 @@ public record Part(String file, int members, int first, int last, long bytes, lo
         try (FileChannel file =
                 FileChannel.open(folder.resolve(name), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
             OutputStream buffered = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
-            Tally records = new Tally(buffered);
+            ChecksumOutput records = new ChecksumOutput(buffered);
             ByteBuffer index = ByteBuffer.allocate(Math.multiplyExact(ENTRY_BYTES, indices.length));
             for (int slot = 0; slot < indices.length; slot++) {
                 long start = records.bytes;
@@ -71,12 +71,12 @@ public record Part(String file, int members, int first, int last, long bytes, lo
     }
 
     /** Counts and sums what passes, and holds flushes back, so that small members share a write. */
-    private static final class Tally extends OutputStream {
+    private static final class ChecksumOutput extends OutputStream {
         final CRC32C checksum = new CRC32C();
         private final OutputStream out;
         long bytes;
 
-        Tally(OutputStream out) {
+        ChecksumOutput(OutputStream out) {
             this.out = out;
         }
 
@@ -122,16 +122,16 @@ public record Part(String file, int members, int first, int last, long bytes, lo
             }
             byte[] buffer = new byte[BUFFER_BYTES];
             long indexStart = bytes - (long) ENTRY_BYTES * members;
-            check(new Stretch(channel, indexStart, bytes), buffer, (int) checksum, "the index");
-            ByteBuffer index = ByteBuffer.wrap(new Stretch(channel, indexStart, bytes).readAllBytes());
+            check(new RegionInput(channel, indexStart, bytes), buffer, (int) checksum, "the index");
+            ByteBuffer index = ByteBuffer.wrap(new RegionInput(channel, indexStart, bytes).readAllBytes());
             for (long start = 0; index.hasRemaining(); ) {
                 int member = index.getInt();
                 long end = index.getLong();
                 int expected = index.getInt();
                 if (isWanted.test(member)) {
                     // No byte is decoded before it is known to be right.
-                    check(new Stretch(channel, start, end), buffer, expected, "member " + member);
-                    reader.read(member, new Stretch(channel, start, end));
+                    check(new RegionInput(channel, start, end), buffer, expected, "member " + member);
+                    reader.read(member, new RegionInput(channel, start, end));
                     disk.moved(end - start);
                 }
                 start = end;
@@ -141,9 +141,9 @@ public record Part(String file, int members, int first, int last, long bytes, lo
         }
     }
 
-    private void check(InputStream stretch, byte[] buffer, int expected, String what) throws IOException {
+    private void check(InputStream region, byte[] buffer, int expected, String what) throws IOException {
         CRC32C found = new CRC32C();
-        for (int count = stretch.read(buffer); count >= 0; count = stretch.read(buffer)) {
+        for (int count = region.read(buffer); count >= 0; count = region.read(buffer)) {
             found.update(buffer, 0, count);
         }
         if ((int) found.getValue() != expected) {
@@ -151,12 +151,12 @@ public record Part(String file, int members, int first, int last, long bytes, lo
         }
     }
 
-    private static final class Stretch extends InputStream {
+    private static final class RegionInput extends InputStream {
         private final FileChannel channel;
         private final long end;
         private long at;
 
-        Stretch(FileChannel channel, long start, long end) {
+        RegionInput(FileChannel channel, long start, long end) {
             this.channel = channel;
             this.at = start;
             this.end = end;

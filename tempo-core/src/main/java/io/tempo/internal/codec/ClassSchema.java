@@ -37,7 +37,7 @@ public record ClassSchema(
     /** Returns nothing for a class whose encoding the program cannot change. */
     static Optional<ClassSchema> of(Class<?> type, Serializer<?> serializer, StoredNames names) {
         if (type.isArray()
-                || (ClassFields.isOfTheJdk(type) && !type.isEnum())
+                || (ClassFields.isJdkClass(type) && !type.isEnum())
                 || serializer instanceof ContentsSerializer) {
             return Optional.empty();
         }
@@ -76,12 +76,12 @@ public record ClassSchema(
         boolean writesAllLevels = Externalizable.class.isAssignableFrom(type);
         List<Class<?>> levels = SerialForm.serialLevelsOf(type);
         Stream<String> declared = ClassFields.of(type).fields().stream()
-                .filter(field -> !ClassFields.isOfTheJdk(field.getDeclaringClass()))
+                .filter(field -> !ClassFields.isJdkClass(field.getDeclaringClass()))
                 .filter(field -> writesAllLevels
                         || (levels.contains(field.getDeclaringClass()) && !listsFields(field.getDeclaringClass())))
                 .map(ClassSchema::describe);
         Stream<String> listed = levels.stream()
-                .filter(level -> !ClassFields.isOfTheJdk(level) && listsFields(level))
+                .filter(level -> !ClassFields.isJdkClass(level) && listsFields(level))
                 .flatMap(level ->
                         Arrays.stream(ObjectStreamClass.lookupAny(level).getFields()))
                 .map(field -> describe(field.getType()) + " " + field.getName());
@@ -111,11 +111,11 @@ public record ClassSchema(
     }
 
     /** Says why objects that were written with this schema cannot be read now, if they cannot. */
-    public Optional<String> misfit(ClassLoader classLoader) {
-        return misfit(classLoader, StoredNames.RELEASED);
+    public Optional<String> incompatibility(ClassLoader classLoader) {
+        return incompatibility(classLoader, StoredNames.RELEASED);
     }
 
-    Optional<String> misfit(ClassLoader classLoader, StoredNames names) {
+    Optional<String> incompatibility(ClassLoader classLoader, StoredNames names) {
         Class<?> type;
         try {
             type = names.load(className, classLoader);

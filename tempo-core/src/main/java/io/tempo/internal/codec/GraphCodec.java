@@ -48,8 +48,8 @@ final class GraphCodec {
             output.writeByte(prefix);
             kryo.writeWhole(output, value, maxMessageBytes);
             return output.toBytes();
-        } catch (CopyException refusal) {
-            throw new TempoException(refusal.explain(value));
+        } catch (CopyException cannotCopy) {
+            throw new TempoException(cannotCopy.explain(value));
         } catch (KryoBufferOverflowException e) {
             throw tooLarge(value, maxMessageBytes);
         } catch (StackOverflowError e) {
@@ -73,7 +73,7 @@ final class GraphCodec {
             return kryo.readWhole(new Input(encoded, start, encoded.length - start));
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
             throw new TempoException(
-                    "A value arrived, but cannot be rebuilt here: " + ValueKryo.inWords(e), ValueKryo.causeOf(e));
+                    "A value arrived, but cannot be rebuilt here: " + ValueKryo.describeCause(e), ValueKryo.causeOf(e));
         }
     }
 

@@ -26,46 +26,46 @@ import org.jspecify.annotations.Nullable;
 /** Reads the shell of one object for {@link JavaFormSerializer}, and takes its parts from Kryo. */
 final class JavaFormInput extends ObjectInputStream {
     private final Kryo kryo;
-    private final Pieces pieces;
+    private final ChunkInput chunks;
 
     /** The descriptors of the whole's class and of its superclasses, with which the shell begins. */
     private final List<StoredClass> levels = new ArrayList<>();
 
     private boolean isPastTheLevels;
-    private boolean hasMetWhole;
+    private boolean hasRegisteredOwner;
 
     /** The class whose descriptor was read last, if the program has it. */
     private @Nullable Class<?> described;
 
-    private JavaFormInput(Kryo kryo, Pieces pieces) throws IOException {
-        super(pieces);
+    private JavaFormInput(Kryo kryo, ChunkInput chunks) throws IOException {
+        super(chunks);
         this.kryo = kryo;
-        this.pieces = pieces;
+        this.chunks = chunks;
         enableResolveObject(true);
     }
 
     static @Nullable Object read(Kryo kryo, Input input) {
         try {
-            Pieces pieces = new Pieces(kryo, input);
-            Object whole = new JavaFormInput(kryo, pieces).readObject();
-            pieces.finish();
-            return whole;
+            ChunkInput chunks = new ChunkInput(kryo, input);
+            Object owner = new JavaFormInput(kryo, chunks).readObject();
+            chunks.finish();
+            return owner;
         } catch (IOException | ClassNotFoundException e) {
             throw new KryoException(e);
         }
     }
 
-    void meetWhole(Object whole) {
-        if (!hasMetWhole) {
-            hasMetWhole = true;
-            kryo.reference(whole);
+    void registerOwner(Object owner) {
+        if (!hasRegisteredOwner) {
+            hasRegisteredOwner = true;
+            kryo.reference(owner);
         }
     }
 
     @Override
     protected @Nullable Object resolveObject(Object object) {
         return object instanceof Slot slot
-                ? pieces.parts.get(slot.index())
+                ? chunks.parts.get(slot.index())
                 : object instanceof Anchor anchor ? anchor.part : object;
     }
 
@@ -83,7 +83,7 @@ final class JavaFormInput extends ObjectInputStream {
     protected ObjectStreamClass readClassDescriptor() throws IOException, ClassNotFoundException {
         String name = readUTF();
         long version = readLong();
-        boolean hasCustomData = (pieces.peek(0) & SC_WRITE_METHOD) != 0;
+        boolean hasCustomData = (chunks.peek(0) & SC_WRITE_METHOD) != 0;
         Class<?> type;
         try {
             type = SerializerContext.of(kryo).loadClass(name);
@@ -91,7 +91,7 @@ final class JavaFormInput extends ObjectInputStream {
             type = null;
         }
         boolean keepsVersion = type == null
-                || ClassFields.isOfTheJdk(type)
+                || ClassFields.isJdkClass(type)
                 || SerialForm.of(type).declaresVersion();
         ByteArrayOutputStream start = new ByteArrayOutputStream();
         DataOutputStream data = new DataOutputStream(start);
@@ -100,14 +100,14 @@ final class JavaFormInput extends ObjectInputStream {
                 type == null || keepsVersion
                         ? version
                         : ObjectStreamClass.lookupAny(type).getSerialVersionUID());
-        pieces.unread(start.toByteArray());
+        chunks.unread(start.toByteArray());
         ObjectStreamClass descriptor = super.readClassDescriptor();
         described = type;
         if (!isPastTheLevels) {
             levels.add(new StoredClass(descriptor, type, hasCustomData));
             // An end of block follows, and then the superclass's descriptor if there is one.
-            isPastTheLevels = pieces.peek(1) != TC_CLASSDESC;
-            if (isPastTheLevels && !pieces.isOfAClassObject) {
+            isPastTheLevels = chunks.peek(1) != TC_CLASSDESC;
+            if (isPastTheLevels && !chunks.isOfAClassObject) {
                 StoredClass.check(levels);
             }
         }
@@ -134,29 +134,29 @@ final class JavaFormInput extends ObjectInputStream {
     }
 
     /** The bytes of the shell. It has Kryo read each part when the shell's reader wants the bytes that follow it. */
-    private static final class Pieces extends InputStream {
+    private static final class ChunkInput extends InputStream {
         private static final int STREAM_HEADER_BYTES = 4;
 
         final List<@Nullable Object> parts = new ArrayList<>();
         final boolean isOfAClassObject;
         private final Kryo kryo;
         private final Input input;
-        private byte[] piece = {};
+        private byte[] chunk = {};
         private int at;
         private boolean isLast;
 
         /** What Kryo threw. A hook may catch it, but the rest cannot be read all the same. */
         private @Nullable RuntimeException failure;
 
-        Pieces(Kryo kryo, Input input) {
+        ChunkInput(Kryo kryo, Input input) {
             this.kryo = kryo;
             this.input = input;
             int count = input.readVarInt(true);
-            if (count == JavaFormSerializer.IN_PIECES) {
+            if (count == JavaFormSerializer.INTERLEAVED) {
                 hasMore();
             } else {
                 Collections.addAll(parts, ContentsSerializer.readAll(kryo, input, count));
-                piece = input.readBytes(input.readVarInt(true));
+                chunk = input.readBytes(input.readVarInt(true));
                 isLast = true;
             }
             isOfAClassObject = peek(STREAM_HEADER_BYTES) == TC_CLASS;
@@ -167,13 +167,13 @@ final class JavaFormInput extends ObjectInputStream {
                 throw failure;
             }
             try {
-                while (at == piece.length && !isLast) {
+                while (at == chunk.length && !isLast) {
                     int next = input.readVarInt(false);
                     if (next == JavaFormSerializer.PART) {
                         parts.add(kryo.readClassAndObject(input));
                     } else {
                         isLast = next == JavaFormSerializer.END;
-                        piece = input.readBytes(next);
+                        chunk = input.readBytes(next);
                         at = 0;
                     }
                 }
@@ -181,23 +181,23 @@ final class JavaFormInput extends ObjectInputStream {
                 failure = e;
                 throw e;
             }
-            return at < piece.length;
+            return at < chunk.length;
         }
 
         /** No piece ends inside a class descriptor, so this need not look past the present one. */
         int peek(int offset) {
-            return at + offset < piece.length ? piece[at + offset] : -1;
+            return at + offset < chunk.length ? chunk[at + offset] : -1;
         }
 
         void unread(byte[] bytes) {
             if (bytes.length > at) {
-                byte[] longer = new byte[bytes.length + piece.length - at];
-                System.arraycopy(piece, at, longer, bytes.length, piece.length - at);
-                piece = longer;
+                byte[] longer = new byte[bytes.length + chunk.length - at];
+                System.arraycopy(chunk, at, longer, bytes.length, chunk.length - at);
+                chunk = longer;
                 at = bytes.length;
             }
             at -= bytes.length;
-            System.arraycopy(bytes, 0, piece, at, bytes.length);
+            System.arraycopy(bytes, 0, chunk, at, bytes.length);
         }
 
         void finish() {
@@ -208,7 +208,7 @@ final class JavaFormInput extends ObjectInputStream {
 
         @Override
         public int read() {
-            return hasMore() ? Byte.toUnsignedInt(piece[at++]) : -1;
+            return hasMore() ? Byte.toUnsignedInt(chunk[at++]) : -1;
         }
 
         @Override
@@ -216,15 +216,15 @@ final class JavaFormInput extends ObjectInputStream {
             if (most == 0 || !hasMore()) {
                 return most == 0 ? 0 : -1;
             }
-            int count = Math.min(most, piece.length - at);
-            System.arraycopy(piece, at, target, from, count);
+            int count = Math.min(most, chunk.length - at);
+            System.arraycopy(chunk, at, target, from, count);
             at += count;
             return count;
         }
 
         @Override
         public int available() {
-            return piece.length - at;
+            return chunk.length - at;
         }
     }
 }

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** Writes the shell of one object for {@link JavaFormSerializer}, and hands its parts to Kryo. */
 final class JavaFormOutput extends ObjectOutputStream {
     private final Kryo kryo;
-    private final Object whole;
+    private final Object owner;
     private boolean needsAnchor;
-    private boolean isPastTheWhole;
+    private boolean isPastOwner;
     private final PartWriter partWriter;
     private int parts;
 
@@ -33,95 +33,95 @@ final class JavaFormOutput extends ObjectOutputStream {
         void write(Object part, boolean isShared);
     }
 
-    private JavaFormOutput(Kryo kryo, OutputStream shell, Object whole, boolean allowsCycles, PartWriter partWriter)
+    private JavaFormOutput(Kryo kryo, OutputStream stream, Object owner, boolean allowsCycles, PartWriter partWriter)
             throws IOException {
-        super(shell);
+        super(stream);
         this.kryo = kryo;
-        this.whole = whole;
+        this.owner = owner;
         this.needsAnchor = allowsCycles;
         this.partWriter = partWriter;
         enableReplaceObject(true);
     }
 
     /** Writes pieces of the shell and parts in turn. */
-    static void write(Kryo kryo, Output output, Object whole, boolean allowsCycles) {
-        output.writeVarInt(JavaFormSerializer.IN_PIECES, true);
-        ByteArrayOutputStream piece = new ByteArrayOutputStream();
-        run(kryo, piece, whole, allowsCycles, (part, isShared) -> {
-            writePiece(piece, output);
+    static void write(Kryo kryo, Output output, Object owner, boolean allowsCycles) {
+        output.writeVarInt(JavaFormSerializer.INTERLEAVED, true);
+        ByteArrayOutputStream chunk = new ByteArrayOutputStream();
+        run(kryo, chunk, owner, allowsCycles, (part, isShared) -> {
+            writeChunk(chunk, output);
             output.writeVarInt(JavaFormSerializer.PART, false);
             if (!isShared) {
                 SerializerContext.of(kryo).unshare(part);
             }
             kryo.writeClassAndObject(output, part);
         });
-        writePiece(piece, output);
+        writeChunk(chunk, output);
         output.writeVarInt(JavaFormSerializer.END, false);
     }
 
-    private static void writePiece(ByteArrayOutputStream piece, Output output) {
-        if (piece.size() > 0) {
-            output.writeVarInt(piece.size(), false);
-            output.writeBytes(piece.toByteArray());
-            piece.reset();
+    private static void writeChunk(ByteArrayOutputStream chunk, Output output) {
+        if (chunk.size() > 0) {
+            output.writeVarInt(chunk.size(), false);
+            output.writeBytes(chunk.toByteArray());
+            chunk.reset();
         }
     }
 
     /** Returns the whole shell, and adds the parts to a list. */
-    static byte[] collect(Kryo kryo, Object whole, List<Object> parts) {
-        ByteArrayOutputStream shell = new ByteArrayOutputStream();
-        run(kryo, shell, whole, false, (part, isShared) -> parts.add(part));
-        return shell.toByteArray();
+    static byte[] collect(Kryo kryo, Object owner, List<Object> parts) {
+        ByteArrayOutputStream stream = new ByteArrayOutputStream();
+        run(kryo, stream, owner, false, (part, isShared) -> parts.add(part));
+        return stream.toByteArray();
     }
 
-    private static void run(Kryo kryo, OutputStream bytes, Object whole, boolean allowsCycles, PartWriter partWriter) {
+    private static void run(Kryo kryo, OutputStream bytes, Object owner, boolean allowsCycles, PartWriter partWriter) {
         try {
-            JavaFormOutput shell = new JavaFormOutput(kryo, bytes, whole, allowsCycles, partWriter);
+            JavaFormOutput stream = new JavaFormOutput(kryo, bytes, owner, allowsCycles, partWriter);
             try {
-                shell.writeObject(whole);
-                shell.flush();
+                stream.writeObject(owner);
+                stream.flush();
             } catch (IOException | RuntimeException e) {
-                if (shell.failure == null) {
+                if (stream.failure == null) {
                     throw e;
                 }
             }
-            if (shell.failure != null) {
-                throw shell.failure;
+            if (stream.failure != null) {
+                throw stream.failure;
             }
         } catch (IOException e) {
-            throw new CopyException(whole.getClass(), "Its own serialization failed: " + e);
+            throw new CopyException(owner.getClass(), "Its own serialization failed: " + e);
         }
     }
 
     @Override
     public void writeUnshared(@Nullable Object object) throws IOException {
         super.writeUnshared(
-                object == null || object instanceof Class || staysInShell(object)
+                object == null || object instanceof Class || staysInStream(object)
                         ? object
                         : new Wrapped(object, false));
     }
 
-    private static boolean staysInShell(Object object) {
+    private static boolean staysInStream(Object object) {
         return object instanceof String || object instanceof StackTraceElement || object instanceof StackTraceElement[];
     }
 
     @Override
     protected @Nullable Object replaceObject(@Nullable Object object) throws IOException {
-        if (!isPastTheWhole) {
-            isPastTheWhole = true;
+        if (!isPastOwner) {
+            isPastOwner = true;
             checkWritten(object);
             return object;
         }
-        if (object == null || staysInShell(object)) {
+        if (object == null || staysInStream(object)) {
             return object;
         }
         Wrapped wrapped = object instanceof Wrapped already ? already : new Wrapped(object, true);
         if (needsAnchor) {
             needsAnchor = false;
-            return new Anchor(whole, wrapped);
+            return new Anchor(owner, wrapped);
         }
         Object part =
-                whole instanceof Throwable ? SerializerContext.of(kryo).exceptionPart(wrapped.part) : wrapped.part;
+                owner instanceof Throwable ? SerializerContext.of(kryo).exceptionPart(wrapped.part) : wrapped.part;
         if (part == null) {
             return null;
         }
@@ -129,7 +129,7 @@ final class JavaFormOutput extends ObjectOutputStream {
             flush();
             partWriter.write(part, wrapped.isShared);
         } catch (RuntimeException e) {
-            failure = e instanceof CopyException refusal ? refusal.heldBy(whole, part) : e;
+            failure = e instanceof CopyException cannotCopy ? cannotCopy.heldBy(owner, part) : e;
             throw e;
         }
         return new Slot(parts++);
@@ -138,15 +138,15 @@ final class JavaFormOutput extends ObjectOutputStream {
     /** {@code written} is the whole, or what its {@code writeReplace} gave. */
     private void checkWritten(@Nullable Object written) {
         if (written == null || written instanceof String) {
-            SerializerContext.of(kryo).risks().noteChangeOfClass(whole, written);
+            SerializerContext.of(kryo).risks().noteChangeOfClass(owner, written);
             return;
         }
         SerialForm form = SerialForm.of(written.getClass());
         if (form.obstacle() != null) {
-            throw new CopyException(whole.getClass(), form.obstacle());
+            throw new CopyException(owner.getClass(), form.obstacle());
         }
         if (!form.isResolved()) {
-            SerializerContext.of(kryo).risks().noteChangeOfClass(whole, written);
+            SerializerContext.of(kryo).risks().noteChangeOfClass(owner, written);
         }
     }
 }

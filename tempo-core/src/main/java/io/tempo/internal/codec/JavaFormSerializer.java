@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
  * form that all have in format 1: a count, all the parts, and then the whole shell. No cycle can lead back to it.
  */
 final class JavaFormSerializer extends Serializer<Object> {
-    private static final int MAX_DEPTH_IN_PIECES = 64;
+    private static final int MAX_INTERLEAVED_DEPTH = 64;
 
     /** Stands where the other form has the count of parts. */
-    static final int IN_PIECES = -1;
+    static final int INTERLEAVED = -1;
 
     // What comes next: the end, a part, or a piece of the shell with this length.
     static final int END = 0;
@@ -48,55 +48,55 @@ final class JavaFormSerializer extends Serializer<Object> {
     static final class Anchor implements Serializable {
         private static final long serialVersionUID = 1;
 
-        private final transient Object whole;
+        private final transient Object owner;
         transient @Nullable Object part;
 
-        Anchor(Object whole, Object part) {
-            this.whole = whole;
+        Anchor(Object owner, Object part) {
+            this.owner = owner;
             this.part = part;
         }
 
         private void writeObject(ObjectOutputStream out) throws IOException {
-            out.writeObject(whole);
+            out.writeObject(owner);
             out.writeObject(part);
         }
 
         private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
-            ((JavaFormInput) in).meetWhole(in.readObject());
+            ((JavaFormInput) in).registerOwner(in.readObject());
             part = in.readObject();
         }
     }
 
     @Override
-    public void write(Kryo kryo, Output output, Object whole) {
-        if (!(whole instanceof Serializable)) {
-            throw new CopyException(whole.getClass(), "Only a lambda of a Serializable interface can be copied.");
+    public void write(Kryo kryo, Output output, Object owner) {
+        if (!(owner instanceof Serializable)) {
+            throw new CopyException(owner.getClass(), "Only a lambda of a Serializable interface can be copied.");
         }
         SerializerContext writer = SerializerContext.of(kryo);
-        SerialForm form = SerialForm.of(whole.getClass());
-        writer.risks().noteBuiltByItsOwnCode(whole);
-        writer.risks().noteHooks(whole);
-        if (kryo.getDepth() > MAX_DEPTH_IN_PIECES) {
+        SerialForm form = SerialForm.of(owner.getClass());
+        writer.risks().noteBuiltByItsOwnCode(owner);
+        writer.risks().noteHooks(owner);
+        if (kryo.getDepth() > MAX_INTERLEAVED_DEPTH) {
             List<Object> parts = new ArrayList<>();
-            byte[] shell = JavaFormOutput.collect(kryo, whole, parts);
-            ContentsSerializer.writeAll(kryo, output, whole, parts.toArray());
-            output.writeVarInt(shell.length, true);
-            output.writeBytes(shell);
-        } else if (form.isReplaced() || form.isResolved() || whole instanceof Record) {
-            writer.writeParts(whole, () -> JavaFormOutput.write(kryo, output, whole, false));
+            byte[] stream = JavaFormOutput.collect(kryo, owner, parts);
+            ContentsSerializer.writeAll(kryo, output, owner, parts.toArray());
+            output.writeVarInt(stream.length, true);
+            output.writeBytes(stream);
+        } else if (form.isReplaced() || form.isResolved() || owner instanceof Record) {
+            writer.writeParts(owner, () -> JavaFormOutput.write(kryo, output, owner, false));
         } else {
-            JavaFormOutput.write(kryo, output, whole, true);
+            JavaFormOutput.write(kryo, output, owner, true);
         }
     }
 
     @Override
     public @Nullable Object read(Kryo kryo, Input input, Class<?> type) {
         SerializerContext reader = SerializerContext.of(kryo);
-        Object whole = JavaFormInput.read(kryo, input);
-        if (reader.hasMetCycle() && (whole instanceof Map || whole instanceof Set)) {
-            reader.afterRead(() -> checkKeys(type, whole instanceof Map<?, ?> map ? map.keySet() : (Set<?>) whole));
+        Object owner = JavaFormInput.read(kryo, input);
+        if (reader.hasMetCycle() && (owner instanceof Map || owner instanceof Set)) {
+            reader.afterRead(() -> checkKeys(type, owner instanceof Map<?, ?> map ? map.keySet() : (Set<?>) owner));
         }
-        return whole;
+        return owner;
     }
 
     /** Such a container cannot be filled again, as {@code SetOrMapSerializer} does, but it must not arrive wrong. */

@@ -20,7 +20,7 @@ record StoredClass(ObjectStreamClass descriptor, @Nullable Class<?> type, boolea
     /** Throws if the fields of {@code levels}, the object's own class first, are not those that the class has now. */
     static void check(List<StoredClass> levels) {
         Class<?> type = levels.getFirst().type;
-        if (type == null || ClassFields.isOfTheJdk(type) || type.isArray()) {
+        if (type == null || ClassFields.isJdkClass(type) || type.isArray()) {
             return;
         }
         List<Class<?>> levelsNow = SerialForm.serialLevelsOf(type);
@@ -46,7 +46,7 @@ record StoredClass(ObjectStreamClass descriptor, @Nullable Class<?> type, boolea
 
     /** The JDK keeps its own classes compatible between its releases, whatever their fields. */
     private static Stream<String> fieldsOf(ObjectStreamClass descriptor, Class<?> level) {
-        return ClassFields.isOfTheJdk(level) ? Stream.of() : fieldsOf(descriptor);
+        return ClassFields.isJdkClass(level) ? Stream.of() : fieldsOf(descriptor);
     }
 
     private static Stream<String> fieldsOf(ObjectStreamClass descriptor) {

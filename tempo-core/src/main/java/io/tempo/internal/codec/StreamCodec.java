@@ -76,8 +76,8 @@ public final class StreamCodec {
                 kryo.writeWhole(output, value, MAX_TRIAL_BYTES);
             }
             output.flush();
-        } catch (CopyException refusal) {
-            throw new TempoException(refusal.explain(current));
+        } catch (CopyException cannotCopy) {
+            throw new TempoException(cannotCopy.explain(current));
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
             if (output.isFlushing) {
                 throwIfInputOutput(e);
@@ -97,7 +97,7 @@ public final class StreamCodec {
             }
             return values;
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
-            throw new TempoException("a value cannot be rebuilt: " + ValueKryo.inWords(e), ValueKryo.causeOf(e));
+            throw new TempoException("a value cannot be rebuilt: " + ValueKryo.describeCause(e), ValueKryo.causeOf(e));
         } catch (OutOfMemoryError e) {
             throw new TempoException(
                     "a value cannot be rebuilt: it does not fit into the heap of "
@@ -114,8 +114,8 @@ public final class StreamCodec {
 
     /** Returns the schemas of the classes that it has written, by name. */
     public List<ClassSchema> schemas() {
-        return kryo.met.entrySet().stream()
-                .flatMap(met -> ClassSchema.of(met.getKey(), met.getValue(), kryo.names).stream())
+        return kryo.pickedSerializers.entrySet().stream()
+                .flatMap(entry -> ClassSchema.of(entry.getKey(), entry.getValue(), kryo.names).stream())
                 .sorted(Comparator.comparing(ClassSchema::className))
                 .toList();
     }

@@ -37,7 +37,8 @@ final class TrialCopy {
             copies = (Object[]) kryo.readWhole(new Input(output.getBuffer(), 0, output.position()));
         } catch (RuntimeException | LinkageError e) {
             throw new CopyException(
-                    originals[0].getClass(), "A trial copy cannot be rebuilt: " + ValueKryo.inWords(e) + "." + advice);
+                    originals[0].getClass(),
+                    "A trial copy cannot be rebuilt: " + ValueKryo.describeCause(e) + "." + advice);
         }
         idle = kryo;
         for (int i = 0; copies != null && i < originals.length; i++) {

@@ -74,7 +74,7 @@ final class ValueKryo extends Kryo implements SerializerContext {
     };
 
     /** The classes whose serializers it has picked, apart from Kryo's built-in ones. */
-    final Map<Class<?>, Serializer<?>> met = new HashMap<>();
+    final Map<Class<?>, Serializer<?>> pickedSerializers = new HashMap<>();
 
     final StoredNames names;
 
@@ -141,7 +141,7 @@ final class ValueKryo extends Kryo implements SerializerContext {
     @Override
     public Serializer<?> getDefaultSerializer(@SuppressWarnings("rawtypes") Class rawType) {
         Serializer<?> picked = pickSerializer(rawType);
-        met.put(rawType, picked);
+        pickedSerializers.put(rawType, picked);
         return picked;
     }
 
@@ -261,7 +261,7 @@ final class ValueKryo extends Kryo implements SerializerContext {
         return thrown instanceof KryoException && thrown.getCause() != null ? thrown.getCause() : thrown;
     }
 
-    static String inWords(Throwable thrown) {
+    static String describeCause(Throwable thrown) {
         Throwable cause = causeOf(thrown);
         return cause instanceof KryoException ? String.valueOf(cause.getMessage()) : cause.toString();
     }

@@ -38,7 +38,7 @@ public final class Allgather<T extends @Nullable Object> extends Collective<List
                     localRank.algorithms(),
                     local.stream().map(part -> ((Allgather<?>) part).encoded).toArray(byte[][]::new));
             for (int rank = 0; rank < port.ranks(); rank++) {
-                localRank.place(rank, byRank.get(rank), byIndex);
+                localRank.putByIndex(rank, byRank.get(rank), byIndex);
             }
             for (int index = 0; index < byIndex.length && local.size() > 1; index++) {
                 byIndex[index] = localRank.codec().decodeIfImmutable(byIndex[index]);

@@ -37,7 +37,7 @@ public final class Alltoall<T extends @Nullable Object> extends Collective<List<
                 (rank, pieces) -> {
                     int senders = localRank.rankMap().count(rank);
                     for (int to = 0; to < parts.size(); to++) {
-                        localRank.place(
+                        localRank.putByIndex(
                                 rank,
                                 Arrays.copyOfRange(pieces, to * senders, (to + 1) * senders),
                                 parts.get(to).incoming);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A member's part in {@code bcast}. The root takes one snapshot, and every member unpacks a copy of its own. */
 public final class Bcast<T extends @Nullable Object> extends Collective<T> {
-    /** At the root: the value's {@link NodeBcast.Cargo} if it leaves the node, and else its snapshot. */
+    /** At the root: the value's {@link NodeBcast.Value} if it leaves the node, and else its snapshot. */
     private final @Nullable Object snapshot;
 
     public Bcast(LocalRank localRank, int index, String kind, int root, @Nullable T value) {
@@ -22,9 +22,9 @@ public final class Bcast<T extends @Nullable Object> extends Collective<T> {
         } else if (localRank.ranks() == 1) {
             snapshot = localRank.codec().packForMany(value);
         } else if (value != null && PrimitiveArray.of(value) != null) {
-            snapshot = new NodeBcast.Cargo(requireNonNull(localRank.codec().copy(value)), false);
+            snapshot = new NodeBcast.Value(requireNonNull(localRank.codec().copy(value)), false);
         } else {
-            snapshot = new NodeBcast.Cargo(localRank.codec().encode(value), true);
+            snapshot = new NodeBcast.Value(localRank.codec().encode(value), true);
         }
     }
 
@@ -35,18 +35,18 @@ public final class Bcast<T extends @Nullable Object> extends Collective<T> {
             return shared(NodeBcast.receive(port, localRank.rankMap().rankOf(root), null));
         }
         Object rootSnapshot = ((Bcast<?>) local.get(localRank.rankMap().slotOf(root))).snapshot;
-        if (rootSnapshot instanceof NodeBcast.Cargo cargo) {
-            NodeBcast.send(port, localRank.algorithms(), cargo);
-            return shared(cargo);
+        if (rootSnapshot instanceof NodeBcast.Value sent) {
+            NodeBcast.send(port, localRank.algorithms(), sent);
+            return shared(sent);
         }
         return rootSnapshot;
     }
 
-    private Object shared(NodeBcast.Cargo cargo) {
-        if (cargo.isEncoded()) {
-            return localRank.codec().wrap((byte[]) cargo.array());
+    private Object shared(NodeBcast.Value sent) {
+        if (sent.isEncoded()) {
+            return localRank.codec().wrap((byte[]) sent.array());
         }
-        return localRank.slots() == 1 ? cargo.array() : localRank.codec().wrapArray(cargo.array());
+        return localRank.slots() == 1 ? sent.array() : localRank.codec().wrapArray(sent.array());
     }
 
     @Override

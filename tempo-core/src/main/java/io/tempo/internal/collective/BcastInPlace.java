@@ -32,7 +32,7 @@ public final class BcastInPlace extends Collective<@Nullable Void> {
         if (rootRank == port.rank()) {
             source = arrays.get(localRank.rankMap().slotOf(root));
             if (port.ranks() > 1) {
-                NodeBcast.send(port, localRank.algorithms(), new NodeBcast.Cargo(source, false));
+                NodeBcast.send(port, localRank.algorithms(), new NodeBcast.Value(source, false));
             }
         } else {
             source = NodeBcast.receive(port, rootRank, arrays.getFirst()).array();

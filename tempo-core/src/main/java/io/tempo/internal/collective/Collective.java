@@ -18,7 +18,7 @@ public abstract class Collective<R extends @Nullable Object> {
 
     Collective(LocalRank localRank, Call call) {
         this.localRank = localRank;
-        this.call = localRank.shared(call);
+        this.call = localRank.intern(call);
     }
 
     public Call call() {

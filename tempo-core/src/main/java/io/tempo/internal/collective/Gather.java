@@ -42,7 +42,7 @@ public final class Gather<T extends @Nullable Object> extends Collective<List<T>
         }
         for (int rank = 0; rank < port.ranks(); rank++) {
             if (rank != rootRank) {
-                localRank.place(rank, byRank.get(rank), byIndex);
+                localRank.putByIndex(rank, byRank.get(rank), byIndex);
             }
         }
         return byIndex;

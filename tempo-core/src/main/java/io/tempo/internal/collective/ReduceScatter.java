@@ -27,7 +27,7 @@ public final class ReduceScatter<T extends @Nullable Object> extends ReducingCol
     private @Nullable Object result;
 
     public ReduceScatter(LocalRank localRank, int index, List<? extends T> values, Op<T> op) {
-        this(localRank, index, localRank.oneEach("reduceScatter", values), op);
+        this(localRank, index, localRank.checkOnePerMember("reduceScatter", values), op);
     }
 
     private ReduceScatter(LocalRank localRank, int index, @Nullable Object[] values, Op<T> op) {

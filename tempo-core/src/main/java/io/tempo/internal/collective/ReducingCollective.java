@@ -35,7 +35,7 @@ abstract class ReducingCollective<T extends @Nullable Object> extends Collective
     /** Returns the operator as the fold applies it. It may overwrite either operand. */
     final Fold.Combiner combiner(List<Collective<?>> local, Port port) {
         if (op instanceof BuiltInOp builtIn) {
-            return Fold.inLeft(builtIn);
+            return Fold.overwritingLeft(builtIn);
         }
         // The operator of the subtree's first member, where it can be, so that the blame is the same in every run.
         return (member, left, right) -> {

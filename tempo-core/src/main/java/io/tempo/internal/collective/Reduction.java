@@ -125,7 +125,7 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
             return null;
         }
         // Folding no elements changes nothing, and tells which arrays hold this node's subtrees.
-        Fold fold = foldElements(arrays, 0, 0).with(Fold.inLeft((BuiltInOp) op));
+        Fold fold = foldElements(arrays, 0, 0).with(Fold.overwritingLeft((BuiltInOp) op));
         if (!isToAll()) {
             return betweenNodes(fold, port) ? fold.result() : null;
         }
@@ -145,11 +145,11 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
     }
 
     private Fold foldElements(List<Object> arrays, int from, int to) {
-        Fold.Combiner inLeft = (leftLo, left, right) -> {
+        Fold.Combiner overwritingLeft = (leftLo, left, right) -> {
             ((BuiltInOp) op).combine(requireNonNull(left), requireNonNull(right), left, from, to);
             return left;
         };
-        return foldOperands(inLeft, arrays::get);
+        return foldOperands(overwritingLeft, arrays::get);
     }
 
     /** Only under a built-in operator must the operands of all members be of one size. */

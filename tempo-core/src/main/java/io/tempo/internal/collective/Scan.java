@@ -25,14 +25,14 @@ public final class Scan<T extends @Nullable Object> extends ReducingCollective<T
     private @Nullable Object value;
 
     /** A stretch of members that is a subtree of the fold. Its value ends up as the fold from 0 to its end. */
-    private static final class Stretch {
+    private static final class MemberRange {
         final int lo;
         final int hi;
 
         @Nullable
         Object value;
 
-        Stretch(int lo, int hi, @Nullable Object value) {
+        MemberRange(int lo, int hi, @Nullable Object value) {
             this.lo = lo;
             this.hi = hi;
             this.value = value;
@@ -49,28 +49,28 @@ public final class Scan<T extends @Nullable Object> extends ReducingCollective<T
     @Override
     public @Nullable Object run(List<Collective<?>> local, Port port) {
         Fold.Combiner combiner = combiner(local, port);
-        List<Stretch> stretches = new ArrayList<>();
+        List<MemberRange> ranges = new ArrayList<>();
         for (Collective<?> part : local) {
             Scan<?> scan = (Scan<?>) part;
-            stretches.add(new Stretch(scan.index, scan.index + 1, scan.value));
+            ranges.add(new MemberRange(scan.index, scan.index + 1, scan.value));
         }
         if (port.ranks() > 1) {
-            int end = stretches.getLast().hi;
-            Fold own = foldLocal(combiner, slot -> localRank.codec().copy(stretches.get(slot).value));
+            int end = ranges.getLast().hi;
+            Fold own = foldLocal(combiner, slot -> localRank.codec().copy(ranges.get(slot).value));
             for (Fold.Subtree subtree : ofOtherNodes(port, own, combiner).subtrees()) {
                 if (subtree.hi() < end) {
-                    stretches.add(new Stretch(subtree.lo(), subtree.hi(), subtree.value()));
+                    ranges.add(new MemberRange(subtree.lo(), subtree.hi(), subtree.value()));
                 }
             }
-            stretches.sort(Comparator.comparingInt(stretch -> stretch.lo));
+            ranges.sort(Comparator.comparingInt(range -> range.lo));
         }
         if (isElementwise()) {
             ArrayBlocks.forEach(
                     port,
                     call().length(),
-                    stretches.size(),
+                    ranges.size(),
                     (from, to) -> accumulate(
-                            stretches,
+                            ranges,
                             (left, right) -> ((BuiltInOp) op)
                                     .combine(
                                             requireNonNull(left.value),
@@ -80,23 +80,23 @@ public final class Scan<T extends @Nullable Object> extends ReducingCollective<T
                                             to)));
         } else {
             accumulate(
-                    stretches,
+                    ranges,
                     (left, right) -> right.value =
                             combiner.combine(left.lo, localRank.codec().copy(left.value), right.value));
         }
         int slot = 0;
-        for (int at = 0; at < stretches.size(); at++) {
-            if (stretches.get(at).lo == localRank.member(slot)) {
+        for (int at = 0; at < ranges.size(); at++) {
+            if (ranges.get(at).lo == localRank.member(slot)) {
                 int source = isInclusive ? at : at - 1;
-                ((Scan<?>) local.get(slot++)).value = source < 0 ? null : resultFrom(stretches.get(source));
+                ((Scan<?>) local.get(slot++)).value = source < 0 ? null : resultFrom(ranges.get(source));
             }
         }
         return null;
     }
 
     /** A user's operator may return an object that it keeps, or the same one twice. */
-    private @Nullable Object resultFrom(Stretch stretch) {
-        return op instanceof BuiltInOp ? stretch.value : localRank.codec().pack(stretch.value);
+    private @Nullable Object resultFrom(MemberRange range) {
+        return op instanceof BuiltInOp ? range.value : localRank.codec().pack(range.value);
     }
 
     private Fold ofOtherNodes(Port port, Fold own, Fold.Combiner combiner) {
@@ -118,21 +118,21 @@ public final class Scan<T extends @Nullable Object> extends ReducingCollective<T
      * Gives each stretch the fold from the first one to itself. The total of the left half goes in front of everything
      * in the right half, which nests the operands just as the fold of each prefix does.
      */
-    private static void accumulate(List<Stretch> stretches, BiConsumer<Stretch, Stretch> prepend) {
-        if (stretches.size() == 1) {
+    private static void accumulate(List<MemberRange> ranges, BiConsumer<MemberRange, MemberRange> prepend) {
+        if (ranges.size() == 1) {
             return;
         }
-        int lo = stretches.getFirst().lo;
-        int mid = lo + Integer.highestOneBit(stretches.getLast().hi - lo - 1);
+        int lo = ranges.getFirst().lo;
+        int mid = lo + Integer.highestOneBit(ranges.getLast().hi - lo - 1);
         int split = 1;
-        while (stretches.get(split).lo < mid) {
+        while (ranges.get(split).lo < mid) {
             split++;
         }
-        List<Stretch> right = stretches.subList(split, stretches.size());
-        accumulate(stretches.subList(0, split), prepend);
+        List<MemberRange> right = ranges.subList(split, ranges.size());
+        accumulate(ranges.subList(0, split), prepend);
         accumulate(right, prepend);
-        for (Stretch stretch : right) {
-            prepend.accept(stretches.get(split - 1), stretch);
+        for (MemberRange range : right) {
+            prepend.accept(ranges.get(split - 1), range);
         }
     }
 

@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
  * @param <G> what the runtime makes of a new team, once on each node that has members of it
  */
 public final class Split<G> extends Collective<Split.Place<G>> {
-    private static final int WISH_BYTES = 2 * Integer.BYTES + Long.BYTES;
+    private static final int CHOICE_BYTES = 2 * Integer.BYTES + Long.BYTES;
 
-    private final Wish wish;
+    private final Choice choice;
     private final Founder<G> founder;
     private @Nullable Place<G> place;
 
@@ -34,30 +34,30 @@ public final class Split<G> extends Collective<Split.Place<G>> {
         G found(int[] members, long context);
     }
 
-    private record Wish(int index, int color, int key, long context) {}
+    private record Choice(int index, int color, int key, long context) {}
 
     /** {@code context} is one that no team has ever had. A team takes that of its first member. */
     public Split(LocalRank localRank, int index, int color, int key, long context, Founder<G> founder) {
         super(localRank, Call.of("split", Call.NONE));
-        this.wish = new Wish(index, color, key, context);
+        this.choice = new Choice(index, color, key, context);
         this.founder = founder;
     }
 
     @Override
     public @Nullable Object run(List<Collective<?>> local, Port port) {
-        ByteBuffer own = ByteBuffer.allocate(WISH_BYTES * local.size());
-        Map<Integer, List<Wish>> byColor = new LinkedHashMap<>();
+        ByteBuffer own = ByteBuffer.allocate(CHOICE_BYTES * local.size());
+        Map<Integer, List<Choice>> byColor = new LinkedHashMap<>();
         for (Collective<?> part : local) {
-            Wish its = ((Split<?>) part).wish;
+            Choice its = ((Split<?>) part).choice;
             own.putInt(its.color).putInt(its.key).putLong(its.context);
             byColor.computeIfAbsent(its.color, color -> new ArrayList<>());
         }
         List<byte[][]> byRank = NodeAllgather.run(port, localRank.algorithms(), new byte[][] {own.array()});
         for (int rank = 0; rank < port.ranks(); rank++) {
-            ByteBuffer wishes = ByteBuffer.wrap(byRank.get(rank)[0]);
+            ByteBuffer choices = ByteBuffer.wrap(byRank.get(rank)[0]);
             for (int index : localRank.rankMap().members(rank)) {
-                Wish its = new Wish(index, wishes.getInt(), wishes.getInt(), wishes.getLong());
-                List<Wish> team = byColor.get(its.color);
+                Choice its = new Choice(index, choices.getInt(), choices.getInt(), choices.getLong());
+                List<Choice> team = byColor.get(its.color);
                 if (team != null) {
                     team.add(its);
                 }
@@ -68,10 +68,10 @@ public final class Split<G> extends Collective<Split.Place<G>> {
     }
 
     @SuppressWarnings("unchecked") // All parts of one call come from the same method.
-    private void found(List<Wish> wishes, List<Collective<?>> local) {
-        wishes.sort(Comparator.comparingInt(Wish::key).thenComparingInt(Wish::index));
-        int[] members = wishes.stream().mapToInt(Wish::index).toArray();
-        G team = founder.found(members, wishes.getFirst().context);
+    private void found(List<Choice> choices, List<Collective<?>> local) {
+        choices.sort(Comparator.comparingInt(Choice::key).thenComparingInt(Choice::index));
+        int[] members = choices.stream().mapToInt(Choice::index).toArray();
+        G team = founder.found(members, choices.getFirst().context);
         for (int index = 0; index < members.length; index++) {
             if (localRank.holds(members[index])) {
                 ((Split<G>) local.get(localRank.rankMap().slotOf(members[index]))).place = new Place<>(team, index);

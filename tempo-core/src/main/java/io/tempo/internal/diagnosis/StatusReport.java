@@ -48,7 +48,7 @@ public final class StatusReport {
      * @param place its line in the program, or empty
      * @param waiting completes "it waits", or is null if it runs
      * @param kind equal for waits that differ only in detail
-     * @param mail a sentence about its mailbox, or empty
+     * @param mailboxNote a sentence about its mailbox, or empty
      */
     public record ChareStatus(
             ChareRef chare,
@@ -57,12 +57,12 @@ public final class StatusReport {
             @Nullable String waiting,
             String kind,
             @Nullable CollectiveCallId call,
-            String mail) {}
+            String mailboxNote) {}
 
     /** Chares of one collection, or lone chares, that do the same at the same line. The first stands for all. */
     public static final class Group {
         private final ChareStatus first;
-        private final Chares chares = new Chares();
+        private final ChareNames chares = new ChareNames();
         private boolean isUniform = true;
 
         private Group(ChareStatus first) {
@@ -101,7 +101,7 @@ public final class StatusReport {
                         : id.kind().name(),
                 status.place,
                 status.call == null ? status.kind : status.call.team.context() + " " + status.waiting,
-                (status.waiting == null) + " " + status.mail.isEmpty());
+                (status.waiting == null) + " " + status.mailboxNote.isEmpty());
         return groups.size() < GROUPS_KEPT
                 ? groups.computeIfAbsent(key, unused -> new Group(status))
                 : Objects.requireNonNullElseGet(groups.get(key), () -> unlisted(status));
@@ -122,16 +122,16 @@ public final class StatusReport {
         notes.add(remark);
     }
 
-    public static StatusReport merge(List<StatusReport> statusReports) {
+    public static StatusReport merge(List<StatusReport> reports) {
         StatusReport whole = new StatusReport();
-        for (StatusReport statusReport : statusReports) {
-            statusReport.groups.forEach((key, group) -> whole.groups.merge(key, group, (known, more) -> {
+        for (StatusReport report : reports) {
+            report.groups.forEach((key, group) -> whole.groups.merge(key, group, (known, more) -> {
                 known.chares.addAll(more.chares);
                 known.isUniform &= more.isUniform && Objects.equals(known.first.waiting, more.first.waiting);
                 return known;
             }));
-            statusReport.attendance.forEach(whole::attend);
-            whole.notes.addAll(statusReport.notes);
+            report.attendance.forEach(whole::attend);
+            whole.notes.addAll(report.notes);
         }
         return whole;
     }
@@ -181,7 +181,7 @@ public final class StatusReport {
                 .sorted(Comparator.comparing(
                                 (Group group) -> group.first.chare.id().kind() == Id.Kind.MAIN)
                         .thenComparing(group -> group.first.siblings == 0)
-                        .thenComparing(group -> group.first.mail.isEmpty())
+                        .thenComparing(group -> group.first.mailboxNote.isEmpty())
                         .thenComparingLong(group -> group.chares.count()))
                 .toList();
         StringBuilder text = new StringBuilder();
@@ -210,17 +210,18 @@ public final class StatusReport {
             return start + ".";
         }
         String wait = (group.isUniform ? " " : "; " + first.chare + ", for one, ") + first.waiting
-                + absentees(first.call) + ".";
-        String mail = isOne ? first.mail : first.mail.replace("Its mailbox", "The mailbox of " + first.chare);
-        return start + wait + (mail.isEmpty() ? "" : "\n          " + mail);
+                + describeAbsent(first.call) + ".";
+        String mailboxNote =
+                isOne ? first.mailboxNote : first.mailboxNote.replace("Its mailbox", "The mailbox of " + first.chare);
+        return start + wait + (mailboxNote.isEmpty() ? "" : "\n          " + mailboxNote);
     }
 
-    private String absentees(@Nullable CollectiveCallId call) {
+    private String describeAbsent(@Nullable CollectiveCallId call) {
         if (call == null) {
             return "";
         }
         BitSet present = attendance.getOrDefault(call, new BitSet());
-        Chares absent = new Chares();
+        ChareNames absent = new ChareNames();
         for (int index = present.nextClearBit(0); index < call.team.size(); index = present.nextClearBit(index + 1)) {
             absent.add(call.team.at(index));
         }

@@ -36,7 +36,7 @@ public final class WaitGraph {
     private int vertices = RUNNING + 1;
 
     /** By vertex: how many more of those that it waits for must be able to go on before it can. */
-    private int[] lacking = new int[1];
+    private int[] blockers = new int[1];
 
     private interface WaiterAction {
         void accept(int node, Stall stall, int position);
@@ -75,7 +75,7 @@ public final class WaitGraph {
 
     private int addVertex(Subject subject) {
         int vertex = vertices++;
-        lacking = Edges.withRoomFor(lacking, vertex);
+        blockers = Edges.withRoomFor(blockers, vertex);
         if (subject instanceof Subject.OneChare chare) {
             int[] byIndex = Edges.withRoomFor(charesById.getOrDefault(chare.id(), new int[0]), chare.index());
             byIndex[chare.index()] = vertex;
@@ -95,7 +95,7 @@ public final class WaitGraph {
             addEdge(vertex, need.isMessage() && isScheduled(awaited, waiter, need) ? RUNNING : vertexOf(awaited));
         }
         if (need.isMessage()) {
-            lacking[vertex] = 1;
+            blockers[vertex] = 1;
         }
     }
 
@@ -107,7 +107,7 @@ public final class WaitGraph {
     private void addEdge(int waiter, int awaited) {
         waitsFor.add(waiter, awaited);
         waitedForBy.add(awaited, waiter);
-        lacking[waiter]++;
+        blockers[waiter]++;
     }
 
     private int vertexOf(Subject subject) {
@@ -161,12 +161,12 @@ public final class WaitGraph {
     private BitSet stuckVertices() {
         BitSet stuck = new BitSet();
         stuck.set(0, vertices);
-        peel(stuck, lacking, waitedForBy);
+        removeWhileCountIsZero(stuck, blockers, waitedForBy);
         return stuck;
     }
 
     /** Removes the vertices whose count is zero, and each time lowers the counts of their targets, until none is zero. */
-    private void peel(BitSet remaining, int[] counts, Edges edges) {
+    private void removeWhileCountIsZero(BitSet remaining, int[] counts, Edges edges) {
         Deque<Integer> removed = new ArrayDeque<>();
         for (int start = remaining.nextSetBit(0); start >= 0; start = remaining.nextSetBit(start + 1)) {
             if (counts[start] == 0) {
@@ -188,7 +188,7 @@ public final class WaitGraph {
         BitSet onCycle = (BitSet) stuck.clone();
         int[] stuckWaiters = new int[vertices];
         stuck.stream().forEach(vertex -> waitsFor.forEachTarget(vertex, awaited -> stuckWaiters[awaited]++));
-        peel(onCycle, stuckWaiters, waitsFor);
+        removeWhileCountIsZero(onCycle, stuckWaiters, waitsFor);
 
         int[] components = components(stuck);
         Map<Integer, Deadlock> deadlocks = new TreeMap<>();

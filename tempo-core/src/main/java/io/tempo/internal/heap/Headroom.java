@@ -53,14 +53,14 @@ public final class Headroom {
 
     /** Tells whether the heap may be full. It costs a few loads. */
     public boolean isInDoubt() {
-        return reserve.isSpent();
+        return reserve.isCleared();
     }
 
     /**
      * Throws if the heap is full, unless the caller has become {@code exempt}. Finding out can take full collections.
      */
     public void check(BooleanSupplier exempt) {
-        while (reserve.isSpent() && !exempt.getAsBoolean()) {
+        while (reserve.isCleared() && !exempt.getAsBoolean()) {
             long startNanos = scheduler.nowNanos();
             long dueNanos = nextCheckNanos.get();
             if (startNanos >= dueNanos && nextCheckNanos.compareAndSet(dueNanos, Scheduler.NO_DEADLINE)) {
@@ -85,7 +85,7 @@ public final class Headroom {
      */
     public void awaitRoomToFail() {
         long deadlineNanos = scheduler.nowNanos() + MOST_HOLD_NANOS;
-        while (!reserve.hasLittleRoom() && scheduler.nowNanos() < deadlineNanos) {
+        while (!reserve.hasRoomForSmallObjects() && scheduler.nowNanos() < deadlineNanos) {
             pause();
         }
         isReported = true;
@@ -93,7 +93,7 @@ public final class Headroom {
 
     /** Delays a thread of the runtime for a few seconds at most, while a chare uses up the last of the heap. */
     public void holdWhileFilling() {
-        if (!reserve.isSpent()) {
+        if (!reserve.isCleared()) {
             if (isReported) {
                 isReported = false;
             }
@@ -104,7 +104,7 @@ public final class Headroom {
 
     private void hold() {
         long deadlineNanos = scheduler.nowNanos() + MOST_HOLD_NANOS;
-        while (reserve.isSpent() && !(reserve.isHeapRoomy() && reserve.renew())) {
+        while (reserve.isCleared() && !(reserve.hasAmpleRoom() && reserve.renew())) {
             if (isReported || scheduler.nowNanos() >= deadlineNanos) {
                 isReported = true;
                 return;
@@ -122,7 +122,7 @@ public final class Headroom {
     public boolean awaitRoom(int attempt) {
         long deadlineNanos = scheduler.nowNanos() + MOST_WAIT_NANOS;
         while (attempt < MOST_ATTEMPTS && scheduler.nowNanos() < deadlineNanos) {
-            if (reserve.hasLittleRoom()) {
+            if (reserve.hasRoomForSmallObjects()) {
                 return true;
             }
             reserve.release();

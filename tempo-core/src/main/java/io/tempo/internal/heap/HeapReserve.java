@@ -36,19 +36,19 @@ final class HeapReserve {
     }
 
     /** The JVM also frees soft references by age, so this alone does not say that the heap is full. */
-    boolean isSpent() {
+    boolean isCleared() {
         return soft.refersTo(null);
     }
 
     /** Tells, without a collection, whether there is surely room. Garbage counts as used. */
-    boolean isHeapRoomy() {
+    boolean hasAmpleRoom() {
         Runtime runtime = Runtime.getRuntime();
         return MAX_HEAP_BYTES - runtime.totalMemory() + runtime.freeMemory() > 3L * SOFT_BYTES;
     }
 
     /** Takes both blocks again if they are spent. Returns false if the JVM, after a full collection, has no room. */
     synchronized boolean renew() {
-        if (!isSpent()) {
+        if (!isCleared()) {
             return true;
         }
         try {
@@ -75,7 +75,7 @@ final class HeapReserve {
     }
 
     /** Tells whether the runtime's small objects fit. */
-    boolean hasLittleRoom() {
+    boolean hasRoomForSmallObjects() {
         try {
             probe = new byte[PROBE_BYTES];
             return true;

@@ -38,7 +38,7 @@ public record Cyclic(long length, int owners, long blockLength) implements Layou
     }
 
     @Override
-    public long stretchEnd(long globalOffset) {
+    public long runEnd(long globalOffset) {
         return owners == 1
                 ? length
                 : globalOffset + Math.min(length - globalOffset, blockLength - globalOffset % blockLength);

@@ -7,14 +7,14 @@ import io.tempo.Layout;
 /** What every {@link Layout} really is. */
 public sealed interface LayoutImpl extends Layout permits Ranges, Cyclic {
     /** Returns the end of the stretch of one owner's elements that holds this one. */
-    long stretchEnd(long globalOffset);
+    long runEnd(long globalOffset);
 
     /** Returns a number that is equal for equal layouts on every node, and hardly ever for others. */
     long fingerprint();
 
     static LayoutImpl of(Layout layout) {
-        if (requireNonNull(layout, "layout") instanceof LayoutImpl division) {
-            return division;
+        if (requireNonNull(layout, "layout") instanceof LayoutImpl impl) {
+            return impl;
         }
         throw new IllegalArgumentException("A layout comes from Layout's own methods, and cannot be a "
                 + layout.getClass().getName() + ".");

@@ -33,8 +33,8 @@ public final class Plan implements Redistribution {
     private final LayoutImpl to;
     private final long fingerprint;
     private final String description;
-    private final transient Map<Integer, List<Route>> outgoing = new ConcurrentHashMap<>();
-    private final transient Map<Integer, List<Route>> incoming = new ConcurrentHashMap<>();
+    private final transient Map<Integer, List<PeerTransfer>> outgoing = new ConcurrentHashMap<>();
+    private final transient Map<Integer, List<PeerTransfer>> incoming = new ConcurrentHashMap<>();
 
     public Plan(Layout from, Layout to) {
         this.from = LayoutImpl.of(from);
@@ -90,47 +90,47 @@ public final class Plan implements Redistribution {
     }
 
     private long lengthAt(long start) {
-        return Math.min(from.stretchEnd(start), to.stretchEnd(start)) - start;
+        return Math.min(from.runEnd(start), to.runEnd(start)) - start;
     }
 
-    private List<Route> routesFrom(int owner) {
-        return routes(outgoing, owner, this::piecesFrom, Piece::newOwner);
+    private List<PeerTransfer> transfersFrom(int owner) {
+        return transfers(outgoing, owner, this::piecesFrom, Piece::newOwner);
     }
 
-    private List<Route> routesTo(int owner) {
-        return routes(incoming, owner, this::piecesTo, Piece::oldOwner);
+    private List<PeerTransfer> transfersTo(int owner) {
+        return transfers(incoming, owner, this::piecesTo, Piece::oldOwner);
     }
 
-    private static List<Route> routes(
-            Map<Integer, List<Route>> known,
+    private static List<PeerTransfer> transfers(
+            Map<Integer, List<PeerTransfer>> known,
             int owner,
             IntFunction<Stream<Piece>> pieces,
             ToIntFunction<Piece> peerOf) {
-        List<Route> routes = known.get(owner);
-        if (routes == null) {
-            Map<Integer, Route> byPeer = new TreeMap<>();
+        List<PeerTransfer> transfers = known.get(owner);
+        if (transfers == null) {
+            Map<Integer, PeerTransfer> byPeer = new TreeMap<>();
             pieces.apply(owner)
-                    .forEach(piece -> byPeer.computeIfAbsent(peerOf.applyAsInt(piece), Route::new)
+                    .forEach(piece -> byPeer.computeIfAbsent(peerOf.applyAsInt(piece), PeerTransfer::new)
                             .add((int) piece.oldOffset(), (int) piece.newOffset(), (int) piece.length()));
-            routes = List.copyOf(byPeer.values());
-            known.put(owner, routes);
+            transfers = List.copyOf(byPeer.values());
+            known.put(owner, transfers);
         }
-        return routes;
+        return transfers;
     }
 
     @Override
     public <A> void send(Member self, CollectionProxy receivers, A source) {
         PrimitiveArray kind = checkLocal(self, from, source);
         checkOwners(receivers, to);
-        for (Route route : routesFrom(self.index())) {
+        for (PeerTransfer transfer : transfersFrom(self.index())) {
             ((HiddenMail) self)
-                    .transferHidden(receivers.at(route.peer), PIECES.at(fingerprint), pack(route, kind, source));
+                    .transferHidden(receivers.at(transfer.peer), PIECES.at(fingerprint), pack(transfer, kind, source));
         }
     }
 
-    private static Object pack(Route route, PrimitiveArray kind, Object source) {
-        Object packed = kind.newArray(route.elements());
-        route.copy(source, false, packed, true);
+    private static Object pack(PeerTransfer transfer, PrimitiveArray kind, Object source) {
+        Object packed = kind.newArray(transfer.elements());
+        transfer.copy(source, false, packed, true);
         return packed;
     }
 
@@ -138,14 +138,14 @@ public final class Plan implements Redistribution {
     public <A> void receive(Member self, CollectionProxy senders, A target) {
         checkLocal(self, to, target);
         checkOwners(senders, from);
-        for (Route route : routesTo(self.index())) {
-            take(self, senders.at(route.peer), route, target);
+        for (PeerTransfer transfer : transfersTo(self.index())) {
+            take(self, senders.at(transfer.peer), transfer, target);
         }
     }
 
-    private void take(Member self, ChareProxy sender, Route route, Object target) {
-        HiddenMail mail = (HiddenMail) self;
-        Message<Object> message = mail.receiveHidden(PIECES.anyKey().from(sender));
+    private void take(Member self, ChareProxy sender, PeerTransfer transfer, Object target) {
+        HiddenMail messaging = (HiddenMail) self;
+        Message<Object> message = messaging.receiveHidden(PIECES.anyKey().from(sender));
         Object source = message.value();
         boolean isSamePlan = message.tag().equals(PIECES.at(fingerprint));
         if (!isSamePlan || source.getClass() != target.getClass()) {
@@ -153,7 +153,7 @@ public final class Plan implements Redistribution {
                     + target.getClass().getTypeName() + " by " + this + ", but " + sender + " sent a "
                     + source.getClass().getTypeName() + " by " + (isSamePlan ? "it." : "another plan."));
         }
-        route.copy(source, true, target, false);
+        transfer.copy(source, true, target, false);
     }
 
     @Override
@@ -163,44 +163,46 @@ public final class Plan implements Redistribution {
         if (checkLocal(self, to, target) != kind || (source == target && Array.getLength(source) > 0)) {
             throw new IllegalArgumentException("A redistribution takes two different arrays of one type.");
         }
-        HiddenMail mail = (HiddenMail) self;
-        long callNumber = mail.agreeOn("Redistribution.run", source.getClass().getTypeName() + ", " + description);
+        HiddenMail messaging = (HiddenMail) self;
+        long callNumber =
+                messaging.agreeOn("Redistribution.run", source.getClass().getTypeName() + ", " + description);
         // A run that throws leaves messages behind, which a later run must not take for its own.
         long key = LayoutImpl.mix(fingerprint, callNumber);
-        Map<ChareProxy, Loan> loans = new LinkedHashMap<>();
+        Map<ChareProxy, SharedSourceArray> sharedByReader = new LinkedHashMap<>();
         try {
-            for (Route route : routesFrom(self.index())) {
-                ChareProxy receiver = self.collection().at(route.peer);
-                if (route.peer == self.index()) {
-                    route.copy(source, false, target, false);
-                } else if (mail.isOnThisNode(receiver)) {
-                    Loan loan = new Loan(source);
-                    loans.put(receiver, loan);
-                    mail.transferHidden(receiver, PIECES.at(key), loan);
+            for (PeerTransfer transfer : transfersFrom(self.index())) {
+                ChareProxy receiver = self.collection().at(transfer.peer);
+                if (transfer.peer == self.index()) {
+                    transfer.copy(source, false, target, false);
+                } else if (messaging.isOnThisNode(receiver)) {
+                    SharedSourceArray shared = new SharedSourceArray(source);
+                    sharedByReader.put(receiver, shared);
+                    messaging.transferHidden(receiver, PIECES.at(key), shared);
                 } else {
-                    mail.transferHidden(receiver, PIECES.at(key), pack(route, kind, source));
+                    messaging.transferHidden(receiver, PIECES.at(key), pack(transfer, kind, source));
                 }
             }
-            for (Route route : routesTo(self.index())) {
-                if (route.peer != self.index()) {
-                    takeInRun(mail, key, self.collection().at(route.peer), route, target);
+            for (PeerTransfer transfer : transfersTo(self.index())) {
+                if (transfer.peer != self.index()) {
+                    takeInRun(messaging, key, self.collection().at(transfer.peer), transfer, target);
                 }
             }
-            loans.keySet()
-                    .forEach(borrower -> mail.receiveHidden(RETURNED.at(key).from(borrower)));
+            sharedByReader
+                    .keySet()
+                    .forEach(reader -> messaging.receiveHidden(RETURNED.at(key).from(reader)));
         } finally {
-            loans.forEach((borrower, loan) -> loan.recall());
+            sharedByReader.forEach((reader, shared) -> shared.revoke());
         }
     }
 
-    private void takeInRun(HiddenMail mail, long key, ChareProxy sender, Route route, Object target) {
-        Object pieces = mail.receiveHidden(PIECES.at(key).from(sender)).value();
-        if (!(pieces instanceof Loan loan)) {
-            route.copy(pieces, true, target, false);
-        } else if (loan.copy(route, target)) {
-            mail.transferHidden(sender, RETURNED.at(key), true);
+    private void takeInRun(HiddenMail messaging, long key, ChareProxy sender, PeerTransfer transfer, Object target) {
+        Object pieces = messaging.receiveHidden(PIECES.at(key).from(sender)).value();
+        if (!(pieces instanceof SharedSourceArray shared)) {
+            transfer.copy(pieces, true, target, false);
+        } else if (shared.copy(transfer, target)) {
+            messaging.transferHidden(sender, RETURNED.at(key), true);
         } else {
-            throw mail.peerLeft(sender, "Redistribution.run");
+            throw messaging.peerLeft(sender, "Redistribution.run");
         }
     }
 

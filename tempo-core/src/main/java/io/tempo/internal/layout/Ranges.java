@@ -84,7 +84,7 @@ public final class Ranges implements LayoutImpl {
     }
 
     @Override
-    public long stretchEnd(long globalOffset) {
+    public long runEnd(long globalOffset) {
         return starts[ownerOf(globalOffset) + 1];
     }
 

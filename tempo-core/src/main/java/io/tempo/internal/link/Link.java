@@ -37,7 +37,7 @@ final class Link {
     private final Headroom headroom;
     private final int payloadBytes;
 
-    private final Outflow outflow = new Outflow();
+    private final SendQueue sendQueue = new SendQueue();
 
     /** It never has to grow, which could fail after the frame has left the outflow. */
     private final Deque<byte[]> unacknowledged = new ArrayDeque<>(WINDOW_FRAMES + 1);
@@ -63,7 +63,7 @@ final class Link {
     private volatile boolean isClosed;
     private volatile boolean hasRoom = true;
 
-    private final Inflow inflow;
+    private final MessageAssembler assembler;
     private final NavigableMap<Long, byte[]> early = new TreeMap<>();
     private long reportedGap = -1;
     private volatile long arrived;
@@ -71,30 +71,30 @@ final class Link {
 
     private record DrainWatcher(long streamBytes, Runnable action) {}
 
-    Link(int peer, Wire wire, Scheduler scheduler, Headroom headroom, Inflow.Sink receiver) {
+    Link(int peer, Wire wire, Scheduler scheduler, Headroom headroom, MessageAssembler.Sink receiver) {
         this.headroom = headroom;
         this.peer = peer;
         this.wire = wire;
         this.scheduler = scheduler;
         this.payloadBytes = Math.min(MAX_PAYLOAD_BYTES, wire.maxFrameBytes() - Frame.HEADER_BYTES);
-        this.inflow = new Inflow(receiver, headroom);
+        this.assembler = new MessageAssembler(receiver, headroom);
     }
 
     synchronized void send(byte[][] parts) {
         if (!isClosed) {
             scheduleTick();
-            outflow.add(parts, null);
-            pump();
+            sendQueue.add(parts, null);
+            sendQueued();
         }
     }
 
     synchronized void send(byte[][] parts, Object array, boolean isLent) {
         if (!isClosed) {
             scheduleTick();
-            outflow.add(parts, array);
-            pump();
+            sendQueue.add(parts, array);
+            sendQueued();
             if (isLent) {
-                outflow.giveBack();
+                sendQueue.detachArray();
             }
         }
     }
@@ -116,7 +116,7 @@ final class Link {
     /** Runs {@code action} once the peer has taken in all that was sent before this call. */
     void whenDrained(Runnable action) {
         synchronized (this) {
-            long outstanding = unacknowledgedBytes + outflow.bytes();
+            long outstanding = unacknowledgedBytes + sendQueue.bytes();
             if (outstanding > 0) {
                 waitingForDrain.add(new DrainWatcher(streamBytesAcknowledged + outstanding, action));
                 sendControl(Frame.PROBE, sent);
@@ -127,27 +127,27 @@ final class Link {
     }
 
     /** The caller sees to it that a tick is due, which goes on where this has run out of heap. */
-    private void pump() {
+    private void sendQueued() {
         try {
             sendFrames();
         } catch (OutOfMemoryError e) {
             isStalled = true;
         }
-        boolean roomNow = outflow.bytes() < WINDOW_BYTES;
+        boolean roomNow = sendQueue.bytes() < WINDOW_BYTES;
         if (hasRoom != roomNow) {
             hasRoom = roomNow;
         }
     }
 
     private void sendFrames() {
-        while (outflow.bytes() > 0
+        while (sendQueue.bytes() > 0
                 && unacknowledgedBytes < WINDOW_BYTES
-                && unacknowledged.size() < (outflow.bytes() < payloadBytes ? BATCH_FROM_FRAMES : WINDOW_FRAMES)) {
-            int length = (int) Math.min(payloadBytes, outflow.bytes());
+                && unacknowledged.size() < (sendQueue.bytes() < payloadBytes ? BATCH_FROM_FRAMES : WINDOW_FRAMES)) {
+            int length = (int) Math.min(payloadBytes, sendQueue.bytes());
             byte[] frame =
                     length == payloadBytes && !spare.isEmpty() ? spare.pop() : new byte[Frame.HEADER_BYTES + length];
             Frame.label(frame, Frame.DATA, acknowledge(), sent);
-            outflow.fill(frame, Frame.HEADER_BYTES);
+            sendQueue.fill(frame, Frame.HEADER_BYTES);
             sent++;
             unacknowledged.add(frame);
             unacknowledgedBytes += length;
@@ -197,7 +197,7 @@ final class Link {
         }
         if (isStalled) {
             isStalled = false;
-            pump();
+            sendQueued();
         }
         if (!unacknowledged.isEmpty() && ++silentTicks % TICKS_BETWEEN_PROBES == 0) {
             sendControl(Frame.PROBE, sent);
@@ -217,9 +217,10 @@ final class Link {
         }
         long number = Frame.number(frame);
         switch (Frame.kind(frame)) {
-            case Frame.DATA -> settle(frame, 0, number == arrived ? deliver(frame) : keepIfEarly(number, frame));
-            case Frame.PROBE -> settle(frame, 0, early.isEmpty() ? number : early.firstKey());
-            default -> settle(frame, number, -1);
+            case Frame.DATA ->
+                acknowledgeAndReply(frame, 0, number == arrived ? deliver(frame) : keepIfEarly(number, frame));
+            case Frame.PROBE -> acknowledgeAndReply(frame, 0, early.isEmpty() ? number : early.firstKey());
+            default -> acknowledgeAndReply(frame, number, -1);
         }
     }
 
@@ -228,7 +229,7 @@ final class Link {
         for (byte[] frame = first; frame != null && !isClosed; frame = early.isEmpty() ? null : early.remove(arrived)) {
             long count = Frame.number(frame) + 1;
             arrived = count;
-            inflow.take(frame, Frame.HEADER_BYTES);
+            assembler.take(frame, Frame.HEADER_BYTES);
             delivered = count;
         }
         return newGap();
@@ -254,7 +255,7 @@ final class Link {
     }
 
     /** Acts on what a frame acknowledges and asks for, and answers it if {@code wantedUpTo} is not negative. */
-    private void settle(byte[] frame, long resendUpTo, long wantedUpTo) {
+    private void acknowledgeAndReply(byte[] frame, long resendUpTo, long wantedUpTo) {
         List<Runnable> due;
         synchronized (this) {
             if (isClosed) {
@@ -263,7 +264,7 @@ final class Link {
             forgetBefore(Frame.acknowledged(frame));
             resendBefore(resendUpTo);
             bytesSinceAck += frame.length;
-            pump();
+            sendQueued();
             armTick();
             if (wantedUpTo >= 0 || delivered - lastAckSent >= ACK_AFTER_FRAMES || bytesSinceAck >= ACK_AFTER_BYTES) {
                 sendControl(Frame.ACK, wantedUpTo);
@@ -324,7 +325,7 @@ final class Link {
             }
             isClosed = true;
             hasRoom = true;
-            outflow.clear();
+            sendQueue.clear();
             unacknowledged.clear();
             unacknowledgedBytes = 0;
             due = takeDueActions();

@@ -95,8 +95,8 @@ public final class Links {
         return link;
     }
 
-    private Inflow.Sink sinkFor(int peer) {
-        return new Inflow.Sink() {
+    private MessageAssembler.Sink sinkFor(int peer) {
+        return new MessageAssembler.Sink() {
             @Override
             public void take(byte[][] parts, @Nullable Object array) {
                 if (lost.isEmpty() || !lost.contains(peer)) {

@@ -17,7 +17,7 @@ final class Backlog {
     private @Nullable Envelope last;
     private int size;
     private long arrivals;
-    private @Nullable Index @Nullable [] indexByShape;
+    private @Nullable BacklogIndex @Nullable [] indexByShape;
     private int takenSinceIndexed;
 
     int size() {
@@ -45,7 +45,7 @@ final class Backlog {
         last = envelope;
         size++;
         if (indexByShape != null) {
-            for (Index index : indexByShape) {
+            for (BacklogIndex index : indexByShape) {
                 if (index != null) {
                     index.add(envelope);
                 }
@@ -96,13 +96,13 @@ final class Backlog {
         }
     }
 
-    private Index indexFor(Pattern pattern) {
+    private BacklogIndex indexFor(Pattern pattern) {
         if (indexByShape == null) {
-            indexByShape = new @Nullable Index[Pattern.SHAPES];
+            indexByShape = new @Nullable BacklogIndex[Pattern.SHAPES];
         }
-        Index index = indexByShape[pattern.shape()];
+        BacklogIndex index = indexByShape[pattern.shape()];
         if (index == null) {
-            index = new Index(pattern, size);
+            index = new BacklogIndex(pattern, size);
             for (Envelope envelope = first; envelope != null; envelope = envelope.next) {
                 index.add(envelope);
             }

@@ -98,17 +98,17 @@ public final class Mailbox {
             return null;
         }
         if (oldest.context == context && patterns.matches(oldest)) {
-            shelve(oldest.next);
+            addToBacklog(oldest.next);
             oldest.next = null;
             return oldest;
         }
-        shelve(oldest);
+        addToBacklog(oldest);
         return takeFromBacklog(context, patterns);
     }
 
     /** Returns the oldest match, and leaves it in place. */
     public @Nullable Envelope peek(long context, Patterns<?> patterns) {
-        shelve(collectArrivals());
+        addToBacklog(collectArrivals());
         return backlog == null ? null : backlog.find(context, patterns);
     }
 
@@ -225,7 +225,7 @@ public final class Mailbox {
         return oldest;
     }
 
-    private void shelve(@Nullable Envelope chain) {
+    private void addToBacklog(@Nullable Envelope chain) {
         while (chain != null) {
             if (backlog == null) {
                 backlog = new Backlog();

@@ -36,7 +36,7 @@ record Pattern(
     }
 
     /** Returns the one pattern of this shape that matches {@code envelope}. */
-    Pattern fittedTo(Envelope envelope) {
+    Pattern matching(Envelope envelope) {
         return new Pattern(
                 tag == null ? null : envelope.tag,
                 name == null ? null : envelope.tag.name(),

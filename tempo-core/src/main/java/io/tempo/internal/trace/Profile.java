@@ -1,8 +1,8 @@
 package io.tempo.internal.trace;
 
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.trace.Recording.Tally;
-import io.tempo.internal.trace.Recording.Track;
+import io.tempo.internal.trace.Recording.ActivityTotals;
+import io.tempo.internal.trace.Recording.ChareTotals;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -20,49 +20,50 @@ public final class Profile {
     private Profile() {}
 
     public static String of(List<Recording> byNode) {
-        Map<Activity, Tally> tallies = new LinkedHashMap<>();
-        Map<ChareRef, Track> tracks = new LinkedHashMap<>();
+        Map<Activity, ActivityTotals> activities = new LinkedHashMap<>();
+        Map<ChareRef, ChareTotals> chares = new LinkedHashMap<>();
         for (Recording recording : byNode) {
-            for (Tally part : recording.tallies()) {
-                Tally sum = tallies.computeIfAbsent(part.activity, activity -> new Tally(0, activity));
+            for (ActivityTotals part : recording.activities()) {
+                ActivityTotals sum =
+                        activities.computeIfAbsent(part.activity, activity -> new ActivityTotals(0, activity));
                 sum.calls += part.calls;
                 sum.bytes += part.bytes;
                 sum.nanos += part.nanos;
             }
-            for (Track part : recording.tracks()) {
-                Track sum = tracks.computeIfAbsent(part.chare, chare -> new Track(0, chare));
+            for (ChareTotals part : recording.chares()) {
+                ChareTotals sum = chares.computeIfAbsent(part.chare, chare -> new ChareTotals(0, chare));
                 sum.waitedNanos += part.waitedNanos;
                 sum.awaitedNanos += part.awaitedNanos;
             }
         }
-        tallies.remove(Activity.RUN);
-        return "Profile. Times are in milliseconds, summed over all chares.\n" + activities(tallies.values())
-                + stragglers(tracks.values());
+        activities.remove(Activity.RUN);
+        return "Profile. Times are in milliseconds, summed over all chares.\n" + activities(activities.values())
+                + stragglers(chares.values());
     }
 
-    private static String activities(Collection<Tally> tallies) {
+    private static String activities(Collection<ActivityTotals> activities) {
         String columns = "  %-18s %-28s %12s %16s %14s%n";
         StringBuilder table = new StringBuilder(columns.formatted("operation", "tag", "calls", "bytes", "waiting"));
-        tallies.stream()
-                .sorted(Comparator.comparingLong((Tally tally) -> -tally.nanos)
-                        .thenComparingLong(tally -> -tally.bytes))
+        activities.stream()
+                .sorted(Comparator.comparingLong((ActivityTotals totals) -> -totals.nanos)
+                        .thenComparingLong(totals -> -totals.bytes))
                 .limit(ACTIVITIES_SHOWN)
-                .forEach(tally -> table.append(columns.formatted(
-                        tally.activity.operation(),
-                        printable(Objects.requireNonNullElse(tally.activity.tag(), "")),
-                        tally.calls,
-                        tally.bytes,
-                        millis(tally.nanos))));
-        return tallies.size() <= ACTIVITIES_SHOWN
+                .forEach(totals -> table.append(columns.formatted(
+                        totals.activity.operation(),
+                        printable(Objects.requireNonNullElse(totals.activity.tag(), "")),
+                        totals.calls,
+                        totals.bytes,
+                        millis(totals.nanos))));
+        return activities.size() <= ACTIVITIES_SHOWN
                 ? table.toString()
-                : table + "  and " + (tallies.size() - ACTIVITIES_SHOWN) + " more, which waited less\n";
+                : table + "  and " + (activities.size() - ACTIVITIES_SHOWN) + " more, which waited less\n";
     }
 
     /** A chare that is late only because it waited too passes the blame on, so its own waiting is taken off. */
-    private static String stragglers(Collection<Track> tracks) {
-        List<Track> worst = tracks.stream()
-                .filter(track -> track.awaitedNanos > track.waitedNanos)
-                .sorted(Comparator.comparingLong(track -> track.waitedNanos - track.awaitedNanos))
+    private static String stragglers(Collection<ChareTotals> chares) {
+        List<ChareTotals> worst = chares.stream()
+                .filter(chareTotals -> chareTotals.awaitedNanos > chareTotals.waitedNanos)
+                .sorted(Comparator.comparingLong(chareTotals -> chareTotals.waitedNanos - chareTotals.awaitedNanos))
                 .limit(CHARES_SHOWN)
                 .toList();
         if (worst.isEmpty()) {
@@ -71,8 +72,10 @@ public final class Profile {
         String columns = "  %-28s %22s %22s%n";
         StringBuilder table = new StringBuilder(
                 "Most waited for:\n" + columns.formatted("chare", "others waited for it", "it waited for others"));
-        worst.forEach(track -> table.append(columns.formatted(
-                printable(track.chare.toString()), millis(track.awaitedNanos), millis(track.waitedNanos))));
+        worst.forEach(chareTotals -> table.append(columns.formatted(
+                printable(chareTotals.chare.toString()),
+                millis(chareTotals.awaitedNanos),
+                millis(chareTotals.waitedNanos))));
         return table.toString();
     }
 

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.trace.Activity.Category;
-import io.tempo.internal.trace.Recording.Tally;
-import io.tempo.internal.trace.Recording.Track;
+import io.tempo.internal.trace.Recording.ActivityTotals;
+import io.tempo.internal.trace.Recording.ChareTotals;
 import io.tempo.internal.trace.Recording.Traffic;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,8 +27,8 @@ public final class Recorder {
     private volatile long clockOffsetNanos;
 
     // Guarded by this.
-    private final Map<Activity, Tally> tallies = new LinkedHashMap<>();
-    private final Map<ChareRef, Track> tracks = new LinkedHashMap<>();
+    private final Map<Activity, ActivityTotals> activities = new LinkedHashMap<>();
+    private final Map<ChareRef, ChareTotals> chares = new LinkedHashMap<>();
     private final Map<Integer, Traffic> traffic = new TreeMap<>();
     private final Events events = new Events();
     private long dropped;
@@ -53,15 +53,15 @@ public final class Recorder {
         int row = events.size();
         add(Activity.RUN, chare, null, now(), 0, 0, Events.NO_CHANNEL);
         if (events.size() > row) {
-            requireNonNull(trackOf(chare)).runRow = row;
+            requireNonNull(totalsOf(chare)).runRow = row;
         }
     }
 
     public synchronized void ended(ChareRef chare) {
-        Track track = tracks.get(chare);
-        if (track != null && track.runRow != Track.NOT_RUNNING && !isFinished) {
-            events.setEnd(track.runRow, now());
-            track.runRow = Track.NOT_RUNNING;
+        ChareTotals chareTotals = chares.get(chare);
+        if (chareTotals != null && chareTotals.runRow != ChareTotals.NOT_RUNNING && !isFinished) {
+            events.setEnd(chareTotals.runRow, now());
+            chareTotals.runRow = ChareTotals.NOT_RUNNING;
         }
     }
 
@@ -137,13 +137,13 @@ public final class Recorder {
         }
         long endNanos = now();
         long startNanos = fromNanos < 0 ? endNanos : Math.min(fromNanos, endNanos);
-        Tally tally = tallyOf(activity);
-        tally.calls++;
-        tally.bytes += bytes;
-        tally.nanos += endNanos - startNanos;
+        ActivityTotals totals = totalsOf(activity);
+        totals.calls++;
+        totals.bytes += bytes;
+        totals.nanos += endNanos - startNanos;
 
-        Track own = trackOf(chare);
-        Track other = peer == null ? null : trackOf(peer);
+        ChareTotals own = totalsOf(chare);
+        ChareTotals other = peer == null ? null : totalsOf(peer);
         long blamed = 0;
         if (own != null
                 && other != null
@@ -161,7 +161,7 @@ public final class Recorder {
             events.add(new Events.Event(
                     own.place,
                     other == null ? Events.NO_CHARE : other.place,
-                    tally.place,
+                    totals.place,
                     startNanos,
                     endNanos,
                     bytes,
@@ -173,18 +173,19 @@ public final class Recorder {
         }
     }
 
-    private Tally tallyOf(Activity activity) {
-        boolean hasRoom = tallies.size() < MOST_ACTIVITIES || activity.tag() == null || tallies.containsKey(activity);
-        return tallies.computeIfAbsent(
+    private ActivityTotals totalsOf(Activity activity) {
+        boolean hasRoom =
+                activities.size() < MOST_ACTIVITIES || activity.tag() == null || activities.containsKey(activity);
+        return activities.computeIfAbsent(
                 hasRoom ? activity : new Activity(activity.category(), activity.operation(), "(other tags)"),
-                key -> new Tally(tallies.size(), key));
+                key -> new ActivityTotals(activities.size(), key));
     }
 
-    private @Nullable Track trackOf(ChareRef address) {
+    private @Nullable ChareTotals totalsOf(ChareRef address) {
         ChareRef chare = address.inContext(ChareRef.OWN_CONTEXT);
-        return tracks.size() < MOST_CHARES
-                ? tracks.computeIfAbsent(chare, key -> new Track(tracks.size(), key))
-                : tracks.get(chare);
+        return chares.size() < MOST_CHARES
+                ? chares.computeIfAbsent(chare, key -> new ChareTotals(chares.size(), key))
+                : chares.get(chare);
     }
 
     private static long channel(ChareRef source, ChareRef target, Tag<?> tag) {
@@ -205,12 +206,12 @@ public final class Recorder {
 
     /** Ends the recording, so that what it returns no longer changes. */
     public synchronized Recording finish() {
-        tracks.keySet().forEach(this::ended);
+        chares.keySet().forEach(this::ended);
         isFinished = true;
         long endNanos = now();
         return new Recording(
-                List.copyOf(tallies.values()),
-                List.copyOf(tracks.values()),
+                List.copyOf(activities.values()),
+                List.copyOf(chares.values()),
                 List.copyOf(traffic.values()),
                 events,
                 dropped,

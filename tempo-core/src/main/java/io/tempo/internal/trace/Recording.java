@@ -9,8 +9,8 @@ import java.util.List;
  * @param completeUntilNanos when the first event was dropped, or else when the recording ended
  */
 public record Recording(
-        List<Tally> tallies,
-        List<Track> tracks,
+        List<ActivityTotals> activities,
+        List<ChareTotals> chares,
         List<Traffic> traffic,
         Events events,
         long dropped,
@@ -23,21 +23,21 @@ public record Recording(
     }
 
     /** The sums for one activity. */
-    static final class Tally {
+    static final class ActivityTotals {
         final int place;
         final Activity activity;
         long calls;
         long bytes;
         long nanos;
 
-        Tally(int place, Activity activity) {
+        ActivityTotals(int place, Activity activity) {
             this.place = place;
             this.activity = activity;
         }
     }
 
     /** The sums for one chare, which may live on another node and only have been waited for here. */
-    static final class Track {
+    static final class ChareTotals {
         static final int NOT_RUNNING = -1;
 
         final int place;
@@ -46,7 +46,7 @@ public record Recording(
         long awaitedNanos;
         int runRow = NOT_RUNNING;
 
-        Track(int place, ChareRef chare) {
+        ChareTotals(int place, ChareRef chare) {
             this.place = place;
             this.chare = chare;
         }

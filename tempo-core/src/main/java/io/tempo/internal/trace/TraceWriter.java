@@ -64,7 +64,7 @@ public final class TraceWriter {
     }
 
     private void write(boolean isSimulated) throws IOException {
-        byNode.forEach(recording -> recording.tracks().forEach(track -> threadIds.put(track.chare, 0)));
+        byNode.forEach(recording -> recording.chares().forEach(chareTotals -> threadIds.put(chareTotals.chare, 0)));
         AtomicInteger count = new AtomicInteger();
         threadIds.replaceAll((chare, none) -> count.incrementAndGet());
 
@@ -110,8 +110,8 @@ public final class TraceWriter {
     }
 
     private int[] threadIdsOn(int node) {
-        return byNode.get(node).tracks().stream()
-                .mapToInt(track -> requireNonNull(threadIds.get(track.chare)))
+        return byNode.get(node).chares().stream()
+                .mapToInt(chareTotals -> requireNonNull(threadIds.get(chareTotals.chare)))
                 .toArray();
     }
 
@@ -120,7 +120,7 @@ public final class TraceWriter {
     }
 
     private Activity activityOf(int node, Event event) {
-        return byNode.get(node).tallies().get(event.activity()).activity;
+        return byNode.get(node).activities().get(event.activity()).activity;
     }
 
     private void writeSlices(int node) throws IOException {
@@ -133,7 +133,7 @@ public final class TraceWriter {
             String place = place(node, ids[event.chare()]);
             if (!named.get(event.chare())) {
                 named.set(event.chare());
-                writeName(node, ids[event.chare()], recording.tracks().get(event.chare()).chare);
+                writeName(node, ids[event.chare()], recording.chares().get(event.chare()).chare);
             }
             String name = activity.operation() + (activity.tag() == null ? "" : " " + activity.tag());
             emit("{\"ph\":\"X\",\"cat\":\"" + activity.category().name().toLowerCase(Locale.ROOT) + "\",\"name\":"

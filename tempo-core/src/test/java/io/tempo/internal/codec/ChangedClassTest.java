@@ -91,8 +91,8 @@ class ChangedClassTest {
     }
 
     private static String resume(String value, ClassLoader edited, boolean isFormatOne) throws Exception {
-        StreamCodec writer = Route.streamCodec(original, StoredNames.RELEASED);
-        byte[] bytes = Route.save(writer, make(value));
+        StreamCodec writer = CopyPath.streamCodec(original, StoredNames.RELEASED);
+        byte[] bytes = CopyPath.save(writer, make(value));
         List<ClassSchema> schemas = writer.schemas();
         if (isFormatOne) {
             bytes = resource(value + ".bin");
@@ -100,13 +100,13 @@ class ChangedClassTest {
                     .map(schema -> new ClassSchema(schema.className(), schema.parts(), null))
                     .toList();
         }
-        Optional<String> misfit = schemas.stream()
-                .flatMap(schema -> schema.misfit(edited).stream())
+        Optional<String> incompatibility = schemas.stream()
+                .flatMap(schema -> schema.incompatibility(edited).stream())
                 .findFirst();
         try {
-            return misfit.isPresent()
-                    ? "refused: " + misfit.get()
-                    : show(Route.load(Route.streamCodec(edited, StoredNames.RELEASED), bytes));
+            return incompatibility.isPresent()
+                    ? "refused: " + incompatibility.get()
+                    : show(CopyPath.load(CopyPath.streamCodec(edited, StoredNames.RELEASED), bytes));
         } catch (TempoException e) {
             return "refused: " + e.getMessage();
         }
@@ -137,6 +137,6 @@ class ChangedClassTest {
         assertThat(ToolProvider.getSystemJavaCompiler()
                         .run(null, null, null, "-proc:none", "-cp", classes.toString(), file.toString()))
                 .isZero();
-        return new URLClassLoader(new URL[] {classes.toUri().toURL()}, Route.LOADER);
+        return new URLClassLoader(new URL[] {classes.toUri().toURL()}, CopyPath.LOADER);
     }
 }

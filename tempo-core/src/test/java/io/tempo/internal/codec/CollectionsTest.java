@@ -193,37 +193,37 @@ class CollectionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void everyCollectionOfTheJdkAndEveryViewArrives(Route route) {
+    void everyCollectionOfTheJdkAndEveryViewArrives(CopyPath path) {
         SoftAssertions.assertSoftly(softly -> withViews(ofTheJdk())
-                .forEach((name, value) -> softly.assertThatCode(() -> assertAlike(route.copy(value), value, true))
+                .forEach((name, value) -> softly.assertThatCode(() -> assertAlike(path.copy(value), value, true))
                         .as(name)
                         .doesNotThrowAnyException()));
     }
 
     @ParameterizedTest
     @EnumSource
-    void guavasCollectionsArriveIfJavaCopiesThemAndElseArriveOrAreRefused(Route route) {
+    void guavasCollectionsArriveIfJavaCopiesThemAndElseArriveOrAreRefused(CopyPath path) {
         SoftAssertions.assertSoftly(softly -> withViews(ofGuava())
-                .forEach((name, value) -> softly.assertThatCode(() -> checkAgainstJava(route, value))
+                .forEach((name, value) -> softly.assertThatCode(() -> checkAgainstJava(path, value))
                         .as(name)
                         .doesNotThrowAnyException()));
     }
 
-    private static void checkAgainstJava(Route route, Object value) {
+    private static void checkAgainstJava(CopyPath path, Object value) {
         Object byJava;
         try {
-            byJava = Route.copyByJava(value);
+            byJava = CopyPath.copyByJava(value);
         } catch (IOException | ClassNotFoundException | RuntimeException e) {
             byJava = null;
         }
         byte[] bytes;
         try {
-            bytes = route.write(value);
+            bytes = path.write(value);
         } catch (TempoException refused) {
             assertThat(byJava).as(refused.getMessage()).isNull();
             return;
         }
-        Object copy = route.read(bytes);
+        Object copy = path.read(bytes);
         assertAlike(copy, value, byJava == null || byJava.getClass() != copy.getClass());
     }
 
@@ -310,25 +310,25 @@ class CollectionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void aWeakMapKeepsTheKeysThatItCameWithAndCanBeSentOn(Route route) {
-        WeakHashMap<String, String> copy = route.copy(route.copy(new WeakHashMap<>(PAIRS)));
+    void aWeakMapKeepsTheKeysThatItCameWithAndCanBeSentOn(CopyPath path) {
+        WeakHashMap<String, String> copy = path.copy(path.copy(new WeakHashMap<>(PAIRS)));
         System.gc();
         assertThat(copy).isEqualTo(PAIRS);
     }
 
     @ParameterizedTest
     @EnumSource
-    void theKeysOfAnIdentityMapStayApartThoughTheyAreEqual(Route route) {
+    void theKeysOfAnIdentityMapStayApartThoughTheyAreEqual(CopyPath path) {
         IdentityHashMap<Object, String> map = new IdentityHashMap<>();
         map.put(new ArrayList<>(), "a");
         map.put(new ArrayList<>(), "b");
-        assertThat(route.copy(map.keySet())).hasSize(2);
+        assertThat(path.copy(map.keySet())).hasSize(2);
     }
 
     @ParameterizedTest
     @EnumSource
-    void aClosedClassThatNoPlainCollectionCanStandForIsRefused(Route route) {
-        assertThatThrownBy(() -> route.write(List.of(new java.util.jar.Attributes())))
+    void aClosedClassThatNoPlainCollectionCanStandForIsRefused(CopyPath path) {
+        assertThatThrownBy(() -> path.write(List.of(new java.util.jar.Attributes())))
                 .isInstanceOf(TempoException.class)
                 .hasMessageContaining("Attributes");
     }

@@ -47,10 +47,10 @@ class GeneratorTest {
     @ParameterizedTest
     @MethodSource("algorithms")
     void theCopyAndTheOriginalGoOnAsAnUntouchedTwinDoes(String algorithm) {
-        for (Route route : Route.values()) {
+        for (CopyPath path : CopyPath.values()) {
             for (int draws : new int[] {0, 1, 6, 1000, 1001}) {
                 RandomGenerator original = used(algorithm, draws);
-                RandomGenerator copy = route.copy(original);
+                RandomGenerator copy = path.copy(original);
                 List<Object> expected = futureOf(used(algorithm, draws));
                 assertThat(copy).hasSameClassAs(original);
                 assertThat(futureOf(copy)).isEqualTo(expected);
@@ -61,11 +61,11 @@ class GeneratorTest {
 
     @ParameterizedTest
     @EnumSource
-    void aGeneratorThatIsHeldTwiceStaysOne(Route route) {
+    void aGeneratorThatIsHeldTwiceStaysOne(CopyPath path) {
         SplittableRandom shared = new SplittableRandom(1);
-        SplittableRandom[] copy = route.copy(new SplittableRandom[] {shared, null, shared});
+        SplittableRandom[] copy = path.copy(new SplittableRandom[] {shared, null, shared});
         assertThat(copy[0]).isSameAs(copy[2]).isNotSameAs(shared);
-        assertThat(route.copy(new java.util.ArrayList<>(List.of(shared)))
+        assertThat(path.copy(new java.util.ArrayList<>(List.of(shared)))
                         .getFirst()
                         .nextLong())
                 .isEqualTo(shared.nextLong());

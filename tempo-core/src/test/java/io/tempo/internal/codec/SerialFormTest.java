@@ -223,8 +223,8 @@ class SerialFormTest {
     @ParameterizedTest
     @MethodSource("javaCopiesThese")
     void theCopyIsTheOneThatJavaMakes(Object value) throws Exception {
-        for (Route route : Route.values()) {
-            assertThat(route.copy(value)).hasToString(Route.copyByJava(value).toString());
+        for (CopyPath path : CopyPath.values()) {
+            assertThat(path.copy(value)).hasToString(CopyPath.copyByJava(value).toString());
         }
     }
 
@@ -262,9 +262,9 @@ class SerialFormTest {
     @ParameterizedTest
     @MethodSource("javaWritesTheseAndCannotReadThem")
     void whatCannotBeRebuiltIsRefusedByTheWriter(Object value) {
-        assertThatThrownBy(() -> Route.copyByJava(value)).isInstanceOf(Exception.class);
-        for (Route route : Route.values()) {
-            assertThatThrownBy(() -> route.write(value))
+        assertThatThrownBy(() -> CopyPath.copyByJava(value)).isInstanceOf(Exception.class);
+        for (CopyPath path : CopyPath.values()) {
+            assertThatThrownBy(() -> path.write(value))
                     .isInstanceOf(TempoException.class)
                     .hasMessageContaining("Cannot copy");
         }
@@ -282,8 +282,8 @@ class SerialFormTest {
 
     @ParameterizedTest
     @EnumSource
-    void aHookCannotHideARefusal(Route route) {
-        assertThatThrownBy(() -> route.write(new Swallowing())).hasMessageContaining("java.lang.Thread");
+    void aHookCannotHideARefusal(CopyPath path) {
+        assertThatThrownBy(() -> path.write(new Swallowing())).hasMessageContaining("java.lang.Thread");
     }
 
     private static final class Unreadable implements Serializable {
@@ -294,7 +294,7 @@ class SerialFormTest {
 
     @Test
     void aSaveRunsTheReadHooksOfEachClassOnce() {
-        assertThatThrownBy(() -> Route.CHECKPOINT.write(List.of(new Unreadable())))
+        assertThatThrownBy(() -> CopyPath.CHECKPOINT.write(List.of(new Unreadable())))
                 .isInstanceOf(TempoException.class)
                 .hasMessageContainingAll("Unreadable", "never");
     }
@@ -326,7 +326,7 @@ class SerialFormTest {
 
     @ParameterizedTest
     @EnumSource
-    void keysInACycleArriveRightOrAreRefusedByTheWriter(Route route) {
+    void keysInACycleArriveRightOrAreRefusedByTheWriter(CopyPath path) {
         List<Function<List<Peer>, Collection<Peer>>> kinds = List.of(
                 Set::copyOf,
                 ImmutableSet::copyOf,
@@ -339,12 +339,12 @@ class SerialFormTest {
             peers.forEach(peer -> peer.adjacent = kind.apply(peers));
             byte[] bytes;
             try {
-                bytes = route.write(peers);
+                bytes = path.write(peers);
             } catch (TempoException refused) {
                 assertThat(refused).hasMessageContaining("HashSet");
                 continue;
             }
-            for (Object peer : (List<?>) route.read(bytes)) {
+            for (Object peer : (List<?>) path.read(bytes)) {
                 assertThat(((Peer) peer).adjacent.containsAll(peers)).isTrue();
             }
             arrived++;
@@ -366,14 +366,14 @@ class SerialFormTest {
 
     @ParameterizedTest
     @EnumSource
-    void aChainInSerialFormMayBeNearlyAsDeepAsTheLimit(Route route) {
+    void aChainInSerialFormMayBeNearlyAsDeepAsTheLimit(CopyPath path) {
         Link head = null;
         for (int count = 0; count < 490; count++) {
             Link link = new Link();
             link.next = head;
             head = link;
         }
-        assertThat(Stream.iterate(route.copy(head), link -> link != null, link -> link.next)
+        assertThat(Stream.iterate(path.copy(head), link -> link != null, link -> link.next)
                         .count())
                 .isEqualTo(490);
     }
@@ -404,7 +404,7 @@ class SerialFormTest {
     }
 
     private static Throwable acrossNodes(Throwable thrown) {
-        return Route.codec().decodeFailure(Route.codec().encodeFailure(thrown));
+        return CopyPath.codec().decodeFailure(CopyPath.codec().encodeFailure(thrown));
     }
 
     @Test
@@ -434,7 +434,7 @@ class SerialFormTest {
 
     @ParameterizedTest
     @EnumSource
-    void anExceptionThatIsSentAsAValueIsRefusedWithItsField(Route route) {
-        assertThatThrownBy(() -> route.write(new Busy(null))).hasMessageContainingAll("Busy.holder", "Thread");
+    void anExceptionThatIsSentAsAValueIsRefusedWithItsField(CopyPath path) {
+        assertThatThrownBy(() -> path.write(new Busy(null))).hasMessageContainingAll("Busy.holder", "Thread");
     }
 }

@@ -46,8 +46,8 @@ class SizeTest {
 
     @Test
     void aSharedValueCountsAsUnreadBytesAndAgainstTheSizeOfAMessage() {
-        Codec small = new Codec(Route.LOADER, MEGABYTE / 4, 100);
-        Codec enough = new Codec(Route.LOADER, 2 * MEGABYTE, 100);
+        Codec small = new Codec(CopyPath.LOADER, MEGABYTE / 4, 100);
+        Codec enough = new Codec(CopyPath.LOADER, 2 * MEGABYTE, 100);
         shared().forEach(value -> {
             assertThat(enough.pack(value)).isSameAs(value);
             assertThat(Codec.bytesOf(value)).isBetween(MEGABYTE * 9 / 10, MEGABYTE * 3 / 2);
@@ -77,7 +77,7 @@ class SizeTest {
 
     @ParameterizedTest
     @EnumSource
-    void anAbsurdLengthIsAnErrorThatCanBeCaught(Route route) {
+    void anAbsurdLengthIsAnErrorThatCanBeCaught(CopyPath path) {
         // Each ends with a length and one element of that many bytes.
         Map<Object, Integer> values = Map.of(
                 new Wrapper(new long[] {0}), 8,
@@ -86,11 +86,11 @@ class SizeTest {
                 new Wrapper(Stream.of((Object) null).toList()), 1,
                 new Wrapper(BigInteger.TWO), 1);
         values.forEach((value, elementBytes) -> {
-            byte[] bytes = route.write(value);
+            byte[] bytes = path.write(value);
             int at = bytes.length - elementBytes - 1;
             byte[] absurd = Arrays.copyOf(bytes, at + 5);
             System.arraycopy(new byte[] {-1, -1, -1, -1, 7}, 0, absurd, at, 5);
-            assertThatThrownBy(() -> route.read(absurd))
+            assertThatThrownBy(() -> path.read(absurd))
                     .isInstanceOf(TempoException.class)
                     .hasMessageContaining("cannot be rebuilt");
         });

@@ -67,11 +67,11 @@ class StoredNamesTest {
                     name -> Before.class.getName() + name, name -> AfterTheMove.class.getName() + name)));
 
     @Test
-    void aRowMovesAClassInFieldsArraysShellsProxiesAndSchemas() {
+    void aRowMovesAClassInFieldsArraysSerialFormsProxiesAndSchemas() {
         Object proxy =
-                Proxy.newProxyInstance(Route.LOADER, new Class<?>[] {Before.Service.class}, new Before.Handler(1));
-        StreamCodec writer = Route.streamCodec(Route.LOADER, StoredNames.RELEASED);
-        byte[] bytes = Route.save(
+                Proxy.newProxyInstance(CopyPath.LOADER, new Class<?>[] {Before.Service.class}, new Before.Handler(1));
+        StreamCodec writer = CopyPath.streamCodec(CopyPath.LOADER, StoredNames.RELEASED);
+        byte[] bytes = CopyPath.save(
                 writer,
                 List.of(
                         proxy,
@@ -80,8 +80,9 @@ class StoredNamesTest {
                         Before.Hooked.class));
         assertThat(writer.schemas())
                 .hasSize(2)
-                .allMatch(schema -> schema.misfit(Route.LOADER, MOVED).isEmpty());
-        List<?> read = (List<?>) Route.load(Route.streamCodec(Route.LOADER, MOVED), bytes);
+                .allMatch(
+                        schema -> schema.incompatibility(CopyPath.LOADER, MOVED).isEmpty());
+        List<?> read = (List<?>) CopyPath.load(CopyPath.streamCodec(CopyPath.LOADER, MOVED), bytes);
         assertThat(((AfterTheMove.Service) read.get(0)).get()).isEqualTo(-1);
         assertThat(((AfterTheMove.Hooked) read.get(1)).number).isEqualTo(3);
         assertThat(read.get(2)).isEqualTo(new AfterTheMove.Handler[][] {{new AfterTheMove.Handler(4)}});
@@ -91,31 +92,31 @@ class StoredNamesTest {
     @Test
     void aMovedClassIsWrittenUnderItsStoredName() {
         Object proxy = Proxy.newProxyInstance(
-                Route.LOADER, new Class<?>[] {AfterTheMove.Service.class}, new AfterTheMove.Handler(1));
-        StreamCodec writer = Route.streamCodec(Route.LOADER, MOVED);
-        byte[] bytes = Route.save(writer, List.of(proxy, new AfterTheMove.Hooked()));
+                CopyPath.LOADER, new Class<?>[] {AfterTheMove.Service.class}, new AfterTheMove.Handler(1));
+        StreamCodec writer = CopyPath.streamCodec(CopyPath.LOADER, MOVED);
+        byte[] bytes = CopyPath.save(writer, List.of(proxy, new AfterTheMove.Hooked()));
         assertThat(writer.schemas())
                 .hasSize(2)
                 .allMatch(schema -> schema.className().contains("Before"));
         assertThat(new String(bytes, ISO_8859_1)).contains("Before$Handle").doesNotContain("AfterTheMove$Handle");
-        List<?> read = (List<?>) Route.load(Route.streamCodec(Route.LOADER, MOVED), bytes);
+        List<?> read = (List<?>) CopyPath.load(CopyPath.streamCodec(CopyPath.LOADER, MOVED), bytes);
         assertThat(((AfterTheMove.Service) read.get(0)).get()).isEqualTo(-1);
         assertThat(read.get(1)).isInstanceOf(AfterTheMove.Hooked.class);
     }
 
     @Test
-    void anSchemaFindsAClassThatIsGoneOnlyThroughItsRow() {
+    void aSchemaFindsAClassThatIsGoneOnlyThroughItsRow() {
         ClassSchema schema = new ClassSchema("gone.Handler", List.of("int answer"), List.of("int answer"));
-        assertThat(schema.misfit(Route.LOADER)).get().asString().contains("gone.Handler", "lacks");
-        assertThat(schema.misfit(
-                        Route.LOADER, new StoredNames(Map.of("gone.Handler", AfterTheMove.Handler.class.getName()))))
+        assertThat(schema.incompatibility(CopyPath.LOADER)).get().asString().contains("gone.Handler", "lacks");
+        assertThat(schema.incompatibility(
+                        CopyPath.LOADER, new StoredNames(Map.of("gone.Handler", AfterTheMove.Handler.class.getName()))))
                 .isEmpty();
     }
 
     @Test
     void theNumbersOfClassesAreThoseInStoredCheckpoints() {
         GraphCodec.keepKryoSafe();
-        ValueKryo kryo = new ValueKryo(Route.LOADER, 1, StoredNames.RELEASED);
+        ValueKryo kryo = new ValueKryo(CopyPath.LOADER, 1, StoredNames.RELEASED);
         assertThat(IntStream.range(0, 20)
                         .<Class<?>>mapToObj(id -> kryo.getRegistration(id).getType()))
                 .containsExactly(

@@ -178,8 +178,8 @@ class AlgorithmsTest {
         }
 
         private void check(SimulatedNodes.Part part, IntFunction<Object> expected, int messages) {
-            SimulatedNodes bench = new SimulatedNodes(placement, table);
-            List<Object> results = bench.run(part);
+            SimulatedNodes nodes = new SimulatedNodes(placement, table);
+            List<Object> results = nodes.run(part);
             for (int index = 0; index < results.size(); index++) {
                 if (!Objects.deepEquals(results.get(index), expected.apply(index))) {
                     assertThat(results.get(index))
@@ -188,7 +188,7 @@ class AlgorithmsTest {
                     throw new AssertionError("Member " + index + " of " + this + " has other bits.");
                 }
             }
-            assertThat(bench.messages()).as("messages of %s", this).isEqualTo(messages);
+            assertThat(nodes.messages()).as("messages of %s", this).isEqualTo(messages);
         }
 
         private <T> List<T> each(IntFunction<T> value) {

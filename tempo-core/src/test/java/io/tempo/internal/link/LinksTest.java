@@ -116,7 +116,7 @@ class LinksTest {
         return true;
     }
 
-    private void settle(SplittableRandom random, double roughness) {
+    private void acknowledgeAndReply(SplittableRandom random, double roughness) {
         for (int steps = 0; step(random, roughness); steps++) {
             assertThat(steps).as("steps until the links fall silent").isLessThan(1_000_000);
         }
@@ -140,7 +140,7 @@ class LinksTest {
         }
         AtomicInteger arrivedWhenDrained = new AtomicInteger();
         links.get(0).whenDrained(() -> arrivedWhenDrained.set(received.get(1).size()));
-        settle(random, roughness);
+        acknowledgeAndReply(random, roughness);
         assertThat(arrivedWhenDrained).hasValue(sent.get(1).size());
         assertThat(Arrays.deepEquals(received.get(0).toArray(), sent.get(0).toArray()))
                 .isTrue();
@@ -168,7 +168,7 @@ class LinksTest {
                 step(random, roughness);
             }
         }
-        settle(random, roughness);
+        acknowledgeAndReply(random, roughness);
         assertThat(Arrays.deepEquals(receivedArrays.toArray(), sent.toArray())).isTrue();
     }
 
@@ -179,7 +179,7 @@ class LinksTest {
         int[] lent = array.clone();
         links.get(0).sendWithArray(1, new byte[][] {{1}}, lent, true);
         Arrays.fill(lent, 0);
-        settle(new SplittableRandom(1), 0);
+        acknowledgeAndReply(new SplittableRandom(1), 0);
         assertThat(receivedArrays).containsExactly((Object) array);
         assertThat(losses).isEmpty();
     }
@@ -188,9 +188,9 @@ class LinksTest {
     void aWithdrawnMessageIsPassedOver() {
         links.get(0).sendWithArray(1, new byte[][] {{1}}, new int[] {7}, true);
         byte[] frame = inFlight.getFirst().frame;
-        frame[frame.length - 1] = Outflow.WITHDRAWN;
+        frame[frame.length - 1] = SendQueue.WITHDRAWN;
         links.get(0).sendWithArray(1, new byte[][] {{2}}, new int[] {8}, true);
-        settle(new SplittableRandom(1), 0);
+        acknowledgeAndReply(new SplittableRandom(1), 0);
         assertThat(receivedArrays).containsExactly((Object) new int[] {8});
     }
 
@@ -199,7 +199,7 @@ class LinksTest {
         for (int count = 0; count < 1000; count++) {
             links.get(0).send(1, new byte[2]);
         }
-        settle(new SplittableRandom(1), 0);
+        acknowledgeAndReply(new SplittableRandom(1), 0);
         assertThat(received.get(1)).hasSize(1000);
         assertThat(links.get(0).framesSent()).isLessThan(40);
     }
@@ -211,7 +211,7 @@ class LinksTest {
         links.get(0).whenRoom(1, released::incrementAndGet);
         assertThat(inFlight).hasSize(Link.WINDOW_FRAMES);
         assertThat(released).hasValue(0);
-        settle(new SplittableRandom(1), 0);
+        acknowledgeAndReply(new SplittableRandom(1), 0);
         assertThat(released).hasValue(1);
 
         links.get(0).send(1, new byte[2 * Link.WINDOW_BYTES]);

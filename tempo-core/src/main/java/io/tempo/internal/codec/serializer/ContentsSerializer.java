@@ -73,7 +73,7 @@ public final class ContentsSerializer extends Serializer<Object> {
         if (type == new LinkedList<>().reversed().getClass()) {
             return new ContentsSerializer(elements, parts -> new LinkedList<>(Arrays.asList(parts)));
         }
-        if (!ClassFields.isOfTheJdk(type) || Serializable.class.isAssignableFrom(type)) {
+        if (!ClassFields.isJdkClass(type) || Serializable.class.isAssignableFrom(type)) {
             return null;
         }
         if (Path.class.isAssignableFrom(type) && type == Path.of("").getClass()) {
@@ -119,7 +119,7 @@ public final class ContentsSerializer extends Serializer<Object> {
                 ? new LinkedHashMap<>().reversed()
                 : Set.class.isAssignableFrom(type) ? new LinkedHashSet<>().reversed() : new LinkedHashMap<>().values();
         boolean isCollection = Map.class.isAssignableFrom(type) || Collection.class.isAssignableFrom(type);
-        return isCollection && ClassFields.isOfTheJdk(type) ? of(view.getClass()) : null;
+        return isCollection && ClassFields.isJdkClass(type) ? of(view.getClass()) : null;
     }
 
     /** Tells whether {@code type} is a {@code kind}, and {@code plain} has each of its types that a program can name. */

@@ -30,7 +30,7 @@ public final class CopyException extends KryoException {
     public CopyException heldBy(Object owner, Object held) {
         for (Field candidate : ClassFields.of(owner.getClass()).fields()) {
             if (!owner.getClass().isHidden()
-                    && !ClassFields.isOfTheJdk(candidate.getDeclaringClass())
+                    && !ClassFields.isJdkClass(candidate.getDeclaringClass())
                     && candidate.trySetAccessible()
                     && ClassFields.get(candidate, owner) == held) {
                 return heldBy(candidate);

@@ -30,7 +30,7 @@ public final class CopyRisks {
     }
 
     public void noteHooks(Object object) {
-        if (triedHooks != null && !ClassFields.isOfTheJdk(object.getClass()) && triedHooks.add(object.getClass())) {
+        if (triedHooks != null && !ClassFields.isJdkClass(object.getClass()) && triedHooks.add(object.getClass())) {
             risky.add(object);
         }
     }

@@ -82,8 +82,8 @@ public final class FieldsSerializer extends Serializer<Object> {
                 } else {
                     kryo.writeClassAndObject(output, ClassFields.get(field, owner));
                 }
-            } catch (CopyException refusal) {
-                throw refusal.heldBy(field);
+            } catch (CopyException cannotCopy) {
+                throw cannotCopy.heldBy(field);
             }
         }
     }

@@ -27,7 +27,7 @@ public final class ObjectArraySerializer extends Serializer<@Nullable Object[]> 
             inner = inner.getComponentType();
         }
         innermost = inner;
-        mayChangeForm = !ClassFields.isOfTheJdk(inner) && !inner.isInterface();
+        mayChangeForm = !ClassFields.isJdkClass(inner) && !inner.isInterface();
     }
 
     @Override

@@ -57,7 +57,7 @@ public final class RandomGeneratorSerializer extends Serializer<RandomGenerator>
     public static boolean handles(Class<?> type) {
         // JDK 21 has most of them in a module of the application's class loader.
         return RandomGenerator.class.isAssignableFrom(type)
-                && (ClassFields.isOfTheJdk(type)
+                && (ClassFields.isJdkClass(type)
                         || "jdk.random".equals(type.getModule().getName()))
                 && !Serializable.class.isAssignableFrom(type);
     }

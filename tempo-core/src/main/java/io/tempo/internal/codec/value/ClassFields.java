@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param isOpen whether reflection may read them all, which it never does in a class of the JDK
  */
 public record ClassFields(List<Field> fields, boolean isOpen) {
-    private static final ClassValue<ClassFields> SHAPES = new ClassValue<>() {
+    private static final ClassValue<ClassFields> BY_CLASS = new ClassValue<>() {
         @Override
         protected ClassFields computeValue(Class<?> type) {
             List<Field> fields = new ArrayList<>();
@@ -27,27 +27,27 @@ public record ClassFields(List<Field> fields, boolean isOpen) {
             // What a hash code most likely rests on is then in place before a cycle leads back to the object.
             fields.sort(Comparator.comparing(
                     field -> !field.getType().isPrimitive() && !Immutables.isLeafType(field.getType())));
-            boolean isOpen = (type == Object.class || !isOfTheJdk(type))
+            boolean isOpen = (type == Object.class || !isJdkClass(type))
                     && fields.stream()
-                            .allMatch(field -> !isOfTheJdk(field.getDeclaringClass()) && field.trySetAccessible());
+                            .allMatch(field -> !isJdkClass(field.getDeclaringClass()) && field.trySetAccessible());
             return new ClassFields(List.copyOf(fields), isOpen);
         }
     };
 
     public static ClassFields of(Class<?> type) {
-        return SHAPES.get(type);
+        return BY_CLASS.get(type);
     }
 
     /** Returns the fields that a copy leaves out, apart from those that the JDK declares. */
     public static List<Field> transientFieldsOf(Class<?> type) {
         return SerialForm.levelsOf(type)
-                .filter(level -> !isOfTheJdk(level))
+                .filter(level -> !isJdkClass(level))
                 .flatMap(level -> Arrays.stream(level.getDeclaredFields()))
                 .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == Modifier.TRANSIENT)
                 .toList();
     }
 
-    public static boolean isOfTheJdk(Class<?> type) {
+    public static boolean isJdkClass(Class<?> type) {
         ClassLoader loader = type.getClassLoader();
         return loader == null || loader.equals(ClassLoader.getPlatformClassLoader());
     }

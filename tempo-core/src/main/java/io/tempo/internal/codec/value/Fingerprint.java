@@ -112,9 +112,9 @@ public final class Fingerprint {
         // The names of lambdas and of dynamic proxies differ from JVM to JVM.
         long hash =
                 type.isHidden() || Proxy.isProxyClass(type) ? 0 : type.getName().hashCode();
-        ClassFields shape = ClassFields.of(type);
-        if (shape.isOpen()) {
-            for (Field field : shape.fields()) {
+        ClassFields classFields = ClassFields.of(type);
+        if (classFields.isOpen()) {
+            for (Field field : classFields.fields()) {
                 hash = mix(hash, hash(ClassFields.get(field, value)));
             }
         }

@@ -44,7 +44,7 @@ public final class SizeEstimator {
             if (Enum.class.isAssignableFrom(type)) {
                 return new Layout(0, NO_FIELDS, true);
             }
-            if (ClassFields.isOfTheJdk(type) || type.isArray()) {
+            if (ClassFields.isJdkClass(type) || type.isArray()) {
                 return new Layout(HEADER_BYTES, NO_FIELDS, false);
             }
             List<Field> fields = ClassFields.of(type).fields();
@@ -55,7 +55,7 @@ public final class SizeEstimator {
                             .filter(field -> !field.getType().isPrimitive()
                                     && !field.getType().isEnum())
                             .filter(field ->
-                                    !ClassFields.isOfTheJdk(field.getDeclaringClass()) && field.trySetAccessible())
+                                    !ClassFields.isJdkClass(field.getDeclaringClass()) && field.trySetAccessible())
                             .toArray(Field[]::new);
             return new Layout(
                     HEADER_BYTES + Long.BYTES * fields.size(),

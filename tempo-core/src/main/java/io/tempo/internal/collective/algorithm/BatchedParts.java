@@ -10,23 +10,23 @@ import java.util.List;
 public final class BatchedParts {
     private BatchedParts() {}
 
-    public static byte[][] join(List<byte[][]> bundles) {
-        ByteBuffer counts = ByteBuffer.allocate(Integer.BYTES * bundles.size());
+    public static byte[][] join(List<byte[][]> lists) {
+        ByteBuffer counts = ByteBuffer.allocate(Integer.BYTES * lists.size());
         List<byte[]> parts = new ArrayList<>();
         parts.add(counts.array());
-        for (byte[][] bundle : bundles) {
-            counts.putInt(bundle.length);
-            Collections.addAll(parts, bundle);
+        for (byte[][] list : lists) {
+            counts.putInt(list.length);
+            Collections.addAll(parts, list);
         }
         return parts.toArray(byte[][]::new);
     }
 
     public static List<byte[][]> split(byte[][] parts) {
         ByteBuffer counts = ByteBuffer.wrap(parts[0]);
-        List<byte[][]> bundles = new ArrayList<>();
-        for (int start = 1; counts.hasRemaining(); start += bundles.getLast().length) {
-            bundles.add(Arrays.copyOfRange(parts, start, start + counts.getInt()));
+        List<byte[][]> lists = new ArrayList<>();
+        for (int start = 1; counts.hasRemaining(); start += lists.getLast().length) {
+            lists.add(Arrays.copyOfRange(parts, start, start + counts.getInt()));
         }
-        return bundles;
+        return lists;
     }
 }

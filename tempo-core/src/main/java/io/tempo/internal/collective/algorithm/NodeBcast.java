@@ -20,12 +20,12 @@ public final class NodeBcast {
     private NodeBcast() {}
 
     /** @param isEncoded whether the array is the codec's form of some other value */
-    public record Cargo(Object array, boolean isEncoded) {}
+    public record Value(Object array, boolean isEncoded) {}
 
-    public static void send(Port port, AlgorithmTable algorithms, Cargo cargo) {
-        PrimitiveArray kind = requireNonNull(PrimitiveArray.of(cargo.array));
-        int length = Array.getLength(cargo.array);
-        long bytes = kind.bytesOf(cargo.array);
+    public static void send(Port port, AlgorithmTable algorithms, Value value) {
+        PrimitiveArray kind = requireNonNull(PrimitiveArray.of(value.array));
+        int length = Array.getLength(value.array);
+        long bytes = kind.bytesOf(value.array);
         int fanOut = switch (algorithms.bcast(port.ranks(), bytes)) {
             case CHAIN -> 1;
             case BINARY_TREE -> 2;
@@ -34,21 +34,21 @@ public final class NodeBcast {
         int segment = fanOut == WHOLE ? 0 : algorithms.segmentBytes(port.ranks(), bytes, fanOut) / kind.elementBytes();
         byte[] plan = ByteBuffer.allocate(PLAN_BYTES)
                 .put((byte) kind.code())
-                .put((byte) (cargo.isEncoded ? 1 : 0))
+                .put((byte) (value.isEncoded ? 1 : 0))
                 .putInt(length)
                 .putInt(fanOut)
                 .putInt(segment)
                 .array();
         if (fanOut == WHOLE) {
-            BinomialBcast.run(port, port.rank(), new byte[][] {plan, kind.encode(cargo.array, 0, length)});
+            BinomialBcast.run(port, port.rank(), new byte[][] {plan, kind.encode(value.array, 0, length)});
         } else {
             BinomialBcast.run(port, port.rank(), new byte[][] {plan});
-            PipelinedBcast.run(port, port.rank(), fanOut, segment, cargo.array);
+            PipelinedBcast.run(port, port.rank(), fanOut, segment, value.array);
         }
     }
 
     /** Receives into {@code target}, which has the root's type and length, or into a new array if it is null. */
-    public static Cargo receive(Port port, int rootRank, @Nullable Object target) {
+    public static Value receive(Port port, int rootRank, @Nullable Object target) {
         byte[][] first = BinomialBcast.run(port, rootRank, new byte[0][]);
         ByteBuffer plan = ByteBuffer.wrap(first[0]);
         PrimitiveArray kind = PrimitiveArray.withCode(plan.get());
@@ -61,6 +61,6 @@ public final class NodeBcast {
         } else {
             PipelinedBcast.run(port, rootRank, fanOut, plan.getInt(), array);
         }
-        return new Cargo(array, isEncoded);
+        return new Value(array, isEncoded);
     }
 }

@@ -25,7 +25,7 @@ public final class PairwiseAllreduce {
     private final Port port;
     private final Fold fold;
     private final Object result;
-    private final SegmentBufferPool scratch;
+    private final SegmentBufferPool buffers;
     private final int segmentElements;
 
     private PairwiseAllreduce(Port port, Fold fold, int segmentBytes, Object result) {
@@ -34,7 +34,7 @@ public final class PairwiseAllreduce {
         this.result = result;
         PrimitiveArray kind = requireNonNull(PrimitiveArray.of(result));
         this.segmentElements = segmentBytes / kind.elementBytes();
-        this.scratch = new SegmentBufferPool(kind, segmentElements);
+        this.buffers = new SegmentBufferPool(kind, segmentElements);
     }
 
     /** Writes the whole fold to {@code result}, which may be one of the fold's own arrays. */
@@ -67,7 +67,7 @@ public final class PairwiseAllreduce {
             int from = start(rank, segment);
             int count = start(rank, segment + 1) - from;
             if (count > 0) {
-                port.send(rank, 2 * segment, fold.encode(array -> scratch.encode(requireNonNull(array), from, count)));
+                port.send(rank, 2 * segment, fold.encode(array -> buffers.encode(requireNonNull(array), from, count)));
             }
         }
     }
@@ -78,13 +78,13 @@ public final class PairwiseAllreduce {
         if (from == to) {
             return;
         }
-        Fold slice = fold.slice(from, to, scratch::array);
+        Fold slice = fold.slice(from, to, buffers::array);
         for (int distance = 1; distance < port.ranks(); distance++) {
-            slice.merge(Fold.decode(port.receive(other(distance), 2 * segment), scratch::decode));
+            slice.merge(Fold.decode(port.receive(other(distance), 2 * segment), buffers::decode));
         }
         System.arraycopy(requireNonNull(slice.result()), 0, result, from, to - from);
-        scratch.endSegment();
-        byte[] folded = scratch.encode(result, from, to - from);
+        buffers.endSegment();
+        byte[] folded = buffers.encode(result, from, to - from);
         for (int distance = 1; distance < port.ranks(); distance++) {
             port.send(other(distance), 2 * segment + 1, folded);
         }
@@ -95,7 +95,7 @@ public final class PairwiseAllreduce {
             int rank = other(distance);
             int count = start(rank, segment + 1) - start(rank, segment);
             if (count > 0) {
-                scratch.decodeInto(port.receive(rank, 2 * segment + 1)[0], result, start(rank, segment));
+                buffers.decodeInto(port.receive(rank, 2 * segment + 1)[0], result, start(rank, segment));
             }
         }
     }

@@ -11,29 +11,29 @@ record PowerOfTwoRanks(int rank, int ranks) {
         this(port.rank(), port.ranks());
     }
 
-    int players() {
+    int participants() {
         return Integer.highestOneBit(ranks);
     }
 
     private int pairs() {
-        return ranks - players();
+        return ranks - participants();
     }
 
-    boolean sitsOut() {
+    boolean isIdle() {
         return rank < 2 * pairs() && rank % 2 == 0;
     }
 
-    boolean playsForTwo() {
+    boolean actsForTwo() {
         return rank < 2 * pairs() && rank % 2 == 1;
     }
 
-    int player() {
+    int participant() {
         return rank < 2 * pairs() ? rank / 2 : rank - pairs();
     }
 
     /** Returns the rank of the opponent in the round of this distance, a power of two. */
     int partner(int distance) {
-        int opponent = player() ^ distance;
-        return opponent < pairs() ? 2 * opponent + 1 : opponent + pairs();
+        int other = participant() ^ distance;
+        return other < pairs() ? 2 * other + 1 : other + pairs();
     }
 }

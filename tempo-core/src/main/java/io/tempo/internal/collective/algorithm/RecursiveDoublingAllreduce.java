@@ -24,22 +24,22 @@ public final class RecursiveDoublingAllreduce {
     /** Completes the fold on every node. */
     public static void run(Port port, Codec codec, Fold fold) {
         int rank = port.rank();
-        PowerOfTwoRanks paired = new PowerOfTwoRanks(port);
-        if (paired.sitsOut()) {
+        PowerOfTwoRanks powerOfTwo = new PowerOfTwoRanks(port);
+        if (powerOfTwo.isIdle()) {
             port.send(rank + 1, NEIGHBOUR_STEP, fold.encode(codec));
             fold.subtrees().clear();
             fold.merge(Fold.decode(codec, port.receive(rank + 1, NEIGHBOUR_STEP)));
             return;
         }
-        if (paired.playsForTwo()) {
+        if (powerOfTwo.actsForTwo()) {
             fold.merge(Fold.decode(codec, port.receive(rank - 1, NEIGHBOUR_STEP)));
         }
-        for (int distance = 1; distance < paired.players(); distance *= 2) {
-            int partner = paired.partner(distance);
+        for (int distance = 1; distance < powerOfTwo.participants(); distance *= 2) {
+            int partner = powerOfTwo.partner(distance);
             port.send(partner, distance, fold.encode(codec));
             fold.merge(Fold.decode(codec, port.receive(partner, distance)));
         }
-        if (paired.playsForTwo()) {
+        if (powerOfTwo.actsForTwo()) {
             port.send(rank - 1, NEIGHBOUR_STEP, fold.encode(codec));
         }
     }

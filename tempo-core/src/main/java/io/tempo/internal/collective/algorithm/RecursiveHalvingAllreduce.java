@@ -27,17 +27,17 @@ public final class RecursiveHalvingAllreduce {
     public static void run(Port port, Fold fold, Object result) {
         PrimitiveArray kind = requireNonNull(PrimitiveArray.of(result));
         int length = Array.getLength(result);
-        PowerOfTwoRanks paired = new PowerOfTwoRanks(port);
-        if (paired.sitsOut()) {
+        PowerOfTwoRanks powerOfTwo = new PowerOfTwoRanks(port);
+        if (powerOfTwo.isIdle()) {
             port.send(port.rank() + 1, NEIGHBOUR_STEP, fold.encodeSlice(kind, 0, length));
             kind.read(port.receive(port.rank() + 1, NEIGHBOUR_STEP)[0], 0, result, 0, length);
             return;
         }
-        if (paired.playsForTwo()) {
+        if (powerOfTwo.actsForTwo()) {
             fold.merge(Fold.decodeSlice(kind, port.receive(port.rank() - 1, NEIGHBOUR_STEP)));
         }
-        halve(port, paired, kind, fold, result, 0, length, 1);
-        if (paired.playsForTwo()) {
+        halve(port, powerOfTwo, kind, fold, result, 0, length, 1);
+        if (powerOfTwo.actsForTwo()) {
             port.send(port.rank() - 1, NEIGHBOUR_STEP, kind.encode(result, 0, length));
         }
     }
@@ -45,19 +45,19 @@ public final class RecursiveHalvingAllreduce {
     /** Completes the elements from {@code start} on, of which the arrays of {@code fold} hold {@code length}. */
     private static void halve(
             Port port,
-            PowerOfTwoRanks paired,
+            PowerOfTwoRanks powerOfTwo,
             PrimitiveArray kind,
             Fold fold,
             Object result,
             int start,
             int length,
             int distance) {
-        if (distance == paired.players()) {
+        if (distance == powerOfTwo.participants()) {
             System.arraycopy(requireNonNull(fold.result()), 0, result, start, length);
             return;
         }
-        int partner = paired.partner(distance);
-        boolean keepsLower = (paired.player() & distance) == 0;
+        int partner = powerOfTwo.partner(distance);
+        boolean keepsLower = (powerOfTwo.participant() & distance) == 0;
         int keptFrom = keepsLower ? 0 : length / 2;
         int kept = keepsLower ? length / 2 : length - length / 2;
         int givenFrom = keepsLower ? kept : 0;
@@ -65,7 +65,7 @@ public final class RecursiveHalvingAllreduce {
         port.send(partner, 2 * distance, fold.encodeSlice(kind, givenFrom, givenFrom + given));
         Fold half = fold.slice(kind, keptFrom, keptFrom + kept);
         half.merge(Fold.decodeSlice(kind, port.receive(partner, 2 * distance)));
-        halve(port, paired, kind, half, result, start + keptFrom, kept, 2 * distance);
+        halve(port, powerOfTwo, kind, half, result, start + keptFrom, kept, 2 * distance);
         port.send(partner, 2 * distance + 1, kind.encode(result, start + keptFrom, kept));
         kind.read(port.receive(partner, 2 * distance + 1)[0], 0, result, start + givenFrom, given);
     }

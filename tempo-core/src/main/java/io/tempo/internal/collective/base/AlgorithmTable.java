@@ -131,10 +131,10 @@ public final class AlgorithmTable {
             return orElse(allreduce, PAIRWISE);
         }
         double transfer = arrayBytes / BYTES_PER_MESSAGE;
-        int players = Integer.highestOneBit(nodes);
-        double sittingOut = players == nodes ? 0 : 2 * (1 + transfer);
-        double doubling = ceilLog2(players) * (1 + transfer) + sittingOut;
-        double halving = 2 * (ceilLog2(players) + transfer * (players - 1) / players) + sittingOut;
+        int participants = Integer.highestOneBit(nodes);
+        double extraRounds = participants == nodes ? 0 : 2 * (1 + transfer);
+        double doubling = ceilLog2(participants) * (1 + transfer) + extraRounds;
+        double halving = 2 * (ceilLog2(participants) + transfer * (participants - 1) / participants) + extraRounds;
         double pairwise = 2 * (1 + (nodes - 1) * (OVERHEAD + transfer / nodes));
         return orElse(
                 allreduce,

@@ -38,7 +38,7 @@ public final class Fold {
     }
 
     /** Returns a built-in operator as a combiner, which overwrites its left operand if that is an array. */
-    public static Combiner inLeft(BuiltInOp op) {
+    public static Combiner overwritingLeft(BuiltInOp op) {
         return (leftLo, left, right) -> {
             if (!requireNonNull(left).getClass().isArray()) {
                 return op.apply(left, requireNonNull(right));

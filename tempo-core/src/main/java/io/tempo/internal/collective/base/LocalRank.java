@@ -56,7 +56,7 @@ public final class LocalRank {
     }
 
     /** Gives equal calls one object, so that the leader need not fetch each member's from memory to compare them. */
-    public Call shared(Call call) {
+    public Call intern(Call call) {
         Call last = lastCall;
         if (last != null && last.equals(call)) {
             return last;
@@ -76,14 +76,14 @@ public final class LocalRank {
 
     /** Checks that there is one value for each member, and packs each for its member. */
     public @Nullable Object[] packEach(String method, @Nullable List<?> values) {
-        @Nullable Object[] packed = oneEach(method, values);
+        @Nullable Object[] packed = checkOnePerMember(method, values);
         for (int member = 0; member < packed.length; member++) {
             packed[member] = packFor(member, packed[member]);
         }
         return packed;
     }
 
-    public @Nullable Object[] oneEach(String method, @Nullable List<?> values) {
+    public @Nullable Object[] checkOnePerMember(String method, @Nullable List<?> values) {
         if (values == null || values.size() != rankMap.size()) {
             throw new IllegalArgumentException(method + " takes one value for each of the " + rankMap.size()
                     + " members, but got " + (values == null ? "null" : values.size()) + ".");
@@ -92,7 +92,7 @@ public final class LocalRank {
     }
 
     /** Puts the encoded values of a rank's members, which come by slot, at those members' indices. */
-    public void place(int fromRank, byte[][] encoded, @Nullable Object[] byIndex) {
+    public void putByIndex(int fromRank, byte[][] encoded, @Nullable Object[] byIndex) {
         int[] indices = rankMap.members(fromRank);
         for (int slot = 0; slot < indices.length; slot++) {
             byIndex[indices[slot]] = codec.wrap(encoded[slot]);

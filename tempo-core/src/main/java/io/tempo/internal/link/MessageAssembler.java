@@ -8,8 +8,8 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the messages of an {@link Outflow} together again from its stretches, which come in order. */
-final class Inflow {
+/** Puts the messages of an {@link SendQueue} together again from its stretches, which come in order. */
+final class MessageAssembler {
     private static final int COUNT = -2;
     private static final int LENGTHS = -1;
     private static final byte[][] NO_PARTS = {};
@@ -26,7 +26,7 @@ final class Inflow {
     private final Headroom headroom;
     private final byte[] count = new byte[Integer.BYTES];
     private final byte[] closingByte = new byte[1];
-    private final byte[] cutElement = new byte[Long.BYTES];
+    private final byte[] splitElement = new byte[Long.BYTES];
 
     /** Of the parts, and then of the array. */
     private ByteBuffer lengths = ByteBuffer.allocate(0);
@@ -53,7 +53,7 @@ final class Inflow {
         void takeOversized(byte[][] parts, long bytes);
     }
 
-    Inflow(Sink sink, Headroom headroom) {
+    MessageAssembler(Sink sink, Headroom headroom) {
         this.sink = sink;
         this.headroom = headroom;
     }
@@ -63,7 +63,7 @@ final class Inflow {
         for (int at = start; at < frame.length; ) {
             int length = Math.min(targetBytes - filled, frame.length - at);
             if (!(target instanceof byte[] plain)) {
-                requireNonNull(kind).readBytes(frame, at, target, filled, length, cutElement);
+                requireNonNull(kind).readBytes(frame, at, target, filled, length, splitElement);
             } else if (plain != SKIPPED) {
                 System.arraycopy(frame, at, plain, filled, length);
             }
@@ -79,9 +79,9 @@ final class Inflow {
     private void nextStage() {
         if (stage == COUNT) {
             int word = ByteBuffer.wrap(count).getInt();
-            int kindMark = word >>> Outflow.KIND_SHIFT;
+            int kindMark = word >>> SendQueue.KIND_SHIFT;
             kind = kindMark == 0 ? null : PrimitiveArray.withCode(kindMark - 1);
-            parts = new byte[word - (kindMark << Outflow.KIND_SHIFT)][];
+            parts = new byte[word - (kindMark << SendQueue.KIND_SHIFT)][];
             byte[] words = new byte[Integer.BYTES * (parts.length + (kind == null ? 0 : 1))];
             lengths = ByteBuffer.wrap(words);
             begin(LENGTHS, words, words.length);
@@ -98,7 +98,7 @@ final class Inflow {
         } else if (kind != null && next == parts.length + 1) {
             begin(next, closingByte, 1);
         } else {
-            handOn();
+            deliverMessage();
         }
     }
 
@@ -145,13 +145,13 @@ final class Inflow {
         array = kind == null || isOversized ? null : kind.newArray(lengthOf(parts.length) / kind.elementBytes());
     }
 
-    private void handOn() {
+    private void deliverMessage() {
         byte[][] message = parts;
         Object last = array;
         parts = NO_PARTS;
         array = null;
         begin(COUNT, count, count.length);
-        if (kind != null && closingByte[0] == Outflow.WITHDRAWN) {
+        if (kind != null && closingByte[0] == SendQueue.WITHDRAWN) {
             return;
         }
         if (isOversized) {

@@ -12,7 +12,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** The two ways in which a value becomes bytes. Another codec reads them, as on another node or in a later job. */
-enum Route {
+enum CopyPath {
     MESSAGE {
         @Override
         byte[] write(Object value) {
@@ -36,7 +36,7 @@ enum Route {
         }
     };
 
-    static final ClassLoader LOADER = Route.class.getClassLoader();
+    static final ClassLoader LOADER = CopyPath.class.getClassLoader();
     private static final int DEPTH = 500;
 
     abstract byte[] write(Object value);

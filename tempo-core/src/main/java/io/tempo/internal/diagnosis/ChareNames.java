@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** Some members of one collection, or some lone chares, with a name that stays short however many they are. */
-final class Chares {
+final class ChareNames {
     private static final int NAMED = 6;
 
     private final BitSet indices = new BitSet();
@@ -25,7 +25,7 @@ final class Chares {
         }
     }
 
-    void addAll(Chares others) {
+    void addAll(ChareNames others) {
         count += others.count;
         indices.or(others.indices);
         others.loneNames.stream().limit(NAMED - loneNames.size()).forEach(loneNames::add);

@@ -4,13 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** All that goes from one old owner to one new owner, as regular sweeps, so that a fine cyclic layout needs few. */
-final class Route {
+final class PeerTransfer {
     final int peer;
-    private final List<Sweep> sweeps = new ArrayList<>(1);
+    private final List<StridedRun> runs = new ArrayList<>(1);
     private int elements;
 
     /** {@code repeats} stretches of one length, evenly spaced in the source and in the target. */
-    private static final class Sweep {
+    private static final class StridedRun {
         final int source;
         final int target;
         final int length;
@@ -18,7 +18,7 @@ final class Route {
         int targetStride;
         int repeats = 1;
 
-        Sweep(int source, int target, int length) {
+        StridedRun(int source, int target, int length) {
             this.source = source;
             this.target = target;
             this.length = length;
@@ -37,13 +37,13 @@ final class Route {
         }
     }
 
-    Route(int peer) {
+    PeerTransfer(int peer) {
         this.peer = peer;
     }
 
     void add(int source, int target, int length) {
-        if (sweeps.isEmpty() || !sweeps.getLast().extend(source, target, length)) {
-            sweeps.add(new Sweep(source, target, length));
+        if (runs.isEmpty() || !runs.getLast().extend(source, target, length)) {
+            runs.add(new StridedRun(source, target, length));
         }
         elements += length;
     }
@@ -55,15 +55,15 @@ final class Route {
     /** Copies the route's elements. A packed array holds just those, one after another. */
     void copy(Object source, boolean isSourcePacked, Object target, boolean isTargetPacked) {
         int packed = 0;
-        for (Sweep sweep : sweeps) {
-            for (int repeat = 0; repeat < sweep.repeats; repeat++) {
+        for (StridedRun run : runs) {
+            for (int repeat = 0; repeat < run.repeats; repeat++) {
                 System.arraycopy(
                         source,
-                        isSourcePacked ? packed : sweep.source + repeat * sweep.sourceStride,
+                        isSourcePacked ? packed : run.source + repeat * run.sourceStride,
                         target,
-                        isTargetPacked ? packed : sweep.target + repeat * sweep.targetStride,
-                        sweep.length);
-                packed += sweep.length;
+                        isTargetPacked ? packed : run.target + repeat * run.targetStride,
+                        run.length);
+                packed += run.length;
             }
         }
     }

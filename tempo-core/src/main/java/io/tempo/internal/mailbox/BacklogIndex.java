@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A backlog's messages, queued under the one pattern of a given shape that each matches. It is a hash table of queues
  * in three arrays, since objects for each message would soon outgrow the cache.
  */
-final class Index {
+final class BacklogIndex {
     /*
      * Messages have places, from 1, in order of arrival, and 0 means none. A queue is known by the place of its first
      * message ever, which also serves as its key.
@@ -25,7 +25,7 @@ final class Index {
     private int[] buckets;
     private int count;
 
-    Index(Pattern shape, int expectedMessages) {
+    BacklogIndex(Pattern shape, int expectedMessages) {
         this.shape = shape;
         int capacity = 2 * Integer.highestOneBit(expectedMessages + 1);
         messages = new Envelope[capacity];
@@ -39,7 +39,7 @@ final class Index {
         }
         int place = ++count;
         messages[place] = envelope;
-        Pattern fitted = shape.fittedTo(envelope);
+        Pattern fitted = shape.matching(envelope);
         int bucket = bucketOf(envelope.context, fitted);
         int queue = queueIn(bucket, envelope.context, fitted);
         if (queue == 0) {

@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A method that runs out of heap leaves the stream as it was.
  */
-final class Outflow {
+final class SendQueue {
     static final int KIND_SHIFT = 24;
     static final byte WITHDRAWN = 0;
-    private static final byte COUNTS = 1;
+    private static final byte VALID = 1;
 
     private @Nullable Message first;
     private @Nullable Message last;
@@ -83,7 +83,7 @@ final class Outflow {
             if (piece < arrayPiece()) {
                 System.arraycopy(plain(piece), from, frame, at, count);
             } else if (piece > arrayPiece()) {
-                frame[at] = array == null ? WITHDRAWN : COUNTS;
+                frame[at] = array == null ? WITHDRAWN : VALID;
             } else if (array instanceof byte[] plain) {
                 System.arraycopy(plain, from - arrayStart, frame, at, count);
             } else if (array != null) {
@@ -118,7 +118,7 @@ final class Outflow {
      * for the copy, it withdraws the message and throws.
      */
     @SuppressWarnings("ReferenceEquality")
-    void giveBack() {
+    void detachArray() {
         Message message = last;
         if (message == null) {
             return;
