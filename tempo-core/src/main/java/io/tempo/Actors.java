@@ -9,8 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The typed address of a collection of actors, and the means to make an actor of any chare. An actor is an object whose
- * interface's methods, its <i>entry methods</i>, are called by message and run one at a time.
+ * The typed address of a collection of actors. Its static methods turn any chare into an actor. An actor is an object
+ * that runs in a chare. The methods of its interface, its <i>entry methods</i>, are called by message and run one at a
+ * time.
  *
  * <ul>
  *   <li>A void method is a one-way message. If it throws, the chare fails.
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>A method that returns {@link Pending} does not block the caller.
  * </ul>
  *
- * <p>Arguments are copied at the call. Typed proxies are immutable, equal when their addresses are, and can be sent. Any
- * chare or thread may use one. A call that waits for an actor that has ended throws {@link PeerFailedException}.
+ * <p>Arguments are copied at the call. Typed proxies are immutable, equal when their addresses are, and can be sent.
+ * Any chare or thread may use one. A call that waits for an actor that has ended throws {@link PeerFailedException}.
  *
  * @param <I> the interface
  */
@@ -49,23 +50,28 @@ public final class Actors<I> implements Serializable {
         this.collection = requireNonNull(collection, "collection");
     }
 
-    /** Returns a body that makes an object, and then runs the calls of its entry methods until the chare is stopped. */
+    /**
+     * Returns a body that creates an object with {@code factory}, and then serves calls of its entry methods until the
+     * chare is stopped.
+     */
     public static <C extends Chare> Body<C> serving(Computation<? super C, ?> factory) {
         requireNonNull(factory, "factory");
         return self -> EntryServer.serve(self, requireNonNull(factory.run(self), "the actor from the factory"));
     }
 
-    /** Gives a type to the address of a chare that runs {@link #serving}. */
+    /** Returns a typed proxy for a chare that runs {@link #serving}. It does not block or contact the chare. */
     public static <I> I proxy(Class<I> type, ChareProxy chare) {
         return EntryProxy.of(type, chare);
     }
 
-    /** Gives a type to the address of a collection whose members run {@link #serving}. */
+    /** Returns a typed address for a collection whose members run {@link #serving}. It does not block. */
     public static <I> Actors<I> of(Class<I> type, CollectionProxy collection) {
         return new Actors<>(type, collection);
     }
 
-    /** Returns the address behind one actor's typed proxy, with which to stop, watch or register it, or send to it. */
+    /**
+     * Returns the plain address behind an actor's typed proxy. Use it to stop, watch, register or send to the actor.
+     */
     public static ChareProxy addressOf(Object typedProxy) {
         return EntryProxy.addressOf(typedProxy);
     }
@@ -80,12 +86,18 @@ public final class Actors<I> implements Serializable {
         return proxy(type, collection.at(index));
     }
 
-    /** Returns a proxy whose void methods go to every member. For the others, use {@link #gather} or {@link #reduce}. */
+    /**
+     * Returns a proxy that sends each call of a void method to every member. For methods with a result, use
+     * {@link #gather} or {@link #reduce}.
+     */
     public I all() {
         return EntryProxy.of(type, collection);
     }
 
-    /** Runs a call on every member, and blocks for the results, in index order. If any throws, so does this. */
+    /**
+     * Runs a call on every member, blocks until all have answered, and returns copies of the results in index order. If
+     * the call throws in any member, so does this method.
+     */
     public <R extends @Nullable Object> List<R> gather(Call<? super I, ? extends R> call) {
         return EntryProxy.<R>gather(collection, requireNonNull(call, "call"));
     }

@@ -10,7 +10,8 @@ import java.util.function.IntUnaryOperator;
 /**
  * The size, name and placement of an array, as in {@code ArraySpec.of(64).named("grid").roundRobin()}. It is immutable.
  *
- * <p>No placement changes a result. Blocks make reductions of floating-point numbers cheapest.
+ * <p>The placement never changes a result. The default, one range of members on each node, makes reductions of
+ * floating-point numbers cheapest.
  */
 public final class ArraySpec {
     private interface Placer extends IntFunction<Placement>, Serializable {}
@@ -44,7 +45,9 @@ public final class ArraySpec {
         return new ArraySpec(size, name, nodes -> new Placement.RoundRobin(members, nodes));
     }
 
-    /** Puts each member on the node that the function gives for its index. It runs in the chare that makes the array. */
+    /**
+     * Puts each member on the node that the function gives for its index. It runs in the chare that makes the array.
+     */
     public ArraySpec placedBy(IntUnaryOperator nodeOfIndex) {
         requireNonNull(nodeOfIndex, "nodeOfIndex");
         int members = size;

@@ -8,15 +8,18 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A chare, seen from inside: a thread of control with a mailbox. One thread at a time may use it. Do not implement
- * this interface: it will gain methods.
+ * A chare's handle on itself, which its {@link Body} gets as {@code self}. A chare is a thread of control with a
+ * mailbox, like an MPI process or an actor. Only one thread at a time may use this handle. Do not implement this
+ * interface: it will gain methods.
  *
- * <p><b>Order.</b> Messages from one chare to another arrive once each, in the order sent, and before the news that the
- * sender has ended. There is no order through third parties.
+ * <p><b>Order.</b> Each message arrives once. Messages from one chare to another arrive in the order sent, and before
+ * the receiver learns that the sender has ended. Messages that travel by way of different chares have no order among
+ * them.
  *
- * <p><b>Failure.</b> Every method but the plain getters throws {@link ChareStoppedError} once this chare is stopped,
- * and {@link PeerFailedException} when its collection has failed or a node is lost. A wait whose thread is interrupted
- * throws {@link java.util.concurrent.CancellationException}, takes no message, and leaves the flag set.
+ * <p><b>Failure.</b> Once this chare is stopped, every method but the plain getters throws {@link ChareStoppedError}.
+ * The same methods throw {@link PeerFailedException} if this chare's collection has failed or a node is lost. If a
+ * thread is interrupted while it waits, the call throws {@link java.util.concurrent.CancellationException}, takes no
+ * message, and leaves the interrupt flag set.
  */
 public interface Chare {
     /** Returns this chare's address. */
@@ -38,27 +41,32 @@ public interface Chare {
     void sleep(Duration duration);
 
     /**
-     * Sends a copy of {@code value} as it is now; the caller keeps the original. It does not wait for the receiver to
-     * ask, but may wait for a busy link. A message to an ended chare is dropped. If this throws, nothing was sent.
+     * Sends a copy of {@code value} as it is now. The caller keeps the original, and may change it once this returns. A
+     * message to a chare that has ended is dropped. If this throws, nothing was sent.
+     *
+     * <p>It does not wait for a matching receive, but flow control can delay it. It waits while the connection to the
+     * receiver's node is busy, and for at most {@code tempo.limits.send-delay} while the receiver has too many unread
+     * messages.
      *
      * @throws TempoException if the value cannot be copied, naming the class and the field
-     * @throws LimitExceededException if the value is too large or too deeply nested
+     * @throws LimitExceededException if the value is too large or too deeply nested, or the receiver's node stays at
+     *     {@code tempo.limits.unread-bytes}
      */
     <T extends @Nullable Object> void send(ChareProxy to, Tag<T> tag, T value);
 
     /**
-     * As {@link #send}, but the caller gives the value up and must not touch it again. A receiver on this node gets the
-     * very object, so the value is checked only when it crosses nodes.
+     * As {@link #send}, but passes ownership of the value: the caller must not touch it again. A receiver on this node
+     * gets the same object with no copy. So a value that cannot be copied is refused only if it goes to another node.
      */
     <T extends @Nullable Object> void transfer(ChareProxy to, Tag<T> tag, T value);
 
-    /** As {@link #send}, to every member of a collection. Each gets its own copy, with an ordinary receive. */
+    /** As {@link #send}, to every member of a collection. Each member takes its own copy with an ordinary receive. */
     <T extends @Nullable Object> void sendAll(CollectionProxy to, Tag<T> tag, T value);
 
     /**
      * Takes the oldest message that matches, blocking until there is one. The value is the caller's own.
      *
-     * @throws PeerFailedException if only ended chares could send a match, and their messages are used up
+     * @throws PeerFailedException if every chare that could send a match has ended, and no match is left in the mailbox
      * @throws TempoException if the value cannot be decoded; the message is then gone
      */
     <T extends @Nullable Object> T receive(Match<T> match);
@@ -66,20 +74,23 @@ public interface Chare {
     /** As {@link #receive}, with the message's source and tag. */
     <T extends @Nullable Object> Message<T> receiveMessage(Match<T> match);
 
-    /** As {@link #receiveMessage}, but gives up after {@code wait}, also when the sender has ended. */
+    /**
+     * As {@link #receiveMessage}, but blocks for at most {@code wait}, and returns nothing if no match has come by
+     * then. It does not throw because the sender has ended.
+     */
     <T extends @Nullable Object> Optional<Message<T>> poll(Match<T> match, Duration wait);
 
     /** Tells whether a matching message is in the mailbox, and leaves it there. It does not wait for one. */
     boolean probe(Match<?> match);
 
-    /** Begins a receive with several cases. */
+    /** Returns a builder for a receive with several cases. Nothing is received until it is run. */
     Select select();
 
     /** Starts a chare on this node, without waiting for it. */
     ChareProxy spawn(Body<Chare> body);
 
     /**
-     * Starts a chare on {@code node}, without waiting for it. It can be sent to at once.
+     * Starts a chare on {@code node}, without waiting for it. Messages can be sent to it at once.
      *
      * @throws TempoException if the body must cross nodes and captures something that cannot be copied
      */
@@ -92,18 +103,20 @@ public interface Chare {
     <R extends @Nullable Object> Pending<R> fork(int node, Computation<Chare, ? extends R> body);
 
     /**
-     * Starts {@code size} members, at least one, in blocks over the nodes, without waiting for them. Where the size
-     * does not divide evenly, the first nodes get one more.
+     * Starts an array of {@code size} members, at least one, without waiting for them. Each node gets one range of
+     * members. If the size does not divide evenly, the first nodes get one member more.
      *
      * @throws TempoException if the body must cross nodes and captures something that cannot be copied
      */
     ArrayProxy array(int size, Body<? super Member> body);
 
-    /** Starts one member on each node, whose index is its node, without waiting for them. */
+    /**
+     * Starts a group, which has one member on each node, without waiting for it. A member's index is its node's number.
+     */
     GroupProxy group(Body<? super Member> body);
 
     /**
-     * Runs an {@link #array} to its end, and returns the members' results in index order.
+     * Starts an {@link #array}, blocks until it has ended, and returns copies of the members' results in index order.
      *
      * @throws ChareFailedException if a member failed
      * @throws PeerFailedException if a member was stopped before it had a result
@@ -111,8 +124,8 @@ public interface Chare {
     <R extends @Nullable Object> List<R> compute(int size, Computation<? super Member, ? extends R> body);
 
     /**
-     * Blocks until a chare, or every member of a collection, has ended. Of a failed collection it awaits the remaining
-     * members for at most {@code tempo.stop-timeout}.
+     * Blocks until a chare, or every member of a collection, has ended. If a collection fails, it waits for the
+     * remaining members for at most {@code tempo.stop-timeout}.
      *
      * @throws ChareFailedException if it failed
      */
@@ -122,14 +135,16 @@ public interface Chare {
     boolean join(TempoProxy proxy, Duration timeout);
 
     /**
-     * Asks for one message when a chare or a collection has ended, or at once if it already has. The message's source
-     * is that chare, or member 0. A failure reported this way is not thrown again by {@link Tempo#awaitAll}.
+     * Asks for one {@link Ended} message under {@code tag} when a chare or a collection ends, or at once if it already
+     * has. It does not wait for that. The message's source is that chare, or member 0 of the collection. A failure that
+     * is reported this way is not thrown again by {@link Tempo#awaitAll}.
      */
     void watch(TempoProxy proxy, Tag<Ended> tag);
 
     /**
      * Stops a chare, or every member of a collection, without waiting for the end. Its thread is interrupted, and its
-     * Tempo calls throw {@link ChareStoppedError}. That is no failure, and the chares that it made run on.
+     * Tempo calls throw {@link ChareStoppedError}. Being stopped does not count as a failure, and the chares that it
+     * started keep running.
      */
     void stop(TempoProxy proxy);
 
@@ -148,10 +163,15 @@ public interface Chare {
      */
     <A> int receiveInto(Match<A> match, A array);
 
-    /** As {@link #fork(Computation)}, on the node with the fewest running chares for its cores. It asks the nodes first. */
+    /**
+     * As {@link #fork(Computation)}, on the node with the fewest running chares for its cores. It blocks while it asks
+     * the nodes for their loads.
+     */
     <R extends @Nullable Object> Pending<R> forkAnywhere(Computation<Chare, ? extends R> body);
 
-    /** Spawns an actor on this node, and returns its typed proxy. The factory runs in the new chare. See {@link Actors}. */
+    /**
+     * Spawns an actor on this node, and returns its typed proxy. The factory runs in the new chare. See {@link Actors}.
+     */
     default <I> I actor(Class<I> type, Computation<Chare, ? extends I> factory) {
         return actor(node(), type, factory);
     }
@@ -161,7 +181,10 @@ public interface Chare {
         return Actors.proxy(EntryProxy.checkInterface(type), spawn(node, Actors.serving(factory)));
     }
 
-    /** Makes an array of actors. Their methods may call collectives if every member gets the same calls in the same order. */
+    /**
+     * Makes an array of actors. Their methods may call collectives if every member gets the same calls in the same
+     * order.
+     */
     default <I> Actors<I> actors(Class<I> type, ArraySpec spec, Computation<? super Member, ? extends I> factory) {
         return Actors.of(EntryProxy.checkInterface(type), array(spec, Actors.<Member>serving(factory)));
     }
@@ -172,27 +195,36 @@ public interface Chare {
     }
 
     /**
-     * Gives a chare a name by which any node can find it, until it ends. It blocks until the name can be found.
+     * Registers a name for a chare, which lasts until that chare ends. It blocks until {@link #find} can see the name
+     * from every node.
      *
      * @throws IllegalStateException if another chare has that name
      */
     void register(String name, ChareProxy chare);
 
-    /** Returns the chare with this name, and blocks for at most {@code wait} until there is one. */
+    /**
+     * Returns the chare that is registered under this name. It blocks for at most {@code wait}, and returns nothing if
+     * there is still none.
+     */
     Optional<ChareProxy> find(String name, Duration wait);
 
     /** Copies a value now, and sends it after a delay, unless this chare has ended by then. It does not block. */
     <T extends @Nullable Object> Scheduled sendAfter(Duration delay, ChareProxy to, Tag<T> tag, T value);
 
-    /** As {@link #sendAfter}, once every period until it is cancelled or this chare ends. Missed periods are skipped. */
+    /**
+     * As {@link #sendAfter}, once every period until it is cancelled or this chare ends. Missed periods are skipped.
+     */
     <T extends @Nullable Object> Scheduled sendEvery(Duration period, ChareProxy to, Tag<T> tag, T value);
 
-    /** Returns a node's counters, and blocks until that node has answered. It takes time in step with the node's chares. */
+    /**
+     * Returns a node's counters, and blocks until that node has answered. The time grows with the number of chares on
+     * that node.
+     */
     Counters counters(int node);
 
     /**
-     * Tells the simulator that this chare's computing takes {@code duration} of one of its node's cores, and blocks
-     * until that has passed on the virtual clock. In a real run it returns at once.
+     * In a simulation, occupies one of this node's cores for {@code duration} of virtual time, and blocks until that
+     * has passed. Use it to model the cost of computing. In a real run it returns at once.
      */
     void declareWork(Duration duration);
 }

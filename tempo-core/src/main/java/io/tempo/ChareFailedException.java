@@ -1,9 +1,9 @@
 package io.tempo;
 
 /**
- * A chare threw. The cause is what was first thrown, never a {@link PeerFailedException} that followed from it. From
- * another node it has its original class where that can be rebuilt, and is otherwise a stand-in with the class name,
- * the message and the stack trace.
+ * A chare failed because its code threw. The cause is the first thing thrown, and never a {@link PeerFailedException}
+ * that resulted from it. A cause from another node has its original class if that can be rebuilt. Otherwise it is a
+ * stand-in with the original's class name, message and stack trace.
  */
 public class ChareFailedException extends TempoException {
     private static final long serialVersionUID = 1;

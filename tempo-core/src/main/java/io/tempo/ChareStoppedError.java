@@ -2,7 +2,10 @@ package io.tempo;
 
 import io.tempo.internal.chare.CurrentChare;
 
-/** Unwinds a stopped chare. It is an {@link Error} so that it passes {@code catch (Exception e)}. */
+/**
+ * Thrown by the Tempo calls of a chare that has been stopped, so that its body ends. It is an {@link Error} so that
+ * {@code catch (Exception e)} does not swallow it.
+ */
 public class ChareStoppedError extends Error {
     private static final long serialVersionUID = 1;
 

@@ -1,8 +1,9 @@
 package io.tempo;
 
 /**
- * What one node has done so far, and what it holds now. The figures are read while the job runs, so they need not be
- * of one instant. The messages of collectives are not among them. Do not implement this interface: it will gain methods.
+ * What one node has done so far, and what it holds now. The figures are read while the job runs, so they may be from
+ * slightly different moments. They leave out the messages of collectives. Do not implement this interface: it will gain
+ * methods.
  */
 public interface Counters {
     /** Returns the messages that this node's chares have sent. One to a collection counts once for each member. */
@@ -17,7 +18,7 @@ public interface Counters {
     /** Returns the messages now in this node's mailboxes. */
     long unreadMessages();
 
-    /** Returns their size, as {@code tempo.limits.unread-bytes} counts it. */
+    /** Returns the size of the unread messages, as {@code tempo.limits.unread-bytes} counts it. */
     long unreadBytes();
 
     /** Returns the number of messages in the fullest mailbox. */

@@ -3,7 +3,7 @@ package io.tempo;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The news that {@link Chare#watch} asked for.
+ * The message that {@link Chare#watch} sends when the watched chare or collection has ended.
  *
  * @param proxy what was watched
  * @param cause what it threw, or null if it returned or was stopped

@@ -23,7 +23,7 @@ public final class ExactSum implements Serializable {
     /** A digit has 31 spare bits, so carries can wait this long. */
     private static final int ADDS_BETWEEN_CARRIES = 1 << 29;
 
-    /** The finite part, in units of the least double, least digit first. */
+    /** The finite part, as a multiple of {@link Double#MIN_VALUE}, with the least significant digit first. */
     private final long[] digits = new long[DIGITS];
 
     /** The additions since the last carry. */
@@ -32,7 +32,7 @@ public final class ExactSum implements Serializable {
     /** The plain sum of the infinities and NaNs. */
     private double nonFinite;
 
-    /** Makes a sum of nothing. */
+    /** Makes an empty sum, whose value is zero. */
     public ExactSum() {}
 
     /** Returns the sum of these numbers. */
@@ -96,7 +96,7 @@ public final class ExactSum implements Serializable {
         }
         BigInteger size = total.abs();
         int dropped = Math.max(0, size.bitLength() - (Long.SIZE - 2));
-        // The last bit stands for all that are dropped, so that the one rounding below sees whether there were any.
+        // Set the lowest bit if any dropped bit was set (a sticky bit), so that the conversion below rounds correctly.
         long kept = size.shiftRight(dropped).longValue() | (dropped > 0 && size.getLowestSetBit() < dropped ? 1 : 0);
         return total.signum() * Math.scalb((double) kept, dropped + LEAST_EXPONENT);
     }

@@ -1,7 +1,8 @@
 package io.tempo;
 
 /**
- * A chare that a thread of the host program drives. Do not implement this interface: it will gain methods.
+ * A chare for a thread of your own, which Tempo did not start. It lets that thread send and receive. One thread at a
+ * time may use it. Do not implement this interface: it will gain methods.
  *
  * @see Tempo#inbox
  */

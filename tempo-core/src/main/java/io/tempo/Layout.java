@@ -5,8 +5,9 @@ import io.tempo.internal.layout.Ranges;
 import java.io.Serializable;
 
 /**
- * How the elements of one long array are divided among owners, who each keep their own in order in a local array. An
- * owner may have none. Layouts are immutable and can be sent. Do not implement this interface: it will gain methods.
+ * How the elements of one distributed array are divided among owners. Each owner keeps its elements, in order, in a
+ * local array, and may have none. Layouts are immutable and can be sent. An owner or an offset that is out of range
+ * causes an {@link IllegalArgumentException}. Do not implement this interface: it will gain methods.
  */
 public interface Layout extends Serializable {
     /** Gives each owner one range. The first {@code length % owners} owners have one element more than the rest. */

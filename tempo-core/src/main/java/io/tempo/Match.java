@@ -4,8 +4,8 @@ import io.tempo.internal.mailbox.Patterns;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which messages a receive wants. A {@link Tag} is the simplest. Matches are immutable. Do not implement this interface:
- * it will gain methods.
+ * Which messages a receive wants. A {@link Tag} is the simplest match. Matches are immutable. Do not implement this
+ * interface: it will gain methods.
  *
  * @param <T> the values of the messages that match
  */
@@ -25,7 +25,7 @@ public interface Match<T extends @Nullable Object> {
     /**
      * Narrows this match to the messages of one sender.
      *
-     * @throws IllegalArgumentException if it is already narrowed to others, so that nothing could match
+     * @throws IllegalArgumentException if it is already narrowed to other senders, so that nothing could match
      */
     Match<T> from(ChareProxy source);
 }

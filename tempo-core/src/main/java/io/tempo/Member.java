@@ -4,22 +4,26 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An element of an array or a branch of a group, seen from inside. Do not implement this interface: it will gain
- * methods.
+ * The handle that a member of an array or a group has on itself. It adds an index and the collectives to {@link Chare},
+ * like a rank in an MPI communicator. Only one thread at a time may use it. Do not implement this interface: it will
+ * gain methods.
  *
- * <p><b>Collectives.</b> All members call them in the same order. Any of them may block until all members have called
- * it, but only {@link #barrier} promises to. No receive sees their messages. Inputs stay unchanged, except in the
- * in-place forms, and every result is the caller's own copy.
+ * <p><b>Collectives.</b> All members must call the same collectives in the same order. Any collective may block until
+ * all members have called it, but only {@link #barrier} is sure to. No receive sees their messages. Inputs stay
+ * unchanged, except in the in-place forms, and every result is the caller's own copy. Once a call has returned or
+ * thrown, Tempo no longer touches the caller's arrays. After a throw, the array of an in-place call may hold a partial
+ * result.
  *
- * <p><b>One answer.</b> A reduction gives {@code fold(0, size)}, whatever the root, the placement or the timing. {@code
- * fold(lo, hi)} is member {@code lo}'s value if {@code hi - lo} is 1, and otherwise {@code op(fold(lo, mid), fold(mid,
- * hi))}, where {@code mid - lo} is the largest power of two below {@code hi - lo}.
+ * <p><b>One answer.</b> A reduction always combines the values along the same binary tree, so its result does not
+ * depend on the root, the placement or the timing. The result is {@code fold(0, size)}. If {@code hi - lo} is 1,
+ * {@code fold(lo, hi)} is the value of member {@code lo}. Otherwise it is {@code op(fold(lo, mid), fold(mid, hi))},
+ * where {@code mid - lo} is the largest power of two below {@code hi - lo}.
  *
  * <p><b>Failure.</b> A member that throws fails its collection, and the others get {@link PeerFailedException} from
  * their current or next call. After that they can still send, to report what happened. A collective that needs an ended
  * member throws the same exception. Calls that differ in kind, root, built-in operator or array shape fail the
- * collection with {@link CollectiveMismatchException}. A root or an index out of range is an {@link
- * IllegalArgumentException}.
+ * collection with {@link CollectiveMismatchException}. A root or an index out of range is an
+ * {@link IllegalArgumentException}.
  */
 public interface Member extends Chare {
     /** Returns this member's place in its collection, from 0. */
@@ -76,27 +80,38 @@ public interface Member extends Chare {
     /** Returns all members' values in index order at every member. Their sizes may differ. */
     <T extends @Nullable Object> List<T> allgather(T value);
 
-    /** Returns this member's element of the root's list, which has one for each member. The others' are not read. */
+    /**
+     * Returns this member's element of the root's list, which has one element for each member. The other members' lists
+     * are not read.
+     */
     <T extends @Nullable Object> T scatter(int root, @Nullable List<? extends T> values);
 
-    /** Gives element {@code i} of the list to member {@code i}, and returns what each member had for this one. */
+    /**
+     * Sends element {@code i} of the list to member {@code i}. Returns the values that the members sent to this one, in
+     * index order.
+     */
     <T extends @Nullable Object> List<T> alltoall(List<? extends T> values);
 
     /** Returns the fold of element {@code index()} of all members' lists, which have one element for each member. */
     <T extends @Nullable Object> T reduceScatter(List<? extends T> values, Op<T> op);
 
     /**
-     * Divides the collection: members that give the same colour form a new one, ordered by key and then by index. The
-     * result is this same chare at a second address, with its own numbering, collectives and messages. What is sent to
-     * one address is never received at the other, so {@code split(0, index())} gives a library a private space. It needs
-     * no release.
+     * Divides the collection, like {@code MPI_Comm_split}. It is a collective. Members that give the same colour form a
+     * new collection, ordered by key and then by index.
+     *
+     * <p>The result is this same chare at a second address, with its own index, collectives and messages. A message
+     * sent to one address is never received at the other, so {@code split(0, index())} gives a library its own space
+     * for messages. The result does not have to be freed.
      */
     Member split(int color, int key);
 
     /**
-     * Begins a barrier without blocking. Like the other two non-blocking collectives, it advances while the caller
-     * computes, counts in the order of collective calls from now, and matches only the same non-blocking call. A body
-     * that returns with such a call under way waits for it.
+     * Begins a barrier without blocking.
+     *
+     * <p>These rules hold for all three non-blocking collectives. The call advances while the caller computes. It takes
+     * its place in the order of collective calls when it is begun. The other members must make the same non-blocking
+     * call, and not the blocking one. If a body returns while such a call is under way, its chare waits for the call
+     * before it ends.
      */
     Pending<Void> barrierAsync();
 
@@ -107,9 +122,9 @@ public interface Member extends Chare {
     <T extends @Nullable Object> Pending<T> allreduceAsync(T value, Op<T> op);
 
     /**
-     * Has this member move to another node when its current step ends. Its proxies keep working, and its messages keep
-     * their order. A wish for a node that the job has lost is ignored. From the first move on, Tempo no longer balances
-     * the array.
+     * Asks Tempo to move this member to another node when its current step ends. It does not block. The member's
+     * proxies keep working, and its messages keep their order. A request for a node that the job has lost is ignored.
+     * After the first such move, Tempo no longer balances the array's load.
      *
      * @throws IllegalStateException unless the array was made from {@link Steps}
      */

@@ -4,8 +4,9 @@ import io.tempo.internal.chare.CurrentChare;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a call waits for cannot come, because a chare has failed or ended, or its node is lost. If the chare failed, the
- * cause is what it threw. A million members can get one together, so in a member it may have no stack trace.
+ * What a call waits for can never come, because a chare has failed or ended, or its node is lost. If the chare failed,
+ * the cause is what it threw. On a chare's thread this exception may have no stack trace, since a million members can
+ * get one at the same time.
  */
 public class PeerFailedException extends TempoException {
     private static final long serialVersionUID = 1;

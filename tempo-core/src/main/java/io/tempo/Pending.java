@@ -6,8 +6,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A result that is on its way. It stays on the node that made it, where any thread may wait for it. Do not implement
- * this interface: it will gain methods.
+ * A result that may not be ready yet, like a future. It stays on the node that made it, and any thread there may wait
+ * for it. Do not implement this interface: it will gain methods.
  *
  * @param <R> the result
  */
@@ -32,11 +32,11 @@ public interface Pending<R extends @Nullable Object> {
 
     /**
      * Returns a future that completes with what {@link #await()} gives or throws. It does not block. The future's
-     * callbacks run on a thread that is no chare, and cancelling it stops nothing.
+     * callbacks do not run on a chare's thread. Cancelling the future does not stop the work.
      */
     CompletableFuture<R> toFuture();
 
-    /** Returns one that is done, for an entry method to return. */
+    /** Returns a result that is ready now, for an entry method to return. */
     static <R extends @Nullable Object> Pending<R> of(R value) {
         return new ReadyResult<>(value);
     }

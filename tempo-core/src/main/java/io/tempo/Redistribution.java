@@ -8,10 +8,11 @@ import java.util.stream.Stream;
  * A plan that moves a distributed primitive array from one {@link Layout} to another, between two collections or within
  * one. Member {@code i} is owner {@code i}, and its array has exactly the elements that the layout gives it.
  *
- * <p>Make a plan once and use it any number of times. It can be captured and sent, and any chare may use it at any time.
- * Only owners whose elements overlap exchange a message, and no receive or probe of the program sees it. Both sides
- * must use equal plans and arrays of one type. A member that gets pieces of another plan or type throws {@link
- * CollectiveMismatchException}, and {@link #run} compares all members' plans before it moves anything.
+ * <p>Make a plan once and use it any number of times. It can be captured and sent, and many chares may use it at once.
+ * Two owners exchange a message only if some element moves between them, and no receive or probe of the program sees
+ * that message. Both sides must use equal plans, and arrays of the same type. A member that gets pieces of another plan
+ * or type throws {@link CollectiveMismatchException}. {@link #run} compares all members' plans before it moves
+ * anything.
  *
  * <p>Do not implement this interface: it will gain methods.
  */
@@ -61,13 +62,17 @@ public interface Redistribution extends Serializable {
     /**
      * Blocks until {@code target} holds this member's new elements.
      *
-     * @throws PeerFailedException if a member that owes some has ended
+     * @throws PeerFailedException if a sender has ended without sending its elements
      */
     <A> void receive(Member self, CollectionProxy senders, A target);
 
     /**
-     * Moves the elements within one collection, as one of its collectives. It blocks until {@code target} is
-     * filled and {@code source} is no longer needed. Within a node each element is copied once.
+     * Moves the elements within one collection, as one of its collectives. It blocks until {@code target} is filled and
+     * {@code source} is no longer needed. Within a node each element is copied once. If it throws, {@code target} may
+     * be partly filled.
+     *
+     * @throws IllegalArgumentException unless the arrays are two different primitive arrays of one type, with the
+     *     lengths that the layouts give this member
      */
     <A> void run(Member self, A source, A target);
 }

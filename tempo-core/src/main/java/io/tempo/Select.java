@@ -6,30 +6,31 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A receive with several cases. The oldest message that matches any case goes to the first case that it fits. Handlers
- * run on the chare's own thread, and may make any Tempo call. A select belongs to the chare that made it, and can be run
- * many times. Do not implement this interface: it will gain methods.
+ * run on the chare's own thread, and may make any Tempo call. A select belongs to the chare that made it, and can be
+ * run many times. Do not implement this interface: it will gain methods.
  */
 public interface Select {
     /** Adds a case, and returns this select. */
     <T extends @Nullable Object> Select on(Match<T> match, Handler<T> handler);
 
     /**
-     * Adds the case that no matching message comes for the length of {@code silence}, and returns this select.
+     * Adds a timeout, and returns this select. {@code action} runs if no matching message comes within {@code silence}.
      *
      * @throws IllegalStateException if it has such a case already
      */
     Select after(Duration silence, Action action);
 
     /**
-     * Blocks until one case applies, runs it, and passes on what it throws.
+     * Blocks until a message matches or the timeout passes, and runs that case. It rethrows what the handler throws.
      *
      * @throws PeerFailedException if there is no {@link #after} and only ended chares could send a match
      */
     void once() throws Exception;
 
     /**
-     * Repeats {@link #once} until {@code done}, which it asks before each receive. If a handler leaves the thread
-     * interrupted and the loop is not done, the flag is cleared, except on a host thread.
+     * Repeats {@link #once} until {@code done} returns true. It checks {@code done} before each receive. If a handler
+     * leaves the interrupt flag set and the loop goes on, the flag is cleared, except in the main chare or an
+     * {@link Inbox}.
      */
     void until(BooleanSupplier done) throws Exception;
 
@@ -44,10 +45,10 @@ public interface Select {
         void handle(Message<T> message) throws Exception;
     }
 
-    /** What to do after a silence. */
+    /** What to do after a timeout. */
     @FunctionalInterface
     interface Action {
-        /** Handles one silence. */
+        /** Handles one timeout. */
         void run() throws Exception;
     }
 }

@@ -5,8 +5,8 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The code of an array's members, as a state and a step. Between two steps a member is only its state and its unread
- * messages, so Tempo can save it, restore it and move it to another node.
+ * The code of an array's members, as a state and a step. Between two steps a member consists only of its state and its
+ * unread messages, so Tempo can save it, restore it and move it to another node.
  *
  * <pre>{@code
  * Steps<double[], double[]> solver = Steps.of(1000, self -> firstGuess(self), (self, x, step) -> improve(self, x));
@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>The state must be a value that could be sent. A step may make any Tempo call, but its {@code self}, splits,
- * {@link Pending}s, timers and watches are good only until it returns. All members meet after each step, and they end
- * together. Instances are immutable. Do not implement this interface: it will gain methods.
+ * {@link Pending}s, timers and watches are valid only until the step returns. The members synchronise after each step,
+ * and they all end after the same step. Instances are immutable. Do not implement this interface: it will gain methods.
  *
  * @param <S> a member's state
  * @param <R> a member's result
@@ -32,10 +32,13 @@ public interface Steps<S extends @Nullable Object, R extends @Nullable Object> {
     /** Ends the steps early, as soon as the condition holds for the state of every member. */
     Steps<S, R> until(Condition<S> isDone);
 
-    /** Gives each member another result than its last state. */
+    /** Computes each member's result from its last state. Without this, the result is the last state itself. */
     <T extends @Nullable Object> Steps<S, T> finish(Finish<S, T> finish);
 
-    /** Names the inputs that the state depends on, such as "size 1000". A checkpoint with another text is refused. */
+    /**
+     * Names the inputs that the state depends on, such as "size 1000". Tempo refuses to resume from a checkpoint that
+     * was saved with another text.
+     */
     Steps<S, R> describedAs(String inputs);
 
     /** One step of one member. */

@@ -7,8 +7,8 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The label of a message: a name, and perhaps a key. Tags are immutable, and equal when name and key are. The type is
- * checked by the compiler only, so give each name one type.
+ * The label of a message: a name and an optional key. Tags are immutable, and equal when name and key are. Only the
+ * compiler checks {@code T}, so use each name with a single type.
  *
  * @param <T> the values sent under this tag
  */

@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  * });
  * }</pre>
  *
- * <p>One thread at a time may use it as a chare; other threads take an {@link #inbox}. Several runtimes can live in
- * one JVM, and share nothing. Do not implement this interface: it will gain methods.
+ * <p>Only one thread at a time may use its {@link Chare} methods. Each other thread opens its own {@link #inbox}.
+ * Several runtimes can live in one JVM, and they are independent. Do not implement this interface: it will gain
+ * methods.
  */
 public interface Tempo extends Chare, AutoCloseable {
     /**
@@ -38,7 +39,7 @@ public interface Tempo extends Chare, AutoCloseable {
     /**
      * Starts a job, runs {@code body} in an array of {@code size} members, waits for every chare, and closes the job.
      *
-     * @throws ChareFailedException if a chare failed and nobody was told
+     * @throws ChareFailedException if a chare failed, and no other call or watch has reported it
      */
     static void run(int size, Body<? super Member> body) {
         try (Tempo tempo = start()) {
@@ -48,8 +49,8 @@ public interface Tempo extends Chare, AutoCloseable {
     }
 
     /**
-     * Makes an array whose members can be saved, restored and moved, and blocks until they are ready to run. If {@code
-     * tempo.checkpoint.directory} holds a checkpoint of it, they go on from there.
+     * Makes an array whose members can be saved, restored and moved, and blocks until they are ready to run. If
+     * {@code tempo.checkpoint.directory} holds a checkpoint of it, they resume from it.
      *
      * @throws CheckpointException if that folder cannot be used, or its checkpoint does not fit this array
      */
@@ -73,18 +74,22 @@ public interface Tempo extends Chare, AutoCloseable {
     }
 
     /**
-     * Returns the step at which an array made from {@link Steps} began in this job: 0, or that of the checkpoint that it
-     * resumed from. A main chare that sends or receives something for each step goes on from there.
+     * Returns the step at which an array made from {@link Steps} began in this job: 0, or the step of the checkpoint
+     * that it resumed from. If the main chare sends or receives something for each step, its loop should start at this
+     * step.
      */
     long firstStep(ArrayProxy array);
 
-    /** Opens a chare for another thread of the host program. Any thread may call this, and it does not block. */
+    /**
+     * Opens a chare through which another thread of your program can send and receive. Any thread may call this, and it
+     * does not block. Close the inbox when the thread is done with it.
+     */
     Inbox inbox();
 
     /**
      * Blocks until every chare on every node has ended, except this one and the inboxes.
      *
-     * @throws ChareFailedException if a chare failed and nobody has been told of it
+     * @throws ChareFailedException if a chare failed, and no other call or watch has reported it
      */
     void awaitAll();
 
@@ -92,13 +97,14 @@ public interface Tempo extends Chare, AutoCloseable {
      * Blocks until the job is quiet: on every node, each chare has ended or is in a Tempo wait with no timeout, and no
      * message or one-off timer is under way. Inboxes and periodic timers do not count.
      *
-     * @throws ChareFailedException if a chare failed and nobody has been told of it
+     * @throws ChareFailedException if a chare failed, and no other call or watch has reported it
      */
     void awaitQuiescence();
 
     /**
-     * Describes the live job as a deadlock report would: who runs and who waits, at which line, and for what. Any thread
-     * may call it at any time, and it blocks only until the nodes have answered. The text is for people, and may change.
+     * Describes the live job as a deadlock report would: who runs and who waits, at which line, and for what. Any
+     * thread may call it at any time, and it blocks only until the nodes have answered. The text is for people, and may
+     * change.
      */
     String status();
 
@@ -106,7 +112,7 @@ public interface Tempo extends Chare, AutoCloseable {
      * Stops every chare, waits for them for at most {@code tempo.stop-timeout}, and shuts the nodes down. It logs one
      * warning if it had to stop any. Any thread may call it, any number of times.
      *
-     * @throws ChareFailedException if a chare failed and nobody has been told of it
+     * @throws ChareFailedException if a chare failed, and no other call or watch has reported it
      */
     @Override
     void close();

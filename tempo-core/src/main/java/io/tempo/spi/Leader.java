@@ -6,7 +6,7 @@ import io.tempo.internal.Bootstrap;
 import io.tempo.internal.settings.Settings;
 import java.util.function.Function;
 
-/** The runtime's entry on node 0, for a host that brings the nodes together itself. */
+/** Starts the runtime on node 0, for a host application that connects the nodes itself. */
 public final class Leader {
     private Leader() {}
 

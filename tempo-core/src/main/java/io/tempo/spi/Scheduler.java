@@ -4,7 +4,10 @@ import io.tempo.internal.scheduler.VirtualThreadScheduler;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** The seam for threads and time. The runtime starts no thread, and reads no clock, but through this. */
+/**
+ * Supplies threads and time. The runtime starts threads and reads the clock only through this interface, so that the
+ * simulator can replace both. Its threads are called {@link Strand}s. Any thread of the node may call it.
+ */
 public interface Scheduler extends AutoCloseable {
     /** The deadline of a wait with no timeout. */
     long NO_DEADLINE = Long.MAX_VALUE;
@@ -17,7 +20,10 @@ public interface Scheduler extends AutoCloseable {
     /** Returns the time since the job began. It never goes back. */
     long nowNanos();
 
-    /** Reads a clock that, while the caller does not wait, advances by what its computing costs. */
+    /**
+     * Reads a clock for measuring load. Between two readings with no wait in between, it advances by the time that the
+     * caller spent computing.
+     */
     default long busyNanos() {
         return nowNanos();
     }
@@ -30,12 +36,14 @@ public interface Scheduler extends AutoCloseable {
     /** Makes a strand that will run {@code task} once it is started. It can be woken and interrupted before that. */
     Strand newStrand(String name, Runnable task);
 
-    /** As {@link #newStrand}, for short-lived work of the runtime that must advance while chares keep every core busy. */
+    /**
+     * As {@link #newStrand}, for short-lived work of the runtime that must advance while chares keep every core busy.
+     */
     default Strand newBackgroundStrand(String name, Runnable task) {
         return newStrand(name, task);
     }
 
-    /** Makes a strand on which any existing thread can wait, one at a time. */
+    /** Makes a strand that has no thread of its own. Any existing thread can park on it, one thread at a time. */
     Strand borrowedStrand();
 
     /** Returns the number of strands with a task that have started, and are neither parked nor ended. */
@@ -48,13 +56,13 @@ public interface Scheduler extends AutoCloseable {
     /**
      * Runs {@code task} after a delay, even while chares keep every core busy. The task must not block.
      *
-     * @return what makes the scheduler forget the task, if it has not begun
+     * @return an action that cancels the task, if it has not begun
      */
     Runnable after(long delayNanos, Runnable task);
 
     /**
-     * As {@link #after}, for a task that only watches the job, and so is no reason for a virtual clock to move on. With a
-     * delay under a second, it may be put off until nothing else can happen.
+     * As {@link #after}, for a task that only monitors the job. A virtual clock does not advance just to run it. If the
+     * delay is under a second, the task may be put off until nothing else can happen.
      */
     default void whenIdle(long delayNanos, Runnable task) {
         after(delayNanos, task);
@@ -71,10 +79,10 @@ public interface Scheduler extends AutoCloseable {
     /** Lets the caller's computing take this long on a virtual clock. The caller holds no lock. */
     default void declareWork(long nanos) {}
 
-    /** Learns, on node 0, that the program is done and the job begins to close. */
+    /** Called on node 0 when the program is done and the job begins to close. */
     default void onClosing() {}
 
-    /** Forgets the tasks that are not yet due, and those given later. */
+    /** Cancels the tasks that are not yet due, and any that are scheduled later. */
     @Override
     void close();
 }

@@ -3,7 +3,10 @@ package io.tempo.spi;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A thread of control, as a {@link Scheduler} knows it. Only its own thread waits on it; any thread wakes it. */
+/**
+ * A thread that a {@link Scheduler} manages: a virtual thread in a real run, and a simulated one in the simulator. Only
+ * its own thread may park or spin on it. Any thread may wake it.
+ */
 public interface Strand {
     /** Begins the task of a strand from {@link Scheduler#newStrand}. */
     void start();
@@ -11,13 +14,16 @@ public interface Strand {
     /** Tells whether the caller runs this strand's task, which is never so for a borrowed strand. */
     boolean isCurrent();
 
-    /** Lets a few microseconds pass, if that keeps no other strand from a core. */
+    /** Busy-waits for a few microseconds, unless another strand needs the core. */
     default void linger() {}
 
     /** Polls {@code ready} for a moment if that is likely cheaper than parking, and tells whether it came true. */
     boolean spinUntil(BooleanSupplier ready);
 
-    /** As above, for what comes from another node. Between two looks it runs {@code chore}, which may bring it about. */
+    /**
+     * As {@link #spinUntil(BooleanSupplier)}, for an event from another node. Between two checks it runs {@code chore},
+     * which may poll the wire and so make {@code ready} true.
+     */
     default boolean spinUntil(BooleanSupplier ready, Runnable chore) {
         return spinUntil(ready);
     }
@@ -28,7 +34,7 @@ public interface Strand {
      */
     void park(Wait reason, long deadlineNanos);
 
-    /** Notes that the caller looked for something and found nothing, so that a loop of that lets others run. */
+    /** Reports that the caller polled and found nothing, so that a polling loop lets other strands run. */
     void idle();
 
     /** Ends the current or the next park. */
@@ -47,6 +53,8 @@ public interface Strand {
      */
     int parksIfStuck();
 
-    /** Returns the stack of its thread, innermost frame first. For a borrowed strand that is the last thread to park. */
+    /**
+     * Returns the stack of its thread, innermost frame first. For a borrowed strand that is the last thread to park.
+     */
     StackTraceElement[] stack();
 }

@@ -8,8 +8,8 @@ public interface Transport {
     String name();
 
     /**
-     * Brings up the job's nodes, and returns node 0's surroundings once all can be reached. On each other node it calls
-     * {@link Worker#serve}. If it throws, it has left nothing running.
+     * Starts the job's nodes, blocks until all can be reached, and returns the environment of node 0. On each other
+     * node it calls {@link Worker#serve}. If it throws, it has left nothing running.
      *
      * @param config the job's resolved settings
      * @param classLoader what loads the program's classes on this node

@@ -2,12 +2,12 @@ package io.tempo.spi;
 
 import io.tempo.internal.Bootstrap;
 
-/** The runtime's entry on every node but node 0. */
+/** Starts the runtime on every node but node 0. */
 public final class Worker {
     private Worker() {}
 
     /**
-     * Runs chares for the job until it ends, and closes the environment.
+     * Runs chares for the job, and blocks until the job ends. It then closes the environment.
      *
      * @return true if node 0 closed the job, and false if node 0 was lost
      */

@@ -7,13 +7,17 @@ import org.jspecify.annotations.Nullable;
  * The address of one chare.
  *
  * @param index its place in the collection that it was created in, or 0
- * @param context which of the chare's addresses this is; it is born with {@link #OWN_CONTEXT}
+ * @param context which of the chare's addresses this is, like a communicator's context in MPI. A chare starts with
+ *     {@link #OWN_CONTEXT}, and each split adds one.
  * @param node where it was created: a hint for routing, and no part of its identity
  */
 public record ChareRef(Id id, int index, long context, int node) implements Ref, ChareProxy {
     public static final long OWN_CONTEXT = 0;
 
-    /** Returns a context's twin, for messages that the program must not see. The lower half of a context is an index. */
+    /**
+     * Returns the companion of a context, for messages that the program must not see. The lower 32 bits of a context
+     * hold an index, which is never negative, so their top bit is free to mark it.
+     */
     public static long hidden(long context) {
         return context | 1L << (Integer.SIZE - 1);
     }

@@ -14,7 +14,7 @@ public abstract sealed class CollectionRef implements Ref, CollectionProxy {
     private final Id id;
     private final Placement placement;
 
-    /** Racing threads may each build it, which is harmless: a rank map's fields are final. */
+    /** Built on first use. Several threads may each build it, which is harmless because its fields are final. */
     private transient @Nullable RankMap rankMap;
 
     private CollectionRef(Id id, Placement placement) {
@@ -40,7 +40,7 @@ public abstract sealed class CollectionRef implements Ref, CollectionProxy {
         return new SplitRef(id, placement, context, originals);
     }
 
-    /** Returns this address, with its members where they are in {@code whole}. */
+    /** Returns this address with the placement of {@code whole}, the collection that its members were created in. */
     public CollectionRef placedAs(CollectionRef whole) {
         return this instanceof SplitRef split ? whole.split(split.originals, split.context) : whole;
     }
@@ -146,7 +146,10 @@ public abstract sealed class CollectionRef implements Ref, CollectionProxy {
         private final long context;
         private final int[] originals;
 
-        /** Each member's original index in the upper half, and its index here in the lower, sorted. */
+        /**
+         * A sorted table for {@link #indexOf}. An entry has a member's original index in its upper 32 bits, and its
+         * index in this split in the lower 32.
+         */
         private transient volatile long @Nullable [] byOriginal;
 
         SplitRef(Id id, Placement placement, long context, int[] originals) {

@@ -6,16 +6,18 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Names one creation, a lone chare or a whole collection, by who made it. The kind and the name serve messages only.
+ * Identifies a single chare or a whole collection, by its job, the node that created it, and a counter. The kind and
+ * the name are not part of the identity, and appear in errors and reports.
  *
- * @param counter counts the creator's creations, from 0. Stepped arrays count down from -1, so that each has the same
- *     number in every run of a program.
+ * @param counter counts what that node has created, from 0. Stepped arrays count down from -1, so that each has the
+ *     same number in every run of a program.
  */
 public record Id(int job, int creator, long counter, Kind kind, String name) implements Immutable, Serializable {
     /*
-     * An id of an earlier job belongs to the job that read it, but has a negative creator, which no live chare has.
-     * That creator holds 31 bits of the earlier job's number. The counter holds, from the top, a zero, the job's last
-     * bit, the first creator and the first counter. So ids that differed still differ.
+     * A checkpoint can hold ids of the job that wrote it. Such an id gets the number of the job that reads it, and a
+     * negative creator, which no live chare has. The original values are packed into it, so that different ids stay
+     * different. The creator holds the upper 31 bits of the earlier job's number. The counter holds, from the top: a
+     * zero bit, the lowest bit of that job's number, the original creator, and the original counter.
      */
     private static final int COUNTER_BITS = 44;
     private static final int CREATOR_BITS = 18;
@@ -70,7 +72,7 @@ public record Id(int job, int creator, long counter, Kind kind, String name) imp
         };
     }
 
-    /** Returns what stands for this id, of a job that is over, in a later job. It names no live chare there. */
+    /** Returns the id that a later job uses for this one, whose own job has ended. It names no live chare there. */
     public Id inLaterJob(int laterJob) {
         long jobAndCreator = (long) (job & 1) << CREATOR_BITS | creator;
         long packed = jobAndCreator << COUNTER_BITS | (counter & ((1L << COUNTER_BITS) - 1));

@@ -17,7 +17,7 @@ public sealed interface Placement extends IntUnaryOperator, Immutable, Serializa
         return nodeOf(index);
     }
 
-    /** Returns an index above {@code index} up to which, exclusive, the members stay on the same node. */
+    /** Returns an index {@code end > index} such that all members in [index, end) are on the same node. */
     int runEnd(int index);
 
     /** Returns this placement for a job that has only the {@code living} nodes left, which are sorted. */
@@ -34,7 +34,7 @@ public sealed interface Placement extends IntUnaryOperator, Immutable, Serializa
         return Runs.of(size(), Integer.MAX_VALUE, nodeOfIndex);
     }
 
-    /** One range of members a node. The first {@code size % nodes} nodes hold one more than the rest. */
+    /** One range of members on each node. The first {@code size % nodes} nodes hold one more than the rest. */
     record Blocks(int size, int nodes) implements Placement {
         @Override
         public int nodeOf(int index) {

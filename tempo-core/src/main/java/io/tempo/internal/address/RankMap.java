@@ -6,9 +6,9 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * A placement, arranged for algorithms. The nodes that hold members have <i>ranks</i>, in the order of their first
- * members. On one node the members have <i>slots</i>, in index order. Its size follows the number of runs of
- * neighbours on one node, not the number of members.
+ * A placement, indexed for the collective algorithms. The nodes that hold members are numbered by <i>rank</i>, in the
+ * order of their first members. The members on one node are numbered by <i>slot</i>, in index order. Its memory grows
+ * with the number of runs of consecutive members on one node, and not with the number of members.
  */
 public final class RankMap {
     /** Where each run begins, and then the collection's size. */
@@ -106,7 +106,7 @@ public final class RankMap {
         return members;
     }
 
-    /** Tells whether each node's members are neighbours, so that the order of ranks is that of all members. */
+    /** Tells whether each node holds one range of consecutive members, so that rank order is also member order. */
     public boolean isOneRangeEach() {
         return runRank.length == nodeByRank.length;
     }

@@ -6,7 +6,7 @@ import io.tempo.TempoProxy;
 import io.tempo.internal.codec.value.Immutable;
 import java.io.Serializable;
 
-/** What every proxy really is. */
+/** The address that implements a {@link TempoProxy}. */
 public sealed interface Ref extends TempoProxy, Immutable, Serializable permits ChareRef, CollectionRef {
     Id id();
 

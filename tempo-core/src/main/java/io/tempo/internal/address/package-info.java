@@ -1,4 +1,4 @@
-/** The names of chares and collections, and which node each member begins on. */
+/** The addresses of chares and collections, and the node on which each member starts. */
 @NullMarked
 package io.tempo.internal.address;
 

@@ -10,9 +10,12 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Watches the loads under one placement, and proposes another once it would have paid again and again. */
+/**
+ * Measures the members' loads under one placement. It proposes another placement once that would have saved enough time
+ * in several measurements in a row.
+ */
 public final class Balancer {
-    /** A compiler's warm-up or a collector's pause can fill one measurement or two. */
+    /** JIT warm-up or a GC pause can distort one or two measurements. */
     private static final int MEASUREMENTS = 3;
 
     private final Placement placement;
@@ -41,7 +44,7 @@ public final class Balancer {
         }
     }
 
-    /** @param cores by node, with zero for one that is lost */
+    /** @param cores the cores of each node, or zero for a lost node */
     public Balancer(Placement placement, int[] cores, long periodNanos, double threshold) {
         this.placement = placement;
         this.cores = cores;
@@ -78,7 +81,7 @@ public final class Balancer {
         return Arrays.stream(timeByNode(where, measured)).max().orElseThrow();
     }
 
-    /** A node's cores share its members, but no member runs on two. */
+    /** Estimates each node's time: its load divided by its cores, but at least that of its slowest member. */
     private double[] timeByNode(Placement where, Measurement measured) {
         double[] shared = new double[cores.length];
         double[] times = new double[cores.length];

@@ -3,7 +3,7 @@ package io.tempo.internal.balance;
 import io.tempo.internal.address.Placement;
 import java.util.Arrays;
 
-/** Cuts a row of members into one range for each node, so that the busiest node is as idle as it can be. */
+/** Divides the members into one range for each node, so that the slowest node takes as little time as possible. */
 final class Partitioner {
     /** The sum of the loads before each index. */
     private final long[] before;
@@ -20,7 +20,7 @@ final class Partitioner {
         }
     }
 
-    /** @param cores by node, with zero for one that must stay empty */
+    /** @param cores the cores of each node, or zero for a node that must stay empty */
     static Placement best(long[] loads, int[] cores) {
         Partitioner partitioner = new Partitioner(loads, cores);
         long tooShort = Arrays.stream(loads).max().orElseThrow() - 1;
@@ -54,7 +54,7 @@ final class Partitioner {
         return cores[node] > 0 && Math.ceilDiv(before[to] - before[from], cores[node]) <= time;
     }
 
-    /** Of the many cuts that keep to the time, it takes those that give each node about its share. */
+    /** Many partitions meet the time. This picks one that gives each node about its fair share of the load. */
     private Placement within(long time) {
         int[] earliest = earliestStarts(time);
         double loadPerCore = (double) before[size] / Arrays.stream(cores).sum();

@@ -15,15 +15,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The stored form of tags and proxies. A proxy of the main chare or of a stepped array is stored without its job, and
- * so is good in the job that reads it. Any other proxy of the writing job names an ended chare in a later job.
+ * The stored form of tags and proxies. A proxy of the main chare or of a stepped array is stored without its job's
+ * number, so it works in the job that reads it. When a later job reads any other proxy of the writing job, the proxy
+ * names a chare that has ended.
  */
 record AddressForm(int job) implements StreamCodec.Form {
     private static final byte BLOCKS = 0;
     private static final byte ROUND_ROBIN = 1;
     private static final byte RUNS = 2;
 
-    // Whose id follows. All but OF_READER are followed by the job's number.
+    // Which job the following id belongs to. All but OF_READER are followed by the job's number.
     private static final byte OF_WRITER = 0;
     private static final byte OF_READER = 1;
     private static final byte OF_UNRELATED_JOB = 2;
@@ -74,7 +75,7 @@ record AddressForm(int job) implements StreamCodec.Form {
         Id id = readId(in);
         if (type == ChareRef.class) {
             ChareRef chare = new ChareRef(id, in.readInt(), in.readLong(), in.readInt());
-            // Node 0 answers for the chares of an earlier job, whose nodes this job may not have.
+            // Route to node 0, since this job may not have the node that the chare was on.
             return id.isOfEarlierJob() ? new ChareRef(id, chare.index(), chare.context(), 0) : chare;
         }
         Placement stored = readPlacement(in);

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The folder that holds one array's checkpoints. Only node 0 uses it, under a lock.
  *
- * <p>A checkpoint is written as a draft, and gets its name by one rename once all of it is synced. Each draft has a new
- * name, so a node that the job has given up, but that still writes, cannot reach a later one.
+ * <p>A checkpoint is written into a draft folder, which is renamed atomically once all its files are synced. Each draft
+ * has a new name, so a node that the job counts as lost, but that is still writing, cannot damage a later draft.
  */
 public final class CheckpointStore implements Closeable {
     private static final Pattern CHECKPOINT = Pattern.compile("checkpoint-(\\d{1,18})");
@@ -60,7 +60,7 @@ public final class CheckpointStore implements Closeable {
         }
     }
 
-    /** Makes an empty draft, in the room that earlier ones took. */
+    /** Deletes earlier drafts to free their space, and makes an empty one. */
     public Path newDraft() throws IOException {
         discardDrafts();
         return Files.createDirectory(folder.resolve("draft-"
@@ -84,7 +84,7 @@ public final class CheckpointStore implements Closeable {
         disk.sync(draft.resolve(Manifest.FILE));
         disk.sync(draft);
         Path checkpoint = checkpointAt(folder, manifest.step());
-        // The job would have resumed from one of this name, had that been whole.
+        // An existing checkpoint of this step is damaged, or the job would have resumed from it.
         if (Files.exists(checkpoint)) {
             discard(checkpoint);
         }
@@ -101,7 +101,7 @@ public final class CheckpointStore implements Closeable {
         }
     }
 
-    /** Deletes only what Tempo writes. A folder in which somebody has put more is set aside under another name. */
+    /** Deletes only the files that Tempo writes. If the folder holds other files too, it is moved aside. */
     private void discard(Path checkpoint) throws IOException {
         if (Files.isDirectory(checkpoint, LinkOption.NOFOLLOW_LINKS)) {
             Files.deleteIfExists(checkpoint.resolve(Manifest.FILE));

@@ -5,17 +5,17 @@ import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One checkpoint for each of several stepped arrays that send to each other, such that every message between them is
- * either in its receiver's checkpoint, or is sent after its sender's.
+ * A consistent cut: one checkpoint for each of several stepped arrays that send to each other. Every message between
+ * them is either part of its receiver's checkpoint, or was sent after its sender's checkpoint.
  *
  * @param arrays by the array's number, which counts the job's stepped arrays from 1 in the order made
  */
 public record Cut(SortedMap<Long, Entry> arrays) {
     /**
-     * Where one array goes on.
+     * Where one array resumes.
      *
      * @param step the step of its checkpoint, or 0 if it has none and starts afresh
-     * @param end null unless it had ended, and had exchanged messages with the other arrays after that checkpoint
+     * @param end null, unless the array has ended and exchanged messages with the other arrays after that checkpoint
      */
     public record Entry(long step, @Nullable End end) {}
 

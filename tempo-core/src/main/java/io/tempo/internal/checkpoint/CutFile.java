@@ -51,7 +51,7 @@ public final class CutFile {
         }
     }
 
-    /** No length in the file is believed before this. */
+    /** Runs before any parsing, so that a damaged length cannot cause a huge allocation. */
     private static void checkSum(Path file) throws IOException {
         CRC32C found = new CRC32C();
         try (DataInputStream in = new DataInputStream(

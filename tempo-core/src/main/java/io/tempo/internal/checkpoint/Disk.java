@@ -4,9 +4,12 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
-/** The waits for the disk. In a simulation they take virtual time, and a node can die in each. */
+/**
+ * The points at which checkpoint code waits for the disk. In a simulation they take virtual time, and a node can be
+ * killed at each.
+ */
 public interface Disk {
-    /** Learns that so many bytes were read or written. It throws if the job is closing. */
+    /** Reports that this many bytes were read or written. It throws if the job is closing. */
     void moved(long bytes);
 
     /** Returns once what was written to a file or a folder would survive a loss of power. */

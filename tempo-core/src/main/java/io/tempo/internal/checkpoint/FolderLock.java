@@ -12,8 +12,8 @@ import java.nio.file.StandardOpenOption;
 final class FolderLock implements Closeable {
     /*
      * Closing any descriptor of a file drops the process's POSIX lock on it. So a job must not even open the lock file
-     * while another job of this JVM holds it. To find out, it first takes a shared lock on the folder itself. That
-     * keeps no process out, but the JVM refuses it to a second taker, under any path and from any class loader.
+     * while another job in this JVM holds it. To detect such a job, it first takes a shared lock on the folder itself.
+     * A shared lock keeps no other process out, but the JVM grants it only once, whatever the path or the class loader.
      */
 
     private final FileChannel withinJvm;

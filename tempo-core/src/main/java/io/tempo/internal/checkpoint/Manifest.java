@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 
-/** The file that says what a checkpoint is of, and which parts it has: JSON, and a last line with its checksum. */
+/** The file that describes a checkpoint and lists its parts. It is JSON, followed by a line with its checksum. */
 public record Manifest(Subject subject, long step, List<Part> parts, List<ClassSchema> schemas) {
     static final String FILE = "manifest";
 
@@ -37,11 +37,11 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
     /** Longer inputs are stored as their start and a hash, so that the manifest stays small. */
     private static final int MAX_INPUTS_CHARS = 4096;
 
-    /** Parsing takes many times the file's size, so a file that is more than this share of the heap is not parsed. */
+    /** Parsing takes many times the file's size, so a file larger than the heap divided by this is not parsed. */
     private static final int HEAP_SHARE = 16;
 
     /**
-     * What a checkpoint can be resumed by.
+     * Identifies the array that was saved. Only an array with the same values can resume from the checkpoint.
      *
      * @param program the class that holds the code of the step
      */
@@ -88,7 +88,7 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
                         .toList());
     }
 
-    /** Says why an array that takes {@code steps} steps cannot go on from this checkpoint, if it cannot. */
+    /** Returns the reason why an array that takes {@code steps} steps cannot resume from here, or nothing if it can. */
     public Optional<String> misfit(Subject wanted, long steps, ClassLoader classLoader) {
         return subject.incompatibility(wanted)
                 .or(() -> schemas.stream()
@@ -150,7 +150,12 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
         return "crc32c " + HexFormat.of().toHexDigits((int) checksum.getValue()) + "\n";
     }
 
-    /** Throws {@link TempoException} for one that is whole, but from a later release or too large for the heap. */
+    /**
+     * Reads a checkpoint's manifest.
+     *
+     * @throws DamageException if it is missing or damaged
+     * @throws TempoException if it is intact, but from a later release or too large for the heap
+     */
     public static Manifest read(Path checkpoint) throws IOException {
         if (!Files.isRegularFile(checkpoint.resolve(FILE))) {
             throw new DamageException("its manifest is missing");
@@ -181,7 +186,9 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
         }
     }
 
-    /** Returns how many bytes come before the checksum. It holds few of them at a time, since the file may be anything. */
+    /**
+     * Verifies the checksum, and returns the length of the JSON. It uses a small buffer, since the file may be huge.
+     */
     private static long check(Path file) throws IOException {
         try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
             long jsonBytes = Math.max(0, in.length() - CHECKSUM_LINE_BYTES);
@@ -192,7 +199,7 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
             CRC32C checksum = new CRC32C();
             byte[] buffer = new byte[64 << 10];
             in.seek(0);
-            // A foreign file of gigabytes need not be read to be found wrong.
+            // If the last line is no checksum, the file is wrong, and reading all of it would waste time.
             for (long left = line.startsWith("crc32c ") ? jsonBytes : 0; left > 0; left -= buffer.length) {
                 int count = (int) Math.min(left, buffer.length);
                 in.readFully(buffer, 0, count);

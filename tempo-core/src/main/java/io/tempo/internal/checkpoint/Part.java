@@ -37,7 +37,10 @@ public record Part(String file, int members, int first, int last, long bytes, lo
     /** A part, and the classes of the objects in it. */
     public record Written(Part part, List<ClassSchema> schemas) {}
 
-    /** Writes and syncs the members with these indices, which are sorted. {@code bySlot} counts them from 0. */
+    /**
+     * Writes and syncs the members with these indices, which are sorted. {@code bySlot} takes a position in
+     * {@code indices}.
+     */
     public static Written write(
             Path folder, int[] indices, IntFunction<SavedMember> bySlot, MemberCodec codec, Disk disk)
             throws IOException {
@@ -70,7 +73,7 @@ public record Part(String file, int members, int first, int last, long bytes, lo
         }
     }
 
-    /** Counts and sums what passes, and holds flushes back, so that small members share a write. */
+    /** Counts the bytes and computes their checksum. It ignores flushes, so that small members share one write. */
     private static final class ChecksumOutput extends OutputStream {
         final CRC32C checksum = new CRC32C();
         private final OutputStream out;

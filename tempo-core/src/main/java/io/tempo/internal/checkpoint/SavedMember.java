@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a member is between two steps.
+ * Everything that must be saved of a member between two steps.
  *
  * @param splits how many splits it has taken part in, which numbers their addresses
  * @param mail its unread messages, oldest first

@@ -1,4 +1,4 @@
-/** Members as bytes, and checkpoints as files. docs/checkpoint-format.md describes both. */
+/** Encodes members as bytes, and stores checkpoints as files. docs/checkpoint-format.md describes both formats. */
 @NullMarked
 package io.tempo.internal.checkpoint;
 

@@ -22,7 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the encoded objects of one class consist of. They hold no field names, so this is stored beside them.
+ * The fields or constants of one class, as they were when its objects were encoded. The encoded objects hold no field
+ * names, so a checkpoint stores this beside them to detect a changed class.
  *
  * @param parts an enum's constants, or the fields in the order written, each primitive one with its type
  * @param fields the stored fields with their declared types, or null if a checkpoint of format 1 does not say
@@ -31,7 +32,7 @@ public record ClassSchema(
         String className, List<String> parts, @Nullable List<String> fields) {
     private static final List<String> OWN_FORM = List.of("(a serial form of its own)");
 
-    /** These may be renamed between releases, so a field's type does not name them. */
+    /** Tempo's internal classes may be renamed between releases, so a schema shows a field of such a type as "?". */
     private static final Pattern INTERNAL = Pattern.compile("io\\.tempo\\.(\\w+\\.)?internal\\..*");
 
     /** Returns nothing for a class whose encoding the program cannot change. */
@@ -68,7 +69,10 @@ public record ClassSchema(
                 .toList();
     }
 
-    /** A class that is written as another, or that lists its serial fields, is free to change its own. */
+    /**
+     * Returns the fields that must not change. If a class has {@code writeReplace} or {@code serialPersistentFields},
+     * its declared fields are not what is stored, so they may change.
+     */
     private static List<String> serialFieldsOf(Class<?> type) {
         if (SerialForm.of(type).isReplaced()) {
             return List.of();
@@ -110,7 +114,7 @@ public record ClassSchema(
         };
     }
 
-    /** Says why objects that were written with this schema cannot be read now, if they cannot. */
+    /** Returns the reason why objects written with this schema cannot be read now, or nothing if they can. */
     public Optional<String> incompatibility(ClassLoader classLoader) {
         return incompatibility(classLoader, StoredNames.RELEASED);
     }

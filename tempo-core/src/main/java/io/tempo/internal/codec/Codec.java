@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Copies and encodes values in three tiers: immutable values are shared, primitive arrays are copied in bulk, and the
  * rest goes through Kryo. Any thread may use it.
+ *
+ * <p>A <em>snapshot</em> is a value as it waits in a mailbox, safe from later changes by the sender: the value itself
+ * if it is immutable, a copy if it is a primitive array, and otherwise its encoded bytes.
  */
 public final class Codec {
     private static final byte NULL = 0;
@@ -34,7 +37,10 @@ public final class Codec {
     private final int maxMessageBytes;
     private final int maxNestingDepth;
 
-    /** Holds as many as were ever in use at once. Nobody waits while holding one, so that is about one a core. */
+    /**
+     * A pool, which grows to the most that were ever in use at once. No thread waits while it holds one, so that is
+     * about one for each core.
+     */
     private final Queue<GraphCodec> idle = new ConcurrentLinkedQueue<>();
 
     @SuppressWarnings("ArrayRecordComponent")
@@ -102,7 +108,10 @@ public final class Codec {
         return new SharedArray(array);
     }
 
-    /** Estimates the memory that a snapshot or a transferred value holds. A lone box counts as part of its envelope. */
+    /**
+     * Estimates the memory that a snapshot or a transferred value holds. A boxed primitive counts as 0, since the fixed
+     * overhead of a message covers it.
+     */
     public static int bytesOf(@Nullable Object packed) {
         if (packed == null || isBox(packed)) {
             return 0;
@@ -137,7 +146,10 @@ public final class Codec {
         };
     }
 
-    /** Returns a snapshot of the same value for many receivers, which is the value itself if they can share it. */
+    /**
+     * Decodes a snapshot if its value is immutable, so that many receivers share one object. Returns any other as it
+     * is.
+     */
     public @Nullable Object decodeIfImmutable(@Nullable Object packed) {
         if (packed instanceof Encoded encoded && encoded.bytes[0] < FIRST_ARRAY) {
             Object value = decode(encoded.bytes);
@@ -215,7 +227,7 @@ public final class Codec {
             kind.write(value, encoded, 1);
             return encoded;
         }
-        // One that throws is not put back, since it may be in any state.
+        // A codec that throws is not returned to the pool, since its state is unknown.
         GraphCodec graphs = borrow();
         byte[] encoded = graphs.encode(GRAPH, value);
         idle.add(graphs);
@@ -244,7 +256,10 @@ public final class Codec {
         return encode(new Object[] {encodeInItsClass(failure), StandInException.of(failure)});
     }
 
-    /** Gives the encoding of null if the throwable cannot be rebuilt, even without some of its fields. */
+    /**
+     * Encodes a throwable so that it keeps its class, if need be without some fields. If even that fails, it encodes
+     * null.
+     */
     private byte[] encodeInItsClass(Throwable failure) {
         try {
             byte[] exact = encode(failure);
@@ -253,7 +268,8 @@ public final class Codec {
         } catch (RuntimeException | Error cannotBeCopied) {
             try {
                 byte[] partial = new FailureCodec(this::newGraphCodec).encode(GRAPH, failure);
-                // Throws if the message needs a field that was left out. The stand-in has the message.
+                // This throws if getMessage needs a field that was left out. The stand-in is then used, since it has
+                // the message.
                 String unused = ((Throwable) requireNonNull(decode(partial))).getMessage();
                 return partial;
             } catch (RuntimeException | Error notEvenInPart) {
@@ -262,7 +278,10 @@ public final class Codec {
         }
     }
 
-    /** Returns the throwable in its own class where that can be rebuilt, else its stand-in. */
+    /**
+     * Returns the throwable with its original class if that can be rebuilt here, and otherwise a
+     * {@link StandInException}.
+     */
     public Throwable decodeFailure(byte[] encoded) {
         Object[] forms = (Object[]) requireNonNull(decode(encoded));
         try {

@@ -10,8 +10,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes one throwable that cannot be copied as it is. In it, its causes and its suppressed exceptions, each field
- * that cannot be copied is left null. Only an exception that cannot be rebuilt even so gives way to a stand-in.
+ * Encodes one throwable that cannot be copied as it is. Each field that cannot be copied is written as null, also in
+ * its causes and suppressed exceptions. An exception that still cannot be rebuilt is replaced by a
+ * {@link StandInException}.
  */
 final class FailureCodec {
     private final Supplier<GraphCodec> codecs;
@@ -39,7 +40,10 @@ final class FailureCodec {
         return holdsOnlyExceptions(part) || passesTrial(part) ? part : null;
     }
 
-    /** The trial of an exception leaves out those that it holds, which have trials of their own. */
+    /**
+     * As {@link #kept}, during the trial copy of an exception. It leaves out nested exceptions, which get their own
+     * trials.
+     */
     private @Nullable Object keptInTrial(Object part) {
         return part instanceof Throwable || holdsOnlyExceptions(part) || !passesTrial(part) ? null : part;
     }
@@ -51,7 +55,7 @@ final class FailureCodec {
     }
 
     private boolean passesTrial(Object part) {
-        // A part that leads back to itself is judged by the trial that is under way.
+        // Assume success for now, so that a part that refers back to itself does not start another trial.
         Boolean known = canBeCopied.putIfAbsent(part, true);
         if (known != null) {
             return known;

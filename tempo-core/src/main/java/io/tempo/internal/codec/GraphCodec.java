@@ -18,7 +18,10 @@ final class GraphCodec {
         keepKryoSafe();
     }
 
-    /** Otherwise Kryo tries out sun.misc.Unsafe as it loads, and the JDK prints a warning. Tempo never uses it. */
+    /**
+     * Must run before Kryo loads. Otherwise Kryo probes sun.misc.Unsafe, which Tempo never uses, and the JDK prints a
+     * warning.
+     */
     static void keepKryoSafe() {
         System.getProperties().putIfAbsent("kryo.unsafe", "false");
     }

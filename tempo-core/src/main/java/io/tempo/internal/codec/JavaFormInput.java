@@ -23,12 +23,12 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the shell of one object for {@link JavaFormSerializer}, and takes its parts from Kryo. */
+/** Reads the Java stream of one object for {@link JavaFormSerializer}, and takes the object's parts from Kryo. */
 final class JavaFormInput extends ObjectInputStream {
     private final Kryo kryo;
     private final ChunkInput chunks;
 
-    /** The descriptors of the whole's class and of its superclasses, with which the shell begins. */
+    /** The descriptors of the owner's class and its superclasses, with which the stream begins. */
     private final List<StoredClass> levels = new ArrayList<>();
 
     private boolean isPastTheLevels;
@@ -69,15 +69,16 @@ final class JavaFormInput extends ObjectInputStream {
                 : object instanceof Anchor anchor ? anchor.part : object;
     }
 
-    /** A validation waits for the whole value, and not only for this shell. */
+    /** Defers a validation until the whole value has been read, and not only this object. */
     @Override
     public void registerValidation(ObjectInputValidation validation, int priority) {
         SerializerContext.of(kryo).validateAfterRead(validation, priority);
     }
 
     /**
-     * Puts the class's present name into the descriptor, and its present version if it declares none. Java computes
-     * that from the methods too, so it would refuse a changed method. The fields are compared here instead.
+     * Rewrites the stored descriptor with the class's present name. If the class declares no {@code serialVersionUID},
+     * it also puts in the present one: Java computes that from the methods too, and so would refuse a class in which
+     * only a method has changed. {@link StoredClass} compares the fields instead.
      */
     @Override
     protected ObjectStreamClass readClassDescriptor() throws IOException, ClassNotFoundException {
@@ -133,7 +134,7 @@ final class JavaFormInput extends ObjectInputStream {
         return Proxy.getProxyClass(loader, interfaces);
     }
 
-    /** The bytes of the shell. It has Kryo read each part when the shell's reader wants the bytes that follow it. */
+    /** The chunks of the Java stream, joined. On its way to the next chunk it has Kryo read the parts in between. */
     private static final class ChunkInput extends InputStream {
         private static final int STREAM_HEADER_BYTES = 4;
 
@@ -145,7 +146,7 @@ final class JavaFormInput extends ObjectInputStream {
         private int at;
         private boolean isLast;
 
-        /** What Kryo threw. A hook may catch it, but the rest cannot be read all the same. */
+        /** What Kryo threw. A hook may catch it, but the rest of the input is still unreadable. */
         private @Nullable RuntimeException failure;
 
         ChunkInput(Kryo kryo, Input input) {
@@ -184,7 +185,7 @@ final class JavaFormInput extends ObjectInputStream {
             return at < chunk.length;
         }
 
-        /** No piece ends inside a class descriptor, so this need not look past the present one. */
+        /** No chunk ends inside a class descriptor, so this need not look past the current chunk. */
         int peek(int offset) {
             return at + offset < chunk.length ? chunk[at + offset] : -1;
         }

@@ -14,7 +14,7 @@ import java.io.OutputStream;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the shell of one object for {@link JavaFormSerializer}, and hands its parts to Kryo. */
+/** Writes the Java stream of one object for {@link JavaFormSerializer}, and hands the object's parts to Kryo. */
 final class JavaFormOutput extends ObjectOutputStream {
     private final Kryo kryo;
     private final Object owner;
@@ -23,10 +23,13 @@ final class JavaFormOutput extends ObjectOutputStream {
     private final PartWriter partWriter;
     private int parts;
 
-    /** What Kryo threw. A hook may catch it, but the bytes are broken all the same. */
+    /** What Kryo threw. A hook may catch it, but the output is still broken. */
     private @Nullable RuntimeException failure;
 
-    /** A part in a wrapper, which the stream has not met before, whether or not it has met the part. */
+    /**
+     * Makes a part look new to the Java stream, which would otherwise write a back reference to a part that it has
+     * seen.
+     */
     private record Wrapped(Object part, boolean isShared) {}
 
     private interface PartWriter {
@@ -43,7 +46,7 @@ final class JavaFormOutput extends ObjectOutputStream {
         enableReplaceObject(true);
     }
 
-    /** Writes pieces of the shell and parts in turn. */
+    /** Writes chunks of the Java stream and parts, interleaved. */
     static void write(Kryo kryo, Output output, Object owner, boolean allowsCycles) {
         output.writeVarInt(JavaFormSerializer.INTERLEAVED, true);
         ByteArrayOutputStream chunk = new ByteArrayOutputStream();
@@ -67,7 +70,7 @@ final class JavaFormOutput extends ObjectOutputStream {
         }
     }
 
-    /** Returns the whole shell, and adds the parts to a list. */
+    /** Returns the whole Java stream, and adds the parts to a list. */
     static byte[] collect(Kryo kryo, Object owner, List<Object> parts) {
         ByteArrayOutputStream stream = new ByteArrayOutputStream();
         run(kryo, stream, owner, false, (part, isShared) -> parts.add(part));
@@ -135,7 +138,7 @@ final class JavaFormOutput extends ObjectOutputStream {
         return new Slot(parts++);
     }
 
-    /** {@code written} is the whole, or what its {@code writeReplace} gave. */
+    /** {@code written} is the owner, or what its {@code writeReplace} returned. */
     private void checkWritten(@Nullable Object written) {
         if (written == null || written instanceof String) {
             SerializerContext.of(kryo).risks().noteChangeOfClass(owner, written);

@@ -20,30 +20,32 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies one object in its own serial form: a lambda, an exception, a class of the JDK, or a class with serialization
- * hooks. Java's serialization writes only that object's shell. What it refers to, its parts, goes through Kryo, and so
- * need not be Serializable, keeps its identity, and counts towards the nesting limit.
+ * Copies one object by Java's serialization: a lambda, an exception, a class of the JDK, or a class with serialization
+ * hooks. The Java stream holds only that object, the <em>owner</em>. The objects that it refers to, its <em>parts</em>,
+ * go through Kryo. So they need not be Serializable, they keep their identity, and they count towards the nesting
+ * limit.
  *
- * <p>Each part is written at the moment when the shell meets it, since a hook may change it afterwards. So pieces of the
- * shell and parts alternate. That nests Java's streams, which takes much stack, so deep inside a value an object has the
- * form that all have in format 1: a count, all the parts, and then the whole shell. No cycle can lead back to it.
+ * <p>A part is written as soon as the Java stream reaches it, since a hook may change it afterwards. So chunks of the
+ * stream and parts are interleaved. That nests Java's streams, which takes much stack. An object deep inside a value is
+ * therefore written as all objects were in format 1: a count, all the parts, and then the whole stream. In that layout
+ * no part can refer back to the owner.
  */
 final class JavaFormSerializer extends Serializer<Object> {
     private static final int MAX_INTERLEAVED_DEPTH = 64;
 
-    /** Stands where the other form has the count of parts. */
+    /** Marks the interleaved layout. The other layout starts with the count of parts instead. */
     static final int INTERLEAVED = -1;
 
-    // What comes next: the end, a part, or a piece of the shell with this length.
+    // Each item starts with one of these, or with the length of a chunk of the stream.
     static final int END = 0;
     static final int PART = -1;
 
-    /** Stands for a part in the shell. Checkpoints hold its name. */
+    /** Takes the place of a part in the Java stream. Checkpoints hold its name. */
     record Slot(int index) implements Serializable {}
 
     /**
-     * Stands for the first part, and shows the reader the unfinished object before that part, so that parts can refer
-     * back to it. Checkpoints hold its name.
+     * Takes the place of the first part. It hands the reader the unfinished owner before any part is read, so that
+     * parts can refer back to the owner. Checkpoints hold its name.
      */
     static final class Anchor implements Serializable {
         private static final long serialVersionUID = 1;
@@ -99,7 +101,10 @@ final class JavaFormSerializer extends Serializer<Object> {
         return owner;
     }
 
-    /** Such a container cannot be filled again, as {@code SetOrMapSerializer} does, but it must not arrive wrong. */
+    /**
+     * Throws if a cycle has left keys in the wrong buckets. {@code SetOrMapSerializer} would fill its container again,
+     * but one in serial form cannot be refilled.
+     */
     private static void checkKeys(Class<?> type, Set<?> keys) {
         if (!keys.containsAll(new ArrayList<>(keys))) {
             throw new KryoException(

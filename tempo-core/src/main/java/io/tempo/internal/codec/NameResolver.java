@@ -30,7 +30,7 @@ final class NameResolver extends DefaultClassResolver {
         nameIdToClass = new IntMap<>();
     }
 
-    /** The generators share one number, since their package differs between JDKs. */
+    /** All random generators share one class id, since their package differs between JDKs. */
     @Override
     public Registration registerImplicit(Class type) {
         return RandomGeneratorSerializer.handles(type)
@@ -94,7 +94,7 @@ final class NameResolver extends DefaultClassResolver {
     /** How well some bytes fit the name of a class. */
     private enum Match {
         NO,
-        /** They are the number of a name that was read before, which other bytes can be by chance. */
+        /** They are the id of a name that was read before. Other data can look like that by chance. */
         BY_NUMBER,
         IN_FULL
     }

@@ -8,10 +8,13 @@ import java.util.IdentityHashMap;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the identity of the objects in one value, and notices a cycle: a reference to an object that is not finished. */
+/**
+ * Keeps the identity of the objects in one value. It also detects a cycle, which is a reference to an object that is
+ * still being written or read.
+ */
 @SuppressWarnings({"rawtypes", "ReferenceEquality"}) // Kryo's signatures, and identity is the point.
 final class ReferenceTracker extends MapReferenceResolver {
-    /** Stands for an object whose hooks made null of it, which Kryo cannot record. */
+    /** Recorded for an object that {@code readResolve} replaced with null, since Kryo cannot record null. */
     static final Object NULL = new Object();
 
     /** The objects whose parts are being written, and that the reader can only make once it has those parts. */
@@ -19,11 +22,11 @@ final class ReferenceTracker extends MapReferenceResolver {
 
     boolean hasMetCycle;
 
-    /** The next object to be written, if it is to be written as though it were new. */
+    /** An object that is about to be written as a separate copy, even if it has been written before. */
     @Nullable
     Object unshared;
 
-    /** By depth, the ids of the objects that lead to the present one. They ascend. */
+    /** The ids of the objects from the root down to the current one, by depth. They are in ascending order. */
     private int[] path = new int[16];
 
     @Override

@@ -1,6 +1,9 @@
 package io.tempo.internal.codec;
 
-/** Stands for a throwable from another node that cannot be rebuilt here, with its class name, message and trace. */
+/**
+ * Replaces a throwable from another node that cannot be rebuilt here. It has the original's class name, message and
+ * stack trace. Checkpoints hold this class's name.
+ */
 final class StandInException extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int MAX_CAUSES = 20;

@@ -10,8 +10,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The class of an object in serial form, or one of its superclasses, as it was written. Java's serialization drops a
- * field that is gone and leaves a new one at zero, so a resume would go on with wrong values unless they are compared.
+ * The stored descriptor of the class of an object in serial form, or of one of its superclasses. Java's serialization
+ * silently drops a field that is gone, and leaves a new field at zero. So the fields are compared here, or a job would
+ * resume with wrong values.
  *
  * @param type the class of that name now, if there is one
  * @param hasCustomData whether its {@code writeObject} wrote the object

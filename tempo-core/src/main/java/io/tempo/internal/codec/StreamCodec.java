@@ -38,9 +38,12 @@ public final class StreamCodec {
     private final ChunkedOutput output = new ChunkedOutput();
     private final ChunkedInput input = new ChunkedInput();
 
-    /** A layout for some of Tempo's own classes, which leaves their fields free to change. */
+    /**
+     * A fixed byte layout for some of Tempo's own classes, so that their fields can change without breaking
+     * checkpoints.
+     */
     public interface Form {
-        /** The place of each in the list is part of the format. */
+        /** Returns the classes that have this layout. Their order is part of the stored format. */
         List<Class<?>> types();
 
         void write(Object value, DataOutput out) throws IOException;
@@ -121,7 +124,7 @@ public final class StreamCodec {
     }
 
     private static final class ChunkedOutput extends Output {
-        /** Stays set if the stream throws, which tells its failures from those of the value. */
+        /** Stays set if the stream throws. That tells an I/O error from a value that cannot be copied. */
         boolean isFlushing;
 
         ChunkedOutput() {
@@ -154,7 +157,7 @@ public final class StreamCodec {
 
         ChunkedInput() {
             super(BUFFER_BYTES);
-            // The stream does not say how long it is, but no true length is more than the heap could hold.
+            // The stream's length is unknown, but a valid array cannot be longer than the heap.
             setMaxArraySize((int) Math.min(Runtime.getRuntime().maxMemory(), Integer.MAX_VALUE));
         }
 

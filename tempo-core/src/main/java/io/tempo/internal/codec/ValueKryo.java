@@ -49,7 +49,9 @@ import org.objenesis.strategy.StdInstantiatorStrategy;
 
 /** A Kryo that picks, for each class, a serializer that copies it faithfully, or refuses it. */
 final class ValueKryo extends Kryo implements SerializerContext {
-    /** Kryo's own serializers are right for exactly these classes. For a subclass they drop fields or change the class. */
+    /**
+     * Kryo's own serializers are right for exactly these classes. For a subclass they drop fields or change the class.
+     */
     private static final Set<Class<?>> KNOWN_TO_KRYO = Set.of(
             ArrayList.class,
             LinkedList.class,
@@ -62,7 +64,7 @@ final class ValueKryo extends Kryo implements SerializerContext {
             OptionalLong.class,
             OptionalDouble.class);
 
-    /** These keep no state and are slow to make, so all instances share them. */
+    /** These serializers keep no state and are slow to make, so all Kryos share them. */
     private static final ClassValue<Optional<Serializer<?>>> BY_FIELDS = new ClassValue<>() {
         @Override
         protected Optional<Serializer<?>> computeValue(Class<?> type) {
@@ -111,7 +113,7 @@ final class ValueKryo extends Kryo implements SerializerContext {
         this.names = names;
     }
 
-    /** Returns one that copies as this does, for objects whose depth this has checked already. */
+    /** Returns a Kryo for trial copies. It has no depth limit, since this one has checked the depth already. */
     ValueKryo forTrial() {
         ValueKryo trial = new ValueKryo(getClassLoader(), Integer.MAX_VALUE, names);
         trial.exceptionParts = exceptionParts;
@@ -130,7 +132,10 @@ final class ValueKryo extends Kryo implements SerializerContext {
                 : type == LinkedList.class ? LinkedList::new : super.newInstantiator(type);
     }
 
-    /** Java's serialization runs the constructor of the superclass that is not Serializable, which sets its transient fields. */
+    /**
+     * Java's serialization runs the constructor of the superclass that is not Serializable, which sets its transient
+     * fields.
+     */
     private static boolean needsBaseConstructor(Class<?> type) {
         return Serializable.class.isAssignableFrom(type)
                 && SerialForm.of(type).obstacle() == null

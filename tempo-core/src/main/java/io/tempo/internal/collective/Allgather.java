@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A member's part in {@code allgather}. */
+/** One member's call of {@code allgather}. */
 public final class Allgather<T extends @Nullable Object> extends Collective<List<T>> {
     private final @Nullable Object packed;
     private final byte @Nullable [] encoded;

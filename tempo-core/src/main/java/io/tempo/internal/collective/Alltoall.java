@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A member's part in {@code alltoall}. All that one node has for another travels as one message. */
+/** One member's call of {@code alltoall}. All values from one node to another travel in one message. */
 public final class Alltoall<T extends @Nullable Object> extends Collective<List<T>> {
     private final @Nullable Object[] outgoing;
     private final @Nullable Object[] incoming;

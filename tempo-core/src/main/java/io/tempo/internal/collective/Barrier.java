@@ -9,7 +9,10 @@ import io.tempo.internal.settings.Algorithm;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A member's part in {@code barrier}. The meeting has already synchronised its own node. */
+/**
+ * One member's call of {@code barrier}. When it runs, all members on this node have arrived, so only the nodes are left
+ * to synchronise.
+ */
 public final class Barrier extends Collective<@Nullable Void> {
     public static final Call BLOCKING = Call.of("barrier", Call.NONE);
     public static final Call ASYNC = Call.of("barrierAsync", Call.NONE);

@@ -10,7 +10,7 @@ import io.tempo.internal.collective.base.Port;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A member's part in {@code bcast}. The root takes one snapshot, and every member unpacks a copy of its own. */
+/** One member's call of {@code bcast}. The root takes one snapshot, and every member unpacks a copy of its own. */
 public final class Bcast<T extends @Nullable Object> extends Collective<T> {
     /** At the root: the value's {@link NodeBcast.Value} if it leaves the node, and else its snapshot. */
     private final @Nullable Object snapshot;

@@ -8,7 +8,7 @@ import io.tempo.internal.collective.base.Port;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A member's part in {@code bcastInPlace}. On the root's node each array is filled straight from the root's. */
+/** One member's call of {@code bcastInPlace}. On the root's node each array is filled straight from the root's. */
 public final class BcastInPlace extends Collective<@Nullable Void> {
     private final Object array;
 

@@ -7,8 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member's part in one collective call. The member makes it, with a snapshot of its input where that is needed. It
- * then waits until the call is over on its node, so whoever runs the call may use its buffers.
+ * One member's side of one collective call. The member creates it, with a snapshot of its input if one is needed. The
+ * member then waits until the call is over on its node, so the thread that runs the call may use the member's buffers.
  *
  * @param <R> what the member gets back
  */
@@ -33,7 +33,7 @@ public abstract class Collective<R extends @Nullable Object> {
     /**
      * Runs the call for a whole node, once.
      *
-     * @param local the node's parts by slot, whose calls all equal this one's
+     * @param local the calls of this node's members, by slot. Their {@link #call()}s all equal this one's.
      * @return what each member's {@link #finish} gets
      */
     public abstract @Nullable Object run(List<Collective<?>> local, Port port);

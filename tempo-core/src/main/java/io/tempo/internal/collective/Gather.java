@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A member's part in {@code gather}. */
+/** One member's call of {@code gather}. */
 public final class Gather<T extends @Nullable Object> extends Collective<List<T>> {
     private final boolean isRoot;
     private final @Nullable Object packed;

@@ -19,8 +19,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A member's part in {@code reduceScatter}. Each value is copied once, and the folds run inside those copies. The
- * subtrees that one node has for another travel as one message, by {@link PairwiseAlltoall}.
+ * One member's call of {@code reduceScatter}. Each value is copied once, and the reductions overwrite those copies. All
+ * partial results from one node to another travel in one message, by {@link PairwiseAlltoall}.
  */
 public final class ReduceScatter<T extends @Nullable Object> extends ReducingCollective<T> {
     private final @Nullable Object[] operands;

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A member's part in a collective that applies an operator. */
+/** One member's call of a collective that applies an operator. */
 abstract class ReducingCollective<T extends @Nullable Object> extends Collective<T> {
     final int index;
     final Op<T> op;
@@ -23,7 +23,10 @@ abstract class ReducingCollective<T extends @Nullable Object> extends Collective
         this.op = op;
     }
 
-    /** A user's operator may well join arrays of different lengths, so only a built-in one has a shape to compare. */
+    /**
+     * Returns the operand whose type and length all members must agree on, or null. Only a built-in operator has one,
+     * since a user's operator may join arrays of different lengths.
+     */
     static @Nullable Object shapeOf(@Nullable Object value, Op<?> op) {
         return requireNonNull(op, "op") instanceof BuiltInOp builtIn ? builtIn.checkOperand(value) : null;
     }
@@ -37,7 +40,8 @@ abstract class ReducingCollective<T extends @Nullable Object> extends Collective
         if (op instanceof BuiltInOp builtIn) {
             return Fold.overwritingLeft(builtIn);
         }
-        // The operator of the subtree's first member, where it can be, so that the blame is the same in every run.
+        // Use the operator of the subtree's first member if that member is on this node. If the operator throws, every
+        // run then names the same member.
         return (member, left, right) -> {
             ReducingCollective<?> owner = (ReducingCollective<?>)
                     local.get(localRank.holds(member) ? localRank.rankMap().slotOf(member) : 0);
@@ -54,7 +58,7 @@ abstract class ReducingCollective<T extends @Nullable Object> extends Collective
         return op.apply((T) left, (T) right);
     }
 
-    /** Folds what this node's members give, by slot. */
+    /** Folds the values of this node's members. */
     final Fold foldLocal(Fold.Combiner combiner, IntFunction<@Nullable Object> valueInSlot) {
         Fold fold = new Fold(localRank.rankMap().size(), combiner);
         for (int slot = 0; slot < localRank.slots(); slot++) {

@@ -26,9 +26,12 @@ import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A member's part in {@code reduce}, {@code allreduce} or one of their forms. */
+/** One member's call of {@code reduce}, {@code allreduce} or one of their variants. */
 public final class Reduction<T extends @Nullable Object> extends ReducingCollective<T> {
-    /** What the fold may overwrite: a copy of the member's value, or its very array in the in-place form. */
+    /**
+     * The reduction may overwrite this. It is a copy of the member's value, or the member's own array for an in-place
+     * call.
+     */
     private final @Nullable Object operand;
 
     private final @Nullable Object inPlace;
@@ -56,7 +59,9 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
         return new Reduction<T>(localRank, index, kind, Call.NONE, value, op, null).checkAlgorithm();
     }
 
-    /** For the runtime's own use. It follows a forced algorithm only if that can run it. */
+    /**
+     * Returns an allreduce of bit flags for the runtime's own use. It ignores a forced algorithm that cannot run it.
+     */
     public static Reduction<Integer> ofFlags(LocalRank localRank, int index, String kind, int flags) {
         return new Reduction<>(localRank, index, kind, Call.NONE, flags, Op.or(), null);
     }
@@ -90,7 +95,10 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
         return betweenNodes(fold, port) ? localRank.codec().packForMany(fold.result()) : null;
     }
 
-    /** Where the order cannot matter, a node gives one value however its members lie, and the fold is over nodes. */
+    /**
+     * Folds this node's operands. If the order of combining cannot change the result, it makes one value of them, even
+     * if the members are not neighbours, and the fold that it returns is over nodes and not members.
+     */
     private Fold foldOperands(Fold.Combiner combiner, IntFunction<@Nullable Object> valueInSlot) {
         if (localRank.ranks() == 1
                 || !(op instanceof BuiltInOp builtIn && builtIn.isExactFor(requireNonNull(operand)))) {
@@ -124,7 +132,7 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
         if (spreadsAtOnce) {
             return null;
         }
-        // Folding no elements changes nothing, and tells which arrays hold this node's subtrees.
+        // Folding an empty range changes no element. It only finds out which arrays hold this node's subtrees.
         Fold fold = foldElements(arrays, 0, 0).with(Fold.overwritingLeft((BuiltInOp) op));
         if (!isToAll()) {
             return betweenNodes(fold, port) ? fold.result() : null;
@@ -152,12 +160,12 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
         return foldOperands(overwritingLeft, arrays::get);
     }
 
-    /** Only under a built-in operator must the operands of all members be of one size. */
+    /** Returns the size of an operand, or -1 if members may differ in it, as they may under a user's operator. */
     private long agreedBytes() {
         return op instanceof BuiltInOp ? Codec.bytesOf(operand) : -1;
     }
 
-    /** Tells whether this node ends up with the result. */
+    /** Runs the reduction between the nodes, and tells whether this node has the result. */
     private boolean betweenNodes(Fold fold, Port port) {
         if (port.ranks() == 1) {
             return true;

@@ -18,13 +18,16 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A member's part in {@code scan} or {@code exscan}. Each result is made inside the one copy of a member's value. */
+/**
+ * One member's call of {@code scan} or {@code exscan}. Each value is copied once, and the results overwrite those
+ * copies.
+ */
 public final class Scan<T extends @Nullable Object> extends ReducingCollective<T> {
     private final Algorithm algorithm;
     private final boolean isInclusive;
     private @Nullable Object value;
 
-    /** A stretch of members that is a subtree of the fold. Its value ends up as the fold from 0 to its end. */
+    /** A range of members that is a subtree of the fold. The scan changes its value to {@code fold(0, hi)}. */
     private static final class MemberRange {
         final int lo;
         final int hi;
@@ -94,7 +97,7 @@ public final class Scan<T extends @Nullable Object> extends ReducingCollective<T
         return null;
     }
 
-    /** A user's operator may return an object that it keeps, or the same one twice. */
+    /** Takes a snapshot of a user's operator's result, since the operator may keep that object or return it twice. */
     private @Nullable Object resultFrom(MemberRange range) {
         return op instanceof BuiltInOp ? range.value : localRank.codec().pack(range.value);
     }
@@ -115,8 +118,9 @@ public final class Scan<T extends @Nullable Object> extends ReducingCollective<T
     }
 
     /**
-     * Gives each stretch the fold from the first one to itself. The total of the left half goes in front of everything
-     * in the right half, which nests the operands just as the fold of each prefix does.
+     * Changes each range's value to the fold from the first range up to itself. It does so for each half, and then
+     * prepends the total of the left half to each range of the right half. That nests the operands exactly as
+     * {@code fold} does.
      */
     private static void accumulate(List<MemberRange> ranges, BiConsumer<MemberRange, MemberRange> prepend) {
         if (ranges.size() == 1) {

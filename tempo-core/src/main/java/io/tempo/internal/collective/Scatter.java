@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A member's part in {@code scatter}. */
+/** One member's call of {@code scatter}. */
 public final class Scatter<T extends @Nullable Object> extends Collective<T> {
     private static final @Nullable Object[] NONE = {};
 

@@ -8,8 +8,9 @@ import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A member's list of immutable values. It reads an array that all members share until it is first changed, so that an
- * allgather among P members takes memory in step with P, and not with its square.
+ * One member's result of an allgather of immutable values. All members read one array, and a member copies it only when
+ * it changes its list. So an allgather among P members takes O(P) memory, and not O(P * P). Checkpoints hold this
+ * class's name and fields.
  */
 final class SharedList<T extends @Nullable Object> extends AbstractList<T> implements RandomAccess {
     private List<T> values;

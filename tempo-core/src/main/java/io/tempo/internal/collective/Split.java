@@ -15,7 +15,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A member's part in {@code split}. The nodes allgather colours and keys, and each works out its own members' teams.
+ * One member's call of {@code split}. The nodes allgather the colours and keys, and each node then works out the new
+ * collections, or teams, of its own members.
  *
  * @param <G> what the runtime makes of a new team, once on each node that has members of it
  */
@@ -36,7 +37,9 @@ public final class Split<G> extends Collective<Split.Place<G>> {
 
     private record Choice(int index, int color, int key, long context) {}
 
-    /** {@code context} is one that no team has ever had. A team takes that of its first member. */
+    /**
+     * {@code context} is a new, unique number for the team's addresses. A team uses the one that its first member gave.
+     */
     public Split(LocalRank localRank, int index, int color, int key, long context, Founder<G> founder) {
         super(localRank, Call.of("split", Call.NONE));
         this.choice = new Choice(index, color, key, context);

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Carriers {
     private Carriers() {}
 
+    /** Returns how many virtual threads can run at the same moment. */
     public static int count() {
         return Integer.getInteger(
                 "jdk.virtualThreadScheduler.parallelism", Runtime.getRuntime().availableProcessors());

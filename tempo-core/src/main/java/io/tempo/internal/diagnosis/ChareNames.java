@@ -6,7 +6,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** Some members of one collection, or some lone chares, with a name that stays short however many they are. */
+/** A set of members of one collection, or of single chares, whose description stays short however many they are. */
 final class ChareNames {
     private static final int NAMED = 6;
 

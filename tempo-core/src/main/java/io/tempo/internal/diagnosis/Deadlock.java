@@ -14,7 +14,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** A cycle of waits, or several that are connected, and all who wait for them. */
+/** A cycle of waits, or several connected cycles, together with everyone who waits for them. */
 public final class Deadlock {
     private final Map<Integer, Map<Id, IntStream.Builder>> indicesByNode = new TreeMap<>();
     private final Map<Integer, List<LocalMembers>> charesByNode = new TreeMap<>();
@@ -32,7 +32,8 @@ public final class Deadlock {
             hostThreads.add(thread);
         }
         if (isOnCycle) {
-            // Plain hashes of neighbours are consecutive, so the sums of different cycles would often be equal.
+            // Mix each hash first. Neighbours have consecutive hashes, so plain sums would often be equal for different
+            // cycles.
             fingerprint += waiter instanceof Subject.OneChare ? new SplittableRandom(waiter.hashCode()).nextLong() : 0;
             if (requireNonNull(stall.need()).subjects().getFirst() instanceof Subject.OpenCall call) {
                 calls.add(call);

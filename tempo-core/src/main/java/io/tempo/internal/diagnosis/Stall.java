@@ -3,13 +3,14 @@ package io.tempo.internal.diagnosis;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A long wait, or the like waits of evenly spaced members of one collection. So a ring or a barrier of a million members
- * takes a few of these.
+ * A long wait, or the similar waits of evenly spaced members of one collection. So a few stalls describe a ring or a
+ * barrier of a million members.
  *
- * @param need that of {@code first}, or null if nothing is known to keep the wait from ending
+ * @param need what {@code first} waits for, or null if nothing is known to keep the wait from ending
  * @param stamp changes if any of the waiters has run in between
  * @param stride the distance between the members' indices
- * @param isRelative whether each member waits for the siblings at the same distances, and not for the same siblings
+ * @param isRelative true if each member waits for others at the same offsets from itself, as in a ring, and false if
+ *     all wait for the same members
  */
 public record Stall(Subject first, @Nullable Need need, long stamp, int count, int stride, boolean isRelative) {
     public Stall(Subject subject, @Nullable Need need, long stamp) {

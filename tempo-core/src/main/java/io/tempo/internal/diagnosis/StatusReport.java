@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What the chares of a node or of a job are doing, with alike ones grouped. It can be sent to another node. */
+/** What the chares of a node or a job are doing, with similar chares grouped. It can be sent to another node. */
 public final class StatusReport {
     private static final int GROUPS_SHOWN = 20;
     private static final int GROUPS_KEPT = 1000;
@@ -27,7 +27,7 @@ public final class StatusReport {
     /**
      * One collective call.
      *
-     * @param needsAll whether nobody can be past it until all have entered it
+     * @param needsAll whether no member can leave the call until all have entered it
      */
     public record CollectiveCallId(CollectionRef team, long number, boolean needsAll) {
         @Override
@@ -46,8 +46,8 @@ public final class StatusReport {
      *
      * @param siblings the size of its collection
      * @param place its line in the program, or empty
-     * @param waiting completes "it waits", or is null if it runs
-     * @param kind equal for waits that differ only in detail
+     * @param waiting the rest of a sentence that starts "It waits", or null if the chare is running
+     * @param kind a key that is equal for waits that should be grouped
      * @param mailboxNote a sentence about its mailbox, or empty
      */
     public record ChareStatus(
@@ -59,7 +59,10 @@ public final class StatusReport {
             @Nullable CollectiveCallId call,
             String mailboxNote) {}
 
-    /** Chares of one collection, or lone chares, that do the same at the same line. The first stands for all. */
+    /**
+     * Chares of one collection, or single chares, that do the same thing at the same line. The report describes the
+     * first.
+     */
     public static final class Group {
         private final ChareStatus first;
         private final ChareNames chares = new ChareNames();
@@ -69,7 +72,7 @@ public final class StatusReport {
             this.first = first;
         }
 
-        /** {@code isSame} says that its wait reads just as the first one's does. */
+        /** {@code isSame} says that the chare's wait has the same description as that of the first. */
         public void add(ChareRef chare, boolean isSame) {
             chares.add(chare);
             isUniform &= isSame;
@@ -158,7 +161,7 @@ public final class StatusReport {
         return "Deadlock: " + headline + details();
     }
 
-    /** Describes a cycle of waits, of which this is the status report, in a job whose other chares go on. */
+    /** Words this report as a cycle of waits, in a job whose other chares still run. */
     public String asCycle() {
         return "Deadlock: these chares wait in a cycle or for one, and no running chare can release them." + details();
     }
@@ -175,7 +178,7 @@ public final class StatusReport {
                 + details();
     }
 
-    /** The odd ones out come first, since they are the likely cause, and the main chare last. */
+    /** Lists the unusual groups first, since they are the likely cause, and the main chare last. */
     private String details() {
         List<Group> sorted = groups.values().stream()
                 .sorted(Comparator.comparing(

@@ -25,7 +25,7 @@ public sealed interface Subject {
     /** The replies that a call still lacks, by the actors' indices in {@code target}. */
     record OpenCall(int callerNode, long ticket, Ref target, BitSet missing) implements Subject {}
 
-    /** A reply that an entry method has left to a {@code Pending}, so that it no longer depends on the actor. */
+    /** A reply that an entry method has returned as a {@code Pending}, so it no longer depends on the actor. */
     record DeferredReply(int callerNode, long ticket, OneChare actor) implements Subject {}
 
     /** One wait of a thread that is no chare. */

@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who waits for whom in a job. It finds the waits that no running chare can end, in time and space that follow the
- * number of waits. Whatever the reports do not mention counts as running.
+ * The wait-for graph of a job. It finds the waits that no running chare can end, in time and space linear in the number
+ * of waits. Anything that the reports do not mention counts as running.
  */
 public final class WaitGraph {
     /** The vertex that stands for all who are not known to wait. */
@@ -35,7 +35,7 @@ public final class WaitGraph {
     private final Edges waitedForBy = new Edges();
     private int vertices = RUNNING + 1;
 
-    /** By vertex: how many more of those that it waits for must be able to go on before it can. */
+    /** For each vertex, how many more of the vertices that it waits for must be able to proceed before it can. */
     private int[] blockers = new int[1];
 
     private interface WaiterAction {
@@ -157,7 +157,10 @@ public final class WaitGraph {
         return otherVertices.containsKey(deferred) ? deferred : actor;
     }
 
-    /** Each vertex that is left waits for another that is left, so they all lead to cycles. */
+    /**
+     * Removes every vertex that can proceed. Each one that is left waits for another that is left, so it leads to a
+     * cycle.
+     */
     private BitSet stuckVertices() {
         BitSet stuck = new BitSet();
         stuck.set(0, vertices);
@@ -165,7 +168,7 @@ public final class WaitGraph {
         return stuck;
     }
 
-    /** Removes the vertices whose count is zero, and each time lowers the counts of their targets, until none is zero. */
+    /** Removes each vertex whose count is zero and decrements the counts of its targets, until no count is zero. */
     private void removeWhileCountIsZero(BitSet remaining, int[] counts, Edges edges) {
         Deque<Integer> removed = new ArrayDeque<>();
         for (int start = remaining.nextSetBit(0); start >= 0; start = remaining.nextSetBit(start + 1)) {

@@ -19,13 +19,14 @@ public record WaitReport(int node, List<Stall> stalls, Set<ScheduledSend> timers
         return new WaitReport(node, List.of(), Set.of());
     }
 
-    /** Returns what held all the time from this report to a later one of the same node. */
+    /** Returns the waits that lasted from this report to a later one of the same node. */
     public WaitReport unchangedIn(WaitReport later) {
         Set<Stall> before = new HashSet<>(stalls);
         Set<Stall> after = new HashSet<>(later.stalls);
         List<Stall> kept = new ArrayList<>();
         stalls.stream().filter(after::contains).forEach(kept::add);
-        // A chare that is left out counts as running. For a collective or a reply, that has to be said.
+        // A chare that is left out counts as running. A collective or a reply does not, so it gets a stall with no
+        // need.
         Stream.concat(stalls.stream(), later.stalls.stream())
                 .filter(stall -> !(stall.first() instanceof Subject.OneChare))
                 .filter(stall -> !before.contains(stall) || !after.contains(stall))

@@ -1,4 +1,4 @@
-/** Puts what a job's chares are doing into words. */
+/** Finds deadlocks among the waits that nodes report, and describes what a job's chares are doing. */
 @NullMarked
 package io.tempo.internal.diagnosis;
 

@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
  *
  * <ol>
  *   <li>A chare that makes a Tempo call gets the error there, while the {@link HeapReserve} still leaves room.
- *   <li>A chare that makes none gets the JVM's own error. Until then the runtime's threads hold still.
+ *   <li>A chare that makes none gets the JVM's own error. Until then the runtime's threads pause.
  *   <li>Work of the runtime that fails all the same waits for room, and is tried again where that is safe.
  * </ol>
  */
@@ -26,10 +26,13 @@ public final class Headroom {
     private final int node;
     private final String fullHeap;
 
-    /** One chare checks at a time, and the others wait. */
+    /** The earliest time of the next check. During a check it is {@code NO_DEADLINE}, so that other chares wait. */
     private final AtomicLong nextCheckNanos = new AtomicLong();
 
-    /** Whether a chare has got the error since the reserve was last seen whole. Its report must not be held up. */
+    /**
+     * Whether a chare has got the error since the reserve was last intact. The runtime's threads then stop pausing, so
+     * that they can report the failure.
+     */
     private volatile boolean isReported;
 
     public Headroom(Scheduler scheduler, int node) {
@@ -44,7 +47,10 @@ public final class Headroom {
         return fullHeap;
     }
 
-    /** Adds the node to the JVM's own error, for a caller that may be on another node. Returns all else as it is. */
+    /**
+     * Adds this node's number to the JVM's own {@link OutOfMemoryError}, since it may be reported on another node.
+     * Returns any other throwable as it is.
+     */
     public Throwable withNode(Throwable thrown) {
         return thrown instanceof OutOfMemoryError && !fullHeap.equals(thrown.getMessage())
                 ? new OutOfMemoryError(thrown.getMessage() + " (on node " + node + ")").initCause(thrown)
@@ -66,8 +72,8 @@ public final class Headroom {
             if (startNanos >= dueNanos && nextCheckNanos.compareAndSet(dueNanos, Scheduler.NO_DEADLINE)) {
                 boolean isFull = !reserve.renew();
                 isReported = isFull;
-                // The chare that fails needs time to let go of its data. And a JVM that does nothing but collect throws
-                // the error at any thread.
+                // After a failed check, wait as long as it took. The failing chare needs time to free its data, and a
+                // JVM that does nothing but collect may throw the error in any thread.
                 long endNanos = scheduler.nowNanos();
                 nextCheckNanos.set(isFull ? endNanos + (endNanos - startNanos) : 0);
                 if (isFull) {
@@ -80,8 +86,8 @@ public final class Headroom {
     }
 
     /**
-     * Holds a chare that has failed for lack of heap until there is room for its end, for a few seconds at most. The
-     * chare that takes up the heap may be another, which is about to get the error too.
+     * Delays a chare that has run out of heap, for a few seconds at most, until there is room to report its failure.
+     * The heap may be filled by another chare, which is about to get the error too.
      */
     public void awaitRoomToFail() {
         long deadlineNanos = scheduler.nowNanos() + MOST_HOLD_NANOS;
@@ -134,7 +140,7 @@ public final class Headroom {
         return false;
     }
 
-    /** Frees all that is kept back, for the runtime's last report. */
+    /** Frees the whole reserve, so that the runtime can report its last error. */
     public void release() {
         isReported = true;
         reserve.release();
@@ -146,7 +152,7 @@ public final class Headroom {
         try {
             scheduler.borrowedStrand().park(FOR_HEAP, scheduler.nowNanos() + POLL_NANOS);
         } catch (OutOfMemoryError evenToPark) {
-            // The collections that this took were a pause too.
+            // The JVM collected garbage before it threw, which was pause enough.
         } finally {
             if (wasInterrupted) {
                 Thread.currentThread().interrupt();

@@ -6,8 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Two blocks of heap that all jobs of a JVM share.
  *
- * <p>The JVM frees the soft block before it throws any {@link OutOfMemoryError}. That gives a warning, and room to act on
- * it. The hard block is for the case that a thread has used up that room too: only the runtime frees it.
+ * <p>One block is softly referenced, so the JVM frees it before it throws any {@link OutOfMemoryError}. That warns the
+ * runtime, and gives it room to act. The other block is strongly referenced, and only the runtime frees it, when some
+ * thread has used up that room too.
  */
 final class HeapReserve {
     private static final long MAX_HEAP_BYTES = Runtime.getRuntime().maxMemory();
@@ -17,7 +18,10 @@ final class HeapReserve {
 
     private static final int ARRAY_HEADER_BYTES = 64;
 
-    /** Above the 2% of free heap at which a collector may give up, unless that would slow the start of a job. */
+    /**
+     * More than 2% of the heap, since a collector may give up when less is free. It is capped so that a job starts
+     * fast.
+     */
     private static final int SOFT_BYTES = Math.max(2 * REGION_BYTES, (int) Math.min(MAX_HEAP_BYTES / 40, 16 << 20));
 
     private static final int PROBE_BYTES = 64 << 10;
@@ -35,7 +39,7 @@ final class HeapReserve {
         take();
     }
 
-    /** The JVM also frees soft references by age, so this alone does not say that the heap is full. */
+    /** Tells whether the soft block is gone. The JVM also frees old soft references, so the heap need not be full. */
     boolean isCleared() {
         return soft.refersTo(null);
     }
@@ -46,14 +50,17 @@ final class HeapReserve {
         return MAX_HEAP_BYTES - runtime.totalMemory() + runtime.freeMemory() > 3L * SOFT_BYTES;
     }
 
-    /** Takes both blocks again if they are spent. Returns false if the JVM, after a full collection, has no room. */
+    /**
+     * Allocates the blocks again if the soft one is gone. Returns false if there is no room even after a full
+     * collection.
+     */
     synchronized boolean renew() {
         if (!isCleared()) {
             return true;
         }
         try {
-            // One allocation asks for all, since several would starve other threads while the last one fails. It asks
-            // for a region more, or the very next allocation would spend the reserve again.
+            // Test for all the room with one allocation. With several, the first ones would starve other threads while
+            // the last one fails. Ask for one region more, or the next allocation would clear the reserve again.
             probe = new byte[SOFT_BYTES + (hard == null ? 2 : 1) * REGION_BYTES - ARRAY_HEADER_BYTES];
             probe = null;
         } catch (OutOfMemoryError full) {

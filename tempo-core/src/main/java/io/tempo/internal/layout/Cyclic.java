@@ -1,6 +1,6 @@
 package io.tempo.internal.layout;
 
-/** A layout whose blocks are dealt out in turn. */
+/** A block-cyclic layout: block {@code b} belongs to owner {@code b % owners}. */
 public record Cyclic(long length, int owners, long blockLength) implements LayoutImpl {
     public Cyclic {
         LayoutImpl.checkSize(length, owners);

@@ -5,7 +5,10 @@ import io.tempo.Match;
 import io.tempo.Message;
 import io.tempo.Tag;
 
-/** A chare's messages that no receive or probe of the program can see. They keep their order between two chares. */
+/**
+ * Lets a redistribution send messages for a member that no receive or probe of the program can see. Those from one
+ * chare to another keep their order.
+ */
 public interface HiddenMail {
     /** Sends a value that the caller gives up. */
     void transferHidden(ChareProxy to, Tag<Object> tag, Object value);

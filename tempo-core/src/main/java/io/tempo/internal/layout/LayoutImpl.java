@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.Layout;
 
-/** What every {@link Layout} really is. */
+/** The methods that Tempo needs of a {@link Layout}, beyond the public ones. */
 public sealed interface LayoutImpl extends Layout permits Ranges, Cyclic {
-    /** Returns the end of the stretch of one owner's elements that holds this one. */
+    /** Returns the end, exclusive, of the run of consecutive elements that have the same owner as this one. */
     long runEnd(long globalOffset);
 
     /** Returns a number that is equal for equal layouts on every node, and hardly ever for others. */

@@ -3,13 +3,16 @@ package io.tempo.internal.layout;
 import java.util.ArrayList;
 import java.util.List;
 
-/** All that goes from one old owner to one new owner, as regular sweeps, so that a fine cyclic layout needs few. */
+/**
+ * The elements that go from one old owner to one new owner. They are kept as strided runs, so that even a cyclic layout
+ * with tiny blocks takes little memory.
+ */
 final class PeerTransfer {
     final int peer;
     private final List<StridedRun> runs = new ArrayList<>(1);
     private int elements;
 
-    /** {@code repeats} stretches of one length, evenly spaced in the source and in the target. */
+    /** {@code repeats} blocks of one length, evenly spaced in the source and in the target. */
     private static final class StridedRun {
         final int source;
         final int target;
@@ -52,7 +55,7 @@ final class PeerTransfer {
         return elements;
     }
 
-    /** Copies the route's elements. A packed array holds just those, one after another. */
+    /** Copies the elements. A packed array holds only the elements of this transfer, one after another. */
     void copy(Object source, boolean isSourcePacked, Object target, boolean isTargetPacked) {
         int packed = 0;
         for (StridedRun run : runs) {

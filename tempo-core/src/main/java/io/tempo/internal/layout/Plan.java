@@ -20,7 +20,7 @@ import java.util.function.ToIntFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** A redistribution. Each owner works out its own routes when it first needs them, and keeps them. */
+/** A redistribution. Each owner works out its own transfers when it first needs them, and they are cached. */
 public final class Plan implements Redistribution {
     private static final long serialVersionUID = 1;
 

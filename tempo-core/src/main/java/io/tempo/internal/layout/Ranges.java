@@ -65,7 +65,7 @@ public final class Ranges implements LayoutImpl {
     @Override
     public int ownerOf(long globalOffset) {
         check(globalOffset, length(), "offset");
-        // Empty ranges share a start, so this finds the last owner who starts no later.
+        // An empty range has the same start as the next, so find the last owner that starts at or before the offset.
         int low = 0;
         for (int high = owners(); high - low > 1; ) {
             int middle = (low + high) >>> 1;

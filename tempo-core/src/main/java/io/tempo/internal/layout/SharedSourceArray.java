@@ -2,16 +2,16 @@ package io.tempo.internal.layout;
 
 import org.jspecify.annotations.Nullable;
 
-/** An old owner's own array, which one member on its node may read until the owner recalls it. */
+/** A sender's own array, from which one member on the same node copies directly until the sender revokes it. */
 final class SharedSourceArray {
-    /** Null once recalled. Guarded by this. */
+    /** Null once revoked. Guarded by this. */
     private @Nullable Object source;
 
     SharedSourceArray(Object source) {
         this.source = source;
     }
 
-    /** Returns false, and copies nothing, if the array has been recalled. */
+    /** Returns false, and copies nothing, if the array has been revoked. */
     synchronized boolean copy(PeerTransfer transfer, Object target) {
         if (source == null) {
             return false;
@@ -20,7 +20,7 @@ final class SharedSourceArray {
         return true;
     }
 
-    /** Returns once the array is not being read, and never will be. */
+    /** Blocks until a copy that is under way has ended, and prevents any later one. */
     synchronized void revoke() {
         source = null;
     }

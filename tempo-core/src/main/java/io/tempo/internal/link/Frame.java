@@ -5,16 +5,16 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * The layout of a frame: a kind, the number of frames that its sender has taken in, a number that depends on the kind,
- * and for data the next bytes of the stream.
+ * The layout of a frame. The header has the kind, the count of data frames that the sender has received, and a number
+ * whose meaning depends on the kind. In a data frame the next bytes of the stream follow.
  */
 final class Frame {
     static final int HEADER_BYTES = 1 + 2 * Long.BYTES;
 
-    /** Its number is its place in the stream. */
+    /** Carries data. Its number is its sequence number. */
     static final byte DATA = 0;
 
-    /** Its number ends the run of frames, from the acknowledged one on, that should be sent again. */
+    /** Acknowledges frames. It also asks for a resend of the unacknowledged frames below its number. */
     static final byte ACK = 1;
 
     /** Asks for an {@link #ACK}. Its number is the count of data frames sent so far. */

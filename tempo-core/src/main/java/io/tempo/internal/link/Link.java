@@ -14,7 +14,11 @@ import java.util.TreeMap;
  * Both directions of the stream to one other node. The sending half is guarded by this object's lock. The receiving
  * half belongs to {@link #onFrame}, whose calls do not overlap, and hands messages on with no lock held.
  *
- * <p>A send that runs out of heap has sent nothing. A frame that cannot be made or passed on counts as lost.
+ * <p>A send that runs out of heap has sent nothing. A frame that cannot be allocated or handed to the wire is treated
+ * like one that the wire has lost.
+ *
+ * <p>Data frames are numbered, and kept until the peer acknowledges them. The peer asks for a resend when it sees a
+ * gap.
  */
 final class Link {
     static final int WINDOW_BYTES = 4 << 20;
@@ -23,7 +27,7 @@ final class Link {
     /** With this many frames under way, short messages wait for an acknowledgement and then leave together. */
     private static final int BATCH_FROM_FRAMES = 16;
 
-    // Both are below the points at which a sender holds back, so that it never waits for a tick.
+    // Both are below the limits at which a sender stops sending, so a sender never has to wait for the periodic tick.
     private static final int ACK_AFTER_FRAMES = BATCH_FROM_FRAMES / 2;
     private static final int ACK_AFTER_BYTES = WINDOW_BYTES / 4;
 
@@ -39,15 +43,18 @@ final class Link {
 
     private final SendQueue sendQueue = new SendQueue();
 
-    /** It never has to grow, which could fail after the frame has left the outflow. */
+    /** Allocated at its full size, since growing could run out of heap after a frame has left the send queue. */
     private final Deque<byte[]> unacknowledged = new ArrayDeque<>(WINDOW_FRAMES + 1);
 
     private final List<Runnable> waitingForRoom = new ArrayList<>();
     private final Deque<DrainWatcher> waitingForDrain = new ArrayDeque<>();
-    /** Full frames that have arrived, to use again while the link is busy. Fresh memory costs more than the copy. */
+    /**
+     * Acknowledged frames of full size, kept for reuse while the link is busy. Allocating one costs more than filling
+     * it.
+     */
     private final Deque<byte[]> spare = new ArrayDeque<>(0);
 
-    /** The wire may still hold the first copy of a frame below this number. */
+    /** Frames below this number were resent. The wire may still hold one of the two copies, so they are not reused. */
     private long resentUpTo;
 
     private long unacknowledgedBytes;
@@ -126,7 +133,7 @@ final class Link {
         action.run();
     }
 
-    /** The caller sees to it that a tick is due, which goes on where this has run out of heap. */
+    /** Sends what the window allows. If the heap runs out, the next tick continues, so the caller must schedule one. */
     private void sendQueued() {
         try {
             sendFrames();
@@ -165,7 +172,7 @@ final class Link {
         try {
             wire.send(peer, Frame.of(kind, acknowledge(), number, 0));
         } catch (OutOfMemoryError e) {
-            // Whichever side then waits in vain sends a probe.
+            // The frame counts as lost. The side that waits for it will send a probe.
         }
     }
 
@@ -189,7 +196,10 @@ final class Link {
         }
     }
 
-    /** A silent peer gets a probe and not the data again, so a pause there costs no traffic. */
+    /**
+     * Runs periodically while the link is busy. A silent peer gets a probe and not the data again, so a peer that only
+     * pauses causes little traffic.
+     */
     private synchronized void tick() {
         isTickDue = false;
         if (isClosed) {
@@ -224,7 +234,10 @@ final class Link {
         }
     }
 
-    /** Returns the end of a gap to report, or -1. */
+    /**
+     * Delivers a frame and the early ones that follow it. Returns the end of a gap that the peer must be told of, or
+     * -1.
+     */
     private long deliver(byte[] first) {
         for (byte[] frame = first; frame != null && !isClosed; frame = early.isEmpty() ? null : early.remove(arrived)) {
             long count = Frame.number(frame) + 1;
@@ -316,7 +329,7 @@ final class Link {
         return due;
     }
 
-    /** Gives up what is unsent, and releases all who wait. A peer that still listens hears what has arrived. */
+    /** Drops what is unsent, and runs the actions of all who wait. It sends the peer a last acknowledgement. */
     void close() {
         List<Runnable> due;
         synchronized (this) {

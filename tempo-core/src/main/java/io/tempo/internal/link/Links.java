@@ -27,7 +27,7 @@ public final class Links {
     private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
     private volatile boolean isClosed;
 
-    /** Hears from the links, with no lock held. It may send, and must not block. */
+    /** Gets the links' events, with no lock held. Its methods may send, and must not block. */
     public interface Receiver {
         /** Takes each message of a peer once, in the order sent, with the array that it ends in if it has one. */
         void onMessage(int peer, byte[][] parts, @Nullable Object array);
@@ -35,7 +35,10 @@ public final class Links {
         /** Takes the place of {@link #onMessage} for one that the heap had no room for. Its long parts are empty. */
         void onOversized(byte[][] parts, Oversized message);
 
-        /** Learns that a link has run out of heap in a way that it cannot mend. The peer is given up next. */
+        /**
+         * Learns that a link has run out of heap in a way that it cannot recover from. The peer is then reported as
+         * lost.
+         */
         void onHeapFull();
 
         /** Learns, once, that a peer is gone. */
@@ -125,12 +128,15 @@ public final class Links {
         to(peer).send(parts);
     }
 
-    /** As {@link #send}, for a message that ends in a primitive array. One that is only lent may change afterwards. */
+    /**
+     * As {@link #send}, for a message that ends in a primitive array. If {@code isLent}, the caller may change the
+     * array once this returns.
+     */
     public void sendWithArray(int peer, byte[][] parts, Object array, boolean isLent) {
         to(peer).send(parts, array, isLent);
     }
 
-    /** Says whether less than a window of bytes waits to leave. A sender that can wait should, while it is not. */
+    /** Tells whether less than a window of bytes is waiting to be sent. If not, a sender that can wait should wait. */
     public boolean hasRoom(int peer) {
         return to(peer).hasRoom();
     }

@@ -8,16 +8,19 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the messages of an {@link SendQueue} together again from its stretches, which come in order. */
+/** Rebuilds the messages of the peer's {@link SendQueue} from the frames, which it gets in order. */
 final class MessageAssembler {
     private static final int COUNT = -2;
     private static final int LENGTHS = -1;
     private static final byte[][] NO_PARTS = {};
 
-    /** A message of up to this size is worth waiting for room. Of a longer one, parts of up to this size are kept. */
+    /**
+     * When the heap is full, a message of up to this size waits for room. A longer one is dropped, except for its first
+     * few parts of up to this size.
+     */
     private static final int SHORT_BYTES = Oversized.SHORT_BYTES;
 
-    /** The parts that say whom a message is for are among the first few. */
+    /** The parts that name a message's receiver are among the first few, and are needed to report the drop. */
     private static final int MOST_KEPT_PARTS = 3;
 
     private static final byte[] SKIPPED = {};
@@ -28,7 +31,7 @@ final class MessageAssembler {
     private final byte[] closingByte = new byte[1];
     private final byte[] splitElement = new byte[Long.BYTES];
 
-    /** Of the parts, and then of the array. */
+    /** The lengths of the parts, and then that of the array. */
     private ByteBuffer lengths = ByteBuffer.allocate(0);
 
     private byte[][] parts = NO_PARTS;
@@ -37,8 +40,8 @@ final class MessageAssembler {
     private boolean isOversized;
 
     /**
-     * What is being filled: {@link #COUNT}, {@link #LENGTHS}, the part with this index, or after those the array and the
-     * closing byte.
+     * What is being filled: {@link #COUNT}, {@link #LENGTHS}, the part with this index, or after those the array and
+     * the closing byte.
      */
     private int stage = COUNT;
 

@@ -4,7 +4,7 @@ import io.tempo.LimitExceededException;
 
 /** Stands for a message that its receiving node had no room for. */
 public record Oversized(int sender, int receiver, long bytes) {
-    /** If a message of up to this size does not fit, the heap is to blame and not the message. */
+    /** If a message of up to this size does not fit, Tempo reports a full heap and not a message that is too large. */
     public static final int SHORT_BYTES = 256 << 10;
 
     public String describe() {

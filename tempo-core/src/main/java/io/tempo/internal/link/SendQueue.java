@@ -7,13 +7,13 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Messages that wait to be sent, as one stream of bytes. A frame is any stretch of it, so a long message is cut into
- * chunks and short ones travel in batches by the same means.
+ * The messages that wait to be sent, as one stream of bytes. A frame takes the next bytes of the stream, wherever
+ * messages begin and end. So a long message is split over frames, and short ones share a frame.
  *
- * <p>A message is its count of parts, their lengths, and the parts. It may end in a primitive array, which goes into
- * the frames with no encoded copy. The count's top byte is then one more than the code of its kind, and it has a length
- * in bytes after the others. One more byte follows the array, and says whether the message counts: a sender that runs
- * out of heap may have to withdraw one whose beginning has left.
+ * <p>A message is written as its count of parts, their lengths, and the parts. It may end in a primitive array, which
+ * is copied straight into the frames. The top byte of the count is then the array's type code plus one, and the array's
+ * length in bytes follows the other lengths. A closing byte after the array says whether the message is valid: a sender
+ * that runs out of heap may have to withdraw a message whose first bytes have been sent.
  *
  * <p>A method that runs out of heap leaves the stream as it was.
  */
@@ -31,7 +31,10 @@ final class SendQueue {
 
     private long bytes;
 
-    /** Its pieces are the lengths, each part, and if there is an array, that and the closing byte. */
+    /**
+     * A queued message. Its pieces are the lengths, each part, and then the array and the closing byte if it has an
+     * array.
+     */
     private static final class Message {
         final byte[] lengths;
         final byte[][] parts;
@@ -114,8 +117,8 @@ final class SendQueue {
     }
 
     /**
-     * Copies what is still unsent of the array that was added last, so that its owner may change it. If there is no room
-     * for the copy, it withdraws the message and throws.
+     * Copies what is still unsent of the array that was added last, so that its owner may change it. If there is no
+     * room for the copy, it withdraws the message and throws.
      */
     @SuppressWarnings("ReferenceEquality")
     void detachArray() {
@@ -148,7 +151,7 @@ final class SendQueue {
             message.write(piece, taken, count, frame, at);
             at += count;
             taken += count;
-            // This also passes empty pieces, so that no message stays of which nothing is left to send.
+            // Skip empty pieces too, so that a message leaves the queue as soon as its last byte is sent.
             while (message != null && taken == message.lengthOf(piece)) {
                 taken = 0;
                 if (++piece == message.pieces()) {
@@ -163,7 +166,10 @@ final class SendQueue {
         bytes -= frame.length - start;
     }
 
-    /** Unlinks each message, or a dead one in the old generation would keep all later ones from being collected. */
+    /**
+     * Also clears each sent message's link. Otherwise one in the old generation would keep all later ones from being
+     * collected.
+     */
     @SuppressWarnings("ReferenceEquality")
     private void dropBefore(@Nullable Message kept) {
         while (first != null && first != kept) {

@@ -2,13 +2,14 @@ package io.tempo.internal.mailbox;
 
 import org.jspecify.annotations.Nullable;
 
-/** The messages that the owner has seen and not taken, in order of arrival. Only the owner touches it. */
+/** The messages that a mailbox's owner has looked at and not taken, in order of arrival. Only the owner uses it. */
 final class Backlog {
     /*
-     * A search looks at the first few messages, and beyond them asks an index. There is one index for each shape of
-     * pattern, built when that shape is first needed. A taken message stays in the indexes until a search meets it.
-     * Once more have been taken than remain, the indexes are dropped: those takes pay for building them again, so the
-     * amortised cost is constant and the memory in step with the backlog.
+     * A search scans the first few messages, and then uses an index. There is one index for each shape of pattern (see
+     * Pattern.shape), built when that shape is first needed. A taken message stays in the indexes until a search comes
+     * across it. The indexes are dropped once more messages have been taken than remain. The cost of building them
+     * again is spread over those takes, so the amortised cost is constant, and memory stays proportional to the
+     * backlog.
      */
     static final long TAKEN = -1;
     private static final int SCAN_LIMIT = 8;

@@ -5,13 +5,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A backlog's messages, queued under the one pattern of a given shape that each matches. It is a hash table of queues
- * in three arrays, since objects for each message would soon outgrow the cache.
+ * Finds the oldest message in a backlog that matches a pattern of one given shape. Each message matches exactly one
+ * pattern of that shape, so this is a hash table from patterns to queues of messages. It is kept in three arrays, since
+ * an object for each message would soon outgrow the CPU cache.
  */
 final class BacklogIndex {
     /*
-     * Messages have places, from 1, in order of arrival, and 0 means none. A queue is known by the place of its first
-     * message ever, which also serves as its key.
+     * A message's place is its number in order of arrival, from 1, and 0 means no message. A queue is identified by the
+     * place of the first message that it ever held. That message also serves as the queue's key in the hash table.
      */
     private static final int NEXT_IN_QUEUE = 0;
     private static final int NEXT_QUEUE = 1;
@@ -66,7 +67,9 @@ final class BacklogIndex {
         return head == 0 ? null : messages[head];
     }
 
-    /** Neighbouring keys stay neighbours, for the cache's sake, and the rest of the hash is spread. */
+    /**
+     * Tags with consecutive keys get consecutive buckets, which suits the cache. The higher bits of the hash are mixed.
+     */
     private int bucketOf(long context, Pattern pattern) {
         int hash = pattern.hashCode() + 1_000_003 * Long.hashCode(context);
         return (hash + (((hash >>> 6) * 0x9E3779B9) >>> 6)) & (buckets.length - 1);

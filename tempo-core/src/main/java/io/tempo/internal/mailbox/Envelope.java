@@ -4,7 +4,7 @@ import io.tempo.ChareProxy;
 import io.tempo.Tag;
 import org.jspecify.annotations.Nullable;
 
-/** A message in one mailbox. It is its own list node, so it is delivered once only. */
+/** A message in one mailbox. It is also the node of a linked list, so one envelope can be delivered only once. */
 public final class Envelope {
     /** About what a message takes in memory, apart from its value. */
     public static final int OVERHEAD_BYTES = 64;
@@ -24,8 +24,9 @@ public final class Envelope {
     Envelope previous;
 
     /**
-     * In a backlog: its place in the order of arrival, or {@link Backlog#TAKEN}. On the stack of arrivals: the bytes of
-     * this message and all below it.
+     * This field has two uses, to keep the object small. In a backlog it is the message's number in the order of
+     * arrival, or {@link Backlog#TAKEN}. On the stack of arrivals it is the total bytes of this message and all older
+     * ones.
      */
     long arrival;
 
@@ -61,7 +62,7 @@ public final class Envelope {
         return payload;
     }
 
-    /** Gives the payload up, since an index may hold the envelope for a while after it is taken. */
+    /** Returns the payload and forgets it, since an index may keep the envelope for a while after it is taken. */
     public @Nullable Object open() {
         Object contents = payload;
         payload = null;

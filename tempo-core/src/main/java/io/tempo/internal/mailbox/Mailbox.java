@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 public final class Mailbox {
     /*
      * Senders push onto a lock-free stack. The owner swaps the whole stack out and reverses it, so one sender's
-     * messages keep their order. What it cannot use at once goes to the backlog, which exists only while it has any.
+     * messages keep their order. Messages that the owner does not take at once go to the backlog, which is null while
+     * it would be empty.
      *
      * No lost wake-up: the owner publishes what it expects and then looks at the stack once more, and a sender pushes
      * and then looks at the expectation. Swap either pair and each can miss the other.
@@ -28,7 +29,10 @@ public final class Mailbox {
     private volatile @Nullable Expectation expectation;
     private @Nullable Backlog backlog;
 
-    /** Counts the unread bytes of this and other mailboxes, in whole granules, so that few messages touch it. */
+    /**
+     * The unread bytes of all mailboxes that share this counter. It changes only in steps of {@link #GRANULE_BYTES}, so
+     * most messages do not touch it.
+     */
     private final LongAdder unread;
 
     // Only the owner writes these. Others read them as estimates.
@@ -122,7 +126,10 @@ public final class Mailbox {
         return arrivals instanceof Envelope;
     }
 
-    /** Has {@code owner} woken by every later match. The owner must try {@link #take} again before it parks. */
+    /**
+     * Has {@code owner} woken by each later message that matches. The owner must try {@link #take} again before it
+     * parks.
+     */
     public void expect(long context, Patterns<?> patterns, Strand owner) {
         expectation = new Expectation(context, patterns, owner);
     }
@@ -141,7 +148,8 @@ public final class Mailbox {
         Backlog held = backlog;
         int depth = held == null ? 0 : held.size();
         if (arrivals instanceof Envelope newest) {
-            // The owner may turn the chain round under this walk, so its bytes bound it.
+            // The owner may reverse the list during this walk, so limit the walk to the most messages that these bytes
+            // can be.
             long most = newest.arrival / Envelope.OVERHEAD_BYTES;
             for (Envelope envelope = newest; envelope != null && most-- > 0; envelope = envelope.next) {
                 depth++;
@@ -155,7 +163,9 @@ public final class Mailbox {
         return takes;
     }
 
-    /** Returns up to {@code limit} unread messages. Any thread may call it, but it is exact only while the owner waits. */
+    /**
+     * Returns up to {@code limit} unread messages. Any thread may call it, but it is exact only while the owner waits.
+     */
     public List<Envelope> glance(int limit) {
         List<Envelope> seen = new ArrayList<>();
         Backlog held = backlog;
@@ -179,7 +189,7 @@ public final class Mailbox {
         }
     }
 
-    /** Stops counting the unread messages of a closed mailbox, and lets go of them if the owner is the caller. */
+    /** Stops counting the unread messages of a closed mailbox. If the caller is the owner, it also frees them. */
     public void discardBacklog(boolean isOwner) {
         if (backlogBytes != 0) {
             synchronized (this) {

@@ -24,13 +24,13 @@ record Pattern(
                 && (source == null || source.equals(envelope.source));
     }
 
-    /** Returns the name that it needs, under whichever key. */
+    /** Returns the tag name that a message must have, whatever its key, or null if any name matches. */
     @Nullable
     String anyName() {
         return tag != null ? tag.name() : name;
     }
 
-    /** Numbers the choice of wildcards. */
+    /** Returns a number below {@link #SHAPES} that says which parts are wildcards. */
     int shape() {
         return (tag != null ? 4 : name != null ? 2 : 0) + (source != null ? 1 : 0);
     }
@@ -43,7 +43,7 @@ record Pattern(
                 source == null ? null : envelope.source);
     }
 
-    /** Follows a tag's key one for one. */
+    /** Tags with consecutive keys get consecutive hashes, which {@link BacklogIndex} relies on for speed. */
     @Override
     public int hashCode() {
         return (tag != null ? tag.hashCode() : Objects.hashCode(name)) + 0x9E3779B9 * Objects.hashCode(source);

@@ -77,19 +77,19 @@ public final class Patterns<T extends @Nullable Object> implements Match<T> {
         return false;
     }
 
-    /** Returns the names that it matches, which is what waits have in common that differ only in key or source. */
+    /** Returns the tag names that it matches. Reports use them to group waits that differ only in key or source. */
     public String names() {
         return Arrays.stream(alternatives)
                 .map(pattern -> String.valueOf(pattern.anyName()))
                 .collect(Collectors.joining(" "));
     }
 
-    /** Returns null unless it has one alternative, and that has a name. */
+    /** Returns the tag name if there is exactly one alternative and it has a name, and otherwise null. */
     public @Nullable String soleName() {
         return alternatives.length == 1 ? alternatives[0].anyName() : null;
     }
 
-    /** Asks what a reader should check, if the message just misses a match. Otherwise it returns null. */
+    /** Returns a hint for a deadlock report if the message almost matches, and otherwise null. */
     public @Nullable String nearMiss(Envelope envelope) {
         for (Pattern pattern : alternatives) {
             boolean isSource = pattern.source() == null || pattern.source().equals(envelope.source);

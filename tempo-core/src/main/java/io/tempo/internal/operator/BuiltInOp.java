@@ -26,7 +26,10 @@ public enum BuiltInOp implements Op<Object> {
         return this == AND || this == OR || this == XOR;
     }
 
-    /** Tells whether any order of combining such operands gives the same bits, which rounding rules out. */
+    /**
+     * Tells whether such operands give the same bits in any order of combining. Floating-point sums and products do
+     * not, because they round.
+     */
     public boolean isExactFor(Object operand) {
         return (this != SUM && this != PRODUCT)
                 || operand instanceof Integer

@@ -4,7 +4,10 @@ import io.tempo.ExactSum;
 import io.tempo.Located;
 import io.tempo.Op;
 
-/** The built-in operators on Tempo's own value classes. Members can compare them, but they do not work on arrays. */
+/**
+ * The built-in operators on {@link Located} and {@link ExactSum}. Tempo can check that all members use the same one,
+ * but they do not work on arrays.
+ */
 public enum ValueOp implements Op<Object> {
     MIN_LOCATION("Op.minLocation()"),
     MAX_LOCATION("Op.maxLocation()"),

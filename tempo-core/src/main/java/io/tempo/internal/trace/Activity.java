@@ -3,7 +3,7 @@ package io.tempo.internal.trace;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What some calls have in common.
+ * The key under which a profile adds up calls: their category, operation and tag.
  *
  * @param tag the name of their tag, or null if they have none
  */

@@ -2,7 +2,7 @@ package io.tempo.internal.trace;
 
 import java.util.Arrays;
 
-/** One node's events, as rows of longs: a million objects would take twice the room, and long to send. */
+/** One node's events, as rows in one array of longs. Objects would take twice the memory, and be slow to send. */
 final class Events {
     static final int NO_CHARE = -1;
     static final long NO_CHANNEL = 0;
@@ -20,9 +20,9 @@ final class Events {
     private int size;
 
     /**
-     * One event. Its chares and its activity are places in the tables of its {@link Recording}.
+     * One event. Its chares and its activity are indices into the tables of its {@link Recording}.
      *
-     * @param blamedNanos how much of a wait is the peer's doing
+     * @param blamedNanos how much of a wait was spent waiting for the peer
      * @param channel equal for the sends and receives between two addresses under one tag, which pair up in order
      */
     record Event(

@@ -59,7 +59,10 @@ public final class Profile {
                 : table + "  and " + (activities.size() - ACTIVITIES_SHOWN) + " more, which waited less\n";
     }
 
-    /** A chare that is late only because it waited too passes the blame on, so its own waiting is taken off. */
+    /**
+     * Lists the chares that were waited for most. A chare may be late only because it waited too, so its own waiting is
+     * subtracted.
+     */
     private static String stragglers(Collection<ChareTotals> chares) {
         List<ChareTotals> worst = chares.stream()
                 .filter(chareTotals -> chareTotals.awaitedNanos > chareTotals.waitedNanos)

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one node's sums, and its first so many events. All its tables are bounded. Any thread may call it. */
+/** Records one node's totals, and its events up to a limit. All its tables are bounded. Any thread may call it. */
 public final class Recorder {
     public static final String SLEEP = "sleep";
 
@@ -89,7 +89,7 @@ public final class Recorder {
                 channel(source, target, tag));
     }
 
-    /** Notes a collective call. What it took after the last member had come is nobody's fault. */
+    /** Records a collective call. Only the time until the last member arrived counts as waiting for that member. */
     public void met(
             ChareRef member,
             String operation,
@@ -123,7 +123,7 @@ public final class Recorder {
         }
     }
 
-    /** {@code fromNanos} is negative for what takes no time. */
+    /** {@code fromNanos} is the event's start, or negative for an event that takes no time. */
     private synchronized void add(
             Activity activity,
             ChareRef chare,
@@ -156,7 +156,8 @@ public final class Recorder {
         if (events.size() == maxEvents && maxEvents > 0) {
             firstDropNanos = Math.min(firstDropNanos, endNanos);
         }
-        // A wait is noted at its end. Left out, one that began while there was room would pass for computing.
+        // A wait is recorded when it ends. Keep one that began before the limit was reached, or the trace would show
+        // that time as computing.
         if (own != null && maxEvents > 0 && (events.size() < maxEvents || startNanos < firstDropNanos)) {
             events.add(new Events.Event(
                     own.place,

@@ -79,7 +79,7 @@ public final class TraceWriter {
                 writeName(chare.getKey().node(), chare.getValue(), chare.getKey());
             }
         }
-        // A lost node takes its sends and receives with it, and the rest no longer pair up by their order.
+        // The events of a lost node are missing, so sends and receives can no longer be paired by their order.
         if (byNode.stream().noneMatch(Recording::isLost)) {
             writeArrows();
         }
@@ -183,7 +183,7 @@ public final class TraceWriter {
         }
     }
 
-    /** A chare that moved has ends on several nodes. */
+    /** Sorts by time, since a chare that moved has events on several nodes. */
     private static List<ArrowEnd> inOrder(List<ArrowEnd> ends) {
         return ends.stream().sorted(Comparator.comparingLong(ArrowEnd::atNanos)).toList();
     }

@@ -34,9 +34,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies a closed class by its contents. Views, such as a sublist or a key set, have no life apart from their owner,
- * so they arrive as the plain collection with the same contents in the same order. That has every public type of the
- * original, so it fits wherever the original did. A class for which there is no such collection is not copied.
+ * Copies a JDK class whose fields cannot be read, by way of its contents. A view, such as a sublist or a key set,
+ * cannot exist without its backing collection, so it arrives as a plain collection with the same contents in the same
+ * order. The plain collection must have every public type of the original, so that it fits any variable that held the
+ * original. If there is none, the class cannot be copied.
  */
 public final class ContentsSerializer extends Serializer<Object> {
     private final Function<Object, @Nullable Object[]> takeApart;
@@ -113,7 +114,7 @@ public final class ContentsSerializer extends Serializer<Object> {
         return null;
     }
 
-    /** Returns what reads a collection of the JDK that is now refused, and that format 1 holds as a plain one. */
+    /** Returns a reader for a JDK collection that is refused today, but that format 1 stored as a plain collection. */
     public static @Nullable ContentsSerializer ofFormatOne(Class<?> type) {
         Object view = Map.class.isAssignableFrom(type)
                 ? new LinkedHashMap<>().reversed()
@@ -122,7 +123,9 @@ public final class ContentsSerializer extends Serializer<Object> {
         return isCollection && ClassFields.isJdkClass(type) ? of(view.getClass()) : null;
     }
 
-    /** Tells whether {@code type} is a {@code kind}, and {@code plain} has each of its types that a program can name. */
+    /**
+     * Tells whether {@code type} is a {@code kind}, and {@code plain} has each of its types that a program can name.
+     */
     private static boolean fits(Class<?> type, Class<?> kind, Class<?> plain) {
         return kind.isAssignableFrom(type) && hasPublicTypesOf(type, plain);
     }
@@ -136,7 +139,7 @@ public final class ContentsSerializer extends Serializer<Object> {
                 && Arrays.stream(type.getInterfaces()).allMatch(each -> hasPublicTypesOf(each, plain));
     }
 
-    /** Elements that are equal can only have come from a set that goes by identity. */
+    /** If some elements are equal, the original compared by identity, so the copy does too. */
     @SuppressWarnings("NullAway") // As above.
     private static Set<Object> setOf(@Nullable Object[] elements) {
         Set<Object> set = new LinkedHashSet<>(Arrays.asList(elements));
@@ -147,7 +150,10 @@ public final class ContentsSerializer extends Serializer<Object> {
         return set;
     }
 
-    /** Holds on to the keys that it came with. Nothing else may refer to those copies, and the map would soon be empty. */
+    /**
+     * Keeps strong references to the keys that it arrived with. Nothing else refers to those copies, so the map would
+     * otherwise soon be empty.
+     */
     private static final class KeptWeakMap extends WeakHashMap<Object, Object> {
         @SuppressWarnings({"unused", "FieldCanBeLocal"})
         private final Object[] keys;

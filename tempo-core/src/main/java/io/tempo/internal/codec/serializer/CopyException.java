@@ -5,7 +5,10 @@ import io.tempo.internal.codec.value.ClassFields;
 import java.lang.reflect.Field;
 import org.jspecify.annotations.Nullable;
 
-/** Says which part of a value cannot be copied and why. On its way up it learns the field that holds the part. */
+/**
+ * Says which part of a value cannot be copied, and why. While it propagates, the serializer of the enclosing object
+ * adds the field that holds the part.
+ */
 public final class CopyException extends KryoException {
     private static final long serialVersionUID = 1;
 
@@ -25,7 +28,10 @@ public final class CopyException extends KryoException {
         return this;
     }
 
-    /** For an object in serial form, whose stream does not say which field it is writing. */
+    /**
+     * Searches {@code owner} for the field that holds the part. Java's serialization does not say which field it is
+     * writing.
+     */
     @SuppressWarnings("ReferenceEquality")
     public CopyException heldBy(Object owner, Object held) {
         for (Field candidate : ClassFields.of(owner.getClass()).fields()) {

@@ -27,10 +27,10 @@ import org.jspecify.annotations.Nullable;
 public final class FieldsSerializer extends Serializer<Object> {
     public final List<Field> fields;
 
-    /** What a Serializable class puts in the place of each copy, as a singleton does. */
+    /** The method with which a Serializable class replaces each copy, as a singleton does. */
     private final @Nullable Method readResolve;
 
-    /** For a collection that Java's serialization does not know, the transient fields that may hold its elements. */
+    /** For a collection that is not Serializable, the transient fields that may hold its elements. */
     private final List<Field> leftOut;
 
     public FieldsSerializer(Class<?> type) {

@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Copies an array of objects. If the element class is final, the elements are written without their class. A program
- * can add or remove {@code final} before it resumes, so an array of one of its classes says which form it has.
+ * may add or remove {@code final} between a checkpoint and a resume, so an array of one of the program's classes
+ * records which of the two forms it has.
  */
 public final class ObjectArraySerializer extends Serializer<@Nullable Object[]> {
-    /** Stands where an array that does not state its form has its length plus one. */
+    /** Says that the form follows. Any other array starts with its length plus one. */
     private static final int STATES_FORM = 0;
 
     private final Class<?> element;

@@ -27,17 +27,17 @@ import java.util.random.RandomGeneratorFactory;
 /**
  * Copies the JDK's random generators that are not Serializable, as the name of the algorithm and its words of state.
  *
- * <p>No method shows that state, and to work it out from outputs would advance the original. So the fields are read
+ * <p>No method returns that state, and working it out from outputs would advance the original. So the fields are read
  * through a lookup with private access to the generator's class, which {@code sun.reflect.ReflectionFactory} can make
- * with no flag and no warning. Nothing is ever written to a field: the copy comes from the constructor that takes the
- * whole state. That rests on details of the JDK, so each class is tried out once, and refused if the trial fails.
+ * with no flag and no warning. No field is ever written: the copy comes from the constructor that takes the whole
+ * state. All this depends on details of the JDK, so each class is tested once, and refused if the test fails.
  */
 public final class RandomGeneratorSerializer extends Serializer<RandomGenerator> {
     /** The fields that hold state, in the order in which the constructors take them. */
     private static final List<String> WORDS =
             List.of("seed", "gamma", "a", "ah", "al", "s", "sh", "sl", "x0", "x1", "x2", "x3", "x");
 
-    /** Where the ring of words {@code x} ends. A constructor starts with it at the last word. */
+    /** The field with the current position in the circular array {@code x}. A constructor sets it to the last word. */
     private static final String RING_END = "p";
 
     private static final int TRIAL_DRAWS = 37;

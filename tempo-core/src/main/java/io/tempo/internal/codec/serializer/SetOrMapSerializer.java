@@ -70,7 +70,10 @@ public final class SetOrMapSerializer extends Serializer<Object> {
         parts.forEach(part -> kryo.writeClassAndObject(output, part));
     }
 
-    /** The size of a hash table decides its order. No method tells it, but a spliterator halves it down to one bucket. */
+    /**
+     * Returns the size of a hash table, which decides its iteration order. No method returns it, but a spliterator
+     * splits in half until one bucket is left, so the splits can be counted.
+     */
     private static int buckets(Set<?> keys) {
         int buckets = 1;
         for (Spliterator<?> rest = keys.spliterator(); rest.trySplit() != null; ) {
@@ -79,7 +82,7 @@ public final class SetOrMapSerializer extends Serializer<Object> {
         return buckets == 1 && keys.isEmpty() ? DEFAULT_BUCKETS : buckets;
     }
 
-    /** No method tells, but a clone behaves alike. */
+    /** No method says whether a map is in access order, so this tries it out on an empty clone. */
     @SuppressWarnings({"unchecked", "NonApiType"})
     private static boolean isInAccessOrder(LinkedHashMap<?, ?> map) {
         LinkedHashMap<Object, Object> probe = (LinkedHashMap<Object, Object>) map.clone();

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The fields that make up the instances of a class: all but the static and transient ones, in one order on every node.
  *
- * @param isOpen whether reflection may read them all, which it never does in a class of the JDK
+ * @param isOpen whether reflection may read them all, which is never so for a class of the JDK
  */
 public record ClassFields(List<Field> fields, boolean isOpen) {
     private static final ClassValue<ClassFields> BY_CLASS = new ClassValue<>() {
@@ -24,7 +24,8 @@ public record ClassFields(List<Field> fields, boolean isOpen) {
                         .sorted(Comparator.comparing(Field::getName))
                         .forEach(fields::add);
             }
-            // What a hash code most likely rests on is then in place before a cycle leads back to the object.
+            // Read primitives and simple values first. A hash code most likely depends on those, and they are then set
+            // before a cycle leads back to the object.
             fields.sort(Comparator.comparing(
                     field -> !field.getType().isPrimitive() && !Immutables.isLeafType(field.getType())));
             boolean isOpen = (type == Object.class || !isJdkClass(type))

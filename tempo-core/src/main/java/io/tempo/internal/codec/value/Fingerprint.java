@@ -15,11 +15,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hashes what a value means, so that equal values have the same hash in every JVM. Their encoded bytes would not do:
- * those differ with the order of a {@code Set.of}, and with the node that a proxy was made on.
+ * Hashes a value by its contents, so that equal values have the same hash in every JVM. A hash of the encoded bytes
+ * would not do, because those depend on the iteration order of a {@code Set.of} and on the node where a proxy was made.
  *
- * <p>Where it cannot see the contents of an object, it hashes only the class. So it may miss a difference, but it does
- * not find one between equal values.
+ * <p>If it cannot read an object's fields, it hashes only the class. So different values may get the same hash, but
+ * equal values never get different ones.
  */
 public final class Fingerprint {
     private static final int MAX_DEPTH = 100;
@@ -28,14 +28,17 @@ public final class Fingerprint {
     private final IdentityHashMap<Object, Long> known = new IdentityHashMap<>(4);
     private final Set<Object> open = Collections.newSetFromMap(new IdentityHashMap<>(4));
 
-    /** The hash of a cycle would depend on where the walk enters it. */
+    /** Set for a value that is too deep or has a cycle, whose hash would depend on where the walk enters it. */
     private boolean hasGivenUp;
 
     private Fingerprint(Function<Object, @Nullable Long> special) {
         this.special = special;
     }
 
-    /** {@code special} gives the hashes of the objects that it knows better, and null for the rest. */
+    /**
+     * Returns the hash, which is 0 for a value that has a cycle or is too deep. {@code special} may supply the hash of
+     * an object, and returns null to leave it to this class.
+     */
     public static long of(@Nullable Object value, Function<Object, @Nullable Long> special) {
         Fingerprint walk = new Fingerprint(special);
         long hash = walk.hash(value);

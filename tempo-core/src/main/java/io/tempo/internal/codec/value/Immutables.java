@@ -49,7 +49,7 @@ public final class Immutables {
         }
     };
 
-    /** The fields of an open record that hold objects. Any other class has none. */
+    /** For a record whose fields can be read, those fields that hold objects. It is empty for any other class. */
     private static final ClassValue<Optional<Field[]>> RECORD_PARTS = new ClassValue<>() {
         @Override
         protected Optional<Field[]> computeValue(Class<?> type) {

@@ -129,7 +129,10 @@ public enum PrimitiveArray {
         }
     }
 
-    /** Writes {@code count} bytes of an array's encoding, from its byte {@code offset} on. They may cut elements. */
+    /**
+     * Writes {@code count} bytes of an array's encoding, from its byte {@code offset} on. The range may begin or end
+     * inside an element.
+     */
     public void writeBytes(Object array, int offset, int count, byte[] target, int at) {
         for (int done = 0; done < count; ) {
             int element = (offset + done) / elementBytes;
@@ -145,7 +148,9 @@ public enum PrimitiveArray {
         }
     }
 
-    /** The reverse of {@link #writeBytes}. {@code carry}, of one element's size, holds a cut one between two calls. */
+    /**
+     * The reverse of {@link #writeBytes}. {@code carry} holds the bytes of an element that is split between two calls.
+     */
     public void readBytes(byte[] source, int at, Object array, int offset, int count, byte[] carry) {
         for (int done = 0; done < count; ) {
             int element = (offset + done) / elementBytes;

@@ -17,13 +17,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Java's serialization makes of a class.
+ * How Java's serialization treats a class.
  *
  * @param isCustom whether it writes or reads something other than the class's fields
  * @param isReplaced whether it has {@code writeReplace}
  * @param isResolved whether it has {@code readResolve}
  * @param declaresVersion whether the class itself has a {@code serialVersionUID}
- * @param obstacle why it cannot make an instance, if it cannot
+ * @param obstacle the reason why it cannot make an instance, or null if it can
  */
 public record SerialForm(
         boolean isCustom,
@@ -100,7 +100,7 @@ public record SerialForm(
                         + ", needs an empty constructor that is not private.";
     }
 
-    /** Returns its modifiers. */
+    /** Returns the modifiers of the constructor with no parameters, if there is one. */
     private static Optional<Integer> emptyConstructorOf(Class<?> type) {
         return Arrays.stream(type.getDeclaredConstructors())
                 .filter(constructor -> constructor.getParameterCount() == 0)

@@ -17,8 +17,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Estimates the memory that a shared or transferred value holds. Records and immutable lists, of which shared values
- * consist, are counted in full. Of anything else it takes a sample, so that a transfer stays cheap.
+ * Estimates the memory that a shared or transferred value holds. It counts records and immutable lists in full, since
+ * shared values consist of those. It only samples anything else, so that a transfer stays cheap.
  */
 public final class SizeEstimator {
     private static final int HEADER_BYTES = 16;
@@ -26,7 +26,9 @@ public final class SizeEstimator {
     private static final int STRING_BYTES = 40;
     private static final int ENTRY_BYTES = 32;
 
-    /** A part of this size counts once, however often the value refers to it. Smaller ones are not worth the look-up. */
+    /**
+     * A part of this size counts once, however often the value refers to it. Smaller ones are not worth the look-up.
+     */
     private static final int LARGE_BYTES = 1024;
 
     private static final int SAMPLE = 8;
@@ -48,7 +50,8 @@ public final class SizeEstimator {
                 return new Layout(HEADER_BYTES, NO_FIELDS, false);
             }
             List<Field> fields = ClassFields.of(type).fields();
-            // Tempo's live objects lead to the whole runtime, and its addresses to tables that many values share.
+            // Do not follow Tempo's own objects: live ones refer to the whole runtime, and addresses to tables that
+            // many values share.
             Field[] references = NodeBound.class.isAssignableFrom(type) || Immutable.class.isAssignableFrom(type)
                     ? NO_FIELDS
                     : fields.stream()
@@ -80,7 +83,7 @@ public final class SizeEstimator {
         try {
             return new SizeEstimator().measure(value, layout, Immutables.MAX_DEPTH);
         } catch (RuntimeException | LinkageError cannotBeListed) {
-            // A transferred value is not checked, so its own code must not fail the send.
+            // A transferred value may be anything, and an exception from its own methods must not fail the send.
             return layout.bytes;
         }
     }
@@ -125,7 +128,7 @@ public final class SizeEstimator {
         for (int i = 0; goesDeeper && i < layout.references.length; i++) {
             bytes += visit(ClassFields.get(layout.references[i], value), depthLeft - 1);
         }
-        // The fields of a program's own collection have led to its elements already.
+        // If the collection's class is the program's own, its elements were counted by way of its fields.
         boolean isCounted = value instanceof Record
                 || (layout.references.length > 0
                         && ClassFields.of(value.getClass()).isOpen());
@@ -161,7 +164,8 @@ public final class SizeEstimator {
             lastBytes = visit(each.next(), depthLeft);
             bytes += lastBytes;
         }
-        // What the elements share has been counted with the first, so the last is the best guess for the rest.
+        // Objects that the elements share were counted with the first element, so the last is the best guess for the
+        // rest.
         return Math.min((long) bytesEach * size + bytes + lastBytes * (size - seen), Integer.MAX_VALUE);
     }
 

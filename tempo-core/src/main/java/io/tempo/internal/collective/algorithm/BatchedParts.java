@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
-/** Puts the parts of several nodes into one message, and takes them apart again. */
+/** Joins several lists of parts, such as one for each node, into one message, and splits it again. */
 public final class BatchedParts {
     private BatchedParts() {}
 

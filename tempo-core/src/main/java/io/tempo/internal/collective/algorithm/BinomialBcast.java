@@ -15,7 +15,7 @@ import io.tempo.internal.collective.base.Port;
 final class BinomialBcast {
     private BinomialBcast() {}
 
-    /** Returns the root's parts. The others' {@code atRoot} is not read. */
+    /** Returns the root's parts on every node. Only the root reads {@code atRoot}. */
     static byte[][] run(Port port, int rootRank, byte[][] atRoot) {
         BinomialTree tree = new BinomialTree(port, rootRank);
         byte[][] parts = tree.isRoot() ? atRoot : port.receive(tree.parent(), 0);

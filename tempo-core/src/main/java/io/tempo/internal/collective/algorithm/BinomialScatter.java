@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 public final class BinomialScatter {
     private BinomialScatter() {}
 
-    /** Returns this node's parts. Only the root is asked for {@code partsFor} a rank. */
+    /** Returns this node's parts. Only the root calls {@code partsFor}, once for each rank. */
     public static byte[][] run(Port port, int rootRank, IntFunction<byte[][]> partsFor) {
         BinomialTree tree = new BinomialTree(port, rootRank);
         int ranks = port.ranks();

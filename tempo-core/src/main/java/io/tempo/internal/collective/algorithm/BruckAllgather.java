@@ -6,8 +6,8 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * Allgather in the manner of Bruck and others: in each round a node passes on all that it has, and so doubles it. It
- * suits any number of nodes.
+ * Allgather by Bruck's algorithm: in each round a node passes on all parts that it has, so the number that each node
+ * has doubles. It suits any number of nodes.
  *
  * <pre>
  * time      ceil(log2 n) * latency + total bytes / bandwidth

@@ -14,7 +14,7 @@ import java.util.function.IntFunction;
 public final class DirectScatter {
     private DirectScatter() {}
 
-    /** Returns this node's parts. Only the root is asked for {@code partsFor} a rank. */
+    /** Returns this node's parts. Only the root calls {@code partsFor}, once for each rank. */
     public static byte[][] run(Port port, int rootRank, IntFunction<byte[][]> partsFor) {
         if (port.rank() != rootRank) {
             return port.receive(rootRank, 0);

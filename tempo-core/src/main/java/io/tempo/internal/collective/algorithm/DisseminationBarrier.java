@@ -3,8 +3,8 @@ package io.tempo.internal.collective.algorithm;
 import io.tempo.internal.collective.base.Port;
 
 /**
- * Barrier by dissemination: in each round a node signals the one twice as far ahead as in the last, so the news of
- * every arrival doubles its reach. It suits any number of nodes.
+ * Dissemination barrier: in round k each node signals the node 2^k ranks ahead of it. After the last round every node
+ * has heard from all others, directly or indirectly. It suits any number of nodes.
  *
  * <pre>
  * time      ceil(log2 n) * latency

@@ -10,8 +10,8 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a primitive array from one node to all. Only the root knows its length, so the root picks the algorithm, and
- * its first message holds either the whole array or the plan of a pipeline.
+ * Broadcasts a primitive array from one node to all. Only the root knows its length, so the root picks the algorithm.
+ * Its first message holds either the whole array, or the fan-out and segment size of a pipeline.
  */
 public final class NodeBcast {
     private static final int PLAN_BYTES = 2 + 3 * Integer.BYTES;

@@ -8,8 +8,9 @@ import io.tempo.internal.collective.base.Port;
 import java.lang.reflect.Array;
 
 /**
- * Allreduce of a long array as a reduce-scatter and an allgather, both straight between the nodes. Each node folds one
- * block of the elements, in segments, so the array is cut by element and the order of the fold stays.
+ * Allreduce of a long array as a reduce-scatter and then an allgather, both with direct messages between all nodes.
+ * Each node reduces one block of the elements, a segment at a time. The work is split by element and not by member, so
+ * the order of the fold does not change.
  *
  * <pre>
  * time      2 * latency + (s + 1) * bytes * (n - 1) / n / bandwidth, where a node sends s subtrees of the fold
@@ -52,7 +53,7 @@ public final class PairwiseAllreduce {
         return (int) ((long) Array.getLength(result) * rank / port.ranks());
     }
 
-    /** A segment outside a rank's block starts where the next one does. */
+    /** Returns where a segment starts, clamped to the rank's block. So a segment outside the block is empty. */
     private int start(int rank, int segment) {
         return Math.clamp(blockStart(rank) + (long) segment * segmentElements, blockStart(rank), blockStart(rank + 1));
     }

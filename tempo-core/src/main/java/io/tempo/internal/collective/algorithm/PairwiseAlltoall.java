@@ -4,8 +4,8 @@ import io.tempo.internal.collective.base.Port;
 import java.util.function.IntFunction;
 
 /**
- * All-to-all with one message between each two nodes. Each node starts with the one after it, so no node is the target
- * of all at once.
+ * All-to-all with one message between each two nodes. Each node sends first to the next rank, so that the nodes do not
+ * all send to the same one at once.
  *
  * <pre>
  * time      latency + (n - 1) * overhead + a node's bytes / bandwidth

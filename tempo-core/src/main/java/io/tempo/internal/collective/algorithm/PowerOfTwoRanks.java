@@ -3,8 +3,9 @@ package io.tempo.internal.collective.algorithm;
 import io.tempo.internal.collective.base.Port;
 
 /**
- * One rank's place among a power of two of players. The ranks beyond that number pair up first: an even rank sits out,
- * and the odd one after it plays for both. Players keep the order of their ranks.
+ * Maps any number of ranks to a power of two of participants, for the algorithms that need one. If there are r ranks
+ * too many, the first 2r ranks form pairs. The even rank of a pair hands its data to the odd one and stays idle, and
+ * the odd one acts for both. Participants keep the order of their ranks.
  */
 record PowerOfTwoRanks(int rank, int ranks) {
     PowerOfTwoRanks(Port port) {
@@ -31,7 +32,7 @@ record PowerOfTwoRanks(int rank, int ranks) {
         return rank < 2 * pairs() ? rank / 2 : rank - pairs();
     }
 
-    /** Returns the rank of the opponent in the round of this distance, a power of two. */
+    /** Returns the rank to exchange with in the round of this distance, which is a power of two. */
     int partner(int distance) {
         int other = participant() ^ distance;
         return other < pairs() ? 2 * other + 1 : other + pairs();

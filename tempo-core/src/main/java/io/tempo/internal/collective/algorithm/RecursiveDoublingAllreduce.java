@@ -6,8 +6,8 @@ import io.tempo.internal.collective.base.Port;
 
 /**
  * Allreduce by recursive doubling: in each round two nodes swap all that they have, and both combine it. It has the
- * fewest rounds, so it suits short values. Nodes beyond a power of two hand their part to a neighbour first, and get the
- * result from it at the end.
+ * fewest rounds, so it suits short values. Nodes beyond a power of two hand their part to a neighbour first, and get
+ * the result from it at the end.
  *
  * <pre>
  * time      log2 p * (latency + s * bytes / bandwidth), and two more such rounds if n > p

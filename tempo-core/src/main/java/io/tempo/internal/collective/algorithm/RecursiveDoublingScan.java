@@ -5,8 +5,8 @@ import io.tempo.internal.collective.base.Fold;
 import io.tempo.internal.collective.base.Port;
 
 /**
- * The nodes' part of a scan by recursive doubling: in each round a node passes what it knows to the one twice as far
- * ahead as in the last. It needs one range of members on each node. For other placements a scan uses an allgather.
+ * Scan between the nodes by recursive doubling: in round k each node sends its partial result to the node 2^k ranks
+ * ahead of it. Each node must hold one range of members. For other placements a scan uses an allgather.
  *
  * <pre>
  * time      ceil(log2 n) * (latency + s * bytes / bandwidth), where a node sends s subtrees of the fold
@@ -16,7 +16,9 @@ import io.tempo.internal.collective.base.Port;
 public final class RecursiveDoublingScan {
     private RecursiveDoublingScan() {}
 
-    /** Adds the subtrees of all earlier nodes to {@code earlier}, and uses {@code own} up. */
+    /**
+     * Adds the subtrees of all earlier nodes to {@code earlier}. It changes {@code own}, which is of no use afterwards.
+     */
     public static void run(Port port, Codec codec, Fold own, Fold earlier) {
         for (int distance = 1; distance < port.ranks(); distance *= 2) {
             if (port.rank() + distance < port.ranks()) {

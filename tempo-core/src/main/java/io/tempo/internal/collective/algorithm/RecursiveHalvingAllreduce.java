@@ -8,8 +8,8 @@ import io.tempo.internal.collective.base.Port;
 import java.lang.reflect.Array;
 
 /**
- * Allreduce of a long array after Rabenseifner: a reduce-scatter that halves a node's elements in each round, and an
- * allgather that doubles them again. The nearest nodes meet first, which keeps the order of the fold.
+ * Allreduce of a long array by Rabenseifner's algorithm: a reduce-scatter that halves a node's elements in each round,
+ * and an allgather that doubles them again. The nearest ranks exchange first, which keeps the order of the fold.
  *
  * <pre>
  * time      2 * log2 p * latency + (s + 1) * bytes / bandwidth, and two rounds with all bytes if n > p
@@ -42,7 +42,9 @@ public final class RecursiveHalvingAllreduce {
         }
     }
 
-    /** Completes the elements from {@code start} on, of which the arrays of {@code fold} hold {@code length}. */
+    /**
+     * Reduces {@code length} elements of the result, from {@code start} on. The arrays of {@code fold} hold just those.
+     */
     private static void halve(
             Port port,
             PowerOfTwoRanks powerOfTwo,

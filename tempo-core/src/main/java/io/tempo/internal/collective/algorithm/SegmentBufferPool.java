@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 
-/** The buffers of one segmented call, which go round. Clearing fresh memory would cost more than filling it. */
+/** Reuses the buffers of one segmented call. The JVM zeroes a new array, and that costs more than filling it. */
 final class SegmentBufferPool {
     private static final int MOST_SPARES = 16;
 
@@ -21,7 +21,7 @@ final class SegmentBufferPool {
         this.segmentElements = segmentElements;
     }
 
-    /** Returns an array with any contents, which is good until {@link #endSegment}. */
+    /** Returns an array with undefined contents. It is reused after the next {@link #endSegment}. */
     Object array(int length) {
         if (length != segmentElements) {
             return kind.newArray(length);
@@ -36,21 +36,21 @@ final class SegmentBufferPool {
         arraysInUse = 0;
     }
 
-    /** Returns bytes that the caller may give away. */
+    /** Encodes a segment into a buffer that the caller then owns. */
     byte[] encode(Object array, int from, int count) {
         return count == segmentElements && !spareBytes.isEmpty()
                 ? kind.encodeInto(spareBytes.pop(), array, from)
                 : kind.encode(array, from, count);
     }
 
-    /** Decodes into {@link #array}, and keeps the bytes. */
+    /** Decodes into an array from {@link #array}, and keeps {@code received} for reuse. */
     Object decode(byte[] received) {
         Object array = array(received.length / kind.elementBytes());
         decodeInto(received, array, 0);
         return array;
     }
 
-    /** Keeps the bytes. */
+    /** Decodes into {@code array}, and keeps {@code received} for reuse. */
     void decodeInto(byte[] received, Object array, int from) {
         int count = received.length / kind.elementBytes();
         kind.read(received, 0, array, from, count);

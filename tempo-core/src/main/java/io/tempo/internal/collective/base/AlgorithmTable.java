@@ -16,16 +16,18 @@ import com.typesafe.config.Config;
 import io.tempo.internal.settings.Algorithm;
 
 /**
- * Picks the algorithm that runs between nodes, unless a setting forces one. Every node must pick the same, so a choice
- * rests only on what all know: the placement, and a length that the calls must agree on. A broadcast is the exception,
- * where the root picks and tells the others.
+ * Picks the algorithm that runs between nodes, unless a setting forces one. Every node must pick the same one, so a
+ * choice depends only on what all nodes know: the placement, and an array length on which the calls must agree. The
+ * exception is a broadcast, where the root picks and tells the others.
  */
 public final class AlgorithmTable {
 
     /** The bytes that a link carries in the time that one more message costs. */
     private static final double BYTES_PER_MESSAGE = 32 << 10;
 
-    /** The share of a message's time for which it keeps its node busy. The rest overlaps with other messages. */
+    /**
+     * The fraction of a message's latency for which the sending node is busy. The rest overlaps with other messages.
+     */
     private static final double OVERHEAD = 0.12;
 
     private static final int MIN_SEGMENT_BYTES = 16 << 10;
@@ -42,7 +44,7 @@ public final class AlgorithmTable {
     private final Algorithm allgather;
     private final Algorithm scan;
 
-    /** Zero if the table picks it. */
+    /** The segment size that a setting forces, or zero if the table picks it. */
     private final int segmentBytes;
 
     public AlgorithmTable(Config config) {
@@ -71,7 +73,7 @@ public final class AlgorithmTable {
         return allgather;
     }
 
-    /** Compares the costs in the algorithms' headers, in units of one message. */
+    /** Picks the cheapest broadcast. The costs are those in the algorithms' headers, with one message as the unit. */
     public Algorithm bcast(int nodes, long bytes) {
         double tree = ceilLog2(nodes) * (1 + bytes / BYTES_PER_MESSAGE);
         double chain = pipelineCost(nodes, bytes, 1);
@@ -89,7 +91,10 @@ public final class AlgorithmTable {
         return depth + (depth - 1 + Math.ceilDiv(bytes, segment)) * fanOut * (OVERHEAD + segment / BYTES_PER_MESSAGE);
     }
 
-    /** Returns the size at which the cost of more messages balances that of filling the pipeline. */
+    /**
+     * Returns the best segment size: smaller segments need more messages, and larger ones fill the pipeline more
+     * slowly.
+     */
     public int segmentBytes(int nodes, long bytes, int fanOut) {
         double best = Math.sqrt(bytes * BYTES_PER_MESSAGE / Math.max(1, depth(nodes, fanOut) - 1));
         return segmentBytes > 0 ? segmentBytes : Math.clamp((long) best, MIN_SEGMENT_BYTES, MAX_SEGMENT_BYTES);
@@ -107,26 +112,26 @@ public final class AlgorithmTable {
         return Integer.SIZE - Integer.numberOfLeadingZeros(number - 1);
     }
 
-    /** {@code bytes} is negative if the nodes cannot all know it. */
+    /** {@code bytes} is the size of an operand, or negative if the nodes' operands may differ in size. */
     public Algorithm reduce(int nodes, long bytes) {
         double transfer = bytes / BYTES_PER_MESSAGE;
         boolean isDirectFaster = 1 + (nodes - 1) * (OVERHEAD + transfer) < ceilLog2(nodes) * (1 + transfer);
         return orElse(reduce, bytes >= 0 && isDirectFaster ? DIRECT : BINOMIAL);
     }
 
-    /** Throws if the settings force an algorithm that cuts arrays, and this call has none to cut. */
+    /** Throws if the settings force an algorithm that splits arrays, and this call's operands cannot be split. */
     public void checkAllreduce(Call call, boolean isElementwise) {
         if (!isElementwise && (allreduce == PAIRWISE || allreduce == RECURSIVE_HALVING)) {
             throw cannotApply("allreduce", allreduce, call, "a primitive array and a built-in operator");
         }
     }
 
-    /** {@code arrayBytes} is zero unless the operands are arrays that can be cut. */
+    /** {@code arrayBytes} is the size of an operand, or zero unless the operands are arrays that can be split. */
     public Algorithm allreduce(int nodes, long arrayBytes) {
         if (arrayBytes <= SHORT_ALLREDUCE_BYTES) {
             return orElse(allreduce, RECURSIVE_DOUBLING);
         }
-        // With whole segments for each node, folding and copying overlap with sending.
+        // Each node's block is long enough for segments, so folding and copying overlap with sending.
         if (arrayBytes / nodes >= MAX_SEGMENT_BYTES / 2) {
             return orElse(allreduce, PAIRWISE);
         }

@@ -7,7 +7,7 @@ import java.lang.reflect.Array;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Work on primitive arrays in blocks that fit a core's cache, shared among the members that wait. */
+/** Works on primitive arrays in blocks that fit a core's cache, so that waiting members can each take some blocks. */
 public final class ArrayBlocks {
     private static final int BLOCK_ELEMENTS = 4096;
 

@@ -35,7 +35,9 @@ public record Call(String kind, int root, String operator, String type, int leng
         return new Call(kind, root, "", "", NONE);
     }
 
-    /** Describes a call whose members must also agree on the type and the length of {@code shape}, unless it is null. */
+    /**
+     * Describes a call whose members must also agree on the type and the length of {@code shape}, unless it is null.
+     */
     public static Call of(String kind, int root, @Nullable Op<?> op, @Nullable Object shape) {
         String operator = op == null ? "" : nameOf(op);
         if (shape == null) {
@@ -45,7 +47,10 @@ public record Call(String kind, int root, String operator, String type, int leng
         return new Call(kind, root, operator, type.getName(), type.isArray() ? Array.getLength(shape) : NONE);
     }
 
-    /** Describes a call that folds each place of a list. Under a built-in operator each place has a shape. */
+    /**
+     * Describes a call that reduces each element of a list. Under a built-in operator the members must agree on the
+     * type and length of each element.
+     */
     public static Call ofEach(String kind, Op<?> op, @Nullable Object[] values) {
         if (!(op instanceof BuiltInOp builtIn)) {
             return of(kind, NONE, op, null);
@@ -64,7 +69,7 @@ public record Call(String kind, int root, String operator, String type, int leng
         return new Call(kind, NONE, nameOf(op), LIST + shapes, NONE);
     }
 
-    /** Tells whether the call can end on no node before every member has entered it. */
+    /** Tells whether every member must have entered the call before it can end on any node. */
     public boolean needsAll() {
         return root == NONE && !kind.endsWith("scan");
     }

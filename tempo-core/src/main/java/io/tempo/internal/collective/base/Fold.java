@@ -15,8 +15,10 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Part of the one fold that every reduction computes: the values of some of its subtrees, in index order. Two siblings
- * are combined as soon as both are there, and nothing else ever is, so no order of arrival can change the answer.
+ * A partial result of a reduction. Every reduction combines the members' values along one fixed binary tree, which
+ * {@link io.tempo.Member} defines as {@code fold(0, size)}. This class holds the values of some subtrees, in index
+ * order. It combines two subtrees only if they are siblings, so the order in which they arrive cannot change the
+ * answer.
  */
 public final class Fold {
     private final int size;
@@ -48,7 +50,7 @@ public final class Fold {
         };
     }
 
-    /** Returns the same subtrees under another combiner. */
+    /** Returns a fold of the same subtrees that uses another combiner. */
     public Fold with(Combiner other) {
         Fold fold = new Fold(size, other);
         fold.subtrees.addAll(subtrees);
@@ -60,7 +62,7 @@ public final class Fold {
         return slice(from, to, kind::newArray);
     }
 
-    /** As above, into the arrays that {@code ofLength} gives. */
+    /** As {@link #slice(PrimitiveArray, int, int)}, but copies into the arrays that {@code ofLength} supplies. */
     public Fold slice(int from, int to, IntFunction<Object> ofLength) {
         Fold fold = new Fold(size, combiner);
         for (Subtree subtree : subtrees) {
@@ -71,7 +73,7 @@ public final class Fold {
         return fold;
     }
 
-    /** Adds a subtree to the right of all that are there. */
+    /** Adds a subtree whose members come after all that this fold holds. */
     public void append(int lo, int hi, @Nullable Object value) {
         while (!subtrees.isEmpty() && areSiblings(subtrees.getLast(), lo, hi)) {
             Subtree left = subtrees.removeLast();
@@ -87,7 +89,7 @@ public final class Fold {
         return left.hi == lo && (left.lo & (parentWidth - 1)) == 0 && hi == Math.min(size, left.lo + parentWidth);
     }
 
-    /** Adds subtrees from anywhere, none of which overlaps one that is there. */
+    /** Adds subtrees in any order. None may overlap one that this fold holds. */
     public void merge(List<Subtree> others) {
         List<Subtree> all = subtrees;
         all.addAll(others);

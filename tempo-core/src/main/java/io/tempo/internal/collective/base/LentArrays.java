@@ -2,11 +2,14 @@ package io.tempo.internal.collective.base;
 
 import java.util.concurrent.locks.StampedLock;
 
-/** Guards the arrays that members lend to one in-place call, so that no thread uses one after its owner has left. */
+/**
+ * Guards the members' own arrays during an in-place call, so that no thread uses an array after its owner has left the
+ * call.
+ */
 public final class LentArrays {
     /*
-     * A thread uses the arrays only between beginUse and endUse, and does not wait for a message or for a member in
-     * between. So a recall waits only for copying and arithmetic that is already under way.
+     * A thread uses the arrays only between beginUse and endUse, and never waits for a message or a member in between.
+     * So recall() waits only for copying and arithmetic that is already under way.
      */
 
     private final StampedLock users = new StampedLock();
@@ -32,7 +35,7 @@ public final class LentArrays {
         return isRecalled;
     }
 
-    /** Returns once no thread uses the arrays, and none can begin to. An interrupt does not cut it short. */
+    /** Blocks until no thread uses the arrays, and prevents any later use. It ignores interrupts. */
     public void recall() {
         isRecalled = true;
         users.unlockWrite(users.writeLock());

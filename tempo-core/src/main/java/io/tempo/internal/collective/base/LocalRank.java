@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One node's view of a collection. */
+/** One node's part of a collection: its rank, its members, and the helpers that pack values for other members. */
 public final class LocalRank {
     private final Codec codec;
     private final AlgorithmTable algorithms;
@@ -16,7 +16,7 @@ public final class LocalRank {
     /** The index of the member in each slot. */
     private final int[] members;
 
-    /** Racing members may overwrite it, which is harmless: a call's fields are final. */
+    /** Several members may write this at once. That is harmless, because a call's fields are final. */
     private @Nullable Call lastCall;
 
     public LocalRank(Codec codec, AlgorithmTable algorithms, RankMap rankMap, int node) {
@@ -55,7 +55,10 @@ public final class LocalRank {
         return members[slot];
     }
 
-    /** Gives equal calls one object, so that the leader need not fetch each member's from memory to compare them. */
+    /**
+     * Returns one object for equal calls. The member that compares all calls can then do so by identity, with no cache
+     * misses.
+     */
     public Call intern(Call call) {
         Call last = lastCall;
         if (last != null && last.equals(call)) {
@@ -91,7 +94,7 @@ public final class LocalRank {
         return values.toArray(new Object[0]);
     }
 
-    /** Puts the encoded values of a rank's members, which come by slot, at those members' indices. */
+    /** Stores the encoded values of a rank's members, which are in slot order, at those members' indices. */
     public void putByIndex(int fromRank, byte[][] encoded, @Nullable Object[] byIndex) {
         int[] indices = rankMap.members(fromRank);
         for (int slot = 0; slot < indices.length; slot++) {

@@ -3,8 +3,8 @@ package io.tempo.internal.collective.base;
 import java.util.function.IntConsumer;
 
 /**
- * All that one collective call can do on one node, once that node's members have met. Messages go between ranks, and
- * are tagged with the collection, the number of the call, and a step that the algorithm picks.
+ * What a collective call can do on one node, once all members on that node have entered it. Messages go between ranks.
+ * Each is tagged with the collection, the number of the call, and a step number that the algorithm picks.
  */
 public interface Port {
     int rank();
