@@ -12,26 +12,26 @@ import java.util.Collections;
 import java.util.List;
 
 /** The two ways in which a value becomes bytes. Another codec reads them, as on another node or in a later job. */
-enum CopyPath {
+public enum CopyPath {
     MESSAGE {
         @Override
-        byte[] write(Object value) {
+        public byte[] write(Object value) {
             return codec().encode(value);
         }
 
         @Override
-        Object read(byte[] bytes) {
+        public Object read(byte[] bytes) {
             return codec().decode(bytes);
         }
     },
     CHECKPOINT {
         @Override
-        byte[] write(Object value) {
+        public byte[] write(Object value) {
             return save(streamCodec(LOADER, StoredNames.RELEASED), value);
         }
 
         @Override
-        Object read(byte[] bytes) {
+        public Object read(byte[] bytes) {
             return load(streamCodec(LOADER, StoredNames.RELEASED), bytes);
         }
     };
@@ -39,12 +39,12 @@ enum CopyPath {
     static final ClassLoader LOADER = CopyPath.class.getClassLoader();
     private static final int DEPTH = 500;
 
-    abstract byte[] write(Object value);
+    public abstract byte[] write(Object value);
 
-    abstract Object read(byte[] bytes);
+    public abstract Object read(byte[] bytes);
 
     @SuppressWarnings("unchecked")
-    <T> T copy(T value) {
+    public <T> T copy(T value) {
         return (T) read(write(value));
     }
 
@@ -75,7 +75,7 @@ enum CopyPath {
     }
 
     /** The oracle. */
-    static Object copyByJava(Object value) throws IOException, ClassNotFoundException {
+    public static Object copyByJava(Object value) throws IOException, ClassNotFoundException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
             out.writeObject(value);

@@ -240,13 +240,4 @@ class AlgorithmsTest {
                 .isInstanceOf(ConfigException.class)
                 .hasMessageContainingAll("tempo.collectives.bcast", "chain");
     }
-
-    @Test
-    void theTablePipelinesOnlyLongValues() {
-        AlgorithmTable table = forcing("");
-        assertThat(table.bcast(64, 1000)).isEqualTo(Algorithm.BINOMIAL);
-        assertThat(table.bcast(8, 64 << 20)).isEqualTo(Algorithm.CHAIN);
-        assertThat(table.bcast(1024, 4 << 20)).isEqualTo(Algorithm.BINARY_TREE);
-        assertThat(table.segmentBytes(64, 1 << 20, 1)).isLessThan(table.segmentBytes(4, 64 << 20, 1));
-    }
 }

@@ -1,7 +1,8 @@
-package io.tempo.internal.codec;
+package io.tempo.internal.codec.serializer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tempo.internal.codec.CopyPath;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
@@ -11,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class GeneratorTest {
+class RandomGeneratorSerializerTest {
     /** SecureRandom does not repeat itself, whatever its seed. */
     static Stream<String> algorithms() {
         return RandomGeneratorFactory.all()

@@ -1,4 +1,4 @@
-package io.tempo.internal.codec;
+package io.tempo.internal.codec.serializer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,6 +7,7 @@ import com.google.common.base.Functions;
 import com.google.common.base.Predicates;
 import com.google.common.collect.*;
 import io.tempo.TempoException;
+import io.tempo.internal.codec.CopyPath;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
