@@ -37,7 +37,7 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
     /** Longer inputs are stored as their start and a hash, so that the manifest stays small. */
     private static final int MAX_INPUTS_CHARS = 4096;
 
-    /** Parsing takes many times the file's size, so a file larger than the heap divided by this is not parsed. */
+    /** Parsing takes many times the file's size, so a file above {@code heap / HEAP_SHARE} is not parsed. */
     private static final int HEAP_SHARE = 16;
 
     /**
@@ -199,7 +199,7 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
             CRC32C checksum = new CRC32C();
             byte[] buffer = new byte[64 << 10];
             in.seek(0);
-            // If the last line is no checksum, the file is wrong, and reading all of it would waste time.
+            // Do not read a file whose last line is not a checksum: it may be some other file of gigabytes.
             for (long left = line.startsWith("crc32c ") ? jsonBytes : 0; left > 0; left -= buffer.length) {
                 int count = (int) Math.min(left, buffer.length);
                 in.readFully(buffer, 0, count);

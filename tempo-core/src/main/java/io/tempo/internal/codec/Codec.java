@@ -146,10 +146,7 @@ public final class Codec {
         };
     }
 
-    /**
-     * Decodes a snapshot if its value is immutable, so that many receivers share one object. Returns any other as it
-     * is.
-     */
+    /** Decodes a snapshot if its value is immutable, so that receivers can share it. Returns others as they are. */
     public @Nullable Object decodeIfImmutable(@Nullable Object packed) {
         if (packed instanceof Encoded encoded && encoded.bytes[0] < FIRST_ARRAY) {
             Object value = decode(encoded.bytes);

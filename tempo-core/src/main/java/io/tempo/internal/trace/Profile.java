@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 
-/** Puts the sums of all nodes into two tables: where the time went, and whom the others waited for. */
+/** Puts the totals of all nodes into two tables: where the time went, and whom the others waited for. */
 public final class Profile {
     private static final int ACTIVITIES_SHOWN = 30;
     private static final int CHARES_SHOWN = 5;
@@ -65,8 +65,8 @@ public final class Profile {
      */
     private static String stragglers(Collection<ChareTotals> chares) {
         List<ChareTotals> worst = chares.stream()
-                .filter(chareTotals -> chareTotals.awaitedNanos > chareTotals.waitedNanos)
-                .sorted(Comparator.comparingLong(chareTotals -> chareTotals.waitedNanos - chareTotals.awaitedNanos))
+                .filter(totals -> totals.awaitedNanos > totals.waitedNanos)
+                .sorted(Comparator.comparingLong(totals -> totals.waitedNanos - totals.awaitedNanos))
                 .limit(CHARES_SHOWN)
                 .toList();
         if (worst.isEmpty()) {
@@ -75,10 +75,8 @@ public final class Profile {
         String columns = "  %-28s %22s %22s%n";
         StringBuilder table = new StringBuilder(
                 "Most waited for:\n" + columns.formatted("chare", "others waited for it", "it waited for others"));
-        worst.forEach(chareTotals -> table.append(columns.formatted(
-                printable(chareTotals.chare.toString()),
-                millis(chareTotals.awaitedNanos),
-                millis(chareTotals.waitedNanos))));
+        worst.forEach(totals -> table.append(columns.formatted(
+                printable(totals.chare.toString()), millis(totals.awaitedNanos), millis(totals.waitedNanos))));
         return table.toString();
     }
 

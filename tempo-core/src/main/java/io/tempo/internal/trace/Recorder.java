@@ -58,10 +58,10 @@ public final class Recorder {
     }
 
     public synchronized void ended(ChareRef chare) {
-        ChareTotals chareTotals = chares.get(chare);
-        if (chareTotals != null && chareTotals.runRow != ChareTotals.NOT_RUNNING && !isFinished) {
-            events.setEnd(chareTotals.runRow, now());
-            chareTotals.runRow = ChareTotals.NOT_RUNNING;
+        ChareTotals totals = chares.get(chare);
+        if (totals != null && totals.runRow != ChareTotals.NOT_RUNNING && !isFinished) {
+            events.setEnd(totals.runRow, now());
+            totals.runRow = ChareTotals.NOT_RUNNING;
         }
     }
 
@@ -147,7 +147,7 @@ public final class Recorder {
         long blamed = 0;
         if (own != null
                 && other != null
-                && own.place != other.place
+                && own.index != other.index
                 && !other.chare.id().kind().isHosted()) {
             blamed = Math.clamp(blamedUntil, startNanos, endNanos) - startNanos;
             own.waitedNanos += blamed;
@@ -160,9 +160,9 @@ public final class Recorder {
         // that time as computing.
         if (own != null && maxEvents > 0 && (events.size() < maxEvents || startNanos < firstDropNanos)) {
             events.add(new Events.Event(
-                    own.place,
-                    other == null ? Events.NO_CHARE : other.place,
-                    totals.place,
+                    own.index,
+                    other == null ? Events.NO_CHARE : other.index,
+                    totals.index,
                     startNanos,
                     endNanos,
                     bytes,

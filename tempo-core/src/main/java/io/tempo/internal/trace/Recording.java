@@ -22,32 +22,32 @@ public record Recording(
         return endNanos < 0;
     }
 
-    /** The sums for one activity. */
+    /** The totals for one activity. Events refer to it by {@code index}. */
     static final class ActivityTotals {
-        final int place;
+        final int index;
         final Activity activity;
         long calls;
         long bytes;
         long nanos;
 
-        ActivityTotals(int place, Activity activity) {
-            this.place = place;
+        ActivityTotals(int index, Activity activity) {
+            this.index = index;
             this.activity = activity;
         }
     }
 
-    /** The sums for one chare, which may live on another node and only have been waited for here. */
+    /** The totals for one chare. It may be on another node, and appear here only because a chare here waited for it. */
     static final class ChareTotals {
         static final int NOT_RUNNING = -1;
 
-        final int place;
+        final int index;
         final ChareRef chare;
         long waitedNanos;
         long awaitedNanos;
         int runRow = NOT_RUNNING;
 
-        ChareTotals(int place, ChareRef chare) {
-            this.place = place;
+        ChareTotals(int index, ChareRef chare) {
+            this.index = index;
             this.chare = chare;
         }
     }

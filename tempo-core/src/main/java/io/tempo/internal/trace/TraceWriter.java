@@ -64,7 +64,7 @@ public final class TraceWriter {
     }
 
     private void write(boolean isSimulated) throws IOException {
-        byNode.forEach(recording -> recording.chares().forEach(chareTotals -> threadIds.put(chareTotals.chare, 0)));
+        byNode.forEach(recording -> recording.chares().forEach(totals -> threadIds.put(totals.chare, 0)));
         AtomicInteger count = new AtomicInteger();
         threadIds.replaceAll((chare, none) -> count.incrementAndGet());
 
@@ -111,7 +111,7 @@ public final class TraceWriter {
 
     private int[] threadIdsOn(int node) {
         return byNode.get(node).chares().stream()
-                .mapToInt(chareTotals -> requireNonNull(threadIds.get(chareTotals.chare)))
+                .mapToInt(totals -> requireNonNull(threadIds.get(totals.chare)))
                 .toArray();
     }
 
