@@ -19,7 +19,11 @@ public final class NodeBcast {
 
     private NodeBcast() {}
 
-    /** @param isEncoded whether the array is the codec's form of some other value */
+    /**
+     * The array that is broadcast.
+     *
+     * @param isEncoded whether the array is the codec's form of some other value
+     */
     public record Value(Object array, boolean isEncoded) {}
 
     public static void send(Port port, AlgorithmTable algorithms, Value value) {
