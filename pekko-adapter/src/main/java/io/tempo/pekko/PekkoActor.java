@@ -34,8 +34,8 @@ public final class PekkoActor<M> {
         M to(ActorRef<R> replyTo);
     }
 
-    PekkoActor(ActorGateway.Entries courier, int index, String path) {
-        this.courier = courier;
+    PekkoActor(ActorGateway.Entries gateway, int index, String path) {
+        this.courier = gateway;
         this.index = index;
         this.path = path;
     }

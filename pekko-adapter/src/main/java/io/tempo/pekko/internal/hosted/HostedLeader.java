@@ -79,15 +79,15 @@ final class HostedLeader extends HostedNode {
     }
 
     @Override
-    void onControlMessage(Kind kind, Config control) {
+    void onControlMessage(Kind kind, Config fields) {
         Address member = getSender().path().address();
         if (kind == Kind.OFFER && !isFull() && !workers.containsKey(member)) {
-            if (!control.getString("version").equals(VERSION)) {
+            if (!fields.getString("version").equals(VERSION)) {
                 throw new TempoException(
-                        member + " runs Tempo " + control.getString("version") + ", and node 0 runs " + VERSION + ".");
+                        member + " runs Tempo " + fields.getString("version") + ", and node 0 runs " + VERSION + ".");
             }
             workers.put(member, getContext().watch(getSender()));
-            messageBytes = Math.min(messageBytes, control.getInt("message-bytes"));
+            messageBytes = Math.min(messageBytes, fields.getInt("message-bytes"));
             if (isFull()) {
                 startWorkers();
             }
@@ -115,7 +115,7 @@ final class HostedLeader extends HostedNode {
     }
 
     private String startMessage(int index, List<ActorRef> others) {
-        String control = encode(
+        String text = encode(
                 Kind.START,
                 Map.of(
                         "index", index,
@@ -127,12 +127,12 @@ final class HostedLeader extends HostedNode {
                         "start", job.start().toString(),
                         "message-bytes", messageBytes,
                         "settings", shared.root()));
-        int bytes = control.getBytes(UTF_8).length;
+        int bytes = text.getBytes(UTF_8).length;
         if (bytes > messageBytes) {
             throw new TempoException("The job's settings and list of nodes take " + bytes + " bytes, and the cluster's"
                     + " pekko.remote.artery.advanced.maximum-frame-size leaves room for " + messageBytes + ".");
         }
-        return control;
+        return text;
     }
 
     private void finishIfReady() {

@@ -71,7 +71,7 @@ abstract class HostedNode extends AbstractActorWithTimers {
                 .render(ConfigRenderOptions.concise());
     }
 
-    abstract void onControlMessage(Kind kind, Config control);
+    abstract void onControlMessage(Kind kind, Config fields);
 
     void onTick() {
         if (wire != null) {
@@ -124,9 +124,9 @@ abstract class HostedNode extends AbstractActorWithTimers {
         if (message instanceof byte[] bytes && wire != null) {
             wire.onMessage(bytes);
         } else if (message instanceof String text) {
-            Config control = ConfigFactory.parseString(
+            Config fields = ConfigFactory.parseString(
                     text, ConfigParseOptions.defaults().setSyntax(ConfigSyntax.JSON));
-            onControlMessage(control.getEnum(Kind.class, "kind"), control);
+            onControlMessage(fields.getEnum(Kind.class, "kind"), fields);
         } else if (message instanceof Terminated ended) {
             onEnded(ended.getActor());
         } else if (message.equals(TICK_MESSAGE)) {

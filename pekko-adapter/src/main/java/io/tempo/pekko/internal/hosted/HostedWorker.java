@@ -27,12 +27,12 @@ final class HostedWorker extends HostedNode {
     }
 
     @Override
-    void onControlMessage(Kind kind, Config control) {
+    void onControlMessage(Kind kind, Config fields) {
         if (kind == Kind.INVITATION && leader == null) {
             answer(Kind.OFFER, Map.of("version", VERSION, "message-bytes", host.maxMessageBytes()));
         } else if (kind == Kind.START) {
             if (leader == null) {
-                join(control);
+                join(fields);
             }
             answer(getSender().equals(leader) ? Kind.READY : Kind.TAKEN, Map.of());
         }

@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * Any message can be lost, so the worker repeats its Hello until it gets Start or Refusal, and node 0 answers each
  * Hello according to its current state. The salt and the worker's nonce are new for each job, so a recorded message
  * cannot be replayed.
+ *
+ * <p>Messages are in Java's serial form, which holds class names. If these classes are renamed, a node of an older version
+ * gets no answer instead of being told that the versions differ.
  */
 public sealed interface JoinMessage extends Serializable {
     record Hello(String nonce, String salt, int index, Endpoint endpoint, Fingerprint fingerprint)
@@ -65,7 +68,7 @@ public sealed interface JoinMessage extends Serializable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        bytes.writeBytes(secret.sign("note", bytes.toByteArray()));
+        bytes.writeBytes(secret.sign("join message", bytes.toByteArray()));
         return bytes.toByteArray();
     }
 
@@ -76,7 +79,7 @@ public sealed interface JoinMessage extends Serializable {
         int contentBytes = Math.max(0, signed.length - Secret.SIGNATURE_BYTES);
         byte[] content = Arrays.copyOf(signed, contentBytes);
         byte[] signature = Arrays.copyOfRange(signed, contentBytes, signed.length);
-        if (!MessageDigest.isEqual(secret.sign("note", content), signature)) {
+        if (!MessageDigest.isEqual(secret.sign("join message", content), signature)) {
             return null;
         }
         try (ObjectInputStream in = new ObjectInputStream(new InflaterInputStream(new ByteArrayInputStream(content)))) {

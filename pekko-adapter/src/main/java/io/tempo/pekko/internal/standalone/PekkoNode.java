@@ -20,7 +20,7 @@ import org.apache.pekko.remote.RemoteTransportException;
 
 /** This JVM's ActorSystem, and its place in the Pekko cluster. Only byte arrays pass between the nodes' actors. */
 final class PekkoNode implements AutoCloseable {
-    private static final String JOIN_ACTOR = "notes";
+    private static final String JOIN_ACTOR = "join";
     private static final Duration TERMINATION_TIMEOUT = Duration.ofSeconds(5);
 
     /** The bytes of an Artery frame that are reserved for its header, which holds actor paths. */

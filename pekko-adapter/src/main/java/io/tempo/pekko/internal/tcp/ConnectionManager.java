@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
  * connections from those with higher ones. Only the {@link DirectCarrier}'s selector thread uses this class.
  */
 final class ConnectionManager {
-
     /**
      * With more unfinished handshakes than this, the oldest is closed. That keeps idle connections from using up the
      * file descriptors.

@@ -18,7 +18,7 @@ record HandshakeMessage(int from, int to, long attempt) {
 
     ByteBuffer toSignedBytes(Secret secret) {
         ByteBuffer bytes = ByteBuffer.allocate(BYTES).putInt(from).putInt(to).putLong(attempt);
-        return bytes.put(secret.sign("greeting", bytes.array())).flip();
+        return bytes.put(secret.sign("handshake", bytes.array())).flip();
     }
 
     /** Returns null unless {@code bytes} were signed with the secret. */
