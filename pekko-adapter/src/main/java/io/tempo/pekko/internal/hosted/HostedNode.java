@@ -144,7 +144,7 @@ abstract class HostedNode extends AbstractActorWithTimers {
         if (wire == null) {
             outcome.completeExceptionally(new TempoException("The ActorSystem ended before the job began."));
         } else {
-            inbound.leave("node " + wire.node() + " has left the job, or its ActorSystem has ended");
+            wire.onStopped();
         }
     }
 }

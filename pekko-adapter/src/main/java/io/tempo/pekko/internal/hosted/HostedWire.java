@@ -25,6 +25,7 @@ final class HostedWire implements Wire, FailureDetector.Heartbeats {
     private static final byte FRAME_WITH_ACK_REQUEST = 1;
     private static final byte ACK = 2;
     private static final byte HEARTBEAT = 3;
+    private static final byte GOODBYE = 4;
     private static final byte[] EMPTY = {};
 
     private final HostSystem host;
@@ -36,6 +37,7 @@ final class HostedWire implements Wire, FailureDetector.Heartbeats {
     private final Inbound inbound;
     private final SendWindow[] windows;
     private final boolean[] heard;
+    private volatile boolean isClosed;
 
     HostedWire(
             HostSystem host,
@@ -83,6 +85,8 @@ final class HostedWire implements Wire, FailureDetector.Heartbeats {
             windows[sender].onAck(count);
         } else if (kind == FRAME_WITH_ACK_REQUEST) {
             tell(sender, ACK, count, EMPTY);
+        } else if (kind == GOODBYE) {
+            onEnded(nodeActors.get(sender));
         }
         if (header.hasRemaining()) {
             inbound.onFrame(sender, Arrays.copyOfRange(message, HEADER_BYTES, message.length));
@@ -96,6 +100,19 @@ final class HostedWire implements Wire, FailureDetector.Heartbeats {
         if (!leaveIfOutOfCluster()) {
             inbound.onNodeLost(nodeActors.indexOf(peer), peer.path().address() + " has left the job or the cluster");
         }
+    }
+
+    /**
+     * Leaves the job because this node's actor has stopped. If the job was still running, it also says goodbye to the
+     * nodes that watch this one, because Pekko ignores a watch on a member that is not yet up in the cluster.
+     */
+    void onStopped() {
+        for (int node = 0; node < nodeActors.size() && !isClosed; node++) {
+            if ((node == 0) != (self == 0) && !inbound.isLost(node)) {
+                tell(node, GOODBYE, 0, EMPTY);
+            }
+        }
+        inbound.leave("node " + self + " has left the job, or its ActorSystem has ended");
     }
 
     /** Sends the heartbeats, once in each {@link FailureDetector#TICK}. */
@@ -168,6 +185,7 @@ final class HostedWire implements Wire, FailureDetector.Heartbeats {
     /** The other nodes find out because they watch this node's actor. */
     @Override
     public void close() {
+        isClosed = true;
         inbound.close();
         host.system().stop(nodeActors.get(self));
     }
