@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A strand whose thread runs only in its turn. The engine's lock guards its fields. */
-final class SimulatedStrand implements Strand, Runnable, Thread.UncaughtExceptionHandler {
+final class SimulatedStrand implements Strand, Runnable {
     /** Null for a borrowed strand. */
     final @Nullable Runnable task;
 
@@ -36,14 +36,11 @@ final class SimulatedStrand implements Strand, Runnable, Thread.UncaughtExceptio
         this.task = task;
         SimulatedThread own = new SimulatedThread(node, name, this);
         // This is how the runtime tells its own threads from those of the host program.
-        own.thread.setUncaughtExceptionHandler(this);
+        
         this.owner = own;
     }
 
-    @Override
-    public void uncaughtException(Thread failed, Throwable thrown) {
-        requireNonNull(failed.getThreadGroup()).uncaughtException(failed, thrown);
-    }
+
 
     @Override
     public void start() {

@@ -5,17 +5,19 @@ import io.tempo.ArrayProxy;
 import io.tempo.ArraySpec;
 import io.tempo.Chare;
 import io.tempo.ChareProxy;
+import io.tempo.Message;
 import io.tempo.Tag;
 import io.tempo.Tempo;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The chares that no checkpoint holds and no rollback undoes. They are on nodes 0 and 1. */
-record Outside(ChareProxy main, ChareProxy server, ArrayProxy listeners, Actors<Ledger> ledgers) {
+record Outside(ChareProxy main, ChareProxy server, ChareProxy relay, ArrayProxy listeners, Actors<Ledger> ledgers) {
     static final Tag<Result.Report> REPORT = Tag.of("report");
     static final Tag<Long> QUESTION = Tag.of("question");
     static final Tag<Long> ANSWER = Tag.of("answer");
-    private static final Tag<Boolean> DONE = Tag.of("done");
+    private static final Tag<Message<Long>> RELAYED = Tag.of("relayed");
+private static final Tag<Boolean> DONE = Tag.of("done");
     private static final Tag<List<Result.Report>> HEARD = Tag.of("heard");
 
     public interface Ledger {
@@ -55,13 +57,8 @@ record Outside(ChareProxy main, ChareProxy server, ArrayProxy listeners, Actors<
         ChareProxy main = tempo.proxy();
         int far = Math.min(1, tempo.nodes() - 1);
         ArraySpec pair = ArraySpec.of(2).placedBy(index -> index * far);
-        return new Outside(
-                main,
-                tempo.spawn(
-                        far,
-                        self -> self.select()
-                                .on(QUESTION, asked -> self.send(asked.source(), ANSWER, 3 * asked.value()))
-                                .until(() -> false)),
+        ChareProxy server = tempo.spawn(far, self -> self.select().on(QUESTION, asked -> self.send(asked.source(), ANSWER, 3 * asked.value())).on(RELAYED, relayed -> self.send(relayed.value().source(), ANSWER, 5 * relayed.value().value())).until(() -> false));
+return new Outside(main, server, tempo.spawn(0, self -> self.select().on(QUESTION, asked -> self.send(server, RELAYED, asked)).until(() -> false)),
                 tempo.array(pair, self -> {
                     self.receive(DONE);
                     self.send(main, HEARD, unreadReports(self));
@@ -85,7 +82,7 @@ record Outside(ChareProxy main, ChareProxy server, ArrayProxy listeners, Actors<
             reports.addAll(tempo.receive(HEARD));
             reports.addAll(ledgers.at(index).all());
         }
-        tempo.stop(server);
+        tempo.stop(server); tempo.stop(relay);
         tempo.stop(ledgers.collection());
         reports.sort(Result.Report.ORDER);
         return reports;

@@ -51,6 +51,7 @@ public final class ChareSet {
     private volatile @Nullable Failure failure;
     private volatile boolean isAboutToStop;
     private volatile boolean isStopped;
+private volatile boolean isAbandoned;
     private volatile boolean hasReleasedMembers;
 
     /** The slots of the chares that threw. Guarded by this. */
@@ -280,4 +281,12 @@ public final class ChareSet {
     public boolean isStopped() {
         return isStopped;
     }
+
+/** Gives a failure as the outcome of the chares that are about to be stopped. It is not reported, only told to those who ask. */
+public void abandon(Failure outcome) {
+synchronized (this) { failure = Failure.first(failure, outcome); }
+isAbandoned = true;
+}
+
+public boolean isAbandoned() { return isAbandoned; }
 }

@@ -123,8 +123,8 @@ public final class LocalChare extends Waiter implements Runnable {
             body = null;
             self = null;
             closeScope();
-            end(threw);
-            mailbox.discardBacklog(true);
+            end(threw || set.isAbandoned());
+mailbox.discardBacklog(true);
         }
     }
 

@@ -11,6 +11,7 @@ import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Waiter;
 import io.tempo.spi.Wait;
 import io.tempo.spi.Wire;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Puts packets on the links to other nodes, hands those that arrive to their handlers, and counts both. */
@@ -24,9 +25,10 @@ public final class Network {
     private final PeerTally packetsSent;
     private final PeerTally packetsReceived;
 
-    // Both are set before the links start.
+    // These are set before the links start.
     private final @Nullable PacketHandler[] handlers = new @Nullable PacketHandler[PacketType.values().length];
     private @Nullable FaultListener faults;
+private @Nullable IntConsumer beforePacket;
 
     /** Learns of the faults that no single packet's handler can deal with. It must not block. */
     public interface FaultListener {
@@ -53,7 +55,10 @@ public final class Network {
         handlers[type.code] = handler;
     }
 
-    public void start(FaultListener listener) {
+    /** Has an action run before each packet to a peer, except observations. It may send observations itself. */
+public void beforeEachPacket(IntConsumer action) { beforePacket = action; }
+
+public void start(FaultListener listener) {
         faults = listener;
         links.start();
     }
@@ -73,7 +78,7 @@ public final class Network {
             links.send(peer, parts);
             return;
         }
-        countSent(peer, parts, 0);
+        prepareToSend(peer, parts, 0);
         try {
             links.send(peer, parts);
         } catch (OutOfMemoryError e) {
@@ -87,7 +92,7 @@ public final class Network {
         // An array that is longer than the link's window needs a copy. Copy first, so that a failure counts nothing.
         boolean isLent = Codec.bytesOf(array) <= Links.MOST_LENT_BYTES;
         Object sending = isLent ? array : requireNonNull(node.codec().pack(array));
-        countSent(peer, parts, Codec.bytesOf(array));
+        prepareToSend(peer, parts, Codec.bytesOf(array));
         try {
             links.sendWithArray(peer, parts, sending, isLent);
         } catch (OutOfMemoryError e) {
@@ -96,7 +101,8 @@ public final class Network {
         }
     }
 
-    private void countSent(int peer, byte[][] parts, int moreBytes) {
+    private void prepareToSend(int peer, byte[][] parts, int moreBytes) {
+if (beforePacket != null) { beforePacket.accept(peer); }
         if (node.recorder() != null) {
             node.recorder().countPacket(peer, parts, moreBytes);
         }

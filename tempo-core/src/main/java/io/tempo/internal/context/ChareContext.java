@@ -202,7 +202,9 @@ public class ChareContext extends MessagingContext implements NodeBound {
     @Override
     public void register(String name, ChareProxy named) {
         chare.enter();
-        services.names().register(chare, requireNonNull(name, "name"), (ChareRef) node.resolve(named));
+        ChareRef holder = (ChareRef) node.resolve(named);
+services.names().register(chare, requireNonNull(name, "name"), holder);
+services.steps().onRegistered(chare.ref, name, holder);
     }
 
     @Override

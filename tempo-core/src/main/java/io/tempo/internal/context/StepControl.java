@@ -8,6 +8,9 @@ public interface StepControl {
     /** Notes that a chare has read the clock, so that what it sends may differ if its step runs again. */
     void onClockRead(LocalChare reader);
 
-    /** Has a member moved when its step ends. Returns false instead if the member is not running steps. */
+    /** Notes a name that a chare has registered, so that a checkpoint can keep it. */
+void onRegistered(ChareRef registrar, String name, ChareRef named);
+
+/** Has a member moved when its step ends. Returns false instead if the member is not running steps. */
     boolean requestMove(ChareRef member, int targetNode);
 }

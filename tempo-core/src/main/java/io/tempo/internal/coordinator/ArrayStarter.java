@@ -41,12 +41,13 @@ final class ArrayStarter {
         for (SteppedArray array : arrays) {
             phases.run(array.id(), StepParticipant::stopForRollback);
         }
-        phases.askNodes((participants, task) -> {
-            participants.logs().dropUnlogged();
+        int[] living = phases.living();
+phases.askNodes((participants, task) -> { participants.logs().beginRollback(living);
             return true;
         });
         for (SteppedArray array : arrays) {
             services.failures().forgetOwnedBy(array.id());
+services.names().forgetNamesWithin(array.id());
             groups.groupOf(array).isVerified = false;
         }
     }
@@ -65,7 +66,7 @@ final class ArrayStarter {
         }
         List<EncodedMessage> recorded = checkpoints.load(array);
         long step = array.step;
-        List<ResentInputs.Unread> unread = array.checkpoints().takeUnreadFromMain();
+        List<ResentInputs.Unread> unread = array.checkpoints().takeUnreadFromOutside();
         if (array.readiness.hasFired()) {
             checkRollback(array);
         } else {
@@ -110,7 +111,10 @@ final class ArrayStarter {
                 : CollectionRef.of(array.id(), array.asMade.placement().avoidingAllBut(living));
     }
 
-    /** Starts the loaded members in a pause. */
+    /** Ends a rollback, once every array has been loaded or has failed. */
+void beginRepeating() throws IOException { phases.askNodes((participants, task) -> { participants.logs().order.beginRepeating(); return true; }); }
+
+/** Starts the loaded members in a pause. */
     void start(SteppedArray array, boolean isAfterLoss) throws IOException {
         array.startMembers(phases, node.scheduler().nowNanos());
         array.open(phases);

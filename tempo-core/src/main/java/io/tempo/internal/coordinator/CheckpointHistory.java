@@ -34,7 +34,7 @@ final class CheckpointHistory {
     /** The step of the newest checkpoint that is written. It is ahead of the latest until a cut includes it. */
     private long writtenStep;
 
-    private List<ResentInputs.Unread> unreadFromMain = List.of();
+    private List<ResentInputs.Unread> unreadFromOutside = List.of();
 
     CheckpointHistory(PhaseRunner phases, SteppedArray array, CheckpointStore store) {
         Recipe<?, ?> recipe = array.program.recipe();
@@ -56,10 +56,10 @@ final class CheckpointHistory {
         return writtenStep;
     }
 
-    /** Hands over what the loaded members have unread from the main chare. */
-    List<ResentInputs.Unread> takeUnreadFromMain() {
-        List<ResentInputs.Unread> unread = unreadFromMain;
-        unreadFromMain = List.of();
+    /** Hands over what the loaded members have unread from outside the array. */
+    List<ResentInputs.Unread> takeUnreadFromOutside() {
+        List<ResentInputs.Unread> unread = unreadFromOutside;
+        unreadFromOutside = List.of();
         return unread;
     }
 
@@ -105,7 +105,7 @@ final class CheckpointHistory {
             String path = checkpoint.toString();
             List<Part> parts = manifest.parts();
             CollectionRef where = array.where;
-            unreadFromMain =
+            unreadFromOutside =
                     phases.ask(array.id(), (participant, task) -> participant.load(path, parts, where, task)).stream()
                             .flatMap(List::stream)
                             .toList();

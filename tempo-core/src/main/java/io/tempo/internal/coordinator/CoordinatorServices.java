@@ -6,6 +6,7 @@ import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.job.JobState;
 import io.tempo.internal.job.TerminationDetector;
+import io.tempo.internal.spawn.NameRegistry;
 import io.tempo.internal.steps.BackgroundTask;
 import io.tempo.internal.steps.StepParticipants;
 
@@ -17,5 +18,5 @@ public record CoordinatorServices(
         JobState job,
         FailureRegistry failures,
         TerminationDetector termination,
-        BackgroundTask.Starter tasks,
+        NameRegistry names, BackgroundTask.Starter tasks,
         StepParticipants participants) {}

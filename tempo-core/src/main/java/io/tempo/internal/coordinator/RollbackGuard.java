@@ -3,8 +3,9 @@ package io.tempo.internal.coordinator;
 import io.tempo.CheckpointException;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.base.UserLog;
+import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.recovery.ResentInputs;
-import io.tempo.internal.steps.StepParticipant;
+import io.tempo.internal.steps.StepParticipants;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,7 @@ final class RollbackGuard {
 
     private final AtomicLong unnoticedResume = new AtomicLong();
     private volatile long firstStep;
-    private volatile List<ResentInputs.Unread> unreadFromMain = List.of();
+    private volatile List<ResentInputs.Unread> unreadFromOutside = List.of();
     private boolean hasWarnedOfUnsaved;
 
     RollbackGuard(Id array, UserLog log) {
@@ -63,16 +64,16 @@ final class RollbackGuard {
 
     void beganAt(long step, List<ResentInputs.Unread> unread) {
         firstStep = step;
-        unreadFromMain = unread;
+        unreadFromOutside = unread;
         unnoticedResume.set(step);
     }
 
     /** A program that asks is assumed to go on from that step, so it gets no warning. Only the main chare calls it. */
-    long firstStep(StepParticipant here) {
+    long firstStep(Rpc rpc) {
         unnoticedResume.set(0);
-        if (!unreadFromMain.isEmpty()) {
-            here.expectResent(new ResentInputs(unreadFromMain));
-            unreadFromMain = List.of();
+        if (!unreadFromOutside.isEmpty()) {
+            rpc.tellAll(new StepParticipants.ExpectResent(array, unreadFromOutside));
+            unreadFromOutside = List.of();
         }
         return firstStep;
     }

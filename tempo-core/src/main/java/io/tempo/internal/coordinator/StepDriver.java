@@ -20,6 +20,7 @@ import io.tempo.internal.steps.Causes;
 import io.tempo.internal.steps.StepLoop;
 import io.tempo.internal.steps.StepParticipant;
 import io.tempo.internal.steps.StepParticipants;
+import io.tempo.internal.sync.Signal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -157,9 +158,8 @@ final class StepDriver implements CheckpointScheduler.Host {
                 // Arrays that have exchanged messages go back together, or none does.
                 attempt(
                         isAfterLoss ? groups.arraysOf(groups.groupOf(array)) : List.of(array),
-                        () -> starter.load(array));
-            }
-        }
+                        () -> starter.load(array)); } }
+if (isAfterLoss) { attempt(arrays, starter::beginRepeating); }
         for (SteppedArray array : arrays) {
             if (array.problem == null && !array.isStopWanted) {
                 attempt(List.of(array), () -> starter.start(array, isAfterLoss));
@@ -220,7 +220,8 @@ final class StepDriver implements CheckpointScheduler.Host {
             array.conclusion =
                     phases.begin((participants, task) -> participants.of(id).conclude(task));
             array.conclusion.subscribe(ignored -> coordinator.wake());
-        } else if (reports != null) {
+        } else if (array.state == SteppedArray.State.RUNNING && array.waitsToProceed && mayProceed(array)) { proceed(array);
+} else if (reports != null) {
             attempt(List.of(array), () -> onPause(array, reports));
         } else if (array.state == SteppedArray.State.ENDING && array.conclusion.hasFired()) {
             conclude(array);
@@ -250,20 +251,31 @@ final class StepDriver implements CheckpointScheduler.Host {
             move(array, array.move);
             array.move = null;
         }
-        long delayNanos = array.mode == ArrayBoundary.Mode.RESUMED
+        array.state = SteppedArray.State.RUNNING;
+array.reports = new Signal<>();
+array.proceededAtNanos = node.scheduler().nowNanos();
+array.waitsToProceed = !mayProceed(array);
+if (!array.waitsToProceed) { proceed(array); }
+}
+
+private boolean mayProceed(SteppedArray array) { return services.participants().logs().order.isRepeated(array.madeAt); }
+
+private void proceed(SteppedArray array) {
+long delayNanos = array.mode == ArrayBoundary.Mode.RESUMED
                 ? 0
                 : Math.min(
                         schedule == null ? Long.MAX_VALUE : schedule.nanosUntilDue(array),
                         array.planner.nanosUntilDue());
         // An array that is due alone pauses after its next step. With others, it has gone on because they wait for it.
         boolean isAlone = schedule == null || schedule.companionsOf(array).size() == 1;
-        array.state = SteppedArray.State.RUNNING;
-        array.proceededAtNanos = node.scheduler().nowNanos();
-        array.reports = services.rpc()
+        boolean pausesAtOnce = array.isCheckpointDue && (isAlone || array.waitsToProceed);
+array.waitsToProceed = false;
+array.proceededAtNanos = node.scheduler().nowNanos();
+array.reports = services.rpc()
                 .askAll(
                         array.where.rankMap().nodes(),
                         new StepParticipants.Proceed(
-                                array.id(), array.isCheckpointDue && isAlone ? 0 : delayNanos, array.isCheckpointDue));
+                                array.id(), pausesAtOnce ? 0 : delayNanos, array.isCheckpointDue));
         array.reports.subscribe(ignored -> coordinator.wake());
     }
 

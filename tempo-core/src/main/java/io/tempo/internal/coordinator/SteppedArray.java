@@ -31,6 +31,9 @@ final class SteppedArray {
     final MigrationPlanner planner;
     final RollbackGuard guard;
 
+/** The {@link CausalOrder#now clock} at which it was made. After a rollback it starts only once all that has happened again. */
+final long[] madeAt;
+
     State state = State.NEW;
     CollectionRef where;
 
@@ -55,7 +58,10 @@ final class SteppedArray {
     @Nullable
     Placement move;
 
-    long proceededAtNanos;
+    /** Whether it counts as running, though its members still wait for {@link #madeAt}. */
+boolean waitsToProceed;
+
+long proceededAtNanos;
 
     /** The mean time of a step between its last two pauses. */
     long stepNanos;
@@ -84,7 +90,7 @@ final class SteppedArray {
         RETIRED
     }
 
-    SteppedArray(CollectionRef asMade, StepProgram program, byte[] encodedProgram, NodeContext node) {
+    SteppedArray(CollectionRef asMade, StepProgram program, byte[] encodedProgram, NodeContext node, long[] madeAt) { this.madeAt = madeAt;
         this.asMade = asMade;
         this.where = asMade;
         this.program = program;

@@ -50,7 +50,7 @@ public final class SteppedArrays {
         byte[] encodedProgram = node.count() == 1 ? new byte[0] : node.codec().encode(program);
         CollectionRef ref =
                 CollectionRef.of(SteppedArray.idOf(node.job(), made.incrementAndGet(), spec.name()), placement);
-        SteppedArray array = new SteppedArray(ref, program, encodedProgram, node);
+        SteppedArray array = new SteppedArray(ref, program, encodedProgram, node, services.participants().logs().order.now());
         beforeStart.accept(ref);
         services.participants().of(ref.id()).take(program);
         coordinator.start(array);
@@ -66,7 +66,7 @@ public final class SteppedArrays {
 
     /** As {@link Tempo#firstStep}. */
     public long firstStep(Id array) {
-        return coordinator.guardOf(array).firstStep(services.participants().of(array));
+        return coordinator.guardOf(array).firstStep(services.rpc());
     }
 
     /**

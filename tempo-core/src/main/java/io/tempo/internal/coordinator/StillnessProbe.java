@@ -9,11 +9,8 @@ import java.util.OptionalLong;
 
 /** Finds out whether some stepped arrays, with the chares that they have started, can go on only after a new message. */
 final class StillnessProbe {
-    /**
-     * Each reading drains the links. So a message that is under way shows in the second reading, and a logged reply
-     * that it releases on another node in the third.
-     */
-    private static final int READINGS = 3;
+    /** Each reading drains the links. A repeated send, the news that it was repeated, and the logged reply that this releases may each cross one, and the last must show in a reading. */
+    private static final int READINGS = 4;
 
     private static final long RUNNING = -1;
 

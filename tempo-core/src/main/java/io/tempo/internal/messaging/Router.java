@@ -20,5 +20,5 @@ public interface Router {
     Prepared prepare(LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value);
 
     /** A message that any thread can send, any number of times, without waiting. */
-    record Prepared(Runnable send, BooleanSupplier hasRoom) {}
+    record Prepared(int bytes, Runnable send, BooleanSupplier hasRoom) {}
 }

@@ -21,21 +21,27 @@ public final class Timers {
     private final Set<Entry> oneOff = ConcurrentHashMap.newKeySet();
     private final Set<Entry> periodic = ConcurrentHashMap.newKeySet();
 
-    private record Entry(LocalChare sender, ChareRef target, String tagName, Timer timer) {}
+    private final FlowControl flowControl;
 
-    /** Starts a timer that ends with the sender's {@link LocalChare#scope}. {@code send} has this target and tag. */
+private record Entry(LocalChare sender, ChareRef target, String tagName, Timer timer) {}
+
+    public Timers(FlowControl flowControl) { this.flowControl = flowControl; }
+
+/** Starts a timer that ends with the sender's {@link LocalChare#scope}. {@code send} has this target and tag. */
     public Scheduled start(
             LocalChare sender, ChareRef target, Tag<?> tag, Duration delay, boolean isPeriodic, Router.Prepared send) {
         if (isPeriodic && !delay.isPositive()) {
             throw new IllegalArgumentException("A period must be above zero, but is " + delay + ".");
         }
-        Timer timer = new Timer(sender, isPeriodic ? TimeUnit.NANOSECONDS.convert(delay) : 0, send);
+        flowControl.reserve(sender, send.bytes());
+Timer timer = new Timer(sender, isPeriodic ? TimeUnit.NANOSECONDS.convert(delay) : 0, send);
         Entry entry = new Entry(sender, target, tag.name(), timer);
-        Set<Entry> open = isPeriodic ? periodic : oneOff;
+        int bytes = send.bytes();
+Set<Entry> open = isPeriodic ? periodic : oneOff;
         open.add(entry);
         Signal<Outcome>.Subscription end = sender.scope().subscribe(outcome -> timer.cancel());
         timer.over.subscribe(ignored -> {
-            open.remove(entry);
+            open.remove(entry); flowControl.release(bytes);
             end.cancel();
         });
         timer.fireAt(sender.node.deadlineAfter(delay));

@@ -3,6 +3,7 @@ package io.tempo.internal.monitor;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.DeadlockException;
+import io.tempo.TempoException;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.LocalChare;
@@ -14,6 +15,7 @@ import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,7 @@ public final class DeadlockDetector {
     private final MonitorServices services;
     private final Pinning pinning;
     private final StatusCollector status;
+private final Supplier<@Nullable TempoException> likelyCause;
 
     /** The strand that last showed this node to be alive. It is tried first, which usually saves a walk over all chares. */
     private volatile @Nullable Strand witness;
@@ -48,7 +51,8 @@ public final class DeadlockDetector {
         }
     }
 
-    public DeadlockDetector(MonitorServices services, Pinning pinning, StatusCollector status) {
+    /** {@code likelyCause} gives a reason for a deadlock that the waits themselves do not show, or null. */
+public DeadlockDetector(MonitorServices services, Pinning pinning, StatusCollector status, Supplier<@Nullable TempoException> likelyCause) { this.likelyCause = likelyCause;
         this.node = services.node();
         this.services = services;
         this.pinning = pinning;
@@ -192,16 +196,13 @@ public final class DeadlockDetector {
                         }));
     }
 
-    /** A failure that nobody has been told of is the likeliest reason why the others wait. */
-    private DeadlockException explain(StatusReport statusReport) {
-        Failure failure = services.failures().firstUntold();
-        if (failure == null) {
-            return new DeadlockException(statusReport.asDeadlock());
-        }
-        DeadlockException deadlock = new DeadlockException(statusReport
-                .asDeadlock()
-                .replaceFirst("\n", Matcher.quoteReplacement("\n  Before that, " + failure.summary + "\n")));
-        deadlock.initCause(failure.toException(node));
-        return deadlock;
-    }
+/** A failure that nobody has been told of is the likeliest reason why the others wait. */
+private DeadlockException explain(StatusReport report) {
+Failure failure = services.failures().firstUntold();
+TempoException cause = failure != null ? failure.toException(node) : likelyCause.get();
+if (cause == null) { return new DeadlockException(report.asDeadlock()); }
+DeadlockException deadlock = new DeadlockException(report.asDeadlock().replaceFirst("\n", Matcher.quoteReplacement("\n  Before that, " + cause.getMessage() + "\n")));
+deadlock.initCause(cause);
+return deadlock;
+}
 }

@@ -102,27 +102,30 @@ public final class Node {
         chares = new ChareServices(
                 node, rpc, job, failures, new JobAborter(node, network, rpc, job, failures), termination);
         directory = new Directory(chares);
-        ArrayEndings arrayEndings = new ArrayEndings(rpc);
-        DeathWatch deathWatch = new DeathWatch(chares, directory, lostNodes, arrayEndings);
-        ChareStopper stopper = new ChareStopper(rpc, directory, arrayEndings);
+        
+FlowControl flowControl = new FlowControl(node, rpc, chares.unreadBytes());
+Delivery delivery = new Delivery(node, network, directory, flowControl);
+Timers timers = new Timers(flowControl);
+MessageLogs logs = new MessageLogs(node, network, rpc, directory, delivery);
 
-        FlowControl flowControl = new FlowControl(node, rpc, chares.unreadBytes());
-        Delivery delivery = new Delivery(node, network, directory, flowControl);
-        Timers timers = new Timers();
+ArrayEndings arrayEndings = new ArrayEndings(node.scheduler(), rpc, logs);
+DeathWatch deathWatch = new DeathWatch(chares, directory, lostNodes, arrayEndings);
+ChareStopper stopper = new ChareStopper(rpc, directory, arrayEndings);
+NameRegistry names = new NameRegistry(rpc, deathWatch);
 
         CollectiveReceiver.register(node.job(), network, rpc, directory);
         TeamServices teams = new TeamServices(new AlgorithmTable(node.config()), network, rpc, deathWatch);
         ChareLauncher launcher = new ChareLauncher(directory, teams, this::newContext);
         Results results = new Results(node, rpc, deathWatch);
 
-        MessageLogs logs = new MessageLogs(node, rpc, directory, delivery);
+        
         StepServices steps =
                 new StepServices(node, network, rpc, directory, timers, launcher, results, logs, arrayEndings);
         StepParticipants participants = new StepParticipants(steps);
         BackgroundTask.Starter tasks = new BackgroundTask.Starter(node, network, job, failures);
         PhaseExecutor.register(rpc, tasks, participants);
         steppedArrays = new SteppedArrays(
-                new CoordinatorServices(node, membership, rpc, job, failures, termination, tasks, participants));
+                new CoordinatorServices(node, membership, rpc, job, failures, termination, names, tasks, participants));
 
         // Stepped arrays plug into the lower parts here, through those parts' interfaces.
         Router router = new StepRouter(
@@ -140,8 +143,7 @@ public final class Node {
                 spawner,
                 results,
                 new LoadProbe(node, rpc, termination),
-                new NameRegistry(rpc, deathWatch),
-                new Metrics(network, rpc, directory, chares.totals(), delivery),
+                names, new Metrics(network, rpc, directory, chares.totals(), delivery),
                 participants);
         actors = new ActorRuntime(node, router, replies, deathWatch, spawner);
 
@@ -159,7 +161,7 @@ public final class Node {
                 replies);
         Pinning pinning = new Pinning(directory, node.log());
         status = new StatusCollector(monitored, pinning);
-        deadlocks = new DeadlockDetector(monitored, pinning, status);
+        deadlocks = new DeadlockDetector(monitored, pinning, status, logs::explainDeadlock);
         cycles = new CycleDetector(monitored, pinning, status);
         traces = node.recorder() == null ? null : new TraceCollector(node, rpc, node.recorder());
 

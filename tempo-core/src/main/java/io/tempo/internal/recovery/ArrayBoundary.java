@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** The messages that enter or leave one stepped array at this node, and what a rollback must know of them. */
 public final class ArrayBoundary {
@@ -32,7 +33,9 @@ public final class ArrayBoundary {
     private final LogBudget budget;
     private final Set<Id> receivers = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean hasReportedLateMessage = new AtomicBoolean();
-    private volatile Mode mode = Mode.STEPPING;
+    private final RepeatQueue.ArrayRun run = new RepeatQueue.ArrayRun();
+private volatile @Nullable ResentInputs resentInputs;
+private volatile Mode mode = Mode.STEPPING;
 
     // Guarded by the log.
     private final DuplicateFilter filter;
@@ -68,7 +71,7 @@ public final class ArrayBoundary {
         this.node = node;
         this.id = id;
         this.budget = logs.budget;
-        this.log = new InputLog(budget, this::deliver);
+        this.log = new InputLog(budget, logs.order, this::deliver);
         this.filter = new DuplicateFilter(budget);
     }
 
@@ -127,7 +130,7 @@ public final class ArrayBoundary {
                 return;
             } else if (mode.records()) {
                 recorded.add(message);
-                budget.add(input.bytes());
+                budget.add(LogBudget.ENTRY_BYTES + (long) message.value().length);
             } else if (mode != Mode.STEPPING) {
                 reportLateMessage();
             }
@@ -176,9 +179,10 @@ public final class ArrayBoundary {
             // Counting goes on after the receiver's end, or the messages that it had would seem never to be repeated.
             channel = staysAsItIs && mode != Mode.RETIRED ? filter.open(output) : filter.find(output);
             if (channel == null || filter(output, channel)) {
-                delivery.deliverFrom(output.fromNode(), output.message());
-            }
-        }
+                ResentInputs resent = resentInputs;
+if (resent != null) { resent.noteOutput(output.message().target().id()); }
+delivery.deliverFrom(output.fromNode(), output.message()); } }
+logs.order.advance();
         // A message can overtake the creation of its receiver, and only that says whether an array has started it.
         created.subscribe(set -> {
             if (logs.isUndoneByRollback(set)) {
@@ -216,22 +220,21 @@ public final class ArrayBoundary {
         }
         if (isNew) {
             channel.latestTag = output.message().tag();
+logs.order.noteSend(run, channel);
             if (output.caller() != null) {
                 logs.replies.expect(output, channel);
             }
         }
-        log.noteOutput(channel, isNew);
-        if (announcedStep == Long.MAX_VALUE) {
-            announceInputs();
-        }
+        
         checkBudget();
-        if (isNew && !budget.hasRoom(0)) {
-            report(new ArrayEvent.LogsFull(id, budget.describeFull(id)));
-        }
+        if (isNew && !budget.hasRoom(0)) { failForLackOfRoom(); }
         return isNew || lacksReply;
     }
 
-    private void reportChange(String change) {
+    /** Fails the array, where the logs are full and there is no caller to throw to. */
+public void failForLackOfRoom() { report(new ArrayEvent.LogsFull(id, budget.describeFull(id))); }
+
+private void reportChange(String change) {
         if (!hasReportedChange) {
             hasReportedChange = true;
             report(new ArrayEvent.SendsChanged(
@@ -261,6 +264,7 @@ public final class ArrayBoundary {
     private void forgetBefore(long step) {
         logs.children.forgetBefore(id, step);
         logs.replies.forgetBefore(id, step);
+logs.order.forget(run, step);
     }
 
     public void setMode(Mode next) {
@@ -274,8 +278,15 @@ public final class ArrayBoundary {
 
     public void open(CollectionRef where, long step, Mode next) {
         setMode(next);
-        log.open(where, step);
-        synchronized (log) {
+        run.pausedAtStep = step;
+log.open(where);
+logs.order.advance();
+releaseInputs();
+}
+
+/** Delivers the held messages whose causes have happened again. */
+void releaseInputs() {
+synchronized (log) { log.release();
             if (announcedStep == Long.MAX_VALUE) {
                 announceInputs();
             }
@@ -287,7 +298,9 @@ public final class ArrayBoundary {
         synchronized (log) {
             hasReportedLateMessage.set(false);
             takeRecorded();
-            filter.rollBackTo(step);
+run.hasEnded = false;
+run.pausedAtStep = step;
+filter.rollBackTo(step);
             return log.rollBackTo(step);
         }
     }
@@ -298,7 +311,22 @@ public final class ArrayBoundary {
             takeRecorded();
             filter.clear();
         }
-        log.retire(where);
+        resentInputs = null;
+run.hasEnded = true;
+log.retire(where);
         forgetBefore(Long.MAX_VALUE);
     }
+
+/** Notes the array's end. Call it before any chare on this node can learn of that. */
+public void end() {
+if (!isRetired() && mode != Mode.ISOLATED) { setMode(Mode.ENDED); }
+run.hasEnded = true;
+if (logs.areKept() && !isRetired()) { logs.order.noteEnd(run); }
+logs.order.advance();
+}
+
+/** Returns null unless the array has resumed with unread messages that their senders may send again. */
+public @Nullable ResentInputs resentInputs() { return resentInputs; }
+
+public void expectResent(List<ResentInputs.Unread> unread) { resentInputs = new ResentInputs(id, unread); }
 }

@@ -12,7 +12,7 @@ final class Channel {
     private Position delivered = Position.START;
 
     /** The last message of the current run of the steps. After a rollback it is behind {@link #delivered}. */
-    private Position sent = Position.START;
+    private volatile Position sent = Position.START;
 
     /** What {@link #sent} was at each checkpoint, by step. It has no entry for a checkpoint that changed nothing. */
     private final NavigableMap<Long, Position> sentAtCheckpoint = new TreeMap<>();

@@ -2,32 +2,29 @@ package io.tempo.internal.recovery;
 
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.messaging.EncodedMessage;
 import io.tempo.internal.sync.Signal;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The way by which this node's other chares send to a stepped array. It holds their messages back while the array is
- * saved or moved, and keeps those that a rollback must deliver again. Its own lock guards it.
- */
+/** All messages from this node to one stepped array pass through here. The log holds them back while the array is saved or moved, and keeps those that a rollback must deliver again. Its own lock guards it. */
 public final class InputLog {
     /*
      * Members are saved and moved only while the logs of all nodes are closed and the links are drained. Then every
      * message is in a mailbox or in a log, so none needs forwarding and none can overtake another.
      *
-     * Between the messages it notes what their senders may have waited for: the array's own sends to this node, and
-     * quiescence. After a rollback a message goes in again only when those have happened again. So no reply comes before
-     * its request.
+     * Each logged message waits for what came before it: the events that CausalOrder tracks, and the quiescences, which
+ * are noted between the messages. So after a rollback no reply comes before its request.
      */
 
     private final LogBudget budget;
-    private final Receiver receiver;
+    private final CausalOrder order;
+private final Receiver receiver;
 
     private final Deque<Entry> held = new ArrayDeque<>();
     private final Deque<Logged> logged = new ArrayDeque<>();
@@ -39,14 +36,16 @@ public final class InputLog {
     private @Nullable CollectionRef where;
 
     private volatile Signal<Boolean> opening = Signal.fired(true);
-    private long openedAtStep;
+
 
     /** The step of the array's latest checkpoint. */
     private long checkpointStep;
 
     private long repeatedQuiescence;
 
-    private boolean isRetired;
+    private boolean wasOpened;
+private volatile boolean isReplaying;
+private boolean isRetired;
 
     /** Where a message comes from. */
     public enum Source {
@@ -61,28 +60,32 @@ public final class InputLog {
         void deliver(Input input, CollectionRef where);
     }
 
-    sealed interface Entry {
+    private sealed interface Entry {
         long bytes();
     }
 
-    /** @param checksMailbox whether flow control should look at the receiver's mailbox */
-    public record Input(EncodedMessage message, Source source, boolean checksMailbox) implements Entry {
-        @Override
-        public long bytes() {
-            return LogBudget.ENTRY_BYTES + (long) message.value().length;
-        }
-    }
+/**
+ * A message into the array.
+ *
+ * @param checksMailbox whether flow control should check the receiver's mailbox
+ * @param sharesValue whether an earlier message has the same bytes, as the ticks of a periodic timer do
+ */
+public record Input(EncodedMessage message, Source source, boolean checksMailbox, boolean sharesValue) {
+public Input(EncodedMessage message, Source source, boolean checksMailbox) { this(message, source, checksMailbox, false); }
 
-    /** How far the array had got with its sends to this node. A run of sends needs only the last one of each channel. */
-    record Outputs(Map<Channel, Channel.Position> latest) implements Entry {
-        @Override
-        public long bytes() {
-            return LogBudget.ENTRY_BYTES + (long) latest.size() * LogBudget.ENTRY_BYTES / 2;
-        }
-    }
+public long bytes() { return LogBudget.ENTRY_BYTES + (sharesValue ? 0L : message.value().length); }
+}
+
+/** A message from outside, with the {@link CausalOrder#now clock} of its sending. */
+@SuppressWarnings("ArrayRecordComponent")
+private record LoggedInput(Input input, long[] clock, Signal<Boolean> released) implements Entry {
+@Override public long bytes() { return input.bytes(); }
+}
+
+
 
     /** The job's {@code number}th quiescence. */
-    record Quiescence(long number) implements Entry {
+    private record Quiescence(long number) implements Entry {
         @Override
         public long bytes() {
             return LogBudget.ENTRY_BYTES / 2;
@@ -92,7 +95,7 @@ public final class InputLog {
     /** An entry that the checkpoint at {@code afterStep} lacks. */
     private record Logged(Entry entry, long afterStep) {}
 
-    InputLog(LogBudget budget, Receiver receiver) {
+    InputLog(LogBudget budget, CausalOrder order, Receiver receiver) { this.order = order;
         this.budget = budget;
         this.receiver = receiver;
     }
@@ -121,7 +124,7 @@ public final class InputLog {
     synchronized void post(Input input, boolean isLogged) {
         if (isLogged && !isRetired) {
             budget.addUntilCheckpoint(input.bytes());
-            held.add(input);
+            held.add(new LoggedInput(input, order.now(), new Signal<>()));
             release();
         } else if (where == null) {
             budget.add(input.bytes());
@@ -131,22 +134,7 @@ public final class InputLog {
         }
     }
 
-    /** Notes a send of the array to this node, before its receiver can answer it. */
-    synchronized void noteOutput(Channel channel, boolean isNew) {
-        if (isNew) {
-            // The send came after all that has passed, and before all that is still held.
-            Logged last = logged.peekLast();
-            if (last == null || last.afterStep != checkpointStep || !(last.entry instanceof Outputs)) {
-                last = new Logged(new Outputs(new HashMap<>(2)), checkpointStep);
-                logged.add(last);
-                budget.addUntilCheckpoint(last.entry.bytes());
-            }
-            long before = last.entry.bytes();
-            ((Outputs) last.entry).latest.put(channel, channel.sent());
-            budget.addUntilCheckpoint(last.entry.bytes() - before);
-        }
-        release();
-    }
+
 
     public synchronized void noteQuiescence(long number) {
         if (held.isEmpty() && !logged.isEmpty() && logged.getLast().entry instanceof Quiescence) {
@@ -164,43 +152,34 @@ public final class InputLog {
         release();
     }
 
-    private void release() {
+    synchronized void release() {
         while (where != null && !held.isEmpty() && isDue(held.getFirst())) {
             Entry entry = held.removeFirst();
             logged.add(new Logged(entry, checkpointStep));
-            if (entry instanceof Input input) {
-                receiver.deliver(input, where);
-            }
-        }
+            if (entry instanceof LoggedInput input) { receiver.deliver(input.input, where); input.released.fire(true); } }
+if (held.isEmpty()) { isReplaying = false; }
     }
 
     private boolean isDue(Entry entry) {
         return isRetired
                 || switch (entry) {
-                    case Input input -> true;
+                    case LoggedInput input -> order.isRepeated(input.clock);
                     case Quiescence quiescence -> quiescence.number <= repeatedQuiescence;
-                    case Outputs outputs -> {
-                        for (Map.Entry<Channel, Channel.Position> output : outputs.latest.entrySet()) {
-                            // The steps before the opening are over, whatever they have sent this time.
-                            boolean isOver =
-                                    openedAtStep > 0 && output.getValue().step() < openedAtStep;
-                            if (!isOver && output.getKey().sent().isBefore(output.getValue())) {
-                                yield false;
-                            }
-                        }
-                        yield true;
-                    }
+                    
                 };
     }
 
-    /** Tells whether it holds messages from other stepped arrays, which no checkpoint would have. */
+    /** Tells whether it has not been empty since the latest rollback. */
+boolean isReplaying() { return isReplaying; }
+
+/** Tells whether it holds messages from other stepped arrays, which no checkpoint would have. */
     public synchronized boolean holdsMessagesOfOtherArrays() {
         return heldUnlogged.stream().anyMatch(input -> input.source == Source.OTHER_ARRAY);
     }
 
     /** Returns the step of the latest checkpoint that lacks a message from outside that has just been posted. */
     synchronized long latestStepWithoutInputs() {
-        return held.stream().anyMatch(Input.class::isInstance) ? Long.MAX_VALUE : checkpointStep;
+        return held.stream().anyMatch(LoggedInput.class::isInstance) ? Long.MAX_VALUE : checkpointStep;
     }
 
     public synchronized void close() {
@@ -219,11 +198,11 @@ public final class InputLog {
         }
     }
 
-    void open(CollectionRef members, long step) {
+    void open(CollectionRef members) {
         Signal<Boolean> opened;
         synchronized (this) {
             where = members;
-            openedAtStep = step;
+            wasOpened = true;
             while (!heldUnlogged.isEmpty()) {
                 budget.add(-heldUnlogged.getFirst().bytes());
                 receiver.deliver(heldUnlogged.removeFirst(), members);
@@ -239,7 +218,7 @@ public final class InputLog {
         synchronized (this) {
             isRetired = true;
         }
-        open(members, 0);
+        open(members);
         checkpoint(Long.MAX_VALUE, Long.MAX_VALUE);
     }
 
@@ -252,13 +231,24 @@ public final class InputLog {
     /** Takes back what the checkpoint at a step lacks, and returns the quiescences in it. The log is closed. */
     synchronized List<Long> rollBackTo(long step) {
         while (!logged.isEmpty() && logged.getLast().afterStep >= step) {
-            held.addFirst(logged.removeLast().entry);
+            Entry entry = logged.removeLast().entry;
+held.addFirst(entry instanceof LoggedInput input ? new LoggedInput(input.input, input.clock, new Signal<>()) : entry);
         }
         checkpointStep = step;
-        repeatedQuiescence = 0;
+repeatedQuiescence = 0;
+isReplaying = !held.isEmpty();
         return held.stream()
                 .filter(Quiescence.class::isInstance)
                 .map(entry -> ((Quiescence) entry).number)
                 .toList();
     }
+
+/** Fires, under this log's lock, when the last held message of a creation's chares is delivered. It may have fired already. */
+synchronized Signal<Boolean> released(Id sender) {
+// An array that was never opened may not exist yet, and the main chare may be waiting for that sender's end.
+for (Iterator<Entry> newest = held.descendingIterator(); wasOpened && newest.hasNext(); ) {
+if (newest.next() instanceof LoggedInput input && input.input.message.source().id().equals(sender)) { return input.released; }
+}
+return Signal.fired(true);
+}
 }

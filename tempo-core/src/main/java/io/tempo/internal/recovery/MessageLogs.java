@@ -1,13 +1,18 @@
 package io.tempo.internal.recovery;
 
+import io.tempo.CheckpointException;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.Directory;
+import io.tempo.internal.cluster.Network;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.messaging.Delivery;
+import io.tempo.internal.sync.Signal;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** All that one node keeps so that the job's stepped arrays can roll back. */
 public final class MessageLogs {
@@ -15,20 +20,25 @@ public final class MessageLogs {
     public final ReplyLog replies;
     public final ChildAddresses children = new ChildAddresses();
 
-    private final NodeContext node;
+    public final CausalOrder order;
+
+private final NodeContext node;
     private final Rpc rpc;
     private final Directory directory;
     private final Delivery delivery;
     private final Map<Id, ArrayBoundary> boundaries = new ConcurrentHashMap<>();
 
-    public MessageLogs(NodeContext node, Rpc rpc, Directory directory, Delivery delivery) {
+    public MessageLogs(NodeContext node, Network network, Rpc rpc, Directory directory, Delivery delivery) {
         this.node = node;
         this.rpc = rpc;
         this.directory = directory;
         this.delivery = delivery;
         this.budget = new LogBudget(node.index(), node.settings().maxUnreadBytes());
         this.replies = new ReplyLog(budget);
-        rpc.on(Output.class, output -> boundaryOf(output.array()).receive(output));
+        this.order = new CausalOrder(node.index(), node.count(), rpc, budget);
+order.onProgress(() -> boundaries.values().forEach(ArrayBoundary::releaseInputs));
+if (node.settings().steps().savesCheckpoints()) { network.beforeEachPacket(order::beforePacket); }
+rpc.on(Output.class, output -> boundaryOf(output.array()).receive(output));
     }
 
     /** Without checkpoints there is no rollback, and messages are only held back while members move. */
@@ -45,8 +55,20 @@ public final class MessageLogs {
         return set.owner != null && !boundaryOf(set.owner).isRetired();
     }
 
-    /** Drops the held messages whose senders have been rolled back, and so will send them again. */
-    public void dropUnlogged() {
-        boundaries.values().forEach(boundary -> boundary.log.dropUnlogged());
-    }
+/** Begins a rollback. It drops the held messages of the stopped arrays, which will send them again. */
+public void beginRollback(int[] liveNodes) {
+boundaries.values().forEach(boundary -> boundary.log.dropUnlogged());
+order.reset(liveNodes);
+}
+
+/** Fires once this node holds back no more messages that a creation's chares have sent to running arrays. */
+public Signal<List<Boolean>> released(Id sender) { return Signal.all(boundaries.values().stream().map(boundary -> boundary.log.released(sender)).toList()); }
+
+/** Tells whether this node still holds messages that a rollback must deliver again. */
+public boolean isReplaying() { return boundaries.values().stream().anyMatch(boundary -> boundary.log.isReplaying()); }
+
+/** Returns the reason why the job is stuck, if the steps since the latest rollback have not sent all that they sent before it. */
+public @Nullable CheckpointException explainDeadlock() {
+return order.isCatchingUp() ? new CheckpointException("a rollback began to repeat some steps, and they have not made all of their sends again. A step that runs again must send what it sent the first time. It cannot if it sends the proxy of a chare that it has just started.") : null;
+}
 }

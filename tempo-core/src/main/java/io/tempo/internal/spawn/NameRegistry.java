@@ -2,6 +2,7 @@ package io.tempo.internal.spawn;
 
 import io.tempo.ChareProxy;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.chare.DeathWatch;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.cluster.Request;
@@ -144,4 +145,7 @@ public final class NameRegistry {
         }
         return Optional.ofNullable(holder).map(found -> found.claim.chare);
     }
+
+/** On node 0, frees the names that the members of an array have given each other. */
+public void forgetNamesWithin(Id array) { holders.values().removeIf(holder -> holder.claim.registrar.id().equals(array) && holder.claim.chare.id().equals(array)); }
 }

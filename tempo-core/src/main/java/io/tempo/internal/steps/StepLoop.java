@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the steps of the members that a stepped array has on this node. A move or a rollback replaces it by a new loop. */
@@ -35,7 +36,8 @@ public final class StepLoop {
 
     final ChareSet set;
     private final NodeContext node;
-    private final Results results;
+    final MemberNames names = new MemberNames();
+private final Results results;
     private final MemberCodec codec;
     private final StepProgram program;
     private final long firstStep;
@@ -120,6 +122,7 @@ public final class StepLoop {
         states[slot] = member.state();
         chare.restoreSplits(member.splits());
         for (SavedMember.SavedMessage unread : member.mail()) {
+if (names.restore(chare.ref.index(), unread)) { continue; }
             chare.mailbox.deliver(new Envelope(
                     unread.context(), unread.source(), unread.tag(), unread.value(), Codec.bytesOf(unread.value())));
         }
@@ -140,7 +143,7 @@ public final class StepLoop {
                                 ? news.open(node)
                                 : node.codec().unpack(envelope.payload())))
                 .toList();
-        return new SavedMember(states[slot], chare.splits(), mail);
+        return new SavedMember(states[slot], chare.splits(), Stream.concat(mail.stream(), names.save(chare.ref)).toList());
     }
 
     /** Ends the pause. The next begins at the first boundary at which one is due, or after the delay. */
@@ -201,7 +204,8 @@ public final class StepLoop {
         Recipe<@Nullable Object, @Nullable Object> recipe = program.recipe();
         Stopwatch stopwatch = (Stopwatch) self.chare.strand();
         awaitEnd(opening, self.chare);
-        if (isNew) {
+        names.registerAgain(self);
+if (isNew) {
             steps[slot] = -1;
             states[slot] = recipe.start().run(self);
             if (slot == 0 && node.settings().steps().savesCheckpoints()) {

@@ -2,6 +2,7 @@ package io.tempo.internal.steps;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.CheckpointException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
@@ -11,6 +12,7 @@ import io.tempo.internal.checkpoint.MemberCodec;
 import io.tempo.internal.checkpoint.Part;
 import io.tempo.internal.checkpoint.SavedMember;
 import io.tempo.internal.codec.value.Fingerprint;
+import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.recovery.ArrayBoundary;
 import io.tempo.internal.recovery.ChildOrigins;
@@ -50,7 +52,7 @@ public final class StepParticipant {
 
     private volatile @Nullable StepProgram program;
     private volatile @Nullable StepLoop loop;
-    private volatile @Nullable ResentInputs resentInputs;
+
     private volatile boolean isRollingBack;
     private volatile boolean hasReadClock;
 
@@ -91,14 +93,9 @@ public final class StepParticipant {
         return boundary.isRetired();
     }
 
-    @Nullable
-    ResentInputs resentInputs() {
-        return resentInputs;
-    }
 
-    public void expectResent(ResentInputs inputs) {
-        resentInputs = inputs;
-    }
+
+
 
     /** Returns null for a chare that is being stopped. */
     @Nullable
@@ -202,7 +199,7 @@ public final class StepParticipant {
         }
     }
 
-    /** Reads this node's members, and returns what they have unread from the main chare. */
+    /** Reads this node's members, and returns what they have unread from chares that no checkpoint holds. */
     public List<ResentInputs.Unread> load(String checkpoint, List<Part> parts, CollectionRef where, BackgroundTask task)
             throws IOException {
         int[] members = membersHere(where);
@@ -217,7 +214,7 @@ public final class StepParticipant {
         List<ResentInputs.Unread> unread = new ArrayList<>();
         waiting.forEach((member, saved) -> {
             for (SavedMember.SavedMessage message : saved.mail()) {
-                if (message.source() instanceof ChareRef source && source.id().kind() == Id.Kind.MAIN) {
+                if (message.source() instanceof ChareRef source && !source.id().isStepped()) {
                     unread.add(new ResentInputs.Unread(
                             member,
                             message.context(),
@@ -293,8 +290,15 @@ public final class StepParticipant {
         waiting.clear();
         incoming.clear();
         runningChildren().forEach(boundary.unsaved::noteActive);
-        stopAndDrain(sets(), task);
-    }
+        List<ChareSet> sets = sets();
+sets.stream().filter(set -> !set.id.equals(id) && !set.ending.hasFired()).forEach(this::markUndone);
+stopAndDrain(sets, task); }
+
+/** A chare outside may wait for the end of one that a member started. It must not take the rollback's stop for that end. */
+private void markUndone(ChareSet set) {
+ChareRef first = set.collection != null ? set.collection.at(0) : new ChareRef(set.id, 0, ChareRef.OWN_CONTEXT, node.index());
+set.abandon(Failure.ofRuntime(node, first, new CheckpointException(set.id + " was stopped by a rollback of " + id + ", whose repeated step starts another chare in its place. Only the members may wait for a chare that they have started.")));
+}
 
     /** Puts the logs where they were at a checkpoint. A job's first start is a rollback with nothing to undo. */
     public RolledBack rollBackTo(long step) {
@@ -313,7 +317,7 @@ public final class StepParticipant {
                         () -> "for the collectives of " + set.id,
                         node.scheduler().nowNanos() + WORKER_POLL_NANOS);
             }
-            services.directory().forget(set);
+            if (!set.isAbandoned()) { services.directory().forget(set); }
         }
         task.awaitDrain();
     }
@@ -337,16 +341,14 @@ public final class StepParticipant {
         waiting.clear();
         incoming.clear();
         isRollingBack = false;
-        if (!isRetired() && boundary.mode() != ArrayBoundary.Mode.ISOLATED) {
-            boundary.setMode(ArrayBoundary.Mode.ENDED);
-        }
+        boundary.end();
         services.endings().ending(id).fire(outcome);
     }
 
     /** Lets go of all that only a rollback needs. */
     void retire(CollectionRef where) {
         program = null;
-        resentInputs = null;
+        
         boundary.retire(where);
     }
 

@@ -12,6 +12,8 @@ import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.context.StepControl;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.recovery.MessageLogs;
+import io.tempo.internal.recovery.ResentInputs;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -36,14 +38,18 @@ public final class StepParticipants implements StepControl {
     /** Says that no rollback will start an array again. */
     public record Retire(CollectionRef where) implements ControlMessage {}
 
-    public StepParticipants(StepServices services) {
+    /** Lists what the members of a resumed array have unread from outside. */
+public record ExpectResent(Id array, List<ResentInputs.Unread> unread) implements ControlMessage {}
+
+public StepParticipants(StepServices services) {
         this.services = services;
         Rpc rpc = services.rpc();
         rpc.onRequest(
                 Proceed.class,
                 proceed ->
                         requireNonNull(of(proceed.array).loop()).proceed(proceed.delayNanos, proceed.pausesAfterSend));
-        rpc.on(End.class, end -> of(end.array).end(end.outcome));
+        rpc.on(ExpectResent.class, message -> of(message.array).boundary.expectResent(message.unread));
+rpc.on(End.class, end -> of(end.array).end(end.outcome));
         rpc.on(Retire.class, retire -> of(retire.where.id()).retire(retire.where));
         rpc.on(MigrationStream.Piece.class, piece -> of(piece.array()).incoming.add(piece));
     }
@@ -65,8 +71,12 @@ public final class StepParticipants implements StepControl {
         }
     }
 
-    @Override
-    public boolean requestMove(ChareRef member, int targetNode) {
+    @Override public void onRegistered(ChareRef registrar, String name, ChareRef named) {
+StepLoop loop = registrar.id().isStepped() && registrar.id().equals(named.id()) ? of(registrar.id()).loop() : null;
+if (loop != null) { loop.names.add(registrar.index(), name, named); }
+}
+
+@Override public boolean requestMove(ChareRef member, int targetNode) {
         StepLoop loop = member.id().isStepped() ? of(member.id()).loop() : null;
         if (loop != null) {
             loop.wishToMove(member.index(), services.node().checkNode(targetNode));

@@ -27,6 +27,7 @@ import io.tempo.internal.recovery.Origin;
 import io.tempo.internal.recovery.Output;
 import io.tempo.internal.recovery.ResentInputs;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Routes the messages that enter or leave a stepped array through its {@link ArrayBoundary}, and all others directly. */
@@ -110,10 +111,24 @@ public final class StepRouter implements Router {
         }
         InputLog.Input input = new InputLog.Input(message, sourceOf(from, to), false);
         checkRoom(to, input);
-        Prepared prepared = direct.prepared(
-                source, to.boundary.log.placed(target), tag, message.value().length, () -> post(from, to, input));
-        return new Prepared(prepared.send(), () -> prepared.hasRoom().getAsBoolean() && hasRoom(to, input));
-    }
+        ResentInputs resent = mayBeResent(sender, to, input);
+boolean isRepeat = resent != null && resent.isRepeat(sender.ref, target, tag, MessageFingerprint.of(sender.ref, tag, value));
+InputLog.Input laterTick = new InputLog.Input(message, input.source(), false, true);
+AtomicBoolean isFirstTick = new AtomicBoolean(true);
+return direct.prepared(source, to.boundary.log.placed(target), tag, message.value().length, () -> {
+boolean isFirst = isFirstTick.getAndSet(false);
+if (!isFirst && !hasRoom(to, laterTick)) {
+// Skipping the tick would not help: the members may need it to reach the checkpoint that frees the logs.
+to.boundary.failForLackOfRoom();
+} else if (!isFirst || !isRepeat) { post(from, to, isFirst ? input : laterTick); }
+});
+}
+
+/** Returns null unless the message may be one that a resumed member has still unread. */
+private static @Nullable ResentInputs mayBeResent(LocalChare sender, StepParticipant to, InputLog.Input input) {
+ResentInputs resent = to.boundary.resentInputs();
+return resent != null && input.source() == InputLog.Source.OUTSIDE && input.message().target().id().isStepped() && resent.mayRepeat(sender) ? resent : null;
+}
 
     /** Returns the array whose rollback would undo the sender, or null if there is none. */
     private @Nullable StepParticipant participantOf(LocalChare sender) {
@@ -170,8 +185,8 @@ public final class StepRouter implements Router {
             @Nullable Object value) {
         InputLog.Input input = new InputLog.Input(message, sourceOf(from, to), sender.takeMailboxCheck());
         checkRoom(to, input);
-        ResentInputs resent = sender.ref.id().kind() == Id.Kind.MAIN ? to.resentInputs() : null;
-        if (resent == null || resent.isEmpty() || !message.target().id().isStepped()) {
+        ResentInputs resent = mayBeResent(sender, to, input);
+if (resent == null) {
             post(from, to, input);
             return;
         }
@@ -182,7 +197,7 @@ public final class StepRouter implements Router {
         };
         for (ChareProxy receiver : receivers) {
             ChareRef member = ((ChareRef) receiver).inContext(message.context());
-            if (!resent.isRepeat(member, message.tag(), fingerprint)) {
+            if (!resent.isRepeat(sender.ref, member, message.tag(), fingerprint)) {
                 post(from, to, new InputLog.Input(message.withTarget(member), input.source(), false));
             }
         }
