@@ -27,10 +27,15 @@
     <maven.compiler.release>21</maven.compiler.release>
     <pekko.version>1.7.0</pekko.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <main.checks>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.tempo -XepOpt:NullAway:JSpecifyMode=true</main.checks>
+    <test.checks>-Xplugin:ErrorProne -Xep:NullAway:OFF</test.checks>
     <!-- Options for the JVM of the tests, on the JDKs that know them. -->
     <test.jdk.options/>
     <!-- Modules whose tests mostly start JVMs leave the optimising compiler off, and the cores to those JVMs. -->
     <test.jit.options/>
+    <!-- The ways of running a job that the contract tests use, apart from the simulator. -->
+    <setups>ONE_JVM,ROUGH_WIRE,THREE_JVMS</setups>
+    <skip-seeds>false</skip-seeds>
   </properties>
 
   <dependencyManagement>
@@ -187,7 +192,7 @@
             <id>default-compile</id>
             <configuration>
               <compilerArgs combine.children="append">
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.tempo -XepOpt:NullAway:JSpecifyMode=true</arg>
+                <arg>${main.checks}</arg>
               </compilerArgs>
             </configuration>
           </execution>
@@ -195,7 +200,7 @@
             <id>default-testCompile</id>
             <configuration>
               <compilerArgs combine.children="append">
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF</arg>
+                <arg>${test.checks}</arg>
               </compilerArgs>
             </configuration>
           </execution>
@@ -310,6 +315,26 @@
         <maven.test.skip>true</maven.test.skip>
         <assembly.skipAssembly>true</assembly.skipAssembly>
       </properties>
+    </profile>
+    <profile>
+      <!-- What scripts/quick-tests runs. It has its own folder, so that a full build never takes its classes as checked. -->
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <main.checks>-proc:none</main.checks>
+        <test.checks>-proc:none</test.checks>
+        <test>%regex[io/tempo/(internal/.*|contract/)?[A-Z][A-Za-z]*Test.class], !FullHeapTest, !FolderLockTest, !CloseTest, !LimitsTest, !OvertakingTest</test>
+        <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+        <setups>ONE_JVM</setups>
+        <skip-seeds>true</skip-seeds>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/quick</directory>
+      </build>
     </profile>
   </profiles>
 </project>

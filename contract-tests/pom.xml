@@ -62,7 +62,7 @@
             <configuration>
               <skip>${seeds-only}</skip>
               <systemPropertyVariables>
-                <setups>ONE_JVM,ROUGH_WIRE,THREE_JVMS</setups>
+                <setups>${setups}</setups>
               </systemPropertyVariables>
             </configuration>
           </execution>
@@ -73,6 +73,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
+              <skip>${skip-seeds}</skip>
               <groups>contract</groups>
               <forkCount>2</forkCount>
               <reportNameSuffix>seeds</reportNameSuffix>

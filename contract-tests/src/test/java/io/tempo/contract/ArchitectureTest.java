@@ -4,51 +4,163 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Holds the direction of the arrows between Tempo's parts. */
+/** Holds the order of Tempo's packages, their sizes, and the rules that docs/architecture.md gives. */
 class ArchitectureTest {
     private static final JavaClasses TEMPO = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.tempo");
 
-    @ParameterizedTest(name = "{0} uses only {1}")
-    @CsvSource({
-        "internal.settings, ''",
-        "internal.codec, ''",
-        "internal.operator, internal.codec",
-        "internal.heap, spi",
-        "internal.scheduler, spi internal.heap",
-        "internal.mailbox, spi",
-        "internal.link, spi internal.codec internal.heap",
-        "internal.address, internal.codec",
-        "internal.layout, internal.codec",
-        "internal.diagnosis, internal.address",
-        "internal.trace, internal.address",
-        "internal.balance, internal.address",
-        "internal.checkpoint, internal.address internal.codec",
-        "simulator, spi",
-        "internal.collective, internal.address internal.codec internal.operator internal.settings",
-        "internal.chare, spi internal.address internal.balance internal.checkpoint internal.codec internal.collective internal.diagnosis internal.heap internal.layout internal.link internal.mailbox internal.settings internal.trace",
-        "pekko, spi",
-        "samples, ''",
-        "samples.embedded, pekko samples"
-    })
-    void eachPartUsesOnlyTheApiAndThePartsBelowIt(String part, String below) {
+    private static final int MAX_CLASSES_IN_A_PACKAGE = 25;
+    private static final int MAX_CLASSES_IN_A_CYCLE = 8;
+
+    /** The core's packages under {@code io.tempo.internal}, lowest first. */
+    private static final List<String> CORE = List.of(
+            "settings",
+            "heap",
+            "scheduler",
+            "codec.value",
+            "codec.serializer",
+            "codec",
+            "operator",
+            "mailbox",
+            "link",
+            "address",
+            "layout",
+            "diagnosis",
+            "trace",
+            "balance",
+            "checkpoint",
+            "collective.base",
+            "collective.algorithm",
+            "collective",
+            "base",
+            "sync",
+            "cluster",
+            "job",
+            "chare",
+            "messaging",
+            "team",
+            "spawn",
+            "context",
+            "actor",
+            "monitor",
+            "recovery",
+            "steps",
+            "coordinator",
+            "node");
+
+    /** The adapter's packages under {@code io.tempo.pekko.internal}, lowest first. */
+    private static final List<String> ADAPTER =
+            List.of("sync", "config", "wire", "tcp", "join", "standalone", "launch", "hosted");
+
+    /** Every internal package, lowest first. The last of each module starts the others. */
+    private static final List<String> ORDER = Stream.of(
+                    CORE.stream().map(name -> "io.tempo.internal." + name), Stream.of("io.tempo.internal"),
+                    ADAPTER.stream().map(name -> "io.tempo.pekko.internal." + name),
+                            Stream.of("io.tempo.pekko", "io.tempo.simulator"))
+            .flatMap(names -> names)
+            .toList();
+
+    /** Each top-level class of those packages, with the others of them that it or its nested classes use. */
+    private static final Map<String, Set<String>> USES = uses();
+
+    /** Reads the class files' constant pools, which also name the classes that only a local variable or a cast uses. */
+    private static Map<String, Set<String>> uses() {
+        Map<String, Set<String>> uses = new TreeMap<>();
+        Pattern className = Pattern.compile("io/tempo/(?:[a-z]+/)*[A-Z]\\w*");
+        for (JavaClass type : TEMPO) {
+            boolean isInternal = type.getPackageName().contains(".internal") || ORDER.contains(type.getPackageName());
+            if (isInternal && !type.getSimpleName().equals("package-info")) {
+                try (InputStream in =
+                        type.getSource().orElseThrow().getUri().toURL().openStream()) {
+                    Set<String> used =
+                            uses.computeIfAbsent(type.getName().replaceFirst("\\$.*", ""), name -> new TreeSet<>());
+                    className
+                            .matcher(new String(in.readAllBytes(), StandardCharsets.ISO_8859_1))
+                            .results()
+                            .forEach(name -> used.add(name.group().replace('/', '.')));
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+        }
+        uses.values().forEach(used -> used.retainAll(uses.keySet()));
+        return uses;
+    }
+
+    private static String packageOf(String className) {
+        return className.substring(0, className.lastIndexOf('.'));
+    }
+
+    @Test
+    void everyPackageHasItsPlaceInTheOrderAndIsSmall() {
+        Map<String, Long> sizes = USES.keySet().stream()
+                .collect(Collectors.groupingBy(ArchitectureTest::packageOf, Collectors.counting()));
+        assertThat(sizes.keySet()).containsExactlyInAnyOrderElementsOf(ORDER);
+        sizes.forEach((name, size) -> assertThat(size).as(name).isLessThanOrEqualTo(MAX_CLASSES_IN_A_PACKAGE));
+    }
+
+    /** So there is no cycle between packages, the send path knows nothing of steps or actors, and nothing knows Node. */
+    @Test
+    void eachPackageUsesOnlyThoseBelowIt() {
+        USES.forEach((user, used) -> assertThat(used)
+                .as("what %s uses from above", user)
+                .filteredOn(name -> ORDER.indexOf(packageOf(name)) > ORDER.indexOf(packageOf(user)))
+                .isEmpty());
+    }
+
+    @Test
+    void noCycleOfClassesIsLong() {
+        Map<String, Set<String>> reachable =
+                USES.keySet().stream().collect(Collectors.toMap(name -> name, ArchitectureTest::reachableFrom));
+        reachable.forEach((name, others) -> assertThat(others)
+                .as("the classes in a cycle with %s", name)
+                .filteredOn(other -> reachable.get(other).contains(name))
+                .hasSizeLessThanOrEqualTo(MAX_CLASSES_IN_A_CYCLE));
+    }
+
+    private static Set<String> reachableFrom(String start) {
+        Set<String> reached = new TreeSet<>();
+        Deque<String> open = new ArrayDeque<>(List.of(start));
+        while (!open.isEmpty()) {
+            USES.get(open.remove()).stream().filter(reached::add).forEach(open::add);
+        }
+        return reached;
+    }
+
+    @ParameterizedTest(name = "{0} uses only the API and {1}")
+    @CsvSource({"pekko, spi", "simulator, spi", "samples, ''", "samples.embedded, pekko samples"})
+    void otherModulesUseOnlyThePublicPackages(String part, String others) {
         String[] allowed = Stream.concat(
                         Stream.of("io.tempo", "io.tempo." + part + ".."),
-                        Arrays.stream(below.split(" ")).map(name -> "io.tempo." + name))
+                        Arrays.stream(others.split(" ")).map(name -> "io.tempo." + name))
                 .toArray(String[]::new);
         classes()
                 .that()
@@ -58,6 +170,20 @@ class ArchitectureTest {
                 .should()
                 .onlyDependOnClassesThat(
                         resideInAnyPackage(allowed).or(DescribedPredicate.not(resideInAnyPackage("io.tempo.."))))
+                .check(TEMPO);
+    }
+
+    @Test
+    void theCorePrintsOnlyThroughTheUserLog() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.tempo.internal..")
+                .and()
+                .doNotHaveSimpleName("UserLog")
+                .should()
+                .accessField(System.class, "err")
+                .orShould()
+                .accessField(System.class, "out")
                 .check(TEMPO);
     }
 

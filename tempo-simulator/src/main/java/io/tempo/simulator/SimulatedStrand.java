@@ -35,12 +35,9 @@ final class SimulatedStrand implements Strand, Runnable {
         this.node = node;
         this.task = task;
         SimulatedThread own = new SimulatedThread(node, name, this);
-        // This is how the runtime tells its own threads from those of the host program.
-        
+
         this.owner = own;
     }
-
-
 
     @Override
     public void start() {

@@ -172,29 +172,38 @@ class RepeatedStepsTest extends WithCheckpoints {
         }
     }
 
-@Test void ticksThatAStepNeedsKeepComingOrTheArrayFailsWithTheLimit() {
-Tag<byte[]> tick = Tag.of("tick");
-try (Tempo tempo = start(1, "}\n limits { unread-bytes = 64KiB")) {
-IntFunction<ArrayProxy> needing = ticks -> tempo.array(1, Steps.<Long>of(3, self -> 0L, (self, none, step) -> { IntStream.range(0, ticks).forEach(unused -> self.receive(tick)); return none; }));
-ArrayProxy fits = needing.apply(50);
-Scheduled timer = tempo.sendEvery(MILLISECOND, fits.at(0), tick, new byte[4 << 10]);
-tempo.join(fits);
-timer.cancel();
+    @Test
+    void ticksThatAStepNeedsKeepComingOrTheArrayFailsWithTheLimit() {
+        Tag<byte[]> tick = Tag.of("tick");
+        try (Tempo tempo = start(1, "}\n limits { unread-bytes = 64KiB")) {
+            IntFunction<ArrayProxy> needing =
+                    ticks -> tempo.array(1, Steps.<Long>of(3, self -> 0L, (self, none, step) -> {
+                        IntStream.range(0, ticks).forEach(unused -> self.receive(tick));
+                        return none;
+                    }));
+            ArrayProxy fits = needing.apply(50);
+            Scheduled timer = tempo.sendEvery(MILLISECOND, fits.at(0), tick, new byte[4 << 10]);
+            tempo.join(fits);
+            timer.cancel();
 
-ArrayProxy overflows = needing.apply(1000);
-tempo.sendEvery(MILLISECOND, overflows.at(0), tick, new byte[4 << 10]);
-assertThatThrownBy(() -> tempo.join(overflows)).hasCauseInstanceOf(LimitExceededException.class).hasMessageContaining("tempo.limits.unread-bytes");
-}
-}
+            ArrayProxy overflows = needing.apply(1000);
+            tempo.sendEvery(MILLISECOND, overflows.at(0), tick, new byte[4 << 10]);
+            assertThatThrownBy(() -> tempo.join(overflows))
+                    .hasCauseInstanceOf(LimitExceededException.class)
+                    .hasMessageContaining("tempo.limits.unread-bytes");
+        }
+    }
 
-@Test void whatTimersHoldCountsAgainstTheLimitUntilTheyAreCancelled() {
-Tag<byte[]> later = Tag.of("later");
-try (Tempo tempo = start(1, "}\n limits { unread-bytes = 1MiB, send-delay = 1ms")) {
-Supplier<Scheduled> schedule = () -> tempo.sendAfter(Duration.ofHours(1), tempo.proxy(), later, new byte[100 << 10]);
-List<Scheduled> timers = Stream.generate(schedule).limit(10).toList();
-assertThatThrownBy(schedule::get).isInstanceOf(LimitExceededException.class);
-timers.forEach(Scheduled::cancel);
-assertThat(schedule.get().cancel()).isTrue();
-}
-}
+    @Test
+    void whatTimersHoldCountsAgainstTheLimitUntilTheyAreCancelled() {
+        Tag<byte[]> later = Tag.of("later");
+        try (Tempo tempo = start(1, "}\n limits { unread-bytes = 1MiB, send-delay = 1ms")) {
+            Supplier<Scheduled> schedule =
+                    () -> tempo.sendAfter(Duration.ofHours(1), tempo.proxy(), later, new byte[100 << 10]);
+            List<Scheduled> timers = Stream.generate(schedule).limit(10).toList();
+            assertThatThrownBy(schedule::get).isInstanceOf(LimitExceededException.class);
+            timers.forEach(Scheduled::cancel);
+            assertThat(schedule.get().cancel()).isTrue();
+        }
+    }
 }

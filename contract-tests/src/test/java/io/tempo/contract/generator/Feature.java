@@ -142,29 +142,42 @@ enum Feature {
     },
 
     /** A member's question reaches the server by way of a chare on another node, and no answer may be there before it. */
-RELAY(4) {
-@Override boolean addTo(Program program, int array, SplittableRandom random) {
-return each(program, array, (turn, value) -> {
-boolean isEarly = turn.self().probe(Outside.ANSWER);
-turn.self().send(turn.outside().relay(), Outside.QUESTION, value);
-return Turn.mix(turn.self().receive(Outside.ANSWER), isEarly ? 1 : 0);
-});
-}
-},
+    RELAY(4) {
+        @Override
+        boolean addTo(Program program, int array, SplittableRandom random) {
+            return each(program, array, (turn, value) -> {
+                boolean isEarly = turn.self().probe(Outside.ANSWER);
+                turn.self().send(turn.outside().relay(), Outside.QUESTION, value);
+                return Turn.mix(turn.self().receive(Outside.ANSWER), isEarly ? 1 : 0);
+            });
+        }
+    },
 
-/** The members take names in one step, and look for them in every step. */
-NAMES(5) {
-@Override boolean addTo(Program program, int array, SplittableRandom random) {
-long namingStep = random.nextInt(4);
-return each(program, array, (turn, value) -> {
-if (turn.step() == namingStep) { turn.self().register(array + "." + turn.self().index(), turn.self().proxy()); }
-turn.self().barrier();
-return Turn.mix(value, turn.self().find(array + "." + next(turn.self()), Duration.ZERO).isPresent() ? 1 : 0);
-});
-}
-},
+    /** The members take names in one step, and look for them in every step. */
+    NAMES(5) {
+        @Override
+        boolean addTo(Program program, int array, SplittableRandom random) {
+            long namingStep = random.nextInt(4);
+            return each(program, array, (turn, value) -> {
+                if (turn.step() == namingStep) {
+                    turn.self()
+                            .register(
+                                    array + "." + turn.self().index(),
+                                    turn.self().proxy());
+                }
+                turn.self().barrier();
+                return Turn.mix(
+                        value,
+                        turn.self()
+                                        .find(array + "." + next(turn.self()), Duration.ZERO)
+                                        .isPresent()
+                                ? 1
+                                : 0);
+            });
+        }
+    },
 
-REPORTS(2) {
+    REPORTS(2) {
         @Override
         boolean addTo(Program program, int array, SplittableRandom random) {
             return each(program, array, (turn, value) -> {

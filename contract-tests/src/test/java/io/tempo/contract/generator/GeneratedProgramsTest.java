@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledIfSystemProperty(named = "setups", matches = ".*SIMULATED.*")
 class GeneratedProgramsTest {
     private static final int SEEDS = Integer.getInteger("programs", 60);
-private static final int FIRST_SEED = Integer.getInteger("first-program", 0);
+    private static final int FIRST_SEED = Integer.getInteger("first-program", 0);
 
     /** Fewer seeds than this may miss a case by chance. */
     private static final int SEEDS_FOR_ALL_CASES = 50;
@@ -43,7 +43,8 @@ private static final int FIRST_SEED = Integer.getInteger("first-program", 0);
     void everyDisturbedRunGivesTheUndisturbedResult() throws Exception {
         Long only = Long.getLong("program");
         FutureTask<Boolean> runs = new FutureTask<>(
-                () -> (only == null ? LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS) : LongStream.of(only)).forEach(this::checkQuietly),
+                () -> (only == null ? LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS) : LongStream.of(only))
+                        .forEach(this::checkQuietly),
                 true);
         // Virtual threads on one carrier hand the turn on with no call to the kernel.
         Thread.ofVirtual().name("main").start(runs);

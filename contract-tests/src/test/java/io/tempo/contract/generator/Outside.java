@@ -17,7 +17,7 @@ record Outside(ChareProxy main, ChareProxy server, ChareProxy relay, ArrayProxy 
     static final Tag<Long> QUESTION = Tag.of("question");
     static final Tag<Long> ANSWER = Tag.of("answer");
     private static final Tag<Message<Long>> RELAYED = Tag.of("relayed");
-private static final Tag<Boolean> DONE = Tag.of("done");
+    private static final Tag<Boolean> DONE = Tag.of("done");
     private static final Tag<List<Result.Report>> HEARD = Tag.of("heard");
 
     public interface Ledger {
@@ -57,8 +57,25 @@ private static final Tag<Boolean> DONE = Tag.of("done");
         ChareProxy main = tempo.proxy();
         int far = Math.min(1, tempo.nodes() - 1);
         ArraySpec pair = ArraySpec.of(2).placedBy(index -> index * far);
-        ChareProxy server = tempo.spawn(far, self -> self.select().on(QUESTION, asked -> self.send(asked.source(), ANSWER, 3 * asked.value())).on(RELAYED, relayed -> self.send(relayed.value().source(), ANSWER, 5 * relayed.value().value())).until(() -> false));
-return new Outside(main, server, tempo.spawn(0, self -> self.select().on(QUESTION, asked -> self.send(server, RELAYED, asked)).until(() -> false)),
+        ChareProxy server = tempo.spawn(
+                far,
+                self -> self.select()
+                        .on(QUESTION, asked -> self.send(asked.source(), ANSWER, 3 * asked.value()))
+                        .on(
+                                RELAYED,
+                                relayed -> self.send(
+                                        relayed.value().source(),
+                                        ANSWER,
+                                        5 * relayed.value().value()))
+                        .until(() -> false));
+        return new Outside(
+                main,
+                server,
+                tempo.spawn(
+                        0,
+                        self -> self.select()
+                                .on(QUESTION, asked -> self.send(server, RELAYED, asked))
+                                .until(() -> false)),
                 tempo.array(pair, self -> {
                     self.receive(DONE);
                     self.send(main, HEARD, unreadReports(self));
@@ -82,7 +99,8 @@ return new Outside(main, server, tempo.spawn(0, self -> self.select().on(QUESTIO
             reports.addAll(tempo.receive(HEARD));
             reports.addAll(ledgers.at(index).all());
         }
-        tempo.stop(server); tempo.stop(relay);
+        tempo.stop(server);
+        tempo.stop(relay);
         tempo.stop(ledgers.collection());
         reports.sort(Result.Report.ORDER);
         return reports;

@@ -14,9 +14,9 @@ public interface ArrayManager {
     /** Stops all members, without waiting. */
     void stop(Id array);
 
-/** Tells whether messages to managed arrays may be held back on this node for longer than a pause. */
-boolean isHoldingMessages();
+    /** Tells whether messages to managed arrays may be held back on this node for longer than a pause. */
+    boolean isHoldingMessages();
 
-/** Returns a signal that follows the end of a creation, once none of its messages is held back on this node any more. */
-Signal<Outcome> behindHeldMessages(Id creation, Signal<Outcome> ending);
+    /** Returns a signal that follows the end of a creation, once none of its messages is held back on this node any more. */
+    Signal<Outcome> behindHeldMessages(Id creation, Signal<Outcome> ending);
 }

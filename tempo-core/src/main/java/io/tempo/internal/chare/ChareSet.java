@@ -51,7 +51,7 @@ public final class ChareSet {
     private volatile @Nullable Failure failure;
     private volatile boolean isAboutToStop;
     private volatile boolean isStopped;
-private volatile boolean isAbandoned;
+    private volatile boolean isAbandoned;
     private volatile boolean hasReleasedMembers;
 
     /** The slots of the chares that threw. Guarded by this. */
@@ -282,11 +282,15 @@ private volatile boolean isAbandoned;
         return isStopped;
     }
 
-/** Gives a failure as the outcome of the chares that are about to be stopped. It is not reported, only told to those who ask. */
-public void abandon(Failure outcome) {
-synchronized (this) { failure = Failure.first(failure, outcome); }
-isAbandoned = true;
-}
+    /** Gives a failure as the outcome of the chares that are about to be stopped. It is not reported, only told to those who ask. */
+    public void abandon(Failure outcome) {
+        synchronized (this) {
+            failure = Failure.first(failure, outcome);
+        }
+        isAbandoned = true;
+    }
 
-public boolean isAbandoned() { return isAbandoned; }
+    public boolean isAbandoned() {
+        return isAbandoned;
+    }
 }

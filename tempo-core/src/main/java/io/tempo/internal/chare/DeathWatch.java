@@ -66,7 +66,8 @@ public final class DeathWatch {
         this.directory = directory;
         this.lostNodes = lostNodes;
         this.managed = managed;
-        rpc.onRequest(EndOf.class, request -> managed.behindHeldMessages(request.members.id(), endingHere(request.members)));
+        rpc.onRequest(
+                EndOf.class, request -> managed.behindHeldMessages(request.members.id(), endingHere(request.members)));
         rpc.onRequest(
                 HasEnded.class, request -> Signal.fired(ending(request.chare).hasFired()));
     }
@@ -78,9 +79,13 @@ public final class DeathWatch {
         }
         if (ref instanceof ChareRef chare) {
             LocalMembers one = new LocalMembers(chare.id(), new int[] {chare.index()});
-            if (chare.node() != node.index()) { return shared(chare.inContext(ChareRef.OWN_CONTEXT), () -> askForEnd(chare, one)); }
-// A delayed signal stays subscribed until the end, so it is made only when it may be needed.
-return managed.isHoldingMessages() ? managed.behindHeldMessages(chare.id(), endingHere(one)) : endingHere(one);
+            if (chare.node() != node.index()) {
+                return shared(chare.inContext(ChareRef.OWN_CONTEXT), () -> askForEnd(chare, one));
+            }
+            // A delayed signal stays subscribed until the end, so it is made only when it may be needed.
+            return managed.isHoldingMessages()
+                    ? managed.behindHeldMessages(chare.id(), endingHere(one))
+                    : endingHere(one);
         }
         return shared(ref, () -> askEachHost((CollectionRef) ref));
     }

@@ -124,7 +124,7 @@ public final class LocalChare extends Waiter implements Runnable {
             self = null;
             closeScope();
             end(threw || set.isAbandoned());
-mailbox.discardBacklog(true);
+            mailbox.discardBacklog(true);
         }
     }
 
@@ -409,7 +409,7 @@ mailbox.discardBacklog(true);
     public void checkPeers() {
         set.services.failures().throwIfJobFailed(isHosted());
         // A host thread is spared the heap check, since it is the one that must hear of the failure.
-        if (!isHosted() && node.headroom().isInDoubt()) {
+        if (!isHosted() && node.headroom().mayBeFull()) {
             node.headroom().check(() -> set.failure() != null || isStopped());
         }
         Failure failure = set.failure();

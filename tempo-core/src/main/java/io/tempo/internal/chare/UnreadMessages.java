@@ -36,7 +36,7 @@ public final class UnreadMessages {
             return;
         }
         // No chare has sent the message of a watch, so leaving it unread is no mistake.
-        List<Envelope> left = mailbox.glance(Integer.MAX_VALUE).stream()
+        List<Envelope> left = mailbox.unreadMessages(Integer.MAX_VALUE).stream()
                 .filter(envelope -> !(envelope.payload() instanceof EndNotification))
                 .toList();
         List<String> examples = left.stream()

@@ -89,7 +89,7 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
     }
 
     /** Returns the reason why an array that takes {@code steps} steps cannot resume from here, or nothing if it can. */
-    public Optional<String> misfit(Subject wanted, long steps, ClassLoader classLoader) {
+    public Optional<String> incompatibility(Subject wanted, long steps, ClassLoader classLoader) {
         return subject.incompatibility(wanted)
                 .or(() -> schemas.stream()
                         .flatMap(schema -> schema.incompatibility(classLoader).stream())

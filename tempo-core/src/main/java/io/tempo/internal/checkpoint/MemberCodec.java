@@ -28,7 +28,7 @@ public final class MemberCodec {
         List<@Nullable Object> all = new ArrayList<>();
         all.add(member.state());
         all.add(member.splits());
-        for (SavedMember.SavedMessage message : member.mail()) {
+        for (SavedMember.SavedMessage message : member.unread()) {
             all.addAll(List.of(message.context(), message.source(), message.tag()));
             all.add(message.value());
         }

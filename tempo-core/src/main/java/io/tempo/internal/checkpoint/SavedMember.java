@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * Everything that must be saved of a member between two steps.
  *
  * @param splits how many splits it has taken part in, which numbers their addresses
- * @param mail its unread messages, oldest first
+ * @param unread its unread messages, oldest first
  */
-public record SavedMember(@Nullable Object state, int splits, List<SavedMessage> mail) {
+public record SavedMember(@Nullable Object state, int splits, List<SavedMessage> unread) {
     /** A message, which was sent to the member's address with that {@code context}. */
     public record SavedMessage(
             long context,

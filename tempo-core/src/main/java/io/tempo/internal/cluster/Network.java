@@ -28,7 +28,7 @@ public final class Network {
     // These are set before the links start.
     private final @Nullable PacketHandler[] handlers = new @Nullable PacketHandler[PacketType.values().length];
     private @Nullable FaultListener faults;
-private @Nullable IntConsumer beforePacket;
+    private @Nullable IntConsumer beforePacket;
 
     /** Learns of the faults that no single packet's handler can deal with. It must not block. */
     public interface FaultListener {
@@ -56,9 +56,11 @@ private @Nullable IntConsumer beforePacket;
     }
 
     /** Has an action run before each packet to a peer, except observations. It may send observations itself. */
-public void beforeEachPacket(IntConsumer action) { beforePacket = action; }
+    public void beforeEachPacket(IntConsumer action) {
+        beforePacket = action;
+    }
 
-public void start(FaultListener listener) {
+    public void start(FaultListener listener) {
         faults = listener;
         links.start();
     }
@@ -102,7 +104,9 @@ public void start(FaultListener listener) {
     }
 
     private void prepareToSend(int peer, byte[][] parts, int moreBytes) {
-if (beforePacket != null) { beforePacket.accept(peer); }
+        if (beforePacket != null) {
+            beforePacket.accept(peer);
+        }
         if (node.recorder() != null) {
             node.recorder().countPacket(peer, parts, moreBytes);
         }

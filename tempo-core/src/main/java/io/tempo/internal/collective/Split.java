@@ -24,14 +24,14 @@ public final class Split<G> extends Collective<Split.Place<G>> {
     private static final int CHOICE_BYTES = 2 * Integer.BYTES + Long.BYTES;
 
     private final Choice choice;
-    private final Founder<G> founder;
+    private final TeamFactory<G> teamFactory;
     private @Nullable Place<G> place;
 
     /** A member's new team, and its index there. */
     public record Place<G>(G team, int index) {}
 
     /** Makes a team from its members' present indices, in their new order. */
-    public interface Founder<G> {
+    public interface TeamFactory<G> {
         G found(int[] members, long context);
     }
 
@@ -40,10 +40,10 @@ public final class Split<G> extends Collective<Split.Place<G>> {
     /**
      * {@code context} is a new, unique number for the team's addresses. A team uses the one that its first member gave.
      */
-    public Split(LocalRank localRank, int index, int color, int key, long context, Founder<G> founder) {
+    public Split(LocalRank localRank, int index, int color, int key, long context, TeamFactory<G> teamFactory) {
         super(localRank, Call.of("split", Call.NONE));
         this.choice = new Choice(index, color, key, context);
-        this.founder = founder;
+        this.teamFactory = teamFactory;
     }
 
     @Override
@@ -74,7 +74,7 @@ public final class Split<G> extends Collective<Split.Place<G>> {
     private void found(List<Choice> choices, List<Collective<?>> local) {
         choices.sort(Comparator.comparingInt(Choice::key).thenComparingInt(Choice::index));
         int[] members = choices.stream().mapToInt(Choice::index).toArray();
-        G team = founder.found(members, choices.getFirst().context);
+        G team = teamFactory.found(members, choices.getFirst().context);
         for (int index = 0; index < members.length; index++) {
             if (localRank.holds(members[index])) {
                 ((Split<G>) local.get(localRank.rankMap().slotOf(members[index]))).place = new Place<>(team, index);

@@ -203,8 +203,8 @@ public class ChareContext extends MessagingContext implements NodeBound {
     public void register(String name, ChareProxy named) {
         chare.enter();
         ChareRef holder = (ChareRef) node.resolve(named);
-services.names().register(chare, requireNonNull(name, "name"), holder);
-services.steps().onRegistered(chare.ref, name, holder);
+        services.names().register(chare, requireNonNull(name, "name"), holder);
+        services.steps().onRegistered(chare.ref, name, holder);
     }
 
     @Override

@@ -28,7 +28,7 @@ import io.tempo.internal.collective.Split;
 import io.tempo.internal.collective.base.Call;
 import io.tempo.internal.collective.base.LocalRank;
 import io.tempo.internal.job.Outcome;
-import io.tempo.internal.layout.HiddenMail;
+import io.tempo.internal.layout.InternalMessaging;
 import io.tempo.internal.mailbox.Patterns;
 import io.tempo.internal.team.Rendezvous;
 import io.tempo.internal.team.Team;
@@ -36,7 +36,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A member of a collection as its code sees it. */
-public final class MemberContext extends ChareContext implements Member, HiddenMail {
+public final class MemberContext extends ChareContext implements Member, InternalMessaging {
     private final Team team;
     private final int index;
     private final int slot;
@@ -160,10 +160,10 @@ public final class MemberContext extends ChareContext implements Member, HiddenM
 
     @Override
     public Member split(int color, int key) {
-        Split.Founder<Rendezvous> founder =
+        Split.TeamFactory<Rendezvous> teamFactory =
                 (members, context) -> new Team(team.set, team.collection.split(members, context)).firstRendezvous();
         Split.Place<Rendezvous> place =
-                run(new Split<>(enter(), index, color, key, chare.freshContext(), founder), null);
+                run(new Split<>(enter(), index, color, key, chare.freshContext(), teamFactory), null);
         return new MemberContext(services, chare, place.index(), place.team());
     }
 

@@ -9,8 +9,8 @@ public interface StepControl {
     void onClockRead(LocalChare reader);
 
     /** Notes a name that a chare has registered, so that a checkpoint can keep it. */
-void onRegistered(ChareRef registrar, String name, ChareRef named);
+    void onRegistered(ChareRef registrar, String name, ChareRef named);
 
-/** Has a member moved when its step ends. Returns false instead if the member is not running steps. */
+    /** Has a member moved when its step ends. Returns false instead if the member is not running steps. */
     boolean requestMove(ChareRef member, int targetNode);
 }

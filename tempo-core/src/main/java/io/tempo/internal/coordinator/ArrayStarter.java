@@ -42,12 +42,13 @@ final class ArrayStarter {
             phases.run(array.id(), StepParticipant::stopForRollback);
         }
         int[] living = phases.living();
-phases.askNodes((participants, task) -> { participants.logs().beginRollback(living);
+        phases.askNodes((participants, task) -> {
+            participants.logs().beginRollback(living);
             return true;
         });
         for (SteppedArray array : arrays) {
             services.failures().forgetOwnedBy(array.id());
-services.names().forgetNamesWithin(array.id());
+            services.names().forgetNamesWithin(array.id());
             groups.groupOf(array).isVerified = false;
         }
     }
@@ -70,7 +71,10 @@ services.names().forgetNamesWithin(array.id());
         if (array.readiness.hasFired()) {
             checkRollback(array);
         } else {
-            array.guard.beganAt(step, unread);
+            array.guard.beganAt(step, !unread.isEmpty());
+            if (!unread.isEmpty()) {
+                phases.run(array.id(), (participant, task) -> participant.boundary.expectResent(unread));
+            }
         }
         for (StepParticipant.RolledBack onNode :
                 phases.ask(array.id(), (participant, task) -> participant.rollBackTo(step))) {
@@ -112,9 +116,14 @@ services.names().forgetNamesWithin(array.id());
     }
 
     /** Ends a rollback, once every array has been loaded or has failed. */
-void beginRepeating() throws IOException { phases.askNodes((participants, task) -> { participants.logs().order.beginRepeating(); return true; }); }
+    void beginRepeating() throws IOException {
+        phases.askNodes((participants, task) -> {
+            participants.logs().order.beginRepeating();
+            return true;
+        });
+    }
 
-/** Starts the loaded members in a pause. */
+    /** Starts the loaded members in a pause. */
     void start(SteppedArray array, boolean isAfterLoss) throws IOException {
         array.startMembers(phases, node.scheduler().nowNanos());
         array.open(phases);

@@ -306,7 +306,7 @@ final class CheckpointCoordinator {
         List<EncodedMessage> messages = new ArrayList<>();
         for (byte[] record : records) {
             SavedMember saved = codec.read(new ByteArrayInputStream(record));
-            SavedMember.SavedMessage unread = saved.mail().getFirst();
+            SavedMember.SavedMessage unread = saved.unread().getFirst();
             messages.add(new EncodedMessage(
                     (ChareRef) unread.source(),
                     (Ref) requireNonNull(saved.state()),

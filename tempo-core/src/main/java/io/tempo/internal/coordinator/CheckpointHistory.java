@@ -97,10 +97,10 @@ final class CheckpointHistory {
     private void load(Path checkpoint) throws DamageException {
         try {
             Manifest manifest = Manifest.read(checkpoint);
-            Optional<String> misfit =
-                    manifest.misfit(subject, array.program.recipe().count(), phases.task.node.classLoader());
-            if (misfit.isPresent()) {
-                throw new TempoException(misfit.get());
+            Optional<String> incompatibility =
+                    manifest.incompatibility(subject, array.program.recipe().count(), phases.task.node.classLoader());
+            if (incompatibility.isPresent()) {
+                throw new TempoException(incompatibility.get());
             }
             String path = checkpoint.toString();
             List<Part> parts = manifest.parts();

@@ -18,5 +18,6 @@ public record CoordinatorServices(
         JobState job,
         FailureRegistry failures,
         TerminationDetector termination,
-        NameRegistry names, BackgroundTask.Starter tasks,
+        NameRegistry names,
+        BackgroundTask.Starter tasks,
         StepParticipants participants) {}

@@ -4,10 +4,8 @@ import io.tempo.CheckpointException;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.base.UserLog;
 import io.tempo.internal.cluster.Rpc;
-import io.tempo.internal.recovery.ResentInputs;
 import io.tempo.internal.steps.StepParticipants;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -26,7 +24,7 @@ final class RollbackGuard {
 
     private final AtomicLong unnoticedResume = new AtomicLong();
     private volatile long firstStep;
-    private volatile List<ResentInputs.Unread> unreadFromOutside = List.of();
+    private volatile boolean hasUnreadInputs;
     private boolean hasWarnedOfUnsaved;
 
     RollbackGuard(Id array, UserLog log) {
@@ -62,18 +60,18 @@ final class RollbackGuard {
         unsavedChares.headMap(step).clear();
     }
 
-    void beganAt(long step, List<ResentInputs.Unread> unread) {
+    void beganAt(long step, boolean hasUnread) {
         firstStep = step;
-        unreadFromOutside = unread;
+        hasUnreadInputs = hasUnread;
         unnoticedResume.set(step);
     }
 
     /** A program that asks is assumed to go on from that step, so it gets no warning. Only the main chare calls it. */
     long firstStep(Rpc rpc) {
         unnoticedResume.set(0);
-        if (!unreadFromOutside.isEmpty()) {
-            rpc.tellAll(new StepParticipants.ExpectResent(array, unreadFromOutside));
-            unreadFromOutside = List.of();
+        if (hasUnreadInputs) {
+            hasUnreadInputs = false;
+            rpc.tellAll(new StepParticipants.FirstStepKnown(array));
         }
         return firstStep;
     }

@@ -42,7 +42,7 @@ final class StepCoordinator {
         this.services = services;
         services.rpc().on(ArrayEvent.class, this::post);
         services.membership().onLoss(lost -> wake());
-services.participants().logs().order.onProgress(this::wake);
+        services.participants().logs().order.onProgress(this::wake);
     }
 
     /** Only the main chare calls it. */

@@ -158,8 +158,12 @@ final class StepDriver implements CheckpointScheduler.Host {
                 // Arrays that have exchanged messages go back together, or none does.
                 attempt(
                         isAfterLoss ? groups.arraysOf(groups.groupOf(array)) : List.of(array),
-                        () -> starter.load(array)); } }
-if (isAfterLoss) { attempt(arrays, starter::beginRepeating); }
+                        () -> starter.load(array));
+            }
+        }
+        if (isAfterLoss) {
+            attempt(arrays, starter::beginRepeating);
+        }
         for (SteppedArray array : arrays) {
             if (array.problem == null && !array.isStopWanted) {
                 attempt(List.of(array), () -> starter.start(array, isAfterLoss));
@@ -220,8 +224,9 @@ if (isAfterLoss) { attempt(arrays, starter::beginRepeating); }
             array.conclusion =
                     phases.begin((participants, task) -> participants.of(id).conclude(task));
             array.conclusion.subscribe(ignored -> coordinator.wake());
-        } else if (array.state == SteppedArray.State.RUNNING && array.waitsToProceed && mayProceed(array)) { proceed(array);
-} else if (reports != null) {
+        } else if (array.state == SteppedArray.State.RUNNING && array.waitsToProceed && mayProceed(array)) {
+            proceed(array);
+        } else if (reports != null) {
             attempt(List.of(array), () -> onPause(array, reports));
         } else if (array.state == SteppedArray.State.ENDING && array.conclusion.hasFired()) {
             conclude(array);
@@ -252,16 +257,20 @@ if (isAfterLoss) { attempt(arrays, starter::beginRepeating); }
             array.move = null;
         }
         array.state = SteppedArray.State.RUNNING;
-array.reports = new Signal<>();
-array.proceededAtNanos = node.scheduler().nowNanos();
-array.waitsToProceed = !mayProceed(array);
-if (!array.waitsToProceed) { proceed(array); }
-}
+        array.reports = new Signal<>();
+        array.proceededAtNanos = node.scheduler().nowNanos();
+        array.waitsToProceed = !mayProceed(array);
+        if (!array.waitsToProceed) {
+            proceed(array);
+        }
+    }
 
-private boolean mayProceed(SteppedArray array) { return services.participants().logs().order.isRepeated(array.madeAt); }
+    private boolean mayProceed(SteppedArray array) {
+        return services.participants().logs().order.isRepeated(array.madeAt);
+    }
 
-private void proceed(SteppedArray array) {
-long delayNanos = array.mode == ArrayBoundary.Mode.RESUMED
+    private void proceed(SteppedArray array) {
+        long delayNanos = array.mode == ArrayBoundary.Mode.RESUMED
                 ? 0
                 : Math.min(
                         schedule == null ? Long.MAX_VALUE : schedule.nanosUntilDue(array),
@@ -269,13 +278,12 @@ long delayNanos = array.mode == ArrayBoundary.Mode.RESUMED
         // An array that is due alone pauses after its next step. With others, it has gone on because they wait for it.
         boolean isAlone = schedule == null || schedule.companionsOf(array).size() == 1;
         boolean pausesAtOnce = array.isCheckpointDue && (isAlone || array.waitsToProceed);
-array.waitsToProceed = false;
-array.proceededAtNanos = node.scheduler().nowNanos();
-array.reports = services.rpc()
+        array.waitsToProceed = false;
+        array.proceededAtNanos = node.scheduler().nowNanos();
+        array.reports = services.rpc()
                 .askAll(
                         array.where.rankMap().nodes(),
-                        new StepParticipants.Proceed(
-                                array.id(), pausesAtOnce ? 0 : delayNanos, array.isCheckpointDue));
+                        new StepParticipants.Proceed(array.id(), pausesAtOnce ? 0 : delayNanos, array.isCheckpointDue));
         array.reports.subscribe(ignored -> coordinator.wake());
     }
 

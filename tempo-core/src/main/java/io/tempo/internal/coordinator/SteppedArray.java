@@ -31,8 +31,8 @@ final class SteppedArray {
     final MigrationPlanner planner;
     final RollbackGuard guard;
 
-/** The {@link CausalOrder#now clock} at which it was made. After a rollback it starts only once all that has happened again. */
-final long[] madeAt;
+    /** The {@link CausalOrder#now clock} at which it was made. After a rollback it starts only once all that has happened again. */
+    final long[] madeAt;
 
     State state = State.NEW;
     CollectionRef where;
@@ -59,9 +59,9 @@ final long[] madeAt;
     Placement move;
 
     /** Whether it counts as running, though its members still wait for {@link #madeAt}. */
-boolean waitsToProceed;
+    boolean waitsToProceed;
 
-long proceededAtNanos;
+    long proceededAtNanos;
 
     /** The mean time of a step between its last two pauses. */
     long stepNanos;
@@ -90,7 +90,8 @@ long proceededAtNanos;
         RETIRED
     }
 
-    SteppedArray(CollectionRef asMade, StepProgram program, byte[] encodedProgram, NodeContext node, long[] madeAt) { this.madeAt = madeAt;
+    SteppedArray(CollectionRef asMade, StepProgram program, byte[] encodedProgram, NodeContext node, long[] madeAt) {
+        this.madeAt = madeAt;
         this.asMade = asMade;
         this.where = asMade;
         this.program = program;

@@ -50,7 +50,12 @@ public final class SteppedArrays {
         byte[] encodedProgram = node.count() == 1 ? new byte[0] : node.codec().encode(program);
         CollectionRef ref =
                 CollectionRef.of(SteppedArray.idOf(node.job(), made.incrementAndGet(), spec.name()), placement);
-        SteppedArray array = new SteppedArray(ref, program, encodedProgram, node, services.participants().logs().order.now());
+        SteppedArray array = new SteppedArray(
+                ref,
+                program,
+                encodedProgram,
+                node,
+                services.participants().logs().order.now());
         beforeStart.accept(ref);
         services.participants().of(ref.id()).take(program);
         coordinator.start(array);

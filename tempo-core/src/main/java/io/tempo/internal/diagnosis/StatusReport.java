@@ -116,7 +116,7 @@ public final class StatusReport {
     }
 
     /** Notes which members, by their indices in the team, have entered a call. */
-    public void attend(CollectiveCallId call, BitSet present) {
+    public void noteEntered(CollectiveCallId call, BitSet present) {
         attendance.computeIfAbsent(call, unused -> new BitSet()).or(present);
     }
 
@@ -133,7 +133,7 @@ public final class StatusReport {
                 known.isUniform &= more.isUniform && Objects.equals(known.first.waiting, more.first.waiting);
                 return known;
             }));
-            report.attendance.forEach(whole::attend);
+            report.attendance.forEach(whole::noteEntered);
             whole.notes.addAll(report.notes);
         }
         return whole;

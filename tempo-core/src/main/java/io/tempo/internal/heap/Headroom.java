@@ -58,7 +58,7 @@ public final class Headroom {
     }
 
     /** Tells whether the heap may be full. It costs a few loads. */
-    public boolean isInDoubt() {
+    public boolean mayBeFull() {
         return reserve.isCleared();
     }
 

@@ -123,7 +123,7 @@ public final class Plan implements Redistribution {
         PrimitiveArray kind = checkLocal(self, from, source);
         checkOwners(receivers, to);
         for (PeerTransfer transfer : transfersFrom(self.index())) {
-            ((HiddenMail) self)
+            ((InternalMessaging) self)
                     .transferHidden(receivers.at(transfer.peer), PIECES.at(fingerprint), pack(transfer, kind, source));
         }
     }
@@ -144,7 +144,7 @@ public final class Plan implements Redistribution {
     }
 
     private void take(Member self, ChareProxy sender, PeerTransfer transfer, Object target) {
-        HiddenMail messaging = (HiddenMail) self;
+        InternalMessaging messaging = (InternalMessaging) self;
         Message<Object> message = messaging.receiveHidden(PIECES.anyKey().from(sender));
         Object source = message.value();
         boolean isSamePlan = message.tag().equals(PIECES.at(fingerprint));
@@ -163,7 +163,7 @@ public final class Plan implements Redistribution {
         if (checkLocal(self, to, target) != kind || (source == target && Array.getLength(source) > 0)) {
             throw new IllegalArgumentException("A redistribution takes two different arrays of one type.");
         }
-        HiddenMail messaging = (HiddenMail) self;
+        InternalMessaging messaging = (InternalMessaging) self;
         long callNumber =
                 messaging.agreeOn("Redistribution.run", source.getClass().getTypeName() + ", " + description);
         // A run that throws leaves messages behind, which a later run must not take for its own.
@@ -195,7 +195,8 @@ public final class Plan implements Redistribution {
         }
     }
 
-    private void takeInRun(HiddenMail messaging, long key, ChareProxy sender, PeerTransfer transfer, Object target) {
+    private void takeInRun(
+            InternalMessaging messaging, long key, ChareProxy sender, PeerTransfer transfer, Object target) {
         Object pieces = messaging.receiveHidden(PIECES.at(key).from(sender)).value();
         if (!(pieces instanceof SharedSourceArray shared)) {
             transfer.copy(pieces, true, target, false);

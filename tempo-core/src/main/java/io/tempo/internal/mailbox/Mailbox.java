@@ -166,7 +166,7 @@ public final class Mailbox {
     /**
      * Returns up to {@code limit} unread messages. Any thread may call it, but it is exact only while the owner waits.
      */
-    public List<Envelope> glance(int limit) {
+    public List<Envelope> unreadMessages(int limit) {
         List<Envelope> seen = new ArrayList<>();
         Backlog held = backlog;
         addChain(held == null ? null : held.first(), seen, limit);

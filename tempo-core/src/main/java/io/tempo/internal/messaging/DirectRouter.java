@@ -185,6 +185,9 @@ public final class DirectRouter implements Router {
             }
             send.run();
         };
-        return new Prepared(Math.clamp(bytes + Envelope.OVERHEAD_BYTES, 0, Integer.MAX_VALUE), recorded, () -> flowControl.hasRoom(target.node(), bytes));
+        return new Prepared(
+                Math.clamp(bytes + Envelope.OVERHEAD_BYTES, 0, Integer.MAX_VALUE),
+                recorded,
+                () -> flowControl.hasRoom(target.node(), bytes));
     }
 }

@@ -211,8 +211,13 @@ public final class FlowControl {
         }
     }
 
-/** Counts a message that a timer keeps as unread on this node, or throws if there is no room for it. */
-void reserve(LocalChare sender, int bytes) { checkRoom(sender, node.index(), bytes); unread.add(bytes); }
+    /** Counts a message that a timer keeps as unread on this node, or throws if there is no room for it. */
+    void reserve(LocalChare sender, int bytes) {
+        checkRoom(sender, node.index(), bytes);
+        unread.add(bytes);
+    }
 
-void release(int bytes) { unread.add(-bytes); }
+    void release(int bytes) {
+        unread.add(-bytes);
+    }
 }

@@ -23,25 +23,28 @@ public final class Timers {
 
     private final FlowControl flowControl;
 
-private record Entry(LocalChare sender, ChareRef target, String tagName, Timer timer) {}
+    private record Entry(LocalChare sender, ChareRef target, String tagName, Timer timer) {}
 
-    public Timers(FlowControl flowControl) { this.flowControl = flowControl; }
+    public Timers(FlowControl flowControl) {
+        this.flowControl = flowControl;
+    }
 
-/** Starts a timer that ends with the sender's {@link LocalChare#scope}. {@code send} has this target and tag. */
+    /** Starts a timer that ends with the sender's {@link LocalChare#scope}. {@code send} has this target and tag. */
     public Scheduled start(
             LocalChare sender, ChareRef target, Tag<?> tag, Duration delay, boolean isPeriodic, Router.Prepared send) {
         if (isPeriodic && !delay.isPositive()) {
             throw new IllegalArgumentException("A period must be above zero, but is " + delay + ".");
         }
         flowControl.reserve(sender, send.bytes());
-Timer timer = new Timer(sender, isPeriodic ? TimeUnit.NANOSECONDS.convert(delay) : 0, send);
+        Timer timer = new Timer(sender, isPeriodic ? TimeUnit.NANOSECONDS.convert(delay) : 0, send);
         Entry entry = new Entry(sender, target, tag.name(), timer);
         int bytes = send.bytes();
-Set<Entry> open = isPeriodic ? periodic : oneOff;
+        Set<Entry> open = isPeriodic ? periodic : oneOff;
         open.add(entry);
         Signal<Outcome>.Subscription end = sender.scope().subscribe(outcome -> timer.cancel());
         timer.over.subscribe(ignored -> {
-            open.remove(entry); flowControl.release(bytes);
+            open.remove(entry);
+            flowControl.release(bytes);
             end.cancel();
         });
         timer.fireAt(sender.node.deadlineAfter(delay));

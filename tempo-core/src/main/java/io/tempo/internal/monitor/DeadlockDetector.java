@@ -33,7 +33,7 @@ public final class DeadlockDetector {
     private final MonitorServices services;
     private final Pinning pinning;
     private final StatusCollector status;
-private final Supplier<@Nullable TempoException> likelyCause;
+    private final Supplier<@Nullable TempoException> likelyCause;
 
     /** The strand that last showed this node to be alive. It is tried first, which usually saves a walk over all chares. */
     private volatile @Nullable Strand witness;
@@ -52,7 +52,12 @@ private final Supplier<@Nullable TempoException> likelyCause;
     }
 
     /** {@code likelyCause} gives a reason for a deadlock that the waits themselves do not show, or null. */
-public DeadlockDetector(MonitorServices services, Pinning pinning, StatusCollector status, Supplier<@Nullable TempoException> likelyCause) { this.likelyCause = likelyCause;
+    public DeadlockDetector(
+            MonitorServices services,
+            Pinning pinning,
+            StatusCollector status,
+            Supplier<@Nullable TempoException> likelyCause) {
+        this.likelyCause = likelyCause;
         this.node = services.node();
         this.services = services;
         this.pinning = pinning;
@@ -196,13 +201,16 @@ public DeadlockDetector(MonitorServices services, Pinning pinning, StatusCollect
                         }));
     }
 
-/** A failure that nobody has been told of is the likeliest reason why the others wait. */
-private DeadlockException explain(StatusReport report) {
-Failure failure = services.failures().firstUntold();
-TempoException cause = failure != null ? failure.toException(node) : likelyCause.get();
-if (cause == null) { return new DeadlockException(report.asDeadlock()); }
-DeadlockException deadlock = new DeadlockException(report.asDeadlock().replaceFirst("\n", Matcher.quoteReplacement("\n  Before that, " + cause.getMessage() + "\n")));
-deadlock.initCause(cause);
-return deadlock;
-}
+    /** A failure that nobody has been told of is the likeliest reason why the others wait. */
+    private DeadlockException explain(StatusReport report) {
+        Failure failure = services.failures().firstUntold();
+        TempoException cause = failure != null ? failure.toException(node) : likelyCause.get();
+        if (cause == null) {
+            return new DeadlockException(report.asDeadlock());
+        }
+        DeadlockException deadlock = new DeadlockException(report.asDeadlock()
+                .replaceFirst("\n", Matcher.quoteReplacement("\n  Before that, " + cause.getMessage() + "\n")));
+        deadlock.initCause(cause);
+        return deadlock;
+    }
 }

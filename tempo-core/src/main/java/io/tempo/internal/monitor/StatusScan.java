@@ -57,7 +57,7 @@ final class StatusScan {
                                 .forEach(strand -> noteIfRendezvous(strand.waiting()));
                     }
                 });
-        calls.forEach(rendezvous -> statusReport.attend(callOf(rendezvous), rendezvous.arrivedMembers()));
+        calls.forEach(rendezvous -> statusReport.noteEntered(callOf(rendezvous), rendezvous.arrivedMembers()));
         return statusReport;
     }
 
@@ -107,7 +107,7 @@ final class StatusScan {
 
     /** Describes the messages that come nearest to what the chare waits for. */
     private static String mailOf(LocalChare chare, @Nullable Wait wait) {
-        List<Envelope> unread = chare.mailbox.glance(MESSAGES_LOOKED_AT);
+        List<Envelope> unread = chare.mailbox.unreadMessages(MESSAGES_LOOKED_AT);
         Function<Envelope, @Nullable String> request = envelope ->
                 wait instanceof PendingReceive pending ? pending.patterns().nearMiss(envelope) : null;
         List<Envelope> shown = unread.stream()

@@ -102,23 +102,22 @@ public final class Node {
         chares = new ChareServices(
                 node, rpc, job, failures, new JobAborter(node, network, rpc, job, failures), termination);
         directory = new Directory(chares);
-        
-FlowControl flowControl = new FlowControl(node, rpc, chares.unreadBytes());
-Delivery delivery = new Delivery(node, network, directory, flowControl);
-Timers timers = new Timers(flowControl);
-MessageLogs logs = new MessageLogs(node, network, rpc, directory, delivery);
 
-ArrayEndings arrayEndings = new ArrayEndings(node.scheduler(), rpc, logs);
-DeathWatch deathWatch = new DeathWatch(chares, directory, lostNodes, arrayEndings);
-ChareStopper stopper = new ChareStopper(rpc, directory, arrayEndings);
-NameRegistry names = new NameRegistry(rpc, deathWatch);
+        FlowControl flowControl = new FlowControl(node, rpc, chares.unreadBytes());
+        Delivery delivery = new Delivery(node, network, directory, flowControl);
+        Timers timers = new Timers(flowControl);
+        MessageLogs logs = new MessageLogs(node, network, rpc, directory, delivery);
+
+        ArrayEndings arrayEndings = new ArrayEndings(node.scheduler(), rpc, logs);
+        DeathWatch deathWatch = new DeathWatch(chares, directory, lostNodes, arrayEndings);
+        ChareStopper stopper = new ChareStopper(rpc, directory, arrayEndings);
+        NameRegistry names = new NameRegistry(rpc, deathWatch);
 
         CollectiveReceiver.register(node.job(), network, rpc, directory);
         TeamServices teams = new TeamServices(new AlgorithmTable(node.config()), network, rpc, deathWatch);
         ChareLauncher launcher = new ChareLauncher(directory, teams, this::newContext);
         Results results = new Results(node, rpc, deathWatch);
 
-        
         StepServices steps =
                 new StepServices(node, network, rpc, directory, timers, launcher, results, logs, arrayEndings);
         StepParticipants participants = new StepParticipants(steps);
@@ -143,7 +142,8 @@ NameRegistry names = new NameRegistry(rpc, deathWatch);
                 spawner,
                 results,
                 new LoadProbe(node, rpc, termination),
-                names, new Metrics(network, rpc, directory, chares.totals(), delivery),
+                names,
+                new Metrics(network, rpc, directory, chares.totals(), delivery),
                 participants);
         actors = new ActorRuntime(node, router, replies, deathWatch, spawner);
 

@@ -34,8 +34,8 @@ public final class ArrayBoundary {
     private final Set<Id> receivers = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean hasReportedLateMessage = new AtomicBoolean();
     private final RepeatQueue.ArrayRun run = new RepeatQueue.ArrayRun();
-private volatile @Nullable ResentInputs resentInputs;
-private volatile Mode mode = Mode.STEPPING;
+    private volatile @Nullable ResentInputs resentInputs;
+    private volatile Mode mode = Mode.STEPPING;
 
     // Guarded by the log.
     private final DuplicateFilter filter;
@@ -180,9 +180,13 @@ private volatile Mode mode = Mode.STEPPING;
             channel = staysAsItIs && mode != Mode.RETIRED ? filter.open(output) : filter.find(output);
             if (channel == null || filter(output, channel)) {
                 ResentInputs resent = resentInputs;
-if (resent != null) { resent.noteOutput(output.message().target().id()); }
-delivery.deliverFrom(output.fromNode(), output.message()); } }
-logs.order.advance();
+                if (resent != null) {
+                    resent.noteOutput(output.message().target().id());
+                }
+                delivery.deliverFrom(output.fromNode(), output.message());
+            }
+        }
+        logs.order.advance();
         // A message can overtake the creation of its receiver, and only that says whether an array has started it.
         created.subscribe(set -> {
             if (logs.isUndoneByRollback(set)) {
@@ -220,21 +224,25 @@ logs.order.advance();
         }
         if (isNew) {
             channel.latestTag = output.message().tag();
-logs.order.noteSend(run, channel);
+            logs.order.noteSend(run, channel);
             if (output.caller() != null) {
                 logs.replies.expect(output, channel);
             }
         }
-        
+
         checkBudget();
-        if (isNew && !budget.hasRoom(0)) { failForLackOfRoom(); }
+        if (isNew && !budget.hasRoom(0)) {
+            failForLackOfRoom();
+        }
         return isNew || lacksReply;
     }
 
     /** Fails the array, where the logs are full and there is no caller to throw to. */
-public void failForLackOfRoom() { report(new ArrayEvent.LogsFull(id, budget.describeFull(id))); }
+    public void failForLackOfRoom() {
+        report(new ArrayEvent.LogsFull(id, budget.describeFull(id)));
+    }
 
-private void reportChange(String change) {
+    private void reportChange(String change) {
         if (!hasReportedChange) {
             hasReportedChange = true;
             report(new ArrayEvent.SendsChanged(
@@ -264,7 +272,7 @@ private void reportChange(String change) {
     private void forgetBefore(long step) {
         logs.children.forgetBefore(id, step);
         logs.replies.forgetBefore(id, step);
-logs.order.forget(run, step);
+        logs.order.forget(run, step);
     }
 
     public void setMode(Mode next) {
@@ -279,14 +287,15 @@ logs.order.forget(run, step);
     public void open(CollectionRef where, long step, Mode next) {
         setMode(next);
         run.pausedAtStep = step;
-log.open(where);
-logs.order.advance();
-releaseInputs();
-}
+        log.open(where);
+        logs.order.advance();
+        releaseInputs();
+    }
 
-/** Delivers the held messages whose causes have happened again. */
-void releaseInputs() {
-synchronized (log) { log.release();
+    /** Delivers the held messages whose causes have happened again. */
+    void releaseInputs() {
+        synchronized (log) {
+            log.release();
             if (announcedStep == Long.MAX_VALUE) {
                 announceInputs();
             }
@@ -298,9 +307,9 @@ synchronized (log) { log.release();
         synchronized (log) {
             hasReportedLateMessage.set(false);
             takeRecorded();
-run.hasEnded = false;
-run.pausedAtStep = step;
-filter.rollBackTo(step);
+            run.hasEnded = false;
+            run.pausedAtStep = step;
+            filter.rollBackTo(step);
             return log.rollBackTo(step);
         }
     }
@@ -312,21 +321,29 @@ filter.rollBackTo(step);
             filter.clear();
         }
         resentInputs = null;
-run.hasEnded = true;
-log.retire(where);
+        run.hasEnded = true;
+        log.retire(where);
         forgetBefore(Long.MAX_VALUE);
     }
 
-/** Notes the array's end. Call it before any chare on this node can learn of that. */
-public void end() {
-if (!isRetired() && mode != Mode.ISOLATED) { setMode(Mode.ENDED); }
-run.hasEnded = true;
-if (logs.areKept() && !isRetired()) { logs.order.noteEnd(run); }
-logs.order.advance();
-}
+    /** Notes the array's end. Call it before any chare on this node can learn of that. */
+    public void end() {
+        if (!isRetired() && mode != Mode.ISOLATED) {
+            setMode(Mode.ENDED);
+        }
+        run.hasEnded = true;
+        if (logs.areKept() && !isRetired()) {
+            logs.order.noteEnd(run);
+        }
+        logs.order.advance();
+    }
 
-/** Returns null unless the array has resumed with unread messages that their senders may send again. */
-public @Nullable ResentInputs resentInputs() { return resentInputs; }
+    /** Returns null unless the array has resumed with unread messages that their senders may send again. */
+    public @Nullable ResentInputs resentInputs() {
+        return resentInputs;
+    }
 
-public void expectResent(List<ResentInputs.Unread> unread) { resentInputs = new ResentInputs(id, unread); }
+    public void expectResent(List<ResentInputs.Unread> unread) {
+        resentInputs = new ResentInputs(id, unread);
+    }
 }

@@ -15,140 +15,177 @@ import java.util.stream.LongStream;
  * steps have done the same again.
  */
 public final class CausalOrder {
-/*
- * This is a vector clock with one entry for each node: the latest epoch of that node's RepeatQueue that this node may
- * have heard of. A node sends its clock ahead of the next packet to a peer, if the clock has changed since the last one.
- * Each logged message keeps the clock of its sending. After a rollback, each node announces how many of its epochs have
- * been repeated, and a message passes once those counts have reached its clock.
- *
- * Waiting cannot deadlock. All that a message waits for did happen before it in the first run, so it does not depend on it.
- *
- * Lock order: an InputLog, then this, then a link. The progress listeners run with none of them held.
- */
+    /*
+     * This is a vector clock with one entry for each node: the latest epoch of that node's RepeatQueue that this node may
+     * have heard of. A node sends its clock ahead of the next packet to a peer, if the clock has changed since the last one.
+     * Each logged message keeps the clock of its sending. After a rollback, each node announces how many of its epochs have
+     * been repeated, and a message passes once those counts have reached its clock.
+     *
+     * Waiting cannot deadlock. All that a message waits for did happen before it in the first run, so it does not depend on it.
+     *
+     * Lock order: an InputLog, then this, then a link. The progress listeners run with none of them held.
+     */
 
-private final int self;
-private final Rpc rpc;
-private final List<Runnable> progressListeners = new CopyOnWriteArrayList<>();
+    private final int self;
+    private final Rpc rpc;
+    private final List<Runnable> progressListeners = new CopyOnWriteArrayList<>();
 
-/** By node: its epochs that have been repeated. */
-private final AtomicLongArray repeated;
+    /** By node: its epochs that have been repeated. */
+    private final AtomicLongArray repeated;
 
-/** By peer: the {@link #version} of the clock that it was last sent. */
-private final AtomicLongArray versionSent;
+    /** By peer: the {@link #version} of the clock that it was last sent. */
+    private final AtomicLongArray versionSent;
 
-private volatile long version;
-private volatile boolean isRepeating;
+    private volatile long version;
+    private volatile boolean isRepeating;
 
-// Guarded by this.
-private final RepeatQueue queue;
+    // Guarded by this.
+    private final RepeatQueue queue;
 
-/** It is replaced and never changed, so that messages can share it. */
-private long[] clock;
+    /** It is replaced and never changed, so that messages can share it. */
+    private long[] clock;
 
-/** The number of live nodes at the latest rollback, which tells one rollback from another. */
-private int rollback;
+    /** The number of live nodes at the latest rollback, which tells one rollback from another. */
+    private int rollback;
 
-@SuppressWarnings("ArrayRecordComponent")
-private record Clock(long[] epochs) implements ControlMessage {
-@Override public boolean isObservation() { return true; }
-}
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Clock(long[] epochs) implements ControlMessage {
+        @Override
+        public boolean isObservation() {
+            return true;
+        }
+    }
 
-private record Progress(int rollback, int node, long epochs) implements ControlMessage {}
+    private record Progress(int rollback, int node, long epochs) implements ControlMessage {}
 
-CausalOrder(int self, int nodes, Rpc rpc, LogBudget budget) {
-this.self = self; this.rpc = rpc;
-this.queue = new RepeatQueue(budget);
-this.clock = new long[nodes];
-this.versionSent = new AtomicLongArray(nodes);
-this.repeated = new AtomicLongArray(LongStream.generate(() -> RepeatQueue.ALL_REPEATED).limit(nodes).toArray());
-rpc.on(Clock.class, message -> merge(message.epochs));
-rpc.on(Progress.class, this::onProgress);
-}
+    CausalOrder(int self, int nodes, Rpc rpc, LogBudget budget) {
+        this.self = self;
+        this.rpc = rpc;
+        this.queue = new RepeatQueue(budget);
+        this.clock = new long[nodes];
+        this.versionSent = new AtomicLongArray(nodes);
+        this.repeated = new AtomicLongArray(
+                LongStream.generate(() -> RepeatQueue.ALL_REPEATED).limit(nodes).toArray());
+        rpc.on(Clock.class, message -> merge(message.epochs));
+        rpc.on(Progress.class, this::onProgress);
+    }
 
-/** Runs a listener, which must not block, whenever {@link #isRepeated} may have become true. */
-public void onProgress(Runnable listener) { progressListeners.add(listener); }
+    /** Runs a listener, which must not block, whenever {@link #isRepeated} may have become true. */
+    public void onProgress(Runnable listener) {
+        progressListeners.add(listener);
+    }
 
-/** Notes a new send to this node, before its receiver can see it. */
-synchronized void noteSend(RepeatQueue.ArrayRun run, Channel channel) {
-boolean wasOpen = queue.isEpochOpen();
-queue.addSend(run, channel);
-if (!wasOpen) { countChange(); }
-}
+    /** Notes a new send to this node, before its receiver can see it. */
+    synchronized void noteSend(RepeatQueue.ArrayRun run, Channel channel) {
+        boolean wasOpen = queue.isEpochOpen();
+        queue.addSend(run, channel);
+        if (!wasOpen) {
+            countChange();
+        }
+    }
 
-/** Notes the end of an array, before any chare on this node can see it. */
-synchronized void noteEnd(RepeatQueue.ArrayRun run) { queue.addEnd(run); countChange(); }
+    /** Notes the end of an array, before any chare on this node can see it. */
+    synchronized void noteEnd(RepeatQueue.ArrayRun run) {
+        queue.addEnd(run);
+        countChange();
+    }
 
-@SuppressWarnings("NonAtomicVolatileUpdate") // The caller holds the lock.
-private void countChange() { version++; }
+    @SuppressWarnings("NonAtomicVolatileUpdate") // The caller holds the lock.
+    private void countChange() {
+        version++;
+    }
 
-synchronized void forget(RepeatQueue.ArrayRun run, long beforeStep) { queue.forget(run, beforeStep); }
+    synchronized void forget(RepeatQueue.ArrayRun run, long beforeStep) {
+        queue.forget(run, beforeStep);
+    }
 
-/** Returns the clock, which stands for all that a chare on this node can have heard of by now. Nobody may change it. */
-public synchronized long[] now() {
-if (queue.isEpochOpen()) { clock = clock.clone(); clock[self] = queue.closeEpoch(); }
-return clock;
-}
+    /** Returns the clock, which stands for all that a chare on this node can have heard of by now. Nobody may change it. */
+    public synchronized long[] now() {
+        if (queue.isEpochOpen()) {
+            clock = clock.clone();
+            clock[self] = queue.closeEpoch();
+        }
+        return clock;
+    }
 
-/** Sends a peer the clock, unless it has this version already. */
-void beforePacket(int peer) {
-if (versionSent.get(peer) != version) {
-synchronized (this) {
-if (versionSent.get(peer) != version) {
-rpc.tell(peer, new Clock(now()));
-// Only now may other threads skip this, or their packets could overtake the clock.
-versionSent.set(peer, version);
-}
-}
-}
-}
+    /** Sends a peer the clock, unless it has this version already. */
+    void beforePacket(int peer) {
+        if (versionSent.get(peer) != version) {
+            synchronized (this) {
+                if (versionSent.get(peer) != version) {
+                    rpc.tell(peer, new Clock(now()));
+                    // Only now may other threads skip this, or their packets could overtake the clock.
+                    versionSent.set(peer, version);
+                }
+            }
+        }
+    }
 
-private synchronized void merge(long[] heard) {
-long[] merged = clock.clone();
-Arrays.setAll(merged, node -> Math.max(clock[node], heard[node]));
-if (!Arrays.equals(merged, clock)) { clock = merged; countChange(); }
-}
+    private synchronized void merge(long[] heard) {
+        long[] merged = clock.clone();
+        Arrays.setAll(merged, node -> Math.max(clock[node], heard[node]));
+        if (!Arrays.equals(merged, clock)) {
+            clock = merged;
+            countChange();
+        }
+    }
 
-/** Tells whether all that a value of {@link #now} stands for has happened in the arrays' current runs. */
-public boolean isRepeated(long[] epochs) {
-for (int node = 0; node < epochs.length; node++) {
-if (repeated.get(node) < epochs[node]) { return false; }
-}
-return true;
-}
+    /** Tells whether all that a value of {@link #now} stands for has happened in the arrays' current runs. */
+    public boolean isRepeated(long[] epochs) {
+        for (int node = 0; node < epochs.length; node++) {
+            if (repeated.get(node) < epochs[node]) {
+                return false;
+            }
+        }
+        return true;
+    }
 
-/** Tells whether some node has not yet seen again all that it saw before the latest rollback. */
-public boolean isCatchingUp() { return IntStream.range(0, repeated.length()).anyMatch(node -> repeated.get(node) != RepeatQueue.ALL_REPEATED); }
+    /** Tells whether some node has not yet seen again all that it saw before the latest rollback. */
+    public boolean isCatchingUp() {
+        return IntStream.range(0, repeated.length()).anyMatch(node -> repeated.get(node) != RepeatQueue.ALL_REPEATED);
+    }
 
-/** The first phase of a rollback, while the arrays are stopped. What happened on a lost node is not waited for. */
-public synchronized void reset(int[] liveNodes) {
-rollback = liveNodes.length;
-isRepeating = false;
-for (int node = 0; node < repeated.length(); node++) { repeated.set(node, Arrays.binarySearch(liveNodes, node) < 0 ? RepeatQueue.ALL_REPEATED : -1); }
-}
+    /** The first phase of a rollback, while the arrays are stopped. What happened on a lost node is not waited for. */
+    public synchronized void reset(int[] liveNodes) {
+        rollback = liveNodes.length;
+        isRepeating = false;
+        for (int node = 0; node < repeated.length(); node++) {
+            repeated.set(node, Arrays.binarySearch(liveNodes, node) < 0 ? RepeatQueue.ALL_REPEATED : -1);
+        }
+    }
 
-/** The last phase of a rollback, once the logs of all arrays are back at their checkpoints. */
-public void beginRepeating() {
-synchronized (this) { queue.beginRepeating(); isRepeating = true; }
-advance();
-}
+    /** The last phase of a rollback, once the logs of all arrays are back at their checkpoints. */
+    public void beginRepeating() {
+        synchronized (this) {
+            queue.beginRepeating();
+            isRepeating = true;
+        }
+        advance();
+    }
 
-/** Tells all nodes if more of this node's epochs have been repeated. The caller holds the lock of no log. */
-void advance() {
-if (!isRepeating) { return; }
-Progress progress;
-synchronized (this) {
-long epochs = queue.repeatedEpochs();
-if (!isRepeating || epochs <= repeated.get(self)) { return; }
-isRepeating = epochs != RepeatQueue.ALL_REPEATED;
-progress = new Progress(rollback, self, epochs);
-}
-rpc.tellAll(progress);
-}
+    /** Tells all nodes if more of this node's epochs have been repeated. The caller holds the lock of no log. */
+    void advance() {
+        if (!isRepeating) {
+            return;
+        }
+        Progress progress;
+        synchronized (this) {
+            long epochs = queue.repeatedEpochs();
+            if (!isRepeating || epochs <= repeated.get(self)) {
+                return;
+            }
+            isRepeating = epochs != RepeatQueue.ALL_REPEATED;
+            progress = new Progress(rollback, self, epochs);
+        }
+        rpc.tellAll(progress);
+    }
 
-private void onProgress(Progress progress) {
-synchronized (this) {
-if (progress.rollback == rollback) { repeated.accumulateAndGet(progress.node, progress.epochs, Math::max); }
-}
-progressListeners.forEach(Runnable::run);
-}
+    private void onProgress(Progress progress) {
+        synchronized (this) {
+            if (progress.rollback == rollback) {
+                repeated.accumulateAndGet(progress.node, progress.epochs, Math::max);
+            }
+        }
+        progressListeners.forEach(Runnable::run);
+    }
 }

@@ -19,12 +19,12 @@ public final class InputLog {
      * message is in a mailbox or in a log, so none needs forwarding and none can overtake another.
      *
      * Each logged message waits for what came before it: the events that CausalOrder tracks, and the quiescences, which
- * are noted between the messages. So after a rollback no reply comes before its request.
+     * are noted between the messages. So after a rollback no reply comes before its request.
      */
 
     private final LogBudget budget;
     private final CausalOrder order;
-private final Receiver receiver;
+    private final Receiver receiver;
 
     private final Deque<Entry> held = new ArrayDeque<>();
     private final Deque<Logged> logged = new ArrayDeque<>();
@@ -37,15 +37,14 @@ private final Receiver receiver;
 
     private volatile Signal<Boolean> opening = Signal.fired(true);
 
-
     /** The step of the array's latest checkpoint. */
     private long checkpointStep;
 
     private long repeatedQuiescence;
 
     private boolean wasOpened;
-private volatile boolean isReplaying;
-private boolean isRetired;
+    private volatile boolean isReplaying;
+    private boolean isRetired;
 
     /** Where a message comes from. */
     public enum Source {
@@ -64,25 +63,30 @@ private boolean isRetired;
         long bytes();
     }
 
-/**
- * A message into the array.
- *
- * @param checksMailbox whether flow control should check the receiver's mailbox
- * @param sharesValue whether an earlier message has the same bytes, as the ticks of a periodic timer do
- */
-public record Input(EncodedMessage message, Source source, boolean checksMailbox, boolean sharesValue) {
-public Input(EncodedMessage message, Source source, boolean checksMailbox) { this(message, source, checksMailbox, false); }
+    /**
+     * A message into the array.
+     *
+     * @param checksMailbox whether flow control should check the receiver's mailbox
+     * @param sharesValue whether an earlier message has the same bytes, as the ticks of a periodic timer do
+     */
+    public record Input(EncodedMessage message, Source source, boolean checksMailbox, boolean sharesValue) {
+        public Input(EncodedMessage message, Source source, boolean checksMailbox) {
+            this(message, source, checksMailbox, false);
+        }
 
-public long bytes() { return LogBudget.ENTRY_BYTES + (sharesValue ? 0L : message.value().length); }
-}
+        public long bytes() {
+            return LogBudget.ENTRY_BYTES + (sharesValue ? 0L : message.value().length);
+        }
+    }
 
-/** A message from outside, with the {@link CausalOrder#now clock} of its sending. */
-@SuppressWarnings("ArrayRecordComponent")
-private record LoggedInput(Input input, long[] clock, Signal<Boolean> released) implements Entry {
-@Override public long bytes() { return input.bytes(); }
-}
-
-
+    /** A message from outside, with the {@link CausalOrder#now clock} of its sending. */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record LoggedInput(Input input, long[] clock, Signal<Boolean> released) implements Entry {
+        @Override
+        public long bytes() {
+            return input.bytes();
+        }
+    }
 
     /** The job's {@code number}th quiescence. */
     private record Quiescence(long number) implements Entry {
@@ -95,7 +99,8 @@ private record LoggedInput(Input input, long[] clock, Signal<Boolean> released) 
     /** An entry that the checkpoint at {@code afterStep} lacks. */
     private record Logged(Entry entry, long afterStep) {}
 
-    InputLog(LogBudget budget, CausalOrder order, Receiver receiver) { this.order = order;
+    InputLog(LogBudget budget, CausalOrder order, Receiver receiver) {
+        this.order = order;
         this.budget = budget;
         this.receiver = receiver;
     }
@@ -134,8 +139,6 @@ private record LoggedInput(Input input, long[] clock, Signal<Boolean> released) 
         }
     }
 
-
-
     public synchronized void noteQuiescence(long number) {
         if (held.isEmpty() && !logged.isEmpty() && logged.getLast().entry instanceof Quiescence) {
             budget.addUntilCheckpoint(-logged.removeLast().entry.bytes());
@@ -156,8 +159,14 @@ private record LoggedInput(Input input, long[] clock, Signal<Boolean> released) 
         while (where != null && !held.isEmpty() && isDue(held.getFirst())) {
             Entry entry = held.removeFirst();
             logged.add(new Logged(entry, checkpointStep));
-            if (entry instanceof LoggedInput input) { receiver.deliver(input.input, where); input.released.fire(true); } }
-if (held.isEmpty()) { isReplaying = false; }
+            if (entry instanceof LoggedInput input) {
+                receiver.deliver(input.input, where);
+                input.released.fire(true);
+            }
+        }
+        if (held.isEmpty()) {
+            isReplaying = false;
+        }
     }
 
     private boolean isDue(Entry entry) {
@@ -165,14 +174,15 @@ if (held.isEmpty()) { isReplaying = false; }
                 || switch (entry) {
                     case LoggedInput input -> order.isRepeated(input.clock);
                     case Quiescence quiescence -> quiescence.number <= repeatedQuiescence;
-                    
                 };
     }
 
     /** Tells whether it has not been empty since the latest rollback. */
-boolean isReplaying() { return isReplaying; }
+    boolean isReplaying() {
+        return isReplaying;
+    }
 
-/** Tells whether it holds messages from other stepped arrays, which no checkpoint would have. */
+    /** Tells whether it holds messages from other stepped arrays, which no checkpoint would have. */
     public synchronized boolean holdsMessagesOfOtherArrays() {
         return heldUnlogged.stream().anyMatch(input -> input.source == Source.OTHER_ARRAY);
     }
@@ -232,23 +242,29 @@ boolean isReplaying() { return isReplaying; }
     synchronized List<Long> rollBackTo(long step) {
         while (!logged.isEmpty() && logged.getLast().afterStep >= step) {
             Entry entry = logged.removeLast().entry;
-held.addFirst(entry instanceof LoggedInput input ? new LoggedInput(input.input, input.clock, new Signal<>()) : entry);
+            held.addFirst(
+                    entry instanceof LoggedInput input
+                            ? new LoggedInput(input.input, input.clock, new Signal<>())
+                            : entry);
         }
         checkpointStep = step;
-repeatedQuiescence = 0;
-isReplaying = !held.isEmpty();
+        repeatedQuiescence = 0;
+        isReplaying = !held.isEmpty();
         return held.stream()
                 .filter(Quiescence.class::isInstance)
                 .map(entry -> ((Quiescence) entry).number)
                 .toList();
     }
 
-/** Fires, under this log's lock, when the last held message of a creation's chares is delivered. It may have fired already. */
-synchronized Signal<Boolean> released(Id sender) {
-// An array that was never opened may not exist yet, and the main chare may be waiting for that sender's end.
-for (Iterator<Entry> newest = held.descendingIterator(); wasOpened && newest.hasNext(); ) {
-if (newest.next() instanceof LoggedInput input && input.input.message.source().id().equals(sender)) { return input.released; }
-}
-return Signal.fired(true);
-}
+    /** Fires, under this log's lock, when the last held message of a creation's chares is delivered. It may have fired already. */
+    synchronized Signal<Boolean> released(Id sender) {
+        // An array that was never opened may not exist yet, and the main chare may be waiting for that sender's end.
+        for (Iterator<Entry> newest = held.descendingIterator(); wasOpened && newest.hasNext(); ) {
+            if (newest.next() instanceof LoggedInput input
+                    && input.input.message.source().id().equals(sender)) {
+                return input.released;
+            }
+        }
+        return Signal.fired(true);
+    }
 }

@@ -22,7 +22,7 @@ public final class MessageLogs {
 
     public final CausalOrder order;
 
-private final NodeContext node;
+    private final NodeContext node;
     private final Rpc rpc;
     private final Directory directory;
     private final Delivery delivery;
@@ -36,9 +36,11 @@ private final NodeContext node;
         this.budget = new LogBudget(node.index(), node.settings().maxUnreadBytes());
         this.replies = new ReplyLog(budget);
         this.order = new CausalOrder(node.index(), node.count(), rpc, budget);
-order.onProgress(() -> boundaries.values().forEach(ArrayBoundary::releaseInputs));
-if (node.settings().steps().savesCheckpoints()) { network.beforeEachPacket(order::beforePacket); }
-rpc.on(Output.class, output -> boundaryOf(output.array()).receive(output));
+        order.onProgress(() -> boundaries.values().forEach(ArrayBoundary::releaseInputs));
+        if (node.settings().steps().savesCheckpoints()) {
+            network.beforeEachPacket(order::beforePacket);
+        }
+        rpc.on(Output.class, output -> boundaryOf(output.array()).receive(output));
     }
 
     /** Without checkpoints there is no rollback, and messages are only held back while members move. */
@@ -55,20 +57,29 @@ rpc.on(Output.class, output -> boundaryOf(output.array()).receive(output));
         return set.owner != null && !boundaryOf(set.owner).isRetired();
     }
 
-/** Begins a rollback. It drops the held messages of the stopped arrays, which will send them again. */
-public void beginRollback(int[] liveNodes) {
-boundaries.values().forEach(boundary -> boundary.log.dropUnlogged());
-order.reset(liveNodes);
-}
+    /** Begins a rollback. It drops the held messages of the stopped arrays, which will send them again. */
+    public void beginRollback(int[] liveNodes) {
+        boundaries.values().forEach(boundary -> boundary.log.dropUnlogged());
+        order.reset(liveNodes);
+    }
 
-/** Fires once this node holds back no more messages that a creation's chares have sent to running arrays. */
-public Signal<List<Boolean>> released(Id sender) { return Signal.all(boundaries.values().stream().map(boundary -> boundary.log.released(sender)).toList()); }
+    /** Fires once this node holds back no more messages that a creation's chares have sent to running arrays. */
+    public Signal<List<Boolean>> released(Id sender) {
+        return Signal.all(boundaries.values().stream()
+                .map(boundary -> boundary.log.released(sender))
+                .toList());
+    }
 
-/** Tells whether this node still holds messages that a rollback must deliver again. */
-public boolean isReplaying() { return boundaries.values().stream().anyMatch(boundary -> boundary.log.isReplaying()); }
+    /** Tells whether this node still holds messages that a rollback must deliver again. */
+    public boolean isReplaying() {
+        return boundaries.values().stream().anyMatch(boundary -> boundary.log.isReplaying());
+    }
 
-/** Returns the reason why the job is stuck, if the steps since the latest rollback have not sent all that they sent before it. */
-public @Nullable CheckpointException explainDeadlock() {
-return order.isCatchingUp() ? new CheckpointException("a rollback began to repeat some steps, and they have not made all of their sends again. A step that runs again must send what it sent the first time. It cannot if it sends the proxy of a chare that it has just started.") : null;
-}
+    /** Returns the reason why the job is stuck, if the steps since the latest rollback have not sent all that they sent before it. */
+    public @Nullable CheckpointException explainDeadlock() {
+        return order.isCatchingUp()
+                ? new CheckpointException(
+                        "a rollback began to repeat some steps, and they have not made all of their sends again. A step that runs again must send what it sent the first time. It cannot if it sends the proxy of a chare that it has just started.")
+                : null;
+    }
 }

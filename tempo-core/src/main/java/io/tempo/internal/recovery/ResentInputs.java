@@ -19,58 +19,82 @@ import java.util.Set;
  * in the earlier job. If it goes on from {@link Tempo#firstStep}, it sends those messages again, and they must not arrive twice.
  */
 public final class ResentInputs {
-private final Id array;
+    private final Id array;
 
-// Guarded by this.
-private final Map<Key, Deque<Long>> fingerprints = new HashMap<>();
-private final Map<Id, Long> outputsByReceiver = new HashMap<>();
-private final Map<ChareRef, Sender> senders = new HashMap<>();
+    // Guarded by this.
+    private final Map<Key, Deque<Long>> fingerprints = new HashMap<>();
+    private final Map<Id, Long> outputsByReceiver = new HashMap<>();
+    private final Map<ChareRef, Sender> senders = new HashMap<>();
+    private boolean isEnabled;
 
-/** An unread message from outside the array. */
-public record Unread(int member, long context, String tagName, long fingerprint) {}
+    /** An unread message from outside the array. */
+    public record Unread(int member, long context, String tagName, long fingerprint) {}
 
-private record Key(int member, long context, String tagName) {}
+    private record Key(int member, long context, String tagName) {}
 
-private static final class Sender {
-/** Once it has sent a new message, its later ones with the same receiver and tag name are new too. */
-final Set<Key> pastRepeats = new HashSet<>();
-boolean hasHeardFromArray;
-long takesAtLastLook;
-}
+    private static final class Sender {
+        /** Once it has sent a new message, its later ones with the same receiver and tag name are new too. */
+        final Set<Key> pastRepeats = new HashSet<>();
 
-ResentInputs(Id array, List<Unread> messages) {
-this.array = array;
-for (Unread message : messages) { fingerprints.computeIfAbsent(new Key(message.member, message.context, message.tagName), key -> new ArrayDeque<>()).add(message.fingerprint); }
-}
+        boolean hasHeardFromArray;
+        long takesAtLastLook;
+    }
 
-/** Counts a message that the array has sent to a chare on this node, before that chare can take it. */
-synchronized void noteOutput(Id receiver) {
-if (!fingerprints.isEmpty()) { outputsByReceiver.merge(receiver, 1L, Long::sum); }
-}
+    ResentInputs(Id array, List<Unread> messages) {
+        this.array = array;
+        for (Unread message : messages) {
+            fingerprints
+                    .computeIfAbsent(
+                            new Key(message.member, message.context, message.tagName), key -> new ArrayDeque<>())
+                    .add(message.fingerprint);
+        }
+    }
 
-/**
- * Tells whether the calling chare may still be repeating itself. What it sent before the checkpoint cannot depend on a
- * step after it. So all that it sends is new once it has received a message from the resumed array.
- */
-public synchronized boolean mayRepeat(LocalChare chare) {
-if (fingerprints.isEmpty()) { return false; }
-Sender sender = senders.computeIfAbsent(chare.ref, unused -> new Sender());
-if (!sender.hasHeardFromArray && sender.takesAtLastLook != chare.mailbox.takes()) {
-sender.takesAtLastLook = chare.mailbox.takes();
-long unread = chare.mailbox.glance(Integer.MAX_VALUE).stream().filter(envelope -> ((ChareRef) envelope.source()).id().equals(array)).count();
-sender.hasHeardFromArray = outputsByReceiver.getOrDefault(chare.ref.id(), 0L) > unread;
-}
-return !sender.hasHeardFromArray;
-}
+    /** Nothing counts as a repeat before the program has asked for the first step, since it may have started over. */
+    public synchronized void enable() {
+        isEnabled = true;
+    }
 
-/** Tells whether a member has this message already. Call it only if {@link #mayRepeat} was true for the sender. */
-public synchronized boolean isRepeat(ChareRef sender, ChareRef member, Tag<?> tag, long fingerprint) {
-Key key = new Key(member.index(), member.context(), tag.name());
-Deque<Long> unread = fingerprints.get(key);
-Set<Key> pastRepeats = requireNonNull(senders.get(sender)).pastRepeats;
-if (unread == null || pastRepeats.contains(key)) { return false; }
-boolean isRepeat = unread.remove(Long.valueOf(fingerprint));
-if (!isRepeat) { pastRepeats.add(key); } else if (unread.isEmpty()) { fingerprints.remove(key); }
-return isRepeat;
-}
+    /** Counts a message that the array has sent to a chare on this node, before that chare can take it. */
+    synchronized void noteOutput(Id receiver) {
+        if (!fingerprints.isEmpty()) {
+            outputsByReceiver.merge(receiver, 1L, Long::sum);
+        }
+    }
+
+    /**
+     * Tells whether the calling chare may still be repeating itself. What it sent before the checkpoint cannot depend on a
+     * step after it. So all that it sends is new once it has received a message from the resumed array.
+     */
+    public synchronized boolean mayRepeat(LocalChare chare) {
+        if (!isEnabled || fingerprints.isEmpty()) {
+            return false;
+        }
+        Sender sender = senders.computeIfAbsent(chare.ref, unused -> new Sender());
+        if (!sender.hasHeardFromArray && sender.takesAtLastLook != chare.mailbox.takes()) {
+            sender.takesAtLastLook = chare.mailbox.takes();
+            long unread = chare.mailbox.unreadMessages(Integer.MAX_VALUE).stream()
+                    .filter(envelope -> ((ChareRef) envelope.source()).id().equals(array))
+                    .count();
+            sender.hasHeardFromArray = outputsByReceiver.getOrDefault(chare.ref.id(), 0L) > unread;
+        }
+        return !sender.hasHeardFromArray;
+    }
+
+    /** Tells whether a member has this message already. Call it only if {@link #mayRepeat} was true for the sender. */
+    public synchronized boolean isRepeat(ChareRef sender, ChareRef member, Tag<?> tag, long fingerprint) {
+        Key key = new Key(member.index(), member.context(), tag.name());
+        Deque<Long> unread = fingerprints.get(key);
+        Set<Key> pastRepeats = requireNonNull(senders.get(sender)).pastRepeats;
+        if (unread == null || pastRepeats.contains(key)) {
+            return false;
+        }
+        boolean isRepeat = unread.remove(Long.valueOf(fingerprint));
+        if (!isRepeat) {
+            pastRepeats.add(key);
+        } else if (unread.isEmpty()) {
+            fingerprints.remove(key);
+        }
+        return isRepeat;
+    }
 }

@@ -146,6 +146,10 @@ public final class NameRegistry {
         return Optional.ofNullable(holder).map(found -> found.claim.chare);
     }
 
-/** On node 0, frees the names that the members of an array have given each other. */
-public void forgetNamesWithin(Id array) { holders.values().removeIf(holder -> holder.claim.registrar.id().equals(array) && holder.claim.chare.id().equals(array)); }
+    /** On node 0, frees the names that the members of an array have given each other. */
+    public void forgetNamesWithin(Id array) {
+        holders.values()
+                .removeIf(holder -> holder.claim.registrar.id().equals(array)
+                        && holder.claim.chare.id().equals(array));
+    }
 }

@@ -15,13 +15,15 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Tells this node's chares when a stepped array has ended, and passes their wish to stop one on to node 0. */
 public final class ArrayEndings implements ArrayManager {
     private final Scheduler scheduler;
-private final Rpc rpc;
-private final MessageLogs logs;
+    private final Rpc rpc;
+    private final MessageLogs logs;
 
     /** An entry stays after the array's end, for later joins. */
     private final Map<Id, Signal<Outcome>> endings = new ConcurrentHashMap<>();
 
-    public ArrayEndings(Scheduler scheduler, Rpc rpc, MessageLogs logs) { this.scheduler = scheduler; this.logs = logs;
+    public ArrayEndings(Scheduler scheduler, Rpc rpc, MessageLogs logs) {
+        this.scheduler = scheduler;
+        this.logs = logs;
         this.rpc = rpc;
     }
 
@@ -41,22 +43,30 @@ private final MessageLogs logs;
         rpc.tellCoordinator(new ArrayEvent.StopWanted(array));
     }
 
-    @Override public boolean isHoldingMessages() { return logs.areKept() && logs.isReplaying(); }
+    @Override
+    public boolean isHoldingMessages() {
+        return logs.areKept() && logs.isReplaying();
+    }
 
-@Override public Signal<Outcome> behindHeldMessages(Id creation, Signal<Outcome> ending) {
-if (!logs.areKept()) { return ending; }
-Signal<Outcome> delayed = new Signal<>();
-ending.subscribe(outcome -> {
-Signal<List<Boolean>> released = logs.released(creation);
-if (released.hasFired()) { delayed.fire(outcome); } else {
-// The listeners of an end must not run under the lock of a log.
-released.subscribe(all -> scheduler.after(0, () -> delayed.fire(outcome)));
-}
-});
-return delayed;
-}
+    @Override
+    public Signal<Outcome> behindHeldMessages(Id creation, Signal<Outcome> ending) {
+        if (!logs.areKept()) {
+            return ending;
+        }
+        Signal<Outcome> delayed = new Signal<>();
+        ending.subscribe(outcome -> {
+            Signal<List<Boolean>> released = logs.released(creation);
+            if (released.hasFired()) {
+                delayed.fire(outcome);
+            } else {
+                // The listeners of an end must not run under the lock of a log.
+                released.subscribe(all -> scheduler.after(0, () -> delayed.fire(outcome)));
+            }
+        });
+        return delayed;
+    }
 
-/** Takes back the end of an array that a rollback starts again. */
+    /** Takes back the end of an array that a rollback starts again. */
     void reopen(Id array) {
         endings.computeIfPresent(array, (unused, ending) -> ending.hasFired() ? new Signal<>() : ending);
     }

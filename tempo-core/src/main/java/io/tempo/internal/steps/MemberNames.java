@@ -17,28 +17,36 @@ import java.util.stream.Stream;
  * state, so they are saved with the member that registered them, as unread messages that no program can receive.
  */
 final class MemberNames {
-/** Checkpoints hold this tag's name. The value is the name and then the member's proxy. */
-private static final Tag<List<Object>> REGISTERED = Tag.of("a registered name");
+    /** Checkpoints hold this tag's name. The value is the name and then the member's proxy. */
+    private static final Tag<List<Object>> REGISTERED = Tag.of("a registered name");
 
-private static final long CONTEXT = ChareRef.hidden(ChareRef.OWN_CONTEXT);
+    private static final long CONTEXT = ChareRef.hidden(ChareRef.OWN_CONTEXT);
 
-/** By the registrar's index. Only that member's thread changes an entry. */
-private final Map<Integer, Map<String, ChareRef>> names = new ConcurrentHashMap<>();
+    /** By the registrar's index. Only that member's thread changes an entry. */
+    private final Map<Integer, Map<String, ChareRef>> names = new ConcurrentHashMap<>();
 
-void add(int registrar, String name, ChareRef named) { names.computeIfAbsent(registrar, unused -> new TreeMap<>()).put(name, named); }
+    void add(int registrar, String name, ChareRef named) {
+        names.computeIfAbsent(registrar, unused -> new TreeMap<>()).put(name, named);
+    }
 
-Stream<SavedMember.SavedMessage> save(ChareRef registrar) {
-return names.getOrDefault(registrar.index(), Map.of()).entrySet().stream().map(name -> new SavedMember.SavedMessage(CONTEXT, registrar, REGISTERED, List.of(name.getKey(), name.getValue())));
-}
+    Stream<SavedMember.SavedMessage> save(ChareRef registrar) {
+        return names.getOrDefault(registrar.index(), Map.of()).entrySet().stream()
+                .map(name -> new SavedMember.SavedMessage(
+                        CONTEXT, registrar, REGISTERED, List.of(name.getKey(), name.getValue())));
+    }
 
-/** Takes a name back from a checkpoint. Returns false instead if the message is a real one. */
-boolean restore(int registrar, SavedMember.SavedMessage message) {
-if (message.context() != CONTEXT || !message.tag().equals(REGISTERED)) { return false; }
-List<?> nameAndMember = (List<?>) requireNonNull(message.value());
-add(registrar, (String) nameAndMember.getFirst(), (ChareRef) nameAndMember.getLast());
-return true;
-}
+    /** Takes a name back from a checkpoint. Returns false instead if the message is a real one. */
+    boolean restore(int registrar, SavedMember.SavedMessage message) {
+        if (message.context() != CONTEXT || !message.tag().equals(REGISTERED)) {
+            return false;
+        }
+        List<?> nameAndMember = (List<?>) requireNonNull(message.value());
+        add(registrar, (String) nameAndMember.getFirst(), (ChareRef) nameAndMember.getLast());
+        return true;
+    }
 
-/** Blocks until node 0 has the names of a restored member again. */
-void registerAgain(Member self) { new TreeMap<>(names.getOrDefault(self.index(), Map.of())).forEach(self::register); }
+    /** Blocks until node 0 has the names of a restored member again. */
+    void registerAgain(Member self) {
+        new TreeMap<>(names.getOrDefault(self.index(), Map.of())).forEach(self::register);
+    }
 }

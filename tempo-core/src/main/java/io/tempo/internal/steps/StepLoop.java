@@ -37,7 +37,7 @@ public final class StepLoop {
     final ChareSet set;
     private final NodeContext node;
     final MemberNames names = new MemberNames();
-private final Results results;
+    private final Results results;
     private final MemberCodec codec;
     private final StepProgram program;
     private final long firstStep;
@@ -121,8 +121,10 @@ private final Results results;
     private void restore(LocalChare chare, int slot, SavedMember member) {
         states[slot] = member.state();
         chare.restoreSplits(member.splits());
-        for (SavedMember.SavedMessage unread : member.mail()) {
-if (names.restore(chare.ref.index(), unread)) { continue; }
+        for (SavedMember.SavedMessage unread : member.unread()) {
+            if (names.restore(chare.ref.index(), unread)) {
+                continue;
+            }
             chare.mailbox.deliver(new Envelope(
                     unread.context(), unread.source(), unread.tag(), unread.value(), Codec.bytesOf(unread.value())));
         }
@@ -134,7 +136,7 @@ if (names.restore(chare.ref.index(), unread)) { continue; }
         if (chare == null || set.isStopped()) {
             throw new TempoException("the members have ended");
         }
-        List<SavedMember.SavedMessage> mail = chare.mailbox.glance(Integer.MAX_VALUE).stream()
+        List<SavedMember.SavedMessage> mail = chare.mailbox.unreadMessages(Integer.MAX_VALUE).stream()
                 .map(envelope -> new SavedMember.SavedMessage(
                         envelope.context(),
                         envelope.source(),
@@ -143,7 +145,10 @@ if (names.restore(chare.ref.index(), unread)) { continue; }
                                 ? news.open(node)
                                 : node.codec().unpack(envelope.payload())))
                 .toList();
-        return new SavedMember(states[slot], chare.splits(), Stream.concat(mail.stream(), names.save(chare.ref)).toList());
+        return new SavedMember(
+                states[slot],
+                chare.splits(),
+                Stream.concat(mail.stream(), names.save(chare.ref)).toList());
     }
 
     /** Ends the pause. The next begins at the first boundary at which one is due, or after the delay. */
@@ -205,7 +210,7 @@ if (names.restore(chare.ref.index(), unread)) { continue; }
         Stopwatch stopwatch = (Stopwatch) self.chare.strand();
         awaitEnd(opening, self.chare);
         names.registerAgain(self);
-if (isNew) {
+        if (isNew) {
             steps[slot] = -1;
             states[slot] = recipe.start().run(self);
             if (slot == 0 && node.settings().steps().savesCheckpoints()) {

@@ -93,10 +93,6 @@ public final class StepParticipant {
         return boundary.isRetired();
     }
 
-
-
-
-
     /** Returns null for a chare that is being stopped. */
     @Nullable
     Origin originOf(ChareRef chare) {
@@ -213,7 +209,7 @@ public final class StepParticipant {
         }
         List<ResentInputs.Unread> unread = new ArrayList<>();
         waiting.forEach((member, saved) -> {
-            for (SavedMember.SavedMessage message : saved.mail()) {
+            for (SavedMember.SavedMessage message : saved.unread()) {
                 if (message.source() instanceof ChareRef source && !source.id().isStepped()) {
                     unread.add(new ResentInputs.Unread(
                             member,
@@ -291,14 +287,25 @@ public final class StepParticipant {
         incoming.clear();
         runningChildren().forEach(boundary.unsaved::noteActive);
         List<ChareSet> sets = sets();
-sets.stream().filter(set -> !set.id.equals(id) && !set.ending.hasFired()).forEach(this::markUndone);
-stopAndDrain(sets, task); }
+        sets.stream()
+                .filter(set -> !set.id.equals(id) && !set.ending.hasFired())
+                .forEach(this::markUndone);
+        stopAndDrain(sets, task);
+    }
 
-/** A chare outside may wait for the end of one that a member started. It must not take the rollback's stop for that end. */
-private void markUndone(ChareSet set) {
-ChareRef first = set.collection != null ? set.collection.at(0) : new ChareRef(set.id, 0, ChareRef.OWN_CONTEXT, node.index());
-set.abandon(Failure.ofRuntime(node, first, new CheckpointException(set.id + " was stopped by a rollback of " + id + ", whose repeated step starts another chare in its place. Only the members may wait for a chare that they have started.")));
-}
+    /** A chare outside may wait for the end of one that a member started. It must not take the rollback's stop for that end. */
+    private void markUndone(ChareSet set) {
+        ChareRef first = set.collection != null
+                ? set.collection.at(0)
+                : new ChareRef(set.id, 0, ChareRef.OWN_CONTEXT, node.index());
+        set.abandon(
+                Failure.ofRuntime(
+                        node,
+                        first,
+                        new CheckpointException(
+                                set.id + " was stopped by a rollback of " + id
+                                        + ", whose repeated step starts another chare in its place. Only the members may wait for a chare that they have started.")));
+    }
 
     /** Puts the logs where they were at a checkpoint. A job's first start is a rollback with nothing to undo. */
     public RolledBack rollBackTo(long step) {
@@ -317,7 +324,9 @@ set.abandon(Failure.ofRuntime(node, first, new CheckpointException(set.id + " wa
                         () -> "for the collectives of " + set.id,
                         node.scheduler().nowNanos() + WORKER_POLL_NANOS);
             }
-            if (!set.isAbandoned()) { services.directory().forget(set); }
+            if (!set.isAbandoned()) {
+                services.directory().forget(set);
+            }
         }
         task.awaitDrain();
     }
@@ -348,7 +357,7 @@ set.abandon(Failure.ofRuntime(node, first, new CheckpointException(set.id + " wa
     /** Lets go of all that only a rollback needs. */
     void retire(CollectionRef where) {
         program = null;
-        
+
         boundary.retire(where);
     }
 

@@ -13,8 +13,8 @@ import io.tempo.internal.context.StepControl;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.recovery.MessageLogs;
 import io.tempo.internal.recovery.ResentInputs;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** This node's {@link StepParticipant} for each stepped array, and the handlers of the coordinator's messages to them. */
@@ -38,18 +38,21 @@ public final class StepParticipants implements StepControl {
     /** Says that no rollback will start an array again. */
     public record Retire(CollectionRef where) implements ControlMessage {}
 
-    /** Lists what the members of a resumed array have unread from outside. */
-public record ExpectResent(Id array, List<ResentInputs.Unread> unread) implements ControlMessage {}
+    /** Says that the program has asked for the first step of an array that resumed with unread messages. */
+    public record FirstStepKnown(Id array) implements ControlMessage {}
 
-public StepParticipants(StepServices services) {
+    public StepParticipants(StepServices services) {
         this.services = services;
         Rpc rpc = services.rpc();
         rpc.onRequest(
                 Proceed.class,
                 proceed ->
                         requireNonNull(of(proceed.array).loop()).proceed(proceed.delayNanos, proceed.pausesAfterSend));
-        rpc.on(ExpectResent.class, message -> of(message.array).boundary.expectResent(message.unread));
-rpc.on(End.class, end -> of(end.array).end(end.outcome));
+        rpc.on(
+                FirstStepKnown.class,
+                message -> Optional.ofNullable(of(message.array).boundary.resentInputs())
+                        .ifPresent(ResentInputs::enable));
+        rpc.on(End.class, end -> of(end.array).end(end.outcome));
         rpc.on(Retire.class, retire -> of(retire.where.id()).retire(retire.where));
         rpc.on(MigrationStream.Piece.class, piece -> of(piece.array()).incoming.add(piece));
     }
@@ -71,12 +74,18 @@ rpc.on(End.class, end -> of(end.array).end(end.outcome));
         }
     }
 
-    @Override public void onRegistered(ChareRef registrar, String name, ChareRef named) {
-StepLoop loop = registrar.id().isStepped() && registrar.id().equals(named.id()) ? of(registrar.id()).loop() : null;
-if (loop != null) { loop.names.add(registrar.index(), name, named); }
-}
+    @Override
+    public void onRegistered(ChareRef registrar, String name, ChareRef named) {
+        StepLoop loop = registrar.id().isStepped() && registrar.id().equals(named.id())
+                ? of(registrar.id()).loop()
+                : null;
+        if (loop != null) {
+            loop.names.add(registrar.index(), name, named);
+        }
+    }
 
-@Override public boolean requestMove(ChareRef member, int targetNode) {
+    @Override
+    public boolean requestMove(ChareRef member, int targetNode) {
         StepLoop loop = member.id().isStepped() ? of(member.id()).loop() : null;
         if (loop != null) {
             loop.wishToMove(member.index(), services.node().checkNode(targetNode));

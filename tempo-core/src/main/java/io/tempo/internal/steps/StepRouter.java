@@ -112,23 +112,32 @@ public final class StepRouter implements Router {
         InputLog.Input input = new InputLog.Input(message, sourceOf(from, to), false);
         checkRoom(to, input);
         ResentInputs resent = mayBeResent(sender, to, input);
-boolean isRepeat = resent != null && resent.isRepeat(sender.ref, target, tag, MessageFingerprint.of(sender.ref, tag, value));
-InputLog.Input laterTick = new InputLog.Input(message, input.source(), false, true);
-AtomicBoolean isFirstTick = new AtomicBoolean(true);
-return direct.prepared(source, to.boundary.log.placed(target), tag, message.value().length, () -> {
-boolean isFirst = isFirstTick.getAndSet(false);
-if (!isFirst && !hasRoom(to, laterTick)) {
-// Skipping the tick would not help: the members may need it to reach the checkpoint that frees the logs.
-to.boundary.failForLackOfRoom();
-} else if (!isFirst || !isRepeat) { post(from, to, isFirst ? input : laterTick); }
-});
-}
+        boolean isRepeat = resent != null
+                && resent.isRepeat(sender.ref, target, tag, MessageFingerprint.of(sender.ref, tag, value));
+        InputLog.Input laterTick = new InputLog.Input(message, input.source(), false, true);
+        AtomicBoolean isFirstTick = new AtomicBoolean(true);
+        return direct.prepared(source, to.boundary.log.placed(target), tag, message.value().length, () -> {
+            boolean isFirst = isFirstTick.getAndSet(false);
+            if (!isFirst && !hasRoom(to, laterTick)) {
+                // Skipping the tick would not help: the members may need it to reach the checkpoint that frees the
+                // logs.
+                to.boundary.failForLackOfRoom();
+            } else if (!isFirst || !isRepeat) {
+                post(from, to, isFirst ? input : laterTick);
+            }
+        });
+    }
 
-/** Returns null unless the message may be one that a resumed member has still unread. */
-private static @Nullable ResentInputs mayBeResent(LocalChare sender, StepParticipant to, InputLog.Input input) {
-ResentInputs resent = to.boundary.resentInputs();
-return resent != null && input.source() == InputLog.Source.OUTSIDE && input.message().target().id().isStepped() && resent.mayRepeat(sender) ? resent : null;
-}
+    /** Returns null unless the message may be one that a resumed member has still unread. */
+    private static @Nullable ResentInputs mayBeResent(LocalChare sender, StepParticipant to, InputLog.Input input) {
+        ResentInputs resent = to.boundary.resentInputs();
+        return resent != null
+                        && input.source() == InputLog.Source.OUTSIDE
+                        && input.message().target().id().isStepped()
+                        && resent.mayRepeat(sender)
+                ? resent
+                : null;
+    }
 
     /** Returns the array whose rollback would undo the sender, or null if there is none. */
     private @Nullable StepParticipant participantOf(LocalChare sender) {
@@ -186,7 +195,7 @@ return resent != null && input.source() == InputLog.Source.OUTSIDE && input.mess
         InputLog.Input input = new InputLog.Input(message, sourceOf(from, to), sender.takeMailboxCheck());
         checkRoom(to, input);
         ResentInputs resent = mayBeResent(sender, to, input);
-if (resent == null) {
+        if (resent == null) {
             post(from, to, input);
             return;
         }

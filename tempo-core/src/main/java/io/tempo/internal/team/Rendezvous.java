@@ -359,7 +359,7 @@ public final class Rendezvous implements CollectiveCall {
         Result given = result;
         LastArrival last = given == null ? LastArrival.UNKNOWN : given.lastArrival;
         ChareRef awaited = last.index() < 0 ? null : team.collection.at(last.index());
-        recorder.met(member, operation, bytes, startNanos, awaited, last.atNanos());
+        recorder.recordCollective(member, operation, bytes, startNanos, awaited, last.atNanos());
     }
 
     /** Returns the call of the first member that has arrived. At least one must have. */

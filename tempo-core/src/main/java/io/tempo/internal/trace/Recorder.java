@@ -90,7 +90,7 @@ public final class Recorder {
     }
 
     /** Records a collective call. Only the time until the last member arrived counts as waiting for that member. */
-    public void met(
+    public void recordCollective(
             ChareRef member,
             String operation,
             long bytes,

@@ -76,8 +76,8 @@ class ManifestTest {
         assertThat(Files.size(file)).isLessThan(1000);
         Manifest read = Manifest.read(checkpoint);
         ClassLoader loader = getClass().getClassLoader();
-        assertThat(read.misfit(subject, 1, loader)).isEmpty();
-        assertThat(read.misfit(new Manifest.Subject("p", "a", inputs + "2", 1), 1, loader))
+        assertThat(read.incompatibility(subject, 1, loader)).isEmpty();
+        assertThat(read.incompatibility(new Manifest.Subject("p", "a", inputs + "2", 1), 1, loader))
                 .isPresent();
     }
 }

@@ -9,7 +9,7 @@ import io.tempo.Tag;
  * Lets a redistribution send messages for a member that no receive or probe of the program can see. Those from one
  * chare to another keep their order.
  */
-public interface HiddenMail {
+public interface InternalMessaging {
     /** Sends a value that the caller gives up. */
     void transferHidden(ChareProxy to, Tag<Object> tag, Object value);
 
