@@ -20,8 +20,9 @@ import org.apache.pekko.actor.typed.javadsl.Adapter;
  * Connects the chares of a job with the typed actors of an application. The job may run in that application's
  * ActorSystem or beside it. Messages in both directions pass through node 0. Any thread may use a bridge.
  *
- * <p>An actor may send at any time, so Tempo reports no deadlock while a bridge is open, just as with an open {@link
- * Inbox}. An open bridge does not delay {@link Tempo#awaitAll}. Close the bridge before you close the job.
+ * <p>An actor may send at any time, so the job as a whole never counts as stuck while a bridge is open, just as with an
+ * open {@link Inbox}. A cycle of waits is still reported. An open bridge does not delay {@link Tempo#awaitAll}. Close the
+ * bridge before you close the job.
  */
 public final class Bridge implements AutoCloseable {
     private static final Duration CLOSE_TIMEOUT = Duration.ofMinutes(1);

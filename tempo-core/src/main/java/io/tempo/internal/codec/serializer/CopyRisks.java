@@ -1,9 +1,11 @@
 package io.tempo.internal.codec.serializer;
 
 import io.tempo.internal.codec.value.ClassFields;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +19,9 @@ public final class CopyRisks {
     private final List<Object> risky = new ArrayList<>();
     /** The collections that are built from their elements. In a cycle those elements may be half built. */
     private final List<Object> riskyInACycle = new ArrayList<>();
+
+    /** The constants made by {@code new Object()} in the classes written so far. Only their identity gives them a meaning. */
+    private final IdentityHashMap<Object, Field> markers = new IdentityHashMap<>(2);
 
     private boolean isSensitiveToCycles;
     private boolean isWholeValueRisky;
@@ -41,6 +46,16 @@ public final class CopyRisks {
         if (object instanceof Collection || object instanceof Map) {
             riskyInACycle.add(object);
         }
+    }
+
+    void noteMarkers(IdentityHashMap<Object, Field> constants) {
+        markers.putAll(constants);
+    }
+
+    /** Returns the constant that holds this very object, or null if none is known to. */
+    @Nullable
+    Field constantHolding(Object plainObject) {
+        return markers.get(plainObject);
     }
 
     /** Notes a collection that may keep its elements in a transient field. */
@@ -69,6 +84,9 @@ public final class CopyRisks {
     }
 
     public void clear() {
+        if (!markers.isEmpty()) {
+            markers.clear();
+        }
         risky.clear();
         riskyInACycle.clear();
         isSensitiveToCycles = false;

@@ -14,6 +14,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,7 +34,15 @@ public final class FieldsSerializer extends Serializer<Object> {
     /** For a collection that is not Serializable, the transient fields that may hold its elements. */
     private final List<Field> leftOut;
 
+    /** The class's constants that are made by {@code new Object()}. */
+    private final IdentityHashMap<Object, Field> markers = new IdentityHashMap<>(2);
+
     public FieldsSerializer(Class<?> type) {
+        for (Class<?> level = type; level != null && !ClassFields.isJdkClass(level); level = level.getSuperclass()) {
+            for (Field field : level.getDeclaredFields()) {
+                addIfMarker(field);
+            }
+        }
         this.fields = ClassFields.of(type).fields();
         this.readResolve = readResolveOf(type);
         boolean isCollection = Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
@@ -42,6 +51,28 @@ public final class FieldsSerializer extends Serializer<Object> {
                         .filter(Field::trySetAccessible)
                         .toList()
                 : List.of();
+    }
+
+    private void addIfMarker(Field field) {
+        if (Modifier.isStatic(field.getModifiers()) && field.getType() == Object.class && field.trySetAccessible()) {
+            Object value = ClassFields.get(field, field.getDeclaringClass());
+            if (value != null && value.getClass() == Object.class) {
+                markers.put(value, field);
+            }
+        }
+    }
+
+    private void checkMarkers(CopyRisks risks, Object owner) {
+        if (!markers.isEmpty()) {
+            risks.noteMarkers(markers);
+        }
+        Field constant = owner.getClass() == Object.class ? risks.constantHolding(owner) : null;
+        if (constant != null) {
+            throw new CopyException(
+                    Object.class,
+                    "It is the constant " + constant.getDeclaringClass().getName() + "." + constant.getName()
+                            + ", and a copy would be another object. Use an enum constant as a marker.");
+        }
     }
 
     static @Nullable Method readResolveOf(Class<?> type) {
@@ -61,6 +92,7 @@ public final class FieldsSerializer extends Serializer<Object> {
     @Override
     public void write(Kryo kryo, Output output, Object owner) {
         CopyRisks risks = SerializerContext.of(kryo).risks();
+        checkMarkers(risks, owner);
         if (!leftOut.isEmpty() && leftOut.stream().anyMatch(field -> ClassFields.get(field, owner) != null)) {
             risks.noteLostFields(owner);
         }
