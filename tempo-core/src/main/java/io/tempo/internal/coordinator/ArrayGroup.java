@@ -10,24 +10,27 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Stepped arrays that are saved, and go back, together, because messages have passed between them. */
+/** Stepped arrays that are saved and rolled back together, because messages have passed between them. */
 final class ArrayGroup {
     /** The arrays' numbers. In a job that resumes, the main chare may not have made all of them yet. */
     final SortedSet<Long> numbers = new TreeSet<>();
 
-    /** Newest first. It is empty while each array's own newest checkpoint is the right one. */
+    /** The group's saved cuts, newest first. While there are none, each array uses its own newest checkpoint. */
     final List<Cut> cuts = new ArrayList<>();
 
-    /** Whether the checkpoints of the first cut are known to be whole. */
+    /** Whether the checkpoints of the newest cut are known to be undamaged. */
     boolean isVerified;
 
-    /** One of the arrays that was stopped or has failed. The others may depend on it, and it cannot run again. */
+    /**
+     * An array of the group that was stopped or has failed, or null. It cannot run again, and the others may depend on
+     * it.
+     */
     @Nullable
     SteppedArray aborted;
 
     boolean hasWarned;
 
-    /** Prints the first warning only. */
+    /** Logs the warning, unless the group has already logged one. */
     void warn(UserLog log, String warning) {
         if (!hasWarned) {
             hasWarned = true;
@@ -39,7 +42,10 @@ final class ArrayGroup {
         return cuts.isEmpty() ? null : cuts.getFirst().arrays().get(number);
     }
 
-    /** No message has passed between the two groups before their newest cuts, so those fit together. */
+    /**
+     * Merges another group into this one. No message passed between the two before their newest cuts, so those two cuts
+     * together form a consistent cut.
+     */
     void absorb(ArrayGroup other) {
         numbers.addAll(other.numbers);
         if (!other.cuts.isEmpty()) {

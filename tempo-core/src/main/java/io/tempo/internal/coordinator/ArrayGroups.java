@@ -9,7 +9,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The job's stepped arrays, and which of them send to each other. Only the {@link StepCoordinator}'s strand uses it. */
+/**
+ * Keeps the job's stepped arrays, and sorts them into groups by the messages between them. Only the
+ * {@link StepCoordinator}'s strand uses it.
+ */
 final class ArrayGroups {
     private final NavigableMap<Long, SteppedArray> unretired = new TreeMap<>();
     private final Set<Long> made = new HashSet<>();
@@ -69,7 +72,7 @@ final class ArrayGroups {
         });
     }
 
-    /** A message to or from an array that has ended for good ties nothing together. */
+    /** Notes that one array has sent to another, and merges their groups. It does nothing if either is retired. */
     void connect(long sender, long receiver) {
         if (!isRetired(sender) && !isRetired(receiver)) {
             senderAndReceiver.add(List.of(sender, receiver));
@@ -88,7 +91,7 @@ final class ArrayGroups {
         return senderAndReceiver.contains(List.of(sender.number(), receiver.number()));
     }
 
-    /** Takes the groups that an earlier job has saved. */
+    /** Restores the groups from the cuts that an earlier job has saved. */
     void restore(List<List<Cut>> saved) {
         for (List<Cut> cuts : saved) {
             ArrayGroup group = new ArrayGroup();

@@ -13,7 +13,10 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Puts stepped arrays on the living nodes, as their checkpoints have them or new: at their start, and after a loss. */
+/**
+ * Starts stepped arrays on the live nodes, from their checkpoints or from step 0. It does so when an array is made, and
+ * again after a node is lost.
+ */
 final class ArrayStarter {
     private final NodeContext node;
     private final CoordinatorServices services;
@@ -36,14 +39,14 @@ final class ArrayStarter {
         this.quiescence = quiescence;
     }
 
-    /** Stops the arrays and undoes what they have left under way. All must stop before any starts again. */
+    /** Stops the arrays, and drops their held messages, failures and names. All must stop before any starts again. */
     void stopForRollback(List<SteppedArray> arrays) throws IOException {
         for (SteppedArray array : arrays) {
             phases.run(array.id(), StepParticipant::stopForRollback);
         }
-        int[] living = phases.living();
+        int[] liveNodes = phases.living();
         phases.askNodes((participants, task) -> {
-            participants.logs().beginRollback(living);
+            participants.logs().beginRollback(liveNodes);
             return true;
         });
         for (SteppedArray array : arrays) {
@@ -53,7 +56,7 @@ final class ArrayStarter {
         }
     }
 
-    /** Loads an array's members, and throws if going on from there could give a wrong result. */
+    /** Places an array and loads its members. Throws if going on from the checkpoint could give a wrong result. */
     void load(SteppedArray array) throws IOException {
         place(array);
         array.step = 0;
@@ -105,14 +108,14 @@ final class ArrayStarter {
 
     private void place(SteppedArray array) throws IOException {
         byte[] encoded = array.encodedProgram;
-        List<Integer> coresOfLiving = phases.ask(array.id(), (participant, task) -> participant.take(encoded));
-        int[] living = phases.living();
+        List<Integer> coresOfLiveNodes = phases.ask(array.id(), (participant, task) -> participant.take(encoded));
+        int[] liveNodes = phases.living();
         int[] cores = new int[node.count()];
-        IntStream.range(0, living.length).forEach(at -> cores[living[at]] = coresOfLiving.get(at));
+        IntStream.range(0, liveNodes.length).forEach(at -> cores[liveNodes[at]] = coresOfLiveNodes.get(at));
         array.planner.setCores(cores);
-        array.where = living.length == node.count()
+        array.where = liveNodes.length == node.count()
                 ? array.asMade
-                : CollectionRef.of(array.id(), array.asMade.placement().avoidingAllBut(living));
+                : CollectionRef.of(array.id(), array.asMade.placement().avoidingAllBut(liveNodes));
     }
 
     /** Ends a rollback, once every array has been loaded or has failed. */

@@ -34,11 +34,12 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
-/** Saves and loads stepped arrays from node 0: each alone, or as one {@link Cut} with those that it sends to. */
+/** Saves and loads stepped arrays from node 0. An array is saved alone, or in one {@link Cut} with its group. */
 final class CheckpointCoordinator {
     /*
-     * An array that the cut file names goes on only from the checkpoint named there. So the file names the arrays before
-     * their checkpoints are written, and the new cut only afterwards: a crash in between leaves the old cut in force.
+     * An array that is listed in the cut file resumes only from the checkpoint listed there. So saving has three
+     * stages: list the arrays with their old checkpoints, write the new checkpoints, and then list the new cut. A crash
+     * in between leaves the old cut in force.
      */
 
     private final NodeContext node;
@@ -47,7 +48,7 @@ final class CheckpointCoordinator {
     private final StepParticipants participants;
     private final Path directory;
 
-    /** By the array's number. The first is the job's own folder, which stays locked until the job closes. */
+    /** By the array's number. Store 1 is the job's own folder, which stays locked until the job closes. */
     private final Map<Long, CheckpointStore> stores = new ConcurrentHashMap<>();
 
     private List<List<Cut>> cutsOnDisk = List.of();
@@ -61,7 +62,7 @@ final class CheckpointCoordinator {
         this.directory = directory.toAbsolutePath().normalize();
     }
 
-    /** The job's first stepped array has the folder itself, and each later one a folder inside it. */
+    /** The job's first stepped array uses the checkpoint folder itself, and each later array a folder inside it. */
     private Path folderOf(long number) {
         return number == 1 ? directory : directory.resolve("array-" + number);
     }
@@ -109,13 +110,16 @@ final class CheckpointCoordinator {
 
     private void unlock(long number) {
         try (CheckpointStore store = stores.remove(number)) {
-            // Closing it is all.
+            // The try statement closes the store, which releases its lock.
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    /** Has the nodes load an array's members, sets its step and mode, and returns what it must be sent again. */
+    /**
+     * Has the nodes load an array's members, and sets its step and mode. Returns the late messages that were saved for
+     * the array, which must be delivered again.
+     */
     List<EncodedMessage> load(SteppedArray array) throws IOException {
         if (array.checkpoints == null) {
             open(array);
@@ -142,12 +146,15 @@ final class CheckpointCoordinator {
         return end == null ? List.of() : decode(array, end.messages());
     }
 
-    /** The arrays of a cut are loaded one by one, and the first may run before the last is made. So check all first. */
+    /**
+     * Checks every checkpoint of the group's newest cut, and falls back to the cut before if one is damaged. This must
+     * come before any array is loaded, because the first array may run before the last is even made.
+     */
     private void verify(ArrayGroup group, SteppedArray loading) {
         while (!group.isVerified && !group.cuts.isEmpty()) {
-            group.isVerified = isWhole(group.cuts.getFirst(), loading);
+            group.isVerified = isUndamaged(group.cuts.getFirst(), loading);
             if (!group.isVerified) {
-                // An array that has ended for good cannot go back to the cut before.
+                // A retired array cannot go back to the cut before.
                 if (group.cuts.size() == 1 || group.numbers.stream().anyMatch(groups::isRetired)) {
                     throw CheckpointHistory.allDamaged(directory);
                 }
@@ -156,7 +163,7 @@ final class CheckpointCoordinator {
         }
     }
 
-    private boolean isWhole(Cut cut, SteppedArray loading) {
+    private boolean isUndamaged(Cut cut, SteppedArray loading) {
         for (Map.Entry<Long, Cut.Entry> array : cut.arrays().entrySet()) {
             Path checkpoint = CheckpointStore.checkpointAt(
                     folderOf(array.getKey()), array.getValue().step());
@@ -176,21 +183,23 @@ final class CheckpointCoordinator {
         return true;
     }
 
-    /** The nodes share the reading. */
+    /** Checks the parts of a checkpoint for damage. Each live node reads a share of them. */
     private void verifyParts(Path checkpoint, SteppedArray loading) throws IOException {
         List<Part> parts = Manifest.read(checkpoint).parts();
         String path = checkpoint.toString();
-        int[] living = phases.living();
+        int[] liveNodes = phases.living();
         phases.run(loading.id(), (participant, task) -> {
-            for (int at = Arrays.binarySearch(living, task.node.index()); at < parts.size(); at += living.length) {
+            for (int at = Arrays.binarySearch(liveNodes, task.node.index());
+                    at < parts.size();
+                    at += liveNodes.length) {
                 parts.get(at).verify(Path.of(path), task);
             }
         });
     }
 
     /**
-     * Saves a group whose running arrays are all paused, and whose input logs are closed. Returns false instead if an
-     * array that is not made yet has messages waiting for it, which no checkpoint would hold.
+     * Saves a group whose running arrays are all paused, with their input logs closed. Returns false, and saves
+     * nothing, if messages are waiting for an array that is not made yet, since the checkpoint would miss them.
      */
     boolean save(ArrayGroup group, List<SteppedArray> paused) throws IOException {
         if (group.numbers.size() == 1) {
@@ -255,7 +264,7 @@ final class CheckpointCoordinator {
         return false;
     }
 
-    /** Names each of the group's arrays in the cut file, with the checkpoint that it would go back to now. */
+    /** Lists each of the group's arrays in the cut file, with the checkpoint that it would go back to now. */
     private void addToCutFile(ArrayGroup group) {
         List<SteppedArray> joining = groups.arraysOf(group).stream()
                 .filter(array -> array.checkpoints != null && group.newestEntryOf(array.number()) == null)
@@ -290,12 +299,12 @@ final class CheckpointCoordinator {
         List<byte[]> records = new ArrayList<>();
         for (EncodedMessage message : messages) {
             ByteArrayOutputStream record = new ByteArrayOutputStream();
-            SavedMember.SavedMessage unread = new SavedMember.SavedMessage(
+            SavedMember.SavedMessage savedMessage = new SavedMember.SavedMessage(
                     message.context(),
                     message.source(),
                     message.tag(),
                     node.codec().decode(message.value()));
-            codec.write(new SavedMember(message.target(), 0, List.of(unread)), record);
+            codec.write(new SavedMember(message.target(), 0, List.of(savedMessage)), record);
             records.add(record.toByteArray());
         }
         return records;
@@ -306,13 +315,13 @@ final class CheckpointCoordinator {
         List<EncodedMessage> messages = new ArrayList<>();
         for (byte[] record : records) {
             SavedMember saved = codec.read(new ByteArrayInputStream(record));
-            SavedMember.SavedMessage unread = saved.unread().getFirst();
+            SavedMember.SavedMessage savedMessage = saved.unread().getFirst();
             messages.add(new EncodedMessage(
-                    (ChareRef) unread.source(),
+                    (ChareRef) savedMessage.source(),
                     (Ref) requireNonNull(saved.state()),
-                    unread.context(),
-                    unread.tag(),
-                    node.codec().encode(unread.value())));
+                    savedMessage.context(),
+                    savedMessage.tag(),
+                    node.codec().encode(savedMessage.value())));
         }
         return messages;
     }

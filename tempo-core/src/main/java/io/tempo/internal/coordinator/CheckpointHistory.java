@@ -31,7 +31,10 @@ final class CheckpointHistory {
     /** The earliest step to which the array may still have to go back. */
     private long oldestStep;
 
-    /** The step of the newest checkpoint that is written. It is ahead of the latest until a cut includes it. */
+    /**
+     * The step of the newest checkpoint on disk. It is ahead of {@link #latestStep} until {@link #confirm} is called,
+     * which for a group is when a cut includes the checkpoint.
+     */
     private long writtenStep;
 
     private List<ResentInputs.Unread> unreadFromOutside = List.of();
@@ -56,14 +59,14 @@ final class CheckpointHistory {
         return writtenStep;
     }
 
-    /** Hands over what the loaded members have unread from outside the array. */
+    /** Returns the loaded members' unread messages from outside the array, and forgets them. */
     List<ResentInputs.Unread> takeUnreadFromOutside() {
         List<ResentInputs.Unread> unread = unreadFromOutside;
         unreadFromOutside = List.of();
         return unread;
     }
 
-    /** Has the nodes load the newest whole checkpoint, if any was ever saved. */
+    /** Has the nodes load the newest undamaged checkpoint. If none was ever saved, the array starts at step 0. */
     void loadNewest() throws IOException {
         List<Path> checkpoints = store.newestFirst();
         for (Path checkpoint : checkpoints) {
@@ -166,7 +169,7 @@ final class CheckpointHistory {
         }
     }
 
-    /** Makes the written checkpoint the latest, and deletes all but that and the one before. */
+    /** Makes the written checkpoint the latest, and deletes all others except the one before it. */
     void confirm() {
         if (writtenStep > latestStep) {
             Path before = latestStep == 0 ? null : CheckpointStore.checkpointAt(store.folder, latestStep);
@@ -188,7 +191,7 @@ final class CheckpointHistory {
         void run() throws IOException;
     }
 
-    /** Files that stay behind only take room, and are no reason to stop the job. */
+    /** Runs a deletion, and only warns if it fails. Leftover files take room, but are no reason to stop the job. */
     private void cleanUp(Cleanup cleanup) {
         try {
             cleanup.run();

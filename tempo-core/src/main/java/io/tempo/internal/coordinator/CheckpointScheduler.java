@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 
 /** Decides when paused arrays are saved, and when they go on. Only the {@link StepCoordinator}'s strand uses it. */
 final class CheckpointScheduler {
-    /** Arrays that do not send to each other wait for each other for at most this part of a period. */
+    /** Arrays of different groups wait for each other for at most the checkpoint period divided by this. */
     private static final int PERIODS_PER_WAIT = 10;
 
     private final PhaseRunner phases;
@@ -25,23 +25,23 @@ final class CheckpointScheduler {
     private final Host host;
     private final long periodNanos;
 
-    /** By the first of the arrays that each is for. */
+    /** The searches in progress, each under the first of the arrays that it is for. */
     private final Map<SteppedArray, CutSearch> searches = new HashMap<>();
 
     /**
-     * The arrays that were running when a period ended. Chares outside may pass messages between them, so they are saved
-     * at one moment if that comes soon.
+     * The arrays that were running when a checkpoint period ended. Chares outside may pass messages between them, so
+     * they are saved at the same moment if they all pause before {@link #togetherUntilNanos}.
      */
     private List<SteppedArray> together = List.of();
 
     private long togetherUntilNanos;
 
-    /** What it needs of the {@link StepCoordinator}. */
+    /** What the scheduler needs from the {@link StepDriver}. */
     interface Host {
         /** Lets a paused array go on. */
         void release(SteppedArray array) throws IOException;
 
-        /** Takes in what the nodes have reported. */
+        /** Handles the events that the nodes have reported. */
         void takeEvents();
 
         void retireEnded(ArrayGroup group);
@@ -62,28 +62,28 @@ final class CheckpointScheduler {
     }
 
     long nanosUntilDue(SteppedArray array) {
-        return periodNanos == 0 || array.isCheckpointDue || !isSaved(array)
+        return periodNanos == 0 || array.isCheckpointDue || !takesCheckpoints(array)
                 ? Long.MAX_VALUE
                 : periodNanos - (scheduler.nowNanos() - array.savedAtNanos);
     }
 
-    private static boolean isSaved(SteppedArray array) {
+    private static boolean takesCheckpoints(SteppedArray array) {
         return !array.hasEnded() && array.checkpoints != null && array.mode != ArrayBoundary.Mode.ISOLATED;
     }
 
-    /** Notes that an array has paused after some steps. */
+    /** Notes that an array has paused after some steps, and marks the arrays whose checkpoint is now due. */
     void onPause(SteppedArray array) {
-        if (!isSaved(array) || array.step <= array.checkpoints().latestStep()) {
+        if (!takesCheckpoints(array) || array.step <= array.checkpoints().latestStep()) {
             return;
         }
         if (nanosUntilDue(array) <= 0) {
             long waitNanos = periodNanos / PERIODS_PER_WAIT;
             Set<ArrayGroup> inTime = groups.all().stream()
-                    .filter(other -> isSaved(other) && (other.equals(array) || other.stepNanos < waitNanos))
+                    .filter(other -> takesCheckpoints(other) && (other.equals(array) || other.stepNanos < waitNanos))
                     .map(groups::groupOf)
                     .collect(Collectors.toSet());
             together = groups.all().stream()
-                    .filter(other -> isSaved(other) && inTime.contains(groups.groupOf(other)))
+                    .filter(other -> takesCheckpoints(other) && inTime.contains(groups.groupOf(other)))
                     .toList();
             together.forEach(other -> other.isCheckpointDue = true);
             togetherUntilNanos = scheduler.nowNanos() + waitNanos;
@@ -91,10 +91,10 @@ final class CheckpointScheduler {
         array.isCheckpointDue |= array.program.isCheckpointDue(array.step);
     }
 
-    /** Has the running arrays saved at the end of their current steps. */
+    /** Makes a checkpoint due for every running array, and asks each to pause at the end of its current step. */
     void saveSoon() throws IOException {
         for (SteppedArray array : groups.all()) {
-            if (isSaved(array) && !array.isCheckpointDue) {
+            if (takesCheckpoints(array) && !array.isCheckpointDue) {
                 array.isCheckpointDue = true;
                 CutSearch.askToPause(phases, array);
             }
@@ -108,22 +108,25 @@ final class CheckpointScheduler {
 
     /** Returns the arrays that should pause together with this one, itself included. */
     List<SteppedArray> companionsOf(SteppedArray array) {
-        if (!isSaved(array)) {
+        if (!takesCheckpoints(array)) {
             return List.of(array);
         }
         boolean isTogether = scheduler.nowNanos() < togetherUntilNanos && together.contains(array);
         Set<ArrayGroup> theirGroups = (isTogether ? together : List.of(array))
                 .stream().map(groups::groupOf).collect(Collectors.toSet());
         return groups.all().stream()
-                .filter(other -> isSaved(other) && theirGroups.contains(groups.groupOf(other)))
+                .filter(other -> takesCheckpoints(other) && theirGroups.contains(groups.groupOf(other)))
                 .toList();
     }
 
-    /** Saves or releases a paused array, and returns 0. Or it leaves it paused, and returns when to call again. */
+    /**
+     * Saves a paused array, lets it go on, or leaves it paused while its companions catch up. Returns the nanoseconds
+     * until the next call is due.
+     */
     long advance(SteppedArray array) throws IOException {
         List<SteppedArray> companions = companionsOf(array);
         ArrayGroup group = groups.groupOf(array);
-        boolean isDue = isSaved(array) && companions.stream().anyMatch(other -> other.isCheckpointDue);
+        boolean isDue = takesCheckpoints(array) && companions.stream().anyMatch(other -> other.isCheckpointDue);
         if (isDue && group.aborted != null) {
             group.warn(
                     phases.task.node.log(),
@@ -142,7 +145,7 @@ final class CheckpointScheduler {
         List<SteppedArray> running =
                 companions.stream().filter(other -> !paused.contains(other)).toList();
         if (paused.stream().anyMatch(other -> other.step <= other.checkpoints().latestStep())) {
-            // That one goes on first.
+            // A companion has taken no step since its last checkpoint. It must go on before they can be saved.
             return 0;
         }
         companions.forEach(other -> other.isCheckpointDue = true);
@@ -195,12 +198,12 @@ final class CheckpointScheduler {
         for (SteppedArray array : paused) {
             phases.run(array.id(), StepParticipant::closeInputs);
         }
-        // A message that has only now come to light may tie in an array that still runs.
+        // Draining the links may have revealed a message that adds a running array to the group.
         host.takeEvents();
         List<SteppedArray> saved = new ArrayList<>();
         for (ArrayGroup group : paused.stream().map(groups::groupOf).distinct().toList()) {
             List<SteppedArray> arrays = groups.arraysOf(group).stream()
-                    .filter(CheckpointScheduler::isSaved)
+                    .filter(CheckpointScheduler::takesCheckpoints)
                     .toList();
             if (paused.containsAll(arrays) && group.aborted == null) {
                 if (checkpoints.save(group, arrays)) {
@@ -220,9 +223,9 @@ final class CheckpointScheduler {
         }
     }
 
-    /** Prepares an array's end, if that is next, and lets the array go on. */
+    /** Lets a paused array go on. If it has taken its last step, this first prepares it for its finish function. */
     private void release(SteppedArray array) throws IOException {
-        if (isSaved(array) && array.isAtLastStep && array.mode != ArrayBoundary.Mode.FINISHING) {
+        if (takesCheckpoints(array) && array.isAtLastStep && array.mode != ArrayBoundary.Mode.FINISHING) {
             phases.run(array.id(), StepParticipant::closeInputs);
             host.takeEvents();
             ArrayGroup group = groups.groupOf(array);

@@ -15,19 +15,26 @@ import org.jspecify.annotations.Nullable;
 /** One attempt to bring several stepped arrays to a pause at the same time, so that they can be saved as one cut. */
 final class CutSearch {
     /*
-     * An array can be saved only between two steps, and its step may be waiting for an array that has paused. So the
-     * paused arrays are held while the others still run. Once those only wait, one paused array goes on, until it has
-     * sent something. No choice made here can make a cut wrong: it only decides whether one is found, and how soon.
+     * An array can be saved only between two steps, but its step may be waiting for a message from an array that has
+     * paused. So the paused arrays are held as long as the others can run. Once the others are still, one paused array
+     * is released, and pauses again after the step in which it sends something. No choice made here can make a cut
+     * wrong: the choices only decide whether a cut is found, and how soon.
      */
 
     private static final long FIRST_POLL_NANOS = 50_000;
-    private static final long LEAST_PATIENCE_NANOS = 1_000_000;
+    private static final long MIN_TIMEOUT_NANOS = 1_000_000;
 
-    /** An array that polls never looks still, so a hold also ends after a time, which doubles this often. */
-    private static final int MOST_TIMEOUTS = 4;
+    /**
+     * An array that polls is never still, so a hold also has a timeout. The timeout doubles each time that it passes,
+     * and the search gives up after this many.
+     */
+    private static final int MAX_TIMEOUTS = 4;
 
-    /** Arrays whose steps overlap only take turns to pause. */
-    private static final int MOST_TURNS = 64;
+    /**
+     * The search gives up when it has switched this often between the arrays that it releases. Arrays whose steps
+     * always overlap would take turns for ever.
+     */
+    private static final int MAX_TURNS = 64;
 
     private final PhaseRunner phases;
     private final Scheduler scheduler;
@@ -36,7 +43,7 @@ final class CutSearch {
     /** Seeded, so that a simulated run repeats. */
     private final SplittableRandom random = new SplittableRandom(0);
 
-    /** The running arrays that have been asked to pause, with about how long one of their steps takes. */
+    /** For each array that has been asked to pause, an estimate of how long one of its steps takes. */
     private final Map<SteppedArray, Long> stepNanos = new HashMap<>();
 
     private final Set<SteppedArray> askedToPause = new HashSet<>();
@@ -61,7 +68,7 @@ final class CutSearch {
         this.groups = groups;
     }
 
-    /** Neither list is empty. */
+    /** Decides what to do next. Neither list may be empty. */
     Advice advise(List<SteppedArray> paused, List<SteppedArray> running) throws IOException {
         askedToPause.removeAll(paused);
         for (SteppedArray array : running) {
@@ -84,9 +91,9 @@ final class CutSearch {
                 .mapToLong(array -> stepNanos.getOrDefault(array, 0L))
                 .max()
                 .orElseThrow();
-        long patienceNanos = Math.max(LEAST_PATIENCE_NANOS, 2 * longestStep) << timeouts;
-        if (!areStill && scheduler.nowNanos() - heldSinceNanos < patienceNanos) {
-            pollNanos = Math.min(2 * pollNanos, patienceNanos / 8);
+        long timeoutNanos = Math.max(MIN_TIMEOUT_NANOS, 2 * longestStep) << timeouts;
+        if (!areStill && scheduler.nowNanos() - heldSinceNanos < timeoutNanos) {
+            pollNanos = Math.min(2 * pollNanos, timeoutNanos / 8);
             return new Hold(pollNanos);
         }
         SteppedArray next = choose(paused, running);
@@ -94,10 +101,10 @@ final class CutSearch {
         turns += next.equals(lastReleased) ? 0 : 1;
         lastReleased = next;
         heldSinceNanos = -1;
-        return timeouts == MOST_TIMEOUTS || turns == MOST_TURNS ? new GiveUp() : new Release(next);
+        return timeouts == MAX_TIMEOUTS || turns == MAX_TURNS ? new GiveUp() : new Release(next);
     }
 
-    /** Has an array pause at the end of its current step, and returns about which step that is. */
+    /** Makes an array pause at the end of its current step, and returns roughly which step that is. */
     static long askToPause(PhaseRunner phases, SteppedArray array) throws IOException {
         return Collections.max(phases.ask(array.id(), (participant, task) -> {
             StepLoop running = participant.loop();
@@ -106,17 +113,18 @@ final class CutSearch {
     }
 
     private void measure(SteppedArray array, long reached) {
-        // An array that has only just gone on has shown nothing yet of how long its step takes.
+        // If the array has not finished a step since it proceeded, the time so far is only a lower bound.
         long measured = (scheduler.nowNanos() - array.proceededAtNanos) / Math.max(1, reached - array.step);
         stepNanos.putIfAbsent(array, reached > array.step ? measured : Math.max(measured, array.stepNanos));
     }
 
-    /** Picks an array that the running ones may be waiting for. */
+    /** Picks a paused array that the running ones may be waiting for. */
     private SteppedArray choose(List<SteppedArray> paused, List<SteppedArray> running) {
         List<SteppedArray> senders = paused.stream()
                 .filter(sender -> running.stream().anyMatch(receiver -> groups.hasSent(sender, receiver)))
                 .toList();
-        // After a resume, an array may wait for one that has not sent to it yet in this job.
+        // Sometimes pick any paused array: after a resume, an array may wait for one that has not yet sent to it in
+        // this job.
         List<SteppedArray> candidates = senders.isEmpty() || random.nextInt(8) == 0 ? paused : senders;
         return candidates.get(random.nextInt(candidates.size()));
     }

@@ -24,7 +24,7 @@ final class MigrationPlanner {
     private final StepSettings settings;
     private final UserLog log;
 
-    /** By node, with zero for one that is lost. */
+    /** The number of cores of each node, or zero for a lost node. */
     private int[] cores = {};
 
     private boolean mayBalance;
@@ -42,7 +42,10 @@ final class MigrationPlanner {
         cores = byNode;
     }
 
-    /** A measurement lasts at least as long as the last move did, so that moving never takes most of the time. */
+    /**
+     * Starts measuring a new placement. A measurement lasts at least as long as the last move took, so that moving
+     * never takes most of the time.
+     */
     void onPlaced(Placement placement, long tookNanos) {
         long periodNanos = Math.max(TimeUnit.NANOSECONDS.convert(settings.balancePeriod()), tookNanos);
         balancer = mayBalance && Arrays.stream(cores).filter(count -> count > 0).count() > 1
@@ -73,7 +76,10 @@ final class MigrationPlanner {
                         now.size(), cores.length, index -> wishes.getOrDefault(index, now.nodeOf(index))));
     }
 
-    /** Nobody asked for this move, so a state that cannot be copied ends the balancing and not the array. */
+    /**
+     * Returns a better balanced placement, if there is one. The program did not ask for this move, so a state that
+     * cannot be copied only turns balancing off, and does not fail the array.
+     */
     Optional<Placement> balancedMove(
             PhaseRunner phases, CollectionRef where, List<StepLoop.Report> reports, long tookNanos, long stepsTaken) {
         Balancer.Proposal better = balancer == null

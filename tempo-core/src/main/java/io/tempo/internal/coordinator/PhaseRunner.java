@@ -52,7 +52,7 @@ final class PhaseRunner {
         return living;
     }
 
-    /** Goes on with the nodes that are left. */
+    /** Makes later phases run only on the nodes that are alive now. */
     void acceptLosses() {
         living = membership.live();
     }
@@ -68,19 +68,22 @@ final class PhaseRunner {
         }
     }
 
-    /** Returns the answers in the order of {@link #living}, or throws the first node's problem. */
+    /**
+     * Runs a phase on every live node. Returns the answers in the order of {@link #living}, or throws the problem of
+     * the first node that had one.
+     */
     <A> List<A> askNodes(Phase<A> phase) throws IOException {
         return task.await(begin(phase), () -> "for the nodes").get();
     }
 
     /** As {@link #askNodes}, for one array. */
     <A> List<A> ask(Id array, ArrayPhase<A> phase) throws IOException {
-        return askNodes((participants, there) -> phase.run(participants.of(array), there));
+        return askNodes((participants, remoteTask) -> phase.run(participants.of(array), remoteTask));
     }
 
     void run(Id array, ArrayAction action) throws IOException {
-        askNodes((participants, there) -> {
-            action.run(participants.of(array), there);
+        askNodes((participants, remoteTask) -> {
+            action.run(participants.of(array), remoteTask);
             return true;
         });
     }
@@ -90,7 +93,7 @@ final class PhaseRunner {
         return rpc.askAll(living, new PhaseExecutor.Run(phase)).map(results -> new Answers<A>(results));
     }
 
-    /** What all nodes have made of one phase. */
+    /** The results of one phase from all nodes. */
     final class Answers<A> {
         private final List<PhaseExecutor.Result> results;
 

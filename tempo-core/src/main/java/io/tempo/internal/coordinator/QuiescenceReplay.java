@@ -7,8 +7,8 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
- * Makes {@link Tempo#awaitQuiescence} hold across a rollback. Each quiescence is noted in the input logs. What was sent
- * after it is delivered again only once the arrays have fallen quiet again.
+ * Makes {@link Tempo#awaitQuiescence} hold across a rollback. Each quiescence is noted in the input logs. After a
+ * rollback, the messages that were sent after a quiescence are delivered again only once the arrays are quiet again.
  */
 final class QuiescenceReplay {
     private static final long FIRST_POLL_NANOS = 50_000;
@@ -40,14 +40,17 @@ final class QuiescenceReplay {
         return !toRepeat.isEmpty();
     }
 
-    /** Lets the next messages pass if the arrays are quiet, and returns when to call again. */
+    /**
+     * Repeats the next quiescence if the arrays are quiet, which releases the messages behind it. Returns the
+     * nanoseconds until the next call is due.
+     */
     long advance() throws IOException {
         List<SteppedArray> arrays = groups.all();
         if (arrays.isEmpty()) {
             toRepeat.clear();
             return 0;
         }
-        // Members that wait in a pause look still, but will go on with no message.
+        // Members in a pause seem still, but they will go on without any message, so they are not quiet.
         if (!StillnessProbe.areStill(phases, arrays) || !arrays.stream().allMatch(QuiescenceReplay::waitsForMessage)) {
             pollNanos = Math.min(2 * pollNanos, LONGEST_POLL_NANOS);
             return pollNanos;

@@ -11,15 +11,20 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Knows what a stepped array depends on that no checkpoint holds, and refuses a rollback that would lose any of it. */
+/**
+ * Refuses a rollback of a stepped array that would lose something which no checkpoint holds: messages from outside, or
+ * chares that the members have started.
+ */
 final class RollbackGuard {
     private final Id array;
     private final UserLog log;
 
-    /** By node: the step of the latest checkpoint that lacks a message which that node has logged. */
+    /** For each node, the step of the latest checkpoint that lacks a message in that node's input log. */
     private final Map<Integer, Long> lastInputSteps = new TreeMap<>();
 
-    /** By the step of a checkpoint, and then by node: a chare of the members that was still running there. */
+    /**
+     * By the step of a checkpoint, and then by node: a child that was still running on that node at that checkpoint.
+     */
     private final NavigableMap<Long, Map<Integer, Id>> unsavedChares = new TreeMap<>();
 
     private final AtomicLong unnoticedResume = new AtomicLong();
@@ -36,7 +41,10 @@ final class RollbackGuard {
         lastInputSteps.put(host, afterStep);
     }
 
-    /** Any thread may call it. */
+    /**
+     * Warns once if the array has resumed and the program has not asked for its first step. It is called when a message
+     * from outside is logged, on any thread.
+     */
     void warnIfSenderStartedOver() {
         long resumedAt = unnoticedResume.getAndSet(0);
         if (resumedAt > 0) {
@@ -66,7 +74,10 @@ final class RollbackGuard {
         unnoticedResume.set(step);
     }
 
-    /** A program that asks is assumed to go on from that step, so it gets no warning. Only the main chare calls it. */
+    /**
+     * Returns the step at which the array began in this job. A program that asks is assumed to go on from that step, so
+     * it is not warned about starting over. Only the main chare calls it.
+     */
     long firstStep(Rpc rpc) {
         unnoticedResume.set(0);
         if (hasUnreadInputs) {
@@ -76,7 +87,9 @@ final class RollbackGuard {
         return firstStep;
     }
 
-    /** Throws unless the array, put back to a step on the nodes that are left, would get all that it got before. */
+    /**
+     * Throws if the array, rolled back to a step on the live nodes, would miss a message or a child that it had before.
+     */
     void check(long step, int[] living) {
         lastInputSteps.forEach((host, afterStep) -> {
             if (afterStep >= step && Arrays.binarySearch(living, host) < 0) {

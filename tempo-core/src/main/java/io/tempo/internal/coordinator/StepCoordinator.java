@@ -18,7 +18,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Leads the job's stepped arrays from node 0: it starts them, acts in their pauses, and rolls them back after a loss. */
+/**
+ * Runs the strand on node 0 that coordinates the job's stepped arrays. Other threads queue new arrays, events and
+ * requests here, and the strand passes them to the {@link StepDriver}.
+ */
 final class StepCoordinator {
     private final NodeContext node;
     private final CoordinatorServices services;
@@ -34,13 +37,13 @@ final class StepCoordinator {
     private volatile @Nullable StepDriver driver;
     private boolean isStarted;
 
-    /** @param nodes how many nodes lived when the main chare began to wait */
+    /** @param nodes how many nodes were alive when the main chare began to wait */
     private record QuiescenceRequest(int nodes, Signal<Boolean> isNoted) {}
 
     StepCoordinator(CoordinatorServices services) {
         this.node = services.node();
         this.services = services;
-        services.rpc().on(ArrayEvent.class, this::post);
+        services.rpc().on(ArrayEvent.class, this::onEvent);
         services.membership().onLoss(lost -> wake());
         services.participants().logs().order.onProgress(this::wake);
     }
@@ -75,7 +78,7 @@ final class StepCoordinator {
         return requireNonNull(guards.get(array));
     }
 
-    private void post(ArrayEvent event) {
+    private void onEvent(ArrayEvent event) {
         RollbackGuard guard = guards.get(event.array());
         if (event instanceof ArrayEvent.InputLogged && guard != null) {
             guard.warnIfSenderStartedOver();
@@ -84,7 +87,10 @@ final class StepCoordinator {
         wake();
     }
 
-    /** Notes a quiescence for later rollbacks. It fires false if a rollback has undone it, or is not over yet. */
+    /**
+     * Notes a quiescence for later rollbacks. The signal fires with false, and the caller must wait again, if a node
+     * has been lost meanwhile or earlier quiescences are still being repeated.
+     */
     Signal<Boolean> noteQuiescence(int nodesBefore) {
         QuiescenceRequest request = new QuiescenceRequest(nodesBefore, new Signal<>());
         quiescenceRequests.add(request);
@@ -96,7 +102,7 @@ final class StepCoordinator {
         wakeUp.fire(true);
     }
 
-    /** Lets another job use the folder. */
+    /** Lets another job use the checkpoint folder. */
     void close() {
         StepDriver started = driver;
         if (started != null) {
@@ -104,7 +110,10 @@ final class StepCoordinator {
         }
     }
 
-    /** While the coordinator works, all chares may be waiting for it. That must not look like a deadlock. */
+    /**
+     * Marks the coordinator as working or idle. While it works, all chares may be waiting for it, and that must not
+     * look like a deadlock.
+     */
     private void setBusy(boolean isBusy) {
         services.job().countBackgroundWork(isBusy);
     }
@@ -121,7 +130,7 @@ final class StepCoordinator {
                 await(task, woken, work(phases, arrays));
             }
         } catch (ChareStoppedError | PeerFailedException jobIsOver) {
-            // Whoever waits for an array learns that from its own node.
+            // Nothing to report: a chare that waits for an array learns from its own node that the job is over.
         } finally {
             created.forEach(arrays::add);
             arrays.abandon();
@@ -129,7 +138,7 @@ final class StepCoordinator {
         }
     }
 
-    /** Does all that is due, and returns how long until more is. */
+    /** Does all the work that is due, and returns the nanoseconds until more is due. */
     private long work(PhaseRunner phases, StepDriver arrays) {
         try {
             arrays.recoverIfNodeIsLost();

@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 final class StepDriver implements CheckpointScheduler.Host {
     /*
      * In a pause: close the input logs and drain the links, save or move the members, open the logs, and only then let
-     * the members go on. So a held message is on its way before a member can ask whether its sender has ended.
+     * the members go on. This order ensures that a held message is on its way before a member can ask whether the
+     * message's sender has ended.
      */
 
     private final NodeContext node;
@@ -124,7 +125,7 @@ final class StepDriver implements CheckpointScheduler.Host {
         }
     }
 
-    /** Puts every array that a checkpoint does not hold as ended back to that checkpoint, on the nodes that are left. */
+    /** If a node has been lost, rolls back every array that has started and is not retired, on the remaining nodes. */
     void recoverIfNodeIsLost() {
         isRecovering |= phases.hasLoss();
         if (!isRecovering) {
@@ -155,7 +156,7 @@ final class StepDriver implements CheckpointScheduler.Host {
     private void start(List<SteppedArray> arrays, boolean isAfterLoss) {
         for (SteppedArray array : arrays) {
             if (array.problem == null && !array.isStopWanted) {
-                // Arrays that have exchanged messages go back together, or none does.
+                // Arrays that have exchanged messages roll back together, so if one cannot be loaded, all of them fail.
                 attempt(
                         isAfterLoss ? groups.arraysOf(groups.groupOf(array)) : List.of(array),
                         () -> starter.load(array));
@@ -171,7 +172,7 @@ final class StepDriver implements CheckpointScheduler.Host {
         }
     }
 
-    /** Does all that is due, and returns how long until more is, if nothing happens meanwhile. */
+    /** Does all the work that is due. Returns the nanoseconds until more is due, if no event comes first. */
     long advance() {
         takeEvents();
         for (SteppedArray array : groups.inState(SteppedArray.State.NEW)) {
@@ -193,7 +194,8 @@ final class StepDriver implements CheckpointScheduler.Host {
                     .anyMatch(other -> other.problem != null && other.state != SteppedArray.State.ENDING)) {
                 return 0;
             }
-            // Its own step can fail only this array, but a cut that cannot be saved fails all that are in it.
+            // If a checkpoint is due and cannot be saved, all arrays in the cut fail. Any other problem fails only this
+            // array.
             attempt(array.isCheckpointDue ? companions : List.of(array), () -> {
                 if (schedule == null) {
                     release(array);
@@ -275,7 +277,8 @@ final class StepDriver implements CheckpointScheduler.Host {
                 : Math.min(
                         schedule == null ? Long.MAX_VALUE : schedule.nanosUntilDue(array),
                         array.planner.nanosUntilDue());
-        // An array that is due alone pauses after its next step. With others, it has gone on because they wait for it.
+        // An array that is due for a checkpoint and has no companions pauses after its next step. One with companions
+        // was released because they wait for it, so it runs until it has sent something.
         boolean isAlone = schedule == null || schedule.companionsOf(array).size() == 1;
         boolean pausesAtOnce = array.isCheckpointDue && (isAlone || array.waitsToProceed);
         array.waitsToProceed = false;
@@ -290,7 +293,8 @@ final class StepDriver implements CheckpointScheduler.Host {
     private void move(SteppedArray array, Placement placement) throws IOException {
         phases.run(array.id(), StepParticipant::closeInputs);
         takeEvents();
-        // A member that moved would overtake its own messages, which wait on its node for their receiver to be made.
+        // Skip the move while messages wait on this array's nodes for an array that is not made yet. A member that
+        // moved could overtake its own waiting messages.
         if (checkpoints == null || !checkpoints.hasMessagesForUnmade(groups.groupOf(array))) {
             for (SteppedArray receiver : groups.arraysOf(groups.groupOf(array))) {
                 receiver.collectLateMessages(phases);
@@ -347,7 +351,10 @@ final class StepDriver implements CheckpointScheduler.Host {
         coordinator.countEnded();
     }
 
-    /** A rollback or a resume could not stop or fail the array at the same point again, so its group gets neither any more. */
+    /**
+     * Notes that an array was stopped or has failed. A rollback or a resume could not stop or fail it at the same point
+     * again, so its group gets no more checkpoints or rollbacks.
+     */
     private void markAborted(SteppedArray array) {
         ArrayGroup group = groups.groupOf(array);
         if (array.mode != ArrayBoundary.Mode.ISOLATED) {
@@ -372,7 +379,7 @@ final class StepDriver implements CheckpointScheduler.Host {
         }
     }
 
-    /** Returns false if the arrays have not yet caught up with what they had done before a rollback. */
+    /** Notes a quiescence in the input logs. Returns false instead if earlier ones are still being repeated. */
     boolean noteQuiescence() {
         if (quiescence.isReplaying()) {
             return false;

@@ -31,7 +31,10 @@ final class SteppedArray {
     final MigrationPlanner planner;
     final RollbackGuard guard;
 
-    /** The {@link CausalOrder#now clock} at which it was made. After a rollback it starts only once all that has happened again. */
+    /**
+     * The {@link CausalOrder#now clock} when the array was made. After a rollback, its members proceed only once the
+     * events that this clock covers have happened again.
+     */
     final long[] madeAt;
 
     State state = State.NEW;
@@ -44,26 +47,26 @@ final class SteppedArray {
     ArrayBoundary.Mode mode = ArrayBoundary.Mode.STEPPING;
     boolean isStopWanted;
 
-    /** Why it must end before its last step. */
+    /** The reason why the array must fail, or null. */
     @Nullable
     TempoException problem;
 
-    /** The reports of its next pause, while it runs. */
+    /** While the array runs: fires with the nodes' reports when it next pauses. */
     Signal<List<StepLoop.Report>> reports = new Signal<>();
 
-    /** How its members ended on each node, while it is ending. */
+    /** While the array is ending: fires with the outcome of its members on each node. */
     Signal<PhaseRunner.Answers<Outcome>> conclusion = new Signal<>();
 
-    /** Where its members go before their next step. */
+    /** The placement to which the members move before their next step, or null if they stay. */
     @Nullable
     Placement move;
 
-    /** Whether it counts as running, though its members still wait for {@link #madeAt}. */
+    /** Whether the state is {@code RUNNING} but the members are still paused, waiting for {@link #madeAt}. */
     boolean waitsToProceed;
 
     long proceededAtNanos;
 
-    /** The mean time of a step between its last two pauses. */
+    /** The mean time of a step between the array's last two pauses. */
     long stepNanos;
 
     /** Null in a job without checkpoints. */
@@ -73,19 +76,19 @@ final class SteppedArray {
     boolean isCheckpointDue;
     long savedAtNanos;
 
-    /** What other arrays have sent it since its last step. */
+    /** The messages that other arrays have sent to this array since its last step. */
     final List<EncodedMessage> lateMessages = new ArrayList<>();
 
     boolean hasLateMessages;
 
     enum State {
         NEW,
-        /** Its members are being put on the nodes, for the first time or after a rollback. */
+        /** The members are being put on the nodes, for the first time or after a rollback. */
         STARTING,
         PAUSED,
         RUNNING,
         ENDING,
-        /** Its members have ended, but a rollback of another array would start them again. */
+        /** The members have ended, but a rollback of another array would start them again. */
         ENDED,
         RETIRED
     }
@@ -130,7 +133,7 @@ final class SteppedArray {
         problem = problem != null ? problem : cause;
     }
 
-    /** Opens its input logs on all nodes. */
+    /** Opens the array's input logs on all nodes. */
     void open(PhaseRunner phases) throws IOException {
         CollectionRef members = where;
         long atStep = step;
@@ -143,7 +146,7 @@ final class SteppedArray {
         phases.run(id(), (participant, task) -> participant.boundary.setMode(next));
     }
 
-    /** Starts its members where it is placed, in a pause. */
+    /** Starts the members on the nodes that {@link #where} names. They wait in a pause. */
     void startMembers(PhaseRunner phases, long moveBeganNanos) throws IOException {
         CollectionRef members = where;
         long atStep = step;
@@ -151,7 +154,10 @@ final class SteppedArray {
         planner.onPlaced(where.placement(), phases.task.node.scheduler().nowNanos() - moveBeganNanos);
     }
 
-    /** Fetches what the nodes have recorded. Call it before a sender moves, so that its messages stay in order. */
+    /**
+     * Fetches the messages from other arrays that the nodes have recorded. Call it before a sender moves, so that the
+     * sender's messages stay in order.
+     */
     void collectLateMessages(PhaseRunner phases) throws IOException {
         if (mode.records()) {
             phases.ask(id(), (participant, task) -> participant.boundary.takeRecorded())

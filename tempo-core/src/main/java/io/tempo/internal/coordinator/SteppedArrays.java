@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What the main chare can do with stepped arrays. Each call passes its work on to the coordinator's strand. */
+/** The main chare's operations on stepped arrays. Each call passes its work on to the coordinator's strand. */
 public final class SteppedArrays {
     private final NodeContext node;
     private final CoordinatorServices services;
@@ -36,7 +36,10 @@ public final class SteppedArrays {
         this.coordinator = new StepCoordinator(services);
     }
 
-    /** Blocks the main chare until the members are ready. {@code beforeStart} sees the address before any of them runs. */
+    /**
+     * Creates a stepped array, and blocks the main chare until the members are ready. {@code beforeStart} gets the
+     * array's address before any member runs.
+     */
     @SuppressWarnings("unchecked") // Each function of a recipe gets only the states that the others made.
     public CollectionRef create(
             LocalChare main, ArraySpec spec, Steps<?, ?> steps, boolean hasResult, Consumer<Ref> beforeStart) {

@@ -7,9 +7,16 @@ import java.io.IOException;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** Finds out whether some stepped arrays, with the chares that they have started, can go on only after a new message. */
+/**
+ * Finds out whether some stepped arrays are <i>still</i>: neither their members nor their children can run until a new
+ * message comes.
+ */
 final class StillnessProbe {
-    /** Each reading drains the links. A repeated send, the news that it was repeated, and the logged reply that this releases may each cross one, and the last must show in a reading. */
+    /**
+     * How many readings in a row must be equal. Each reading drains the links once. A chain of up to three messages may
+     * be under way: a repeated send, the news that it was repeated, and the logged reply that this releases. One more
+     * reading is needed to see the effect of the last.
+     */
     private static final int READINGS = 4;
 
     private static final long RUNNING = -1;

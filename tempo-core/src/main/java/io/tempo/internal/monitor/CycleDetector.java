@@ -15,12 +15,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the cycles of waits that form while other chares still run. {@link DeadlockDetector} deals with a job in which none does. */
+/**
+ * Finds cycles of waits while other chares still run. {@link DeadlockDetector} handles a job in which no chare runs.
+ */
 public final class CycleDetector {
     /*
-     * Each node looks at its waits about once a second, and tells node 0 only when the long ones have changed. If those
-     * form a cycle, every link is flushed and every node looks again. A waiter that is the same in both looks has not
-     * run in between, and all that such waiters sent has arrived. So a cycle among them is real.
+     * Each node scans its waits about once a second, and tells node 0 only when the long waits have changed. If the
+     * reported waits form a cycle, every link is flushed and every node scans again. A waiter that is the same in both
+     * scans has not run in between, and all that such waiters sent has arrived. So a cycle among them is real.
      */
     private static final long PERIOD_NANOS = 1_000_000_000;
 
@@ -29,12 +31,12 @@ public final class CycleDetector {
     private final Pinning pinning;
     private final DeadlockResolver resolver;
 
-    /** Only the periodic look uses it. */
+    /** Only the periodic scan uses it. */
     private @Nullable WaitReport lastSent;
 
     // On node 0.
     private final Map<Integer, WaitReport> reports = new ConcurrentHashMap<>();
-    private final AtomicBoolean hasNews = new AtomicBoolean();
+    private final AtomicBoolean hasNewReports = new AtomicBoolean();
     private volatile boolean isConfirming;
 
     public CycleDetector(MonitorServices services, Pinning pinning, StatusCollector status) {
@@ -45,22 +47,25 @@ public final class CycleDetector {
         Rpc rpc = services.rpc();
         rpc.on(Changed.class, changed -> {
             reports.put(changed.report.node(), changed.report);
-            hasNews.set(true);
+            hasNewReports.set(true);
         });
         rpc.onRequest(FlushLinks.class, request -> rpc.askAll(new Ping()).map(answers -> !answers.contains(false)));
         rpc.onRequest(Ping.class, request -> Signal.fired(true));
-        rpc.onRequest(LookAgain.class, request -> lookAgain());
+        rpc.onRequest(LookAgain.class, request -> scanAgain());
     }
 
     public void start() {
-        lookAfter(0);
+        scheduleScan(0);
     }
 
-    private void lookAfter(long extraNanos) {
-        node.scheduler().whenIdle(PERIOD_NANOS + extraNanos, () -> inBackground(this::look));
+    private void scheduleScan(long extraNanos) {
+        node.scheduler().whenIdle(PERIOD_NANOS + extraNanos, () -> inBackground(this::scanPeriodically));
     }
 
-    /** A look at a million chares must hold up no timer and no link. In a simulation it takes no time. */
+    /**
+     * Runs a task on its own strand, since a scan of a million chares must not hold up timers or links. In a simulation
+     * a scan takes no time, so it runs at once.
+     */
     private void inBackground(Runnable task) {
         if (node.scheduler().isSimulated()) {
             task.run();
@@ -69,7 +74,7 @@ public final class CycleDetector {
         }
     }
 
-    private void look() {
+    private void scanPeriodically() {
         if (services.job().isClosing() || services.job().hasFailed()) {
             return;
         }
@@ -81,14 +86,14 @@ public final class CycleDetector {
                 services.rpc().tellCoordinator(new Changed(report));
             }
             if (!node.scheduler().isSimulated()) {
-                // This look is itself one of the runnable strands.
+                // This scan is itself one of the runnable strands.
                 pinning.look(scan.isAnyChareStuck() && node.scheduler().runnable() > 1);
             }
-            if (!isConfirming && (hasNews.getAndSet(false) || resolver.isLoggedCycleAwaited())) {
+            if (!isConfirming && (hasNewReports.getAndSet(false) || resolver.isLoggedCycleAwaited())) {
                 analyse();
             }
         } finally {
-            lookAfter(scan.pauseNanos());
+            scheduleScan(scan.pauseNanos());
         }
     }
 
@@ -118,7 +123,7 @@ public final class CycleDetector {
                         .askAll(nodes, new LookAgain())
                         .subscribe(after -> inBackground(
                                 () -> confirmed(before, after, flushed).subscribe(done -> {
-                                    hasNews.set(true);
+                                    hasNewReports.set(true);
                                     isConfirming = false;
                                 }))));
     }
@@ -141,7 +146,7 @@ public final class CycleDetector {
         }
     }
 
-    /** The answer comes once all that the node has sent so far has been handled. */
+    /** Asks a node to flush its links. It answers once all that it has sent so far has been handled. */
     private record FlushLinks() implements Observation<Boolean> {
         @Override
         public Boolean answerOfLostNode() {
@@ -165,7 +170,7 @@ public final class CycleDetector {
         }
     }
 
-    private Signal<SecondLook> lookAgain() {
+    private Signal<SecondLook> scanAgain() {
         Signal<SecondLook> answer = new Signal<>();
         inBackground(() -> {
             WaitScan scan = new WaitScan(node.index(), services.directory(), false);

@@ -19,12 +19,16 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a deadlock: every live chare waits with no timeout, and nothing is in flight. Node 0 leads. */
+/**
+ * Finds a deadlock of the whole job: every live chare waits with no timeout, and no message is in flight. Node 0 runs
+ * the checks. The same checks serve {@code awaitQuiescence}.
+ */
 public final class DeadlockDetector {
     /*
-     * This costs a send or a wait nothing but two counters. From time to time, and only while all chares of node 0 wait,
-     * node 0 takes a snapshot of those counters on every node. If two snapshots in a row are equal, then no strand ran and
-     * no packet left or arrived between them. If they also count as many packets received as sent, nothing can ever move.
+     * Detection adds only two counters to sending and waiting: one of packets, and one of the times that a strand has
+     * parked. From time to time, and only while all chares of node 0 wait, node 0 takes a snapshot of those counters on
+     * every node. If two snapshots in a row are equal, then no strand ran and no packet left or arrived between them.
+     * If they also count as many packets received as sent, nothing can ever move.
      */
 
     private static final long PERIOD_NANOS = 200_000_000;
@@ -35,8 +39,10 @@ public final class DeadlockDetector {
     private final StatusCollector status;
     private final Supplier<@Nullable TempoException> likelyCause;
 
-    /** The strand that last showed this node to be alive. It is tried first, which usually saves a walk over all chares. */
-    private volatile @Nullable Strand witness;
+    /**
+     * The strand that was last found not to be stuck. It is checked first, which usually saves a walk over all chares.
+     */
+    private volatile @Nullable Strand lastActiveStrand;
 
     private record Snapshot(boolean isStill, long waiters, long parks, long sent, long received) {
         static final Snapshot ALIVE = new Snapshot(false, 0, 0, 0, 0);
@@ -71,26 +77,26 @@ public final class DeadlockDetector {
     }
 
     public void watchOver(LocalChare main) {
-        lookLater(main, List.of());
+        checkLater(main, List.of());
     }
 
-    private void lookLater(LocalChare main, List<Snapshot> previous) {
-        node.scheduler().whenIdle(PERIOD_NANOS, () -> look(main, previous));
+    private void checkLater(LocalChare main, List<Snapshot> previous) {
+        node.scheduler().whenIdle(PERIOD_NANOS, () -> check(main, previous));
     }
 
-    private void look(LocalChare main, List<Snapshot> previous) {
+    private void check(LocalChare main, List<Snapshot> previous) {
         if (services.job().isClosing() || services.job().hasFailed()) {
             return;
         }
-        if (main.currentWaiter().strand().parksIfStuck() < 0 || isPlainlyAlive(true)) {
-            lookLater(main, List.of());
+        if (main.currentWaiter().strand().parksIfStuck() < 0 || isObviouslyActive(true)) {
+            checkLater(main, List.of());
             return;
         }
         services.rpc().askAll(new AwaitStillness()).subscribe(snapshots -> {
             if (proveStillness(previous, snapshots)) {
                 breakDeadlock(main);
             } else {
-                lookLater(main, snapshots);
+                checkLater(main, snapshots);
             }
         });
     }
@@ -115,9 +121,12 @@ public final class DeadlockDetector {
         }
     }
 
-    /** With {@code countsAll}, the main chare, inboxes and periodic timers count too. */
-    private boolean isPlainlyAlive(boolean countsAll) {
-        Strand known = witness;
+    /**
+     * Tells whether a quick check shows that something on this node can still run. With {@code countsAll}, the main
+     * chare, inboxes and periodic timers count too.
+     */
+    private boolean isObviouslyActive(boolean countsAll) {
+        Strand known = lastActiveStrand;
         boolean isStarved = countsAll && pinning.holdsEveryCarrier();
         return (node.scheduler().runnable() > 0 && !isStarved)
                 || services.timers().hasOneOff()
@@ -129,10 +138,10 @@ public final class DeadlockDetector {
 
     private Snapshot snapshot(boolean countsAll) {
         long received = services.network().packetsReceived();
-        if (isPlainlyAlive(countsAll)) {
+        if (isObviouslyActive(countsAll)) {
             return Snapshot.ALIVE;
         }
-        witness = null;
+        lastActiveStrand = null;
         // While pinned chares hold every carrier, the others cannot run, whether they are ready or not.
         boolean isStarved = countsAll && pinning.holdsEveryCarrier();
         long waiters = 0;
@@ -143,25 +152,35 @@ public final class DeadlockDetector {
                 continue;
             }
             for (Strand strand : isStarved ? set.busyStrands() : set.strands()) {
-                int itsParks = strand.parksIfStuck();
-                if (itsParks < 0) {
-                    witness = set.id.kind().isHosted() ? null : strand;
+                int strandParks = strand.parksIfStuck();
+                if (strandParks < 0) {
+                    lastActiveStrand = set.id.kind().isHosted() ? null : strand;
                     return Snapshot.ALIVE;
                 }
                 waiters++;
-                parks += itsParks;
+                parks += strandParks;
             }
         }
         return new Snapshot(
-                !isPlainlyAlive(countsAll), waiters, parks, services.network().packetsSent(), received);
+                !isObviouslyActive(countsAll),
+                waiters,
+                parks,
+                services.network().packetsSent(),
+                received);
     }
 
-    /** A host thread that is closing its inbox has no chare any more, and may yet wake somebody. */
+    /**
+     * Tells whether a hosted chare is stuck. Null means that its thread is closing its inbox, and may yet wake another
+     * chare.
+     */
     private static boolean isStuck(@Nullable LocalChare hosted) {
         return hosted != null && hosted.currentWaiter().strand().parksIfStuck() >= 0;
     }
 
-    /** A worker answers only once it looks still, so a job that is busy there causes no further messages. */
+    /**
+     * Answers with a snapshot. A worker waits until it is still, so a job that is busy there causes no further
+     * messages.
+     */
     private void answerWhenStill(Signal<Snapshot> answer) {
         Snapshot snapshot = snapshot(true);
         if (snapshot.isStill || node.index() == 0 || services.job().isClosing()) {
@@ -201,7 +220,7 @@ public final class DeadlockDetector {
                         }));
     }
 
-    /** A failure that nobody has been told of is the likeliest reason why the others wait. */
+    /** Builds the exception. If a failure has not been thrown to anyone yet, it is named as the likely cause. */
     private DeadlockException explain(StatusReport report) {
         Failure failure = services.failures().firstUntold();
         TempoException cause = failure != null ? failure.toException(node) : likelyCause.get();

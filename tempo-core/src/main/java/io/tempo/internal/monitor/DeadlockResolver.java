@@ -31,7 +31,10 @@ import java.util.stream.Collectors;
 final class DeadlockResolver {
     private static final int MAX_WARNINGS_AT_ONCE = 8;
 
-    /** {@code awaitAll} also waits for the chares that still run, one of which may be about to stop the cycle. */
+    /**
+     * How long a logged cycle must last before {@code awaitAll} throws. That call also waits for the chares that still
+     * run, and one of them may be about to stop the chares of the cycle.
+     */
     private static final long AWAIT_ALL_GRACE_NANOS = 3_000_000_000L;
 
     private final NodeContext node;
@@ -47,15 +50,18 @@ final class DeadlockResolver {
         services.rpc().on(FailHostThread.class, this::onFailHostThread);
     }
 
-    /** Returns those that call for action. It forgets the logged cycles that are not among {@code all} any more. */
+    /** Returns the deadlocks that call for action, and forgets the logged ones that are no longer among {@code all}. */
     List<Deadlock> unresolved(List<Deadlock> all) {
         loggedAtNanos.keySet().retainAll(all.stream().map(Deadlock::fingerprint).collect(Collectors.toSet()));
         return all.stream()
-                .filter(deadlock -> hasThrower(deadlock) || !loggedAtNanos.containsKey(deadlock.fingerprint()))
+                .filter(deadlock -> hasWaiterToFail(deadlock) || !loggedAtNanos.containsKey(deadlock.fingerprint()))
                 .toList();
     }
 
-    /** Tells whether the main chare waits for a logged cycle, though no node's long waits need have changed. */
+    /**
+     * Tells whether the main chare is in {@code awaitAll} while a logged cycle exists. The cycle must then be checked
+     * again, even if no node has reported a change.
+     */
     boolean isLoggedCycleAwaited() {
         return !loggedAtNanos.isEmpty() && isMainInAwaitAll();
     }
@@ -72,7 +78,7 @@ final class DeadlockResolver {
                 && isMainInAwaitAll();
     }
 
-    private boolean hasThrower(Deadlock deadlock) {
+    private boolean hasWaiterToFail(Deadlock deadlock) {
         return !deadlock.calls().isEmpty()
                 || !deadlock.hostThreads().isEmpty()
                 || !hostedWaiters(deadlock).isEmpty();
@@ -86,12 +92,12 @@ final class DeadlockResolver {
         return hosted;
     }
 
-    /** Fires once each has been dealt with. */
+    /** Acts on the deadlocks, and returns a signal that fires once all have been dealt with. */
     Signal<Boolean> resolve(List<Deadlock> deadlocks) {
         List<Deadlock> chosen = new ArrayList<>();
         int warnings = 0;
         for (Deadlock deadlock : deadlocks) {
-            if (hasThrower(deadlock)) {
+            if (hasWaiterToFail(deadlock)) {
                 chosen.add(deadlock);
             } else if (loggedAtNanos.putIfAbsent(
                                     deadlock.fingerprint(), node.scheduler().nowNanos())
@@ -105,7 +111,7 @@ final class DeadlockResolver {
         return done;
     }
 
-    /** One at a time, since each report takes a thread on every node. */
+    /** Handles the deadlocks one at a time, since each report takes a thread on every node. */
     private void resolveNext(Iterator<Deadlock> remaining, Signal<Boolean> done) {
         if (!remaining.hasNext()) {
             done.fire(true);
@@ -122,7 +128,7 @@ final class DeadlockResolver {
         if (!deadlock.calls().isEmpty()) {
             deadlock.calls()
                     .forEach(call -> services.rpc().tell(call.callerNode(), new FailCall(call.ticket(), report)));
-        } else if (hasThrower(deadlock)) {
+        } else if (hasWaiterToFail(deadlock)) {
             deadlock.hostThreads()
                     .forEach(thread -> services.rpc().tell(thread.node(), new FailHostThread(thread.serial(), report)));
             List<Id> hosted = hostedWaiters(deadlock);

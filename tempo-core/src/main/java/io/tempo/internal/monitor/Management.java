@@ -7,7 +7,7 @@ import java.lang.management.ManagementFactory;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
-/** Shows a node over JMX while it runs. */
+/** Exposes a node's counters and the job's status over JMX while the node runs. */
 public final class Management implements NodeMXBean, AutoCloseable {
     private final NodeContext node;
     private final Metrics metrics;

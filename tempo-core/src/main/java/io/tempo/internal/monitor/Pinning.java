@@ -13,18 +13,18 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Finds the chares that keep their carrier threads while they wait in Tempo. The JVM pins a virtual thread so in a class
- * initialiser, under a native frame, and before JDK 24 in {@code synchronized} code.
+ * Finds the chares that keep their carrier threads while they wait in Tempo. The JVM pins a virtual thread to its
+ * carrier in a class initialiser, under a native frame, and before JDK 24 in {@code synchronized} code.
  */
 public final class Pinning {
     private final Directory directory;
     private final UserLog log;
 
-    // Only the periodic look writes these.
+    // Only the periodic scan writes these.
     private List<Pin> lastPins = List.of();
     private boolean hasWarned;
 
-    /** The pinned chares, if they have held every carrier for two looks, and else empty. */
+    /** The pinned chares, if they have held every carrier for two scans in a row. Otherwise it is empty. */
     private volatile List<Pin> blockingPins = List.of();
 
     private record Pin(LocalChare chare, int parks) {
@@ -38,7 +38,10 @@ public final class Pinning {
         this.directory = directory;
     }
 
-    /** {@code isPossible} says that some chares wait while others are ready to run. */
+    /**
+     * Checks for pinned chares, and warns of them or fails them if they stay pinned. {@code isPossible} says that some
+     * chares wait while others are ready to run.
+     */
     void look(boolean isPossible) {
         List<String> mounted = isPossible ? Carriers.mountedThreads() : List.of();
         List<Pin> pins = mounted.size() >= Carriers.count() ? pinsAmong(Set.copyOf(mounted)) : List.of();
@@ -49,7 +52,7 @@ public final class Pinning {
             log.logWarning(describe(pins));
         }
         if (isLasting && pins.equals(blockingPins) && pins.stream().allMatch(Pinning::waitsForStarvedMember)) {
-            // If the whole job were stuck, the DeadlockDetector would have reported it by now. So fail just these
+            // If the whole job were stuck, the DeadlockDetector would have reported it by now. So fail only the pinned
             // chares.
             DeadlockException deadlock = new DeadlockException("Deadlock: " + describe(pins));
             pins.forEach(pin -> pin.chare.set.failHere(pin.chare.ref, deadlock));

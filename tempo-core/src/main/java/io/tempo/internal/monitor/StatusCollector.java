@@ -42,7 +42,7 @@ public final class StatusCollector {
         });
     }
 
-    /** Blocks for the text of {@link Tempo#status}. Any thread may call it. */
+    /** Returns the text of {@link Tempo#status}, blocking until the nodes have answered. Any thread may call it. */
     public String status() {
         if (services.job().isClosing()) {
             return "The job is closed.";
@@ -56,7 +56,10 @@ public final class StatusCollector {
         return services.rpc().askAll(new Scan(null)).map(StatusReport::merge);
     }
 
-    /** Describes only some chares. It asks all nodes, since the report must know which of their siblings have entered a call. */
+    /**
+     * Describes only the given chares. It still asks all nodes, since the report must say which other members of their
+     * collections have entered a collective call.
+     */
     Signal<StatusReport> of(Map<Integer, List<LocalMembers>> charesByNode) {
         List<LocalMembers> collections = charesByNode.values().stream()
                 .flatMap(List::stream)

@@ -25,12 +25,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One look at what the chares of one node are doing, for a status or a deadlock report. */
+/** Describes what the chares of one node are doing, for a status or a deadlock report. Each object serves one scan. */
 final class StatusScan {
-    /** Taking a stack is slow. Past this many, a chare counts as being at the same line as the last one like it. */
+    /**
+     * Taking a stack trace is slow. After this many, a chare is listed with the last one that has the same kind of
+     * wait.
+     */
     private static final int MAX_STACKS = 2000;
 
-    private static final int MESSAGES_LOOKED_AT = 1000;
+    private static final int MESSAGES_EXAMINED = 1000;
     private static final int MESSAGES_SHOWN = 2;
 
     private final StatusReport statusReport = new StatusReport();
@@ -38,7 +41,10 @@ final class StatusScan {
     private final Set<Rendezvous> calls = new HashSet<>();
     private int stacks;
 
-    /** Describes the chosen chares, or all if {@code chosen} is null. An entry with no indices adds only its collective calls. */
+    /**
+     * Describes the chosen chares, or all if {@code chosen} is null. An entry with no indices adds no chares, but only
+     * the collective calls of its collection.
+     */
     StatusReport scan(Directory directory, Pinning pinning, @Nullable List<LocalMembers> chosen) {
         pinning.explanation().ifPresent(statusReport::note);
         Map<Id, LocalMembers> byId = new HashMap<>();
@@ -78,40 +84,40 @@ final class StatusScan {
         Wait parkedFor = strand.waiting();
         Wait wait = parkedFor instanceof RemoteWait leading ? leading.call() : parkedFor;
         Object owner = chare.set.collection != null ? chare.set.id : chare.set.id.kind();
-        boolean hasMail = wait != null && chare.mailbox.unreadBytes() > 0;
+        boolean hasUnread = wait != null && chare.mailbox.unreadBytes() > 0;
         Object kind = wait == null
                 ? ""
                 : wait instanceof PendingReceive pending
                         ? pending.patterns().names()
                         : wait instanceof Rendezvous ? wait : wait.getClass();
-        List<Object> likeness = List.of(owner, kind, hasMail);
-        StatusReport.Group group = lastAlike.get(likeness);
+        List<Object> groupKey = List.of(owner, kind, hasUnread);
+        StatusReport.Group group = lastAlike.get(groupKey);
         if (group != null && stacks >= MAX_STACKS) {
             group.add(chare.ref, wait instanceof Rendezvous);
             return;
         }
         noteIfRendezvous(wait);
-        boolean isLookedAt = stacks++ < 2 * MAX_STACKS && (wait != null || chare.driver == null);
+        boolean takesStack = stacks++ < 2 * MAX_STACKS && (wait != null || chare.driver == null);
         StatusReport.ChareStatus status = new StatusReport.ChareStatus(
                 chare.ref,
                 chare.set.collection == null ? 1 : chare.set.collection.size(),
-                isLookedAt ? StatusReport.placeIn(strand.stack()) : "",
+                takesStack ? StatusReport.placeIn(strand.stack()) : "",
                 wait == null ? null : wait.describe(),
                 kind instanceof Class<?> type
                         ? type.getName().replaceAll("/.*", "")
                         : kind instanceof String names ? names : "",
                 wait instanceof Rendezvous rendezvous ? callOf(rendezvous) : null,
-                hasMail ? mailOf(chare, wait) : "");
-        lastAlike.put(likeness, statusReport.add(status));
+                hasUnread ? describeUnread(chare, wait) : "");
+        lastAlike.put(groupKey, statusReport.add(status));
     }
 
-    /** Describes the messages that come nearest to what the chare waits for. */
-    private static String mailOf(LocalChare chare, @Nullable Wait wait) {
-        List<Envelope> unread = chare.mailbox.unreadMessages(MESSAGES_LOOKED_AT);
-        Function<Envelope, @Nullable String> request = envelope ->
+    /** Describes the unread messages that come nearest to what the chare waits for. */
+    private static String describeUnread(LocalChare chare, @Nullable Wait wait) {
+        List<Envelope> unread = chare.mailbox.unreadMessages(MESSAGES_EXAMINED);
+        Function<Envelope, @Nullable String> hintFor = envelope ->
                 wait instanceof PendingReceive pending ? pending.patterns().nearMiss(envelope) : null;
         List<Envelope> shown = unread.stream()
-                .sorted(Comparator.comparing(envelope -> request.apply(envelope) == null))
+                .sorted(Comparator.comparing(envelope -> hintFor.apply(envelope) == null))
                 .limit(MESSAGES_SHOWN)
                 .toList();
         if (shown.isEmpty()) {
@@ -119,13 +125,12 @@ final class StatusScan {
         }
         String more = unread.size() == shown.size()
                 ? ""
-                : unread.size() == MESSAGES_LOOKED_AT
+                : unread.size() == MESSAGES_EXAMINED
                         ? ", and many more"
                         : ", and " + (unread.size() - shown.size()) + " more";
-        String asked = request.apply(shown.getFirst());
+        String hint = hintFor.apply(shown.getFirst());
         return shown.stream()
                 .map(envelope -> envelope.tag() + " from " + envelope.source())
-                .collect(Collectors.joining(
-                        ", ", "Its mailbox holds ", more + "." + (asked == null ? "" : " " + asked)));
+                .collect(Collectors.joining(", ", "Its mailbox holds ", more + "." + (hint == null ? "" : " " + hint)));
     }
 }

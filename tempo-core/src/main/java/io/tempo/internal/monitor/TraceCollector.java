@@ -48,7 +48,9 @@ public final class TraceCollector {
         emptyEarlierTrace();
     }
 
-    /** If the job never closes, an earlier job's trace must not pass for its own. */
+    /**
+     * Empties the trace file, so that an earlier job's trace is not mistaken for this job's if this job never closes.
+     */
     private void emptyEarlierTrace() {
         Path file = settings.traceFile();
         try {
@@ -61,8 +63,8 @@ public final class TraceCollector {
     }
 
     /**
-     * Returns how far a node's clock is behind. The nodes of one host agree far better than a round trip can show, so an
-     * offset that the quickest round trip could explain counts as none.
+     * Returns how far a node's clock is behind node 0's. The clocks of nodes on one host agree far better than a round
+     * trip can measure. So an offset that the quickest round trip could explain counts as zero.
      */
     private long offsetOf(int peer) {
         long quickest = Long.MAX_VALUE;
@@ -127,7 +129,7 @@ public final class TraceCollector {
         }
     }
 
-    /** A job that has done its work does not fail for its trace. */
+    /** Writes the trace. An error is only logged, since a job that has done its work should not fail over its trace. */
     private void write(Path file, List<Recording> byNode) {
         try {
             TraceWriter.write(file, byNode, node.scheduler().isSimulated());

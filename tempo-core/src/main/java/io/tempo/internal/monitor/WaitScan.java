@@ -28,9 +28,13 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One look at the waits of a node. A wait is long if the periodic look before this one saw it too. */
+/**
+ * Collects the long waits of one node for the {@link CycleDetector}. A wait is long if the previous periodic scan saw
+ * it too. Each object serves one scan.
+ */
 final class WaitScan {
-    // About a hundred times what each takes to look at, so that looking costs about 1% of a core.
+    // What each item adds to the pause before the next scan. Each is about a hundred times the time that it takes to
+    // scan the item, so that scanning costs about 1% of a core.
     private static final long NANOS_PER_CHARE = 3_000;
     private static final long NANOS_PER_LONG_WAIT = 10_000;
     private static final long NANOS_PER_STALL = 40_000;
@@ -45,7 +49,7 @@ final class WaitScan {
     private boolean isEveryChareStuck = true;
     private boolean isAnyChareStuck;
 
-    /** Only a periodic look leaves its mark on the waiters. */
+    /** Only a periodic scan marks the waiters as seen. */
     WaitScan(int nodeIndex, Directory directory, boolean isPeriodic) {
         this.nodeIndex = nodeIndex;
         this.directory = directory;
@@ -73,7 +77,7 @@ final class WaitScan {
         return new WaitReport(nodeIndex, stalls, timers.sendsFrom(WaitScan::isStalled));
     }
 
-    /** Returns how much the next look should be put off for the work that this one took. */
+    /** Returns how long to put off the next scan, in proportion to the work that this one took. */
     long pauseNanos() {
         return pauseNanos;
     }
@@ -115,7 +119,7 @@ final class WaitScan {
         if (longer != null) {
             stalls.set(stalls.size() - 1, longer);
         } else {
-            // Many lone chares may wait for the same one, and then they share one copy of that need.
+            // Many single chares may wait for the same chare. They then share one copy of that need.
             stalls.add(new Stall(subject, last != null && need.equals(last.need()) ? last.need() : need, stamp));
         }
     }
@@ -139,7 +143,10 @@ final class WaitScan {
         return wait instanceof DependentWait dependent ? dependent.need() : null;
     }
 
-    /** Tells whether the wait is for one lone chare on this node that is not stuck. Such common waits are left out of the report. */
+    /**
+     * Tells whether the wait is for a single chare on this node that is not stalled itself. Such waits are common, and
+     * are left out of the report.
+     */
     private boolean isMetNearby(Need need) {
         if (need.subjects().size() == 1
                 && need.subjects().getFirst() instanceof Subject.OneChare chare
@@ -159,7 +166,10 @@ final class WaitScan {
                         || (wait instanceof DependentWait dependent && dependent.mayHaveNeed()));
     }
 
-    /** A call needs the members of this node that have not entered it, and then the node that its leader waits for. */
+    /**
+     * Adds the stalls of collective calls. A call first needs the members on this node that have not entered it. After
+     * that it needs the node that its leader, the strand that talks to the other nodes, is waiting for.
+     */
     private void addCalls() {
         Map<Team, Subject> workersCalls = new HashMap<>();
         for (Strand leader : leaders) {
@@ -186,7 +196,7 @@ final class WaitScan {
         }
     }
 
-    /** A team's progress worker leads such calls one after the other. */
+    /** Tells whether the call is non-blocking. A team's progress worker leads such calls one after the other. */
     private static boolean isNonBlocking(Rendezvous rendezvous) {
         return rendezvous.call().kind().endsWith("Async");
     }

@@ -19,7 +19,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** The messages that enter or leave one stepped array at this node, and what a rollback must know of them. */
+/**
+ * Handles the messages that enter or leave one stepped array at this node. It logs the inputs for a rollback, and drops
+ * the outputs that are repeated after one.
+ */
 public final class ArrayBoundary {
     public final InputLog log;
     public final UnsavedChares unsaved = new UnsavedChares();
@@ -37,25 +40,36 @@ public final class ArrayBoundary {
     private volatile @Nullable ResentInputs resentInputs;
     private volatile Mode mode = Mode.STEPPING;
 
-    // Guarded by the log.
+    // Guarded by the lock of the input log.
     private final DuplicateFilter filter;
     private final List<EncodedMessage> recorded = new ArrayList<>();
     private long announcedStep = -1;
     private boolean hasReportedChange;
     private boolean hasReadClock;
 
-    /** What becomes of the messages between this array and other stepped arrays. */
+    /** The stage of the array's life, which decides what happens to messages between it and other stepped arrays. */
     public enum Mode {
+        /** The array is taking its steps. Messages from other arrays are delivered and not recorded. */
         STEPPING,
-        /** It has resumed, maybe after its last step, so it records what comes in until that is known. */
+        /**
+         * The array has been loaded from a checkpoint, which may have been saved after its last step. Until that is
+         * known, messages from other arrays are recorded as in {@link #FINISHING}.
+         */
         RESUMED,
-        /** It runs its finish function. A resume runs that again, so it records what comes in. */
+        /**
+         * The array is running its finish function. A resume runs that function again, so messages from other arrays
+         * are recorded.
+         */
         FINISHING,
-        /** The other arrays were saved after its end. They have had its messages, and it has theirs from the record. */
+        /**
+         * The array is repeating its finish function, and the other arrays were saved after its first end. Messages to
+         * and from them are dropped: they already have the array's messages, and the array gets theirs from the
+         * checkpoint.
+         */
         ISOLATED,
-        /** It has ended, but a rollback of another array would start it again. */
+        /** The array has ended, but a rollback of another array would start it again. */
         ENDED,
-        /** It has ended for good. The chares that it started are like any others now. */
+        /** The array has ended, and no rollback will start it again. Its children now count as chares outside. */
         RETIRED;
 
         public boolean records() {
@@ -87,7 +101,7 @@ public final class ArrayBoundary {
         rpc.tellCoordinator(event);
     }
 
-    /** Tells whether a message from there is kept after its delivery. */
+    /** Tells whether a message from this source is kept after its delivery, and so counts against the budget. */
     public boolean keeps(InputLog.Source source) {
         return logs.areKept()
                 && switch (source) {
@@ -97,7 +111,7 @@ public final class ArrayBoundary {
                 };
     }
 
-    /** Takes a message from a chare on this node. */
+    /** Passes a message from a chare on this node to the input log, which delivers it now or holds it back. */
     public void post(InputLog.Input input) {
         boolean isLogged = input.source() == InputLog.Source.OUTSIDE && keeps(input.source());
         synchronized (log) {
@@ -109,6 +123,7 @@ public final class ArrayBoundary {
         }
     }
 
+    /** Tells the coordinator which checkpoints lack a message that this node has logged, if that has changed. */
     private void announceInputs() {
         long step = log.latestStepWithoutInputs();
         if (step != announcedStep) {
@@ -158,7 +173,7 @@ public final class ArrayBoundary {
         }
     }
 
-    /** Hands over the messages from other arrays that it has recorded. */
+    /** Returns the recorded messages from other arrays, and forgets them. */
     public List<EncodedMessage> takeRecorded() {
         synchronized (log) {
             List<EncodedMessage> taken = List.copyOf(recorded);
@@ -168,17 +183,18 @@ public final class ArrayBoundary {
         }
     }
 
-    /** Delivers what the array has sent to a chare on this node, unless that chare has had it before a rollback. */
+    /** Delivers an output to a chare on this node, unless that chare already got it before a rollback. */
     void receive(Output output) {
         Signal<ChareSet> created = new Signal<>();
         boolean isLive = directory.ifLive(output.message().target().id(), created::fire);
         ChareSet receiver = created.value();
-        boolean staysAsItIs = isLive && (receiver == null || !logs.isUndoneByRollback(receiver));
+        boolean survivesRollback = isLive && (receiver == null || !logs.isUndoneByRollback(receiver));
         Channel channel;
         synchronized (log) {
-            // Counting goes on after the receiver's end, or the messages that it had would seem never to be repeated.
-            channel = staysAsItIs && mode != Mode.RETIRED ? filter.open(output) : filter.find(output);
-            if (channel == null || filter(output, channel)) {
+            // Keep counting on an existing channel after its receiver has ended. Otherwise the messages that the
+            // receiver got before a rollback would seem never to be repeated.
+            channel = survivesRollback && mode != Mode.RETIRED ? filter.open(output) : filter.find(output);
+            if (channel == null || shouldDeliver(output, channel)) {
                 ResentInputs resent = resentInputs;
                 if (resent != null) {
                     resent.noteOutput(output.message().target().id());
@@ -187,7 +203,8 @@ public final class ArrayBoundary {
             }
         }
         logs.order.advance();
-        // A message can overtake the creation of its receiver, and only that says whether an array has started it.
+        // A message can overtake the creation of its receiver. Whether the receiver is the child of an array is known
+        // only once it has been created.
         created.subscribe(set -> {
             if (logs.isUndoneByRollback(set)) {
                 if (channel != null) {
@@ -200,10 +217,12 @@ public final class ArrayBoundary {
         });
     }
 
-    /** Tells whether to deliver the message. */
-    private boolean filter(Output output, Channel channel) {
-        Channel.Verdict verdict = channel.accept(output.origin().step(), output.fingerprint());
-        boolean isNew = verdict == Channel.Verdict.NEW || verdict == Channel.Verdict.NEW_AFTER_GAP;
+    /**
+     * Counts an output on its channel, reports it if it differs from the first run, and tells whether to deliver it.
+     */
+    private boolean shouldDeliver(Output output, Channel channel) {
+        Channel.Verdict comparison = channel.accept(output.origin().step(), output.fingerprint());
+        boolean isNew = comparison == Channel.Verdict.NEW || comparison == Channel.Verdict.NEW_AFTER_GAP;
         hasReadClock |= output.hasReadClock();
         if (!output.message().source().id().equals(id)) {
             logs.children.note(output);
@@ -213,7 +232,7 @@ public final class ArrayBoundary {
             return isNew;
         }
         boolean lacksReply = !isNew && output.caller() != null && !logs.replies.replay(output, channel);
-        if (lacksReply || verdict == Channel.Verdict.CHANGED_REPEAT || verdict == Channel.Verdict.NEW_AFTER_GAP) {
+        if (lacksReply || comparison == Channel.Verdict.CHANGED_REPEAT || comparison == Channel.Verdict.NEW_AFTER_GAP) {
             reportChange(output.message().source().describe() + " sends other messages to "
                     + output.message().target() + " than before the rollback, at step "
                     + Math.max(0, output.origin().step()) + " or earlier ("
@@ -237,7 +256,7 @@ public final class ArrayBoundary {
         return isNew || lacksReply;
     }
 
-    /** Fails the array, where the logs are full and there is no caller to throw to. */
+    /** Fails the array because the logs are full. This is for places that have no caller to throw to. */
     public void failForLackOfRoom() {
         report(new ArrayEvent.LogsFull(id, budget.describeFull(id)));
     }
@@ -250,14 +269,17 @@ public final class ArrayBoundary {
         }
     }
 
-    /** Reports a message of a step before this one that a rollback has undone, and that was not sent again. */
+    /** Reports a change if a step before {@code beforeStep} has run again and left out a message of its first run. */
     public void checkRepeats(long beforeStep) {
         synchronized (log) {
             filter.missingRepeat(beforeStep).ifPresent(this::reportChange);
         }
     }
 
-    /** Notes a checkpoint, and forgets what no rollback to {@code oldestStep} needs. The log is closed and drained. */
+    /**
+     * Notes a checkpoint, and forgets what a rollback to {@code oldestStep} or later does not need. The input log must
+     * be closed, and the links drained.
+     */
     public void checkpoint(long step, long oldestStep) {
         synchronized (log) {
             checkRepeats(step);
@@ -302,7 +324,9 @@ public final class ArrayBoundary {
         }
     }
 
-    /** Returns the quiescences that must come about again. */
+    /**
+     * Puts the log and the filter back to a checkpoint. Returns the numbers of the quiescences that must be repeated.
+     */
     public List<Long> rollBackTo(long step) {
         synchronized (log) {
             hasReportedLateMessage.set(false);
@@ -326,7 +350,7 @@ public final class ArrayBoundary {
         forgetBefore(Long.MAX_VALUE);
     }
 
-    /** Notes the array's end. Call it before any chare on this node can learn of that. */
+    /** Notes the array's end. Call it before any chare on this node can learn of the end. */
     public void end() {
         if (!isRetired() && mode != Mode.ISOLATED) {
             setMode(Mode.ENDED);

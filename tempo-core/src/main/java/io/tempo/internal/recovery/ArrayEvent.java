@@ -9,13 +9,13 @@ public sealed interface ArrayEvent extends ControlMessage {
 
     record StopWanted(Id array) implements ArrayEvent {}
 
-    /** A node logs messages from outside that the checkpoint at {@code afterStep}, and every earlier one, lacks. */
+    /** Node {@code host} has logged a message from outside that the checkpoints up to {@code afterStep} lack. */
     record InputLogged(Id array, int host, long afterStep) implements ArrayEvent {}
 
-    /** It has sent a message to another stepped array, so from now on the two are saved together. */
+    /** The array has sent a message to another stepped array, so from now on the two are saved together. */
     record SentTo(Id array, Id receiver) implements ArrayEvent {}
 
-    /** It has sent another stepped array a message after its own last step, or was sent one after its end. */
+    /** The array has sent another stepped array a message after its own last step, or was sent one after its end. */
     record LateMessage(Id array) implements ArrayEvent {}
 
     /** A node's logs have grown so much that the running arrays should be saved early. */
@@ -23,6 +23,6 @@ public sealed interface ArrayEvent extends ControlMessage {
 
     record LogsFull(Id array, String problem) implements ArrayEvent {}
 
-    /** After a rollback it does not send what it sent before. */
+    /** After a rollback, the array has not sent the same messages as before. */
     record SendsChanged(Id array, String change, boolean fails) implements ArrayEvent {}
 }

@@ -10,18 +10,19 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * Keeps a rollback from delivering an effect before its cause. A chare may send to a stepped array because it has heard,
- * directly or through other chares, of a send or the end of such an array. That message must wait until the repeated
- * steps have done the same again.
+ * Keeps a rollback from delivering an effect before its cause. A chare may send a message to a stepped array because it
+ * has learned, directly or through other chares, that some stepped array sent something or ended. After a rollback, the
+ * chare's message must wait until the repeated steps have made that send, or reached that end, again.
  */
 public final class CausalOrder {
     /*
-     * This is a vector clock with one entry for each node: the latest epoch of that node's RepeatQueue that this node may
-     * have heard of. A node sends its clock ahead of the next packet to a peer, if the clock has changed since the last one.
-     * Each logged message keeps the clock of its sending. After a rollback, each node announces how many of its epochs have
-     * been repeated, and a message passes once those counts have reached its clock.
+     * This is a vector clock with one entry for each node: the latest epoch of that node's RepeatQueue that this node
+     * may have heard of. A node sends its clock ahead of the next packet to a peer, if the clock has changed since the
+     * last one. Each logged message keeps the clock of its sending. After a rollback, each node announces how many of
+     * its epochs have been repeated, and a message passes once those counts have reached its clock.
      *
-     * Waiting cannot deadlock. All that a message waits for did happen before it in the first run, so it does not depend on it.
+     * Waiting cannot deadlock. Every event that a message waits for happened before the message in the first run, so
+     * none of those events depends on the message.
      *
      * Lock order: an InputLog, then this, then a link. The progress listeners run with none of them held.
      */
@@ -30,10 +31,10 @@ public final class CausalOrder {
     private final Rpc rpc;
     private final List<Runnable> progressListeners = new CopyOnWriteArrayList<>();
 
-    /** By node: its epochs that have been repeated. */
+    /** For each node, how many of its epochs have been repeated since the latest rollback. */
     private final AtomicLongArray repeated;
 
-    /** By peer: the {@link #version} of the clock that it was last sent. */
+    /** For each peer, the {@link #version} of the clock that was last sent to it. */
     private final AtomicLongArray versionSent;
 
     private volatile long version;
@@ -42,7 +43,7 @@ public final class CausalOrder {
     // Guarded by this.
     private final RepeatQueue queue;
 
-    /** It is replaced and never changed, so that messages can share it. */
+    /** The array is replaced and never changed in place, so that logged messages can share it. */
     private long[] clock;
 
     /** The number of live nodes at the latest rollback, which tells one rollback from another. */
@@ -99,7 +100,7 @@ public final class CausalOrder {
         queue.forget(run, beforeStep);
     }
 
-    /** Returns the clock, which stands for all that a chare on this node can have heard of by now. Nobody may change it. */
+    /** Returns the clock, which covers every event that a chare on this node can know of by now. Do not change it. */
     public synchronized long[] now() {
         if (queue.isEpochOpen()) {
             clock = clock.clone();
@@ -108,29 +109,30 @@ public final class CausalOrder {
         return clock;
     }
 
-    /** Sends a peer the clock, unless it has this version already. */
+    /** Sends the clock to a peer, unless the peer already has this version. */
     void beforePacket(int peer) {
         if (versionSent.get(peer) != version) {
             synchronized (this) {
                 if (versionSent.get(peer) != version) {
                     rpc.tell(peer, new Clock(now()));
-                    // Only now may other threads skip this, or their packets could overtake the clock.
+                    // Set this only after sending. Otherwise another thread could skip the send, and its packet could
+                    // overtake the clock.
                     versionSent.set(peer, version);
                 }
             }
         }
     }
 
-    private synchronized void merge(long[] heard) {
+    private synchronized void merge(long[] peerClock) {
         long[] merged = clock.clone();
-        Arrays.setAll(merged, node -> Math.max(clock[node], heard[node]));
+        Arrays.setAll(merged, node -> Math.max(clock[node], peerClock[node]));
         if (!Arrays.equals(merged, clock)) {
             clock = merged;
             countChange();
         }
     }
 
-    /** Tells whether all that a value of {@link #now} stands for has happened in the arrays' current runs. */
+    /** Tells whether every event that a clock from {@link #now} covers has happened in the arrays' current runs. */
     public boolean isRepeated(long[] epochs) {
         for (int node = 0; node < epochs.length; node++) {
             if (repeated.get(node) < epochs[node]) {
@@ -140,12 +142,12 @@ public final class CausalOrder {
         return true;
     }
 
-    /** Tells whether some node has not yet seen again all that it saw before the latest rollback. */
+    /** Tells whether some node is still waiting for events from before the latest rollback to be repeated. */
     public boolean isCatchingUp() {
         return IntStream.range(0, repeated.length()).anyMatch(node -> repeated.get(node) != RepeatQueue.ALL_REPEATED);
     }
 
-    /** The first phase of a rollback, while the arrays are stopped. What happened on a lost node is not waited for. */
+    /** Begins a rollback, while the arrays are stopped. From now on no message waits for the events of a lost node. */
     public synchronized void reset(int[] liveNodes) {
         rollback = liveNodes.length;
         isRepeating = false;
@@ -154,7 +156,7 @@ public final class CausalOrder {
         }
     }
 
-    /** The last phase of a rollback, once the logs of all arrays are back at their checkpoints. */
+    /** Ends a rollback. Call it once the logs of all arrays are back at their checkpoints. */
     public void beginRepeating() {
         synchronized (this) {
             queue.beginRepeating();
@@ -163,7 +165,9 @@ public final class CausalOrder {
         advance();
     }
 
-    /** Tells all nodes if more of this node's epochs have been repeated. The caller holds the lock of no log. */
+    /**
+     * Tells all nodes if more of this node's epochs have been repeated. The caller must not hold an input log's lock.
+     */
     void advance() {
         if (!isRepeating) {
             return;

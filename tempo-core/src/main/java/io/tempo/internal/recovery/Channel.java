@@ -6,21 +6,27 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The messages from one {@link Origin} to one address outside its array. A {@link DuplicateFilter} guards it. */
+/**
+ * Counts the messages from one {@link Origin} to one receiver outside its array, so that repeats can be told from new
+ * messages. The lock that guards the {@link DuplicateFilter} guards its channels too.
+ */
 final class Channel {
-    /** The last message that the receiver has had. */
+    /** The position of the last message that was delivered to the receiver. */
     private Position delivered = Position.START;
 
-    /** The last message of the current run of the steps. After a rollback it is behind {@link #delivered}. */
+    /** The position of the last message sent in the current run. After a rollback it is behind {@link #delivered}. */
     private volatile Position sent = Position.START;
 
-    /** What {@link #sent} was at each checkpoint, by step. It has no entry for a checkpoint that changed nothing. */
+    /**
+     * The value of {@link #sent} at each checkpoint, by step. A checkpoint has no entry if nothing was sent since the
+     * one before.
+     */
     private final NavigableMap<Long, Position> sentAtCheckpoint = new TreeMap<>();
 
     private boolean isUsedSinceCheckpoint;
     private volatile boolean expectsRepeats = true;
 
-    /** The tag of the last delivered message, for an error. */
+    /** The tag of the last delivered message, for error messages. */
     @Nullable
     Tag<?> latestTag;
 
@@ -28,7 +34,7 @@ final class Channel {
      * A place in a channel.
      *
      * @param count the number of messages in that step so far
-     * @param digest the sum of the fingerprints of all messages so far, which their order does not change
+     * @param digest the sum of the fingerprints of all messages so far. As a sum, it does not depend on their order
      */
     record Position(long step, long count, long digest) {
         static final Position START = new Position(Long.MIN_VALUE, 0, 0);
@@ -42,13 +48,16 @@ final class Channel {
         }
     }
 
-    /** What a message is, compared with those from before a rollback. */
+    /** How a message compares with those that were delivered before a rollback. */
     enum Verdict {
         NEW,
         REPEAT,
-        /** It takes the place of the last delivered message, but the repeats differ from the originals. */
+        /**
+         * The message is at the position of the last delivered one, but it or an earlier repeat differs from its
+         * original.
+         */
         CHANGED_REPEAT,
-        /** It comes after the last delivered message, which was never repeated. */
+        /** The message is new, but the repeated steps have skipped the last message that was delivered before it. */
         NEW_AFTER_GAP
     }
 
@@ -59,12 +68,12 @@ final class Channel {
         if (isReplaying()) {
             return Verdict.REPEAT;
         }
-        Position first = delivered;
+        Position lastDelivered = delivered;
         delivered = sent;
-        if (first.isBefore(sent)) {
+        if (lastDelivered.isBefore(sent)) {
             return wasReplaying ? Verdict.NEW_AFTER_GAP : Verdict.NEW;
         }
-        return first.equals(sent) ? Verdict.REPEAT : Verdict.CHANGED_REPEAT;
+        return lastDelivered.equals(sent) ? Verdict.REPEAT : Verdict.CHANGED_REPEAT;
     }
 
     Position sent() {
@@ -92,7 +101,7 @@ final class Channel {
         return delivered.step >= oldestStep || sentAtCheckpoint.higherKey(oldestStep) != null;
     }
 
-    /** Notes that a rollback undoes the receiver too. */
+    /** Notes that a rollback undoes the receiver too, so that messages sent again must be delivered again. */
     void expectNoRepeats() {
         expectsRepeats = false;
     }

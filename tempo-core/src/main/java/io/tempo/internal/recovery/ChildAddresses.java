@@ -11,8 +11,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The addresses of those chares that stepped arrays have started, and that have sent to this node. A rollback replaces
- * such a chare by one with a new address, and a reply to the old one must reach the new.
+ * Maps the old addresses of children to their current ones, for the children that have sent to this node. A rollback
+ * replaces a child by a chare with a new address, and a reply to the old address must reach the new one.
  */
 public final class ChildAddresses {
     private final Map<ChareRef, Child> byAddress = new ConcurrentHashMap<>();
@@ -30,14 +30,14 @@ public final class ChildAddresses {
         byAddress.put(sender, child);
     }
 
-    /** Returns the array that started a chare, or null if none is known to have. */
+    /** Returns the array that started a chare, or null if the chare is not a known child. */
     @Nullable
     public Id arrayOf(ChareRef chare) {
         Child child = byAddress.isEmpty() ? null : byAddress.get(chare.inContext(ChareRef.OWN_CONTEXT));
         return child == null ? null : child.key.array;
     }
 
-    /** Returns the address of the latest chare that has taken this one's place, or else its own. */
+    /** Returns the address of the chare's latest replacement, or the given address if it has not been replaced. */
     ChareRef latest(ChareRef chare) {
         Child child = byAddress.get(chare.inContext(ChareRef.OWN_CONTEXT));
         return child == null ? chare : requireNonNull(child.address.get()).inContext(chare.context());

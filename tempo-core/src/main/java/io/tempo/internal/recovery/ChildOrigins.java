@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class ChildOrigins {
     private final Map<Id, Creation> creations = new ConcurrentHashMap<>();
 
-    /** @param children how many creations each of its chares has made, by index */
+    /** @param children for each chare of the creation, by index, how many creations that chare has made */
     private record Creation(Origin origin, Map<Integer, Long> children) {}
 
     public void add(ChareSet set, Origin origin) {
@@ -19,14 +19,14 @@ public final class ChildOrigins {
         set.ending.subscribe(outcome -> creations.remove(set.id));
     }
 
-    /** Returns null for a chare that has outlasted the failure of its collection. */
+    /** Returns the chare's origin, or null if its collection has already failed and the chare is still running. */
     @Nullable
     public Origin of(ChareRef chare) {
         Creation creation = creations.get(chare.id());
         return creation == null ? null : creation.origin.child(chare.index());
     }
 
-    /** Returns the origin of the chare's next creation. */
+    /** Counts a new creation by the chare, and returns its origin. Returns null when {@link #of} does. */
     @Nullable
     public Origin ofNextChild(ChareRef chare) {
         Creation creation = creations.get(chare.id());

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the chares of one node from receiving twice what a stepped array sends again after a rollback. */
+/** Drops the messages that a stepped array sends again after a rollback, so that this node's chares get each once. */
 final class DuplicateFilter {
     /*
      * A step that runs again makes the same sends, and a link keeps their order. So counting the messages of each sender
@@ -20,7 +20,10 @@ final class DuplicateFilter {
     private final LogBudget budget;
     private final Map<Key, Channel> channels = new LinkedHashMap<>();
 
-    /** A timer's channel has only copies of one message, and the clock decides how many. */
+    /**
+     * Identifies a channel. Each message of a timer has a channel of its own, since the number of its copies depends on
+     * the time and can differ between runs.
+     */
     private record Key(long sender, Ref receiver, long context, boolean isFromTimer) {
         static Key of(Output output) {
             Origin origin = output.origin();
@@ -34,7 +37,9 @@ final class DuplicateFilter {
         this.budget = budget;
     }
 
-    /** Returns null if the receiver has had no message from that sender that a rollback could repeat. */
+    /**
+     * Returns the output's channel, or null if the receiver has had nothing from that sender that could be repeated.
+     */
     @Nullable
     Channel find(Output output) {
         return channels.get(Key.of(output));
@@ -57,7 +62,9 @@ final class DuplicateFilter {
         channels.values().forEach(channel -> channel.rollBackTo(step));
     }
 
-    /** Describes a message that was delivered before a rollback, and that the steps before {@code beforeStep} have not sent again. */
+    /**
+     * Describes a message that a step before {@code beforeStep} sent before a rollback and has not sent again, if any.
+     */
     Optional<String> missingRepeat(long beforeStep) {
         return channels.entrySet().stream()
                 .filter(entry -> !entry.getKey().isFromTimer

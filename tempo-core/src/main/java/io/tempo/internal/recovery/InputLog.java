@@ -12,14 +12,19 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** All messages from this node to one stepped array pass through here. The log holds them back while the array is saved or moved, and keeps those that a rollback must deliver again. Its own lock guards it. */
+/**
+ * Logs the messages from this node to one stepped array, so that a rollback can deliver them again. It also holds all
+ * such messages back while it is <i>closed</i>, which it is while the array is saved, moved or rolled back. The log's
+ * own lock guards it.
+ */
 public final class InputLog {
     /*
      * Members are saved and moved only while the logs of all nodes are closed and the links are drained. Then every
      * message is in a mailbox or in a log, so none needs forwarding and none can overtake another.
      *
-     * Each logged message waits for what came before it: the events that CausalOrder tracks, and the quiescences, which
-     * are noted between the messages. So after a rollback no reply comes before its request.
+     * An entry waits in "held" until it is due, and moves to "logged" when it is delivered. A rollback moves it back.
+     * It is due once all that came before it has happened: the events that CausalOrder tracks, and the quiescences,
+     * which are entries between the messages. So after a rollback no reply comes before its request.
      */
 
     private final LogBudget budget;
@@ -29,7 +34,7 @@ public final class InputLog {
     private final Deque<Entry> held = new ArrayDeque<>();
     private final Deque<Logged> logged = new ArrayDeque<>();
 
-    /** Messages that no rollback delivers again. They wait only for the log to open. */
+    /** Held messages that a rollback does not deliver again. They wait only for the log to open. */
     private final Deque<Input> heldUnlogged = new ArrayDeque<>();
 
     /** Where the members are, or null while the log is closed. */
@@ -48,13 +53,13 @@ public final class InputLog {
 
     /** Where a message comes from. */
     public enum Source {
-        /** A chare that a rollback leaves as it is. */
+        /** A chare that no rollback undoes. */
         OUTSIDE,
         SAME_ARRAY,
         OTHER_ARRAY
     }
 
-    /** Takes the messages that pass, under the log's lock. */
+    /** Delivers the messages that the log lets through. It is called under the log's lock. */
     interface Receiver {
         void deliver(Input input, CollectionRef where);
     }
@@ -79,7 +84,7 @@ public final class InputLog {
         }
     }
 
-    /** A message from outside, with the {@link CausalOrder#now clock} of its sending. */
+    /** A message from outside, with the {@link CausalOrder#now clock} at the time it was sent. */
     @SuppressWarnings("ArrayRecordComponent")
     private record LoggedInput(Input input, long[] clock, Signal<Boolean> released) implements Entry {
         @Override
@@ -96,7 +101,7 @@ public final class InputLog {
         }
     }
 
-    /** An entry that the checkpoint at {@code afterStep} lacks. */
+    /** A delivered entry. It came after the checkpoint at {@code afterStep}, so that checkpoint lacks it. */
     private record Logged(Entry entry, long afterStep) {}
 
     InputLog(LogBudget budget, CausalOrder order, Receiver receiver) {
@@ -105,12 +110,15 @@ public final class InputLog {
         this.receiver = receiver;
     }
 
-    /** Has fired unless the array is being saved, moved or rolled back. */
+    /** Returns a signal that fires when the log opens again. It has already fired unless the log was closed. */
     public Signal<Boolean> opening() {
         return opening;
     }
 
-    /** Returns where the members are, for flow control. While the log is closed, node 0 stands in. */
+    /**
+     * Returns the address with the members' current nodes, for flow control. While the log is closed, their nodes are
+     * not known, and the address puts them all on node 0.
+     */
     public synchronized CollectionRef placed(CollectionRef members) {
         return where == null
                 ? CollectionRef.of(members.id(), new Placement.Blocks(members.size(), 1))
@@ -149,7 +157,7 @@ public final class InputLog {
         repeatQuiescence(number);
     }
 
-    /** Lets the messages pass that were sent after that quiescence. */
+    /** Notes that a quiescence has been reached again, and delivers the messages that were waiting for it. */
     public synchronized void repeatQuiescence(long number) {
         repeatedQuiescence = number;
         release();
@@ -177,17 +185,20 @@ public final class InputLog {
                 };
     }
 
-    /** Tells whether it has not been empty since the latest rollback. */
+    /** Tells whether the log has been holding entries ever since the latest rollback. */
     boolean isReplaying() {
         return isReplaying;
     }
 
-    /** Tells whether it holds messages from other stepped arrays, which no checkpoint would have. */
+    /** Tells whether the log is holding back messages from other stepped arrays. A checkpoint would miss them. */
     public synchronized boolean holdsMessagesOfOtherArrays() {
         return heldUnlogged.stream().anyMatch(input -> input.source == Source.OTHER_ARRAY);
     }
 
-    /** Returns the step of the latest checkpoint that lacks a message from outside that has just been posted. */
+    /**
+     * Returns the step of the latest checkpoint that lacks the message from outside that was just logged. While a
+     * logged message is held back, any future checkpoint may lack it too, and the result is {@link Long#MAX_VALUE}.
+     */
     synchronized long latestStepWithoutInputs() {
         return held.stream().anyMatch(LoggedInput.class::isInstance) ? Long.MAX_VALUE : checkpointStep;
     }
@@ -199,7 +210,9 @@ public final class InputLog {
         }
     }
 
-    /** Notes a checkpoint, and forgets what even the oldest one, at {@code oldestStep}, holds. The log is closed. */
+    /**
+     * Notes a checkpoint, and forgets the entries from before the one at {@code oldestStep}. The log must be closed.
+     */
     synchronized void checkpoint(long step, long oldestStep) {
         checkpointStep = step;
 
@@ -223,7 +236,10 @@ public final class InputLog {
         opened.fire(true);
     }
 
-    /** Forgets all, and lets messages through to an array that has ended for good. There they are dropped and counted. */
+    /**
+     * Empties the log of a retired array, and lets all messages through from now on. Since the members have ended, the
+     * messages are dropped and counted on arrival.
+     */
     void retire(CollectionRef members) {
         synchronized (this) {
             isRetired = true;
@@ -238,7 +254,10 @@ public final class InputLog {
         heldUnlogged.clear();
     }
 
-    /** Takes back what the checkpoint at a step lacks, and returns the quiescences in it. The log is closed. */
+    /**
+     * Holds back again the entries that the checkpoint at a step lacks, so that they are delivered once more. Returns
+     * the numbers of the quiescences among the held entries. The log must be closed.
+     */
     synchronized List<Long> rollBackTo(long step) {
         while (!logged.isEmpty() && logged.getLast().afterStep >= step) {
             Entry entry = logged.removeLast().entry;
@@ -256,9 +275,13 @@ public final class InputLog {
                 .toList();
     }
 
-    /** Fires, under this log's lock, when the last held message of a creation's chares is delivered. It may have fired already. */
+    /**
+     * Returns a signal that fires once the messages now held from the chares of {@code sender} have been delivered. It
+     * fires under this log's lock, and may have fired already.
+     */
     synchronized Signal<Boolean> released(Id sender) {
-        // An array that was never opened may not exist yet, and the main chare may be waiting for that sender's end.
+        // If the log was never opened, do not wait: the array may not exist yet, and the main chare may be waiting for
+        // the sender's end before it makes the array.
         for (Iterator<Entry> newest = held.descendingIterator(); wasOpened && newest.hasNext(); ) {
             if (newest.next() instanceof LoggedInput input
                     && input.input.message.source().id().equals(sender)) {

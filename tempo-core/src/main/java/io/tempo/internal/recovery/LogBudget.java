@@ -5,10 +5,13 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Counts the bytes that one node keeps for rollbacks, against {@code tempo.limits.unread-bytes}. */
 public final class LogBudget {
-    /** About what an entry of a log takes, apart from a message's value. */
+    /** The estimated size of a log entry, without the message's value. */
     static final int ENTRY_BYTES = 192;
 
-    /** The logs reach back two checkpoints, and the next one needs time, so each may have a third of the limit. */
+    /**
+     * The logs cover three intervals: two between the checkpoints that are kept, and the time that it takes to save the
+     * next one. So each interval may use a third of the limit.
+     */
     private static final int INTERVALS = 3;
 
     private final int node;
@@ -35,7 +38,9 @@ public final class LogBudget {
         sinceCheckpoint.addAndGet(moreBytes);
     }
 
-    /** Returns true once each time that the logs have grown by so much that the arrays should be saved early. */
+    /**
+     * Tells whether the logs have grown so much that the arrays should be saved early. A true answer resets the count.
+     */
     boolean takeCallForCheckpoint() {
         return sinceCheckpoint.get() > limitBytes / INTERVALS && sinceCheckpoint.getAndSet(0) > 0;
     }

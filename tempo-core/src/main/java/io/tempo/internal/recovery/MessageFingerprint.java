@@ -6,11 +6,14 @@ import io.tempo.internal.address.Ref;
 import io.tempo.internal.codec.value.Fingerprint;
 import org.jspecify.annotations.Nullable;
 
-/** A hash by which a message is recognised when a rollback or a resume has it sent again. */
+/** Computes the hash by which a message is recognised when it is sent again after a rollback or a resume. */
 public final class MessageFingerprint {
     private MessageFingerprint() {}
 
-    /** The sender's own address counts as the same in every run, since a reply to the old one reaches the new. */
+    /**
+     * Hashes the tag and the value. The sender's own address hashes alike in every run, even if a rollback has changed
+     * it, since a reply to the old address reaches the new one.
+     */
     public static long of(ChareRef sender, Tag<?> tag, @Nullable Object value) {
         return Fingerprint.of(new @Nullable Object[] {tag, value}, part -> {
             if (!(part instanceof Ref ref)) {

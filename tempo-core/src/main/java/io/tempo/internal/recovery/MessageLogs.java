@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** All that one node keeps so that the job's stepped arrays can roll back. */
+/** Holds all the logs that one node keeps so that the job's stepped arrays can roll back. */
 public final class MessageLogs {
     public final LogBudget budget;
     public final ReplyLog replies;
@@ -43,7 +43,10 @@ public final class MessageLogs {
         rpc.on(Output.class, output -> boundaryOf(output.array()).receive(output));
     }
 
-    /** Without checkpoints there is no rollback, and messages are only held back while members move. */
+    /**
+     * Tells whether messages are logged. In a job without checkpoints there is no rollback, so messages are only held
+     * back while members move.
+     */
     public boolean areKept() {
         return node.settings().steps().savesCheckpoints();
     }
@@ -52,18 +55,18 @@ public final class MessageLogs {
         return boundaries.computeIfAbsent(array, id -> new ArrayBoundary(id, node, rpc, directory, delivery, this));
     }
 
-    /** Tells whether these are members of a stepped array that can still roll back, or chares that such members started. */
+    /** Tells whether the set holds members or children of a stepped array that can still roll back. */
     public boolean isUndoneByRollback(ChareSet set) {
         return set.owner != null && !boundaryOf(set.owner).isRetired();
     }
 
-    /** Begins a rollback. It drops the held messages of the stopped arrays, which will send them again. */
+    /** Begins a rollback. Drops the held messages that the stopped arrays sent, since they will send them again. */
     public void beginRollback(int[] liveNodes) {
         boundaries.values().forEach(boundary -> boundary.log.dropUnlogged());
         order.reset(liveNodes);
     }
 
-    /** Fires once this node holds back no more messages that a creation's chares have sent to running arrays. */
+    /** Returns a signal that fires once the input logs have delivered all that they now hold from {@code sender}. */
     public Signal<List<Boolean>> released(Id sender) {
         return Signal.all(boundaries.values().stream()
                 .map(boundary -> boundary.log.released(sender))
@@ -75,7 +78,10 @@ public final class MessageLogs {
         return boundaries.values().stream().anyMatch(boundary -> boundary.log.isReplaying());
     }
 
-    /** Returns the reason why the job is stuck, if the steps since the latest rollback have not sent all that they sent before it. */
+    /**
+     * Returns the likely cause of a deadlock if the repeated steps have not yet made all their sends again, or else
+     * null.
+     */
     public @Nullable CheckpointException explainDeadlock() {
         return order.isCatchingUp()
                 ? new CheckpointException(

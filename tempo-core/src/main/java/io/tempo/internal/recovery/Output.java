@@ -7,7 +7,8 @@ import io.tempo.internal.messaging.EncodedMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message from a chare that a rollback undoes, to one that it may leave as it is.
+ * A message from a member or child of a stepped array to a chare that may be outside the array. It carries what the
+ * receiver's node needs to recognise a repeat.
  *
  * @param fingerprint a hash of the tag and the value
  * @param hasReadClock whether the array's chares on the sender's node have called {@code now}

@@ -8,10 +8,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the stepped arrays have done that this node's chares may have seen: their sends to this node, and their ends. After a
- * rollback it tells how much of that has happened again. A {@link CausalOrder} guards it.
+ * Tracks which events have been repeated since a rollback. An event is something that a stepped array did and that this
+ * node's chares may have seen: a send to this node, or the array's end. The lock of {@link CausalOrder} guards it.
  *
- * <p>The events fall into numbered <i>epochs</i>. Within an epoch only the last send of each channel is kept.
+ * <p>The events fall into numbered <i>epochs</i>. An epoch closes when the clock is read. Within an epoch only the last
+ * send of each channel is kept.
  */
 final class RepeatQueue {
     static final long ALL_REPEATED = Long.MAX_VALUE;
@@ -28,11 +29,11 @@ final class RepeatQueue {
     static final class ArrayRun {
         volatile boolean hasEnded;
 
-        /** The steps before this one are over, whatever they have sent this time. */
+        /** The steps before this one are over. Their sends count as repeated, even if this run left some out. */
         volatile long pausedAtStep;
     }
 
-    /** A send, or with no channel the array's end. */
+    /** A send, or the array's end if {@code channel} is null. */
     private static final class Event {
         final long epoch;
         final ArrayRun run;
@@ -100,7 +101,7 @@ final class RepeatQueue {
         budget.add((events.size() - before) * EVENT_BYTES);
     }
 
-    /** Call it once all channels have been rolled back. */
+    /** Queues the events that the rollback has undone. Call it once all channels have been rolled back. */
     void beginRepeating() {
         toRepeat.clear();
         events.stream().filter(event -> !event.hasHappened()).forEach(toRepeat::add);

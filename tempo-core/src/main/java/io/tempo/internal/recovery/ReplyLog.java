@@ -34,7 +34,9 @@ final class ReplyLog implements ReplyRecorder {
         final long fingerprint;
         final Caller firstCaller;
 
-        /** A call to a collection has a reply from each member on this node. */
+        /**
+         * Each of these sends one reply to a given caller. A call to a collection has one for each member on this node.
+         */
         final List<Consumer<Caller>> replies = new ArrayList<>(1);
 
         Caller caller;
@@ -59,7 +61,10 @@ final class ReplyLog implements ReplyRecorder {
         budget.addUntilCheckpoint(logged.bytes);
     }
 
-    /** Sends a repeated call the replies to the first, now or when they come. Returns false if the two calls differ. */
+    /**
+     * Sends the replies of the original call to the caller that repeats it, now or when they come. Returns false if no
+     * such call was logged, or if the two calls differ.
+     */
     boolean replay(Output call, Channel channel) {
         Caller caller = requireNonNull(call.caller());
         List<Consumer<Caller>> replies;

@@ -15,8 +15,9 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The messages from outside that the members of a resumed array have still unread. A sender may have run ahead of the array
- * in the earlier job. If it goes on from {@link Tempo#firstStep}, it sends those messages again, and they must not arrive twice.
+ * Recognises messages from outside that a resumed array already has. A sender may have run ahead of the array in the
+ * earlier job, so that the checkpoint holds its messages as unread. If the sender goes on from {@link Tempo#firstStep},
+ * it sends those messages again, and they must not arrive twice.
  */
 public final class ResentInputs {
     private final Id array;
@@ -33,11 +34,11 @@ public final class ResentInputs {
     private record Key(int member, long context, String tagName) {}
 
     private static final class Sender {
-        /** Once it has sent a new message, its later ones with the same receiver and tag name are new too. */
-        final Set<Key> pastRepeats = new HashSet<>();
+        /** The keys under which the sender has sent a new message. Its later messages with such a key are new too. */
+        final Set<Key> keysWithNewMessage = new HashSet<>();
 
         boolean hasHeardFromArray;
-        long takesAtLastLook;
+        long takesAtLastCheck;
     }
 
     ResentInputs(Id array, List<Unread> messages) {
@@ -50,7 +51,10 @@ public final class ResentInputs {
         }
     }
 
-    /** Nothing counts as a repeat before the program has asked for the first step, since it may have started over. */
+    /**
+     * Starts to recognise repeats. Call it when the program asks for the first step: a program that has not asked may
+     * have started over.
+     */
     public synchronized void enable() {
         isEnabled = true;
     }
@@ -63,16 +67,17 @@ public final class ResentInputs {
     }
 
     /**
-     * Tells whether the calling chare may still be repeating itself. What it sent before the checkpoint cannot depend on a
-     * step after it. So all that it sends is new once it has received a message from the resumed array.
+     * Tells whether the calling chare may still be repeating messages of the earlier job. Those messages cannot depend
+     * on a step after the checkpoint. So once the chare has received a message from the resumed array, all that it
+     * sends is new.
      */
     public synchronized boolean mayRepeat(LocalChare chare) {
         if (!isEnabled || fingerprints.isEmpty()) {
             return false;
         }
         Sender sender = senders.computeIfAbsent(chare.ref, unused -> new Sender());
-        if (!sender.hasHeardFromArray && sender.takesAtLastLook != chare.mailbox.takes()) {
-            sender.takesAtLastLook = chare.mailbox.takes();
+        if (!sender.hasHeardFromArray && sender.takesAtLastCheck != chare.mailbox.takes()) {
+            sender.takesAtLastCheck = chare.mailbox.takes();
             long unread = chare.mailbox.unreadMessages(Integer.MAX_VALUE).stream()
                     .filter(envelope -> ((ChareRef) envelope.source()).id().equals(array))
                     .count();
@@ -85,13 +90,13 @@ public final class ResentInputs {
     public synchronized boolean isRepeat(ChareRef sender, ChareRef member, Tag<?> tag, long fingerprint) {
         Key key = new Key(member.index(), member.context(), tag.name());
         Deque<Long> unread = fingerprints.get(key);
-        Set<Key> pastRepeats = requireNonNull(senders.get(sender)).pastRepeats;
-        if (unread == null || pastRepeats.contains(key)) {
+        Set<Key> keysWithNewMessage = requireNonNull(senders.get(sender)).keysWithNewMessage;
+        if (unread == null || keysWithNewMessage.contains(key)) {
             return false;
         }
         boolean isRepeat = unread.remove(Long.valueOf(fingerprint));
         if (!isRepeat) {
-            pastRepeats.add(key);
+            keysWithNewMessage.add(key);
         } else if (unread.isEmpty()) {
             fingerprints.remove(key);
         }

@@ -8,14 +8,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The chares on this node that a stepped array has started, and that were still running at one of its checkpoints. No
- * checkpoint holds them and no rollback starts them again, so the array cannot go back past anything that they did.
+ * Tracks the children of a stepped array, on this node, that were still running at one of its checkpoints. No
+ * checkpoint holds such a child and no rollback starts it again. So the array cannot go back to a checkpoint after
+ * which the child did something.
  */
 public final class UnsavedChares {
     private final Map<Id, Unsaved> byId = new ConcurrentHashMap<>();
     private volatile long checkpointStep;
 
-    /** @param lastActive the step of the latest checkpoint after which it sent something or was stopped by a rollback */
+    /**
+     * @param lastActive the step of the latest checkpoint after which the child sent a message or a rollback stopped it
+     */
     private record Unsaved(long firstCheckpoint, AtomicLong lastActive) {}
 
     public void checkpoint(long step, long oldestStep, List<Id> running) {
@@ -32,7 +35,10 @@ public final class UnsavedChares {
         }
     }
 
-    /** Returns a chare that a rollback to a step would lose, and forgets those that it undoes whole. */
+    /**
+     * Returns a child whose work a rollback to a step would lose, if there is one. Forgets the children that were
+     * started after that step's checkpoint, since the repeated steps start them again.
+     */
     public Optional<Id> rollBackTo(long step) {
         checkpointStep = step;
         byId.values().removeIf(unsaved -> unsaved.firstCheckpoint > step);

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Tells this node's chares when a stepped array has ended, and passes their wish to stop one on to node 0. */
+/** Tells this node's chares when a stepped array has ended, and passes their requests to stop one on to node 0. */
 public final class ArrayEndings implements ArrayManager {
     private final Scheduler scheduler;
     private final Rpc rpc;
@@ -59,14 +59,14 @@ public final class ArrayEndings implements ArrayManager {
             if (released.hasFired()) {
                 delayed.fire(outcome);
             } else {
-                // The listeners of an end must not run under the lock of a log.
+                // The signal fires under an input log's lock, and the listeners of an end must not run under that lock.
                 released.subscribe(all -> scheduler.after(0, () -> delayed.fire(outcome)));
             }
         });
         return delayed;
     }
 
-    /** Takes back the end of an array that a rollback starts again. */
+    /** Forgets that an array has ended, because a rollback starts it again. */
     void reopen(Id array) {
         endings.computeIfPresent(array, (unused, ending) -> ending.hasFired() ? new Signal<>() : ending);
     }

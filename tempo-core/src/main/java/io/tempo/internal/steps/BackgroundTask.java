@@ -13,9 +13,11 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.util.function.Consumer;
 
-/** A background strand that does one piece of work for a stepped array. Its waits end when the job does. */
+/**
+ * Runs one piece of work for the stepped arrays on a background strand. Its waits throw when the job closes or fails.
+ */
 public final class BackgroundTask extends Waiter implements Disk {
-    /** How long a simulated disk takes to sync. It reads and writes 1 GB a second. */
+    /** How long a simulated disk takes to sync. Such a disk reads and writes 1 GB a second. */
     private static final long SYNC_NANOS = 100_000;
 
     private final Starter starter;

@@ -13,7 +13,10 @@ import java.nio.file.NoSuchFileException;
 public final class Causes {
     private Causes() {}
 
-    /** Returns a clause with no full stop. The message of an exception about a file is often only the file's name. */
+    /**
+     * Returns a clause with no full stop. File exceptions get wording of their own, since their message is often only
+     * the file's name.
+     */
     public static String describe(Throwable thrown) {
         return switch (thrown) {
             case NoSuchFileException e -> "there is no " + e.getFile();

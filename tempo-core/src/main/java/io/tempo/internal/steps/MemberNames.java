@@ -13,16 +13,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * The names that the members on this node have registered for members of their own array. They belong to the array's
- * state, so they are saved with the member that registered them, as unread messages that no program can receive.
+ * Keeps the names that the members on this node have registered for members of their own array. The names are part of
+ * the array's state. So each is saved with the member that registered it, in the form of an unread message that no
+ * program can receive.
  */
 final class MemberNames {
-    /** Checkpoints hold this tag's name. The value is the name and then the member's proxy. */
+    /**
+     * Checkpoints hold this tag's name. The message's value is a list of the registered name and the member's proxy.
+     */
     private static final Tag<List<Object>> REGISTERED = Tag.of("a registered name");
 
     private static final long CONTEXT = ChareRef.hidden(ChareRef.OWN_CONTEXT);
 
-    /** By the registrar's index. Only that member's thread changes an entry. */
+    /** By the index of the member that registered them. Only that member's thread changes its entry. */
     private final Map<Integer, Map<String, ChareRef>> names = new ConcurrentHashMap<>();
 
     void add(int registrar, String name, ChareRef named) {
@@ -35,7 +38,7 @@ final class MemberNames {
                         CONTEXT, registrar, REGISTERED, List.of(name.getKey(), name.getValue())));
     }
 
-    /** Takes a name back from a checkpoint. Returns false instead if the message is a real one. */
+    /** Restores a name from a saved message. Returns false, and does nothing, if the message is an ordinary one. */
     boolean restore(int registrar, SavedMember.SavedMessage message) {
         if (message.context() != CONTEXT || !message.tag().equals(REGISTERED)) {
             return false;
@@ -45,7 +48,7 @@ final class MemberNames {
         return true;
     }
 
-    /** Blocks until node 0 has the names of a restored member again. */
+    /** Registers the names of a restored member again, and blocks until node 0 has them. */
     void registerAgain(Member self) {
         new TreeMap<>(names.getOrDefault(self.index(), Map.of())).forEach(self::register);
     }

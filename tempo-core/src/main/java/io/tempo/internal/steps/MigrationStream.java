@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
 
-/** The members that are moving to this node. They travel in pieces, so that none needs one array of its whole size. */
+/**
+ * Carries the encoded members that move between nodes, and collects those that arrive at this node. They travel in
+ * pieces, so that no member needs a single byte array of its whole size.
+ */
 final class MigrationStream {
     private static final int PIECE_BYTES = 128 << 10;
 
@@ -48,7 +51,7 @@ final class MigrationStream {
                 .add(piece.bytes);
     }
 
-    /** Hands over a stream for each member, which lets go of the pieces as it is read. */
+    /** Returns a stream for each member that has arrived, and forgets them. A stream frees its pieces as it is read. */
     @SuppressWarnings("JdkObsolete") // SequenceInputStream takes no iterator.
     synchronized Map<Integer, InputStream> takeAll() {
         Map<Integer, InputStream> streams = new TreeMap<>();

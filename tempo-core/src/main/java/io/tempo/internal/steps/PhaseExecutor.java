@@ -20,7 +20,7 @@ public final class PhaseExecutor {
     }
 
     /**
-     * What came of a phase on one node.
+     * The result of a phase on one node.
      *
      * @param problem null if the phase succeeded
      * @param isDamage whether the problem is a damaged checkpoint, so that an older one is worth trying

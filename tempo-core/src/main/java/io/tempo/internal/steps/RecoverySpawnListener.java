@@ -12,7 +12,10 @@ import io.tempo.internal.recovery.Origin;
 import io.tempo.internal.spawn.SpawnListener;
 import org.jspecify.annotations.Nullable;
 
-/** Prepares each creation for the loss of a node that the job survives. */
+/**
+ * Does the bookkeeping for recovery when chares are created. It gives children their origins, stops those that are
+ * created during a rollback, and reports chares that fail because their node is lost.
+ */
 public final class RecoverySpawnListener implements SpawnListener {
     private final StepParticipants participants;
     private final DeathWatch deathWatch;

@@ -42,7 +42,7 @@ public final class StepLoop {
     private final StepProgram program;
     private final long firstStep;
 
-    // Each member writes its own slot, and others read them only in a pause.
+    // Indexed by slot. Each member writes only its own element, and other threads read it in a pause.
     private final @Nullable Object[] states;
     private final long[] loads;
     private final long[] steps;
@@ -54,19 +54,21 @@ public final class StepLoop {
 
     private volatile long pauseAtNanos;
 
-    /** Whether a send to a chare outside the array brings on the next pause. */
+    /**
+     * Whether the members should pause at the end of a step in which one of them sends to a chare outside the array.
+     */
     private volatile boolean pausesAfterSend;
 
     /**
-     * How the members stood when they paused.
+     * What this node tells the coordinator when its members have paused.
      *
      * @param isLast whether they have taken their last step, and have only the finish function left
-     * @param loads each slot's computing time since the last pause
-     * @param wishes the node to which a member wants to move, by its index
+     * @param loads each member's computing time since the last pause, by slot
+     * @param wishes for each member that has called {@code moveTo}, by index, the node that it asked for
      */
     @SuppressWarnings("ArrayRecordComponent")
     public record Report(long step, boolean isLast, long[] loads, Map<Integer, Integer> wishes) {
-        /** The members have ended, and will not pause. */
+        /** The report of members that have ended, and so will not pause. */
         static final Report OVER = new Report(-1, false, new long[0], Map.of());
 
         public boolean isOver() {
@@ -95,7 +97,10 @@ public final class StepLoop {
         Arrays.fill(steps, firstStep);
     }
 
-    /** Starts the members in a pause. One that is not in {@code saved} makes its state first. */
+    /**
+     * Starts the members, which wait in a pause. A member that is not in {@code saved} makes its state when that pause
+     * ends.
+     */
     static StepLoop begin(
             StepServices services,
             MemberCodec codec,
@@ -104,7 +109,7 @@ public final class StepLoop {
             long step,
             Map<Integer, SavedMember> saved) {
         StepLoop loop = new StepLoop(services.results(), codec, set, program, step);
-        Pause opening = loop.pause;
+        Pause firstPause = loop.pause;
         services.launcher().start(set, chare -> {
             int slot = loop.slotOf(chare.ref.index());
             SavedMember member = saved.remove(chare.ref.index());
@@ -112,7 +117,7 @@ public final class StepLoop {
                 loop.restore(chare, slot, member);
             }
             boolean isNew = member == null;
-            return self -> loop.run((MemberContext) self, slot, isNew, opening);
+            return self -> loop.run((MemberContext) self, slot, isNew, firstPause);
         });
         set.ending.subscribe(outcome -> loop.pause.reached.fire(Report.OVER));
         return loop;
@@ -121,37 +126,44 @@ public final class StepLoop {
     private void restore(LocalChare chare, int slot, SavedMember member) {
         states[slot] = member.state();
         chare.restoreSplits(member.splits());
-        for (SavedMember.SavedMessage unread : member.unread()) {
-            if (names.restore(chare.ref.index(), unread)) {
+        for (SavedMember.SavedMessage message : member.unread()) {
+            if (names.restore(chare.ref.index(), message)) {
                 continue;
             }
             chare.mailbox.deliver(new Envelope(
-                    unread.context(), unread.source(), unread.tag(), unread.value(), Codec.bytesOf(unread.value())));
+                    message.context(),
+                    message.source(),
+                    message.tag(),
+                    message.value(),
+                    Codec.bytesOf(message.value())));
         }
     }
 
-    /** Returns a paused member, which shares its state with the result. */
+    /** Returns a paused member in the form in which it is saved. The state is not copied. */
     SavedMember capture(int slot) {
         LocalChare chare = set.chareInSlot(slot);
         if (chare == null || set.isStopped()) {
             throw new TempoException("the members have ended");
         }
-        List<SavedMember.SavedMessage> mail = chare.mailbox.unreadMessages(Integer.MAX_VALUE).stream()
+        List<SavedMember.SavedMessage> messages = chare.mailbox.unreadMessages(Integer.MAX_VALUE).stream()
                 .map(envelope -> new SavedMember.SavedMessage(
                         envelope.context(),
                         envelope.source(),
                         envelope.tag(),
-                        envelope.payload() instanceof EndNotification news
-                                ? news.open(node)
+                        envelope.payload() instanceof EndNotification notification
+                                ? notification.open(node)
                                 : node.codec().unpack(envelope.payload())))
                 .toList();
         return new SavedMember(
                 states[slot],
                 chare.splits(),
-                Stream.concat(mail.stream(), names.save(chare.ref)).toList());
+                Stream.concat(messages.stream(), names.save(chare.ref)).toList());
     }
 
-    /** Ends the pause. The next begins at the first boundary at which one is due, or after the delay. */
+    /**
+     * Ends the pause, and returns a signal for the next one. The members pause again at the first end of a step at
+     * which a pause is due or the delay has passed.
+     */
     Signal<Report> proceed(long delayNanos, boolean pausesAfterSendOutwards) {
         pausesAfterSend = pausesAfterSendOutwards;
         Pause last = pause;
@@ -165,7 +177,7 @@ public final class StepLoop {
         return next.reached;
     }
 
-    /** Has the members pause at the end of their current step, and returns about which step that is. */
+    /** Makes the members pause at the end of their current step, and returns roughly which step that is. */
     public long pauseSoon() {
         pauseAtNanos = 0;
         return steps[0];
@@ -195,20 +207,20 @@ public final class StepLoop {
         wishes.put(index, target);
     }
 
-    private void run(MemberContext self, int slot, boolean isNew, Pause opening) throws Exception {
+    private void run(MemberContext self, int slot, boolean isNew, Pause firstPause) throws Exception {
         try {
-            runSteps(self, slot, isNew, opening);
+            runSteps(self, slot, isNew, firstPause);
         } finally {
-            // If the state has filled the heap, reporting that needs the room.
+            // Free the state. If it has filled the heap, the room is needed to report that.
             states[slot] = null;
         }
     }
 
     @SuppressWarnings("NullAway") // The recipe's own types say whether a state may be null.
-    private void runSteps(MemberContext self, int slot, boolean isNew, Pause opening) throws Exception {
+    private void runSteps(MemberContext self, int slot, boolean isNew, Pause firstPause) throws Exception {
         Recipe<@Nullable Object, @Nullable Object> recipe = program.recipe();
         Stopwatch stopwatch = (Stopwatch) self.chare.strand();
-        awaitEnd(opening, self.chare);
+        awaitEndOfPause(firstPause, self.chare);
         names.registerAgain(self);
         if (isNew) {
             steps[slot] = -1;
@@ -251,14 +263,14 @@ public final class StepLoop {
     private void pauseAt(long step, boolean isLast, LocalChare chare) {
         Pause current = pause;
         if (current.missing.decrementAndGet() == 0) {
-            Map<Integer, Integer> wished = new TreeMap<>(wishes);
+            Map<Integer, Integer> requested = new TreeMap<>(wishes);
             wishes.clear();
-            current.reached.fire(new Report(step, isLast, loads.clone(), wished));
+            current.reached.fire(new Report(step, isLast, loads.clone(), requested));
         }
-        awaitEnd(current, chare);
+        awaitEndOfPause(current, chare);
     }
 
-    private static void awaitEnd(Pause pause, LocalChare chare) {
+    private static void awaitEndOfPause(Pause pause, LocalChare chare) {
         chare.await(pause.over, Wait.in("pause between steps", () -> "for its array to be saved or moved"));
     }
 }

@@ -35,7 +35,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What one node keeps of a stepped array, whether or not it holds members. The coordinator's phases call its methods. */
+/**
+ * Does one node's work for one stepped array: it starts, saves, loads, moves and stops the members here when the
+ * coordinator's phases call it. A node has one even if it holds no members.
+ */
 public final class StepParticipant {
     private static final long WORKER_POLL_NANOS = 100_000;
 
@@ -47,8 +50,8 @@ public final class StepParticipant {
     private final NodeContext node;
     private final StepServices services;
 
-    /** The members of the next step loop, by index. */
-    private final Map<Integer, SavedMember> waiting = new ConcurrentHashMap<>();
+    /** The members that have been loaded or moved, by index, until the next step loop starts them. */
+    private final Map<Integer, SavedMember> membersToStart = new ConcurrentHashMap<>();
 
     private volatile @Nullable StepProgram program;
     private volatile @Nullable StepLoop loop;
@@ -56,10 +59,10 @@ public final class StepParticipant {
     private volatile boolean isRollingBack;
     private volatile boolean hasReadClock;
 
-    /** @param unsaved the chares that the members have started and that still run */
+    /** @param unsaved the children that are still running, which the checkpoint lacks */
     public record Saved(List<Part.Written> parts, List<Id> unsaved) {}
 
-    /** @param lost a chare that the rollback has stopped, and that the steps will not start again */
+    /** @param lost a child that the rollback has stopped and that the repeated steps will not start again, if any */
     public record RolledBack(
             List<Long> quiescences, @Nullable Id lost) {}
 
@@ -93,7 +96,7 @@ public final class StepParticipant {
         return boundary.isRetired();
     }
 
-    /** Returns null for a chare that is being stopped. */
+    /** Returns the origin of a member or child, or null if it is being stopped. */
     @Nullable
     Origin originOf(ChareRef chare) {
         if (!chare.id().equals(id)) {
@@ -125,7 +128,7 @@ public final class StepParticipant {
         program = given;
     }
 
-    /** Takes the program unless it has it, as node 0 does, and returns this node's cores. */
+    /** Decodes the program, unless this node already has it, as node 0 does. Returns this node's number of cores. */
     public int take(byte[] encodedProgram) {
         if (program == null) {
             program = (StepProgram) requireNonNull(node.codec().decode(encodedProgram));
@@ -148,7 +151,7 @@ public final class StepParticipant {
         task.awaitDrain();
     }
 
-    /** Returns the members here and all that they have started, in the order of their creation. */
+    /** Returns the sets of the array's members and children on this node, ordered by creator and then by creation. */
     List<ChareSet> sets() {
         return services.directory().sets().stream()
                 .filter(set -> id.equals(set.owner))
@@ -171,13 +174,15 @@ public final class StepParticipant {
         return List.copyOf(running);
     }
 
-    /** Notes a checkpoint before it is written, since a rollback can go to it as soon as it is whole. */
+    /**
+     * Notes a checkpoint. Call it before writing, since a rollback can use the checkpoint as soon as it is complete.
+     */
     public void noteCheckpoint(long step, long oldestStep) {
         boundary.checkpoint(step, oldestStep);
         boundary.unsaved.checkpoint(step, oldestStep, runningChildren());
     }
 
-    /** Writes one part, or none if no member is here. */
+    /** Writes this node's members as one part of a checkpoint. A node without members writes nothing. */
     public Saved save(String draft, BackgroundTask task) throws IOException {
         StepLoop paused = loop;
         if (paused == null) {
@@ -195,20 +200,23 @@ public final class StepParticipant {
         }
     }
 
-    /** Reads this node's members, and returns what they have unread from chares that no checkpoint holds. */
+    /**
+     * Reads this node's members from a checkpoint. Returns their unread messages from chares that are not members of a
+     * stepped array.
+     */
     public List<ResentInputs.Unread> load(String checkpoint, List<Part> parts, CollectionRef where, BackgroundTask task)
             throws IOException {
         int[] members = membersHere(where);
         if (members.length > 0) {
             checkShared(checkpoint);
         }
-        waiting.clear();
+        membersToStart.clear();
         MemberCodec codec = codec();
         for (Part part : parts) {
-            part.read(Path.of(checkpoint), members, codec, task, waiting);
+            part.read(Path.of(checkpoint), members, codec, task, membersToStart);
         }
         List<ResentInputs.Unread> unread = new ArrayList<>();
-        waiting.forEach((member, saved) -> {
+        membersToStart.forEach((member, saved) -> {
             for (SavedMember.SavedMessage message : saved.unread()) {
                 if (message.source() instanceof ChareRef source && !source.id().isStepped()) {
                     unread.add(new ResentInputs.Unread(
@@ -244,7 +252,7 @@ public final class StepParticipant {
         int[] members = membersHere(requireNonNull(paused.set.collection));
         for (int slot = 0; slot < members.length; slot++) {
             if (where.placement().nodeOf(members[slot]) == node.index()) {
-                waiting.put(members[slot], paused.capture(slot));
+                membersToStart.put(members[slot], paused.capture(slot));
             }
         }
         stopAndDrain(List.of(paused.set), task);
@@ -267,13 +275,18 @@ public final class StepParticipant {
         if (!arrived.isEmpty()) {
             MemberCodec codec = codec();
             for (Map.Entry<Integer, InputStream> member : arrived.entrySet()) {
-                waiting.put(member.getKey(), codec.read(member.getValue()));
+                membersToStart.put(member.getKey(), codec.read(member.getValue()));
             }
         }
         isRollingBack = false;
         if (where.rankMap().rankOfNode(node.index()) >= 0) {
             loop = StepLoop.begin(
-                    services, codec(), services.launcher().register(where, id), requireNonNull(program), step, waiting);
+                    services,
+                    codec(),
+                    services.launcher().register(where, id),
+                    requireNonNull(program),
+                    step,
+                    membersToStart);
         }
     }
 
@@ -283,7 +296,7 @@ public final class StepParticipant {
         // Set the flag before listing the sets. A set that is registered too late for the list then sees the flag.
         isRollingBack = true;
         services.endings().reopen(id);
-        waiting.clear();
+        membersToStart.clear();
         incoming.clear();
         runningChildren().forEach(boundary.unsaved::noteActive);
         List<ChareSet> sets = sets();
@@ -293,7 +306,10 @@ public final class StepParticipant {
         stopAndDrain(sets, task);
     }
 
-    /** A chare outside may wait for the end of one that a member started. It must not take the rollback's stop for that end. */
+    /**
+     * Ends a child with a failure that names the rollback. A chare outside may be waiting for the child, and must not
+     * mistake the stop for a normal end.
+     */
     private void markUndone(ChareSet set) {
         ChareRef first = set.collection != null
                 ? set.collection.at(0)
@@ -307,13 +323,16 @@ public final class StepParticipant {
                                         + ", whose repeated step starts another chare in its place. Only the members may wait for a chare that they have started.")));
     }
 
-    /** Puts the logs where they were at a checkpoint. A job's first start is a rollback with nothing to undo. */
+    /**
+     * Puts the logs back to where they were at a checkpoint. An array's first start calls this too, with nothing to
+     * undo.
+     */
     public RolledBack rollBackTo(long step) {
         return new RolledBack(
                 boundary.rollBackTo(step), boundary.unsaved.rollBackTo(step).orElse(null));
     }
 
-    /** Returns once nothing that these chare sets sent or could still send is under way. */
+    /** Stops the sets, and returns once their chares have ended and all that they sent has arrived. */
     private void stopAndDrain(List<ChareSet> sets, BackgroundTask task) {
         loop = null;
         sets.forEach(ChareSet::stop);
@@ -331,7 +350,7 @@ public final class StepParticipant {
         task.awaitDrain();
     }
 
-    /** Stops the members unless they have ended, and returns how they did. */
+    /** Stops the members unless they have ended, waits for them, and returns their outcome. */
     public Outcome conclude(BackgroundTask task) {
         StepLoop last = loop;
         Outcome outcome = Outcome.CLEAN;
@@ -347,21 +366,24 @@ public final class StepParticipant {
 
     void end(Outcome outcome) {
         loop = null;
-        waiting.clear();
+        membersToStart.clear();
         incoming.clear();
         isRollingBack = false;
         boundary.end();
         services.endings().ending(id).fire(outcome);
     }
 
-    /** Lets go of all that only a rollback needs. */
+    /** Frees all that was kept only for a rollback. */
     void retire(CollectionRef where) {
         program = null;
 
         boundary.retire(where);
     }
 
-    /** Returns a number that changes whenever one of the array's chares on this node has run. It is empty if one can run now. */
+    /**
+     * Returns a number that changes whenever one of the array's chares on this node has run. Returns nothing if one of
+     * them can run now, or has a one-off timer pending.
+     */
     public OptionalLong readParks() {
         if (services.timers().hasOneOffFrom(sender -> id.equals(sender.set.owner))) {
             return OptionalLong.empty();

@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** This node's {@link StepParticipant} for each stepped array, and the handlers of the coordinator's messages to them. */
+/** Holds this node's {@link StepParticipant} for each stepped array, and passes the coordinator's messages to them. */
 public final class StepParticipants implements StepControl {
     private final StepServices services;
 

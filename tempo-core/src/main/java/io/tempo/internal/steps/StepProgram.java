@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What every node needs to run the members of one stepped array.
  *
- * @param everySteps zero if the count of steps causes no checkpoints
+ * @param everySteps a checkpoint is due at each multiple of this many steps; zero turns that off
  */
 public record StepProgram(Recipe<@Nullable Object, @Nullable Object> recipe, boolean hasResult, long everySteps) {
     public boolean isCheckpointDue(long step) {

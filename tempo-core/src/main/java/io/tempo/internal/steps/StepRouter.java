@@ -64,9 +64,9 @@ public final class StepRouter implements Router {
         if (to != null) {
             flowControl.delay(sender, to.boundary.log.opening(), () -> "for " + to.id + " to be saved or moved");
             ChareRef placed = target.id().isStepped() ? to.boundary.log.placed(target) : target;
-            enter(sender, from, to, direct.admit(sender, source, placed, tag, value), value);
+            sendIntoArray(sender, from, to, direct.admit(sender, source, placed, tag, value), value);
         } else if (from != null && mayLeave(sender, from, target.id())) {
-            leave(output(sender, from, direct.admit(sender, source, target, tag, value), value, false));
+            sendOutOfArray(output(sender, from, direct.admit(sender, source, target, tag, value), value, false));
         } else {
             direct.send(sender, source, placed(sender, target), tag, value, isGivenUp);
         }
@@ -88,9 +88,10 @@ public final class StepRouter implements Router {
             flowControl.delay(sender, to.boundary.log.opening(), () -> "for " + to.id + " to be saved or moved");
             EncodedMessage message =
                     direct.admitAll(sender, source, to.boundary.log.placed(target), context, tag, value);
-            enter(sender, from, to, message.withTarget(target), value);
+            sendIntoArray(sender, from, to, message.withTarget(target), value);
         } else if (from != null && mayLeave(sender, from, target.id())) {
-            leave(output(sender, from, direct.admitAll(sender, source, target, context, tag, value), value, false));
+            sendOutOfArray(
+                    output(sender, from, direct.admitAll(sender, source, target, context, tag, value), value, false));
         } else {
             direct.sendAll(sender, source, target, context, tag, value);
         }
@@ -107,7 +108,7 @@ public final class StepRouter implements Router {
                 target, source, requireNonNull(tag, "tag"), node.codec().encode(value));
         if (to == null) {
             Output output = output(sender, requireNonNull(from), message, value, true);
-            return direct.prepared(source, target, tag, message.value().length, () -> leave(output));
+            return direct.prepared(source, target, tag, message.value().length, () -> sendOutOfArray(output));
         }
         InputLog.Input input = new InputLog.Input(message, sourceOf(from, to), false);
         checkRoom(to, input);
@@ -119,16 +120,19 @@ public final class StepRouter implements Router {
         return direct.prepared(source, to.boundary.log.placed(target), tag, message.value().length, () -> {
             boolean isFirst = isFirstTick.getAndSet(false);
             if (!isFirst && !hasRoom(to, laterTick)) {
-                // Skipping the tick would not help: the members may need it to reach the checkpoint that frees the
+                // Fail rather than skip the tick: the members may need it to reach the checkpoint that would free the
                 // logs.
                 to.boundary.failForLackOfRoom();
             } else if (!isFirst || !isRepeat) {
-                post(from, to, isFirst ? input : laterTick);
+                passToBoundary(from, to, isFirst ? input : laterTick);
             }
         });
     }
 
-    /** Returns null unless the message may be one that a resumed member has still unread. */
+    /**
+     * Returns the array's {@link ResentInputs} if the message may repeat one that a resumed member has unread, or else
+     * null.
+     */
     private static @Nullable ResentInputs mayBeResent(LocalChare sender, StepParticipant to, InputLog.Input input) {
         ResentInputs resent = to.boundary.resentInputs();
         return resent != null
@@ -162,14 +166,17 @@ public final class StepRouter implements Router {
         return array == null ? null : participants.of(array);
     }
 
-    /** A member's proxy may be from before a move. Its sibling knows where it is now. */
+    /**
+     * Returns the target with its current node. A member's proxy may date from before a move, but the sender is a
+     * member of the same array and has the current placement.
+     */
     private static ChareRef placed(LocalChare sender, ChareRef target) {
         return target.id().isStepped()
                 ? requireNonNull(sender.set.collection).at(target.index()).inContext(target.context())
                 : target;
     }
 
-    /** Tells whether the receiver may be one that a rollback leaves as it is. Only its own node knows for certain. */
+    /** Tells whether the receiver may be outside the sender's array. Only the receiver's node knows for certain. */
     private boolean mayLeave(LocalChare sender, StepParticipant from, Id target) {
         if (target.equals(sender.ref.id())) {
             return false;
@@ -186,7 +193,7 @@ public final class StepRouter implements Router {
         return from.id.equals(to.id) ? InputLog.Source.SAME_ARRAY : InputLog.Source.OTHER_ARRAY;
     }
 
-    private void enter(
+    private void sendIntoArray(
             LocalChare sender,
             @Nullable StepParticipant from,
             StepParticipant to,
@@ -196,7 +203,7 @@ public final class StepRouter implements Router {
         checkRoom(to, input);
         ResentInputs resent = mayBeResent(sender, to, input);
         if (resent == null) {
-            post(from, to, input);
+            passToBoundary(from, to, input);
             return;
         }
         long fingerprint = MessageFingerprint.of(sender.ref, message.tag(), value);
@@ -207,7 +214,7 @@ public final class StepRouter implements Router {
         for (ChareProxy receiver : receivers) {
             ChareRef member = ((ChareRef) receiver).inContext(message.context());
             if (!resent.isRepeat(sender.ref, member, message.tag(), fingerprint)) {
-                post(from, to, new InputLog.Input(message.withTarget(member), input.source(), false));
+                passToBoundary(from, to, new InputLog.Input(message.withTarget(member), input.source(), false));
             }
         }
     }
@@ -222,7 +229,7 @@ public final class StepRouter implements Router {
         }
     }
 
-    private static void post(@Nullable StepParticipant from, StepParticipant to, InputLog.Input input) {
+    private static void passToBoundary(@Nullable StepParticipant from, StepParticipant to, InputLog.Input input) {
         if (from != null && input.source() == InputLog.Source.OTHER_ARRAY) {
             if (from.boundary.mode() == ArrayBoundary.Mode.ISOLATED) {
                 return;
@@ -233,7 +240,10 @@ public final class StepRouter implements Router {
         to.boundary.post(input);
     }
 
-    /** Returns null if the sender is being stopped. Its step will then run again, or never. */
+    /**
+     * Wraps a message as an output. Returns null if the sender is being stopped: the message is then dropped, since its
+     * step will either run again or never finish.
+     */
     private @Nullable Output output(
             LocalChare sender,
             StepParticipant from,
@@ -251,7 +261,7 @@ public final class StepRouter implements Router {
                 from.id, origin, fingerprint, isFromTimer, from.hasReadClock(), caller, node.index(), message);
     }
 
-    private void leave(@Nullable Output output) {
+    private void sendOutOfArray(@Nullable Output output) {
         if (output != null) {
             int[] hosts = switch (output.message().target()) {
                 case ChareRef chare -> new int[] {chare.node()};
