@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Holds the order of Tempo's packages, their sizes, and the rules that docs/architecture.md gives. */
+/** Checks the order of Tempo's packages, their sizes, and the rules that docs/architecture.md gives. */
 class ArchitectureTest {
     private static final JavaClasses TEMPO = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -88,7 +88,7 @@ class ArchitectureTest {
             .flatMap(names -> names)
             .toList();
 
-    /** Each top-level class of those packages, with the others of them that it or its nested classes use. */
+    /** For each top-level class of those packages, the other such classes that it or its nested classes use. */
     private static final Map<String, Set<String>> USES = uses();
 
     /** Reads the class files' constant pools, which also name the classes that only a local variable or a cast uses. */
@@ -127,7 +127,10 @@ class ArchitectureTest {
         sizes.forEach((name, size) -> assertThat(size).as(name).isLessThanOrEqualTo(MAX_CLASSES_IN_A_PACKAGE));
     }
 
-    /** So there is no cycle between packages, the send path knows nothing of steps or actors, and nothing knows Node. */
+    /**
+     * It follows that no packages form a cycle, the send path knows nothing of steps or actors, and nothing below
+     * {@code node} knows {@code Node}.
+     */
     @Test
     void eachPackageUsesOnlyThoseBelowIt() {
         USES.forEach((user, used) -> assertThat(used)

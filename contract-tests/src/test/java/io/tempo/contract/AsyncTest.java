@@ -49,7 +49,7 @@ class AsyncTest extends Contract {
         int size = (setup == Setup.THREE_JVMS ? 3 : 1) * Runtime.getRuntime().availableProcessors();
         run(size, self -> {
             Pending<Integer> count = self.allreduceAsync(1, Op.sum());
-            // Another thread asks, so the member itself never gives Tempo a moment.
+            // Another thread awaits the result, so that the member itself makes no Tempo call that could advance it.
             AtomicBoolean isDone = new AtomicBoolean();
             Thread.ofPlatform().daemon().start(() -> isDone.set(count.await() == size));
             while (!isDone.get() && !Thread.currentThread().isInterrupted()) {

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The promises that use a job up, so that each test starts its own. */
+/** Tests of promises that leave a job closed or unusable, so each test starts a job of its own. */
 class CloseTest {
     private static final Tag<Boolean> READY = Tag.of("ready");
     private static final Tag<Boolean> NEVER = Tag.of("never");

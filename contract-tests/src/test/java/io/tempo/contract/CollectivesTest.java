@@ -27,7 +27,8 @@ class CollectivesTest extends Contract {
     @ValueSource(ints = {1, 2, 3, 5, 6, 7, 9, 12})
     @FewSeeds(oneIn = 50)
     void bcastReachesEveryoneFromEveryRootAtEveryLength(int size) {
-        // In doubles: a block of shared work, and a frame of the link.
+        // The long arrays lie around two boundaries, counted in doubles: a block of shared work, and a frame of the
+        // link.
         int[] lengths = {0, 1, size - 1, size + 1, 4095, 4096, 4097, 32_767, 32_768, 32_769};
         run(size, self -> {
             for (int root = 0; root < size; root++) {
@@ -190,7 +191,7 @@ class CollectivesTest extends Contract {
         });
     }
 
-    /** A usual call, one that differs from it, and what the error says of each. */
+    /** A call that most members make, a different call that one makes, and how the error describes each. */
     private record Mismatch(Body<Member> usual, String usualText, Body<Member> odd, String oddText) {}
 
     @Test

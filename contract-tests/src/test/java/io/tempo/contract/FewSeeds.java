@@ -9,6 +9,6 @@ import java.lang.annotation.Target;
 @Target({ElementType.METHOD, ElementType.TYPE})
 @Retention(RetentionPolicy.RUNTIME)
 @interface FewSeeds {
-    /** The test runs under one seed in so many. Zero is for a test that no simulation can run. */
+    /** The test runs under one in this many seeds. Zero is for a test that no simulation can run. */
     int oneIn();
 }

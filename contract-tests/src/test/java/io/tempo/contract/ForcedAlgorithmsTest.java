@@ -17,7 +17,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Between them, these settings force every algorithm on real links, half of them over each wire. */
+/**
+ * Runs under several settings that together force every algorithm on real links, half of them over each kind of wire.
+ */
 class ForcedAlgorithmsTest {
     static Stream<Arguments> forcings() {
         return Stream.of(Setup.ROUGH_WIRE, Setup.THREE_JVMS)

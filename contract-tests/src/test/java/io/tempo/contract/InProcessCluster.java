@@ -64,7 +64,7 @@ final class InProcessCluster {
         return () -> gate.complete(null);
     }
 
-    /** Cuts a node off, and tells everybody. */
+    /** Cuts a node off, and reports its loss to all nodes. */
     void lose(int lost) {
         Wire.Listener own = listeners.remove(lost);
         listeners.values().forEach(listener -> listener.onNodeLost(lost, "the test cut it off"));

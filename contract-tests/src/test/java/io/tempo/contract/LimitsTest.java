@@ -146,7 +146,9 @@ class LimitsTest {
         }
     }
 
-    /** Whoever runs ahead of the late member could queue more than the heap. */
+    /**
+     * A program with one late member. Members that ran ahead of it unchecked would queue more than fits into the heap.
+     */
     static final class LateMember {
         private LateMember() {}
 

@@ -47,14 +47,14 @@ record Operands(Op<Object> op, BinaryOperator<Object> oracle, IntFunction<Object
             new Rule(boolean.class, Op.or(), (a, b) -> (boolean) a || (boolean) b),
             new Rule(boolean.class, Op.xor(), (a, b) -> (boolean) a ^ (boolean) b));
 
-    /** Any so many seeds in a row meet every built-in operator on every type, boxed and as an array. */
+    /** This many seeds in a row cover every built-in operator on every type, both boxed and as an array. */
     static final int KINDS = 2 * RULES.size() + 2;
 
     static Operands of(int seed) {
         int kind = seed % KINDS;
         int length = LENGTHS[new SplittableRandom(seed).nextInt(LENGTHS.length)];
         if (kind == KINDS - 1) {
-            // Its result spells out the whole tree, so any other order or grouping shows.
+            // This operator's result spells out the whole tree, so any other order or grouping gives another result.
             Op<Object> brackets = (a, b) -> "(" + a + " " + b + ")";
             return new Operands(brackets, brackets, String::valueOf);
         }

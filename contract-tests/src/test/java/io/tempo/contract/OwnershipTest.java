@@ -20,14 +20,19 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Once a call has thrown, its arrays are the caller's again. All nodes are in this JVM, so the test can see them. */
+/**
+ * Once a call has thrown, Tempo no longer touches the arrays given to it. All nodes are in this JVM, so the test can
+ * see those arrays.
+ */
 class OwnershipTest {
     private static final int MEMBERS = 6;
     private static final int LENGTH = 400_000;
     private static final int ROUNDS = 12;
     private static final int STRIDE = 1000;
 
-    /** What a member writes into its arrays after a throw. No sum of the inputs is negative unless it includes this. */
+    /**
+     * What a member writes into its arrays after a throw. The inputs are positive, so a negative sum must include this.
+     */
     private static final long MARK = -1_000_000;
 
     private static final Tag<Boolean> CALLING = Tag.of("calling");

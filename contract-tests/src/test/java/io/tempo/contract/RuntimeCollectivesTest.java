@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The collectives that Tempo makes for itself run whatever the program has forced or limited. */
+/** Tempo's own collectives work whichever algorithms the program has forced, and whichever limits it has set. */
 class RuntimeCollectivesTest {
     @ParameterizedTest
     @CsvSource({"ONE_JVM, pairwise", "ROUGH_WIRE, pairwise", "ROUGH_WIRE, recursive-halving", "ROUGH_WIRE, binomial"})

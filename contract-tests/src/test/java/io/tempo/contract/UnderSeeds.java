@@ -40,7 +40,7 @@ final class UnderSeeds implements InvocationInterceptor {
                     test.audit();
                 }),
                 true);
-        // Virtual threads on one carrier hand the turn on with no call to the kernel.
+        // Run on a virtual thread: the simulation switches between virtual threads on one carrier with no kernel call.
         Thread.ofVirtual().name("main").start(runs);
         try {
             runs.get();

@@ -55,7 +55,7 @@ class AbsentCharesTest extends WithCheckpoints {
 
     @Test
     void aWaitForAChareThrowsIfItsCreationWasLostWithItsCreator() {
-        // The creation is lost, and so is whatever would make up for it before its sender dies.
+        // Lose the frame of the creation, and every frame that could resend it before its sender dies.
         String lostCreation = "faults += { kind = lost-frame, from = 2, to = 1, at = 20ms }\n".repeat(100);
         try (Tempo tempo = start(3, lostCreation + dies(2, 22))) {
             ChareProxy main = tempo.proxy();

@@ -13,7 +13,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The choice of algorithms, held against the simulator's predictions. scripts/Algorithms.java prints the whole table. */
+/**
+ * Checks the choice of algorithms against the simulator's predictions. scripts/Algorithms.java prints the whole table.
+ */
 class AlgorithmChoiceTest {
     @ParameterizedTest
     @CsvSource({"2, 1", "3, 4096", "8, 4096", "24, 1", "24, 32768", "64, 4096"})

@@ -19,7 +19,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** After a rollback, nothing reaches a member sooner than what caused it. Each test lets node 2 die at several moments. */
+/**
+ * After a rollback, nothing reaches a member sooner than what caused it. Each test lets node 2 die at several moments.
+ */
 class CausalReplayTest extends WithCheckpoints {
     private static final Duration MILLISECOND = Duration.ofMillis(1);
     private static final Tag<Long> REPORT = Tag.of("report");

@@ -20,7 +20,7 @@ final class Prediction {
                                 self.sleep(start.minus(self.now()));
                                 call.run(self);
                                 long took = self.now().minus(start).toNanos();
-                                // An early result would take node 0's link from the call.
+                                // Wait, since an early result would compete with the call for node 0's link.
                                 self.sleep(start);
                                 return took;
                             })

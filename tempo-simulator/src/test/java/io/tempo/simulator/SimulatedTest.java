@@ -21,7 +21,10 @@ class SimulatedTest {
     private static final Tag<String> ORDER = Tag.of("order");
     private static final Tag<Boolean> GO = Tag.of("go");
 
-    /** The race: nothing orders the first member's message before the one that it causes by way of the second. */
+    /**
+     * A program with a race: nothing makes member 0's "open" reach member 2 before the "write" that it causes by way of
+     * member 1.
+     */
     private static void openThenWrite(Tempo tempo) {
         tempo.join(tempo.array(3, self -> {
             switch (self.index()) {
@@ -40,7 +43,7 @@ class SimulatedTest {
         }));
     }
 
-    /** Only the tests below run it. */
+    /** A test with a planted race. Only the tests below run it. */
     static class Planted {
         @Simulated
         void racy(Tempo tempo) {

@@ -42,8 +42,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
 
 /**
- * Resumes from a checkpoint that an earlier build saved. Users hold such files, so never save the fixture again: a change
- * that fails this test needs a new format version, and code that still reads this one.
+ * Resumes from a checkpoint that an earlier build saved. Users hold such files, so never save the fixture again: a
+ * change that fails this test needs a new format version, and code that still reads this one.
  */
 class StoredCheckpointTest extends WithCheckpoints {
     private static final Tag<Object> KEPT = Tag.of("kept");

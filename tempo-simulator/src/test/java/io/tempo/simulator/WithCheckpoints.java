@@ -41,7 +41,9 @@ abstract class WithCheckpoints {
         return "faults += { kind = dead-node, node = " + node + ", at = " + atMillis + "ms }\n";
     }
 
-    /** Each step takes a millisecond. It reads the message of the step before, so every checkpoint holds unread ones. */
+    /**
+     * Each step takes a millisecond. It reads the message of the step before, so every checkpoint holds unread ones.
+     */
     static Steps<Long, Long> ring(int steps) {
         return Steps.<Long>of(steps, self -> pass(self, self.index()), (self, value, step) -> {
             self.sleep(Duration.ofMillis(1));

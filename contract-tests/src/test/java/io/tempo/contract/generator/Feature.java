@@ -141,7 +141,9 @@ enum Feature {
         }
     },
 
-    /** A member's question reaches the server by way of a chare on another node, and no answer may be there before it. */
+    /**
+     * A member's question reaches the server by way of a chare on another node, and no answer may be there before it.
+     */
     RELAY(4) {
         @Override
         boolean addTo(Program program, int array, SplittableRandom random) {
@@ -296,14 +298,14 @@ enum Feature {
     private static final Tag<Long> ITEM = Tag.of("item");
     private static final Tag<Long> LAST = Tag.of("last");
 
-    /** One array in so many gets it. */
+    /** Each array gets this feature with a chance of one in this number. */
     final int oneIn;
 
     Feature(int oneIn) {
         this.oneIn = oneIn;
     }
 
-    /** Returns false if it does not fit that array. */
+    /** Adds the feature to one array of the program. Returns false if the feature does not fit that array. */
     abstract boolean addTo(Program program, int array, SplittableRandom random);
 
     private static boolean each(Program program, int array, Program.Action action) {

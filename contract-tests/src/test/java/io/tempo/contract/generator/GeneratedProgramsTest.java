@@ -22,8 +22,9 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Runs seeded programs that mix Tempo's features while nodes die, and compares each result with that of the same program
- * on one node with no checkpoints. The properties {@code programs} and {@code first-program} choose the seeds, and {@code program} replays one.
+ * Runs seeded programs that mix Tempo's features while nodes die. Each result is compared with that of the same program
+ * on one node with no checkpoints. The properties {@code programs} and {@code first-program} choose the seeds, and
+ * {@code program} replays a single seed.
  */
 @org.junit.jupiter.api.Tag("contract")
 @EnabledIfSystemProperty(named = "setups", matches = ".*SIMULATED.*")
@@ -31,7 +32,7 @@ class GeneratedProgramsTest {
     private static final int SEEDS = Integer.getInteger("programs", 60);
     private static final int FIRST_SEED = Integer.getInteger("first-program", 0);
 
-    /** Fewer seeds than this may miss a case by chance. */
+    /** With fewer seeds than this, a run may miss one of the expected cases by chance. */
     private static final int SEEDS_FOR_ALL_CASES = 50;
 
     @TempDir
@@ -46,7 +47,7 @@ class GeneratedProgramsTest {
                 () -> (only == null ? LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS) : LongStream.of(only))
                         .forEach(this::checkQuietly),
                 true);
-        // Virtual threads on one carrier hand the turn on with no call to the kernel.
+        // Run on a virtual thread: the simulation switches between virtual threads on one carrier with no kernel call.
         Thread.ofVirtual().name("main").start(runs);
         runs.get();
         System.out.println("Generated programs: " + cases);
@@ -114,7 +115,7 @@ class GeneratedProgramsTest {
         Result saving = run(program, settings + on(4, seed + " saving"));
         assertSame(saving, expected);
 
-        // The same seed gives the same schedule up to the first death, so an array still runs then.
+        // The same seed gives the same schedule up to the first death, so an array is still running at this time.
         long deathNanos = random.nextLong(saving.finishedAtNanos() * 9 / 10);
         String disturbed = settings + on(4, seed + " disturbed");
         if (program.isResumable) {
@@ -135,7 +136,7 @@ class GeneratedProgramsTest {
         }
     }
 
-    /** The run must give the expected result, unless it fails with that message. */
+    /** Asserts that the run either gives the expected result or fails with a message that contains {@code failure}. */
     private void runUnless(String failure, Program program, String settings, Result expected) {
         try {
             assertSame(run(program, settings), expected);

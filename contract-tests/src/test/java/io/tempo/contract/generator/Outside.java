@@ -91,7 +91,7 @@ record Outside(ChareProxy main, ChareProxy server, ChareProxy relay, ArrayProxy 
         return reports;
     }
 
-    /** Ends these chares, and returns all that they were told. */
+    /** Ends these chares, and returns all the reports that they received. */
     List<Result.Report> finish(Tempo tempo) {
         List<Result.Report> reports = unreadReports(tempo);
         tempo.sendAll(listeners, DONE, true);

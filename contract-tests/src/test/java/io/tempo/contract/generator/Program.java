@@ -24,7 +24,7 @@ final class Program {
     final int rounds;
     final List<Shape> shapes = new ArrayList<>();
 
-    /** Whether its result may depend only on what checkpoints hold, so that a new job can resume it. */
+    /** Whether the result may depend only on what checkpoints hold, so that a new job can resume the program. */
     final boolean isResumable;
 
     private final List<BiConsumer<Run, Integer>> eachRound = new ArrayList<>();
@@ -62,7 +62,9 @@ final class Program {
         }
     }
 
-    /** Has the main chare do something in each round of an array that the array has still before it. */
+    /**
+     * Has the main chare run an action in each round of an array, except those before the step that it resumed from.
+     */
     void inEachRound(int array, BiConsumer<Run, Integer> action) {
         Shape shape = shapes.get(array);
         eachRound.add((run, round) -> {

@@ -16,7 +16,7 @@ record Result(List<Long> values, List<Report> reports, List<Long> firstSteps, lo
         static final Comparator<Report> ORDER = Comparator.comparing(Report::toString);
     }
 
-    /** Returns the reports that a job makes whose arrays begin at those steps. */
+    /** Returns the reports to expect from a job whose arrays begin at the given steps. */
     List<Report> reportsFrom(List<Long> steps) {
         return reports.stream()
                 .filter(report -> report.step >= steps.get(report.array))
