@@ -23,7 +23,7 @@ public final class DeferredReply {
         this.wait = later instanceof PendingResult<?, ?> result ? result.reason() : null;
     }
 
-    /** Tells whether an earlier search for long waits has found it. */
+    /** Tells whether an earlier scan for long waits has seen this reply. */
     public boolean wasSeen() {
         return wasSeen;
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the calls that come for one actor, one at a time. */
 public final class EntryServer {
-    /** Calls have an address of their own, so that a receive inside a method cannot take one. */
+    /** Calls go to a context of their own, so that a receive inside an entry method cannot take one. */
     static final long CONTEXT = ChareRef.hidden(ChareRef.OWN_CONTEXT);
 
     static final Tag<Request> CALL = Tag.of("a call of an entry method");
@@ -53,7 +53,10 @@ public final class EntryServer {
 
     private EntryServer() {}
 
-    /** The value of a call's message. Checkpoints can hold it and {@link Invocation}, so their components must not change. */
+    /**
+     * The value of a call's message. Checkpoints can hold it and {@link Invocation}, so their components must not
+     * change.
+     */
     public record Request(Actors.Call<?, ?> call, int replyNode, long ticket) {
         /** Returns null if the method has no result, so that nobody waits for a reply. */
         public @Nullable Caller caller() {
@@ -82,7 +85,10 @@ public final class EntryServer {
         return requireNonNull(SIGNATURES.get(method.getDeclaringClass()).get(method));
     }
 
-    /** An interrupt that an entry method has left behind, or that comes after it, must not end the actor. */
+    /**
+     * Receives the next call. It ignores interrupts, since one that was meant for an entry method must not end the
+     * actor.
+     */
     private static Envelope nextCall(ChareContext context, Patterns<Request> calls) {
         while (true) {
             context.chare.clearInterrupt();
@@ -113,7 +119,7 @@ public final class EntryServer {
             try {
                 replies.answer(caller, context.chare, call.on(actor));
             } catch (Exception | Error thrown) {
-                // If the actor was stopped, its caller learns that it has ended, and does not get the error that
+                // If the actor was stopped, the caller is told that it has ended, and is not sent the error that
                 // unwound it.
                 context.chare.checkStopped();
                 replies.refuse(

@@ -13,7 +13,9 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes that run in this JVM. A typed proxy holds only an address, so a call through it finds its node here. */
+/**
+ * Lists the nodes that run in this JVM. A typed proxy holds only an address, so a call through it finds its node here.
+ */
 public final class NodeRegistry {
     private static final Map<Integer, List<ActorRuntime>> NODES_BY_JOB = new ConcurrentHashMap<>();
 
@@ -47,7 +49,9 @@ public final class NodeRegistry {
                 .orElseThrow(() -> CurrentChare.jobClosed(chare.ref));
     }
 
-    /** Runs {@code action} as the calling chare. A thread that runs no chare of that job gets an inbox for the action. */
+    /**
+     * Runs {@code action} as the calling chare. A thread that runs no chare of the target's job gets a temporary inbox.
+     */
     static <R extends @Nullable Object> R asChare(Ref target, BiFunction<ActorRuntime, LocalChare, R> action) {
         List<ActorRuntime> nodes = NODES_BY_JOB.get(target.id().job());
         if (nodes == null) {

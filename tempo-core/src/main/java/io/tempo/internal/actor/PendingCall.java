@@ -36,14 +36,14 @@ final class PendingCall implements DependentWait {
     private final @Nullable Reply[] replies;
     private int missing;
     private @Nullable Reply failed;
-    private @Nullable Outcome silentEnd;
-    private int silentIndex;
+    private @Nullable Outcome endWithoutReply;
+    private int endedIndex;
 
     private @Nullable String deadlock;
 
     /**
-     * @param what completes "the reply to"
-     * @param isDeferredBy tells whether an actor on this node has left its reply to a {@code Pending}
+     * @param what names the call in reports, after the words "the reply to"
+     * @param isDeferredBy tells whether an actor on this node has deferred its reply to this call
      */
     PendingCall(NodeContext node, long ticket, Ref target, String what, Predicate<ChareRef> isDeferredBy) {
         this.node = node;
@@ -66,14 +66,16 @@ final class PendingCall implements DependentWait {
 
     @Override
     public synchronized @Nullable Need need() {
-        BitSet silent = new BitSet();
+        BitSet unanswered = new BitSet();
         for (int index = 0; index < replies.length; index++) {
-            silent.set(index, replies[index] == null);
+            unanswered.set(index, replies[index] == null);
         }
-        return missing == 0 ? null : Need.of(new Subject.OpenCall(node.index(), ticket, target, silent));
+        return missing == 0 ? null : Need.of(new Subject.OpenCall(node.index(), ticket, target, unanswered));
     }
 
-    /** An actor runs one call at a time, so it cannot answer its own while it waits. */
+    /**
+     * Throws if the waiter must answer this call itself. An actor runs one call at a time, so it cannot while it waits.
+     */
     @Override
     public void checkNotWaitingForItself(ChareRef waiter) {
         int own = target instanceof CollectionRef members
@@ -82,8 +84,8 @@ final class PendingCall implements DependentWait {
         if (own < 0 || !node.settings().detectsDeadlock()) {
             return;
         }
-        // A deferred reply is sent before it leaves the list of deferred ones. So read the list first, and the replies
-        // second.
+        // A deferred reply is sent before it is removed from the list of deferred replies. So read that list first and
+        // the replies second, or a reply could be missed in both.
         boolean isDeferred = isDeferredBy.test(waiter);
         synchronized (this) {
             if (isDeferred || missing == 0 || replies[own] != null) {
@@ -124,7 +126,10 @@ final class PendingCall implements DependentWait {
         close();
     }
 
-    /** Ends the wait if an actor ends without a reply. A reply arrives before the news of the end, unless it was deferred. */
+    /**
+     * Ends the wait if an actor ends without a reply. A reply arrives before the news of the end, unless it was
+     * deferred.
+     */
     void watchForEnds(DeathWatch deathWatch) {
         for (int each = 0; each < replies.length && !done.hasFired(); each++) {
             int index = each;
@@ -140,8 +145,8 @@ final class PendingCall implements DependentWait {
                 return;
             }
             missing = 0;
-            silentEnd = outcome;
-            silentIndex = index;
+            endWithoutReply = outcome;
+            endedIndex = index;
         }
         close();
     }
@@ -157,9 +162,9 @@ final class PendingCall implements DependentWait {
         if (deadlock != null) {
             throw new DeadlockException(deadlock);
         }
-        if (silentEnd != null) {
+        if (endWithoutReply != null) {
             PeerFailedException ended =
-                    failures.peerEnded("The caller waits " + describe(), chareAt(silentIndex), silentEnd);
+                    failures.peerEnded("The caller waits " + describe(), chareAt(endedIndex), endWithoutReply);
             StackTraces.fillIfFew(ended, caller);
             throw ended;
         }

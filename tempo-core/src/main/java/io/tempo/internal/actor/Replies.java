@@ -69,7 +69,10 @@ public final class Replies {
         return call;
     }
 
-    /** Throws, and sends nothing, if the result cannot be copied. */
+    /**
+     * Sends a method's result to its caller, or defers the reply if the result is a {@link Pending}. Throws, and sends
+     * nothing, if the result cannot be copied.
+     */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback passes every outcome on.
     void answer(Caller caller, LocalChare actor, @Nullable Object result) {
         ChareRef from = actor.ref;
@@ -120,7 +123,9 @@ public final class Replies {
         }
     }
 
-    /** A recorded reply may be sent again later, to another node. */
+    /**
+     * Tells whether a reply need not be encoded. A recorded reply must be, since it may later be sent to another node.
+     */
     private boolean staysHere(Caller caller) {
         return caller.node() == node.index() && !recorder.records(caller);
     }

@@ -17,7 +17,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values and basic tools that every part of one node is given. It holds none of those parts.
+ * The identity, settings and basic tools of one node, which every part of the node is given. It refers to none of those
+ * parts.
  *
  * @param job the number that tells this job's addresses from those of other jobs
  * @param count the number of nodes that the job began with
@@ -66,7 +67,7 @@ public record NodeContext(
         return TimeUnit.NANOSECONDS.convert(settings.stopTimeout());
     }
 
-    /** Returns a node index that the program gave, or throws if the job has no such node. */
+    /** Returns a node index that came from the program, or throws if the job has no such node. */
     public int checkNode(int target) {
         if (target < 0 || target >= count) {
             throw new IllegalArgumentException(
@@ -75,7 +76,7 @@ public record NodeContext(
         return target;
     }
 
-    /** Returns the address behind a proxy that the program gave, or throws if it is from another job. */
+    /** Returns the address behind a proxy that came from the program, or throws if the proxy is from another job. */
     public Ref resolve(TempoProxy proxy) {
         Ref ref = Ref.of(proxy);
         if (ref.id().job() != job || ref.id().kind() == Id.Kind.NODE) {
@@ -85,7 +86,10 @@ public record NodeContext(
         return ref;
     }
 
-    /** A negative timeout counts as zero. Even the longest timeout gives a deadline before {@code NO_DEADLINE}. */
+    /**
+     * Returns the time at which a timeout from now runs out. A negative timeout counts as zero, and even the longest
+     * one gives a deadline before {@code NO_DEADLINE}.
+     */
     public long deadlineAfter(Duration timeout) {
         long nowNanos = scheduler.nowNanos();
         return nowNanos + Math.clamp(TimeUnit.NANOSECONDS.convert(timeout), 0, Scheduler.NO_DEADLINE - 1 - nowNanos);

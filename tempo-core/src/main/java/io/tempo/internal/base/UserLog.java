@@ -6,7 +6,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The one route for all that the runtime tells its user.
+ * Writes everything that the runtime tells its user.
  *
  * <p><i>Messages</i> tell the person who runs a job how it is going. They go to standard error, or to SLF4J if
  * {@code tempo.messages} says so. <i>Log lines</i> point to a likely mistake in the program, and always go to SLF4J.
@@ -18,7 +18,7 @@ public final class UserLog {
         this.sendsMessagesToSlf4j = sendsMessagesToSlf4j;
     }
 
-    /** Gives a message about the job's progress. */
+    /** Writes a message about the job's progress. */
     public void info(String message) {
         if (sendsMessagesToSlf4j) {
             logger().info("{}", message);
@@ -27,12 +27,12 @@ public final class UserLog {
         }
     }
 
-    /** Gives a message about a problem. On standard error it begins with "warning:". */
+    /** Writes a message about a problem. On standard error it begins with "warning:". */
     public void warn(String message) {
         problem(sendsMessagesToSlf4j ? message : "warning: " + message);
     }
 
-    /** Gives a message about a problem, as a whole sentence that needs no prefix. */
+    /** Writes a message about a problem, with no prefix. The message must be a whole sentence. */
     public void problem(String message) {
         if (sendsMessagesToSlf4j) {
             logWarning(message);
@@ -49,7 +49,10 @@ public final class UserLog {
         logger().warn("{}", line, cause);
     }
 
-    /** Returns an action that prints an error and needs no heap. No logger can promise that, so it uses standard error. */
+    /**
+     * Returns an action that prints an error without allocating, for when the heap is full. No logger can promise that,
+     * so the action always uses standard error.
+     */
     public Runnable prepareError(String message) {
         byte[] line = ("error: " + message + System.lineSeparator()).getBytes(StandardCharsets.UTF_8);
         return () -> System.err.write(line, 0, line.length);

@@ -4,7 +4,10 @@ import io.tempo.spi.Strand;
 import io.tempo.spi.Wire;
 import java.util.function.BooleanSupplier;
 
-/** Lets a spinning thread read the wire itself. That saves the hop from the wire's thread to the waiting one. */
+/**
+ * Lets a thread read the wire itself while it spins for a message. This saves the hand-over from the wire's thread to
+ * the waiting thread.
+ */
 public final class WirePoller {
     private final Wire wire;
 

@@ -9,7 +9,7 @@ import io.tempo.internal.job.TerminationDetector;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * What every chare on a node reports to. A million chares share this one object.
+ * The parts of a node that its chares use and report to. A million chares share this one object.
  *
  * @param unreadBytes the sum over all of the node's mailboxes
  */
@@ -24,7 +24,7 @@ public record ChareServices(
         UnreadMessages unreadMessages,
         MessageTotals totals,
         LongAdder unreadBytes) {
-    /** Makes the parts that only chares write to. */
+    /** Also creates the parts that only chares write to. */
     public ChareServices(
             NodeContext node,
             Rpc rpc,

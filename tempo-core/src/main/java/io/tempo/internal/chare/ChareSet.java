@@ -26,7 +26,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The chares of one creation that live on this node: a lone chare, or some members of a collection. */
+/** The chares of one creation that live on this node: a single chare, or some members of a collection. */
 public final class ChareSet {
     public final ChareServices services;
     public final NodeContext node;
@@ -35,7 +35,7 @@ public final class ChareSet {
     /** The stepped array that these chares are members of, or whose members have started them. Null for all others. */
     public final @Nullable Id owner;
 
-    /** Null for a lone chare. */
+    /** Null for a single chare. */
     public final @Nullable CollectionRef collection;
 
     /** Fires when all of these chares have ended, or {@code tempo.stop-timeout} after they have failed. */
@@ -90,7 +90,7 @@ public final class ChareSet {
         live = new AtomicInteger(chares.length());
     }
 
-    /** Returns null for a lone chare. */
+    /** Returns null for a single chare. */
     public @Nullable MemberListener listener() {
         return listener;
     }
@@ -182,14 +182,16 @@ public final class ChareSet {
             node.headroom().awaitRoomToFail();
         }
         Failure known = failure;
-        // A million members may get here, and all failures but the first are only its consequences.
+        // Keep only the first failure, unless it is secondary and this one is not. A million members may get here, and
+        // their failures are only its consequences.
         if (known != null && !(known.isSecondary() && !(thrown instanceof PeerFailedException))) {
             return;
         }
         for (int attempt = 1; attempt == 1 || node.headroom().awaitRoom(attempt - 1); attempt++) {
             try {
                 Failure found = Failure.of(node, culprit, owner, thrown);
-                // Report first. A chare that sees the failure may end, and the news of its end must not arrive earlier.
+                // Report first. A chare that sees the failure may end, and the news of its end must not overtake the
+                // report.
                 services.failures().report(found);
                 if (collection != null && !services.job().hasFailed()) {
                     services.rpc().tellOthers(collection.rankMap().nodes(), new SiblingFailed(found));
@@ -203,7 +205,7 @@ public final class ChareSet {
         services.aborter().onHeapFull();
     }
 
-    /** Takes note of a failure from any node, and releases the members that wait. */
+    /** Records a failure from any node, and wakes the waiting members so that they see it. */
     public void fail(Failure found) {
         synchronized (this) {
             failure = Failure.first(failure, found);
@@ -282,7 +284,10 @@ public final class ChareSet {
         return isStopped;
     }
 
-    /** Gives a failure as the outcome of the chares that are about to be stopped. It is not reported, only told to those who ask. */
+    /**
+     * Sets a failure as the outcome of these chares, which are about to be stopped. The failure is not reported to node
+     * 0. Only those who wait for the chares see it.
+     */
     public void abandon(Failure outcome) {
         synchronized (this) {
             failure = Failure.first(failure, outcome);

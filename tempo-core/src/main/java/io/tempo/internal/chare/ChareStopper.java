@@ -18,8 +18,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Stops chares on any node. Several chares are stopped in two phases: first all are told that a stop is coming, and only
- * then is any stopped. Otherwise one of them could see another end, and report that as a failure.
+ * Stops chares on any node. Several chares are stopped in two phases: first all are told that a stop is coming, and
+ * only then is any stopped. Otherwise one of them could see another end, and report that as a failure.
  */
 public final class ChareStopper {
     private final Rpc rpc;
@@ -92,7 +92,9 @@ public final class ChareStopper {
         }
     }
 
-    /** Stops some chares without blocking, but not the main chare or an inbox. It runs a task between the two phases. */
+    /**
+     * Stops some chares without blocking, and runs {@code beforeStop} between the two phases. It skips hosted chares.
+     */
     public void stopAll(Map<Integer, List<LocalMembers>> charesByNode, Runnable beforeStop) {
         List<Signal<Boolean>> prepared = new ArrayList<>();
         List<Runnable> stops = new ArrayList<>();
@@ -112,7 +114,7 @@ public final class ChareStopper {
         });
     }
 
-    /** The first phase of stopping every chare but the main one. It fires when {@link #stopPrepared} may follow. */
+    /** Begins to stop every chare but the main one. Call {@link #stopPrepared} once the returned signal has fired. */
     public Signal<List<Boolean>> prepareToStopAllButMain() {
         return rpc.askAll(new PrepareToStopAllButMain());
     }

@@ -9,7 +9,7 @@ import io.tempo.spi.Wait;
 public interface CollectiveCall extends Wait {
     boolean isOver();
 
-    /** Blocks until a call that the member began without waiting is over, whether or not it succeeded. */
+    /** Blocks until this non-blocking call is over, whether or not it succeeded. */
     void awaitEnd(Waiter member);
 
     /** Records a member's wait for this call in the profile, with the member that came last if that is known by now. */

@@ -4,7 +4,7 @@ import io.tempo.ChareStoppedError;
 import io.tempo.internal.base.NodeContext;
 import org.jspecify.annotations.Nullable;
 
-/** The chare whose body the calling thread runs. */
+/** Tells which chare's body the calling thread is running. */
 public final class CurrentChare {
     private static final ThreadLocal<@Nullable LocalChare> CURRENT = new ThreadLocal<>();
 
@@ -27,7 +27,10 @@ public final class CurrentChare {
         return chare != null && chare.node == node ? chare : null;
     }
 
-    /** Returns what a call throws after its job has closed. A body unwinds by an Error, and a host thread expects an Exception. */
+    /**
+     * Returns the exception for a call on a closed job. In a chare's body it throws a {@link ChareStoppedError}
+     * instead, since a body is unwound by an error and a host thread expects an exception.
+     */
     public static RuntimeException jobClosed(Object subject) {
         String message = "The job of " + subject + " is closed.";
         if (exists()) {

@@ -26,8 +26,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out when a chare or a collection has ended. A node learns of an end only if it has asked. The answer travels
- * behind all messages that the chare has sent to that node.
+ * Finds out when a chare or a collection has ended. A node learns of an end only if it has asked. The answer arrives
+ * after all messages that the chare has sent to that node.
  */
 public final class DeathWatch {
     private static final int MAX_TIMED_OUT = 1 << 16;
@@ -42,7 +42,10 @@ public final class DeathWatch {
     /** The open requests to other nodes, so that all chares that wait for one end share one request. */
     private final Map<Ref, Signal<Outcome>> asked = new ConcurrentHashMap<>();
 
-    /** The requests of joins that timed out. If each join asked again, one shorter than a round trip would never get an answer. */
+    /**
+     * The requests of joins that timed out, for the next join to reuse. If each join asked again, a join with a timeout
+     * shorter than a round trip would never get an answer.
+     */
     private final Map<Ref, Signal<Outcome>> timedOut = new ConcurrentHashMap<>();
 
     private record EndOf(LocalMembers members) implements Request<Outcome> {
@@ -82,7 +85,7 @@ public final class DeathWatch {
             if (chare.node() != node.index()) {
                 return shared(chare.inContext(ChareRef.OWN_CONTEXT), () -> askForEnd(chare, one));
             }
-            // A delayed signal stays subscribed until the end, so it is made only when it may be needed.
+            // A delayed signal stays subscribed until the chare ends, so make one only while messages may be held back.
             return managed.isHoldingMessages()
                     ? managed.behindHeldMessages(chare.id(), endingHere(one))
                     : endingHere(one);
@@ -119,7 +122,9 @@ public final class DeathWatch {
                 .map(Outcome::ofAll);
     }
 
-    /** {@code first} is one of {@code members}. It gets the blame if their node is lost. */
+    /**
+     * Asks the node of some members for their end. If that node is lost, the failure names the member {@code first}.
+     */
     private Signal<Outcome> askForEnd(ChareRef first, LocalMembers members) {
         return rpc.ask(first.node(), new EndOf(members))
                 .map(outcome -> outcome.equals(Outcome.UNKNOWN) ? lostNodes.outcomeOf(first) : outcome);
@@ -161,10 +166,13 @@ public final class DeathWatch {
         return ending;
     }
 
-    /** Has an {@link EndNotification} put into the watcher's mailbox, unless the watcher's {@link LocalChare#scope} ends first. */
+    /**
+     * Has an {@link EndNotification} put into the watcher's mailbox, unless the watcher's {@link LocalChare#scope} ends
+     * first.
+     */
     public void watch(LocalChare watcher, long context, Ref watched, Tag<Ended> tag) {
         ChareRef source = watched instanceof CollectionRef collection ? collection.at(0) : (ChareRef) watched;
-        // Each of the two subscriptions cancels the other, so that the chare that lives longer keeps no garbage.
+        // Each of the two subscriptions cancels the other, so that nothing stays behind on the chare that lives longer.
         AtomicReference<Signal<Outcome>.@Nullable Subscription> unwatch = new AtomicReference<>();
         Signal<Outcome> scope = watcher.scope();
         Signal<Outcome>.Subscription leaving =

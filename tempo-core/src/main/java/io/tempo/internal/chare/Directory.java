@@ -23,13 +23,13 @@ import org.jspecify.annotations.Nullable;
 /** Finds the chare sets on this node by id. */
 public final class Directory implements JobAborter.Waiters {
     /*
-     * A message can arrive before the creation of its target, if the creator has told a third node the address. So an id
-     * that is not here has either ended, or is still to come. Each creator sends its creations in the order of their
-     * counters. If the id's counter is above the last one heard from its creator, the creation is still to come, and the
-     * message is held. Otherwise its chares have ended. Only a failed set stays here after its end. A stepped array has a
-     * negative counter, and is sent nothing before its sets exist on all nodes.
+     * A message can arrive before the creation of its target, if the creator has told a third node the address. So an
+     * id that is not here has either ended, or is still to come. Each creator sends its creations in the order of their
+     * counters. If the id's counter is above the last one received from its creator, the creation is still to come, and
+     * the message is held. Otherwise its chares have ended. Only a failed set stays here after its end. A stepped array
+     * has a negative counter, and is sent nothing before its sets exist on all nodes.
      *
-     * Held actions run before the set is published, so that nothing which came later can overtake them.
+     * Held actions run before the set is published, so that no later action can overtake them.
      */
     private final NodeContext node;
     private final ChareServices services;
@@ -61,7 +61,10 @@ public final class Directory implements JobAborter.Waiters {
         return ifLive(id, action, () -> {});
     }
 
-    /** As above. If the action is held and then the creator's node is lost, {@code ifCreationIsLost} runs instead. */
+    /**
+     * As {@link #ifLive(Id, Consumer)}. If the action is held and the creator's node is then lost,
+     * {@code ifCreationIsLost} runs instead.
+     */
     public boolean ifLive(Id id, Consumer<ChareSet> action, Runnable ifCreationIsLost) {
         ChareSet set = sets.get(id);
         if (set == null && id.creator() != node.index()) {
@@ -85,7 +88,7 @@ public final class Directory implements JobAborter.Waiters {
                 && id.counter() > lastCounterByCreator.getOrDefault(id.creator(), -1L);
     }
 
-    /** Tells whether a creation never came, and never will. */
+    /** Tells whether a creation has not arrived and never will, because its creator's node is lost. */
     synchronized boolean isCreationLost(Id id) {
         return lostCreators.contains(id.creator()) && isUnheardOf(id);
     }
@@ -103,7 +106,10 @@ public final class Directory implements JobAborter.Waiters {
         dropped.forEach(waiting -> waiting.ifCreationIsLost.run());
     }
 
-    /** Makes the chares of a creation that belong on this node. They can receive messages at once, and are not yet started. */
+    /**
+     * Makes the chares of a creation that belong on this node. They can receive messages at once, and are not yet
+     * started.
+     */
     public ChareSet create(Ref ref, @Nullable Id owner, Function<ChareSet, MemberListener> newListener) {
         ChareSet set = new ChareSet(services, ref, owner, newListener, this::onAllEnded);
         add(set);
@@ -139,7 +145,7 @@ public final class Directory implements JobAborter.Waiters {
         services.hostThreads().remove(set);
     }
 
-    /** Removes only this very set. An array whose members have moved may have a newer one here under the same id. */
+    /** Removes this set, but no other with the same id. An array whose members have moved may have a newer set here. */
     public void forget(ChareSet set) {
         sets.remove(set.id, set);
     }

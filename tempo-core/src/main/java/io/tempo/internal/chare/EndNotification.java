@@ -6,7 +6,9 @@ import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.job.Failure;
 import org.jspecify.annotations.Nullable;
 
-/** The message of a {@code watch}, as it lies in the mailbox. The receiver decodes the failure's cause. */
+/**
+ * The message of a {@code watch} while it is in the mailbox. The failure's cause is decoded only when it is received.
+ */
 public record EndNotification(Ref watched, @Nullable Failure failure) {
     public Ended open(NodeContext node) {
         return new Ended(watched, failure == null ? null : failure.cause(node));

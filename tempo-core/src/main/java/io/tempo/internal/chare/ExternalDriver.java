@@ -3,7 +3,7 @@ package io.tempo.internal.chare;
 import io.tempo.DeadlockException;
 import org.jspecify.annotations.Nullable;
 
-/** The thread of the host program that drives the main chare or an inbox. */
+/** Tracks the host thread that drives the main chare or an inbox, and the deadlock that its next call must throw. */
 public final class ExternalDriver {
     /** The thread that made the latest Tempo call. */
     @Nullable
@@ -12,7 +12,10 @@ public final class ExternalDriver {
     private volatile @Nullable ExternalWaiter awaiting;
     private volatile @Nullable DeadlockException deadlock;
 
-    /** Returns the thread's wait for a {@link Pending}, or null if it is in none. That wait has a strand of its own, because any thread may await. */
+    /**
+     * Returns the thread's current wait for a {@link Pending}, or null if there is none. Such a wait has a strand of
+     * its own, because any thread may await a {@code Pending}.
+     */
     @Nullable
     ExternalWaiter awaiting() {
         ExternalWaiter waiting = awaiting;

@@ -16,7 +16,7 @@ public final class ExternalWaiter extends Waiter implements AutoCloseable {
     private volatile @Nullable String deadlock;
     private final Signal<Boolean>.Subscription aborted;
 
-    /** Null unless this thread drives the main chare or an inbox. Then the wait counts as that chare's. */
+    /** Null unless this thread drives the main chare or an inbox. If it does, the wait counts as that chare's wait. */
     private final @Nullable ExternalDriver driven;
 
     ExternalWaiter(LocalChare owner) {

@@ -8,7 +8,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The threads of the host program that use this node: the chares that they drive, and their waits outside any chare. */
+/**
+ * Tracks the program's own threads that use this node: the chares that they drive, and their waits outside any chare.
+ */
 public final class HostThreads {
     private final Set<ChareSet> hosted = ConcurrentHashMap.newKeySet();
     private final Map<Long, ExternalWaiter> waiters = new ConcurrentHashMap<>();

@@ -45,7 +45,7 @@ public final class LocalChare extends Waiter implements Runnable {
     private volatile boolean isStopped;
     private volatile boolean hasEnded;
 
-    // Only the chare's own thread writes the rest.
+    // Only the chare's own thread writes the fields below.
     private @Nullable Body<Chare> body;
     private @Nullable Chare self;
     private boolean knowsOfFailure;
@@ -57,9 +57,11 @@ public final class LocalChare extends Waiter implements Runnable {
     private int bytesUntilMailboxCheck;
 
     /** The non-blocking collectives that may still be under way, oldest first. */
-    private @Nullable Queue<CollectiveCall> underWay;
+    private @Nullable Queue<CollectiveCall> openCalls;
 
-    /** The end of the current supervised run, or of the current step once somebody waits for that. */
+    /**
+     * The end of the current supervised run or step. For a step it is made only when {@link #scope()} is first called.
+     */
     private @Nullable Signal<Outcome> scope;
 
     LocalChare(ChareSet set, ChareRef ref) {
@@ -91,9 +93,9 @@ public final class LocalChare extends Waiter implements Runnable {
         return strand;
     }
 
-    public void start(Body<Chare> startBody, Chare view) {
+    public void start(Body<Chare> startBody, Chare context) {
         body = startBody;
-        self = view;
+        self = context;
         strand.start();
     }
 
@@ -105,7 +107,7 @@ public final class LocalChare extends Waiter implements Runnable {
             checkStopped();
             requireNonNull(body).run(requireNonNull(self));
             node.scheduler().beginCall();
-            awaitUnderWay();
+            awaitOpenCalls();
             if (!isStopped() && set.failure() == null) {
                 set.services.unreadMessages().note(ref, mailbox);
             }
@@ -113,7 +115,7 @@ public final class LocalChare extends Waiter implements Runnable {
             // A stopped chare unwinds by throwing, and that is no failure.
             threw = !isStopped && !isAboutToStop();
             if (threw) {
-                // Only the first failure of a collection is reported, so the others need no trace.
+                // Only the first failure of a collection is reported, so the others need no stack trace.
                 if (set.failure() == null) {
                     StackTraces.fillIfEmpty(thrown);
                 }
@@ -136,7 +138,9 @@ public final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    /** A wait inside a collective is recorded as part of that call. */
+    /**
+     * Also records the wait in the profile, unless it is inside a collective and so is recorded as part of that call.
+     */
     @Override
     public <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
         Recorder recorder = node.recorder();
@@ -157,19 +161,22 @@ public final class LocalChare extends Waiter implements Runnable {
 
     /** Notes a non-blocking collective call, which must be over before the chare or its step ends. */
     public void onCallBegun(CollectiveCall call) {
-        if (underWay == null) {
-            underWay = new ArrayDeque<>(2);
+        if (openCalls == null) {
+            openCalls = new ArrayDeque<>(2);
         }
-        while (!underWay.isEmpty() && underWay.element().isOver()) {
-            underWay.remove();
+        while (!openCalls.isEmpty() && openCalls.element().isOver()) {
+            openCalls.remove();
         }
-        underWay.add(call);
+        openCalls.add(call);
     }
 
-    /** When a member ends, the other nodes expect no more messages for its collective calls. So those must be over first. */
-    private void awaitUnderWay() {
-        while (underWay != null && !underWay.isEmpty()) {
-            CollectiveCall oldest = underWay.remove();
+    /**
+     * Waits for the chare's non-blocking collectives. They must be over before it ends, because the other nodes then
+     * expect no more messages for its calls.
+     */
+    private void awaitOpenCalls() {
+        while (openCalls != null && !openCalls.isEmpty()) {
+            CollectiveCall oldest = openCalls.remove();
             ignoringInterrupts(() -> oldest.awaitEnd(this));
         }
     }
@@ -196,7 +203,10 @@ public final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    /** An interrupt that was meant for a step can come after it. It is dropped if none of the program's code is running. */
+    /**
+     * Drops the interrupt if this is a member of a stepped array with none of the program's code on its stack. An
+     * interrupt that was meant for a step can arrive after the step has ended.
+     */
     @Override
     protected void onInterrupt(Wait wait) {
         if (ref.id().isStepped() && StatusReport.placeIn(strand.stack()).isEmpty()) {
@@ -206,7 +216,10 @@ public final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    /** Returns what ends this chare's timers and watches: its own end, or that of its step or supervised run. */
+    /**
+     * Returns the signal that ends the chare's timers and watches: the end of the chare, its step or its supervised
+     * run.
+     */
     public Signal<Outcome> scope() {
         if (scope == null && ref.id().isStepped()) {
             scope = new Signal<>();
@@ -214,7 +227,10 @@ public final class LocalChare extends Waiter implements Runnable {
         return scope != null ? scope : ending;
     }
 
-    /** Runs code whose timers and watches end at once if it throws. If it returns, they last as the caller's own do. */
+    /**
+     * Runs code in a nested scope. If the code throws, its timers and watches end at once. If it returns, they last
+     * until the outer scope ends.
+     */
     public void runInOwnScope(Select.Action code) throws Exception {
         Signal<Outcome> outer = scope();
         Signal<Outcome> inner = new Signal<>();
@@ -232,10 +248,12 @@ public final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    /** Ends all that a step has begun and that no checkpoint could hold. */
+    /**
+     * Ends what a step has left open and no checkpoint could hold: its collective calls, timers, watches and interrupt.
+     */
     public void endStep() {
         clearInterrupt();
-        awaitUnderWay();
+        awaitOpenCalls();
         closeScope();
     }
 
@@ -271,7 +289,7 @@ public final class LocalChare extends Waiter implements Runnable {
         set.memberEnded(this, threw);
     }
 
-    /** Any thread may call it. A hosted chare has no body to unwind, so it ends at once. */
+    /** Stops the chare. Any thread may call it. A hosted chare has no body to unwind, so it ends at once. */
     public void stop() {
         isStopped = true;
         strand.interrupt();
@@ -285,7 +303,7 @@ public final class LocalChare extends Waiter implements Runnable {
         return ref.index() == address.index() && ref.id().equals(address.id());
     }
 
-    /** It changes only under this object's lock. */
+    /** The answer changes only under this object's lock. */
     public boolean hasEnded() {
         return hasEnded;
     }
@@ -294,18 +312,18 @@ public final class LocalChare extends Waiter implements Runnable {
         return isStopped || set.isStopped() || set.services.job().isStopped();
     }
 
-    /** Tells whether a stop is on its way that may have reached the chare's peers first. */
+    /** Tells whether a stop is coming. It may have reached other chares already. */
     private boolean isAboutToStop() {
         return isAboutToStop || set.isAboutToStop() || set.services.job().isClosing();
     }
 
-    /** Begins a Tempo call. */
+    /** Begins a Tempo call. Throws if the chare is stopped or has ended, or if its collection or the job has failed. */
     public void enter() {
         enterToSend();
         checkPeers();
     }
 
-    /** Begins a send, which a member may still make once it knows that its collection has failed. */
+    /** As {@link #enter}, for a send. A member may still send after it has been told that its collection has failed. */
     public void enterToSend() {
         node.scheduler().beginCall();
         if (driver != null) {
@@ -323,7 +341,10 @@ public final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    /** Lets the consumer of a stream take its messages in batches. If it took each as it came, the mailbox's cache line would move between the two cores for every message. */
+    /**
+     * Lingers briefly if the chare consumes a stream, so that it takes its messages in batches. If it took each as it
+     * came, the mailbox's cache line would move between two cores for every message.
+     */
     public void beforeReceive() {
         if (receivesInARow < STREAM_FROM_RECEIVES) {
             receivesInARow++;
@@ -360,7 +381,10 @@ public final class LocalChare extends Waiter implements Runnable {
         return bytesUntilMailboxCheck == 0;
     }
 
-    /** Returns true once for each {@link #BYTES_PER_MAILBOX_CHECK} sent: flow control should then check the receiver's mailbox. */
+    /**
+     * Returns true once for each {@link #BYTES_PER_MAILBOX_CHECK} sent: flow control should then check the receiver's
+     * mailbox.
+     */
     public boolean takeMailboxCheck() {
         if (bytesUntilMailboxCheck > 0) {
             return false;
@@ -388,7 +412,9 @@ public final class LocalChare extends Waiter implements Runnable {
         splits = count;
     }
 
-    /** Returns who waits on this chare's behalf: the chare itself, or its host thread while that awaits a {@link Pending}. */
+    /**
+     * Returns the waiter that stands for this chare: the chare itself, or its host thread's wait for a {@link Pending}.
+     */
     public Waiter currentWaiter() {
         ExternalWaiter awaiting = driver == null ? null : driver.awaiting();
         return awaiting != null ? awaiting : this;
@@ -408,7 +434,7 @@ public final class LocalChare extends Waiter implements Runnable {
     @Override
     public void checkPeers() {
         set.services.failures().throwIfJobFailed(isHosted());
-        // A host thread is spared the heap check, since it is the one that must hear of the failure.
+        // A host thread skips the heap check, since it must stay able to receive the failure.
         if (!isHosted() && node.headroom().mayBeFull()) {
             node.headroom().check(() -> set.failure() != null || isStopped());
         }
@@ -419,7 +445,7 @@ public final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    /** Returns what to throw when {@code peer} has ended, so that what this chare waits for cannot come. */
+    /** Returns the exception to throw when a wait cannot end because {@code peer} has ended. */
     public PeerFailedException peerEnded(ChareRef peer, Outcome outcome, Wait wait) {
         checkPeers();
         if (isAboutToStop() || isStopped) {

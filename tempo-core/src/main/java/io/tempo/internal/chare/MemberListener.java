@@ -4,7 +4,7 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.spi.Strand;
 import java.util.List;
 
-/** Follows the members that one collection has on this node. No method may block. */
+/** Is told when this node's members of one collection end or are aborted. No method may block. */
 public interface MemberListener {
     void onMemberEnded(ChareRef member);
 

@@ -2,7 +2,7 @@ package io.tempo.internal.chare;
 
 import java.util.concurrent.atomic.LongAdder;
 
-/** The messages that this node's ended chares have sent and received. A live chare keeps its own counts. */
+/** Counts the messages that this node's ended chares have sent and received. A live chare keeps its own counts. */
 public record MessageTotals(LongAdder sent, LongAdder bytesSent, LongAdder received) {
     MessageTotals() {
         this(new LongAdder(), new LongAdder(), new LongAdder());

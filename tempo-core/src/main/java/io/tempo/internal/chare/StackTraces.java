@@ -15,7 +15,9 @@ public final class StackTraces {
 
     private StackTraces() {}
 
-    /** As {@link #fillIfEmpty}, unless {@code thrower} has so many siblings that their traces would be costly. */
+    /**
+     * As {@link #fillIfEmpty}, unless {@code thrower}'s set has so many members that traces for all would be costly.
+     */
     public static void fillIfFew(Throwable thrown, LocalChare thrower) {
         if (thrower.set.slots() <= FEW_MEMBERS) {
             fillIfEmpty(thrown);
@@ -40,8 +42,9 @@ public final class StackTraces {
     }
 
     /**
-     * Continues the trace of what an entry method threw with the stack of the host thread that called it. That stack
-     * begins with this method, so an exception that is thrown again keeps only its latest caller.
+     * Appends the calling host thread's stack to the trace of an exception from an entry method. The appended part
+     * begins with this method's frame, which marks it: if the exception is thrown again, the new caller replaces the
+     * old.
      */
     public static void appendCaller(Throwable thrown) {
         if (!CurrentChare.exists()) {

@@ -12,7 +12,7 @@ public final class UnreadMessages {
 
     private volatile Tally tally = Tally.NONE;
 
-    /** Some messages: how many, and a few in words. */
+    /** A count of unread messages, with descriptions of a few. */
     public record Tally(long count, List<String> examples) {
         public static final Tally NONE = new Tally(0, List.of());
 

@@ -2,14 +2,22 @@ package io.tempo.internal.cluster;
 
 import org.jspecify.annotations.Nullable;
 
-/** A message from one node's runtime to another's. It is a record that the codec can copy, with a handler in {@link Rpc}. */
+/**
+ * A message from one node's runtime to another's. It is a record that the codec can copy, with a handler in
+ * {@link Rpc}.
+ */
 public interface ControlMessage {
-    /** Tells whether it only looks at the job. Deadlock detection does not count such a message as being in flight. */
+    /**
+     * Tells whether the message only inspects the job. Deadlock detection does not count such a message as in flight.
+     */
     default boolean isObservation() {
         return false;
     }
 
-    /** Returns what is handled in its place if it does not fit into the receiver's heap. Without one, the job fails. */
+    /**
+     * Returns what the receiver handles instead if this message does not fit into its heap. If that is null, the job
+     * fails.
+     */
     default @Nullable Fallback fallback() {
         return null;
     }

@@ -30,12 +30,12 @@ public final class Network {
     private @Nullable FaultListener faults;
     private @Nullable IntConsumer beforePacket;
 
-    /** Learns of the faults that no single packet's handler can deal with. It must not block. */
+    /** Handles the faults that no packet handler can deal with. Its methods must not block. */
     public interface FaultListener {
         /** A link has run out of heap, and cannot go on. */
         void onHeapFull();
 
-        /** A packet did not fit into the heap, and nobody can be told in its place. */
+        /** A packet did not fit into the heap, and it is not known who waits for it. */
         void onPacketDropped(Oversized packet);
 
         /** A node is lost. The listener removes it from the {@link Membership}. */
@@ -55,7 +55,7 @@ public final class Network {
         handlers[type.code] = handler;
     }
 
-    /** Has an action run before each packet to a peer, except observations. It may send observations itself. */
+    /** Sets an action that runs before each packet to a peer, except observations. The action may send observations. */
     public void beforeEachPacket(IntConsumer action) {
         beforePacket = action;
     }
@@ -69,7 +69,7 @@ public final class Network {
         links.close();
     }
 
-    /** Gives a node up, as if the wire had reported its loss. */
+    /** Treats a node as lost, as if the wire had reported the loss. */
     public void disconnect(int peer, String reason) {
         links.lose(peer, reason);
     }
@@ -91,7 +91,8 @@ public final class Network {
 
     /** As {@link #send}, for a packet that ends in a primitive array. The caller may change the array afterwards. */
     public void sendWithArray(int peer, byte[][] parts, Object array) {
-        // An array that is longer than the link's window needs a copy. Copy first, so that a failure counts nothing.
+        // An array that is longer than the link's window needs a copy. Copy before counting the packet, so that it is
+        // not counted if the copy fails.
         boolean isLent = Codec.bytesOf(array) <= Links.MOST_LENT_BYTES;
         Object sending = isLent ? array : requireNonNull(node.codec().pack(array));
         prepareToSend(peer, parts, Codec.bytesOf(array));
@@ -117,17 +118,22 @@ public final class Network {
         return links.framesResent();
     }
 
-    /** A packet counts as sent before it leaves. Observations are left out. */
+    /** Returns the packets sent to live nodes, without observations. A packet is counted before it leaves. */
     public long packetsSent() {
         return packetsSent.sumOver(membership.live());
     }
 
-    /** A packet counts as received once its handler has returned. Observations are left out. */
+    /**
+     * Returns the packets received from live nodes, without observations. A packet is counted after its handler
+     * returns.
+     */
     public long packetsReceived() {
         return packetsReceived.sumOver(membership.live());
     }
 
-    /** Blocks while the link to a node is full. This cannot deadlock, since a link empties whatever the chares there do. */
+    /**
+     * Blocks while the link to a node is full. This cannot deadlock, since a link empties whatever the chares there do.
+     */
     public void awaitRoom(Waiter sender, int peer) {
         if (!links.hasRoom(peer)) {
             Signal<Boolean> room = new Signal<>();
@@ -154,7 +160,8 @@ public final class Network {
                     bytes += part.length;
                 }
                 Oversized packet = new Oversized(peer, node.index(), bytes);
-                // Any other packet may have been delivered in part, so it must not be handled a second time.
+                // Only a control packet is handled again as oversized. Any other may already have been delivered in
+                // part.
                 if (!PacketType.CONTROL.isTypeOf(parts) || !handlerOf(parts).handleOversized(parts, packet)) {
                     requireNonNull(faults).onPacketDropped(packet);
                 }

@@ -4,7 +4,10 @@ import io.tempo.internal.address.Id;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** Writes and reads the fields of a packet's header. Every send pays for a header, so it does not go through the codec. */
+/**
+ * Writes and reads the fields of a packet's header. Every remote send needs a header, so for speed it bypasses the
+ * codec.
+ */
 public final class PacketHeader {
     /** Room for the fields of fixed length in any header. */
     private static final int FIXED_BYTES = 128;
@@ -21,7 +24,7 @@ public final class PacketHeader {
         return Arrays.copyOf(header.array(), header.position());
     }
 
-    /** Returns a packet's header, at the field after its type. */
+    /** Returns a packet's header, positioned at the field after its type. */
     public static ByteBuffer open(byte[][] packet) {
         return ByteBuffer.wrap(packet[0]).position(1);
     }

@@ -6,7 +6,7 @@ public enum PacketType {
     MESSAGE(1),
     MESSAGE_TO_ALL(2),
     COLLECTIVE_STEP(3),
-    /** A control message that {@link ControlMessage#isObservation only looks at the job}. */
+    /** A control message that {@link ControlMessage#isObservation only inspects the job}. */
     OBSERVATION(4);
 
     final byte code;

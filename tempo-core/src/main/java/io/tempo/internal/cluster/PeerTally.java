@@ -19,7 +19,7 @@ public final class PeerTally {
         counts.decrementAndGet(peer);
     }
 
-    public long sumOver(int[] living) {
-        return Arrays.stream(living).mapToLong(counts::get).sum();
+    public long sumOver(int[] liveNodes) {
+        return Arrays.stream(liveNodes).mapToLong(counts::get).sum();
     }
 }

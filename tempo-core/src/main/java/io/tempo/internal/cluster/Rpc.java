@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  * sends to itself, the handler runs at once on the caller's thread, and nothing is copied.
  */
 public final class Rpc {
-    /** A shorter message fails to fit only if the heap is full anyway, so it carries no fallback. */
+    /**
+     * Messages of at least this size carry their fallback. A shorter one fails to fit only if the heap is full anyway.
+     */
     private static final int FALLBACK_FROM_BYTES = 64 << 10;
 
     private final NodeContext node;
@@ -76,7 +78,10 @@ public final class Rpc {
         }
     }
 
-    /** Registers the handler of a kind of request. The answer is sent when its signal fires, behind all sent until then. */
+    /**
+     * Registers the handler of a kind of request. The answer is sent when the handler's signal fires, so it arrives
+     * after all that this node has sent the asker until then.
+     */
     public <A, R extends Request<A>> void onRequest(Class<R> type, Function<R, Signal<A>> handler) {
         register(requestHandlers, type, request -> handler.apply(type.cast(request)));
     }
@@ -133,7 +138,10 @@ public final class Rpc {
         handle(message);
     }
 
-    /** Returns the packet, to be used again. It retries while the heap is full, since somebody may wait for the message. */
+    /**
+     * Sends a message, and returns its packet so that it can be sent to other peers. While the heap is full this
+     * retries, since a chare may be waiting for the message.
+     */
     private byte[][] send(int peer, ControlMessage message, byte @Nullable [][] encoded) {
         for (int attempt = 1; ; attempt++) {
             try {
@@ -168,8 +176,8 @@ public final class Rpc {
         long ticket = tickets.incrementAndGet();
         OpenRequest<A> open = new OpenRequest<>(peer, request, new Signal<>());
         unanswered.put(ticket, open);
-        // A loss is recorded before the open requests are given up. So if that missed this request, this check sees the
-        // loss.
+        // A loss is recorded before the open requests to that node are given up. So if this request was added too late
+        // to be given up with them, this check sees the loss.
         if (membership.isLost(peer)) {
             giveUpOn(peer);
         } else {

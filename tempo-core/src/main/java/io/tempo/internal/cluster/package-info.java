@@ -1,5 +1,10 @@
 /**
- * Talking to other nodes: who is alive, packets on the links, and control messages with typed handlers.
+ * Communication between the nodes of a job.
+ *
+ * <p>{@link Membership} says which nodes are alive. {@link Network} sends <i>packets</i> over the <i>link</i> to each
+ * <i>peer</i>, which is any other node, and passes those that arrive to the {@link PacketHandler} of their type. On top
+ * of that, {@link Rpc} carries the runtime's own {@link ControlMessage}s and {@link Request}s. An <i>observation</i> is
+ * a control message that only inspects the job, so deadlock detection does not count it.
  */
 @NullMarked
 package io.tempo.internal.cluster;

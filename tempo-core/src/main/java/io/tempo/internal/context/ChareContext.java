@@ -36,7 +36,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A chare as its code sees it, at one of its addresses. */
+/** Implements {@link Chare}, the {@code self} that a chare's code calls, for one of the chare's addresses. */
 public class ChareContext extends MessagingContext implements NodeBound {
     public ChareContext(ContextServices services, LocalChare chare, ChareRef address) {
         super(services, chare, address);
@@ -174,8 +174,8 @@ public class ChareContext extends MessagingContext implements NodeBound {
         if (outcome == null) {
             return false;
         }
-        // If a sibling has failed, so has this member. That must not count as the program having been told of the
-        // failure.
+        // If another member of this collection has failed, throw that first. It must not count as the program having
+        // been told of the failure.
         chare.checkPeers();
         services.failures().throwIfFailed(outcome);
         return true;

@@ -35,13 +35,13 @@ import io.tempo.internal.team.Team;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A member of a collection as its code sees it. */
+/** Implements {@link Member}, the {@code self} that the code of a collection's member calls. */
 public final class MemberContext extends ChareContext implements Member, InternalMessaging {
     private final Team team;
     private final int index;
     private final int slot;
 
-    /** Where this member's next collective call takes place. */
+    /** The rendezvous of this member's next collective call. */
     private Rendezvous rendezvous;
 
     public MemberContext(ContextServices services, LocalChare chare, int index, Rendezvous first) {
@@ -221,14 +221,14 @@ public final class MemberContext extends ChareContext implements Member, Interna
         }
     }
 
-    /** Meets all members between two steps, and returns the flags that any of them gave. */
+    /** Ends a step and waits for all members to do so. Returns the bitwise or of their flags. */
     public int endStep(String kind, int flags) {
         chare.endStep();
         return run(Reduction.ofFlags(enter(), index, kind, flags), null);
     }
 
-    private <R extends @Nullable Object> Pending<R> begin(Collective<R> part, @Nullable Object given) {
-        record(rendezvous, part, given, now(node.recorder()));
+    private <R extends @Nullable Object> Pending<R> begin(Collective<R> part, @Nullable Object value) {
+        record(rendezvous, part, value, now(node.recorder()));
         Rendezvous current = rendezvous;
         rendezvous = current.next();
         return current.enterAsync(chare, slot, part);
@@ -243,7 +243,7 @@ public final class MemberContext extends ChareContext implements Member, Interna
         return team.collection.checkIndex(root, "root");
     }
 
-    private <R extends @Nullable Object> R run(Collective<R> part, @Nullable Object given) {
+    private <R extends @Nullable Object> R run(Collective<R> part, @Nullable Object value) {
         Rendezvous current = rendezvous;
         rendezvous = current.next();
         if (node.recorder() == null) {
@@ -253,13 +253,13 @@ public final class MemberContext extends ChareContext implements Member, Interna
         try {
             return part.finish(current.enter(chare, slot, part));
         } finally {
-            record(current, part, given, startNanos);
+            record(current, part, value, startNanos);
         }
     }
 
-    private void record(Rendezvous call, Collective<?> part, @Nullable Object given, long startNanos) {
+    private void record(Rendezvous call, Collective<?> part, @Nullable Object value, long startNanos) {
         if (node.recorder() != null) {
-            call.record(node.recorder(), chare.ref, part.call().kind(), Codec.sizeOf(given), startNanos);
+            call.record(node.recorder(), chare.ref, part.call().kind(), Codec.sizeOf(value), startNanos);
         }
     }
 }

@@ -32,7 +32,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The sends and receives of a chare, at one of its addresses. */
+/** Implements the sends and receives of {@link Chare}, for one of the chare's addresses. */
 public abstract class MessagingContext implements Chare {
     public final LocalChare chare;
     protected final NodeContext node;
@@ -233,8 +233,8 @@ public abstract class MessagingContext implements Chare {
         }
         try {
             return (T)
-                    (packed instanceof EndNotification news
-                            ? news.open(node)
+                    (packed instanceof EndNotification notification
+                            ? notification.open(node)
                             : node.codec().unpack(packed));
         } catch (OutOfMemoryError e) {
             if (Codec.bytesOf(packed) <= Oversized.SHORT_BYTES) {

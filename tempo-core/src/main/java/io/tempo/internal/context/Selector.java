@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The cases of one {@link Select}. */
+/**
+ * Implements {@link Select}: it collects the cases, receives a message that matches one, and runs that case's handler.
+ */
 final class Selector implements Select, NodeBound {
     private final MessagingContext owner;
     private final List<Case<?>> cases = new ArrayList<>();

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs a body again when it throws.
  *
- * @param within how long a restart counts, or null for ever
+ * @param within how long a restart counts against {@code restarts}, or null for ever
  */
 public record Supervisor<C extends Chare>(
         Body<C> body,

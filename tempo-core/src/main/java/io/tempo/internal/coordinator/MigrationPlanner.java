@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides, in a stepped array's pauses, whether its members move and where to. Only the {@link StepDriver} uses it. */
 final class MigrationPlanner {
-    /** JIT warm-up skews the first loads, so the move that corrects the first one needs only this share of the threshold. */
+    /**
+     * JIT warm-up skews the first loads, so the move that corrects the first one needs only this share of the
+     * threshold.
+     */
     private static final double CORRECTION_SHARE = 0.3;
 
     private final StepSettings settings;

@@ -30,7 +30,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Takes each stepped array from one {@link SteppedArray.State} to the next, on the {@link StepCoordinator}'s strand. */
+/**
+ * Takes each stepped array from one {@link SteppedArray.State} to the next, on the {@link StepCoordinator}'s strand.
+ */
 final class StepDriver implements CheckpointScheduler.Host {
     /*
      * In a pause: close the input logs and drain the links, save or move the members, open the logs, and only then let

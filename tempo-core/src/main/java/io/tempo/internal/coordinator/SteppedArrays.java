@@ -95,7 +95,10 @@ public final class SteppedArrays {
         }
     }
 
-    /** Tells whether the job can go on without a worker: an array can roll back, or all have ended and the job is closing. */
+    /**
+     * Tells whether the job can go on without a worker: an array can roll back, or all have ended and the job is
+     * closing.
+     */
     public boolean canRecover() {
         return settings.savesCheckpoints()
                 && (coordinator.hasRunningArrays()

@@ -11,7 +11,7 @@ import io.tempo.internal.address.Id;
 import io.tempo.internal.base.NodeContext;
 import org.jspecify.annotations.Nullable;
 
-/** The record of a throw that failed a chare or a collection. It can be sent to another node. */
+/** Describes an exception that failed a chare or a collection. It can be sent to another node. */
 public final class Failure {
     public final ChareRef culprit;
     public final String summary;
@@ -21,7 +21,10 @@ public final class Failure {
     private final long atNanos;
     private final boolean isSecondary;
 
-    /** Decoded only for a chare that asks, since that runs the user's code. Empty in a job of one node. */
+    /**
+     * The cause is decoded only when a chare asks for it, since decoding runs the user's code. Empty in a job of one
+     * node.
+     */
     private final byte[] encodedCause;
 
     private transient volatile @Nullable Throwable cause;
@@ -54,7 +57,7 @@ public final class Failure {
         return new Failure(node, culprit, owner, summary, requireNonNullElse(original, thrown));
     }
 
-    /** Returns the failure of a chare that threw nothing itself. */
+    /** Returns a failure that the runtime has found, for a chare that threw nothing itself. */
     public static Failure ofRuntime(NodeContext node, ChareRef culprit, TempoException problem) {
         return new Failure(node, culprit, null, requireNonNull(problem.getMessage()), problem);
     }
@@ -82,7 +85,10 @@ public final class Failure {
         }
     }
 
-    /** Picks the failure to report. A real throw wins over one that only says that a peer has ended, and then the earlier. */
+    /**
+     * Picks which of two failures to report. An original failure wins over a {@link #isSecondary secondary} one.
+     * Otherwise the earlier one wins.
+     */
     public static Failure first(@Nullable Failure known, Failure found) {
         if (known == null) {
             return found;

@@ -43,7 +43,10 @@ public final class FailureRegistry {
         rpc.on(Told.class, message -> forget(message.id));
     }
 
-    /** Sends a failure to node 0. Once the whole job has failed, that is the failure to report, and this does nothing. */
+    /**
+     * Sends a failure to node 0. It does nothing once the whole job has failed, since that failure is the one to
+     * report.
+     */
     public void report(Failure failure) {
         if (!job.hasFailed()) {
             rpc.tellCoordinator(new Failed(failure));
@@ -70,7 +73,10 @@ public final class FailureRegistry {
         }
     }
 
-    /** An untold failure is thrown when the job closes, but a job may run for ever. */
+    /**
+     * Logs a failure that the program has still not been told of. Closing the job would throw it, but a job may run for
+     * ever.
+     */
     private void warnIfUntold(Id id) {
         Failure failure;
         synchronized (this) {
@@ -91,7 +97,7 @@ public final class FailureRegistry {
 
     /** Notes that the program has been told of a failure, so that it is not thrown again at the end. */
     public void markTold(Failure failure) {
-        // Every chare that is told sends this, so that node 0 hears it before it hears of that chare's end.
+        // Every chare that is told sends this itself, so that node 0 gets it before the news of that chare's end.
         rpc.tellCoordinator(new Told(failure.culprit.id()));
     }
 
@@ -100,7 +106,9 @@ public final class FailureRegistry {
         untold.remove(id);
     }
 
-    /** Forgets the failures of the chares that belong to an owner, because their work is about to run again. */
+    /**
+     * Forgets the failures of a stepped array's members and the chares they started, since their work will run again.
+     */
     public synchronized void forgetOwnedBy(Id owner) {
         told.remove(owner);
         untold.values().removeIf(failure -> owner.equals(failure.owner));
@@ -116,7 +124,10 @@ public final class FailureRegistry {
         }
     }
 
-    /** Retries while other chares fill the heap, since the JVM's own error would hide the failure. */
+    /**
+     * Makes the exception for a failure. It retries while other chares fill the heap, since an {@link OutOfMemoryError}
+     * from here would hide the failure.
+     */
     private ChareFailedException exceptionFor(Failure failure) {
         for (int attempt = 1; ; attempt++) {
             try {
@@ -129,7 +140,7 @@ public final class FailureRegistry {
         }
     }
 
-    /** Returns the exception for a wait for a chare that has ended. {@code waiting} begins its message. */
+    /** Returns the exception to throw when an awaited chare has ended. Its message begins with {@code waiting}. */
     public PeerFailedException peerEnded(String waiting, ChareRef peer, Outcome outcome) {
         Failure failure = outcome.failure();
         if (failure == null) {
@@ -144,7 +155,7 @@ public final class FailureRegistry {
         throwUntold(null);
     }
 
-    /** As {@link #throwUntold()}, where the failure may have led to a deadlock. */
+    /** As {@link #throwUntold()}, and adds as suppressed the deadlock that the failure may have caused. */
     public void throwUntold(@Nullable DeadlockException consequence) {
         List<Failure> all;
         synchronized (this) {

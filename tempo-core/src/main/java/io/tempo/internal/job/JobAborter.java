@@ -11,7 +11,7 @@ import io.tempo.internal.heap.GuardedThreads;
 import io.tempo.internal.link.Oversized;
 import org.jspecify.annotations.Nullable;
 
-/** Fails the whole job on all nodes. That is needed when chares or messages are gone and nobody can say which. */
+/** Fails the whole job on all nodes. This is needed when chares or messages are lost and it is not known which. */
 public final class JobAborter {
     private final NodeContext node;
     private final Rpc rpc;
@@ -34,7 +34,7 @@ public final class JobAborter {
 
     private record JobFailed(Failure failure) implements ControlMessage {}
 
-    /** A worker has given node 0 up. If node 0 receives this, then it is the worker that counts as lost. */
+    /** Says that a worker considers node 0 lost. If node 0 does receive this, it treats the worker as lost instead. */
     private record Leaving(int worker, String reason) implements ControlMessage {}
 
     public JobAborter(NodeContext node, Network network, Rpc rpc, JobState job, FailureRegistry failures) {
@@ -97,7 +97,7 @@ public final class JobAborter {
                 // It is safe to take each of these steps again.
             }
         }
-        // Nothing below needs heap. The other nodes will find this one silent.
+        // Nothing below needs heap. The other nodes will notice that this node has fallen silent.
         job.markFailed(failure);
         printFullHeap.run();
         requireNonNull(waiters).wakeMain();

@@ -4,7 +4,7 @@ import io.tempo.internal.sync.Signal;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** How far the job has got towards its end, as this node knows it. */
+/** Whether the job is running, closing, stopped or failed, as this node knows it. */
 public final class JobState {
     /** Fires when the job's chares are stopped or the job has failed. Either ends every wait. */
     public final Signal<Boolean> aborted = new Signal<>();
@@ -23,7 +23,7 @@ public final class JobState {
         isClosing = true;
     }
 
-    /** Tells whether closing has got so far that every chare counts as stopped. */
+    /** Tells whether closing has reached the stage at which every chare counts as stopped. */
     public boolean isStopped() {
         return isStopped;
     }
@@ -47,7 +47,9 @@ public final class JobState {
         failure = cause;
     }
 
-    /** Notes that the runtime has begun or ended work that may wake a chare. Until it ends, there is no deadlock. */
+    /**
+     * Notes that the runtime has begun or ended work that may wake a chare. No deadlock is reported during such work.
+     */
     public void countBackgroundWork(boolean hasBegun) {
         backgroundWork.addAndGet(hasBegun ? 1 : -1);
     }

@@ -38,13 +38,16 @@ public final class LostNodes {
         return "node " + lost + " is lost: " + reasons.get(lost);
     }
 
-    /** Returns how a chare ended whose node did not answer. */
+    /** Returns the outcome of a chare whose node was lost before it answered. */
     public Outcome outcomeOf(ChareRef chare) {
-        // If the node is not listed, its loss has failed the whole job. Then every wait throws, and this is not used.
+        // If the node is not listed, its loss has failed the whole job. Then every wait throws, and the outcome is not
+        // used.
         return contains(chare.node()) ? Outcome.of(failureOf(chare), true) : Outcome.CLEAN;
     }
 
-    /** Returns the outcome of chares that were to run here, but whose creator was lost before their creation arrived. */
+    /**
+     * Returns the outcome of chares that were to run here, but whose creator was lost before their creation arrived.
+     */
     public Outcome outcomeOfLostCreation(LocalMembers members) {
         int[] indices = members.indices();
         ChareRef chare =

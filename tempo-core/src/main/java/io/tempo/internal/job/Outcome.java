@@ -6,14 +6,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a chare or a collection ended.
  *
- * @param collectionFailure what had failed its creation by then. It travels with the news of any member's end, so that
- *     a sibling on a third node never learns of the end before its reason.
- * @param threw whether the failure is this chare's too
+ * @param collectionFailure the failure of the chare, or of its collection, at the time of the end. It travels with the
+ *     news of any member's end, so that a member on a third node never learns of the end before its reason
+ * @param threw whether this chare failed itself, and not only another member of its collection
  */
 public record Outcome(@Nullable Failure collectionFailure, boolean threw) {
     public static final Outcome CLEAN = new Outcome(null, false);
 
-    /** The answer that stands in for that of a lost node. No chare ends with it. */
+    /** Stands in for the answer of a lost node. No chare really ends with this outcome. */
     public static final Outcome UNKNOWN = new Outcome(null, true);
 
     public static Outcome of(@Nullable Failure collectionFailure, boolean threw) {

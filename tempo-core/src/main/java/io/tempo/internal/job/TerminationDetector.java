@@ -24,7 +24,7 @@ public final class TerminationDetector {
     private final PeerTally creationsReceived;
     private final Queue<Signal<Tally>> idleWatchers = new ConcurrentLinkedQueue<>();
 
-    /** The creations that have crossed between nodes, as counted by nodes that are idle. */
+    /** How many creations an idle node has sent to other nodes and received from them, or the sum for several nodes. */
     public record Tally(long sent, long received) {
         Tally plus(Tally other) {
             return new Tally(sent + other.sent, received + other.received);
@@ -92,8 +92,9 @@ public final class TerminationDetector {
     }
 
     /**
-     * Blocks until nothing runs on any node. A creation from another node can make an idle node busy again. So this asks
-     * all nodes repeatedly, until two rounds count the same creations, and every one that was sent has been received.
+     * Blocks until nothing runs on any node. A creation from another node can make an idle node busy again. So this
+     * asks all nodes repeatedly, until two rounds count the same creations, and every one that was sent has been
+     * received.
      */
     public void awaitAll(Waiter waiter) {
         Tally previous = null;

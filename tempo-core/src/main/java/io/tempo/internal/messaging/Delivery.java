@@ -19,9 +19,9 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The second half of a message's path, which never waits: into a mailbox on this node, or onto the link to another. */
+/** Puts a message into a mailbox on this node, or onto the link to another. This second half of a send never waits. */
 public final class Delivery {
-    /** In place of a sender's node: flow control need not check the mailbox this time. */
+    /** Passed in place of the sender's node when flow control need not check the mailbox. */
     static final int NO_CHECK = -1;
 
     private final NodeContext node;
@@ -51,7 +51,10 @@ public final class Delivery {
         network.onPacket(PacketType.MESSAGE_TO_ALL, handler);
     }
 
-    /** Sends a message to its receivers on all nodes. With {@code checksMailbox}, flow control checks those on this node. */
+    /**
+     * Passes a message on to its receivers on all nodes. With {@code checksMailbox}, flow control checks the mailboxes
+     * of those on this node.
+     */
     public void forward(EncodedMessage message, boolean checksMailbox) {
         int checkFor = checksMailbox ? node.index() : NO_CHECK;
         if (message.target() instanceof CollectionRef members) {
@@ -78,7 +81,9 @@ public final class Delivery {
         }
     }
 
-    /** Delivers a message from {@code peer}, which may be this node, to those of its receivers that are on this node. */
+    /**
+     * Delivers a message from {@code peer}, which may be this node, to those of its receivers that are on this node.
+     */
     public void deliverFrom(int peer, EncodedMessage message) {
         deliverHere(message, countFrom(peer, Envelope.OVERHEAD_BYTES + message.value().length));
     }
@@ -113,7 +118,9 @@ public final class Delivery {
         return peer;
     }
 
-    /** {@code checkFor} is the sender's node if flow control should check the mailbox, and otherwise {@link #NO_CHECK}. */
+    /**
+     * {@code checkFor} is the sender's node if flow control should check the mailbox, and otherwise {@link #NO_CHECK}.
+     */
     void deliver(Id target, int index, Envelope envelope, int checkFor) {
         ChareSet found = directory.find(target);
         if (found != null) {
@@ -125,7 +132,7 @@ public final class Delivery {
 
     void deliverToAll(Receivers receivers, ChareRef source, Tag<?> tag, @Nullable Object packed, int checkFor) {
         int[] indices = receivers.members.indices();
-        // The members share one snapshot of the value, so each counts a part of its size.
+        // The members share one snapshot of the value, so each mailbox counts only a share of its size.
         int bytesEach = Codec.bytesOf(packed) / receivers.count;
         Consumer<ChareSet> toEach = set -> {
             for (int slot = 0; slot < receivers.count; slot++) {
@@ -179,7 +186,7 @@ public final class Delivery {
             }
         }
 
-        /** The {@link Oversized} goes into the mailbox in place of the value, and the receive throws. */
+        /** Delivers the {@link Oversized} in place of the value, so that the receive throws. */
         @Override
         public boolean handleOversized(byte[][] parts, Oversized packet) {
             if (!MessagePacket.namesReceivers(parts)) {

@@ -13,7 +13,10 @@ import io.tempo.internal.codec.Codec;
 import io.tempo.internal.mailbox.Envelope;
 import org.jspecify.annotations.Nullable;
 
-/** The first half of a message's path, on the sender's thread: it waits for flow control, and copies or encodes the value. */
+/**
+ * Sends a message straight to its receiver. It does the first half of a send, on the sender's thread: it waits for flow
+ * control, and copies or encodes the value. {@link Delivery} does the rest.
+ */
 public final class DirectRouter implements Router {
 
     /** From this size on, an array goes to another node with no encoded copy at either end. */
@@ -66,7 +69,9 @@ public final class DirectRouter implements Router {
         }
     }
 
-    /** Does every part of a send that can wait or throw. The caller then passes the result to {@link Delivery#forward}. */
+    /**
+     * Does every part of a send that can wait or throw. The caller then passes the result to {@link Delivery#forward}.
+     */
     public EncodedMessage admit(
             LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
         requireNonNull(tag, "tag");

@@ -9,7 +9,7 @@ import io.tempo.internal.address.Ref;
  * A message as bytes, which can be kept and delivered later on any node.
  *
  * @param target one chare, or for {@code sendAll} a collection
- * @param context which of the receivers' addresses it is for
+ * @param context the context of the receivers' address, such as that of a split
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record EncodedMessage(ChareRef source, Ref target, long context, Tag<?> tag, byte[] value) {
@@ -21,7 +21,7 @@ public record EncodedMessage(ChareRef source, Ref target, long context, Tag<?> t
         return new EncodedMessage(source, other, context, tag, value);
     }
 
-    /** Addresses it to the nodes that its receivers are on in {@code where}. */
+    /** Returns this message, addressed to the nodes on which {@code where} puts its receivers. */
     public EncodedMessage placedAs(CollectionRef where) {
         return withTarget(
                 switch (target) {

@@ -21,12 +21,13 @@ import java.util.concurrent.atomic.LongAdder;
 /** Keeps unread messages within bounds: it delays the senders of a slow receiver, and refuses sends to a full node. */
 public final class FlowControl {
     /*
-     * The receiver's node checks a mailbox once in so many bytes. If it is too full, that node tells the sender's node, which
-     * may be itself, to hold sends to it back, and later to go on. Holds cannot cause a deadlock: none lasts longer than
+     * The receiver's node checks a mailbox once in every LocalChare.BYTES_PER_MAILBOX_CHECK bytes. If the mailbox is
+     * too full, that node begins a "hold": it tells the sender's node, which may be itself, to delay sends to that
+     * chare, and later tells it to go on. Holds cannot cause a deadlock: none lasts longer than
      * tempo.limits.send-delay, and none is kept while the receiver waits for other chares.
      *
-     * A receiver that takes nothing during a whole hold may be waiting outside Tempo for the very sender that is held. So it
-     * is exempt from holds until it takes a message or its mailbox doubles.
+     * A receiver that takes nothing during a whole hold may be waiting outside Tempo for the very sender that is held.
+     * So it is exempt from holds until it takes a message or its mailbox doubles.
      */
 
     private static final long SLOW_FROM_BYTES = 4 << 20;
@@ -40,17 +41,17 @@ public final class FlowControl {
     private final long limitBytes;
     private final long delayNanos;
 
-    // As a receiver.
+    // This node's state as a receiver.
     private final Set<Hold> holds = ConcurrentHashMap.newKeySet();
     private final Map<LocalChare, Exemption> exemptions = new ConcurrentHashMap<>();
     private final AtomicBoolean isKnownAsFull = new AtomicBoolean();
 
-    // As a sender. A key is a slow chare's own address, or the index of a full node.
+    // This node's state as a sender. A key is a slow chare's own address, or the index of a full node.
     private final Map<Object, Signal<Boolean>> blocked = new ConcurrentHashMap<>();
 
     private record Hold(LocalChare receiver, int senderNode) {}
 
-    /** The state of a mailbox at the end of a hold during which its owner took nothing. */
+    /** Left by a hold that timed out: the mailbox's count of takes when the hold began, and its bytes when it ended. */
     private record Exemption(long takes, long bytes) {}
 
     private record Block(Object key, boolean isOn) implements ControlMessage {}
@@ -82,7 +83,10 @@ public final class FlowControl {
         }
     }
 
-    /** Lifts the blocks that a lost node has set. It lifts those on all slow chares, since lifting one too early does no harm. */
+    /**
+     * Lifts the blocks that a lost node has set. It lifts those of all slow chares, on any node, since lifting a block
+     * too early does no harm.
+     */
     public void liftBlocks(int lost) {
         blocked.keySet().stream()
                 .filter(key -> key instanceof ChareRef || key.equals(lost))
@@ -143,13 +147,16 @@ public final class FlowControl {
                 + ", or raise the limit.");
     }
 
-    /** Checks a mailbox to which {@code senderNode} has just delivered, and holds that node back if the receiver is slow. */
+    /**
+     * Checks a mailbox to which {@code senderNode} has just delivered, and holds that node back if the receiver is
+     * slow.
+     */
     void checkMailbox(LocalChare receiver, int senderNode) {
         if (isSlow(receiver, SLOW_FROM_BYTES) && !isExempt(receiver)) {
             Hold hold = new Hold(receiver, senderNode);
             if (holds.add(hold)) {
                 rpc.tell(senderNode, new Block(receiver.ref, true));
-                keep(hold, receiver.mailbox.takes(), deadline());
+                pollHold(hold, receiver.mailbox.takes(), deadline());
             }
         }
         if (senderNode != node.index() && unread.sum() > limitBytes && isKnownAsFull.compareAndSet(false, true)) {
@@ -169,20 +176,20 @@ public final class FlowControl {
                 && receiver.mailbox.unreadBytes() < 2 * exemption.bytes;
     }
 
-    private void keep(Hold hold, long takesBefore, long deadlineNanos) {
+    private void pollHold(Hold hold, long takesBefore, long deadlineNanos) {
         node.scheduler().after(POLL_NANOS, () -> {
             LocalChare receiver = hold.receiver;
             boolean isLate = node.scheduler().nowNanos() >= deadlineNanos;
             if (!isLate && isSlow(receiver, SLOW_FROM_BYTES / 2)) {
-                keep(hold, takesBefore, deadlineNanos);
+                pollHold(hold, takesBefore, deadlineNanos);
                 return;
             }
             if (isLate
                     && exemptions.put(receiver, new Exemption(takesBefore, receiver.mailbox.unreadBytes())) == null) {
                 receiver.ending.subscribe(outcome -> exemptions.remove(receiver));
             }
-            // Lift first. Otherwise the next hold could begin before this message is sent, and this message would lift
-            // it.
+            // Lift the block before removing the hold. Otherwise a new hold could begin first, and this message would
+            // lift the new one.
             rpc.tell(hold.senderNode, new Block(receiver.ref, false));
             holds.remove(hold);
         });
@@ -211,7 +218,9 @@ public final class FlowControl {
         }
     }
 
-    /** Counts a message that a timer keeps as unread on this node, or throws if there is no room for it. */
+    /**
+     * Counts a timer's message as unread on this node for as long as the timer keeps it. Throws if there is no room.
+     */
     void reserve(LocalChare sender, int bytes) {
         checkRoom(sender, node.index(), bytes);
         unread.add(bytes);

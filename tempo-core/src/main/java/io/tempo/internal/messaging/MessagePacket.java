@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** The packet of a program's message between nodes: a header with both addresses and the tag, and then the value. */
+/** Writes and reads the packet of a program's message: a header with both addresses and the tag, and then the value. */
 final class MessagePacket {
     private static final Id.Kind[] KINDS = Id.Kind.values();
 
@@ -38,7 +38,10 @@ final class MessagePacket {
                 .putInt(target.index()));
     }
 
-    /** Returns the packet for one node's members. A third part lists their indices, unless they are all that the node has. */
+    /**
+     * Returns the packet of a {@code sendAll} for one node. A third part lists the receivers' indices, unless all of
+     * the collection's members on that node receive it.
+     */
     static byte[][] toAll(ChareRef source, CollectionRef target, long context, int rank, Tag<?> tag, byte[] value) {
         ByteBuffer header = addressed(PacketType.MESSAGE_TO_ALL, source, target.id(), context, tag);
         byte[] finished = PacketHeader.finish(header.putInt(target.rankMap().count(rank)));

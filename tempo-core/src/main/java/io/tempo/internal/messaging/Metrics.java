@@ -10,7 +10,9 @@ import io.tempo.internal.cluster.Request;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.sync.Signal;
 
-/** Adds up a node's counters. Each chare counts for itself, so that a send touches nothing that another core does. */
+/**
+ * Adds up a node's counters. Each chare keeps its own, so that counting a send writes nothing that other cores share.
+ */
 public final class Metrics {
     private final Network network;
     private final Rpc rpc;

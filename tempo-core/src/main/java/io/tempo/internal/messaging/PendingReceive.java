@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One wait at a mailbox, for a message or for the end of all who could send it. */
+/** One wait at a mailbox. It ends when a matching message comes, or when all chares that could send one have ended. */
 public final class PendingReceive implements DependentWait {
     private final Waiter waiter;
     private final DeathWatch deathWatch;
@@ -32,7 +32,7 @@ public final class PendingReceive implements DependentWait {
     private final long context;
     private final Patterns<?> patterns;
 
-    /** Null if no end cuts the wait short. */
+    /** Null if the wait goes on whichever chares end. */
     private final @Nullable Senders senders;
 
     private @Nullable Envelope found;
@@ -71,7 +71,10 @@ public final class PendingReceive implements DependentWait {
             }
         }
 
-        /** Member 0 stays in the list after its end, because a watch of its collection sends a message in its name. */
+        /**
+         * Returns the senders that can still cause a match. Member 0 of a collection stays in the list after its end,
+         * because the message of a watch on the collection names it as the sender.
+         */
         synchronized List<Subject> remaining() {
             List<Subject> remaining = new ArrayList<>(chares.size());
             for (ChareRef sender : chares) {
@@ -85,7 +88,9 @@ public final class PendingReceive implements DependentWait {
         }
     }
 
-    /** {@code senders} are the only chares that can send a match. If it is empty, no end cuts the wait short. */
+    /**
+     * {@code senders} are the only chares that can send a match. If it is empty, the wait goes on whichever chares end.
+     */
     public PendingReceive(
             Waiter waiter,
             DeathWatch deathWatch,
@@ -111,7 +116,7 @@ public final class PendingReceive implements DependentWait {
         return envelope;
     }
 
-    /** Returns null at the deadline, or once all senders have ended and their messages are used up. */
+    /** Returns the match. Returns null at the deadline, or once all senders have ended and no match is left. */
     @Nullable
     public Envelope await(Wait reason, long deadlineNanos, boolean leavesInPlace) {
         // The work is in methods that return before the park, since a parked chare keeps every frame on its stack.
@@ -149,7 +154,7 @@ public final class PendingReceive implements DependentWait {
     }
 
     private boolean mustWait(boolean leavesInPlace) {
-        // Read this before the mailbox: a sender's messages are all there before its end is known.
+        // Read this before the mailbox: all of a sender's messages arrive before its end is known.
         boolean noneCanSend = senders != null && senders.haveAllEnded;
         found = leavesInPlace ? mailbox.peek(context, patterns) : mailbox.take(context, patterns);
         return found == null && !noneCanSend;
@@ -166,7 +171,7 @@ public final class PendingReceive implements DependentWait {
         return patterns;
     }
 
-    /** Returns what a chare throws whose wait has ended with no message. */
+    /** Returns the exception to throw when all senders have ended and no message has matched. */
     public PeerFailedException failure(LocalChare receiver) {
         Senders ended = requireNonNull(senders);
         return receiver.peerEnded(requireNonNull(ended.lastSender), ended.lastOutcome, this);

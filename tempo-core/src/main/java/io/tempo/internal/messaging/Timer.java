@@ -15,7 +15,10 @@ final class Timer implements Scheduled, NodeBound {
     /** Fires once the timer will send no more. */
     final Signal<Boolean> over = new Signal<>();
 
-    /** Null once it is over. Guarded by the sender, so that no send comes after the news of the sender's end. */
+    /**
+     * Null once the timer is over. The sender's lock guards it, so that no send comes after the news of the sender's
+     * end.
+     */
     private Router.@Nullable Prepared send;
 
     private boolean hasSkipped;

@@ -16,7 +16,10 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Starts this node's timers, and knows which will still send. A chare that waits for one of those is not stuck. */
+/**
+ * Starts this node's timers, and tracks those that will still send. Deadlock detection needs that, since a chare that
+ * waits for a timer's message is not deadlocked.
+ */
 public final class Timers {
     private final Set<Entry> oneOff = ConcurrentHashMap.newKeySet();
     private final Set<Entry> periodic = ConcurrentHashMap.newKeySet();

@@ -106,7 +106,9 @@ public final class DeadlockDetector {
         return whole.isStill && whole.sent == whole.received && snapshots.equals(previous);
     }
 
-    /** Blocks until no chare can run and nothing is in flight. The main chare, inboxes and periodic timers do not count. */
+    /**
+     * Blocks until no chare can run and nothing is in flight. The main chare, inboxes and periodic timers do not count.
+     */
     public void awaitQuiescence(LocalChare main) {
         Wait wait = Wait.in("awaitQuiescence", () -> "for the job to fall quiet");
         List<Snapshot> previous = List.of();

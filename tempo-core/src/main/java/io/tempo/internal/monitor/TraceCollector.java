@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
-/** Node 0's part in a profile or a trace: it sets the nodes' clocks at the start, and collects their records at the end. */
+/**
+ * Node 0's part in a profile or a trace: it sets the nodes' clocks at the start, and collects their records at the end.
+ */
 public final class TraceCollector {
     private static final int CLOCK_READINGS = 12;
     private static final Duration TIMEOUT = Duration.ofMinutes(2);

@@ -16,7 +16,7 @@ import io.tempo.internal.monitor.StatusCollector;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The runtime and its main chare, as the host program sees them. */
+/** Implements {@link Tempo}: the main chare, plus the calls that concern the whole job. */
 final class MainContext extends ChareContext implements Tempo {
 
     private final SteppedArrays steppedArrays;

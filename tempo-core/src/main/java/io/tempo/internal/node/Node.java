@@ -65,7 +65,7 @@ import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
 import org.jspecify.annotations.Nullable;
 
-/** One JVM's share of a job. It builds the parts, lowest first, and gives each the others that it uses. */
+/** One node of a job. It builds the node's parts, from the lowest package up, and gives each the parts that it uses. */
 public final class Node {
     private final NodeContext node;
     private final Wire wire;
@@ -189,7 +189,7 @@ public final class Node {
         return new MainContext(contexts, main, steppedArrays, deadlocks, status, shutdown);
     }
 
-    /** Runs any other node until the job is over, and tells whether node 0 closed it. */
+    /** Runs a worker node until the job is over, and tells whether node 0 closed the job. */
     public static boolean serve(Environment environment, Settings settings) {
         Node worker = new Node(environment, settings);
         worker.open();

@@ -27,7 +27,10 @@ final class NodeLossHandler implements Network.FaultListener {
     private final FlowControl flowControl;
     private final Shutdown shutdown;
 
-    /** One node's finding that another is lost holds for all nodes, and for the lost one too if it still listens. */
+    /**
+     * Says that a node is lost. Once one node finds this, all nodes accept it, even the lost one if it can still
+     * receive.
+     */
     private record Lost(int lost, String reason) implements ControlMessage {}
 
     NodeLossHandler(
@@ -70,8 +73,8 @@ final class NodeLossHandler implements Network.FaultListener {
 
     @Override
     public void onNodeLost(int lost, String reason) {
-        // Record the loss before the node leaves the membership. That answers all open requests to it, and a join would
-        // otherwise take such an answer for a clean end.
+        // Record the loss before removing the node from the membership. The removal answers all open requests to the
+        // node, and a join would otherwise mistake such an answer for a clean end.
         if (canGoOnWithout(lost)) {
             goOnWithout(lost, reason);
         } else {

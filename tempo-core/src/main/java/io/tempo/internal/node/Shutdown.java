@@ -27,11 +27,12 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The end of a job, as node 0 leads it and the other nodes follow. */
+/** Closes a job. Node 0 leads, and the other nodes answer its requests. */
 final class Shutdown {
     /*
-     * First all nodes learn that the job is closing, and only then does any stop its chares. Otherwise a chare could see
-     * a stopped peer end, and report that as a failure. The first answers also bring in the failures still in flight.
+     * First all nodes learn that the job is closing, and only then does any stop its chares. Otherwise a chare could
+     * see a stopped peer end, and report that as a failure. The first answers also bring in the failures still in
+     * flight.
      */
     private static final int NAMES_IN_WARNING = 5;
     private static final Duration GRACE_FOR_ANSWERS = Duration.ofSeconds(5);
@@ -46,7 +47,7 @@ final class Shutdown {
     private final Runnable release;
     private final AtomicBoolean isClaimed = new AtomicBoolean();
 
-    /** Fires with true once the job is closed, and on a worker with false if node 0 is lost first. */
+    /** Fires with true once the job is closed. On a worker it fires with false if node 0 is lost first. */
     private final Signal<Boolean> over = new Signal<>();
 
     private volatile Consumer<UninterruptibleWaiter> lastTask = closer -> {};
@@ -85,7 +86,7 @@ final class Shutdown {
         rpc.on(Closed.class, message -> over.fire(true));
     }
 
-    /** Has node 0 run a task once the chares have ended, while the other nodes still answer. */
+    /** Sets a task that node 0 runs after the chares have ended, while the other nodes still answer. */
     void beforeDisconnect(Consumer<UninterruptibleWaiter> task) {
         lastTask = task;
     }
@@ -119,9 +120,9 @@ final class Shutdown {
         chares.failures().throwUntold();
     }
 
-    private RunningChares askAll(UninterruptibleWaiter closer, Request<RunningChares> request, Duration patience) {
+    private RunningChares askAll(UninterruptibleWaiter closer, Request<RunningChares> request, Duration timeout) {
         List<RunningChares> answers = closer.awaitThroughInterrupts(
-                rpc.askAll(request), "for the nodes to stop", node.deadlineAfter(patience));
+                rpc.askAll(request), "for the nodes to stop", node.deadlineAfter(timeout));
         return answers == null ? RunningChares.NONE : answers.stream().reduce(RunningChares.NONE, RunningChares::plus);
     }
 
@@ -143,7 +144,7 @@ final class Shutdown {
         }
     }
 
-    /** Lists the live chares with bodies that {@code isCounted} picks. */
+    /** Lists the running chares that {@code isCounted} accepts, leaving out the main chare and inboxes. */
     private RunningChares runningChares(Predicate<LocalChare> isCounted) {
         AtomicLong count = new AtomicLong();
         List<String> names = new ArrayList<>();
@@ -176,7 +177,8 @@ final class Shutdown {
     private Signal<RunningChares> stopAndDrain() {
         stopChares();
         Signal<Boolean> quiet = new Signal<>();
-        // The termination detector no longer counts members that outlasted a failure, but the stop may yet end them.
+        // Members that still ran at the stop timeout after their collection's failure are no longer counted by the
+        // termination detector. This stop may yet end them, so wait for them too.
         List<Signal<Outcome>> outlasting = new ArrayList<>();
         directory.sets().stream()
                 .filter(set -> set.failure() != null)

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** Drops the messages that a stepped array sends again after a rollback, so that this node's chares get each once. */
 final class DuplicateFilter {
     /*
-     * A step that runs again makes the same sends, and a link keeps their order. So counting the messages of each sender
-     * to each receiver tells the repeats from the new ones, and no record of a single message is needed.
+     * A step that runs again makes the same sends, and a link keeps their order. So counting the messages of each
+     * sender to each receiver tells the repeats from the new ones, and no record of a single message is needed.
      *
      * The caller holds the lock of the array's InputLog, which must see the sends in the same order.
      */

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** A strand on a JDK thread: a virtual one of its own, one from a pool, or whichever thread borrows it. */
 final class ThreadStrand implements Strand, Runnable {
     /*
-     * Whoever moves the state away from PARKED counts the strand as runnable again. Usually that is the waker. So a strand
-     * already counts while it queues for a carrier, and no other strand spins on the core that it needs.
+     * The thread that moves the state away from PARKED counts the strand as runnable again. Usually that is the waker.
+     * So a strand already counts while it queues for a carrier, and no other strand spins on the core that it needs.
      */
     private static final int RUNNING = 0;
     private static final int PARKED = 1;
@@ -24,10 +24,16 @@ final class ThreadStrand implements Strand, Runnable {
     private static final AtomicIntegerFieldUpdater<ThreadStrand> STATE =
             AtomicIntegerFieldUpdater.newUpdater(ThreadStrand.class, "state");
 
-    /** A spin must outlast the waking of a sleeping core. Otherwise two strands that have parked once would always park. */
+    /**
+     * A spin must last longer than a sleeping core takes to wake. Otherwise two strands that answer each other, and
+     * have parked once, would park every time.
+     */
     private static final long SPIN_NANOS = 100_000;
 
-    /** Linux wakes a socket's reader on the writer's core, and takes this long to move one of two spinning threads away. */
+    /**
+     * The spin is longer while polling the wire. Linux wakes a socket's reader on the writer's core, and takes this
+     * long to move one of two spinning threads to another core.
+     */
     private static final long WIRE_SPIN_NANOS = 10_000_000;
 
     private static final long LINGER_NANOS = 5_000;
@@ -36,9 +42,9 @@ final class ThreadStrand implements Strand, Runnable {
     private static final int MAX_SPIN_BACKOFF = 4096;
 
     /*
-     * Virtual threads have no time slices. Strands that poll, or that only wake each other, would keep the carriers from a
-     * strand whose timeout is due or that the network has woken. So each spin or poll uses up some of a strand's budget, and
-     * the strand gives up its carrier for a moment when the budget is spent.
+     * Virtual threads have no time slices. Strands that poll, or that only wake each other, would keep the carriers
+     * from a strand whose timeout is due or that the network has woken. So each spin or poll uses up some of a strand's
+     * budget, and the strand gives up its carrier for a moment when the budget is spent.
      */
     private static final int YIELD_BUDGET = 8192;
     private static final int IDLE_COST = YIELD_BUDGET / 64;
@@ -146,7 +152,7 @@ final class ThreadStrand implements Strand, Runnable {
         }
         long startNanos = 0;
         while (scheduler.hasCoresFor(isBorrowed() ? 1 : 0)) {
-            for (int look = 0; look < POLLS_PER_CLOCK_READ; look++) {
+            for (int attempt = 0; attempt < POLLS_PER_CLOCK_READ; attempt++) {
                 if (ready.getAsBoolean()) {
                     spinBackoff = 1;
                     return true;
@@ -161,7 +167,8 @@ final class ThreadStrand implements Strand, Runnable {
             if (startNanos == 0) {
                 startNanos = nowNanos;
             } else if (nowNanos - startNanos > spinNanos) {
-                // In a ring few strands are runnable, yet no answer comes soon: spin ever more rarely.
+                // The spin was in vain, so spin more rarely from now on. In a ring of chares, for example, few strands
+                // are runnable and yet no answer comes soon.
                 waitsBeforeSpin = spinBackoff - 1;
                 spinBackoff = Math.min(MAX_SPIN_BACKOFF, spinBackoff * 8);
                 break;

@@ -86,7 +86,7 @@ public final class VirtualThreadScheduler implements Scheduler, GuardedThreads {
         return () -> scheduled.cancel(false);
     }
 
-    /** Such a task only looks at the job, so it can begin again if it runs out of heap. */
+    /** An idle task only inspects the job, so it is safe to run it again if it runs out of heap. */
     @Override
     public void whenIdle(long delayNanos, Runnable task) {
         after(delayNanos, () -> {
@@ -119,7 +119,10 @@ public final class VirtualThreadScheduler implements Scheduler, GuardedThreads {
         }
     }
 
-    /** Takes the error that ended a timer's task or a strand. Somebody may wait for what that left undone. */
+    /**
+     * Reports that a timer's task or a strand ran out of heap. A chare may be waiting for the work that was left
+     * undone.
+     */
     void onOutOfMemory(OutOfMemoryError error) {
         Runnable report = onTaskLost;
         if (report == null) {

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job records of itself.
+ * The settings for a job's profile and trace.
  *
  * @param traceFile null for no trace
  */
@@ -22,7 +22,9 @@ public record RecordingSettings(boolean profiles, @Nullable Path traceFile, int 
                 config.getInt("tempo.trace.max-events"));
     }
 
-    /** The trace is written at the end, which would be too late to learn that it cannot be. */
+    /**
+     * Throws if the trace file cannot be written. Call it at the start: the trace itself is written only at the end.
+     */
     public static void checkTraceFile(Config config) {
         Path file = of(config).traceFile;
         if (file == null) {

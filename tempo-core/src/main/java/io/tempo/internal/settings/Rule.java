@@ -12,7 +12,7 @@ import java.util.function.BiPredicate;
  * The values that one setting takes.
  *
  * @param allowed completes the sentence "it must be ..."
- * @param test may throw instead of saying no
+ * @param test tells whether the value at a path is allowed. It may throw instead of returning false
  */
 record Rule(String allowed, BiPredicate<Config, String> test) {
     private static final Rule ANYTHING = new Rule("anything", (config, path) -> true);
@@ -96,7 +96,7 @@ record Rule(String allowed, BiPredicate<Config, String> test) {
         });
     }
 
-    /** {@link Config#getLong} would turn 1.9 into 1. */
+    /** Reads a whole number, and throws for a fraction. {@link Config#getLong} would turn 1.9 into 1. */
     private static long exactLong(Config config, String path) {
         return new BigDecimal(config.getString(path)).longValueExact();
     }

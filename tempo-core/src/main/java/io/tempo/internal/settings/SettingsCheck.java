@@ -25,7 +25,10 @@ import java.util.TreeMap;
 public final class SettingsCheck {
     private static final String ROOT = "tempo";
 
-    /** One settings file must serve a program both with and without the module that defines this section. */
+    /**
+     * This section is accepted even if no default defines it, so that one settings file serves a program both with and
+     * without the Pekko adapter.
+     */
     private static final String ADAPTER_SECTION = "tempo.cluster";
 
     private static final Map<String, Rule> NARROWER_RULES = Map.ofEntries(
@@ -57,7 +60,7 @@ public final class SettingsCheck {
 
     private SettingsCheck(Config config, ClassLoader classLoader) {
         this.config = config;
-        // The environment is left out: it would turn a default of any kind into text.
+        // Environment variables are left out, since one would turn a default of any type into text.
         defaults = ConfigFactory.defaultReferenceUnresolved(classLoader)
                 .withFallback(config.withoutPath(ROOT))
                 .resolve(ConfigResolveOptions.noSystem().setAllowUnresolved(true))
@@ -90,7 +93,9 @@ public final class SettingsCheck {
         }
     }
 
-    /** Whoever asks for checkpoints believes that the job is safe. */
+    /**
+     * Refuses a checkpoint interval with no folder. Otherwise the user would believe that checkpoints are being saved.
+     */
     private void checkCheckpointsHaveAFolder() {
         for (String path : List.of("tempo.checkpoint.every-steps", "tempo.checkpoint.period")) {
             boolean isAskedFor = !config.getString(path).equals(defaults.getString(path))

@@ -16,7 +16,10 @@ final class Spelling {
                         .thenComparing(Comparator.naturalOrder()));
     }
 
-    /** The right name in the wrong section counts as one slip, and so does a name that is cut short. */
+    /**
+     * Returns how far a path is from a known one. The right name in the wrong section counts as one edit, and so does a
+     * path that is cut short.
+     */
     private static int distance(String path, String known) {
         return known.startsWith(path)
                 ? 1

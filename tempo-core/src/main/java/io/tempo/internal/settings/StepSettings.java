@@ -7,7 +7,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What becomes of stepped arrays between their steps.
+ * The settings for checkpoints and balancing of stepped arrays.
  *
  * @param directory null for no checkpoints
  * @param everySteps zero for never
@@ -28,7 +28,10 @@ public record StepSettings(
         FAIL,
         WARN;
 
-        /** A program that reads the clock in its steps has said that it does not expect them to repeat exactly. */
+        /**
+         * Tells whether a changed send fails the array. Under {@code AUTO} it does not if the steps have read the
+         * clock, since such a program cannot expect them to repeat exactly.
+         */
         public boolean fails(boolean hasReadClock) {
             return this == FAIL || (this == AUTO && !hasReadClock);
         }

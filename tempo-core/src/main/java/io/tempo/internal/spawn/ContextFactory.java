@@ -7,6 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the object that a chare's code gets as {@code self}. */
 public interface ContextFactory {
-    /** {@code firstCall} is null for a lone chare. For a member it is where its first collective call takes place. */
+    /** {@code firstCall} is the rendezvous of a member's first collective call, or null for a single chare. */
     Chare create(LocalChare chare, @Nullable Rendezvous firstCall);
 }

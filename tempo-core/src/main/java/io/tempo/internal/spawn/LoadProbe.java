@@ -30,7 +30,10 @@ public final class LoadProbe {
         rpc.onRequest(ReadLoad.class, request -> Signal.fired(load(request)));
     }
 
-    /** The request travels behind this node's earlier creations, so the answers count them. */
+    /**
+     * Returns the least loaded of a few nodes. Each request arrives after this node's earlier creations, so the answers
+     * include them.
+     */
     public int leastLoaded(LocalChare caller) {
         int first = turn.getAndIncrement();
         int[] asked = IntStream.range(0, Math.min(NODES_COMPARED, node.count()))

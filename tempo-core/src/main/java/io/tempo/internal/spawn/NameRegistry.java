@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The chares that have names. Node 0 keeps them. */
+/** Registers and finds chares by name. Node 0 keeps the names, and the other nodes ask it. */
 public final class NameRegistry {
     private static final long FIRST_PAUSE_NANOS = 200_000;
     private static final long LONGEST_PAUSE_NANOS = 50_000_000;
@@ -25,13 +25,15 @@ public final class NameRegistry {
     private final Map<String, Holder> holders = new ConcurrentHashMap<>();
     private final AtomicLong claimsMade = new AtomicLong();
 
-    /** {@code number} counts the claims made on the registrar's node. */
+    /**
+     * A request by {@code registrar} to name {@code chare}. {@code number} counts the claims on the registrar's node.
+     */
     private record Claim(ChareRef chare, ChareRef registrar, long number) {}
 
     private static final class Holder {
         final Claim claim;
 
-        /** The registrar has restarted since, and its new run may give the name to another chare. */
+        /** Whether the registrar has restarted since the claim. Its new run may then give the name to another chare. */
         volatile boolean isFromFailedRun;
 
         Holder(Claim claim) {
@@ -55,7 +57,9 @@ public final class NameRegistry {
         }
     }
 
-    /** Polls node 0, so that a search that has timed out leaves no state behind there. */
+    /**
+     * Waits for a chare with this name. It polls node 0, so that a search that times out leaves no state behind there.
+     */
     public Optional<ChareProxy> find(LocalChare caller, String name, long deadlineNanos) {
         Wait wait = () -> "for a chare named \"" + name + "\"";
         for (long pause = FIRST_PAUSE_NANOS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
@@ -68,7 +72,10 @@ public final class NameRegistry {
         }
     }
 
-    /** Also asks the holder's own node, because the caller may have joined the holder before node 0 has heard of its end. */
+    /**
+     * Returns the live chare that has the name. It also asks the holder's own node, because the caller may have joined
+     * the holder before node 0 has learned of its end.
+     */
     private Optional<ChareRef> liveHolder(LocalChare caller, String name, @Nullable Claim claim, Wait wait) {
         ChareRef ended = null;
         while (true) {
@@ -87,8 +94,9 @@ public final class NameRegistry {
     }
 
     /**
-     * Frees the names that a chare gave itself in a run that has failed. A name that the run gave to another chare stays,
-     * as that chare does, until the next run gives it away. {@code claimsBefore} is {@link #claimsMade} at the run's start.
+     * Frees the names that a supervised chare gave itself in a run that has failed. A name that the run gave to another
+     * chare stays, since that chare lives on, but the next run may reassign it. {@code claimsBefore} is the value of
+     * {@link #claimsMade} at the start of the run.
      */
     public void endRun(LocalChare restarting, long claimsBefore) {
         if (claimsMade() > claimsBefore) {

@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Brings the results of {@code fork} and {@code compute} to the node that asked. A result arrives before the news of its chare's end. */
+/**
+ * Brings the results of {@code fork} and {@code compute} to the node that asked. A result arrives before the news of
+ * its chare's end.
+ */
 public final class Results {
     private final NodeContext node;
     private final Rpc rpc;
@@ -43,7 +46,7 @@ public final class Results {
             this.results = new @Nullable Packed[ref instanceof CollectionRef collection ? collection.size() : 1];
         }
 
-        /** Returns the end of the creation, which must have been sent to its nodes by now. */
+        /** Returns the signal of the creation's end. Call it only after the creation has been sent to its nodes. */
         public Signal<Outcome> ending() {
             Signal<Outcome> ending = deathWatch.ending(ref);
             ending.subscribe(outcome -> open.remove(ref.id()));

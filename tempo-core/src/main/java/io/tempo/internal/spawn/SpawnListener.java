@@ -5,9 +5,11 @@ import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.LocalChare;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the creations of chares. No method may block. */
+/** Is told when chares are created. No method may block. */
 public interface SpawnListener {
-    /** Runs on the creator's thread. It returns a note that the codec can copy, or null, for {@link #beforeStart}. */
+    /**
+     * Runs on the creator's thread. Returns a note to pass to {@link #beforeStart}: a value that can be sent, or null.
+     */
     @Nullable
     Object beforeCreation(LocalChare creator);
 

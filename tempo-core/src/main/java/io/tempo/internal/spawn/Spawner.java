@@ -76,7 +76,7 @@ public final class Spawner {
         return requireNonNull(launcher.register(ref, null).chare(0));
     }
 
-    /** {@code beforeStart} sees the address before any chare runs. */
+    /** Creates a single chare on node {@code target}. {@code beforeStart} gets its address before it runs. */
     public Ref chare(LocalChare creator, int target, Program program, Consumer<Ref> beforeStart) {
         node.checkNode(target);
         Supplier<Ref> address = () -> new ChareRef(nextId(Id.Kind.CHARE, ""), 0, ChareRef.OWN_CONTEXT, target);
@@ -118,10 +118,10 @@ public final class Spawner {
             start(register(ref, owner, note), program);
             return ref;
         }
-        boolean isHost = false;
+        boolean hasLocalChares = false;
         for (int host : hosts) {
             if (host == node.index()) {
-                isHost = true;
+                hasLocalChares = true;
             } else {
                 lostNodes.checkNotLost(host);
                 network.awaitRoom(creator, host);
@@ -130,11 +130,12 @@ public final class Spawner {
         byte[] code = node.codec().encode(program.code);
         Ref ref;
         ChareSet local;
-        // Creations must reach each node in counter order, and the local members must exist before the others send.
+        // Creations must reach each node in counter order, and the local members must exist before the remote ones can
+        // send to them.
         synchronized (this) {
             ref = address.get();
             beforeStart.accept(ref);
-            local = isHost ? register(ref, owner, note) : null;
+            local = hasLocalChares ? register(ref, owner, note) : null;
             termination.countCreationsSent(hosts);
             rpc.tellOthers(hosts, new Create(ref, owner, note, code, program.hasResult));
         }
@@ -160,7 +161,7 @@ public final class Spawner {
                 .start();
     }
 
-    /** Code that cannot be decoded fails the chares that were to run it. */
+    /** Decodes the chares' code. If that fails, it returns a body that throws the error, so that the chares fail. */
     private Program decode(Create create) {
         try {
             return new Program(requireNonNull(node.codec().decode(create.code)), create.hasResult);

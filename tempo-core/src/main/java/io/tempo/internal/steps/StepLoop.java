@@ -29,7 +29,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the steps of the members that a stepped array has on this node. A move or a rollback replaces it by a new loop. */
+/**
+ * Runs the steps of the members that a stepped array has on this node. A move or a rollback replaces it by a new loop.
+ */
 public final class StepLoop {
     private static final int IS_NOT_DONE = 1;
     private static final int WANTS_PAUSE = 2;

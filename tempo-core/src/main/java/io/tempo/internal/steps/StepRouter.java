@@ -30,7 +30,9 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Routes the messages that enter or leave a stepped array through its {@link ArrayBoundary}, and all others directly. */
+/**
+ * Routes the messages that enter or leave a stepped array through its {@link ArrayBoundary}, and all others directly.
+ */
 public final class StepRouter implements Router {
     private final NodeContext node;
     private final Rpc rpc;

@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A wait that only particular chares can end, so that it can be part of a cycle. */
 public interface DependentWait extends Wait {
-    /** Returns null if, as things stand, anybody could end the wait. Any thread may call it. */
+    /**
+     * Returns who must act for the wait to end, or null if at present any chare could end it. Any thread may call it.
+     */
     @Nullable
     Need need();
 
@@ -20,7 +22,7 @@ public interface DependentWait extends Wait {
     /** Throws if {@code waiter} itself would have to act before this wait could end. */
     default void checkNotWaitingForItself(ChareRef waiter) {}
 
-    /** A wait for the end of a chare or a collection. {@code goal} completes "for the ... of". */
+    /** A wait for the end of a chare or a collection. {@code goal} is a word for reports, such as "end" or "result". */
     record ForEnd(String operation, String goal, Ref ref) implements DependentWait {
         @Override
         public String describe() {

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** Something that happens once, with a value. Any thread may fire it or listen for it. */
 public final class Signal<T> {
     /*
-     * Listeners run one at a time in the order that they subscribed, even those that come while it fires. So the message
-     * of an earlier watch is in the mailbox before a later receive or join learns of the same end.
+     * Listeners run one at a time, in the order in which they subscribed. This includes those that subscribe while the
+     * signal is firing. So if a chare watches another and later waits for it, the watch's message is in the mailbox
+     * before that receive or join learns of the end.
      */
     private volatile @Nullable T value;
     private boolean isDelivered;
@@ -89,7 +90,7 @@ public final class Signal<T> {
         return value != null;
     }
 
-    /** Runs {@code listener}, which must not block, when this fires, or now if it has. */
+    /** Runs {@code listener} when the signal fires, or now if it has fired. The listener must not block. */
     public Subscription subscribe(Consumer<T> listener) {
         Subscription subscription = new Subscription(listener);
         synchronized (this) {
@@ -109,7 +110,7 @@ public final class Signal<T> {
         return subscription;
     }
 
-    /** Does nothing after the first call. */
+    /** Sets the value and runs the listeners. Only the first call has any effect. */
     public void fire(T firedValue) {
         synchronized (this) {
             if (value != null) {
@@ -117,7 +118,7 @@ public final class Signal<T> {
             }
             value = firedValue;
         }
-        // One listener's lack of heap must not leave the others waiting.
+        // If one listener runs out of heap, the others must still run.
         OutOfMemoryError error = null;
         for (Subscription next = dequeue(); next != null; next = dequeue()) {
             try {

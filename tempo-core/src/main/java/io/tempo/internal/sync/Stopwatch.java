@@ -6,12 +6,15 @@ import io.tempo.spi.Wait;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A strand that adds up the time in which it neither parks nor spins. Only its own thread reads it. */
+/**
+ * Wraps a strand, and measures its computing time: the time in which it neither parks nor spins. Only the strand's own
+ * thread reads it.
+ */
 public final class Stopwatch implements Strand {
     private final Strand strand;
     private final Scheduler scheduler;
 
-    /** The clock's reading at the last lap, plus the waits since. */
+    /** The time that the next lap leaves out: the clock's reading at the last lap, plus the waits since. */
     private long discountNanos;
 
     public Stopwatch(Strand strand, Scheduler scheduler) {
@@ -41,8 +44,8 @@ public final class Stopwatch implements Strand {
     }
 
     @Override
-    public boolean spinUntil(BooleanSupplier ready, Runnable chore) {
-        return waiting(() -> strand.spinUntil(ready, chore));
+    public boolean spinUntil(BooleanSupplier ready, Runnable poll) {
+        return waiting(() -> strand.spinUntil(ready, poll));
     }
 
     @Override

@@ -5,7 +5,10 @@ import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import org.jspecify.annotations.Nullable;
 
-/** A waiter that no stop, failure or interrupt cuts short. Closing a job needs one, as it must finish even in a stopped chare. */
+/**
+ * A waiter whose waits no stop, failure or interrupt cuts short. Closing a job needs this, since it must finish even
+ * when a stopped chare calls it.
+ */
 public final class UninterruptibleWaiter extends Waiter {
     private final Strand strand;
     private boolean wasInterrupted;
@@ -15,7 +18,10 @@ public final class UninterruptibleWaiter extends Waiter {
         strand = node.scheduler().borrowedStrand();
     }
 
-    /** Returns null at the deadline. The thread keeps its interrupt flag. */
+    /**
+     * Returns the signal's value, or null at the deadline. If the thread is interrupted, its flag is set again on
+     * return.
+     */
     public <T> @Nullable T awaitThroughInterrupts(Signal<T> signal, String reason, long deadlineNanos) {
         try {
             return await(signal, () -> reason, deadlineNanos);

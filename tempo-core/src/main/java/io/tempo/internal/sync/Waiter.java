@@ -11,24 +11,29 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A thread that waits for the runtime. Subclasses say what cuts a wait short. Every wait goes through this class. */
+/**
+ * A thread that waits for the runtime. Every wait goes through this class, and subclasses say what cuts a wait short.
+ */
 public abstract class Waiter {
     public final NodeContext node;
 
-    /** The low bits of the strand's count of parks, when the last search for long waits found it waiting. */
+    /** The low bits of the strand's count of parks, as of the last scan for long waits that found it waiting. */
     private short parksAtLastScan;
 
     protected Waiter(NodeContext node) {
         this.node = node;
     }
 
-    /** A listener that may fire after the wait has ended must keep this strand, and not call this method again. */
+    /**
+     * Returns the strand that waits. The result can change between waits, so a listener that may fire after its wait
+     * has ended must keep the strand and not ask again.
+     */
     public abstract Strand strand();
 
-    /** Throws if the waiter has been stopped. That ends a wait even if what it waited for has come. */
+    /** Throws if the waiter has been stopped. A stop ends a wait even if the awaited event has happened. */
     public abstract void checkStopped();
 
-    /** Throws if a failure elsewhere means that what it waits for may never come. */
+    /** Throws if a failure elsewhere means that the awaited event may never happen. */
     public abstract void checkPeers();
 
     protected void onInterrupt(Wait wait) {
@@ -39,9 +44,10 @@ public abstract class Waiter {
         return node.poller().spinUntil(strand(), ready);
     }
 
-    /** Throws if the wait is cut short, and tells whether there is time left. The caller has just found that it must wait. */
+    /** Call it before each park. Throws if the wait is cut short, and returns false if the deadline has passed. */
     public final boolean mayPark(Wait wait, long deadlineNanos) {
-        // Read the flag first: a stop sets its mark and then interrupts, and must not pass for a plain interrupt.
+        // Read the interrupt flag first. A stop marks the waiter and then interrupts it, and must not be mistaken for a
+        // plain interrupt.
         boolean isInterrupted = Thread.currentThread().isInterrupted();
         checkStopped();
         checkPeers();
@@ -60,23 +66,23 @@ public abstract class Waiter {
         return await(signal, wait, deadlineNanos, wait.operation());
     }
 
-    /** As above, under the name that a profile gives the wait. */
+    /** As {@link #await(Signal, Wait, long)}. A profile lists the wait under the name {@code operation}. */
     public <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
-        AtomicReference<@Nullable T> heard = new AtomicReference<>();
+        AtomicReference<@Nullable T> result = new AtomicReference<>();
         Strand strand = strand();
         Signal<T>.Subscription subscription = signal.subscribe(value -> {
-            heard.set(value);
+            result.set(value);
             strand.wake();
         });
         try {
-            while (heard.get() == null) {
+            while (result.get() == null) {
                 if (!mayPark(wait, deadlineNanos)) {
                     return null;
                 }
                 strand.park(wait, deadlineNanos);
             }
             checkStopped();
-            return heard.get();
+            return result.get();
         } finally {
             subscription.cancel();
         }
@@ -90,7 +96,9 @@ public abstract class Waiter {
         await(new Signal<>(), wait, deadlineNanos);
     }
 
-    /** Tells whether the last scan saw the same count of parks, so that the waiter has been in one wait since then. */
+    /**
+     * Tells whether the last scan saw the same count of parks, which means that the waiter is still in the same wait.
+     */
     public final boolean wasSeenWith(int parks) {
         return parksAtLastScan == (short) parks;
     }

@@ -5,7 +5,7 @@ import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.collective.base.Call;
 import io.tempo.internal.link.Oversized;
 
-/** What can come to the mailbox of one collective call. */
+/** A message in the mailbox of one collective call. */
 sealed interface CollectiveMessage {
     /** A message of the call's algorithm, from the node with that {@code rank}. */
     @SuppressWarnings("ArrayRecordComponent")

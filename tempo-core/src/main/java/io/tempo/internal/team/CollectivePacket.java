@@ -7,7 +7,10 @@ import io.tempo.internal.collective.base.Call;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** The packet of one step of a collective call. Its header describes the call, so that the receiver can detect a mismatch. */
+/**
+ * The packet of one step of a collective call. Its header describes the call, so that the receiver can detect a
+ * mismatch.
+ */
 record CollectivePacket(Id collection, long context, long callNumber, CollectiveMessage.Step step) {
     byte[][] encode() {
         Call call = step.call();

@@ -17,7 +17,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The collective calls that are under way among the members of one {@link ChareSet}, in all of its splits. */
+/** Tracks the collective calls that are under way among the members of one {@link ChareSet}, in all of its splits. */
 public final class CollectiveState implements MemberListener {
     private static final Tag<Object> STEP = Tag.of("step");
     private static final Mailbox CLOSED = new Mailbox();
@@ -67,7 +67,7 @@ public final class CollectiveState implements MemberListener {
         }
     }
 
-    /** Drops what has come, and what will still come, for a call that was broken off. */
+    /** Drops the messages of an aborted call, both those that have arrived and those that still will. */
     void closeMailbox(long context, long callNumber) {
         mailboxes.put(new CallKey(context, callNumber), CLOSED);
         if (isClosed) {
@@ -88,7 +88,9 @@ public final class CollectiveState implements MemberListener {
         mailboxes.remove(new CallKey(context, callNumber));
     }
 
-    /** Has the rendezvous told of every member's end, past and future, until {@link #unwatch}. */
+    /**
+     * Tells the rendezvous of every member that has ended, and of every one that ends until {@link #unwatch} is called.
+     */
     void watch(Rendezvous rendezvous) {
         synchronized (this) {
             waitedAt.add(rendezvous);

@@ -24,13 +24,15 @@ import java.util.Map;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The messages of one collective call between this node and the others, driven by the rendezvous's leader. */
+/**
+ * Sends and receives the messages of one collective call between this node and the others. The call's leader uses it.
+ */
 final class Exchange implements Port, AutoCloseable {
     /*
-     * Nodes that disagree about a call may run different algorithms. They would then wait for messages that never come, or
-     * finish with a wrong value. So every message describes the call, and the ranks check each other in a ring: each rank
-     * sends the next one a message before it first waits, and none finishes before it has heard from the one before. If any
-     * two calls differ, then two neighbours in the ring differ.
+     * Nodes that disagree about a call may run different algorithms. They would then wait for messages that never come,
+     * or finish with a wrong value. So every message describes the call, and the ranks check each other in a ring: each
+     * rank sends the next one a message before it first waits, and none finishes before it has heard from the one
+     * before. If any two calls differ, then two neighbours in the ring differ.
      *
      * If the algorithm's first send goes to the next rank anyway, the check costs no message. It also keeps a root from
      * running far ahead of a late node and filling that node's heap.
@@ -43,14 +45,14 @@ final class Exchange implements Port, AutoCloseable {
     private final Waiter leader;
     private final Call call;
     private @Nullable Mailbox mailbox;
-    private @Nullable Map<StepKey, Step> early;
+    private @Nullable Map<StepKey, Step> earlySteps;
     private LastArrival lastArrival;
     private boolean hasToldNext;
     private boolean hasHeardPrevious;
     private boolean isFinished;
 
-    /** Null while the leader may not touch the members' own arrays, and in a call that has none. */
-    private @Nullable LentArrays inUse;
+    /** The members' own arrays while the leader may use them. Null at other times, and in a call that has none. */
+    private @Nullable LentArrays arraysInUse;
 
     private record StepKey(int rank, int number) {}
 
@@ -72,7 +74,7 @@ final class Exchange implements Port, AutoCloseable {
         this.call = call;
     }
 
-    /** Releases the leaders of a broken rendezvous on all nodes, this one included. */
+    /** Tells the leaders on all nodes, this one included, that the call is aborted because a member has left. */
     static void abandon(Rendezvous rendezvous, ChareRef absent) {
         Team team = rendezvous.team;
         // After a failure or a stop, every member is woken anyway.
@@ -96,15 +98,18 @@ final class Exchange implements Port, AutoCloseable {
     /** Lets the leader work on the members' arrays, or throws if a member has left. */
     void resume() {
         LentArrays lent = rendezvous.lentArrays();
-        inUse = lent != null && lent.beginUse() ? lent : null;
+        arraysInUse = lent != null && lent.beginUse() ? lent : null;
         checkNobodyLeft();
     }
 
-    /** Gives the members' arrays back before each wait, so that a member that leaves need not wait for another node. */
+    /**
+     * Stops using the members' arrays. Call it before each wait, so that a member that leaves the call need not wait
+     * for another node.
+     */
     private void pause() {
-        if (inUse != null) {
-            inUse.endUse();
-            inUse = null;
+        if (arraysInUse != null) {
+            arraysInUse.endUse();
+            arraysInUse = null;
         }
     }
 
@@ -112,7 +117,7 @@ final class Exchange implements Port, AutoCloseable {
         if (rendezvous.isOver()) {
             throw new Abandoned(rendezvous.absentMember());
         }
-        // A member recalls its array even if it had no memory left to break the rendezvous with.
+        // A member that leaves takes its array back even if it had no heap left to abort the rendezvous.
         LentArrays lent = rendezvous.lentArrays();
         if (lent != null && lent.isRecalled()) {
             throw new Abandoned(rendezvous.isOver() ? rendezvous.absentMember() : team.memberIn(0));
@@ -141,21 +146,21 @@ final class Exchange implements Port, AutoCloseable {
     public byte[][] receive(int rank, int step) {
         tellNext();
         StepKey wanted = new StepKey(rank, step);
-        Step found = early == null ? null : early.remove(wanted);
+        Step found = earlySteps == null ? null : earlySteps.remove(wanted);
         while (found == null) {
             Step arrived = awaitStep(rank);
             StepKey key = new StepKey(arrived.rank(), arrived.number());
             if (key.equals(wanted)) {
                 found = arrived;
             } else {
-                early = early != null ? early : new HashMap<>();
-                early.put(key, arrived);
+                earlySteps = earlySteps != null ? earlySteps : new HashMap<>();
+                earlySteps.put(key, arrived);
             }
         }
         return found.parts();
     }
 
-    /** Makes sure that the neighbours agree, before anybody gets a result. */
+    /** Completes the ring check that the nodes made the same call. No member may get a result before this. */
     void finish() {
         if (ranks() > 1) {
             tellNext();

@@ -64,7 +64,7 @@ final class ProgressWorker extends Waiter {
         return requireNonNull(strand);
     }
 
-    /** Returns null once it has no work. */
+    /** Returns the worker's strand, or null while it has no work. */
     @Nullable
     Strand strandIfBusy() {
         return strand;

@@ -31,16 +31,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One collective call among the members on one node. Each member fills its slot and waits. The last to arrive is the
- * leader: it compares the members' calls, runs the collective for all of them, and wakes them. So a call costs each member
- * one park and one wake.
+ * leader: it compares the members' calls, runs the collective for all of them, and wakes them. So a call costs each
+ * member one park and one wake.
  */
 public final class Rendezvous implements CollectiveCall {
     /*
-     * No lost wake-up: a member marks its slot as parked and then reads the result. Whoever concludes the call writes the
-     * result and then reads the slots.
+     * No lost wake-up: a member marks its slot as parked and then reads the result. Whoever concludes the call writes
+     * the result and then reads the slots.
      *
-     * The leader uses the other members' buffers, so a member that leaves early breaks the call for all members on all nodes.
-     * If it has lent its own array, it then waits until the leader and its helpers have stopped using that array.
+     * The leader uses the other members' buffers, so a member that leaves early breaks the call for all members on all
+     * nodes. If it has lent its own array, it then waits until the leader and its helpers have stopped using that
+     * array.
      */
     private static final AtomicReferenceFieldUpdater<Rendezvous, @Nullable Rendezvous> NEXT =
             AtomicReferenceFieldUpdater.newUpdater(Rendezvous.class, Rendezvous.class, "next");
@@ -60,10 +61,10 @@ public final class Rendezvous implements CollectiveCall {
     private volatile boolean isWatched;
     private volatile boolean hasLeader;
 
-    /** Exists once a member has come with an array of its own. Written under this object's lock. */
+    /** Null until a member arrives with an array of its own. Written under this object's lock. */
     private volatile @Nullable LentArrays lent;
 
-    /** Exists once a member has come without waiting. Written under this object's lock. */
+    /** Null until a member makes a non-blocking call. Written under this object's lock. */
     private volatile @Nullable Signal<Result> over;
 
     private static final class Arrival {
@@ -77,7 +78,7 @@ public final class Rendezvous implements CollectiveCall {
         }
     }
 
-    /** Holds either what the members share, or the member whose absence has broken the call. */
+    /** Holds either the result that the members share, or the member whose absence has aborted the call. */
     private record Result(@Nullable Object shared, @Nullable ChareRef absent, LastArrival lastArrival) {}
 
     Rendezvous(Team team, long number) {
@@ -152,11 +153,11 @@ public final class Rendezvous implements CollectiveCall {
         return arrival;
     }
 
-    private @Nullable Object sharedIn(Result given, LocalChare chare) {
-        if (given.absent != null) {
-            throw chare.peerEnded(given.absent, Outcome.CLEAN, this);
+    private @Nullable Object sharedIn(Result callResult, LocalChare chare) {
+        if (callResult.absent != null) {
+            throw chare.peerEnded(callResult.absent, Outcome.CLEAN, this);
         }
-        return given.shared;
+        return callResult.shared;
     }
 
     /** Enters the call without waiting. If this member is the last, the team's progress worker leads. */
@@ -168,10 +169,14 @@ public final class Rendezvous implements CollectiveCall {
             ProgressWorker worker = team.worker();
             worker.submit(() -> leadFor(chare.ref, worker));
         }
-        return new PendingResult<Result, R>(chare, ending, this, given -> part.finish(sharedIn(given, chare)));
+        return new PendingResult<Result, R>(
+                chare, ending, this, callResult -> part.finish(sharedIn(callResult, chare)));
     }
 
-    /** In a non-blocking call no member is parked that would notice an end or a failure, so the call listens for them itself. */
+    /**
+     * Returns the signal of the call's end. A non-blocking call has no parked member that would notice a member's end
+     * or a failure, so the first use of this method makes the rendezvous listen for them.
+     */
     private Signal<Result> ending() {
         Signal<Result> ending;
         synchronized (this) {
@@ -184,7 +189,7 @@ public final class Rendezvous implements CollectiveCall {
         CollectiveState collectives = team.state;
         collectives.watch(this);
         Signal<Boolean>.Subscription aborted = collectives.aborted.subscribe(ignored -> abort(team.memberIn(0)));
-        ending.subscribe(given -> {
+        ending.subscribe(callResult -> {
             collectives.unwatch(this);
             aborted.cancel();
         });
@@ -247,8 +252,8 @@ public final class Rendezvous implements CollectiveCall {
     }
 
     private void lead(Waiter leader, ChareRef lastMember) {
-        // Every member has the next rendezvous by now. If the link stayed, one old rendezvous would keep all later ones
-        // alive.
+        // Every member has the next rendezvous by now. Clear the reference, or one old rendezvous would keep all later
+        // ones from being garbage collected.
         next = null;
         hasLeader = true;
         List<Collective<?>> parts = new ArrayList<>(arrivals.length());
@@ -270,7 +275,7 @@ public final class Rendezvous implements CollectiveCall {
         } catch (PeerFailedException | CancellationException | ChareStoppedError cutShort) {
             throw cutShort;
         } catch (RuntimeException | Error thrown) {
-            // The others cannot get their results, whether or not the leader's code catches this.
+            // Fail the collection: the other members cannot get their results, even if the leader's code catches this.
             team.set.failHere(lastMember, thrown);
             throw thrown;
         }
@@ -310,7 +315,7 @@ public final class Rendezvous implements CollectiveCall {
         return result != null;
     }
 
-    /** Returns the member that broke this rendezvous. */
+    /** Returns the member whose absence aborted this call. */
     ChareRef absentMember() {
         return requireNonNull(requireNonNull(result).absent);
     }
@@ -326,19 +331,19 @@ public final class Rendezvous implements CollectiveCall {
         conclude(new Result(null, absent.inContext(team.collection.context()), LastArrival.UNKNOWN));
     }
 
-    private void conclude(Result given) {
+    private void conclude(Result callResult) {
         synchronized (this) {
             if (result != null) {
                 return;
             }
-            // Tell the other nodes before any member here can end, so that they blame the right one.
-            if (given.absent != null) {
-                Exchange.abandon(this, given.absent);
+            // Tell the other nodes before any member here can end, so that they name the right member as absent.
+            if (callResult.absent != null) {
+                Exchange.abandon(this, callResult.absent);
             }
-            result = given;
+            result = callResult;
         }
-        // A leader closes the mailbox itself. One that starts after this finds the result before it waits at the
-        // mailbox.
+        // A leader closes the mailbox itself. A leader that starts after this point sees the result before it waits at
+        // the mailbox.
         if (!hasLeader && team.localRank.ranks() > 1) {
             team.state.closeMailbox(team.collection.context(), number);
         }
@@ -350,14 +355,14 @@ public final class Rendezvous implements CollectiveCall {
         }
         Signal<Result> ending = over;
         if (ending != null) {
-            ending.fire(given);
+            ending.fire(callResult);
         }
     }
 
     @Override
     public void record(Recorder recorder, ChareRef member, String operation, long bytes, long startNanos) {
-        Result given = result;
-        LastArrival last = given == null ? LastArrival.UNKNOWN : given.lastArrival;
+        Result callResult = result;
+        LastArrival last = callResult == null ? LastArrival.UNKNOWN : callResult.lastArrival;
         ChareRef awaited = last.index() < 0 ? null : team.collection.at(last.index());
         recorder.recordCollective(member, operation, bytes, startNanos, awaited, last.atNanos());
     }
@@ -371,7 +376,7 @@ public final class Rendezvous implements CollectiveCall {
         return arrival(slot).part.call();
     }
 
-    /** Returns the team's indices of the members that have come. */
+    /** Returns the indices, in the team's collection, of the members on this node that have entered the call. */
     public BitSet arrivedMembers() {
         BitSet present = new BitSet();
         for (int slot = 0; slot < arrivals.length(); slot++) {
@@ -387,7 +392,7 @@ public final class Rendezvous implements CollectiveCall {
         return "in " + call().kind() + " #" + number;
     }
 
-    /** Returns the team's indices of the members on this node that have not entered the call. */
+    /** Returns the indices, in the team's collection, of the members on this node that have not entered the call. */
     public BitSet absentMembers() {
         BitSet absent = new BitSet();
         for (int slot = 0; slot < team.localRank.slots(); slot++) {
@@ -397,7 +402,7 @@ public final class Rendezvous implements CollectiveCall {
         return absent;
     }
 
-    /** Returns the call that a wait is part of, or null if it is no wait in a collective. */
+    /** Returns the collective call that a wait is part of, or null if it is part of none. */
     public static @Nullable Rendezvous of(@Nullable Wait wait) {
         return wait instanceof RemoteWait remote ? remote.call() : wait instanceof Rendezvous call ? call : null;
     }

@@ -6,7 +6,7 @@ import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.collective.base.LocalRank;
 import org.jspecify.annotations.Nullable;
 
-/** The members of one collection that live on this node, and so meet for its collectives. */
+/** The members of one collection or split that are on this node. They enter each collective call at one rendezvous. */
 public final class Team {
     public final ChareSet set;
     final CollectiveState state;
@@ -27,7 +27,7 @@ public final class Team {
         return new Rendezvous(this, 1);
     }
 
-    /** Returns -1 for a chare of this chare set that is not in the team. */
+    /** Returns a chare's slot in the team, or -1 if the chare is in the same set but not in this split. */
     int slotOf(ChareRef chare) {
         int index = collection.indexOf(chare.inContext(collection.context()));
         return index < 0 ? -1 : collection.rankMap().slotOf(index);
