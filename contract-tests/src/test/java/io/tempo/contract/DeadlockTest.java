@@ -20,7 +20,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 class DeadlockTest extends Contract {
-    private static final Duration SEVERAL_LOOKS = Duration.ofMillis(700);
+    private static final Duration SEVERAL_CHECKS = Duration.ofMillis(700);
 
     private String reportOf(Runnable wait) {
         Throwable thrown = catchThrowable(wait::run);
@@ -85,14 +85,14 @@ class DeadlockTest extends Contract {
     void aTimeoutBlockingOutsideTempoAndAnOpenInboxAreNoDeadlock() throws InterruptedException {
         ChareProxy main = tempo.proxy();
         ChareProxy slow = tempo.spawn(far, self -> {
-            self.poll(NEVER, SEVERAL_LOOKS);
-            Thread.sleep(SEVERAL_LOOKS);
+            self.poll(NEVER, SEVERAL_CHECKS);
+            Thread.sleep(SEVERAL_CHECKS);
         });
         Inbox inbox = tempo.inbox();
         Thread host = Thread.ofPlatform().start(() -> {
             try (inbox) {
                 inbox.join(slow);
-                LockSupport.parkNanos(SEVERAL_LOOKS.toNanos());
+                LockSupport.parkNanos(SEVERAL_CHECKS.toNanos());
                 inbox.send(main, NUMBER, 1);
             }
         });

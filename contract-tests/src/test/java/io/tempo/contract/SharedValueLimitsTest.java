@@ -22,22 +22,22 @@ class SharedValueLimitsTest {
     @ValueSource(booleans = {false, true})
     void unreadValuesThatAreSharedOrTransferredReachTheLimit(boolean isTransferred) {
         try (Tempo tempo = Setup.ONE_JVM.start("tempo.limits { unread-bytes = 8MiB, send-delay = 1ms }")) {
-            ChareProxy deaf = tempo.spawn(self -> self.receive(Contract.NEVER));
+            ChareProxy neverReceives = tempo.spawn(self -> self.receive(Contract.NEVER));
             AtomicInteger sent = new AtomicInteger();
             assertThatThrownBy(() -> {
                         for (; sent.get() < 50; sent.incrementAndGet()) {
                             Page page = new Page(List.of("x".repeat(1 << 20)));
                             if (isTransferred) {
-                                tempo.transfer(deaf, PAGE, page);
+                                tempo.transfer(neverReceives, PAGE, page);
                             } else {
-                                tempo.send(deaf, PAGE, page);
+                                tempo.send(neverReceives, PAGE, page);
                             }
                         }
                     })
                     .isInstanceOf(LimitExceededException.class)
                     .hasMessageContaining("tempo.limits.unread-bytes");
             assertThat(sent.get()).isBetween(7, 9);
-            tempo.stop(deaf);
+            tempo.stop(neverReceives);
         }
     }
 }

@@ -68,14 +68,15 @@ class AbsentCharesTest extends WithCheckpoints {
                 self.send(main, MADE, self.spawn(1, never -> never.send(main, PASSED, 1L)));
                 self.sleep(SECOND);
             });
-            ChareProxy unborn = tempo.receive(MADE);
+            ChareProxy neverStarted = tempo.receive(MADE);
             for (int beforeAndAfterTheLoss = 0; beforeAndAfterTheLoss < 2; beforeAndAfterTheLoss++) {
-                assertThatThrownBy(() -> tempo.join(unborn))
+                assertThatThrownBy(() -> tempo.join(neverStarted))
                         .isInstanceOf(ChareFailedException.class)
                         .hasMessageContainingAll("never started on node 1", "node 2 is lost");
             }
-            assertThatThrownBy(() -> tempo.receive(PASSED.from(unborn))).isInstanceOf(PeerFailedException.class);
-            assertThatThrownBy(() -> Actors.proxy(Echo.class, unborn).echo(1)).isInstanceOf(PeerFailedException.class);
+            assertThatThrownBy(() -> tempo.receive(PASSED.from(neverStarted))).isInstanceOf(PeerFailedException.class);
+            assertThatThrownBy(() -> Actors.proxy(Echo.class, neverStarted).echo(1))
+                    .isInstanceOf(PeerFailedException.class);
             assertThatThrownBy(() -> tempo.join(creator)).isInstanceOf(ChareFailedException.class);
             tempo.join(steps);
         }

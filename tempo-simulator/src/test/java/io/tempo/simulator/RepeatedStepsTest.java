@@ -160,15 +160,15 @@ class RepeatedStepsTest extends WithCheckpoints {
     void aPeriodicTimerStopsAtTheLimit(boolean isStepped) {
         Tag<byte[]> tick = Tag.of("tick");
         try (Tempo tempo = start(1, "}\n limits { unread-bytes = 64KiB")) {
-            ArrayProxy deaf = isStepped
+            ArrayProxy neverReceives = isStepped
                     ? tempo.array(1, Steps.<Long>of(1, self -> 0L, (self, none, step) -> self.receive(PASSED)))
                     : tempo.array(1, self -> self.receive(PASSED));
-            Scheduled timer = tempo.sendEvery(MILLISECOND, deaf.at(0), tick, new byte[1 << 10]);
+            Scheduled timer = tempo.sendEvery(MILLISECOND, neverReceives.at(0), tick, new byte[1 << 10]);
             tempo.sleep(Duration.ofSeconds(1));
             timer.cancel();
 
             assertThat(tempo.counters(0).unreadBytes()).isBetween(32L << 10, 66L << 10);
-            tempo.stop(deaf);
+            tempo.stop(neverReceives);
         }
     }
 

@@ -87,8 +87,8 @@ class GeneratedProgramsTest {
         count("left a checkpoint out", lines.contains("was left out"));
     }
 
-    private void count(String kind, boolean isSo) {
-        if (isSo) {
+    private void count(String kind, boolean hasOccurred) {
+        if (hasOccurred) {
             cases.merge(kind, 1, Integer::sum);
         }
     }

@@ -105,6 +105,7 @@ public final class Rpc {
         return handler;
     }
 
+    /** Sends a message that has no answer. */
     public void tell(int peer, ControlMessage message) {
         if (peer == node.index()) {
             handle(message);

@@ -66,6 +66,10 @@ final class MigrationPlanner {
         balancer = null;
     }
 
+    /**
+     * Returns the placement that the members have asked for with {@code moveTo}, if it differs from the current one.
+     * Any such call turns balancing off.
+     */
     Optional<Placement> wishedMove(Placement now, List<StepLoop.Report> reports) {
         Map<Integer, Integer> wishes = new HashMap<>();
         reports.forEach(report -> wishes.putAll(report.wishes()));

@@ -25,6 +25,7 @@ final class QuiescenceReplay {
         this.groups = groups;
     }
 
+    /** Logs a new quiescence in the input logs of all arrays. */
     void note() throws IOException {
         long number = ++noted;
         for (SteppedArray array : groups.all()) {
@@ -32,6 +33,7 @@ final class QuiescenceReplay {
         }
     }
 
+    /** Adds quiescences that a rollback has undone, and that must be reached again. */
     void expect(List<Long> quiescences) {
         toRepeat.addAll(quiescences);
     }

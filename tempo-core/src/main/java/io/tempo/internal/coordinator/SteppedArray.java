@@ -25,7 +25,9 @@ final class SteppedArray {
     /** Fires once the members are ready to run, or with the reason why they never will be. */
     final Signal<Optional<TempoException>> readiness = new Signal<>();
 
+    /** The array's address with the placement that it was made with. */
     final CollectionRef asMade;
+
     final StepProgram program;
     final byte[] encodedProgram;
     final MigrationPlanner planner;
@@ -38,6 +40,7 @@ final class SteppedArray {
     final long[] madeAt;
 
     State state = State.NEW;
+    /** The array's address with its current placement. */
     CollectionRef where;
 
     /** The count of steps taken at the latest pause. */
@@ -79,6 +82,7 @@ final class SteppedArray {
     /** The messages that other arrays have sent to this array since its last step. */
     final List<EncodedMessage> lateMessages = new ArrayList<>();
 
+    /** Whether the array has sent or received a late message, so that a cut must record its end. */
     boolean hasLateMessages;
 
     enum State {

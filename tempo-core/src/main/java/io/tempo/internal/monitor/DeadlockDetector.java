@@ -76,6 +76,7 @@ public final class DeadlockDetector {
         services.rpc().onRequest(TakeSnapshot.class, request -> Signal.fired(snapshot(false)));
     }
 
+    /** Starts the periodic checks. A deadlock is thrown in {@code main}. */
     public void watchOver(LocalChare main) {
         checkLater(main, List.of());
     }

@@ -306,6 +306,7 @@ public final class ArrayBoundary {
         }
     }
 
+    /** Opens the input log after a start, a checkpoint or a move. {@code where} has the members' current nodes. */
     public void open(CollectionRef where, long step, Mode next) {
         setMode(next);
         run.pausedAtStep = step;
@@ -338,6 +339,7 @@ public final class ArrayBoundary {
         }
     }
 
+    /** Frees the logs of an array that no rollback will start again. */
     public void retire(CollectionRef where) {
         synchronized (log) {
             setMode(Mode.RETIRED);

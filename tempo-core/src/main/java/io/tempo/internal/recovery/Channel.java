@@ -61,6 +61,7 @@ final class Channel {
         NEW_AFTER_GAP
     }
 
+    /** Counts a message that was sent in a step, and tells whether it is new or a repeat. */
     Verdict accept(long step, long fingerprint) {
         boolean wasReplaying = isReplaying();
         isUsedSinceCheckpoint = true;

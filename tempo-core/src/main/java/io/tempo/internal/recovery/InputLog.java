@@ -134,6 +134,7 @@ public final class InputLog {
                 where == null ? 0 : where.placement().nodeOf(member.index()));
     }
 
+    /** Delivers a message, or holds it until it may pass. With {@code isLogged}, it is also kept for a rollback. */
     synchronized void post(Input input, boolean isLogged) {
         if (isLogged && !isRetired) {
             budget.addUntilCheckpoint(input.bytes());
@@ -147,6 +148,7 @@ public final class InputLog {
         }
     }
 
+    /** Logs a quiescence. One that directly follows another replaces it, since no message lies between them. */
     public synchronized void noteQuiescence(long number) {
         if (held.isEmpty() && !logged.isEmpty() && logged.getLast().entry instanceof Quiescence) {
             budget.addUntilCheckpoint(-logged.removeLast().entry.bytes());
@@ -163,6 +165,7 @@ public final class InputLog {
         release();
     }
 
+    /** Delivers the held messages in order, up to the first entry that is not due. A closed log delivers nothing. */
     synchronized void release() {
         while (where != null && !held.isEmpty() && isDue(held.getFirst())) {
             Entry entry = held.removeFirst();

@@ -28,6 +28,7 @@ public final class UnsavedChares {
         running.forEach(id -> byId.putIfAbsent(id, new Unsaved(step, new AtomicLong(-1))));
     }
 
+    /** Notes that a child has done something since the latest checkpoint. Other creations are ignored. */
     public void noteActive(Id creation) {
         Unsaved unsaved = byId.isEmpty() ? null : byId.get(creation);
         if (unsaved != null) {

@@ -59,10 +59,18 @@ public final class StepParticipant {
     private volatile boolean isRollingBack;
     private volatile boolean hasReadClock;
 
-    /** @param unsaved the children that are still running, which the checkpoint lacks */
+    /**
+     * What one node has written for a checkpoint.
+     *
+     * @param unsaved the children that are still running, which the checkpoint lacks
+     */
     public record Saved(List<Part.Written> parts, List<Id> unsaved) {}
 
-    /** @param lost a child that the rollback has stopped and that the repeated steps will not start again, if any */
+    /**
+     * What one node found when it rolled its logs back.
+     *
+     * @param lost a child that the rollback has stopped and that the repeated steps will not start again, if any
+     */
     public record RolledBack(
             List<Long> quiescences, @Nullable Id lost) {}
 
@@ -117,6 +125,7 @@ public final class StepParticipant {
         return running == null ? null : running.originOfNextChild(chare.index());
     }
 
+    /** Notes that one of the array's chares has sent to, or created, a chare of another creation. */
     void noteSendOutwards() {
         StepLoop running = loop;
         if (running != null) {

@@ -175,6 +175,7 @@ final class Exchange implements Port, AutoCloseable {
         return lastArrival;
     }
 
+    /** Sends the next rank the ring check's message, unless the algorithm has already sent it one. */
     private void tellNext() {
         if (!hasToldNext) {
             send(next(), CALL_CHECK_STEP);
