@@ -122,7 +122,7 @@ public final class EntryServer {
                 // If the actor was stopped, the caller is told that it has ended, and is not sent the error that
                 // unwound it.
                 context.chare.checkStopped();
-                replies.refuse(
+                replies.sendFailure(
                         caller, context.chare.ref, context.chare.node.headroom().withNode(thrown));
                 if (thrown instanceof Error) {
                     throw thrown;

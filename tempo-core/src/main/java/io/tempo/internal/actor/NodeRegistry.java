@@ -64,7 +64,7 @@ public final class NodeRegistry {
                 return action.apply(runtime, caller);
             }
         }
-        LocalChare inbox = nodes.getFirst().spawner().host(Id.Kind.INBOX);
+        LocalChare inbox = nodes.getFirst().spawner().createHosted(Id.Kind.INBOX);
         try {
             inbox.enter();
             return action.apply(nodes.getFirst(), inbox);

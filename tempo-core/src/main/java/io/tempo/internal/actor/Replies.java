@@ -81,7 +81,7 @@ public final class Replies {
             deferred.put(entry.subject, entry);
             later.toFuture().thenAccept(value -> answer(caller, actor, value)).whenComplete((ignored, thrown) -> {
                 if (thrown != null) {
-                    refuse(caller, from, Objects.requireNonNullElse(thrown.getCause(), thrown));
+                    sendFailure(caller, from, Objects.requireNonNullElse(thrown.getCause(), thrown));
                 }
                 deferred.remove(entry.subject, entry);
             });
@@ -98,7 +98,7 @@ public final class Replies {
                         false));
     }
 
-    void refuse(Caller caller, ChareRef from, Throwable thrown) {
+    void sendFailure(Caller caller, ChareRef from, Throwable thrown) {
         boolean isEncoded = !staysHere(caller);
         send(
                 caller,

@@ -114,8 +114,8 @@ final class ArrayStarter {
         IntStream.range(0, liveNodes.length).forEach(at -> cores[liveNodes[at]] = coresOfLiveNodes.get(at));
         array.planner.setCores(cores);
         array.where = liveNodes.length == node.count()
-                ? array.asMade
-                : CollectionRef.of(array.id(), array.asMade.placement().avoidingAllBut(liveNodes));
+                ? array.initialRef
+                : CollectionRef.of(array.id(), array.initialRef.placement().avoidingAllBut(liveNodes));
     }
 
     /** Ends a rollback, once every array has been loaded or has failed. */

@@ -34,11 +34,11 @@ final class MigrationPlanner {
     private boolean awaitsCorrection;
     private @Nullable Balancer balancer;
 
-    MigrationPlanner(StepSettings settings, UserLog log, Placement asMade) {
+    MigrationPlanner(StepSettings settings, UserLog log, Placement initialRef) {
         this.log = log;
         this.settings = settings;
         this.mayBalance =
-                asMade instanceof Placement.Blocks && !settings.balancePeriod().isZero();
+                initialRef instanceof Placement.Blocks && !settings.balancePeriod().isZero();
     }
 
     void setCores(int[] byNode) {
@@ -70,7 +70,7 @@ final class MigrationPlanner {
      * Returns the placement that the members have asked for with {@code moveTo}, if it differs from the current one.
      * Any such call turns balancing off.
      */
-    Optional<Placement> wishedMove(Placement now, List<StepLoop.Report> reports) {
+    Optional<Placement> requestedMove(Placement now, List<StepLoop.Report> reports) {
         Map<Integer, Integer> wishes = new HashMap<>();
         reports.forEach(report -> wishes.putAll(report.wishes()));
         if (!wishes.isEmpty()) {

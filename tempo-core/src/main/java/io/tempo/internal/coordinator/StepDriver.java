@@ -244,7 +244,7 @@ final class StepDriver implements CheckpointScheduler.Host {
         array.step += stepsTaken;
         array.isAtLastStep = reports.getFirst().isLast();
         array.stepNanos = tookNanos / Math.max(1, stepsTaken);
-        Optional<Placement> move = array.planner.wishedMove(array.where.placement(), reports);
+        Optional<Placement> move = array.planner.requestedMove(array.where.placement(), reports);
         if (move.isEmpty() && !array.isAtLastStep) {
             move = array.planner.balancedMove(phases, array.where, reports, tookNanos, stepsTaken);
         }
@@ -327,7 +327,7 @@ final class StepDriver implements CheckpointScheduler.Host {
         Outcome outcome = requireNonNull(ofMembers.get());
         TempoException problem = array.problem;
         if (problem != null && outcome.failure() == null) {
-            Failure failure = Failure.ofRuntime(node, array.asMade.at(0), problem);
+            Failure failure = Failure.ofRuntime(node, array.initialRef.at(0), problem);
             if (array.readiness.hasFired()) {
                 services.failures().report(failure);
             }

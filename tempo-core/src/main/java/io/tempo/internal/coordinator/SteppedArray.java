@@ -26,7 +26,7 @@ final class SteppedArray {
     final Signal<Optional<TempoException>> readiness = new Signal<>();
 
     /** The array's address with the placement that it was made with. */
-    final CollectionRef asMade;
+    final CollectionRef initialRef;
 
     final StepProgram program;
     final byte[] encodedProgram;
@@ -97,18 +97,18 @@ final class SteppedArray {
         RETIRED
     }
 
-    SteppedArray(CollectionRef asMade, StepProgram program, byte[] encodedProgram, NodeContext node, long[] madeAt) {
+    SteppedArray(CollectionRef initialRef, StepProgram program, byte[] encodedProgram, NodeContext node, long[] madeAt) {
         this.madeAt = madeAt;
-        this.asMade = asMade;
-        this.where = asMade;
+        this.initialRef = initialRef;
+        this.where = initialRef;
         this.program = program;
         this.encodedProgram = encodedProgram;
-        this.planner = new MigrationPlanner(node.settings().steps(), node.log(), asMade.placement());
-        this.guard = new RollbackGuard(asMade.id(), node.log());
+        this.planner = new MigrationPlanner(node.settings().steps(), node.log(), initialRef.placement());
+        this.guard = new RollbackGuard(initialRef.id(), node.log());
     }
 
     Id id() {
-        return asMade.id();
+        return initialRef.id();
     }
 
     /** Counts the job's stepped arrays from 1, in the order made. */
@@ -171,6 +171,6 @@ final class SteppedArray {
 
     @Override
     public String toString() {
-        return asMade.toString();
+        return initialRef.toString();
     }
 }

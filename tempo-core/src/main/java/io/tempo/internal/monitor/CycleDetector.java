@@ -51,7 +51,7 @@ public final class CycleDetector {
         });
         rpc.onRequest(FlushLinks.class, request -> rpc.askAll(new Ping()).map(answers -> !answers.contains(false)));
         rpc.onRequest(Ping.class, request -> Signal.fired(true));
-        rpc.onRequest(LookAgain.class, request -> scanAgain());
+        rpc.onRequest(ScanAgain.class, request -> scanAgain());
     }
 
     public void start() {
@@ -120,7 +120,7 @@ public final class CycleDetector {
         services.rpc()
                 .askAll(nodes, new FlushLinks())
                 .subscribe(flushed -> services.rpc()
-                        .askAll(nodes, new LookAgain())
+                        .askAll(nodes, new ScanAgain())
                         .subscribe(after -> inBackground(
                                 () -> confirmed(before, after, flushed).subscribe(done -> {
                                     hasNewReports.set(true);
@@ -128,9 +128,9 @@ public final class CycleDetector {
                                 }))));
     }
 
-    private Signal<Boolean> confirmed(List<WaitReport> before, List<SecondLook> after, List<Boolean> flushed) {
+    private Signal<Boolean> confirmed(List<WaitReport> before, List<SecondScan> after, List<Boolean> flushed) {
         boolean isSound = !flushed.contains(false) && services.membership().live().length == before.size();
-        if (!isSound || services.job().isClosing() || after.stream().allMatch(SecondLook::isNodeStill)) {
+        if (!isSound || services.job().isClosing() || after.stream().allMatch(SecondScan::isNodeStill)) {
             return Signal.fired(false);
         }
         List<WaitReport> unchanged = IntStream.range(0, before.size())
@@ -161,24 +161,24 @@ public final class CycleDetector {
         }
     }
 
-    private record SecondLook(WaitReport report, boolean isNodeStill) {}
+    private record SecondScan(WaitReport report, boolean isNodeStill) {}
 
-    private record LookAgain() implements Observation<SecondLook> {
+    private record ScanAgain() implements Observation<SecondScan> {
         @Override
-        public SecondLook answerOfLostNode() {
-            return new SecondLook(WaitReport.empty(-1), false);
+        public SecondScan answerOfLostNode() {
+            return new SecondScan(WaitReport.empty(-1), false);
         }
     }
 
-    private Signal<SecondLook> scanAgain() {
-        Signal<SecondLook> answer = new Signal<>();
+    private Signal<SecondScan> scanAgain() {
+        Signal<SecondScan> answer = new Signal<>();
         inBackground(() -> {
             WaitScan scan = new WaitScan(node.index(), services.directory(), false);
             WaitReport report = reportOf(scan);
             boolean maySend = services.timers().hasOneOff()
                     || services.timers().hasPeriodic()
                     || services.job().hasBackgroundWork();
-            answer.fire(new SecondLook(report, scan.isEveryChareStuck() && !maySend));
+            answer.fire(new SecondScan(report, scan.isEveryChareStuck() && !maySend));
         });
         return answer;
     }

@@ -77,7 +77,7 @@ public final class DeadlockDetector {
     }
 
     /** Starts the periodic checks. A deadlock is thrown in {@code main}. */
-    public void watchOver(LocalChare main) {
+    public void start(LocalChare main) {
         checkLater(main, List.of());
     }
 
@@ -219,7 +219,7 @@ public final class DeadlockDetector {
                             requireNonNull(main.driver).declareDeadlock(explain(report));
                             services.stopper().stopPrepared(nodes);
                             main.currentWaiter().strand().wake();
-                            watchOver(main);
+                            start(main);
                         }));
     }
 

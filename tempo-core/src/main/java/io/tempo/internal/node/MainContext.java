@@ -66,7 +66,7 @@ final class MainContext extends ChareContext implements Tempo {
         if (chare.set.services.job().isClosing()) {
             throw new IllegalStateException("The job is closed, so it can open no inbox.");
         }
-        return new InboxContext(services, services.spawner().host(Id.Kind.INBOX));
+        return new InboxContext(services, services.spawner().createHosted(Id.Kind.INBOX));
     }
 
     @Override

@@ -37,7 +37,7 @@ import io.tempo.internal.messaging.Router;
 import io.tempo.internal.messaging.Timers;
 import io.tempo.internal.monitor.CycleDetector;
 import io.tempo.internal.monitor.DeadlockDetector;
-import io.tempo.internal.monitor.Management;
+import io.tempo.internal.monitor.NodeJmx;
 import io.tempo.internal.monitor.MonitorServices;
 import io.tempo.internal.monitor.Pinning;
 import io.tempo.internal.monitor.StatusCollector;
@@ -84,7 +84,7 @@ public final class Node {
     /** Null unless the job is profiled or traced. */
     private final @Nullable TraceCollector traces;
 
-    private volatile @Nullable Management management;
+    private volatile @Nullable NodeJmx management;
 
     private Node(Environment environment, Settings settings) {
         node = NodeContext.of(environment, settings);
@@ -176,7 +176,7 @@ public final class Node {
     }
 
     private Tempo startMain() {
-        LocalChare main = contexts.spawner().host(Id.Kind.MAIN);
+        LocalChare main = contexts.spawner().createHosted(Id.Kind.MAIN);
         open();
         if (traces != null) {
             traces.start();
@@ -184,7 +184,7 @@ public final class Node {
             requireNonNull(node.recorder()).began(main.ref);
         }
         if (node.settings().detectsDeadlock()) {
-            deadlocks.watchOver(main);
+            deadlocks.start(main);
         }
         return new MainContext(contexts, main, steppedArrays, deadlocks, status, shutdown);
     }
@@ -205,7 +205,7 @@ public final class Node {
     private void open() {
         NodeRegistry.add(actors);
         if (node.settings().usesJmx() && !node.scheduler().isSimulated()) {
-            management = new Management(node, contexts.metrics(), status);
+            management = new NodeJmx(node, contexts.metrics(), status);
         }
         chares.aborter().start(directory);
         network.start(lossHandler);
@@ -218,7 +218,7 @@ public final class Node {
         NodeRegistry.remove(actors);
         try (Scheduler scheduler = node.scheduler();
                 wire;
-                Management shown = management) {
+                NodeJmx shown = management) {
             network.close();
             steppedArrays.close();
         }

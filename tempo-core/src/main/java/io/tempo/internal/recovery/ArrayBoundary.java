@@ -133,7 +133,7 @@ public final class ArrayBoundary {
     }
 
     private void checkBudget() {
-        if (budget.takeCallForCheckpoint()) {
+        if (budget.takeCheckpointRequest()) {
             report(new ArrayEvent.LogsGrown(id));
         }
     }

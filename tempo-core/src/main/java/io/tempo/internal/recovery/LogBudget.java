@@ -41,7 +41,7 @@ public final class LogBudget {
     /**
      * Tells whether the logs have grown so much that the arrays should be saved early. A true answer resets the count.
      */
-    boolean takeCallForCheckpoint() {
+    boolean takeCheckpointRequest() {
         return sinceCheckpoint.get() > limitBytes / INTERVALS && sinceCheckpoint.getAndSet(0) > 0;
     }
 

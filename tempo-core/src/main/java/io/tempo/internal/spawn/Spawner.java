@@ -71,7 +71,7 @@ public final class Spawner {
     }
 
     /** Creates a chare that a thread of the host program drives. */
-    public LocalChare host(Id.Kind kind) {
+    public LocalChare createHosted(Id.Kind kind) {
         ChareRef ref = new ChareRef(nextId(kind, ""), 0, ChareRef.OWN_CONTEXT, node.index());
         return requireNonNull(launcher.register(ref, null).chare(0));
     }

@@ -205,7 +205,7 @@ public final class StepLoop {
         return requireNonNull(set.collection).rankMap().slotOf(index);
     }
 
-    void wishToMove(int index, int target) {
+    void requestMove(int index, int target) {
         wishes.put(index, target);
     }
 

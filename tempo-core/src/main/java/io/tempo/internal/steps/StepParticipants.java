@@ -88,7 +88,7 @@ public final class StepParticipants implements StepControl {
     public boolean requestMove(ChareRef member, int targetNode) {
         StepLoop loop = member.id().isStepped() ? of(member.id()).loop() : null;
         if (loop != null) {
-            loop.wishToMove(member.index(), services.node().checkNode(targetNode));
+            loop.requestMove(member.index(), services.node().checkNode(targetNode));
         }
         return loop != null;
     }

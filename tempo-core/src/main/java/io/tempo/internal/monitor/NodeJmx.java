@@ -8,13 +8,13 @@ import javax.management.JMException;
 import javax.management.ObjectName;
 
 /** Exposes a node's counters and the job's status over JMX while the node runs. */
-public final class Management implements NodeMXBean, AutoCloseable {
+public final class NodeJmx implements NodeMXBean, AutoCloseable {
     private final NodeContext node;
     private final Metrics metrics;
     private final StatusCollector status;
     private final ObjectName name;
 
-    public Management(NodeContext node, Metrics metrics, StatusCollector status) {
+    public NodeJmx(NodeContext node, Metrics metrics, StatusCollector status) {
         this.metrics = metrics;
         this.status = status;
         this.node = node;
