@@ -44,7 +44,8 @@ final class CheckpointHistory {
         this.phases = phases;
         this.array = array;
         this.store = store;
-        this.subject = new Manifest.Subject(recipe.program(), array.id().name(), recipe.inputs(), array.initialRef.size());
+        this.subject =
+                new Manifest.Subject(recipe.program(), array.id().name(), recipe.inputs(), array.initialRef.size());
     }
 
     long latestStep() {

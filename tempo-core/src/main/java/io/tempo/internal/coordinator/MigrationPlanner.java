@@ -37,8 +37,8 @@ final class MigrationPlanner {
     MigrationPlanner(StepSettings settings, UserLog log, Placement initialRef) {
         this.log = log;
         this.settings = settings;
-        this.mayBalance =
-                initialRef instanceof Placement.Blocks && !settings.balancePeriod().isZero();
+        this.mayBalance = initialRef instanceof Placement.Blocks
+                && !settings.balancePeriod().isZero();
     }
 
     void setCores(int[] byNode) {

@@ -97,7 +97,8 @@ final class SteppedArray {
         RETIRED
     }
 
-    SteppedArray(CollectionRef initialRef, StepProgram program, byte[] encodedProgram, NodeContext node, long[] madeAt) {
+    SteppedArray(
+            CollectionRef initialRef, StepProgram program, byte[] encodedProgram, NodeContext node, long[] madeAt) {
         this.madeAt = madeAt;
         this.initialRef = initialRef;
         this.where = initialRef;

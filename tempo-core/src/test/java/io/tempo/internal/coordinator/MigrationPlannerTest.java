@@ -17,42 +17,43 @@ class MigrationPlannerTest {
     private static final long NEVER = Long.MAX_VALUE;
     private static final Placement BLOCKS = new Placement.Blocks(6, 3);
 
-    private static MigrationPlanner planner(Placement asMade, int... cores) {
+    private static MigrationPlanner planner(Placement initial, int... cores) {
         StepSettings settings = new StepSettings(
                 null, 0, Duration.ZERO, StepSettings.OnChangedSend.AUTO, Duration.ofNanos(PERIOD_NANOS), 0.1);
-        MigrationPlanner planner = new MigrationPlanner(settings, new UserLog(false), asMade);
+        MigrationPlanner planner = new MigrationPlanner(settings, new UserLog(false), initial);
         planner.setCores(cores);
-        planner.onPlaced(asMade, 0);
+        planner.onPlaced(initial, 0);
         return planner;
     }
 
-    private static StepLoop.Report wishing(int member, int node) {
+    private static StepLoop.Report requesting(int member, int node) {
         return new StepLoop.Report(1, false, new long[2], Map.of(member, node));
     }
 
     @Test
     void theWishesFromAllNodesMoveJustThoseMembers() {
         Placement moved = planner(BLOCKS, 1, 1, 1)
-                .wishedMove(BLOCKS, List.of(wishing(0, 2), wishing(3, 0)))
+                .requestedMove(BLOCKS, List.of(requesting(0, 2), requesting(3, 0)))
                 .orElseThrow();
         assertThat(IntStream.range(0, 6).map(moved)).containsExactly(2, 0, 1, 0, 2, 2);
     }
 
     @Test
     void aWishForALostNodeOrForTheMembersOwnMovesNobody() {
-        assertThat(planner(BLOCKS, 1, 1, 0).wishedMove(BLOCKS, List.of(wishing(0, 2), wishing(3, 1))))
+        assertThat(planner(BLOCKS, 1, 1, 0).requestedMove(BLOCKS, List.of(requesting(0, 2), requesting(3, 1))))
                 .isEmpty();
     }
 
     @Test
     void aWishEndsTheBalancingForGood() {
         MigrationPlanner planner = planner(BLOCKS, 1, 1, 1);
-        planner.onPlaced(planner.wishedMove(BLOCKS, List.of(wishing(0, 2))).orElseThrow(), 0);
+        planner.onPlaced(
+                planner.requestedMove(BLOCKS, List.of(requesting(0, 2))).orElseThrow(), 0);
         assertThat(planner.nanosUntilDue()).isEqualTo(NEVER);
     }
 
     @Test
-    void onlyAnArrayThatWasMadeInBlocksAndHasSeveralLiveNodesIsBalanced() {
+    void onlyAnArrayThatWinitialInBlocksAndHasSeveralLiveNodesIsBalanced() {
         assertThat(planner(BLOCKS, 1, 1, 0).nanosUntilDue()).isEqualTo(PERIOD_NANOS);
         assertThat(planner(BLOCKS, 4, 0, 0).nanosUntilDue()).isEqualTo(NEVER);
         assertThat(planner(new Placement.RoundRobin(6, 3), 1, 1, 1).nanosUntilDue())

@@ -56,7 +56,7 @@ class DeadlockDetectorTest {
 
     @BeforeEach
     void letEveryChareWait() {
-        detector.watchOver(main);
+        detector.start(main);
         cluster.run(worker, () -> worker.await(new Signal<Boolean>(), () -> "for a task"));
         mainsWait = cluster.call(() -> main.await(new Signal<Boolean>(), () -> "for a result"));
     }
