@@ -45,7 +45,7 @@ class RepliesTest {
 
     @Test
     void whatAMethodThrewOnAnotherNodeIsThrownAsItIs() {
-        replies.get(1).refuse(new Caller(0, call.ticket), actor.ref, new IOException("no disk"));
+        replies.get(1).sendFailure(new Caller(0, call.ticket), actor.ref, new IOException("no disk"));
         cluster.settle();
         assertThatThrownBy(() -> call.results(caller))
                 .isInstanceOf(IOException.class)
