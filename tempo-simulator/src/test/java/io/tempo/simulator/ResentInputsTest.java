@@ -39,7 +39,7 @@ class ResentInputsTest extends WithCheckpoints {
                     return sum + self.receive(INPUT);
                 });
                 long first = tempo.firstStep(array);
-                assertThat(first).isEqualTo(10 * run);
+                assertThat(first).isEqualTo(10L * run);
                 Body<Chare> feed =
                         self -> LongStream.range(first, STEPS).forEach(step -> self.sendAll(array, INPUT, step));
                 switch (feeder) {
