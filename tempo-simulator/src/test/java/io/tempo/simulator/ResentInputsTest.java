@@ -6,6 +6,10 @@ import io.tempo.ArrayProxy;
 import io.tempo.Body;
 import io.tempo.Chare;
 import io.tempo.ChareProxy;
+import io.tempo.CollectionProxy;
+import io.tempo.Ended;
+import io.tempo.Member;
+import io.tempo.Message;
 import io.tempo.Steps;
 import io.tempo.Tag;
 import io.tempo.Tempo;
@@ -14,12 +18,15 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A checkpoint can hold unread messages that the job which resumes from it sends again. Each test runs a job twice. */
 class ResentInputsTest extends WithCheckpoints {
     private static final Duration MILLISECOND = Duration.ofMillis(1);
     private static final Tag<Long> INPUT = Tag.of("input");
     private static final Tag<Long> SUM = Tag.of("sum");
+    private static final Tag<Order> ORDER = Tag.of("order");
+    private static final Tag<Ended> ENDED = Tag.of("ended");
     private static final int STEPS = 15;
 
     /** Who sends the inputs. */
@@ -28,6 +35,15 @@ class ResentInputsTest extends WithCheckpoints {
         CHARE_ON_A_WORKER,
         TIMERS
     }
+
+    /** Where the array's progress reports go. The feeder, which is member 1 of an outside array, reads none of them. */
+    enum Progress {
+        TO_ITS_SIBLING,
+        TO_ALL,
+        FROM_A_CHILD
+    }
+
+    private record Order(ArrayProxy array, long firstStep) {}
 
     @ParameterizedTest
     @EnumSource
@@ -69,6 +85,94 @@ class ResentInputsTest extends WithCheckpoints {
                 });
                 for (long step = tempo.firstStep(array); step < STEPS; step++) {
                     tempo.receive(PASSED);
+                    tempo.sendAll(array, INPUT, 5L);
+                }
+                assertThat(tempo.receive(SUM)).isEqualTo(5L * STEPS);
+                tempo.join(array);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aSenderThatHasReadNothingFromTheArrayStillRepeats(Progress progress) {
+        for (int run = 0; run < 2; run++) {
+            try (Tempo tempo = start(1, "")) {
+                ArrayProxy outside = tempo.array(2, self -> {
+                    if (self.index() == 0) {
+                        self.receive(ORDER);
+                        return;
+                    }
+                    Order order = self.receive(ORDER);
+                    self.sleep(Duration.ofMillis(3));
+                    LongStream.range(order.firstStep(), STEPS).forEach(step -> self.sendAll(order.array(), INPUT, step));
+                });
+                ArrayProxy array = summing(tempo, (self, sum, step) -> {
+                    switch (progress) {
+                        case TO_ITS_SIBLING -> self.send(outside.at(0), PASSED, step);
+                        case TO_ALL -> self.sendAll(outside, PASSED, step);
+                        case FROM_A_CHILD -> self.join(self.spawn(child -> child.send(outside.at(1), PASSED, step)));
+                    }
+                    self.sleep(MILLISECOND);
+                    return sum + self.receive(INPUT);
+                });
+                Order order = new Order(array, tempo.firstStep(array));
+                assertThat(order.firstStep()).isEqualTo(10 * run);
+                tempo.send(outside.at(1), ORDER, order);
+                assertThat(tempo.receive(SUM)).isEqualTo(LongStream.range(0, STEPS).sum());
+                tempo.send(outside.at(0), ORDER, order);
+                tempo.awaitAll();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void eachReceiverOfASendAllHasHeardFromTheArrayOnceItReadsIt(boolean isToSplit) {
+        Tag<CollectionProxy> address = Tag.of("address");
+        for (int run = 0; run < 2; run++) {
+            try (Tempo tempo = start(2, "")) {
+                ChareProxy main = tempo.proxy();
+                tempo.array(4, self -> {
+                    Member listener = isToSplit ? self.split(self.index() % 2, 0) : self;
+                    if (self.index() == 3) {
+                        self.send(main, address, listener.collection());
+                        Order order = self.receive(ORDER);
+                        for (long step = order.firstStep(); step < STEPS; step++) {
+                            listener.receive(PASSED);
+                            self.sendAll(order.array(), INPUT, 5L);
+                        }
+                    }
+                });
+                Message<CollectionProxy> fromFeeder = tempo.receiveMessage(address);
+                CollectionProxy listeners = fromFeeder.value();
+                ArrayProxy array = summing(tempo, (self, sum, step) -> {
+                    self.sleep(MILLISECOND);
+                    self.sendAll(listeners, PASSED, step);
+                    self.sleep(MILLISECOND);
+                    return sum;
+                });
+                tempo.send(fromFeeder.source(), ORDER, new Order(array, tempo.firstStep(array)));
+                assertThat(tempo.receive(SUM)).isEqualTo(5L * STEPS);
+                tempo.awaitAll();
+            }
+        }
+    }
+
+    @Test
+    void theUnreadNewsOfAChildsEndIsNoUnreadOutput() {
+        for (int run = 0; run < 2; run++) {
+            try (Tempo tempo = start(1, "")) {
+                ChareProxy main = tempo.proxy();
+                ArrayProxy array = summing(tempo, (self, sum, step) -> {
+                    self.join(self.spawn(child -> child.send(main, PASSED, step)));
+                    self.sleep(MILLISECOND);
+                    return sum;
+                });
+                for (long step = tempo.firstStep(array); step < STEPS; step++) {
+                    ChareProxy child = tempo.receiveMessage(PASSED).source();
+                    tempo.watch(child, ENDED);
+                    tempo.join(child);
                     tempo.sendAll(array, INPUT, 5L);
                 }
                 assertThat(tempo.receive(SUM)).isEqualTo(5L * STEPS);

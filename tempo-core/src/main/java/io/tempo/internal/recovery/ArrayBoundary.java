@@ -8,6 +8,7 @@ import io.tempo.internal.address.Id;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.Directory;
+import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.messaging.Delivery;
 import io.tempo.internal.messaging.EncodedMessage;
@@ -197,7 +198,7 @@ public final class ArrayBoundary {
             if (channel == null || shouldDeliver(output, channel)) {
                 ResentInputs resent = resentInputs;
                 if (resent != null) {
-                    resent.noteOutput(output.message().target().id());
+                    resent.noteOutput(output.message());
                 }
                 delivery.deliverFrom(output.fromNode(), output.message());
             }
@@ -369,7 +370,19 @@ public final class ArrayBoundary {
         return resentInputs;
     }
 
+    /** Returns {@link #resentInputs} if the calling chare may still be sending such messages again, or else null. */
+    public @Nullable ResentInputs resentInputsOf(LocalChare sender) {
+        ResentInputs resent = resentInputs;
+        if (resent == null) {
+            return null;
+        }
+        // An output is counted and delivered under this lock. In between, it would seem to have been taken.
+        synchronized (log) {
+            return resent.mayRepeat(sender) ? resent : null;
+        }
+    }
+
     public void expectResent(List<ResentInputs.Unread> unread) {
-        resentInputs = new ResentInputs(id, unread);
+        resentInputs = new ResentInputs(node.index(), unread);
     }
 }

@@ -136,12 +136,9 @@ public final class StepRouter implements Router {
      * null.
      */
     private static @Nullable ResentInputs mayBeResent(LocalChare sender, StepParticipant to, InputLog.Input input) {
-        ResentInputs resent = to.boundary.resentInputs();
-        return resent != null
-                        && input.source() == InputLog.Source.OUTSIDE
+        return input.source() == InputLog.Source.OUTSIDE
                         && input.message().target().id().isStepped()
-                        && resent.mayRepeat(sender)
-                ? resent
+                ? to.boundary.resentInputsOf(sender)
                 : null;
     }
 
