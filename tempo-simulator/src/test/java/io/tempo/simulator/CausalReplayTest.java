@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tempo.ArrayProxy;
+import io.tempo.ArraySpec;
 import io.tempo.ChareProxy;
 import io.tempo.CheckpointException;
 import io.tempo.DeadlockException;
@@ -17,6 +18,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -27,6 +30,14 @@ class CausalReplayTest extends WithCheckpoints {
     private static final Tag<Long> REPORT = Tag.of("report");
     private static final Tag<Long> ANSWER = Tag.of("answer");
     private static final int STEPS = 25;
+
+    /** How a member's question gets to a relay. */
+    enum Question {
+        SEND,
+        SEND_ALL,
+        FROM_A_CHILD,
+        BY_TIMER
+    }
 
     private static Steps<Long, Long> steps(int count, Steps.Step<Long> step) {
         return Steps.<Long>of(count, self -> 0L, (self, state, number) -> {
@@ -64,6 +75,90 @@ class CausalReplayTest extends WithCheckpoints {
             tempo.stop(relay);
         }
         assertRolledBack();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anAnswerWaitsForARequestThatWentToTheLostNode(Question question) {
+        assertThat(earlyAnswers(dies(2, 8), question, 0, 2, 3)).isZero();
+        assertThat(printed.lines()).contains("resuming from step 0 on 3 of 4 nodes");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SEND, 2, 2", "BY_TIMER, 2, 2", "BY_TIMER, 0, 0", "BY_TIMER, 2, 1"})
+    void anAnswerWaitsAfterACheckpointWhereverTheMemberAndTheRelayWere(Question question, int member, int relay) {
+        assertThat(earlyAnswers(dies(2, 18), question, member, relay, 13)).isZero();
+        assertThat(printed.lines()).contains("resuming from step 10 on 3 of 4 nodes");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {8, 11, 15})
+    void anAnswerWaitsInASecondRollbackToo(int secondDeathMillis) {
+        assertThat(earlyAnswers(dies(2, 8) + dies(3, secondDeathMillis), Question.SEND, 1, 2, 3))
+                .isZero();
+        assertThat(printed.lines()).contains("resuming from step 0 on 2 of 4 nodes");
+    }
+
+    /**
+     * In one step, a member asks two questions. A relay passes them to the main chare and ends, and the main chare
+     * answers. Returns how often the member saw an answer before its question, which it never does if undisturbed.
+     */
+    private long earlyAnswers(String faults, Question question, int memberNode, int relayNode, int askingStep) {
+        try (Tempo tempo = start(4, faults)) {
+            ChareProxy main = tempo.proxy();
+            ArrayProxy relay = tempo.array(ArraySpec.of(1).placedBy(index -> relayNode), self -> {
+                self.send(main, REPORT, self.receive(REPORT));
+                self.send(main, REPORT, self.receive(REPORT));
+            });
+            Steps<Long, Long> asking = steps(STEPS, (self, early, step) -> {
+                long seen = early + (self.probe(ANSWER) ? 1 : 0);
+                for (int asked = 0; step == askingStep && asked < 2; asked++) {
+                    switch (question) {
+                        case SEND -> self.send(relay.at(0), REPORT, step);
+                        case SEND_ALL -> self.sendAll(relay, REPORT, step);
+                        case FROM_A_CHILD -> self.join(self.spawn(child -> child.send(relay.at(0), REPORT, step)));
+                        case BY_TIMER -> self.sendAfter(Duration.ofNanos(1000), relay.at(0), REPORT, step);
+                    }
+                    self.receive(ANSWER);
+                    self.sleep(MILLISECOND.dividedBy(2));
+                    seen += self.probe(ANSWER) ? 1 : 0;
+                }
+                return seen;
+            });
+            ArrayProxy array = tempo.array(ArraySpec.of(1).placedBy(index -> memberNode), asking.finish((self, early) -> {
+                self.send(main, PASSED, early);
+                return early;
+            }));
+            tempo.sendAll(array, ANSWER, tempo.receive(REPORT));
+            tempo.sendAll(array, ANSWER, tempo.receive(REPORT));
+            long early = tempo.receive(PASSED);
+            tempo.join(array);
+            return early;
+        }
+    }
+
+    @Test
+    void aStepThatLeavesOutItsSendToTheLostNodeIsNamedAsTheCauseOfTheDeadlock() {
+        try (Tempo tempo = start(3, dies(2, 9))) {
+            ChareProxy main = tempo.proxy();
+            ChareProxy relay = tempo.spawn(2, self -> self.send(main, REPORT, self.receive(REPORT)));
+            ArrayProxy array = tempo.array(1, steps(STEPS, (self, none, step) -> {
+                if (step == 1) {
+                    if (self.find("asked", Duration.ZERO).isEmpty()) {
+                        self.send(relay, REPORT, step);
+                    }
+                    self.receive(ANSWER);
+                }
+                return none;
+            }));
+            tempo.sendAll(array, ANSWER, tempo.receive(REPORT));
+            tempo.register("asked", main);
+            assertThatThrownBy(() -> tempo.join(array))
+                    .isInstanceOf(DeadlockException.class)
+                    .cause()
+                    .isInstanceOf(CheckpointException.class)
+                    .hasMessageContaining("lost node");
+        }
     }
 
     @ParameterizedTest

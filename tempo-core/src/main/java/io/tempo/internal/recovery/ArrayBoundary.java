@@ -15,6 +15,7 @@ import io.tempo.internal.messaging.EncodedMessage;
 import io.tempo.internal.sync.Signal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -37,7 +38,11 @@ public final class ArrayBoundary {
     private final LogBudget budget;
     private final Set<Id> receivers = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean hasReportedLateMessage = new AtomicBoolean();
-    private final RepeatQueue.ArrayRun run = new RepeatQueue.ArrayRun();
+    private final ArrayRun run;
+
+    /** By {@link Output#channel}: how many timers a member has set in its current step, or a child in its life. */
+    private final Map<Long, Long> timersSet = new ConcurrentHashMap<>();
+
     private volatile @Nullable ResentInputs resentInputs;
     private volatile Mode mode = Mode.STEPPING;
 
@@ -86,6 +91,7 @@ public final class ArrayBoundary {
         this.node = node;
         this.id = id;
         this.budget = logs.budget;
+        this.run = logs.order.runOf(id);
         this.log = new InputLog(budget, logs.order, this::deliver);
         this.filter = new DuplicateFilter(budget);
     }
@@ -195,7 +201,7 @@ public final class ArrayBoundary {
             // Keep counting on an existing channel after its receiver has ended. Otherwise the messages that the
             // receiver got before a rollback would seem never to be repeated.
             channel = survivesRollback && mode != Mode.RETIRED ? filter.open(output) : filter.find(output);
-            if (channel == null || shouldDeliver(output, channel)) {
+            if (channel == null || shouldDeliver(output, channel, created)) {
                 ResentInputs resent = resentInputs;
                 if (resent != null) {
                     resent.noteOutput(output.message());
@@ -203,7 +209,6 @@ public final class ArrayBoundary {
                 delivery.deliverFrom(output.fromNode(), output.message());
             }
         }
-        logs.order.advance();
         // A message can overtake the creation of its receiver. Whether the receiver is the child of an array is known
         // only once it has been created.
         created.subscribe(set -> {
@@ -221,7 +226,7 @@ public final class ArrayBoundary {
     /**
      * Counts an output on its channel, reports it if it differs from the first run, and tells whether to deliver it.
      */
-    private boolean shouldDeliver(Output output, Channel channel) {
+    private boolean shouldDeliver(Output output, Channel channel, Signal<ChareSet> receiver) {
         Channel.Verdict comparison = channel.accept(output.origin().step(), output.fingerprint());
         boolean isNew = comparison == Channel.Verdict.NEW || comparison == Channel.Verdict.NEW_AFTER_GAP;
         hasReadClock |= output.hasReadClock();
@@ -229,6 +234,9 @@ public final class ArrayBoundary {
             logs.children.note(output);
         }
         if (output.isFromTimer()) {
+            if (isNew && output.timerNumber() > 0) {
+                noteEvent(output, output.timerNumber(), receiver);
+            }
             checkBudget();
             return isNew;
         }
@@ -244,7 +252,7 @@ public final class ArrayBoundary {
         }
         if (isNew) {
             channel.latestTag = output.message().tag();
-            logs.order.noteSend(run, channel);
+            noteEvent(output, channel.sent().count(), receiver);
             if (output.caller() != null) {
                 logs.replies.expect(output, channel);
             }
@@ -255,6 +263,31 @@ public final class ArrayBoundary {
             failForLackOfRoom();
         }
         return isNew || lacksReply;
+    }
+
+    /**
+     * Notes an output as a possible cause of inputs, if its receiver turns out to be an outside chare. A child gets
+     * another address in a rollback, so no send to it would count as repeated.
+     */
+    private void noteEvent(Output output, long count, Signal<ChareSet> receiver) {
+        receiver.subscribe(set -> {
+            if (!logs.isUndoneByRollback(set)) {
+                logs.order.noteOutput(output, count);
+            }
+        });
+    }
+
+    /**
+     * Counts a timer that a member or child has set, and returns the output of its first tick. After a rollback, what
+     * that tick caused waits until the timer is set again. It cannot wait for the tick, since the step may end first.
+     */
+    public Output countTimer(LocalChare sender, Output tick) {
+        long channel = tick.channel();
+        long number = timersSet.merge(channel, 1L, Long::sum);
+        if (number == 1) {
+            (sender.ref.id().isStepped() ? sender.scope() : sender.ending).subscribe(over -> timersSet.remove(channel));
+        }
+        return tick.asFirstTick(number);
     }
 
     /** Fails the array because the logs are full. This is for places that have no caller to throw to. */
@@ -295,7 +328,7 @@ public final class ArrayBoundary {
     private void forgetBefore(long step) {
         logs.children.forgetBefore(id, step);
         logs.replies.forgetBefore(id, step);
-        logs.order.forget(run, step);
+        logs.order.forget(id, step);
     }
 
     public void setMode(Mode next) {
@@ -360,7 +393,7 @@ public final class ArrayBoundary {
         }
         run.hasEnded = true;
         if (logs.areKept() && !isRetired()) {
-            logs.order.noteEnd(run);
+            logs.order.noteEnd(id);
         }
         logs.order.advance();
     }

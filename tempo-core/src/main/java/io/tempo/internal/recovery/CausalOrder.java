@@ -1,13 +1,20 @@
 package io.tempo.internal.recovery;
 
+import io.tempo.internal.address.Id;
 import io.tempo.internal.cluster.ControlMessage;
+import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Rpc;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * Keeps a rollback from delivering an effect before its cause. A chare may send a message to a stepped array because it
@@ -16,10 +23,16 @@ import java.util.stream.LongStream;
  */
 public final class CausalOrder {
     /*
-     * This is a vector clock with one entry for each node: the latest epoch of that node's RepeatQueue that this node
-     * may have heard of. A node sends its clock ahead of the next packet to a peer, if the clock has changed since the
-     * last one. Each logged message keeps the clock of its sending. After a rollback, each node announces how many of
-     * its epochs have been repeated, and a message passes once those counts have reached its clock.
+     * This is a vector clock. A node's CausalEvents fall into numbered epochs, and an epoch closes when the clock is
+     * read. The clock holds, for each node, the latest epoch that this node may have heard of. A node sends its clock
+     * ahead of the next packet to a peer, if the clock has changed since the last one. Each logged message keeps the
+     * clock of its sending. After a rollback, each node's keeper announces how many of that node's epochs have been
+     * repeated, and a message passes once those counts have reached its clock.
+     *
+     * A live node is its own keeper, and node 0 is that of a lost one. So a worker's events travel with the clock until
+     * they are known to be on node 0. The invariant: each event that a node's clock covers is on that node or on node
+     * 0, unless no rollback can undo it. Every survivor answers node 0 when a rollback stops the arrays, and its clock
+     * goes ahead of the answer. Then node 0 has all events that a message can wait for, however many nodes are lost.
      *
      * Waiting cannot deadlock. Every event that a message waits for happened before the message in the first run, so
      * none of those events depends on the message.
@@ -29,6 +42,8 @@ public final class CausalOrder {
 
     private final int self;
     private final Rpc rpc;
+    private final LogBudget budget;
+    private final Map<Id, ArrayRun> runs = new ConcurrentHashMap<>();
     private final List<Runnable> progressListeners = new CopyOnWriteArrayList<>();
 
     /** For each node, how many of its epochs have been repeated since the latest rollback. */
@@ -40,34 +55,55 @@ public final class CausalOrder {
     private volatile long version;
     private volatile boolean isRepeating;
 
-    // Guarded by this.
-    private final RepeatQueue queue;
+    /** The nodes that were alive at the latest rollback. Their number tells one rollback from another. */
+    private volatile int[] liveNodes;
+
+    // The rest is guarded by this.
+
+    /** By node: the events of closed epochs. */
+    private final List<RepeatQueue> queues;
+
+    /** The latest event of each channel in this node's open epoch. */
+    private final Map<CausalEvent.Key, CausalEvent> openEpoch = new LinkedHashMap<>();
+
+    /** For each peer, the clock that was last sent to it. */
+    private final long[][] clockSent;
+
+    /** For each node, the epoch up to which its events are known to be on node 0. Only a worker uses it. */
+    private final long[] safe;
 
     /** The array is replaced and never changed in place, so that logged messages can share it. */
     private long[] clock;
 
-    /** The number of live nodes at the latest rollback, which tells one rollback from another. */
-    private int rollback;
-
+    /** @param events those that {@code epochs} covers, without those that are safe or that the receiver was sent before */
     @SuppressWarnings("ArrayRecordComponent")
-    private record Clock(long[] epochs) implements ControlMessage {
+    private record Clock(long[] epochs, long[] safe, List<CausalEvent> events) implements ControlMessage {
         @Override
         public boolean isObservation() {
             return true;
         }
     }
 
+    /** Tells a node's keeper that an array has sent to that node after a rollback. */
+    private record Repeat(int node, CausalEvent.Key channel, long step) implements ControlMessage {}
+
     private record Progress(int rollback, int node, long epochs) implements ControlMessage {}
 
     CausalOrder(int self, int nodes, Rpc rpc, LogBudget budget) {
         this.self = self;
         this.rpc = rpc;
-        this.queue = new RepeatQueue(budget);
+        this.budget = budget;
+        this.liveNodes = IntStream.range(0, nodes).toArray();
+        this.queues = Stream.generate(() -> new RepeatQueue(budget, this::runOf)).limit(nodes).toList();
         this.clock = new long[nodes];
+        this.safe = new long[nodes];
+        this.clockSent = new long[nodes][];
+        Arrays.fill(clockSent, clock);
         this.versionSent = new AtomicLongArray(nodes);
         this.repeated = new AtomicLongArray(
                 LongStream.generate(() -> RepeatQueue.ALL_REPEATED).limit(nodes).toArray());
-        rpc.on(Clock.class, message -> merge(message.epochs));
+        rpc.on(Clock.class, this::onClock);
+        rpc.on(Repeat.class, this::onRepeat);
         rpc.on(Progress.class, this::onProgress);
     }
 
@@ -76,19 +112,27 @@ public final class CausalOrder {
         progressListeners.add(listener);
     }
 
-    /** Notes a new send to this node, before its receiver can see it. */
-    synchronized void noteSend(RepeatQueue.ArrayRun run, Channel channel) {
-        boolean wasOpen = queue.isEpochOpen();
-        queue.addSend(run, channel);
-        if (!wasOpen) {
-            countChange();
-        }
+    ArrayRun runOf(Id array) {
+        return runs.computeIfAbsent(array, unused -> new ArrayRun());
+    }
+
+    /** Notes a new output to this node, before its receiver can see it. {@code count} is as in {@link CausalEvent}. */
+    synchronized void noteOutput(Output output, long count) {
+        note(output.array(), output.channel(), output.origin().step(), count);
     }
 
     /** Notes the end of an array, before any chare on this node can see it. */
-    synchronized void noteEnd(RepeatQueue.ArrayRun run) {
-        queue.addEnd(run);
-        countChange();
+    synchronized void noteEnd(Id array) {
+        note(array, 0, CausalEvent.STEP_OF_END, 0);
+    }
+
+    private void note(Id array, long channel, long step, long count) {
+        if (openEpoch.isEmpty()) {
+            countChange();
+        }
+        CausalEvent event = new CausalEvent(self, clock[self] + 1, array, channel, step, count);
+        // Timers need not fire in the order in which they were set.
+        openEpoch.merge(event.key(), event, (old, next) -> old.position().isBefore(next.position()) ? next : old);
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // The caller holds the lock.
@@ -96,17 +140,26 @@ public final class CausalOrder {
         version++;
     }
 
-    synchronized void forget(RepeatQueue.ArrayRun run, long beforeStep) {
-        queue.forget(run, beforeStep);
+    /** Forgets an array's outputs before a step, or with {@link Long#MAX_VALUE} all of its events. */
+    synchronized void forget(Id array, long beforeStep) {
+        runOf(array).oldestStep = beforeStep;
+        closeEpoch();
+        queues.forEach(RepeatQueue::trim);
     }
 
     /** Returns the clock, which covers every event that a chare on this node can know of by now. Do not change it. */
     public synchronized long[] now() {
-        if (queue.isEpochOpen()) {
-            clock = clock.clone();
-            clock[self] = queue.closeEpoch();
-        }
+        closeEpoch();
         return clock;
+    }
+
+    private void closeEpoch() {
+        if (!openEpoch.isEmpty()) {
+            clock = clock.clone();
+            clock[self]++;
+            openEpoch.values().forEach(queues.get(self)::add);
+            openEpoch.clear();
+        }
     }
 
     /** Sends the clock to a peer, unless the peer already has this version. */
@@ -114,7 +167,9 @@ public final class CausalOrder {
         if (versionSent.get(peer) != version) {
             synchronized (this) {
                 if (versionSent.get(peer) != version) {
-                    rpc.tell(peer, new Clock(now()));
+                    closeEpoch();
+                    rpc.tell(peer, clockFor(peer));
+                    clockSent[peer] = clock;
                     // Set this only after sending. Otherwise another thread could skip the send, and its packet could
                     // overtake the clock.
                     versionSent.set(peer, version);
@@ -123,9 +178,41 @@ public final class CausalOrder {
         }
     }
 
-    private synchronized void merge(long[] peerClock) {
-        long[] merged = clock.clone();
-        Arrays.setAll(merged, node -> Math.max(clock[node], peerClock[node]));
+    private Clock clockFor(int peer) {
+        List<CausalEvent> events = new ArrayList<>();
+        if (self == Membership.COORDINATOR) {
+            return new Clock(clock, clock, events);
+        }
+        for (int node = 0; node < clock.length; node++) {
+            if (node != peer) {
+                events.addAll(queues.get(node).after(Math.max(safe[node], clockSent[peer][node])));
+            }
+        }
+        return new Clock(clock, safe, events);
+    }
+
+    private void onClock(Clock message) {
+        merge(message);
+        // Node 0 keeps the events of all workers, so its logs can grow while no message passes through them.
+        if (!message.events.isEmpty() && budget.takeCheckpointRequest()) {
+            rpc.tellCoordinator(new ArrayEvent.LogsGrown(message.events.getLast().array()));
+        }
+    }
+
+    private synchronized void merge(Clock message) {
+        for (CausalEvent event : message.events) {
+            if (event.epoch() > clock[event.node()]) {
+                queues.get(event.node()).add(event);
+            }
+        }
+        long[] merged = new long[clock.length];
+        for (int node = 0; node < clock.length; node++) {
+            merged[node] = Math.max(clock[node], message.epochs[node]);
+            safe[node] = Math.max(safe[node], message.safe[node]);
+            if (self != Membership.COORDINATOR && node != self) {
+                queues.get(node).forgetUpTo(safe[node]);
+            }
+        }
         if (!Arrays.equals(merged, clock)) {
             clock = merged;
             countChange();
@@ -147,46 +234,81 @@ public final class CausalOrder {
         return IntStream.range(0, repeated.length()).anyMatch(node -> repeated.get(node) != RepeatQueue.ALL_REPEATED);
     }
 
-    /** Begins a rollback, while the arrays are stopped. From now on no message waits for the events of a lost node. */
-    public synchronized void reset(int[] liveNodes) {
-        rollback = liveNodes.length;
+    /** Begins a rollback, while the arrays are stopped. */
+    public synchronized void reset(int[] survivors) {
+        liveNodes = survivors;
         isRepeating = false;
         for (int node = 0; node < repeated.length(); node++) {
-            repeated.set(node, Arrays.binarySearch(liveNodes, node) < 0 ? RepeatQueue.ALL_REPEATED : -1);
+            repeated.set(node, -1);
         }
+    }
+
+    /** Returns the node that tracks the repeats of a node's events. */
+    private int keeperOf(int node) {
+        return Arrays.binarySearch(liveNodes, node) < 0 ? Membership.COORDINATOR : node;
     }
 
     /** Ends a rollback. Call it once the logs of all arrays are back at their checkpoints. */
     public void beginRepeating() {
         synchronized (this) {
-            queue.beginRepeating();
+            closeEpoch();
+            for (int node = 0; node < clock.length; node++) {
+                if (keeperOf(node) == self) {
+                    queues.get(node).beginRepeating();
+                }
+            }
             isRepeating = true;
         }
         advance();
     }
 
     /**
-     * Tells all nodes if more of this node's epochs have been repeated. The caller must not hold an input log's lock.
+     * Notes that a chare on this node has sent an output to {@code host}, which may be lost, or has set a timer that
+     * will. The caller must not hold an input log's lock.
+     */
+    public void noteSent(int host, Output output) {
+        if (repeated.get(host) != RepeatQueue.ALL_REPEATED) {
+            CausalEvent.Key channel = new CausalEvent.Key(output.array(), output.channel());
+            rpc.tell(keeperOf(host), new Repeat(host, channel, output.origin().step()));
+        }
+    }
+
+    private void onRepeat(Repeat repeat) {
+        synchronized (this) {
+            queues.get(repeat.node).countRepeat(repeat.channel, repeat.step);
+        }
+        advance();
+    }
+
+    /**
+     * Tells all nodes if more epochs have been repeated, of the nodes whose keeper this is. The caller must not hold an
+     * input log's lock.
      */
     void advance() {
-        if (!isRepeating) {
-            return;
+        if (isRepeating) {
+            findProgress().forEach(rpc::tellAll);
         }
-        Progress progress;
-        synchronized (this) {
-            long epochs = queue.repeatedEpochs();
-            if (!isRepeating || epochs <= repeated.get(self)) {
-                return;
+    }
+
+    private synchronized List<Progress> findProgress() {
+        List<Progress> news = new ArrayList<>();
+        boolean hasMore = false;
+        for (int node = 0; isRepeating && node < clock.length; node++) {
+            if (keeperOf(node) == self) {
+                long epochs = queues.get(node).repeatedEpochs();
+                hasMore |= epochs != RepeatQueue.ALL_REPEATED;
+                if (epochs > repeated.get(node)) {
+                    news.add(new Progress(liveNodes.length, node, epochs));
+                }
             }
-            isRepeating = epochs != RepeatQueue.ALL_REPEATED;
-            progress = new Progress(rollback, self, epochs);
         }
-        rpc.tellAll(progress);
+        isRepeating = hasMore;
+        return news;
     }
 
     private void onProgress(Progress progress) {
         synchronized (this) {
-            if (progress.rollback == rollback) {
+            if (progress.rollback == liveNodes.length) {
                 repeated.accumulateAndGet(progress.node, progress.epochs, Math::max);
             }
         }

@@ -15,7 +15,7 @@ final class Channel {
     private Position delivered = Position.START;
 
     /** The position of the last message sent in the current run. After a rollback it is behind {@link #delivered}. */
-    private volatile Position sent = Position.START;
+    private Position sent = Position.START;
 
     /**
      * The value of {@link #sent} at each checkpoint, by step. A checkpoint has no entry if nothing was sent since the

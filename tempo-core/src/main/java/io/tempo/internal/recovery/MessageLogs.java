@@ -85,7 +85,7 @@ public final class MessageLogs {
     public @Nullable CheckpointException explainDeadlock() {
         return order.isCatchingUp()
                 ? new CheckpointException(
-                        "a rollback began to repeat some steps, and they have not made all of their sends again. A step that runs again must send what it sent the first time. It cannot if it sends the proxy of a chare that it has just started.")
+                        "a rollback began to repeat some steps, and they have not made all of their sends again. A step that runs again must send what it sent the first time, even to a chare on a lost node. It cannot if it sends the proxy of a chare that it has just started.")
                 : null;
     }
 }

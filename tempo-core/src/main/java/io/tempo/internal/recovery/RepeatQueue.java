@@ -1,117 +1,105 @@
 package io.tempo.internal.recovery;
 
+import io.tempo.internal.address.Id;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 /**
- * Tracks which events have been repeated since a rollback. An event is something that a stepped array did and that this
- * node's chares may have seen: a send to this node, or the array's end. The lock of {@link CausalOrder} guards it.
- *
- * <p>The events fall into numbered <i>epochs</i>. An epoch closes when the clock is read. Within an epoch only the last
- * send of each channel is kept.
+ * Keeps the {@link CausalEvent}s of one node, which may be this one or another, and tracks which of them have been
+ * repeated since a rollback. The lock of {@link CausalOrder} guards it.
  */
 final class RepeatQueue {
     static final long ALL_REPEATED = Long.MAX_VALUE;
     private static final int EVENT_BYTES = LogBudget.ENTRY_BYTES / 2;
 
     private final LogBudget budget;
-    private final Deque<Event> events = new ArrayDeque<>();
-    private final Map<Channel, Event> inOpenEpoch = new HashMap<>();
-    private final Deque<Event> toRepeat = new ArrayDeque<>();
-    private long closedEpochs;
-    private boolean isEpochOpen;
+    private final Function<Id, ArrayRun> runs;
 
-    /** How far one array has got in its current run. A rollback begins a new run. */
-    static final class ArrayRun {
-        volatile boolean hasEnded;
+    // Both are in the order of the epochs.
+    private final Deque<CausalEvent> events = new ArrayDeque<>();
+    private final Deque<CausalEvent> toRepeat = new ArrayDeque<>();
 
-        /** The steps before this one are over. Their sends count as repeated, even if this run left some out. */
-        volatile long pausedAtStep;
-    }
+    /** How far the repeated steps have got on each channel that has an event in {@link #toRepeat}. */
+    private final Map<CausalEvent.Key, Channel.Position> repeatedUpTo = new HashMap<>();
 
-    /** A send, or the array's end if {@code channel} is null. */
-    private static final class Event {
-        final long epoch;
-        final ArrayRun run;
-        final @Nullable Channel channel;
-        Channel.Position position = Channel.Position.START;
-
-        Event(long epoch, ArrayRun run, @Nullable Channel channel) {
-            this.epoch = epoch;
-            this.run = run;
-            this.channel = channel;
-        }
-
-        boolean isSentBefore(long step) {
-            return channel != null && step > 0 && position.step() < step;
-        }
-
-        boolean hasHappened() {
-            return run.hasEnded
-                    || isSentBefore(run.pausedAtStep)
-                    || (channel != null && !channel.sent().isBefore(position));
-        }
-    }
-
-    RepeatQueue(LogBudget budget) {
+    RepeatQueue(LogBudget budget, Function<Id, ArrayRun> runs) {
         this.budget = budget;
+        this.runs = runs;
     }
 
-    void addSend(ArrayRun run, Channel channel) {
-        inOpenEpoch.computeIfAbsent(channel, unused -> add(run, channel)).position = channel.sent();
-    }
-
-    void addEnd(ArrayRun run) {
-        add(run, null);
-    }
-
-    private Event add(ArrayRun run, @Nullable Channel channel) {
-        Event event = new Event(closedEpochs + 1, run, channel);
-        events.add(event);
-        budget.addUntilCheckpoint(EVENT_BYTES);
-        isEpochOpen = true;
-        return event;
-    }
-
-    boolean isEpochOpen() {
-        return isEpochOpen;
-    }
-
-    /** Returns the number of the epoch that holds the latest event. Later events get a higher one. */
-    long closeEpoch() {
-        if (isEpochOpen) {
-            closedEpochs++;
-            isEpochOpen = false;
-            inOpenEpoch.clear();
+    /** Keeps an event, unless no rollback can undo it any more. */
+    void add(CausalEvent event) {
+        if (canBeUndone(event)) {
+            events.add(event);
+            budget.addUntilCheckpoint(EVENT_BYTES);
         }
-        return closedEpochs;
     }
 
-    /** Forgets an array's sends before a step, or with {@link Long#MAX_VALUE} all of its events. */
-    void forget(ArrayRun run, long beforeStep) {
-        Predicate<Event> isOld =
-                event -> event.run.equals(run) && (beforeStep == Long.MAX_VALUE || event.isSentBefore(beforeStep));
+    private boolean canBeUndone(CausalEvent event) {
+        return runs.apply(event.array()).canUndo(event);
+    }
+
+    /** Returns the events of the epochs after the given one, oldest first. */
+    List<CausalEvent> after(long epoch) {
+        List<CausalEvent> newestFirst = new ArrayList<>();
+        for (CausalEvent event : events.reversed()) {
+            if (event.epoch() <= epoch) {
+                break;
+            }
+            newestFirst.add(event);
+        }
+        return newestFirst.reversed();
+    }
+
+    void forgetUpTo(long epoch) {
+        while (!events.isEmpty() && events.getFirst().epoch() <= epoch) {
+            events.removeFirst();
+            budget.add(-EVENT_BYTES);
+        }
+    }
+
+    /** Forgets the events that no rollback can undo any more. */
+    void trim() {
         long before = events.size();
-        events.removeIf(isOld);
-        inOpenEpoch.values().removeIf(isOld);
+        events.removeIf(event -> !canBeUndone(event));
         budget.add((events.size() - before) * EVENT_BYTES);
     }
 
-    /** Queues the events that the rollback has undone. Call it once all channels have been rolled back. */
+    /** Queues the events that the rollback has undone. Call it once all runs are back at their checkpoints. */
     void beginRepeating() {
         toRepeat.clear();
-        events.stream().filter(event -> !event.hasHappened()).forEach(toRepeat::add);
+        repeatedUpTo.clear();
+        for (CausalEvent event : events) {
+            if (!runs.apply(event.array()).hasPassed(event)) {
+                toRepeat.add(event);
+                repeatedUpTo.put(event.key(), Channel.Position.START);
+            }
+        }
+    }
+
+    void countRepeat(CausalEvent.Key channel, long step) {
+        repeatedUpTo.computeIfPresent(channel, (unused, position) -> position.next(step, 0));
     }
 
     /** Returns the last epoch up to which every event has happened again, or {@link #ALL_REPEATED}. */
     long repeatedEpochs() {
-        while (!toRepeat.isEmpty() && toRepeat.getFirst().hasHappened()) {
+        while (!toRepeat.isEmpty() && isRepeated(toRepeat.getFirst())) {
             toRepeat.removeFirst();
         }
-        return toRepeat.isEmpty() ? ALL_REPEATED : toRepeat.getFirst().epoch - 1;
+        if (toRepeat.isEmpty()) {
+            repeatedUpTo.clear();
+            return ALL_REPEATED;
+        }
+        return toRepeat.getFirst().epoch() - 1;
+    }
+
+    private boolean isRepeated(CausalEvent event) {
+        return runs.apply(event.array()).hasPassed(event)
+                || !repeatedUpTo.getOrDefault(event.key(), Channel.Position.START).isBefore(event.position());
     }
 }

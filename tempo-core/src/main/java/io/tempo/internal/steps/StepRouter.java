@@ -28,6 +28,7 @@ import io.tempo.internal.recovery.Output;
 import io.tempo.internal.recovery.ResentInputs;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,8 +110,8 @@ public final class StepRouter implements Router {
         EncodedMessage message = EncodedMessage.to(
                 target, source, requireNonNull(tag, "tag"), node.codec().encode(value));
         if (to == null) {
-            Output output = output(sender, requireNonNull(from), message, value, true);
-            return direct.prepared(source, target, tag, message.value().length, () -> sendOutOfArray(output));
+            Runnable tick = timerOutOfArray(sender, requireNonNull(from), message, value);
+            return direct.prepared(source, target, tag, message.value().length, tick);
         }
         InputLog.Input input = new InputLog.Input(message, sourceOf(from, to), false);
         checkRoom(to, input);
@@ -129,6 +130,19 @@ public final class StepRouter implements Router {
                 passToBoundary(from, to, isFirst ? input : laterTick);
             }
         });
+    }
+
+    /** Returns the action of each tick. */
+    private Runnable timerOutOfArray(
+            LocalChare sender, StepParticipant from, EncodedMessage message, @Nullable Object value) {
+        Output tick = output(sender, from, message, value, true);
+        if (tick == null) {
+            return () -> {};
+        }
+        int host = ((ChareRef) message.target()).node();
+        AtomicReference<Output> next = new AtomicReference<>(from.boundary.countTimer(sender, tick));
+        logs.order.noteSent(host, tick);
+        return () -> rpc.tell(host, requireNonNull(next.getAndSet(tick)));
     }
 
     /**
@@ -257,7 +271,7 @@ public final class StepRouter implements Router {
         long fingerprint = MessageFingerprint.of(
                 sender.ref, message.tag(), value instanceof EntryServer.Request call ? call.call() : value);
         return new Output(
-                from.id, origin, fingerprint, isFromTimer, from.hasReadClock(), caller, node.index(), message);
+                from.id, origin, fingerprint, isFromTimer, 0, from.hasReadClock(), caller, node.index(), message);
     }
 
     private void sendOutOfArray(@Nullable Output output) {
@@ -268,6 +282,7 @@ public final class StepRouter implements Router {
             };
             for (int host : hosts) {
                 rpc.tell(host, output);
+                logs.order.noteSent(host, output);
             }
         }
     }

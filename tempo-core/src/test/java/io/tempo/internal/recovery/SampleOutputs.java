@@ -35,6 +35,6 @@ final class SampleOutputs {
     private static Output of(
             int member, int receiver, long step, long fingerprint, boolean isFromTimer, @Nullable Caller caller) {
         EncodedMessage message = EncodedMessage.to(outsider(receiver), ARRAY.at(member), Tag.of("out"), new byte[0]);
-        return new Output(ARRAY.id(), new Origin(member, step), fingerprint, isFromTimer, false, caller, 0, message);
+        return new Output(ARRAY.id(), new Origin(member, step), fingerprint, isFromTimer, 0, false, caller, 0, message);
     }
 }
