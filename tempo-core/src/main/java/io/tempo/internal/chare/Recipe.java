@@ -7,7 +7,14 @@ import io.tempo.Member;
 import io.tempo.Steps;
 import org.jspecify.annotations.Nullable;
 
-/** The parts of a {@link Steps}. */
+/**
+ * The only implementation of {@link Steps}. It checks and holds the functions that the members of a stepped array run,
+ * and travels with them to every node. It also gives the {@link #program} and the inputs by which a resume recognises
+ * its own checkpoints. Checkpoints can hold its lambdas, so it must keep its name and package.
+ *
+ * @param last the finish function
+ * @param inputs the text of {@link #describedAs}
+ */
 public record Recipe<S extends @Nullable Object, R extends @Nullable Object>(
         long count,
         Computation<Member, S> start,

@@ -14,8 +14,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts stepped arrays on the live nodes, from their checkpoints or from step 0. It does so when an array is made, and
- * again after a node is lost.
+ * Takes stepped arrays through a first start, a resume or a rollback. For a rollback it first stops their members and
+ * children. It then places each array on the live nodes, has its checkpoint loaded, refuses a rollback that could give
+ * a wrong result, puts the logs back to that checkpoint, and starts the members in a pause.
  */
 final class ArrayStarter {
     private final NodeContext node;

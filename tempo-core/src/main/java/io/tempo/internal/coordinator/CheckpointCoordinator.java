@@ -18,7 +18,7 @@ import io.tempo.internal.checkpoint.Part;
 import io.tempo.internal.checkpoint.SavedMember;
 import io.tempo.internal.messaging.EncodedMessage;
 import io.tempo.internal.recovery.ArrayBoundary;
-import io.tempo.internal.steps.Causes;
+import io.tempo.internal.steps.ErrorText;
 import io.tempo.internal.steps.StepParticipants;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -77,7 +77,7 @@ final class CheckpointCoordinator {
             return store;
         } catch (IOException e) {
             throw new CheckpointException("Checkpoints cannot be kept in " + folderOf(number)
-                    + " (tempo.checkpoint.directory): " + Causes.describe(e) + ".");
+                    + " (tempo.checkpoint.directory): " + ErrorText.describe(e) + ".");
         }
     }
 
@@ -88,11 +88,11 @@ final class CheckpointCoordinator {
                 cutsOnDisk = CutFile.read(directory);
             } catch (IOException e) {
                 unlock(1);
-                throw CheckpointHistory.refusal(directory, Causes.describe(e));
+                throw ArrayCheckpointer.refusal(directory, ErrorText.describe(e));
             }
             groups.restore(cutsOnDisk);
         }
-        array.checkpoints = new CheckpointHistory(
+        array.checkpoints = new ArrayCheckpointer(
                 phases, array, array.number() == 1 ? requireNonNull(stores.get(1L)) : lock(array.number()));
     }
 
@@ -129,7 +129,7 @@ final class CheckpointCoordinator {
         Cut.Entry entry = group.newestEntryOf(array.number());
         Cut.End end = entry == null ? null : entry.end();
         if (end != null && end.count() != array.program.recipe().count()) {
-            throw CheckpointHistory.refusal(
+            throw ArrayCheckpointer.refusal(
                     directory,
                     array + " had ended there with a count of " + end.count()
                             + " steps, and other stepped arrays have gone on from its end, so its count cannot change");
@@ -156,7 +156,7 @@ final class CheckpointCoordinator {
             if (!group.isVerified) {
                 // A retired array cannot go back to the cut before.
                 if (group.cuts.size() == 1 || group.numbers.stream().anyMatch(groups::isRetired)) {
-                    throw CheckpointHistory.allDamaged(directory);
+                    throw ArrayCheckpointer.allDamaged(directory);
                 }
                 group.cuts.removeFirst();
             }
@@ -172,12 +172,12 @@ final class CheckpointCoordinator {
                     verifyParts(checkpoint, loading);
                 }
             } catch (DamageException e) {
-                CheckpointHistory.warnOfDamage(node.log(), checkpoint, e);
+                ArrayCheckpointer.warnOfDamage(node.log(), checkpoint, e);
                 return false;
             } catch (PeerFailedException jobFailed) {
                 throw jobFailed;
             } catch (IOException | TempoException e) {
-                throw CheckpointHistory.refusal(checkpoint, Causes.describe(e));
+                throw ArrayCheckpointer.refusal(checkpoint, ErrorText.describe(e));
             }
         }
         return true;
@@ -203,7 +203,7 @@ final class CheckpointCoordinator {
      */
     boolean save(ArrayGroup group, List<SteppedArray> paused) throws IOException {
         if (group.numbers.size() == 1) {
-            CheckpointHistory checkpoints = paused.getFirst().checkpoints();
+            ArrayCheckpointer checkpoints = paused.getFirst().checkpoints();
             checkpoints.write();
             node.log().info("checkpoint saved at step " + checkpoints.writtenStep());
             checkpoints.confirm();
@@ -290,7 +290,7 @@ final class CheckpointCoordinator {
             }
         } catch (IOException e) {
             throw new CheckpointException("The list of checkpoints cannot be saved in " + directory + ": "
-                    + Causes.describe(e) + ". Earlier checkpoints are intact.");
+                    + ErrorText.describe(e) + ". Earlier checkpoints are intact.");
         }
     }
 

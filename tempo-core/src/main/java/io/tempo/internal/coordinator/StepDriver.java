@@ -16,7 +16,7 @@ import io.tempo.internal.job.Outcome;
 import io.tempo.internal.recovery.ArrayBoundary;
 import io.tempo.internal.recovery.ArrayEvent;
 import io.tempo.internal.settings.StepSettings;
-import io.tempo.internal.steps.Causes;
+import io.tempo.internal.steps.ErrorText;
 import io.tempo.internal.steps.StepLoop;
 import io.tempo.internal.steps.StepParticipant;
 import io.tempo.internal.steps.StepParticipants;
@@ -91,7 +91,7 @@ final class StepDriver implements CheckpointScheduler.Host {
             throw passedOn;
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             arrays.forEach(array -> array.fail(new TempoException(
-                    array + " cannot go on at step " + array.step + ": " + Causes.describe(e) + ".", e)));
+                    array + " cannot go on at step " + array.step + ": " + ErrorText.describe(e) + ".", e)));
         }
     }
 

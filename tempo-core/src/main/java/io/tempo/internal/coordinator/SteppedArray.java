@@ -74,7 +74,7 @@ final class SteppedArray {
 
     /** Null in a job without checkpoints. */
     @Nullable
-    CheckpointHistory checkpoints;
+    ArrayCheckpointer checkpoints;
 
     boolean isCheckpointDue;
     long savedAtNanos;
@@ -129,7 +129,7 @@ final class SteppedArray {
         return state == State.ENDED || state == State.RETIRED;
     }
 
-    CheckpointHistory checkpoints() {
+    ArrayCheckpointer checkpoints() {
         return requireNonNull(checkpoints);
     }
 

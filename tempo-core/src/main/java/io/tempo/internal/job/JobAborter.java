@@ -7,7 +7,7 @@ import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Network;
 import io.tempo.internal.cluster.Rpc;
-import io.tempo.internal.heap.GuardedThreads;
+import io.tempo.internal.heap.HeapAwareScheduler;
 import io.tempo.internal.link.Oversized;
 import org.jspecify.annotations.Nullable;
 
@@ -53,8 +53,8 @@ public final class JobAborter {
 
     public void start(Waiters chares) {
         waiters = chares;
-        if (node.scheduler() instanceof GuardedThreads threads) {
-            threads.guard(node.headroom(), this::onHeapFull);
+        if (node.scheduler() instanceof HeapAwareScheduler scheduler) {
+            scheduler.guard(node.headroom(), this::onHeapFull);
         }
     }
 

@@ -1,6 +1,6 @@
 package io.tempo.internal.scheduler;
 
-import io.tempo.internal.heap.GuardedThreads;
+import io.tempo.internal.heap.HeapAwareScheduler;
 import io.tempo.internal.heap.Headroom;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Runs chares on virtual threads, and timers on one platform thread that busy chares cannot starve. */
-public final class VirtualThreadScheduler implements Scheduler, GuardedThreads {
+public final class VirtualThreadScheduler implements Scheduler, HeapAwareScheduler {
     private final long originNanos;
     private final int cores = Runtime.getRuntime().availableProcessors();
     private final ThreadFactory threads = Thread.ofVirtual().factory();

@@ -41,7 +41,7 @@ public final class PhaseExecutor {
         } catch (IOException | RuntimeException | Error e) {
             String where =
                     task.node.count() == 1 || e instanceof DamageException ? "" : "on node " + task.node.index() + ", ";
-            return new Result(null, where + Causes.describe(e), e instanceof DamageException);
+            return new Result(null, where + ErrorText.describe(e), e instanceof DamageException);
         }
     }
 }

@@ -10,8 +10,8 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 
 /** Puts the cause of a failed save, load or move into words. */
-public final class Causes {
-    private Causes() {}
+public final class ErrorText {
+    private ErrorText() {}
 
     /**
      * Returns a clause with no full stop. File exceptions get wording of their own, since their message is often only

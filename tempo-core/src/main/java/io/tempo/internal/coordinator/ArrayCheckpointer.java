@@ -11,7 +11,7 @@ import io.tempo.internal.checkpoint.DamageException;
 import io.tempo.internal.checkpoint.Manifest;
 import io.tempo.internal.checkpoint.Part;
 import io.tempo.internal.recovery.ResentInputs;
-import io.tempo.internal.steps.Causes;
+import io.tempo.internal.steps.ErrorText;
 import io.tempo.internal.steps.StepParticipant;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Writes and loads the checkpoints of one stepped array, from node 0. */
-final class CheckpointHistory {
+final class ArrayCheckpointer {
     private final PhaseRunner phases;
     private final SteppedArray array;
     private final CheckpointStore store;
@@ -39,7 +39,7 @@ final class CheckpointHistory {
 
     private List<ResentInputs.Unread> unreadFromOutside = List.of();
 
-    CheckpointHistory(PhaseRunner phases, SteppedArray array, CheckpointStore store) {
+    ArrayCheckpointer(PhaseRunner phases, SteppedArray array, CheckpointStore store) {
         Recipe<?, ?> recipe = array.program.recipe();
         this.phases = phases;
         this.array = array;
@@ -118,7 +118,7 @@ final class CheckpointHistory {
         } catch (DamageException | PeerFailedException passedOn) {
             throw passedOn;
         } catch (IOException | TempoException e) {
-            throw refusal(checkpoint, Causes.describe(e));
+            throw refusal(checkpoint, ErrorText.describe(e));
         }
     }
 
@@ -165,7 +165,7 @@ final class CheckpointHistory {
         } catch (IOException e) {
             cleanUp(store::discardDrafts);
             throw new CheckpointException("The checkpoint at step " + step + " cannot be saved in " + store.folder
-                    + ": " + Causes.describe(e) + "."
+                    + ": " + ErrorText.describe(e) + "."
                     + (latestStep == 0 ? "" : " The one at step " + latestStep + " is intact."));
         }
     }
@@ -197,7 +197,7 @@ final class CheckpointHistory {
         try {
             cleanup.run();
         } catch (IOException e) {
-            phases.task.node.log().warn("old files in " + store.folder + " cannot be deleted: " + Causes.describe(e));
+            phases.task.node.log().warn("old files in " + store.folder + " cannot be deleted: " + ErrorText.describe(e));
         }
     }
 }
