@@ -21,7 +21,7 @@ public final class Headroom {
     private static final int MOST_ATTEMPTS = 4;
     private static final Wait FOR_HEAP = () -> "for free heap";
 
-    private final HeapReserve reserve = HeapReserve.OF_THIS_JVM;
+    private final HeapReserve reserve;
     private final Scheduler scheduler;
     private final int node;
     private final String fullHeap;
@@ -36,6 +36,11 @@ public final class Headroom {
     private volatile boolean isReported;
 
     public Headroom(Scheduler scheduler, int node) {
+        this(scheduler, node, HeapReserve.OF_THIS_JVM);
+    }
+
+    Headroom(Scheduler scheduler, int node, HeapReserve reserve) {
+        this.reserve = reserve;
         this.scheduler = scheduler;
         this.node = node;
         this.fullHeap = "The heap of node " + node + " is full. Its limit is "

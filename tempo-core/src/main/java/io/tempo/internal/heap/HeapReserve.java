@@ -26,7 +26,9 @@ final class HeapReserve {
 
     private static final int PROBE_BYTES = 64 << 10;
 
-    static final HeapReserve OF_THIS_JVM = new HeapReserve();
+    static final HeapReserve OF_THIS_JVM = new HeapReserve(new JvmHeap());
+
+    private final Heap heap;
 
     private volatile SoftReference<byte[]> soft = new SoftReference<>(null);
     private volatile byte @Nullable [] hard;
@@ -35,7 +37,30 @@ final class HeapReserve {
     @SuppressWarnings("UnusedVariable")
     private volatile byte @Nullable [] probe;
 
-    private HeapReserve() {
+    /** Where the blocks come from. A test gives a heap of its own, so that it need not fill the real one. */
+    interface Heap {
+        /** Throws {@link OutOfMemoryError} if there is no room. */
+        byte[] allocate(int bytes);
+
+        /** Garbage counts as used. */
+        long freeBytes();
+    }
+
+    private static final class JvmHeap implements Heap {
+        @Override
+        public byte[] allocate(int bytes) {
+            return new byte[bytes];
+        }
+
+        @Override
+        public long freeBytes() {
+            Runtime runtime = Runtime.getRuntime();
+            return MAX_HEAP_BYTES - runtime.totalMemory() + runtime.freeMemory();
+        }
+    }
+
+    HeapReserve(Heap heap) {
+        this.heap = heap;
         take();
     }
 
@@ -46,8 +71,7 @@ final class HeapReserve {
 
     /** Tells, without a collection, whether there is surely room. Garbage counts as used. */
     boolean hasAmpleRoom() {
-        Runtime runtime = Runtime.getRuntime();
-        return MAX_HEAP_BYTES - runtime.totalMemory() + runtime.freeMemory() > 3L * SOFT_BYTES;
+        return heap.freeBytes() > 3L * SOFT_BYTES;
     }
 
     /**
@@ -61,7 +85,7 @@ final class HeapReserve {
         try {
             // Test for all the room with one allocation. With several, the first ones would starve other threads while
             // the last one fails. Ask for one region more, or the next allocation would clear the reserve again.
-            probe = new byte[SOFT_BYTES + (hard == null ? 2 : 1) * REGION_BYTES - ARRAY_HEADER_BYTES];
+            probe = heap.allocate(SOFT_BYTES + (hard == null ? 2 : 1) * REGION_BYTES - ARRAY_HEADER_BYTES);
             probe = null;
         } catch (OutOfMemoryError full) {
             return false;
@@ -72,9 +96,9 @@ final class HeapReserve {
     private boolean take() {
         try {
             if (hard == null) {
-                hard = new byte[REGION_BYTES - ARRAY_HEADER_BYTES];
+                hard = heap.allocate(REGION_BYTES - ARRAY_HEADER_BYTES);
             }
-            soft = new SoftReference<>(new byte[SOFT_BYTES - ARRAY_HEADER_BYTES]);
+            soft = new SoftReference<>(heap.allocate(SOFT_BYTES - ARRAY_HEADER_BYTES));
             return true;
         } catch (OutOfMemoryError full) {
             return false;
@@ -84,7 +108,7 @@ final class HeapReserve {
     /** Tells whether the runtime's small objects fit. */
     boolean hasRoomForSmallObjects() {
         try {
-            probe = new byte[PROBE_BYTES];
+            probe = heap.allocate(PROBE_BYTES);
             return true;
         } catch (OutOfMemoryError full) {
             return false;
