@@ -125,10 +125,11 @@ class CausalReplayTest extends WithCheckpoints {
                 }
                 return seen;
             });
-            ArrayProxy array = tempo.array(ArraySpec.of(1).placedBy(index -> memberNode), asking.finish((self, early) -> {
-                self.send(main, PASSED, early);
-                return early;
-            }));
+            ArrayProxy array =
+                    tempo.array(ArraySpec.of(1).placedBy(index -> memberNode), asking.finish((self, early) -> {
+                        self.send(main, PASSED, early);
+                        return early;
+                    }));
             tempo.sendAll(array, ANSWER, tempo.receive(REPORT));
             tempo.sendAll(array, ANSWER, tempo.receive(REPORT));
             long early = tempo.receive(PASSED);

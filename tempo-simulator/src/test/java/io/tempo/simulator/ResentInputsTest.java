@@ -105,7 +105,8 @@ class ResentInputsTest extends WithCheckpoints {
                     }
                     Order order = self.receive(ORDER);
                     self.sleep(Duration.ofMillis(3));
-                    LongStream.range(order.firstStep(), STEPS).forEach(step -> self.sendAll(order.array(), INPUT, step));
+                    LongStream.range(order.firstStep(), STEPS)
+                            .forEach(step -> self.sendAll(order.array(), INPUT, step));
                 });
                 ArrayProxy array = summing(tempo, (self, sum, step) -> {
                     switch (progress) {
@@ -117,9 +118,10 @@ class ResentInputsTest extends WithCheckpoints {
                     return sum + self.receive(INPUT);
                 });
                 Order order = new Order(array, tempo.firstStep(array));
-                assertThat(order.firstStep()).isEqualTo(10 * run);
+                assertThat(order.firstStep()).isEqualTo(10L * run);
                 tempo.send(outside.at(1), ORDER, order);
-                assertThat(tempo.receive(SUM)).isEqualTo(LongStream.range(0, STEPS).sum());
+                assertThat(tempo.receive(SUM))
+                        .isEqualTo(LongStream.range(0, STEPS).sum());
                 tempo.send(outside.at(0), ORDER, order);
                 tempo.awaitAll();
             }

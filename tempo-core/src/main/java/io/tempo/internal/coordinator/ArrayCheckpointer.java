@@ -197,7 +197,10 @@ final class ArrayCheckpointer {
         try {
             cleanup.run();
         } catch (IOException e) {
-            phases.task.node.log().warn("old files in " + store.folder + " cannot be deleted: " + ErrorText.describe(e));
+            phases.task
+                    .node
+                    .log()
+                    .warn("old files in " + store.folder + " cannot be deleted: " + ErrorText.describe(e));
         }
     }
 }

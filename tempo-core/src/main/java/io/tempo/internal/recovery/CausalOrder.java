@@ -94,7 +94,9 @@ public final class CausalOrder {
         this.rpc = rpc;
         this.budget = budget;
         this.liveNodes = IntStream.range(0, nodes).toArray();
-        this.queues = Stream.generate(() -> new RepeatQueue(budget, this::runOf)).limit(nodes).toList();
+        this.queues = Stream.generate(() -> new RepeatQueue(budget, this::runOf))
+                .limit(nodes)
+                .toList();
         this.clock = new long[nodes];
         this.safe = new long[nodes];
         this.clockSent = new long[nodes][];
@@ -195,7 +197,8 @@ public final class CausalOrder {
         merge(message);
         // Node 0 keeps the events of all workers, so its logs can grow while no message passes through them.
         if (!message.events.isEmpty() && budget.takeCheckpointRequest()) {
-            rpc.tellCoordinator(new ArrayEvent.LogsGrown(message.events.getLast().array()));
+            rpc.tellCoordinator(
+                    new ArrayEvent.LogsGrown(message.events.getLast().array()));
         }
     }
 

@@ -100,6 +100,8 @@ final class RepeatQueue {
 
     private boolean isRepeated(CausalEvent event) {
         return runs.apply(event.array()).hasPassed(event)
-                || !repeatedUpTo.getOrDefault(event.key(), Channel.Position.START).isBefore(event.position());
+                || !repeatedUpTo
+                        .getOrDefault(event.key(), Channel.Position.START)
+                        .isBefore(event.position());
     }
 }

@@ -1,7 +1,7 @@
 package io.tempo.internal.scheduler;
 
-import io.tempo.internal.heap.HeapAwareScheduler;
 import io.tempo.internal.heap.Headroom;
+import io.tempo.internal.heap.HeapAwareScheduler;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import java.time.Duration;

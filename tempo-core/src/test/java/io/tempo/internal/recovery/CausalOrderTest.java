@@ -122,7 +122,8 @@ class CausalOrderTest {
 
     @Test
     void manyEventsOfOtherNodesAskForACheckpoint() {
-        IntStream.range(0, 20).forEach(receiver -> orders.get(2).noteOutput(SampleOutputs.message(0, receiver, 3, 0), 1));
+        IntStream.range(0, 20)
+                .forEach(receiver -> orders.get(2).noteOutput(SampleOutputs.message(0, receiver, 3, 0), 1));
         passOn(2, 0);
         assertThat(reported).containsExactly(new ArrayEvent.LogsGrown(ARRAY));
     }
