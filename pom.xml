@@ -34,7 +34,7 @@
     <!-- Modules whose tests mostly start JVMs leave the optimising compiler off, and the cores to those JVMs. -->
     <test.jit.options/>
     <!-- The ways of running a job that the contract tests use, apart from the simulator. -->
-    <setups>ONE_JVM,ROUGH_WIRE,THREE_JVMS</setups>
+    <setups>ONE_JVM,ROUGH_WIRE,THREE_JVMS,PEKKO_CLUSTER</setups>
     <skip-seeds>false</skip-seeds>
   </properties>
 
@@ -170,6 +170,8 @@
         <configuration>
           <compilerArgs>
             <arg>-Xlint:all,-serial,-processing,-try,-path,-classfile</arg>
+            <!-- Each site of the default string concatenation generates classes at its first use, which slows the start. -->
+            <arg>-XDstringConcat=inline</arg>
             <arg>-XDcompilePolicy=simple</arg>
             <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
             <arg>--should-stop=ifError=FLOW</arg>

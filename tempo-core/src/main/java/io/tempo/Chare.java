@@ -48,6 +48,9 @@ public interface Chare {
      * receiver's node is busy, and for at most {@code tempo.limits.send-delay} while the receiver has too many unread
      * messages.
      *
+     * <p>Primitive arrays, rectangular arrays of them and {@link java.nio.ByteBuffer}s are copied in bulk. A buffer
+     * arrives as a new heap buffer that holds its remaining bytes, and its own position does not move.
+     *
      * @throws TempoException if the value cannot be copied, naming the class and the field
      * @throws LimitExceededException if the value is too large or too deeply nested, or the receiver's node stays at
      *     {@code tempo.limits.unread-bytes}
@@ -155,13 +158,27 @@ public interface Chare {
     <R extends @Nullable Object> List<R> compute(ArraySpec spec, Computation<? super Member, ? extends R> body);
 
     /**
-     * As {@link #receive}, but copies the message, a primitive array, to the start of the caller's array.
+     * As {@link #receive}, but copies the message to the start of the caller's array. That is a primitive array, a
+     * rectangular array of them with rows as long as the message's, or the remaining bytes of a {@link
+     * java.nio.ByteBuffer}, whose position does not move. It is the fastest way to receive a long array.
      *
-     * @return the number of elements received
+     * <p>A long message goes into the array while it arrives. So if this throws while it waits, or a sender is stopped or
+     * lost halfway through its send, the array may hold a part of a message that was not received.
+     *
+     * @return the number of primitive elements received
      * @throws LimitExceededException if the message is longer than {@code array}. It stays in the mailbox.
      * @throws IllegalArgumentException if the message is of another type. It stays in the mailbox.
      */
     <A> int receiveInto(Match<A> match, A array);
+
+    /**
+     * As {@link #send}, for the elements of a slice. They arrive as a plain array of {@link Slice#length} elements, which
+     * any receive can take.
+     */
+    <A> void sendSlice(ChareProxy to, Tag<A> tag, Slice<A> slice);
+
+    /** As {@link #receiveInto}, but copies the message to the start of a slice. */
+    <A> int receiveSlice(Match<A> match, Slice<A> into);
 
     /**
      * As {@link #fork(Computation)}, on the node with the fewest running chares for its cores. It blocks while it asks

@@ -41,6 +41,9 @@ public interface Member extends Chare {
     /** As {@link #transfer(ChareProxy, Tag, Object)}, to a member of this collection. */
     <T extends @Nullable Object> void transfer(int to, Tag<T> tag, T value);
 
+    /** As {@link #sendSlice(ChareProxy, Tag, Slice)}, to a member of this collection. */
+    <A> void sendSlice(int to, Tag<A> tag, Slice<A> slice);
+
     /** As {@link #receive(Match)}, from one member of this collection. */
     <T extends @Nullable Object> T receive(int from, Tag<T> tag);
 
@@ -62,10 +65,16 @@ public interface Member extends Chare {
      */
     <T extends @Nullable Object> void reduceTo(ChareProxy to, Tag<T> tag, T value, Op<T> op);
 
-    /** Overwrites every member's primitive array with the root's. All have the same type and length. */
+    /**
+     * Overwrites every member's array with the root's. All have the same type and size. The array is a primitive array, a
+     * {@link Slice}, a rectangular array of primitive arrays, or the remaining bytes of a {@link java.nio.ByteBuffer}.
+     */
     <A> void bcastInPlace(int root, A array);
 
-    /** Overwrites every member's primitive array with the fold of them all. All have the same type and length. */
+    /**
+     * Overwrites every member's array with the fold of them all. It takes the same arrays as {@link #bcastInPlace}. For a
+     * {@link Slice}, the operator gets plain arrays of the slice's length.
+     */
     <A> void allreduceInPlace(A array, Op<A> op);
 
     /** Returns {@code fold(0, index() + 1)}: the fold of the values up to this member's. */
@@ -81,6 +90,14 @@ public interface Member extends Chare {
     <T extends @Nullable Object> List<T> allgather(T value);
 
     /**
+     * Completes every member's primitive array. Each member has filled the elements that {@code layout} gives to its index,
+     * and gets all other elements from their owners. All members pass equal layouts.
+     *
+     * @throws IllegalArgumentException unless the layout has one owner for each member, and the array's length
+     */
+    <A> void allgatherInPlace(A array, Layout layout);
+
+    /**
      * Returns this member's element of the root's list, which has one element for each member. The other members' lists
      * are not read.
      */
@@ -91,6 +108,14 @@ public interface Member extends Chare {
      * index order.
      */
     <T extends @Nullable Object> List<T> alltoall(List<? extends T> values);
+
+    /**
+     * Copies slice {@code i} of {@code from} to member {@code i}, and fills slice {@code i} of {@code into} with what member
+     * {@code i} sends. Both lists have one slice for each member. The slices may differ in length and may be empty, but each
+     * must be as long as the one at the other end, or the collection fails with {@link CollectiveMismatchException}. The
+     * two lists may overlap, which costs one more copy.
+     */
+    <A> void alltoallInto(List<Slice<A>> from, List<Slice<A>> into);
 
     /** Returns the fold of element {@code index()} of all members' lists, which have one element for each member. */
     <T extends @Nullable Object> T reduceScatter(List<? extends T> values, Op<T> op);

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * <p>An operator gets private copies, so it may change an operand and return it. Any member's operator may run, on any
  * thread, and it must not call Tempo. If it throws, the collection fails.
  *
- * <p>The built-in operators take boxed values, or primitive arrays element by element, and compute as Java does:
+ * <p>The built-in operators take boxed values, or primitive arrays and rectangular arrays of them element by
+ * element. They compute as Java does:
  * integers wrap, and {@code min} and {@code max} treat NaN and -0.0 as {@link Math} does. Any other type is an {@link
  * IllegalArgumentException} at the call.
  *

@@ -46,6 +46,7 @@ class ArchitectureTest {
             "heap",
             "scheduler",
             "codec.value",
+            "bulk",
             "codec.serializer",
             "codec",
             "operator",

@@ -46,7 +46,7 @@ class AsyncTest extends Contract {
     @Test
     @FewSeeds(oneIn = 0)
     void aCallAdvancesWhileItsMembersKeepEveryCoreBusy() {
-        int size = (setup == Setup.THREE_JVMS ? 3 : 1) * Runtime.getRuntime().availableProcessors();
+        int size = (setup.hasThreeJvms() ? 3 : 1) * Runtime.getRuntime().availableProcessors();
         run(size, self -> {
             Pending<Integer> count = self.allreduceAsync(1, Op.sum());
             // Another thread awaits the result, so that the member itself makes no Tempo call that could advance it.

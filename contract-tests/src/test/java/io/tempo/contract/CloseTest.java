@@ -32,7 +32,7 @@ class CloseTest {
     private static final Tag<Boolean> NEVER = Tag.of("never");
 
     @ParameterizedTest
-    @EnumSource(names = {"ONE_JVM", "ROUGH_WIRE", "THREE_JVMS"})
+    @EnumSource(names = {"ONE_JVM", "ROUGH_WIRE", "THREE_JVMS", "PEKKO_CLUSTER"})
     void closeStopsWhatRunsWarnsOnceAndThrowsAnUntoldFailure(Setup setup) throws Exception {
         Tempo tempo = setup.start("");
         ChareProxy main = tempo.proxy();

@@ -41,7 +41,7 @@ class LifeTest extends Contract {
         tempo.join(group);
         assertThat(new HashSet<>(
                         tempo.compute(3, self -> ProcessHandle.current().pid())))
-                .hasSize(setup == Setup.THREE_JVMS ? 3 : 1);
+                .hasSize(setup.hasThreeJvms() ? 3 : 1);
     }
 
     @Test

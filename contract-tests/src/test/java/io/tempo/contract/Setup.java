@@ -10,7 +10,11 @@ enum Setup {
     ONE_JVM,
     /** Three nodes in this JVM, on a wire that delays and loses frames, to provoke the races that loopback hides. */
     ROUGH_WIRE,
+    /** Three JVMs as node 0 starts them by default, with no Pekko. */
     THREE_JVMS,
+
+    /** Three JVMs that form a Pekko cluster, as those on several hosts do. */
+    PEKKO_CLUSTER,
     /** Each test under many seeds, on three simulated nodes whose links lose frames, are reset and slow down. */
     SIMULATED;
 
@@ -28,11 +32,15 @@ enum Setup {
         return names == null ? Stream.of(values()) : Stream.of(names.split(",")).map(Setup::valueOf);
     }
 
+    boolean hasThreeJvms() {
+        return this == THREE_JVMS || this == PEKKO_CLUSTER;
+    }
+
     Tempo start(String settings) {
         // Workers that live for seconds start much sooner without the optimising compiler.
-        Config config = ConfigFactory.parseString(
-                settings + "\ntempo.cluster.jvm-options = [\"-XX:TieredStopAtLevel=1\"]\ntempo.nodes = "
-                        + (this == ONE_JVM ? 1 : 3));
+        Config config = ConfigFactory.parseString(settings
+                + "\ntempo.cluster.jvm-options = [\"-XX:TieredStopAtLevel=1\"]\ntempo.nodes = "
+                + (this == ONE_JVM ? 1 : 3) + (this == PEKKO_CLUSTER ? "\ntempo.cluster.membership = pekko" : ""));
         return this == ROUGH_WIRE ? new InProcessCluster(config).tempo() : Tempo.start(config);
     }
 }

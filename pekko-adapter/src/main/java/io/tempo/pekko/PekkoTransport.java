@@ -9,13 +9,15 @@ import io.tempo.pekko.internal.config.Secret;
 import io.tempo.pekko.internal.join.Fingerprint;
 import io.tempo.pekko.internal.join.JoinServer;
 import io.tempo.pekko.internal.launch.LocalWorkers;
-import io.tempo.pekko.internal.standalone.ClusterWire;
+import io.tempo.pekko.internal.launch.ProcessMembership;
+import io.tempo.pekko.internal.standalone.PekkoMembership;
+import io.tempo.pekko.internal.standalone.StandaloneWire;
 import io.tempo.pekko.internal.wire.Inbound;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Transport;
 import io.tempo.spi.Worker;
 
-/** Runs a job's nodes as a Pekko cluster, in separate JVMs. */
+/** Runs a job's nodes in separate JVMs: as a Pekko cluster, or on one host as processes that node 0 watches. */
 public final class PekkoTransport implements Transport {
     @Override
     public String name() {
@@ -29,21 +31,29 @@ public final class PekkoTransport implements Transport {
             throw settings.bad(
                     "index", "only node 0 runs the program. Start node " + settings.index + " with `tempo node`.");
         }
-        JobIdentity job = JobIdentity.startingNow();
-        Secret secret = Secret.of(settings);
         Inbound inbound = new Inbound();
         LocalWorkers workers = new LocalWorkers(inbound);
-        ClusterWire wire = null;
+        StandaloneWire wire = null;
         try {
-            // The workers start first, so that their JVMs warm up while this one brings up Pekko.
+            // The workers start first, so that their JVMs load their classes while this one goes on.
             if (settings.seed == null) {
-                workers.start(settings, secret, ClassPath.of(classLoader));
+                workers.start(settings, ClassPath.of(classLoader));
             }
-            wire = new ClusterWire(settings, 0, secret, inbound, workers::awaitEnd);
-            JoinServer server = new JoinServer(settings, wire, job, Fingerprint.of(settings, classLoader));
-            server.open();
-            workers.announce(wire.endpoint());
-            server.awaitAll();
+            JobIdentity job = JobIdentity.startingNow();
+            Secret secret = Secret.of(settings);
+            workers.configure(settings, secret);
+            if (settings.usesPekko) {
+                PekkoMembership membership = new PekkoMembership(settings, 0, secret, inbound, workers::awaitEnd);
+                wire = membership.wire();
+                JoinServer server = new JoinServer(settings, membership, job, Fingerprint.of(settings, classLoader));
+                server.open();
+                workers.announce(Integer.toString(membership.endpoint().port()));
+                server.awaitAll();
+            } else {
+                ProcessMembership membership = new ProcessMembership(settings, 0, inbound, workers);
+                wire = membership.wire();
+                membership.startJob(job, secret);
+            }
             return job.environment(config, classLoader, wire);
         } catch (RuntimeException | Error e) {
             workers.kill();
@@ -74,8 +84,10 @@ public final class PekkoTransport implements Transport {
                             + " one that runs the program.");
         }
         Inbound inbound = new Inbound();
-        try (ClusterWire wire = new ClusterWire(settings, settings.index, Secret.of(settings), inbound, () -> {})) {
-            if (!Worker.serve(wire.joinAsWorker(settings.seed, classLoader))) {
+        PekkoMembership membership =
+                new PekkoMembership(settings, settings.index, Secret.of(settings), inbound, () -> {});
+        try (StandaloneWire wire = membership.wire()) {
+            if (!Worker.serve(membership.joinAsWorker(settings.seed, classLoader))) {
                 throw new TempoException(inbound.firstLoss.getNow("Node 0 is lost."));
             }
         }

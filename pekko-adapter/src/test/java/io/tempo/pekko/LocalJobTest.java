@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.typesafe.config.ConfigFactory;
 import io.tempo.Op;
+import io.tempo.Pending;
 import io.tempo.Tempo;
 import io.tempo.TempoException;
 import java.io.ByteArrayOutputStream;
@@ -19,6 +20,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Jobs whose nodes are started by node 0. */
 @ExtendWith(NoProcessLeft.class)
@@ -95,6 +98,28 @@ class LocalJobTest {
                 assertThat(sums).containsExactly(6, 6, 6, 6);
             }
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"auto, false", "pekko, true"})
+    void pekkoRunsOnOneHostOnlyIfTheSettingAsksForIt(String membership, boolean runsPekko) {
+        try (Tempo job = Jobs.start(2, "membership = " + membership)) {
+            Pending<Boolean> hasPekkoThreads = job.fork(
+                    1,
+                    self -> Thread.getAllStackTraces().keySet().stream()
+                            .anyMatch(thread -> thread.getName().contains("pekko")));
+            assertThat(hasPekkoThreads.await()).isEqualTo(runsPekko);
+        }
+    }
+
+    @Test
+    void aWorkerThatNeverGetsToTempoIsNamedAtTheJoinTimeout(@TempDir Path folder) {
+        String pause =
+                "jvm-options = [\"-XX:+UnlockDiagnosticVMOptions\", \"-XX:+PauseAtStartup\", \"-XX:PauseAtStartupFile="
+                        + folder.resolve("paused") + "\"]";
+        assertThatThrownBy(() -> Jobs.start(2, "join-timeout = 1s, " + pause))
+                .isInstanceOf(TempoException.class)
+                .hasMessage("Node 1 did not join within 1 s (tempo.cluster.join-timeout).");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tempo.ChareProxy;
 import io.tempo.Match;
+import io.tempo.Slice;
 import io.tempo.Tag;
 import io.tempo.Tempo;
 import io.tempo.TempoException;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two JVMs whose every connection goes through a {@link FaultyProxy}, which needs Linux's second loopback address. */
@@ -53,13 +55,15 @@ class NetworkFaultTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"direct", "artery"})
-    void resetsUnderLoadLoseDoubleAndReorderNothing(String link) throws Exception {
-        try (Tempo job = start("link = " + link + ", failure-timeout = 30s")) {
+    @CsvSource({"direct, false", "direct, true", "artery, false"})
+    void resetsUnderLoadLoseDoubleAndReorderNothing(String link, boolean isTls) throws Exception {
+        String tls = isTls ? Certificates.create(folder, "job").settings() : "";
+        try (Tempo job = start(tls + "link = " + link + ", failure-timeout = 30s")) {
             ChareProxy main = job.proxy();
             ChareProxy echo = job.spawn(1, self -> {
+                byte[] buffer = new byte[600_000];
                 for (int i = 0; i < ROUNDS * MESSAGES_A_ROUND; i++) {
-                    self.send(main, DATA, self.receive(DATA));
+                    self.sendSlice(main, DATA, Slice.of(buffer, 0, self.receiveInto(DATA, buffer)));
                 }
             });
             for (int first = 0; first < ROUNDS * MESSAGES_A_ROUND; first += MESSAGES_A_ROUND) {
@@ -89,6 +93,16 @@ class NetworkFaultTest {
     @Test
     void aCutOfTheDirectConnectionAloneIsFoundToo() throws Exception {
         assertCutIsReported("link = direct", List.of(toMainData));
+    }
+
+    @Test
+    void aJobUnderTlsRunsWhereOnlyPekkosPortIsOpen() throws Exception {
+        toMainData.cut();
+        try (Tempo job = start(Certificates.create(folder, "job").settings() + "failure-timeout = 4s")) {
+            job.sleep(Duration.ofSeconds(6));
+            assertThat(job.fork(1, self -> payload(3)).await()).isEqualTo(payload(3));
+        }
+        assertThat(worker.waitFor()).isZero();
     }
 
     private void assertCutIsReported(String settings, List<FaultyProxy> cut) throws Exception {

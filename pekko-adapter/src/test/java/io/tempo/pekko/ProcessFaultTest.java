@@ -23,10 +23,15 @@ class ProcessFaultTest {
     private static final String IMPATIENT = "failure-timeout = 4s, ";
 
     @ParameterizedTest
-    @CsvSource({"direct, 3, KILL", "direct, 2, STOP", "artery, 3, STOP"})
-    void aLostWorkerIsNamedAndNotLeftBehind(String link, int nodes, String signal) throws Exception {
+    @CsvSource({
+        "link = direct, 3, KILL",
+        "link = direct, 2, STOP",
+        "membership = pekko, 2, STOP",
+        "link = artery, 3, STOP"
+    })
+    void aLostWorkerIsNamedAndNotLeftBehind(String settings, int nodes, String signal) throws Exception {
         int victim = nodes - 1;
-        try (Tempo job = Jobs.start(nodes, IMPATIENT + "link = " + link)) {
+        try (Tempo job = Jobs.start(nodes, IMPATIENT + settings)) {
             Jobs.signal(signal, Jobs.processesOf(job).get(victim));
 
             assertThatThrownBy(() -> Jobs.waitOn(victim, job))

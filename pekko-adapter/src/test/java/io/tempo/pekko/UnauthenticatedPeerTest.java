@@ -3,19 +3,28 @@ package io.tempo.pekko;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.typesafe.config.ConfigException;
 import io.tempo.Tempo;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Future;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -54,11 +63,44 @@ class UnauthenticatedPeerTest {
 
         Future<Boolean> worker = job.startWorker(1, "");
         try (Tempo main = starting.get()) {
-            for (int port : kind.equals("direct") ? List.of(job.port, dataPort) : List.of(job.port)) {
+            for (int port : kind.equals("artery") ? List.of(job.port) : List.of(job.port, dataPort)) {
                 for (byte[] garbage : garbage()) {
                     sendAndExpectClose(port, garbage);
                 }
             }
+            assertThat(SeededJob.countNodes(main)).containsExactly(2, 2);
+        }
+        assertThat(worker.get()).isTrue();
+    }
+
+    @Test
+    void theDataPortOfAJobUnderTlsSpeaksTlsAndDemandsACertificate() throws Exception {
+        SeededJob job = new SeededJob(2, ours.settings() + "link = direct");
+        int dataPort = Jobs.freePort();
+        Future<Boolean> worker = job.startWorker(1, "");
+        KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
+        trusted.load(null, null);
+        try (InputStream in = Files.newInputStream(ours.certificate())) {
+            trusted.setCertificateEntry(
+                    "node", CertificateFactory.getInstance("X.509").generateCertificate(in));
+        }
+        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        trust.init(trusted);
+        SSLContext withoutCertificate = SSLContext.getInstance("TLS");
+        withoutCertificate.init(null, trust.getTrustManagers(), null);
+        try (Tempo main = job.startMain("data-port = " + dataPort);
+                SSLSocket stranger = (SSLSocket) withoutCertificate
+                        .getSocketFactory()
+                        .createSocket(InetAddress.getLoopbackAddress(), dataPort)) {
+            // In TLS 1.3, a client finishes its side of the handshake before the server has checked it.
+            Throwable refusal = catchThrowable(() -> {
+                stranger.startHandshake();
+                assertThat(stranger.getSession().getProtocol()).isEqualTo("TLSv1.3");
+                if (stranger.getInputStream().read() < 0) {
+                    throw new EOFException();
+                }
+            });
+            assertThat(refusal).isInstanceOf(IOException.class);
             assertThat(SeededJob.countNodes(main)).containsExactly(2, 2);
         }
         assertThat(worker.get()).isTrue();
@@ -92,7 +134,6 @@ class UnauthenticatedPeerTest {
         assertRefused("tls.key-file = \"" + ours.certificate() + "\"", "holds no unencrypted RSA key");
         assertRefused("tls.ca-file = \"" + theirs.certificate() + "\"", "did not sign this certificate");
         assertRefused("tls.cert-file = \"" + ours.key() + "\"", "holds no valid certificate");
-        assertRefused("link = direct", "the direct link has no TLS");
     }
 
     private static void assertRefused(String change, String problem) {

@@ -1,5 +1,7 @@
 package io.tempo.spi;
 
+import java.nio.ByteBuffer;
+
 /**
  * Moves frames between the nodes of one job, and reports when a node is gone. It may lose a frame, but never changes
  * one. Ordering, resending and flow control are done by the runtime's link layer above it.
@@ -25,6 +27,25 @@ public interface Wire extends AutoCloseable {
      * caller leaves it unchanged until the frame has arrived.
      */
     void send(int node, byte[] frame);
+
+    /**
+     * As {@link #send(int, byte[])}, for a frame that lies in a buffer from its start to its limit. The wire changes
+     * neither the buffer's position nor its limit.
+     */
+    default void send(int node, ByteBuffer frame) {
+        if (frame.hasArray() && frame.array().length == frame.limit()) {
+            send(node, frame.array());
+        } else {
+            byte[] copy = new byte[frame.limit()];
+            frame.get(0, copy);
+            send(node, copy);
+        }
+    }
+
+    /** Tells whether the wire sends a long frame with no copy if it lies in a direct buffer. */
+    default boolean prefersDirectBuffers() {
+        return false;
+    }
 
     /**
      * Hands the listener what has arrived, on the caller's thread and without blocking, and tells whether there was
@@ -53,6 +74,16 @@ public interface Wire extends AutoCloseable {
          * Takes a frame, whose array the wire may use again after the call. Calls for one sending node do not overlap.
          */
         void onFrame(int node, byte[] frame);
+
+        /**
+         * As {@link #onFrame(int, byte[])}, for a frame that is a buffer's remaining bytes. The listener may change the
+         * buffer's position, limit and byte order.
+         */
+        default void onFrame(int node, ByteBuffer frame) {
+            byte[] copy = new byte[frame.remaining()];
+            frame.get(copy);
+            onFrame(node, copy);
+        }
 
         /** Learns that a node is gone for good. {@code reason} completes "Node 2 is lost: ...". */
         void onNodeLost(int node, String reason);

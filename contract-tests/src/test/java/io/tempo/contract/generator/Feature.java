@@ -92,6 +92,22 @@ enum Feature {
         }
     },
 
+    /**
+     * Long arrays in bulk. A slice, an array of arrays and a buffer stay unread until the next step, so checkpoints and
+     * moves hold them.
+     */
+    BULK(4) {
+        @Override
+        boolean addTo(Program program, int array, SplittableRandom random) {
+            program.shapes.get(array).finish().add((turn, value) -> BulkActions.receive(turn.self(), value));
+            return each(program, array, (turn, value) -> {
+                long mixed = turn.step() == 0 ? value : BulkActions.receive(turn.self(), value);
+                BulkActions.send(turn.self(), next(turn.self()), mixed);
+                return BulkActions.collectives(turn.self(), mixed);
+            });
+        }
+    },
+
     MOVE(3) {
         @Override
         boolean addTo(Program program, int array, SplittableRandom random) {

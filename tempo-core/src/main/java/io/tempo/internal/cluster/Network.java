@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.TempoException;
 import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.bulk.IncomingArray;
+import io.tempo.internal.bulk.Region;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.link.Links;
+import io.tempo.internal.link.OutgoingArray;
 import io.tempo.internal.link.Oversized;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Waiter;
@@ -47,7 +50,11 @@ public final class Network {
         this.membership = membership;
         this.packetsSent = new PeerTally(node.count());
         this.packetsReceived = new PeerTally(node.count());
-        this.links = new Links(wire, node.scheduler(), node.headroom(), new Dispatcher());
+        this.links =
+                new Links(wire, node.scheduler(), node.headroom(), node.codec().arrays(), new Dispatcher());
+        if (node.count() > 1) {
+            node.poller().beforeEachWait(links::releaseHeld);
+        }
     }
 
     /** Call it before {@link #start}. */
@@ -82,25 +89,61 @@ public final class Network {
         }
         prepareToSend(peer, parts, 0);
         try {
-            links.send(peer, parts);
+            int hash = PacketHeader.hashOf(parts[0]);
+            if (hash == PacketHeader.NOT_SHARED) {
+                links.send(peer, parts);
+            } else {
+                links.sendInterned(peer, hash, parts);
+            }
         } catch (OutOfMemoryError e) {
             packetsSent.retract(peer);
             throw e;
         }
     }
 
-    /** As {@link #send}, for a packet that ends in a primitive array. The caller may change the array afterwards. */
-    public void sendWithArray(int peer, byte[][] parts, Object array) {
-        // An array that is longer than the link's window needs a copy. Copy before counting the packet, so that it is
-        // not counted if the copy fails.
-        boolean isLent = Codec.bytesOf(array) <= Links.MOST_LENT_BYTES;
-        Object sending = isLent ? array : requireNonNull(node.codec().pack(array));
-        prepareToSend(peer, parts, Codec.bytesOf(array));
+    /**
+     * Sends a packet that ends in the elements of a region, which the caller may change afterwards. Whenever the link fills
+     * up on the way, it runs {@code whenFull}, which should wait for room. If it throws, nothing was sent.
+     */
+    public void sendArray(int peer, byte[][] parts, Region elements, Runnable whenFull) {
+        OutgoingArray array = links.newArray(peer, parts, elements);
+        prepareToSend(peer, parts, (int) Math.min(elements.shape().bytes(), Integer.MAX_VALUE));
         try {
-            links.sendWithArray(peer, parts, sending, isLent);
-        } catch (OutOfMemoryError e) {
-            packetsSent.retract(peer);
+            array.sendChunk();
+            while (!array.isSent()) {
+                takeAcknowledgement(peer);
+                if (!links.hasRoom(peer)) {
+                    whenFull.run();
+                }
+                array.sendChunk();
+            }
+        } catch (RuntimeException | Error e) {
+            withdraw(peer, array);
             throw e;
+        }
+        takeAcknowledgement(peer);
+    }
+
+    /** An acknowledgement frees buffers while they are still in the cache. Reading it here saves waking a thread for it. */
+    private void takeAcknowledgement(int peer) {
+        if (links.isAckDue(peer)) {
+            node.poller().pollOnce();
+        }
+    }
+
+    /** The receiver may have given the packet its array, and would wait for the rest for ever. */
+    private void withdraw(int peer, OutgoingArray array) {
+        packetsSent.retract(peer);
+        for (int attempt = 1; ; attempt++) {
+            try {
+                array.withdraw();
+                return;
+            } catch (OutOfMemoryError e) {
+                if (!node.headroom().awaitRoom(attempt)) {
+                    requireNonNull(faults).onHeapFull();
+                    return;
+                }
+            }
         }
     }
 
@@ -135,7 +178,7 @@ public final class Network {
      * Blocks while the link to a node is full. This cannot deadlock, since a link empties whatever the chares there do.
      */
     public void awaitRoom(Waiter sender, int peer) {
-        if (!links.hasRoom(peer)) {
+        if (!links.hasRoom(peer) && !sender.spinUntil(() -> links.hasRoom(peer))) {
             Signal<Boolean> room = new Signal<>();
             links.whenRoom(peer, () -> room.fire(true));
             sender.await(room, Wait.in(BACK_PRESSURE, () -> "for room on the link to node " + peer));
@@ -151,7 +194,18 @@ public final class Network {
 
     private final class Dispatcher implements Links.Receiver {
         @Override
-        public void onMessage(int peer, byte[][] parts, @Nullable Object array) {
+        public void onArrayArriving(byte[][] parts, IncomingArray array) {
+            handlerOf(parts).offer(parts, array);
+        }
+
+        @Override
+        public void onBadPacket(int peer, RuntimeException cause) {
+            node.log()
+                    .logWarning("Node " + node.index() + " could not take in a message from node " + peer + ".", cause);
+        }
+
+        @Override
+        public void onPacket(int peer, byte[][] parts, @Nullable Object array) {
             try {
                 handlerOf(parts).handle(peer, parts, array);
             } catch (OutOfMemoryError e) {

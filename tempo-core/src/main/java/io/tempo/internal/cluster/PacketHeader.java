@@ -9,14 +9,30 @@ import java.util.Arrays;
  * codec.
  */
 public final class PacketHeader {
+    /** Stands in place of the hash of a header that only one packet has. */
+    public static final int NOT_SHARED = 0;
+
+    private static final int FIELDS_START = 1 + Character.BYTES;
+
     /** Room for the fields of fixed length in any header. */
     private static final int FIXED_BYTES = 128;
 
     private PacketHeader() {}
 
-    /** Starts a header whose texts have {@code textChars} characters in all. */
-    public static ByteBuffer begin(PacketType type, int textChars) {
-        return ByteBuffer.allocate(FIXED_BYTES + Character.BYTES * textChars).put(type.code);
+    /**
+     * Starts a header whose texts have {@code textChars} characters in all. {@code hash} comes from {@link
+     * HeaderCache#shorten}, or is {@link #NOT_SHARED}.
+     */
+    public static ByteBuffer begin(PacketType type, int hash, int textChars) {
+        return ByteBuffer.allocate(FIXED_BYTES + Character.BYTES * textChars)
+                .put(type.code)
+                .putChar((char) hash);
+    }
+
+    static int hashOf(byte[] header) {
+        return header.length < FIELDS_START
+                ? NOT_SHARED
+                : Byte.toUnsignedInt(header[1]) << Byte.SIZE | Byte.toUnsignedInt(header[2]);
     }
 
     @SuppressWarnings("ByteBufferBackingArray") // The buffer comes from begin.
@@ -24,9 +40,9 @@ public final class PacketHeader {
         return Arrays.copyOf(header.array(), header.position());
     }
 
-    /** Returns a packet's header, positioned at the field after its type. */
+    /** Returns a packet's header, positioned at the field after its type and its hash. */
     public static ByteBuffer open(byte[][] packet) {
-        return ByteBuffer.wrap(packet[0]).position(1);
+        return ByteBuffer.wrap(packet[0]).position(FIELDS_START);
     }
 
     public static void putId(ByteBuffer header, Id id) {

@@ -2,12 +2,17 @@ package io.tempo.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.Slice;
 import io.tempo.TempoException;
+import io.tempo.internal.bulk.Arguments;
+import io.tempo.internal.bulk.ArrayPool;
+import io.tempo.internal.bulk.Region;
+import io.tempo.internal.bulk.Shape;
 import io.tempo.internal.codec.value.Immutables;
 import io.tempo.internal.codec.value.PrimitiveArray;
 import io.tempo.internal.codec.value.SizeEstimator;
-import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -16,11 +21,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies and encodes values in three tiers: immutable values are shared, primitive arrays are copied in bulk, and the
- * rest goes through Kryo. Any thread may use it.
+ * Copies and encodes values in three tiers: immutable values are shared, those with a {@link Region} are copied in
+ * bulk, and the rest goes through Kryo. Any thread may use it.
  *
  * <p>A <em>snapshot</em> is a value as it waits in a mailbox, safe from later changes by the sender: the value itself
- * if it is immutable, a copy if it is a primitive array, and otherwise its encoded bytes.
+ * if it is immutable, a copy if it has a region, and otherwise its encoded bytes.
  */
 public final class Codec {
     private static final byte NULL = 0;
@@ -43,6 +48,8 @@ public final class Codec {
      */
     private final Queue<GraphCodec> idle = new ConcurrentLinkedQueue<>();
 
+    private final ArrayPool arrays = new ArrayPool();
+
     @SuppressWarnings("ArrayRecordComponent")
     private record Encoded(byte[] bytes) {}
 
@@ -52,6 +59,11 @@ public final class Codec {
         this.classLoader = classLoader;
         this.maxMessageBytes = maxMessageBytes;
         this.maxNestingDepth = maxNestingDepth;
+    }
+
+    /** Returns this node's spare arrays. */
+    public ArrayPool arrays() {
+        return arrays;
     }
 
     /** Returns a snapshot of {@code value} to {@link #unpack} once. */
@@ -70,6 +82,11 @@ public final class Codec {
         if (value instanceof String text) {
             checkSize(value, text.length());
             return value;
+        }
+        Region region = Region.ofCopyable(value);
+        if (region != null) {
+            checkSize(value, region.shape().bytes());
+            return region.copy();
         }
         if (!Immutables.isShareable(value, maxNestingDepth)) {
             return new Encoded(encode(value));
@@ -95,7 +112,9 @@ public final class Codec {
     /** Returns a snapshot from which each {@link #unpack} gives a copy of its own. */
     public @Nullable Object packForMany(@Nullable Object value) {
         Object packed = pack(value);
-        return packed != null && packed.getClass().isArray() ? new SharedArray(packed) : packed;
+        return packed != null && (packed.getClass().isArray() || packed instanceof ByteBuffer)
+                ? new SharedArray(packed)
+                : packed;
     }
 
     /** Returns a snapshot, for any number of receivers, of a value that is encoded already. */
@@ -120,7 +139,7 @@ public final class Codec {
         return flat >= 0 ? flat : (int) Math.min(SizeEstimator.of(packed), MOST_BYTES);
     }
 
-    /** Returns the size of encoded bytes, a string or a primitive array, and -1 for anything else. */
+    /** Returns the size of encoded bytes, a string or a value with a region, and -1 for anything else. */
     private static int flatBytesOf(@Nullable Object packed) {
         Object held = packed instanceof Encoded encoded
                 ? encoded.bytes
@@ -129,7 +148,11 @@ public final class Codec {
             return Math.min(text.length(), MOST_BYTES);
         }
         PrimitiveArray kind = held == null ? null : PrimitiveArray.of(held);
-        return held == null || kind == null ? -1 : (int) Math.min(kind.bytesOf(held), MOST_BYTES);
+        if (held != null && kind != null) {
+            return (int) Math.min(kind.bytesOf(held), MOST_BYTES);
+        }
+        Region region = Region.of(held);
+        return region == null ? -1 : (int) Math.min(region.shape().bytes(), MOST_BYTES);
     }
 
     /** Returns the size that a trace shows: that of the numbers, text and bytes in a snapshot or a list of them. */
@@ -138,6 +161,7 @@ public final class Codec {
             case Long number -> Long.BYTES;
             case Double number -> Double.BYTES;
             case Number number -> Integer.BYTES;
+            case Slice<?> slice -> Arguments.regionOf(slice).shape().bytes();
             case List<?> list ->
                 list.stream()
                         .mapToLong(element -> element instanceof List ? 0 : sizeOf(element))
@@ -160,30 +184,34 @@ public final class Codec {
         return !(packedForMany instanceof Encoded || packedForMany instanceof SharedArray);
     }
 
-    /** Returns the primitive array in a snapshot without copying it, or null if it holds anything else. */
-    public @Nullable ArrayContents arrayIn(@Nullable Object packed) {
+    /**
+     * Returns the elements in a snapshot, or null if its value has no region. {@code expectsFlat} saves decoding a value
+     * that cannot be a plain primitive array.
+     */
+    public @Nullable ArrayContents arrayIn(@Nullable Object packed, boolean expectsFlat) {
+        Object value = packed instanceof SharedArray shared ? shared.array : packed;
         if (packed instanceof Encoded encoded) {
-            if (encoded.bytes[0] < FIRST_ARRAY) {
-                return null;
+            byte[] bytes = encoded.bytes;
+            if (bytes[0] >= FIRST_ARRAY) {
+                PrimitiveArray kind = PrimitiveArray.withCode(bytes[0] - FIRST_ARRAY);
+                int length = (bytes.length - 1) / kind.elementBytes();
+                return new ArrayContents(
+                        Shape.flat(kind, length),
+                        target -> target.decode(
+                                ByteBuffer.wrap(bytes, 1, bytes.length - 1).order(ByteOrder.LITTLE_ENDIAN), 0, length));
             }
-            PrimitiveArray kind = PrimitiveArray.withCode(encoded.bytes[0] - FIRST_ARRAY);
-            int length = (encoded.bytes.length - 1) / kind.elementBytes();
-            return new ArrayContents(kind, length, target -> kind.read(encoded.bytes, 1, target, 0, length));
+            value = expectsFlat ? null : decode(bytes);
         }
-        Object array = packed instanceof SharedArray shared ? shared.array : packed;
-        PrimitiveArray kind = array == null ? null : PrimitiveArray.of(array);
-        if (array == null || kind == null) {
-            return null;
-        }
-        int length = Array.getLength(array);
-        return new ArrayContents(kind, length, target -> System.arraycopy(array, 0, target, 0, length));
+        Region region = Region.of(value);
+        return region == null ? null : new ArrayContents(region.shape(), region::copyTo);
     }
 
     /**
      * The elements of an array in a snapshot.
      *
-     * @param copier copies the elements to the start of an array of the same kind */
-    public record ArrayContents(PrimitiveArray kind, int length, Consumer<Object> copier) {}
+     * @param copier copies the elements to the start of a region of the same kind
+     */
+    public record ArrayContents(Shape shape, Consumer<Region> copier) {}
 
     /** Returns the value in a snapshot. Anything else, such as a transferred value, is returned as it is. */
     public @Nullable Object unpack(@Nullable Object packed) {
@@ -191,7 +219,7 @@ public final class Codec {
             return decode(encoded.bytes);
         }
         if (packed instanceof SharedArray shared) {
-            return requireNonNull(PrimitiveArray.of(shared.array)).copy(shared.array);
+            return requireNonNull(Region.of(shared.array)).copy();
         }
         return packed;
     }
@@ -226,7 +254,7 @@ public final class Codec {
         }
         // A codec that throws is not returned to the pool, since its state is unknown.
         GraphCodec graphs = borrow();
-        byte[] encoded = graphs.encode(GRAPH, value);
+        byte[] encoded = graphs.encode(GRAPH, value instanceof ByteBuffer ? requireNonNull(pack(value)) : value);
         idle.add(graphs);
         return encoded;
     }
@@ -288,14 +316,24 @@ public final class Codec {
         }
     }
 
-    /** Returns the size of a primitive array, which must be within the limit, or 0 for any other value. */
-    public int arrayBytes(@Nullable Object value) {
-        PrimitiveArray kind = value == null ? null : PrimitiveArray.of(value);
-        if (value == null || kind == null) {
-            return 0;
+    /** Returns the region of a value that is worth sending in bulk, or null. Throws if it is over the limit. */
+    public @Nullable Region longRegionOf(@Nullable Object value) {
+        if (value == null) {
+            return null;
         }
-        checkSize(value, kind.bytesOf(value));
-        return (int) kind.bytesOf(value);
+        PrimitiveArray kind = PrimitiveArray.of(value);
+        if (kind != null && kind.bytesOf(value) < Region.LONG_BYTES) {
+            return null;
+        }
+        Region region = value instanceof Region slice ? slice : Region.ofCopyable(value);
+        if (region == null || region.shape().bytes() < Region.LONG_BYTES) {
+            return null;
+        }
+        if (region.shape().bytes() > maxMessageBytes) {
+            throw GraphCodec.tooLarge(
+                    value instanceof Region ? region.shape().kind().newArray(0) : value, maxMessageBytes);
+        }
+        return region;
     }
 
     private GraphCodec borrow() {

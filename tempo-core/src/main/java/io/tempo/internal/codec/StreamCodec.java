@@ -58,6 +58,7 @@ public final class StreamCodec {
     StreamCodec(ClassLoader classLoader, int maxNestingDepth, Form form, StoredNames names) {
         GraphCodec.keepKryoSafe();
         kryo = new ValueKryo(classLoader, maxNestingDepth, names);
+        kryo.isSaving = true;
         // A checkpoint may be read much later, when it is too late to refuse it.
         kryo.risks().tryHooks();
         for (PrimitiveArray kind : PrimitiveArray.values()) {

@@ -6,6 +6,8 @@ import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.serializers.ClosureSerializer;
+import io.tempo.Slice;
+import io.tempo.internal.codec.serializer.ByteBufferSerializer;
 import io.tempo.internal.codec.serializer.ContentsSerializer;
 import io.tempo.internal.codec.serializer.CopyException;
 import io.tempo.internal.codec.serializer.CopyRisks;
@@ -26,6 +28,7 @@ import java.io.Serializable;
 import java.lang.reflect.InvocationHandler;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -83,6 +86,9 @@ final class ValueKryo extends Kryo implements SerializerContext {
     /** Gives what is written for each object that an exception refers to. */
     Function<Object, @Nullable Object> exceptionParts = part -> part;
 
+    /** Whether it writes a member's state, for a checkpoint or a move, and not a message. */
+    boolean isSaving;
+
     private final CopyRisks risks = new CopyRisks();
     private final TrialCopy trialCopy = new TrialCopy();
     private final ReferenceTracker references;
@@ -117,6 +123,7 @@ final class ValueKryo extends Kryo implements SerializerContext {
     ValueKryo forTrial() {
         ValueKryo trial = new ValueKryo(getClassLoader(), Integer.MAX_VALUE, names);
         trial.exceptionParts = exceptionParts;
+        trial.isSaving = isSaving;
         return trial;
     }
 
@@ -162,7 +169,10 @@ final class ValueKryo extends Kryo implements SerializerContext {
         if (SetOrMapSerializer.handles(type)) {
             return new SetOrMapSerializer();
         }
-        if (NodeBound.class.isAssignableFrom(type)) {
+        if (ByteBuffer.class.isAssignableFrom(type)) {
+            return new ByteBufferSerializer(isSaving);
+        }
+        if (NodeBound.class.isAssignableFrom(type) || type == Slice.class) {
             return new RejectingSerializer();
         }
         boolean isSerializable = Serializable.class.isAssignableFrom(type);
@@ -278,7 +288,9 @@ final class ValueKryo extends Kryo implements SerializerContext {
                     value.getClass(),
                     value instanceof NodeBound bound
                             ? bound.copyAdvice()
-                            : "That class is not Serializable, and its fields are closed to Tempo. Leave it out, or mark the field transient.");
+                            : value instanceof Slice
+                                    ? "Send its elements with sendSlice, and keep the array rather than the slice in a state."
+                                    : "That class is not Serializable, and its fields are closed to Tempo. Leave it out, or mark the field transient.");
         }
 
         @Override

@@ -2,6 +2,7 @@ package io.tempo.internal.collective;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.bulk.Region;
 import io.tempo.internal.codec.value.PrimitiveArray;
 import io.tempo.internal.collective.algorithm.NodeBcast;
 import io.tempo.internal.collective.base.Call;
@@ -22,9 +23,10 @@ public final class Bcast<T extends @Nullable Object> extends Collective<T> {
         } else if (localRank.ranks() == 1) {
             snapshot = localRank.codec().packForMany(value);
         } else if (value != null && PrimitiveArray.of(value) != null) {
-            snapshot = new NodeBcast.Value(requireNonNull(localRank.codec().copy(value)), false);
+            snapshot = new NodeBcast.Value(
+                    Region.ofArray(requireNonNull(localRank.codec().copy(value))), false);
         } else {
-            snapshot = new NodeBcast.Value(localRank.codec().encode(value), true);
+            snapshot = new NodeBcast.Value(Region.ofArray(localRank.codec().encode(value)), true);
         }
     }
 
@@ -32,21 +34,22 @@ public final class Bcast<T extends @Nullable Object> extends Collective<T> {
     public @Nullable Object run(List<Collective<?>> local, Port port) {
         int root = call().root();
         if (!localRank.holds(root)) {
-            return shared(NodeBcast.receive(port, localRank.rankMap().rankOf(root), null));
+            return shared(NodeBcast.receive(port, localRank, localRank.rankMap().rankOf(root), null));
         }
         Object rootSnapshot = ((Bcast<?>) local.get(localRank.rankMap().slotOf(root))).snapshot;
         if (rootSnapshot instanceof NodeBcast.Value sent) {
-            NodeBcast.send(port, localRank.algorithms(), sent);
+            NodeBcast.send(port, localRank, sent);
             return shared(sent);
         }
         return rootSnapshot;
     }
 
     private Object shared(NodeBcast.Value sent) {
+        Object array = requireNonNull(sent.elements().wholeArray());
         if (sent.isEncoded()) {
-            return localRank.codec().wrap((byte[]) sent.array());
+            return localRank.codec().wrap((byte[]) array);
         }
-        return localRank.slots() == 1 ? sent.array() : localRank.codec().wrapArray(sent.array());
+        return localRank.slots() == 1 ? array : localRank.codec().wrapArray(array);
     }
 
     @Override

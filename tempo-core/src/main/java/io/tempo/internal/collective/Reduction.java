@@ -5,8 +5,10 @@ import static io.tempo.internal.settings.Algorithm.RECURSIVE_HALVING;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.Op;
+import io.tempo.Slice;
+import io.tempo.internal.bulk.Arguments;
+import io.tempo.internal.bulk.Region;
 import io.tempo.internal.codec.Codec;
-import io.tempo.internal.codec.value.PrimitiveArray;
 import io.tempo.internal.collective.algorithm.BinomialAllreduce;
 import io.tempo.internal.collective.algorithm.BinomialReduce;
 import io.tempo.internal.collective.algorithm.DirectReduce;
@@ -14,13 +16,14 @@ import io.tempo.internal.collective.algorithm.PairwiseAllreduce;
 import io.tempo.internal.collective.algorithm.RecursiveDoublingAllreduce;
 import io.tempo.internal.collective.algorithm.RecursiveHalvingAllreduce;
 import io.tempo.internal.collective.base.ArrayBlocks;
+import io.tempo.internal.collective.base.ArraySteps;
 import io.tempo.internal.collective.base.Call;
 import io.tempo.internal.collective.base.Fold;
+import io.tempo.internal.collective.base.FoldSteps;
 import io.tempo.internal.collective.base.LocalRank;
 import io.tempo.internal.collective.base.Port;
 import io.tempo.internal.operator.BuiltInOp;
 import io.tempo.internal.settings.Algorithm;
-import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -30,23 +33,49 @@ import org.jspecify.annotations.Nullable;
 public final class Reduction<T extends @Nullable Object> extends ReducingCollective<T> {
     /**
      * The reduction may overwrite this. It is a copy of the member's value, or the member's own array for an in-place
-     * call.
+     * call. Under a built-in operator, a slice or an array of arrays is copied into one plain array.
      */
     private final @Nullable Object operand;
 
-    private final @Nullable Object inPlace;
+    /** The elements of the member's value, if the result is to have their shape and {@link #operand} does not. */
+    private final @Nullable Region elements;
+
+    private final boolean isInPlace;
 
     private Reduction(
-            LocalRank localRank, int index, String kind, int root, T value, Op<T> op, @Nullable Object inPlace) {
-        super(
-                localRank,
-                index,
-                Call.of(kind, root, op, op instanceof BuiltInOp || inPlace == null ? shapeOf(value, op) : inPlace),
-                requireNonNull(op, "op"));
-        this.inPlace = inPlace;
-        this.operand = inPlace != null && op instanceof BuiltInOp
-                ? value
-                : localRank.codec().copy(value);
+            LocalRank localRank, int index, String kind, int root, T value, Op<T> op, @Nullable Region inPlace) {
+        this(localRank, index, kind, root, value, op, inPlace != null, inPlace != null ? inPlace : rowsOf(value, op));
+    }
+
+    private Reduction(
+            LocalRank localRank,
+            int index,
+            String kind,
+            int root,
+            T value,
+            Op<T> op,
+            boolean isInPlace,
+            @Nullable Region elements) {
+        super(localRank, index, Call.of(kind, root, op, elements != null ? elements.shape() : shapeOf(value, op)), op);
+        this.isInPlace = isInPlace;
+        if (elements == null) {
+            this.operand = localRank.codec().copy(value);
+            this.elements = null;
+        } else if (op instanceof BuiltInOp builtIn) {
+            Object whole = elements.wholeArray();
+            builtIn.checkOperand(
+                    value instanceof Slice ? elements.shape().kind().newArray(0) : value);
+            this.operand =
+                    whole != null ? whole : localRank.codec().arrays().copyOf(elements.part(0, elements.length()));
+            this.elements = whole != null ? null : elements;
+        } else {
+            this.operand = localRank.codec().copy(value instanceof Slice ? elements.copy() : value);
+            this.elements = elements;
+        }
+    }
+
+    private static @Nullable Region rowsOf(@Nullable Object value, Op<?> op) {
+        return op instanceof BuiltInOp && value instanceof Object[] ? Region.of(value) : null;
     }
 
     public static <T extends @Nullable Object> Reduction<T> toRoot(
@@ -68,7 +97,14 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
 
     public static <A> Reduction<A> toAllInPlace(LocalRank localRank, int index, A array, Op<A> op) {
         String kind = "allreduceInPlace";
-        return new Reduction<>(localRank, index, kind, Call.NONE, array, op, ArrayBlocks.checkPrimitive(array, kind))
+        return new Reduction<>(
+                        localRank,
+                        index,
+                        kind,
+                        Call.NONE,
+                        array,
+                        requireNonNull(op, "op"),
+                        Arguments.writable(array, kind))
                 .checkAlgorithm();
     }
 
@@ -79,7 +115,7 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
 
     @Override
     public boolean lendsArray() {
-        return inPlace != null && isElementwise();
+        return isInPlace && elements == null;
     }
 
     private boolean isToAll() {
@@ -92,7 +128,9 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
             return runElementwise(local, port);
         }
         Fold fold = foldOperands(combiner(local, port), slot -> ((Reduction<?>) local.get(slot)).operand);
-        return betweenNodes(fold, port) ? localRank.codec().packForMany(fold.result()) : null;
+        return betweenNodes(fold, port, FoldSteps.encoded(port, localRank.codec()))
+                ? localRank.codec().packForMany(fold.result())
+                : null;
     }
 
     /**
@@ -134,21 +172,31 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
         }
         // Folding an empty range changes no element. It only finds out which arrays hold this node's subtrees.
         Fold fold = foldElements(arrays, 0, 0).with(Fold.overwritingLeft((BuiltInOp) op));
+        ArraySteps bulk = new ArraySteps(port, localRank.codec().arrays());
+        long bytes = agreedBytes();
+        FoldSteps steps = bytes >= Region.LONG_BYTES
+                ? FoldSteps.inBulk(bulk, call().length())
+                : FoldSteps.encoded(port, localRank.codec());
         if (!isToAll()) {
-            return betweenNodes(fold, port) ? fold.result() : null;
+            // The result may be one of the pool's arrays, so the root keeps them.
+            if (betweenNodes(fold, port, steps)) {
+                return fold.result();
+            }
+            bulk.recycle();
+            return null;
         }
-        long bytes = PrimitiveArray.require(first, "allreduce").bytesOf(first);
         Object result = first;
         switch (localRank.algorithms().allreduce(port.ranks(), bytes)) {
             case PAIRWISE ->
-                PairwiseAllreduce.run(port, fold, localRank.algorithms().allreduceSegmentBytes(), first);
-            case RECURSIVE_HALVING -> RecursiveHalvingAllreduce.run(port, fold, first);
+                PairwiseAllreduce.run(bulk, fold, localRank.algorithms().allreduceSegmentBytes(), first);
+            case RECURSIVE_HALVING -> RecursiveHalvingAllreduce.run(bulk, fold, first);
             default -> {
-                betweenNodes(fold, port);
+                betweenNodes(fold, port, steps);
                 result = requireNonNull(fold.result());
             }
         }
         ArrayBlocks.copyToAll(port, result, arrays);
+        bulk.recycle();
         return null;
     }
 
@@ -166,23 +214,23 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
     }
 
     /** Runs the reduction between the nodes, and tells whether this node has the result. */
-    private boolean betweenNodes(Fold fold, Port port) {
+    private boolean betweenNodes(Fold fold, Port port, FoldSteps steps) {
         if (port.ranks() == 1) {
             return true;
         }
         if (isToAll()) {
             if (localRank.algorithms().allreduce(port.ranks(), 0) == Algorithm.BINOMIAL) {
-                BinomialAllreduce.run(port, localRank.codec(), fold);
+                BinomialAllreduce.run(port, steps, fold);
             } else {
-                RecursiveDoublingAllreduce.run(port, localRank.codec(), fold);
+                RecursiveDoublingAllreduce.run(port, steps, fold);
             }
             return true;
         }
         int rootRank = localRank.rankMap().rankOf(call().root());
         if (localRank.algorithms().reduce(port.ranks(), agreedBytes()) == Algorithm.DIRECT) {
-            DirectReduce.run(port, localRank.codec(), rootRank, fold);
+            DirectReduce.run(port, steps, rootRank, fold);
         } else {
-            BinomialReduce.run(port, localRank.codec(), rootRank, fold);
+            BinomialReduce.run(port, steps, rootRank, fold);
         }
         return rootRank == port.rank();
     }
@@ -190,19 +238,28 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
     @Override
     @SuppressWarnings({"unchecked", "NullAway"}) // Away from a root the result is null, as reduce declares.
     public T finish(@Nullable Object shared) {
-        if (isElementwise() && isToAll()) {
-            return (T) operand;
+        if (!isToAll() && index != call().root()) {
+            return null;
         }
-        Object result = isToAll() || index == call().root() ? localRank.codec().unpack(shared) : null;
-        if (inPlace != null) {
-            if (result == null
-                    || result.getClass() != inPlace.getClass()
-                    || Array.getLength(result) != call().length()) {
-                throw new IllegalArgumentException(
-                        "The operator of " + call() + " must return an array of the same type and length.");
-            }
-            System.arraycopy(result, 0, inPlace, 0, call().length());
+        Object result =
+                isElementwise() && isToAll() ? operand : localRank.codec().unpack(shared);
+        return (T) (elements == null ? result : reshape(result, elements));
+    }
+
+    /** Copies the result into the member's own elements, or into a new value of their shape. */
+    private @Nullable Object reshape(@Nullable Object result, Region original) {
+        Region folded = Region.of(result);
+        if (folded == null
+                || folded.length() != original.length()
+                || !(isElementwise() || folded.shape().isLike(original.shape()))) {
+            throw new IllegalArgumentException(
+                    "The operator of " + call() + " must return an array of the same type and length.");
         }
-        return (T) result;
+        Object fresh = isInPlace ? null : original.shape().newValue();
+        folded.copyTo(fresh == null ? original : requireNonNull(Region.of(fresh)));
+        if (isElementwise()) {
+            localRank.codec().arrays().recycle(requireNonNull(result));
+        }
+        return fresh;
     }
 }

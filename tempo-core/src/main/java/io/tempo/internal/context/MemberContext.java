@@ -4,17 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.ChareProxy;
 import io.tempo.CollectionProxy;
+import io.tempo.Layout;
 import io.tempo.Match;
 import io.tempo.Member;
 import io.tempo.Message;
 import io.tempo.Op;
 import io.tempo.Pending;
+import io.tempo.Slice;
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.collective.Allgather;
+import io.tempo.internal.collective.AllgatherInPlace;
 import io.tempo.internal.collective.Alltoall;
+import io.tempo.internal.collective.AlltoallInto;
 import io.tempo.internal.collective.Barrier;
 import io.tempo.internal.collective.Bcast;
 import io.tempo.internal.collective.BcastInPlace;
@@ -75,6 +79,11 @@ public final class MemberContext extends ChareContext implements Member, Interna
     @Override
     public <T extends @Nullable Object> void transfer(int to, Tag<T> tag, T value) {
         transfer(team.collection.at(to), tag, value);
+    }
+
+    @Override
+    public <A> void sendSlice(int to, Tag<A> tag, Slice<A> slice) {
+        sendSlice(team.collection.at(to), tag, slice);
     }
 
     @Override
@@ -144,6 +153,11 @@ public final class MemberContext extends ChareContext implements Member, Interna
     }
 
     @Override
+    public <A> void allgatherInPlace(A array, Layout layout) {
+        run(new AllgatherInPlace(enter(), array, layout), array);
+    }
+
+    @Override
     public <T extends @Nullable Object> T scatter(int root, @Nullable List<? extends T> values) {
         return run(new Scatter<T>(enter(), index, checkRoot(root), values), index == root ? values : null);
     }
@@ -151,6 +165,11 @@ public final class MemberContext extends ChareContext implements Member, Interna
     @Override
     public <T extends @Nullable Object> List<T> alltoall(List<? extends T> values) {
         return run(new Alltoall<T>(enter(), values), values);
+    }
+
+    @Override
+    public <A> void alltoallInto(List<Slice<A>> from, List<Slice<A>> into) {
+        run(AlltoallInto.of(enter(), from, into), from);
     }
 
     @Override

@@ -5,27 +5,29 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.Chare;
 import io.tempo.ChareProxy;
 import io.tempo.CollectionProxy;
-import io.tempo.LimitExceededException;
 import io.tempo.Match;
 import io.tempo.Message;
 import io.tempo.Scheduled;
 import io.tempo.Select;
+import io.tempo.Slice;
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.bulk.Arguments;
+import io.tempo.internal.bulk.Region;
+import io.tempo.internal.bulk.Shape;
 import io.tempo.internal.chare.EndNotification;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.codec.Codec;
-import io.tempo.internal.codec.value.PrimitiveArray;
 import io.tempo.internal.link.Oversized;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Patterns;
+import io.tempo.internal.messaging.ArrayReceive;
 import io.tempo.internal.messaging.PendingReceive;
 import io.tempo.internal.messaging.Router;
 import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Scheduler;
-import java.lang.reflect.Array;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,6 +63,12 @@ public abstract class MessagingContext implements Chare {
     public <T extends @Nullable Object> void transfer(ChareProxy to, Tag<T> tag, T value) {
         chare.enterToSend();
         services.router().send(chare, address, (ChareRef) node.resolve(to), tag, value, true);
+    }
+
+    @Override
+    public <A> void sendSlice(ChareProxy to, Tag<A> tag, Slice<A> slice) {
+        chare.enterToSend();
+        services.router().send(chare, address, (ChareRef) node.resolve(to), tag, Arguments.regionOf(slice), false);
     }
 
     @Override
@@ -108,6 +116,7 @@ public abstract class MessagingContext implements Chare {
         chare.enter();
         boolean isThere = chare.mailbox.peek(address.context(), Patterns.of(match)) != null;
         if (!isThere) {
+            node.poller().onWait();
             chare.strand().idle();
         }
         return isThere;
@@ -120,38 +129,49 @@ public abstract class MessagingContext implements Chare {
 
     @Override
     public <A> int receiveInto(Match<A> match, A array) {
-        PrimitiveArray kind = PrimitiveArray.require(array, "receiveInto");
-        Patterns<A> patterns = Patterns.of(match);
+        return receiveElements(Arguments.writable(array, "receiveInto"), Patterns.of(match));
+    }
+
+    @Override
+    public <A> int receiveSlice(Match<A> match, Slice<A> into) {
+        return receiveElements(Arguments.regionOf(into), Patterns.of(match));
+    }
+
+    private int receiveElements(Region into, Patterns<?> patterns) {
         chare.enter();
         long startNanos = now(node.recorder());
-        Envelope envelope = chare.mailbox.peek(address.context(), patterns);
-        if (envelope == null && chare.spinUntil(chare.mailbox::hasArrivals)) {
-            envelope = chare.mailbox.peek(address.context(), patterns);
+        ArrayReceive receive = new ArrayReceive(chare, address.context(), patterns, into);
+        Envelope envelope = awaitArray(receive, patterns);
+        Shape shape = receive.filledShape();
+        if (shape != null) {
+            chare.mailbox.countTake();
+        } else {
+            shape = receive.copyFromMailbox(envelope);
         }
-        if (envelope == null) {
-            PendingReceive pending = pending(address.context(), patterns);
-            envelope = orThrow(pending.await(pending, Scheduler.NO_DEADLINE, true), pending);
+        if (node.recorder() != null) {
+            recordReceived(node.recorder(), "receive", startNanos, envelope, shape.bytes());
         }
-        if (envelope.payload() instanceof Oversized dropped) {
-            chare.mailbox.take(address.context(), patterns);
-            throw dropped.toException();
+        return shape.length();
+    }
+
+    private Envelope awaitArray(ArrayReceive receive, Patterns<?> patterns) {
+        try {
+            Envelope envelope = receive.lookSoon();
+            if (envelope == null) {
+                PendingReceive pending = pending(address.context(), patterns);
+                envelope = orThrow(pending.await(pending, Scheduler.NO_DEADLINE, receive), pending);
+            }
+            receive.end();
+            return envelope;
+        } catch (RuntimeException | Error cutShort) {
+            receive.end();
+            // A message that filled the array at the last moment is in no mailbox, and would be lost.
+            Envelope filler = receive.filler();
+            if (filler == null || chare.isStopped()) {
+                throw cutShort;
+            }
+            return filler;
         }
-        Codec.ArrayContents contents = node.codec().arrayIn(envelope.payload());
-        int room = Array.getLength(array);
-        if (contents == null || contents.kind() != kind || contents.length() > room) {
-            String problem = "The message " + envelope.tag() + " from " + envelope.source() + " is "
-                    + (contents == null
-                            ? "no primitive array"
-                            : "a " + contents.kind().describe(contents.length()))
-                    + ", which does not fit into a " + kind.describe(room) + ". It is still in the mailbox.";
-            throw contents != null && contents.kind() == kind
-                    ? new LimitExceededException(problem)
-                    : new IllegalArgumentException(problem);
-        }
-        record("receive", patterns, startNanos, envelope);
-        requireNonNull(chare.mailbox.take(address.context(), patterns)).open();
-        contents.copier().accept(array);
-        return contents.length();
     }
 
     public Envelope take(long context, Patterns<?> patterns) {
@@ -162,7 +182,7 @@ public abstract class MessagingContext implements Chare {
         try {
             if (envelope == null) {
                 PendingReceive pending = pending(context, patterns);
-                envelope = orThrow(pending.await(pending, Scheduler.NO_DEADLINE, false), pending);
+                envelope = orThrow(pending.await(pending, Scheduler.NO_DEADLINE, null), pending);
             }
         } finally {
             record("receive", patterns, startNanos, envelope);
@@ -180,14 +200,18 @@ public abstract class MessagingContext implements Chare {
         if (recorder != null && envelope == null) {
             recorder.waited(chare.ref, operation, patterns.soleName(), startNanos);
         } else if (recorder != null && envelope != null) {
-            recorder.received(
-                    (ChareRef) envelope.source(),
-                    chare.ref.inContext(envelope.context()),
-                    envelope.tag(),
-                    Codec.sizeOf(envelope.payload()),
-                    operation,
-                    startNanos);
+            recordReceived(recorder, operation, startNanos, envelope, Codec.sizeOf(envelope.payload()));
         }
+    }
+
+    private void recordReceived(Recorder recorder, String operation, long startNanos, Envelope envelope, long bytes) {
+        recorder.received(
+                (ChareRef) envelope.source(),
+                chare.ref.inContext(envelope.context()),
+                envelope.tag(),
+                bytes,
+                operation,
+                startNanos);
     }
 
     private PendingReceive pending(long context, Patterns<?> patterns) {
@@ -215,7 +239,7 @@ public abstract class MessagingContext implements Chare {
             if (envelope == null) {
                 PendingReceive pending = new PendingReceive(
                         chare, services.deathWatch(), chare.mailbox, address.context(), patterns, List.of());
-                envelope = pending.await(pending, node.deadlineAfter(wait), false);
+                envelope = pending.await(pending, node.deadlineAfter(wait), null);
             }
         } finally {
             record("poll", patterns, startNanos, envelope);

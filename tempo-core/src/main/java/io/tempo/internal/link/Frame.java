@@ -1,49 +1,42 @@
 package io.tempo.internal.link;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * The layout of a frame. The header has the kind, the count of data frames that the sender has received, and a number
- * whose meaning depends on the kind. In a data frame the next bytes of the stream follow.
+ * The layout of a frame, which is little-endian. The header has the kind, the count of numbered frames that the sender
+ * has received, and a number whose meaning depends on the kind.
  */
 final class Frame {
     static final int HEADER_BYTES = 1 + 2 * Long.BYTES;
 
-    /** Carries data. Its number is its sequence number. */
-    static final byte DATA = 0;
+    /** Carries the next bytes of the stream of packets. Its number is its sequence number. */
+    static final byte STREAM = 0;
 
     /** Acknowledges frames. It also asks for a resend of the unacknowledged frames below its number. */
     static final byte ACK = 1;
 
-    /** Asks for an {@link #ACK}. Its number is the count of data frames sent so far. */
+    /** Asks for an {@link #ACK}. Its number is the count of numbered frames sent so far. */
     static final byte PROBE = 2;
 
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    /** Carries a piece of an {@link OutgoingArray}. It is numbered in one sequence with {@link #STREAM} frames. */
+    static final byte CHUNK = 3;
+
+    /** Is added to the kind of a numbered frame that must be acknowledged at once. */
+    static final byte WANTS_ACK = 0x10;
 
     private Frame() {}
 
-    static byte[] of(byte kind, long acknowledged, long number, int payloadBytes) {
-        return label(new byte[HEADER_BYTES + payloadBytes], kind, acknowledged, number);
+    static ByteBuffer onHeap(int payloadBytes) {
+        return ByteBuffer.allocate(HEADER_BYTES + payloadBytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    static byte[] label(byte[] frame, byte kind, long acknowledged, long number) {
-        frame[0] = kind;
-        LONGS.set(frame, 1, acknowledged);
-        LONGS.set(frame, 1 + Long.BYTES, number);
-        return frame;
+    /** Writes the header of a frame that begins at the buffer's start. */
+    static ByteBuffer label(ByteBuffer frame, int kind, long acknowledged, long number) {
+        return frame.put(0, (byte) kind).putLong(1, acknowledged).putLong(1 + Long.BYTES, number);
     }
 
-    static byte kind(byte[] frame) {
-        return frame[0];
-    }
-
-    static long acknowledged(byte[] frame) {
-        return (long) LONGS.get(frame, 1);
-    }
-
-    static long number(byte[] frame) {
-        return (long) LONGS.get(frame, 1 + Long.BYTES);
+    static int payloadBytes(ByteBuffer frame) {
+        return frame.limit() - HEADER_BYTES;
     }
 }

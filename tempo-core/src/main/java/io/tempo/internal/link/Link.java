@@ -1,37 +1,42 @@
 package io.tempo.internal.link;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.bulk.ArrayPool;
 import io.tempo.internal.heap.Headroom;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Both directions of the stream to one other node. The sending half is guarded by this object's lock. The receiving
- * half belongs to {@link #onFrame}, whose calls do not overlap, and hands messages on with no lock held.
+ * Both directions of the connection to one other node. The sending half is guarded by this object's lock. The receiving
+ * half belongs to {@link #onFrame}, whose calls do not overlap, and hands packets on with no lock held.
  *
  * <p>A send that runs out of heap has sent nothing. A frame that cannot be allocated or handed to the wire is treated
  * like one that the wire has lost.
  *
- * <p>Data frames are numbered, and kept until the peer acknowledges them. The peer asks for a resend when it sees a
- * gap.
+ * <p>Frames with data are numbered, and kept until the peer acknowledges them. The peer asks for a resend when it sees
+ * a gap.
  */
 final class Link {
     static final int WINDOW_BYTES = 4 << 20;
     static final int WINDOW_FRAMES = 256;
 
-    /** With this many frames under way, short messages wait for an acknowledgement and then leave together. */
+    /** With this many frames under way, short packets wait for an acknowledgement and then leave together. */
     private static final int BATCH_FROM_FRAMES = 16;
 
     // Both are below the limits at which a sender stops sending, so a sender never has to wait for the periodic tick.
     private static final int ACK_AFTER_FRAMES = BATCH_FROM_FRAMES / 2;
     private static final int ACK_AFTER_BYTES = WINDOW_BYTES / 4;
 
-    private static final int MAX_PAYLOAD_BYTES = 256 << 10;
     private static final long TICK_NANOS = 10_000_000;
     private static final int TICKS_BETWEEN_PROBES = 5;
 
@@ -39,75 +44,135 @@ final class Link {
     private final Wire wire;
     private final Scheduler scheduler;
     private final Headroom headroom;
+    private final FramePool pool;
+    private final Queue<Link> holdingLinks;
     private final int payloadBytes;
+    private final AtomicInteger arrays = new AtomicInteger();
 
     private final SendQueue sendQueue = new SendQueue();
+    private final ChunkQueue chunks = new ChunkQueue();
+
+    /** Null on a virtual clock, where sending takes no time and so all packets would seem to be one burst. */
+    private final @Nullable Batching batching;
 
     /** Allocated at its full size, since growing could run out of heap after a frame has left the send queue. */
-    private final Deque<byte[]> unacknowledged = new ArrayDeque<>(WINDOW_FRAMES + 1);
+    private final Deque<ByteBuffer> unacknowledged = new ArrayDeque<>(WINDOW_FRAMES + 1);
 
     private final List<Runnable> waitingForRoom = new ArrayList<>();
     private final Deque<DrainWatcher> waitingForDrain = new ArrayDeque<>();
-    /**
-     * Acknowledged frames of full size, kept for reuse while the link is busy. Allocating one costs more than filling
-     * it.
-     */
-    private final Deque<byte[]> spare = new ArrayDeque<>(0);
 
     /** Frames below this number were resent. The wire may still hold one of the two copies, so they are not reused. */
     private long resentUpTo;
 
+    /** The peer was asked to acknowledge the frames below this number at once. */
+    private long askedUpTo;
+
     private long unacknowledgedBytes;
-    private long streamBytesAcknowledged;
+    private long bytesAcknowledged;
     private long sent;
-    private long sentAtLastTick;
     private long resent;
     private long lastAckSent;
     private long bytesSinceAck;
     private int silentTicks;
     private boolean isTickDue;
     private boolean isStalled;
+    private boolean isHolding;
+    private boolean isListedAsHolding;
     private volatile boolean isClosed;
     private volatile boolean hasRoom = true;
+    private volatile boolean isAckDue;
 
-    private final MessageAssembler assembler;
-    private final NavigableMap<Long, byte[]> early = new TreeMap<>();
-    private long reportedGap = -1;
-    private volatile long arrived;
-    private volatile long delivered;
+    private final FrameOrder incoming;
 
-    private record DrainWatcher(long streamBytes, Runnable action) {}
+    private record DrainWatcher(long bytes, Runnable action) {}
 
-    Link(int peer, Wire wire, Scheduler scheduler, Headroom headroom, MessageAssembler.Sink receiver) {
-        this.headroom = headroom;
+    /** What all links of a node share. A link adds itself to {@code holdingLinks} when it holds packets back. */
+    record Shared(
+            Wire wire,
+            Scheduler scheduler,
+            Headroom headroom,
+            FramePool frames,
+            ArrayPool arrays,
+            Queue<Link> holdingLinks) {}
+
+    Link(int peer, Shared shared, PacketSink sink) {
         this.peer = peer;
-        this.wire = wire;
-        this.scheduler = scheduler;
-        this.payloadBytes = Math.min(MAX_PAYLOAD_BYTES, wire.maxFrameBytes() - Frame.HEADER_BYTES);
-        this.assembler = new MessageAssembler(receiver, headroom);
+        this.wire = shared.wire;
+        this.scheduler = shared.scheduler;
+        this.headroom = shared.headroom;
+        this.pool = shared.frames;
+        this.holdingLinks = shared.holdingLinks;
+        this.payloadBytes = Math.min(FramePool.LARGEST_BYTES, wire.maxFrameBytes()) - Frame.HEADER_BYTES;
+        this.batching = scheduler.isSimulated() ? null : new Batching();
+        this.incoming =
+                new FrameOrder(new PacketAssembler(sink, headroom), new ArrayAssembler(sink, shared.arrays, headroom));
     }
 
-    synchronized void send(byte[][] parts) {
-        if (!isClosed) {
-            scheduleTick();
-            sendQueue.add(parts, null);
-            sendQueued();
+    int maxPayloadBytes() {
+        return payloadBytes;
+    }
+
+    int nextArrayNumber() {
+        return arrays.getAndIncrement();
+    }
+
+    synchronized void send(int slot, byte[][] parts) {
+        if (isClosed) {
+            return;
+        }
+        scheduleTick();
+        boolean isInBurst = batching != null && batching.onPacket(scheduler.nowNanos());
+        // The acknowledgement that was asked for will release the packet, if nothing else does.
+        boolean mayHold = isInBurst && askedUpTo > sent - unacknowledged.size();
+        if (mayHold && !isListedAsHolding) {
+            holdingLinks.add(this);
+            isListedAsHolding = true;
+        }
+        sendQueue.add(slot, parts);
+        if (mayHold && sendQueue.bytes() < Batching.MOST_BYTES) {
+            isHolding = true;
+            return;
+        }
+        sendQueued(batching != null && batching.mayHoldNext());
+        if (batching != null) {
+            batching.onWritten(scheduler.nowNanos());
         }
     }
 
-    synchronized void send(byte[][] parts, Object array, boolean isLent) {
-        if (!isClosed) {
-            scheduleTick();
-            sendQueue.add(parts, array);
-            sendQueued();
-            if (isLent) {
-                sendQueue.detachArray();
-            }
+    /** Queues a filled frame from the pool. If it throws, the frame is still the caller's. */
+    synchronized void sendChunk(ByteBuffer frame) {
+        if (isClosed) {
+            pool.recycle(frame);
+            return;
         }
+        scheduleTick();
+        chunks.add(frame, sendQueue.added());
+        sendQueued(false);
+    }
+
+    /** Sends the packets that are held back for a batch. The caller has taken this link off the list of such links. */
+    synchronized void release() {
+        isListedAsHolding = false;
+        requireNonNull(batching).onWait();
+        if (isHolding && !isClosed) {
+            releaseHeld();
+        }
+    }
+
+    private void releaseHeld() {
+        if (isHolding) {
+            requireNonNull(batching).onReleased(scheduler.nowNanos());
+        }
+        sendQueued(false);
     }
 
     boolean hasRoom() {
         return hasRoom;
+    }
+
+    /** Tells whether so much is under way that an acknowledgement has probably arrived. */
+    boolean isAckDue() {
+        return isAckDue;
     }
 
     void whenRoom(Runnable action) {
@@ -123,9 +188,10 @@ final class Link {
     /** Runs {@code action} once the peer has taken in all that was sent before this call. */
     void whenDrained(Runnable action) {
         synchronized (this) {
-            long outstanding = unacknowledgedBytes + sendQueue.bytes();
+            long outstanding = unacknowledgedBytes + queuedBytes();
             if (outstanding > 0) {
-                waitingForDrain.add(new DrainWatcher(streamBytesAcknowledged + outstanding, action));
+                waitingForDrain.add(new DrainWatcher(bytesAcknowledged + outstanding, action));
+                sendQueued(false);
                 sendControl(Frame.PROBE, sent);
                 return;
             }
@@ -133,51 +199,70 @@ final class Link {
         action.run();
     }
 
+    private long queuedBytes() {
+        return sendQueue.bytes() + chunks.bytes();
+    }
+
     /** Sends what the window allows. If the heap runs out, the next tick continues, so the caller must schedule one. */
-    private void sendQueued() {
+    private void sendQueued(boolean asksForAck) {
+        isHolding = false;
         try {
-            sendFrames();
+            sendFrames(asksForAck);
         } catch (OutOfMemoryError e) {
             isStalled = true;
         }
-        boolean roomNow = sendQueue.bytes() < WINDOW_BYTES;
+        boolean roomNow = queuedBytes() < WINDOW_BYTES;
         if (hasRoom != roomNow) {
             hasRoom = roomNow;
         }
-    }
-
-    private void sendFrames() {
-        while (sendQueue.bytes() > 0
-                && unacknowledgedBytes < WINDOW_BYTES
-                && unacknowledged.size() < (sendQueue.bytes() < payloadBytes ? BATCH_FROM_FRAMES : WINDOW_FRAMES)) {
-            int length = (int) Math.min(payloadBytes, sendQueue.bytes());
-            byte[] frame =
-                    length == payloadBytes && !spare.isEmpty() ? spare.pop() : new byte[Frame.HEADER_BYTES + length];
-            Frame.label(frame, Frame.DATA, acknowledge(), sent);
-            sendQueue.fill(frame, Frame.HEADER_BYTES);
-            sent++;
-            unacknowledged.add(frame);
-            unacknowledgedBytes += length;
-            wire.send(peer, frame);
+        boolean dueNow =
+                unacknowledgedBytes > ACK_AFTER_BYTES + payloadBytes || unacknowledged.size() > ACK_AFTER_FRAMES + 1;
+        if (isAckDue != dueNow) {
+            isAckDue = dueNow;
         }
     }
 
+    private void sendFrames(boolean asksForAck) {
+        while (unacknowledgedBytes < WINDOW_BYTES && unacknowledged.size() < WINDOW_FRAMES) {
+            long streamBytes = chunks.isEmpty() ? sendQueue.bytes() : chunks.firstPosition() - sendQueue.taken();
+            boolean waitsForMore =
+                    chunks.isEmpty() && streamBytes < payloadBytes && unacknowledged.size() >= BATCH_FROM_FRAMES;
+            if (streamBytes > 0 && !waitsForMore) {
+                ByteBuffer frame = pool.take((int) Math.min(payloadBytes, streamBytes));
+                sendQueue.fill(frame);
+                askedUpTo = asksForAck ? sent + 1 : askedUpTo;
+                sendNumbered(frame, asksForAck ? Frame.STREAM | Frame.WANTS_ACK : Frame.STREAM);
+            } else if (!chunks.isEmpty()) {
+                sendNumbered(chunks.removeFirst(), Frame.CHUNK);
+            } else {
+                return;
+            }
+        }
+    }
+
+    private void sendNumbered(ByteBuffer frame, int kind) {
+        Frame.label(frame.rewind(), kind, acknowledge(), sent++);
+        unacknowledged.add(frame);
+        unacknowledgedBytes += Frame.payloadBytes(frame);
+        wire.send(peer, frame);
+    }
+
     private long acknowledge() {
-        lastAckSent = delivered;
+        lastAckSent = incoming.delivered();
         bytesSinceAck = 0;
         return lastAckSent;
     }
 
     private void sendControl(byte kind, long number) {
         try {
-            wire.send(peer, Frame.of(kind, acknowledge(), number, 0));
+            wire.send(peer, Frame.label(Frame.onHeap(0), kind, acknowledge(), number));
         } catch (OutOfMemoryError e) {
             // The frame counts as lost. The side that waits for it will send a probe.
         }
     }
 
     private void armTick() {
-        boolean isBusy = isStalled || !unacknowledged.isEmpty() || lastAckSent < delivered || !spare.isEmpty();
+        boolean isBusy = isStalled || !unacknowledged.isEmpty() || lastAckSent < incoming.delivered();
         if (isBusy && !isClosed) {
             scheduleTick();
         }
@@ -205,109 +290,87 @@ final class Link {
         if (isClosed) {
             return;
         }
-        if (isStalled) {
+        if (isStalled || isHolding) {
             isStalled = false;
-            sendQueued();
+            releaseHeld();
+        } else if (batching != null) {
+            batching.relax();
         }
         if (!unacknowledged.isEmpty() && ++silentTicks % TICKS_BETWEEN_PROBES == 0) {
             sendControl(Frame.PROBE, sent);
-        } else if (lastAckSent < delivered) {
+        } else if (lastAckSent < incoming.delivered()) {
             sendControl(Frame.ACK, 0);
         }
-        if (unacknowledged.isEmpty() && sent == sentAtLastTick) {
-            spare.clear();
-        }
-        sentAtLastTick = sent;
         armTick();
     }
 
-    void onFrame(byte[] frame) {
+    /** Takes a frame, which is the buffer's remaining bytes. */
+    void onFrame(ByteBuffer frame) {
         if (isClosed) {
             return;
         }
-        long number = Frame.number(frame);
-        switch (Frame.kind(frame)) {
-            case Frame.DATA ->
-                acknowledgeAndReply(frame, 0, number == arrived ? deliver(frame) : keepIfEarly(number, frame));
-            case Frame.PROBE -> acknowledgeAndReply(frame, 0, early.isEmpty() ? number : early.firstKey());
-            default -> acknowledgeAndReply(frame, number, -1);
+        int bytes = frame.order(ByteOrder.LITTLE_ENDIAN).remaining();
+        byte kind = frame.get();
+        long acknowledged = frame.getLong();
+        long number = frame.getLong();
+        long resendUpTo = kind == Frame.ACK ? number : 0;
+        long wantedUpTo = FrameOrder.NO_GAP;
+        if (kind == Frame.PROBE) {
+            wantedUpTo = incoming.endOfGap(number);
+        } else if (kind != Frame.ACK) {
+            incoming.take(number, (kind & ~Frame.WANTS_ACK) == Frame.CHUNK, frame);
+            wantedUpTo = Math.max(incoming.takeNewGap(), (kind & Frame.WANTS_ACK) != 0 ? 0 : FrameOrder.NO_GAP);
         }
-    }
-
-    /**
-     * Delivers a frame and the early ones that follow it. Returns the end of a gap that the peer must be told of, or
-     * -1.
-     */
-    private long deliver(byte[] first) {
-        for (byte[] frame = first; frame != null && !isClosed; frame = early.isEmpty() ? null : early.remove(arrived)) {
-            long count = Frame.number(frame) + 1;
-            arrived = count;
-            assembler.take(frame, Frame.HEADER_BYTES);
-            delivered = count;
-        }
-        return newGap();
-    }
-
-    private long keepIfEarly(long number, byte[] frame) {
-        if (number > arrived) {
-            try {
-                early.put(number, frame.clone());
-            } catch (OutOfMemoryError e) {
-                // It will be asked for again, like any lost frame.
-            }
-        }
-        return newGap();
-    }
-
-    private long newGap() {
-        if (early.isEmpty() || reportedGap == arrived) {
-            return -1;
-        }
-        reportedGap = arrived;
-        return early.firstKey();
+        acknowledgeAndReply(bytes, acknowledged, resendUpTo, wantedUpTo);
     }
 
     /** Acts on what a frame acknowledges and asks for, and answers it if {@code wantedUpTo} is not negative. */
-    private void acknowledgeAndReply(byte[] frame, long resendUpTo, long wantedUpTo) {
+    private void acknowledgeAndReply(int frameBytes, long acknowledged, long resendUpTo, long wantedUpTo) {
         List<Runnable> due;
         synchronized (this) {
             if (isClosed) {
                 return;
             }
-            forgetBefore(Frame.acknowledged(frame));
+            forgetBefore(acknowledged);
             resendBefore(resendUpTo);
-            bytesSinceAck += frame.length;
-            sendQueued();
+            bytesSinceAck += frameBytes;
+            releaseHeld();
             armTick();
-            if (wantedUpTo >= 0 || delivered - lastAckSent >= ACK_AFTER_FRAMES || bytesSinceAck >= ACK_AFTER_BYTES) {
+            if (wantedUpTo >= 0
+                    || incoming.delivered() - lastAckSent >= ACK_AFTER_FRAMES
+                    || bytesSinceAck >= ACK_AFTER_BYTES) {
                 sendControl(Frame.ACK, wantedUpTo);
             }
             due = takeDueActions();
         }
-        due.forEach(Runnable::run);
+        for (int action = 0; action < due.size(); action++) {
+            due.get(action).run();
+        }
     }
 
     private void forgetBefore(long acknowledged) {
-        while (sent - unacknowledged.size() < acknowledged) {
-            byte[] frame = unacknowledged.removeFirst();
-            int length = frame.length - Frame.HEADER_BYTES;
-            if (length == payloadBytes && Frame.number(frame) >= resentUpTo) {
-                spare.push(frame);
-            }
-            unacknowledgedBytes -= length;
-            streamBytesAcknowledged += length;
+        for (long number = sent - unacknowledged.size(); number < acknowledged; number++) {
+            ByteBuffer frame = unacknowledged.removeFirst();
+            unacknowledgedBytes -= Frame.payloadBytes(frame);
+            bytesAcknowledged += Frame.payloadBytes(frame);
             silentTicks = 0;
+            if (number >= resentUpTo) {
+                pool.recycle(frame);
+            } else {
+                pool.forget(frame);
+            }
         }
     }
 
     private void resendBefore(long end) {
-        if (end <= sent - unacknowledged.size()) {
+        long number = sent - unacknowledged.size();
+        if (end <= number) {
             return;
         }
-        for (byte[] frame : unacknowledged) {
-            if (Frame.number(frame) < end) {
+        resentUpTo = Math.max(resentUpTo, end);
+        for (ByteBuffer frame : unacknowledged) {
+            if (number++ < end) {
                 resent++;
-                resentUpTo = Math.max(resentUpTo, end);
                 wire.send(peer, frame);
             }
         }
@@ -322,8 +385,7 @@ final class Link {
             due.addAll(waitingForRoom);
             waitingForRoom.clear();
         }
-        while (!waitingForDrain.isEmpty()
-                && (isClosed || waitingForDrain.getFirst().streamBytes <= streamBytesAcknowledged)) {
+        while (!waitingForDrain.isEmpty() && (isClosed || waitingForDrain.getFirst().bytes <= bytesAcknowledged)) {
             due.add(waitingForDrain.removeFirst().action);
         }
         return due;
@@ -333,16 +395,22 @@ final class Link {
     void close() {
         List<Runnable> due;
         synchronized (this) {
-            if (!isClosed && lastAckSent < arrived) {
-                wire.send(peer, Frame.of(Frame.ACK, arrived, 0, 0));
+            if (!isClosed && lastAckSent < incoming.arrived()) {
+                wire.send(peer, Frame.label(Frame.onHeap(0), Frame.ACK, incoming.arrived(), 0));
             }
             isClosed = true;
             hasRoom = true;
+            isAckDue = false;
             sendQueue.clear();
+            while (!chunks.isEmpty()) {
+                pool.recycle(chunks.removeFirst());
+            }
+            unacknowledged.forEach(pool::forget);
             unacknowledged.clear();
             unacknowledgedBytes = 0;
             due = takeDueActions();
         }
+        incoming.close();
         due.forEach(Runnable::run);
     }
 
@@ -355,6 +423,6 @@ final class Link {
     }
 
     long framesReceived() {
-        return delivered;
+        return incoming.delivered();
     }
 }

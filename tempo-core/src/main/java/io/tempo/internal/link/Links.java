@@ -2,25 +2,28 @@ package io.tempo.internal.link;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.bulk.ArrayPool;
+import io.tempo.internal.bulk.IncomingArray;
+import io.tempo.internal.bulk.Region;
 import io.tempo.internal.heap.Headroom;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** One node's links to all the others. A link costs nothing until it is used, and has no thread of its own. */
 public final class Links {
-    public static final int MOST_LENT_BYTES = Link.WINDOW_BYTES;
 
     private final Wire wire;
-    private final Scheduler scheduler;
+    private final Link.Shared shared;
     private final Headroom headroom;
     private final Receiver receiver;
     private final AtomicReferenceArray<@Nullable Link> links;
@@ -29,11 +32,17 @@ public final class Links {
 
     /** Gets the links' events, with no lock held. Its methods may send, and must not block. */
     public interface Receiver {
-        /** Takes each message of a peer once, in the order sent, with the array that it ends in if it has one. */
-        void onMessage(int peer, byte[][] parts, @Nullable Object array);
+        /**
+         * Takes each packet of a peer once, in the order sent. If it ends in elements, {@code array} holds them or is {@link
+         * IncomingArray#IN_PLACE}.
+         */
+        void onPacket(int peer, byte[][] parts, @Nullable Object array);
 
-        /** Takes the place of {@link #onMessage} for one that the heap had no room for. Its long parts are empty. */
-        void onOversized(byte[][] parts, Oversized message);
+        /** Lets the elements of a packet that is still arriving claim their receiver's array. It may be called repeatedly. */
+        void onArrayArriving(byte[][] parts, IncomingArray array);
+
+        /** Takes the place of {@link #onPacket} for one that the heap had no room for. Its long parts are empty. */
+        void onOversized(byte[][] parts, Oversized packet);
 
         /**
          * Learns that a link has run out of heap in a way that it cannot recover from. The peer is then reported as
@@ -41,14 +50,23 @@ public final class Links {
          */
         void onHeapFull();
 
+        /** Learns that a packet could not be taken in. The peer is then reported as lost. */
+        void onBadPacket(int peer, RuntimeException cause);
+
         /** Learns, once, that a peer is gone. */
         void onNodeLost(int peer, String reason);
     }
 
-    public Links(Wire wire, Scheduler scheduler, Headroom headroom, Receiver receiver) {
+    public Links(Wire wire, Scheduler scheduler, Headroom headroom, ArrayPool arrays, Receiver receiver) {
         this.headroom = headroom;
         this.wire = wire;
-        this.scheduler = scheduler;
+        this.shared = new Link.Shared(
+                wire,
+                scheduler,
+                headroom,
+                new FramePool(wire.prefersDirectBuffers()),
+                arrays,
+                new ConcurrentLinkedQueue<>());
         this.receiver = receiver;
         this.links = new AtomicReferenceArray<>(wire.nodes());
     }
@@ -57,6 +75,11 @@ public final class Links {
         wire.listen(new Wire.Listener() {
             @Override
             public void onFrame(int peer, byte[] frame) {
+                onFrame(peer, ByteBuffer.wrap(frame));
+            }
+
+            @Override
+            public void onFrame(int peer, ByteBuffer frame) {
                 try {
                     headroom.holdWhileFilling();
                     to(peer).onFrame(frame);
@@ -65,8 +88,7 @@ public final class Links {
                     onNodeLost(peer, "node " + wire.node() + " had no heap left for its messages");
                 } catch (RuntimeException e) {
                     // The stream cannot go on past a message that it failed to take in.
-                    LoggerFactory.getLogger(Links.class)
-                            .error("Node {} could not take in a message from node {}.", wire.node(), peer, e);
+                    receiver.onBadPacket(peer, e);
                     onNodeLost(peer, "node " + wire.node() + " could not take in one of its messages (" + e + ")");
                 }
             }
@@ -89,7 +111,7 @@ public final class Links {
     private Link to(int peer) {
         Link link = links.get(peer);
         if (link == null) {
-            links.compareAndSet(peer, null, new Link(peer, wire, scheduler, headroom, sinkFor(peer)));
+            links.compareAndSet(peer, null, new Link(peer, shared, sinkFor(peer)));
             link = requireNonNull(links.get(peer));
             if (isClosed) {
                 link.close();
@@ -98,12 +120,19 @@ public final class Links {
         return link;
     }
 
-    private MessageAssembler.Sink sinkFor(int peer) {
-        return new MessageAssembler.Sink() {
+    private PacketSink sinkFor(int peer) {
+        return new PacketSink() {
             @Override
             public void take(byte[][] parts, @Nullable Object array) {
                 if (lost.isEmpty() || !lost.contains(peer)) {
-                    receiver.onMessage(peer, parts, array);
+                    receiver.onPacket(peer, parts, array);
+                }
+            }
+
+            @Override
+            public void offer(byte[][] parts, IncomingArray array) {
+                if (lost.isEmpty() || !lost.contains(peer)) {
+                    receiver.onArrayArriving(parts, array);
                 }
             }
 
@@ -123,17 +152,36 @@ public final class Links {
                 .toList();
     }
 
-    /** Queues a message without waiting, or throws and sends nothing. Nobody may change the parts afterwards. */
+    /** Queues a packet without waiting, or throws and sends nothing. Nobody may change the parts afterwards. */
     public void send(int peer, byte[]... parts) {
-        to(peer).send(parts);
+        to(peer).send(SendQueue.NO_SLOT, parts);
     }
 
     /**
-     * As {@link #send}, for a message that ends in a primitive array. If {@code isLent}, the caller may change the
-     * array once this returns.
+     * As {@link #send}, for a packet whose first part is an array that many packets share. That part usually travels only
+     * once. {@code hash} is the same for all those packets.
      */
-    public void sendWithArray(int peer, byte[][] parts, Object array, boolean isLent) {
-        to(peer).send(parts, array, isLent);
+    public void sendInterned(int peer, int hash, byte[][] parts) {
+        to(peer).send(1 + Math.floorMod(hash, SendQueue.SLOTS - 1), parts);
+    }
+
+    /** Prepares a packet that ends in the elements of a region. Nothing is sent yet. */
+    public OutgoingArray newArray(int peer, byte[][] parts, Region elements) {
+        return new OutgoingArray(to(peer), shared.frames(), parts, elements);
+    }
+
+    /** Sends the short packets that links hold back to batch them. Call it before a thread waits. */
+    public void releaseHeld() {
+        for (Link link = shared.holdingLinks().poll();
+                link != null;
+                link = shared.holdingLinks().poll()) {
+            link.release();
+        }
+    }
+
+    /** Tells whether so much is under way to a peer that an acknowledgement has probably arrived. */
+    public boolean isAckDue(int peer) {
+        return to(peer).isAckDue();
     }
 
     /** Tells whether less than a window of bytes is waiting to be sent. If not, a sender that can wait should wait. */

@@ -1,191 +1,173 @@
 package io.tempo.internal.link;
 
-import static java.util.Objects.requireNonNull;
-
-import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.bulk.Region;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages that wait to be sent, as one stream of bytes. A frame takes the next bytes of the stream, wherever
- * messages begin and end. So a long message is split over frames, and short ones share a frame.
+ * The packets that wait to be sent, as one stream of bytes. A frame takes the next bytes of the stream, wherever
+ * packets begin and end. So a long packet is split over frames, and short ones share a frame.
  *
- * <p>A message is written as its count of parts, their lengths, and the parts. It may end in a primitive array, which
- * is copied straight into the frames. The top byte of the count is then the array's type code plus one, and the array's
- * length in bytes follows the other lengths. A closing byte after the array says whether the message is valid: a sender
- * that runs out of heap may have to withdraw a message whose first bytes have been sent.
+ * <p>A packet is written as its count of parts, their lengths, and the parts. The top byte of the count can name a slot
+ * in a table of headers, which both ends keep. The packet's first part is then stored in that slot, or is left out if
+ * the slot holds it already.
  *
  * <p>A method that runs out of heap leaves the stream as it was.
  */
 final class SendQueue {
-    static final int KIND_SHIFT = 24;
-    static final byte WITHDRAWN = 0;
-    private static final byte VALID = 1;
+    static final int SLOT_SHIFT = 24;
+    static final int SLOTS = 256;
+    static final int NO_SLOT = 0;
 
-    private @Nullable Message first;
-    private @Nullable Message last;
+    /** Stands in place of the length of a first part that is left out. */
+    static final int INTERNED = -1;
 
-    // Where the unsent bytes begin in the first message.
+    private static final int SMALL_BATCH_BYTES = 512;
+    private static final int BATCH_BYTES = 2 * Batching.MOST_BYTES;
+
+    /** The start of the stream. Short packets are copied into it while no others are queued. */
+    private ByteBuffer batch = ByteBuffer.allocate(0);
+
+    private int takenOfBatch;
+
+    /** The rest of the stream, with the packets' own arrays. */
+    private @Nullable Packet first;
+
+    private @Nullable Packet last;
     private int firstPiece;
     private int takenOfPiece;
 
-    private long bytes;
+    private byte[] @Nullable [] headers = new byte[0][];
+    private long added;
+    private long taken;
 
-    /**
-     * A queued message. Its pieces are the lengths, each part, and then the array and the closing byte if it has an
-     * array.
-     */
-    private static final class Message {
-        final byte[] lengths;
-        final byte[][] parts;
-        final boolean hasArray;
-        final int arrayBytes;
-
-        /** Holds the array's bytes from {@link #arrayStart} on. Null once the message is withdrawn. */
-        @Nullable
-        Object array;
-
-        int arrayStart;
+    private static final class Packet {
+        final byte[][] pieces;
 
         @Nullable
-        Message next;
+        Packet next;
 
-        Message(byte[][] parts, @Nullable Object array) {
-            this.parts = parts;
-            this.array = array;
-            this.hasArray = array != null;
-            this.arrayBytes = array == null ? 0 : bytesOf(array);
-            int kindMark = array == null ? 0 : kindOf(array).code() + 1;
-            this.lengths = new byte[Integer.BYTES * ((hasArray ? 2 : 1) + parts.length)];
-            ByteBuffer words = ByteBuffer.wrap(lengths).putInt(kindMark << KIND_SHIFT | parts.length);
-            for (byte[] part : parts) {
-                words.putInt(part.length);
-            }
-            if (hasArray) {
-                words.putInt(arrayBytes);
-            }
-        }
-
-        int arrayPiece() {
-            return parts.length + 1;
-        }
-
-        int pieces() {
-            return parts.length + (hasArray ? 3 : 1);
-        }
-
-        int lengthOf(int piece) {
-            return piece < arrayPiece() ? plain(piece).length : piece == arrayPiece() ? arrayBytes : 1;
-        }
-
-        private byte[] plain(int piece) {
-            return piece == 0 ? lengths : parts[piece - 1];
-        }
-
-        void write(int piece, int from, int count, byte[] frame, int at) {
-            if (piece < arrayPiece()) {
-                System.arraycopy(plain(piece), from, frame, at, count);
-            } else if (piece > arrayPiece()) {
-                frame[at] = array == null ? WITHDRAWN : VALID;
-            } else if (array instanceof byte[] plain) {
-                System.arraycopy(plain, from - arrayStart, frame, at, count);
-            } else if (array != null) {
-                kindOf(array).writeBytes(array, from, count, frame, at);
-            }
+        Packet(byte[][] pieces) {
+            this.pieces = pieces;
         }
     }
 
-    void add(byte[][] parts, @Nullable Object array) {
-        Message message = new Message(parts, array);
-        if (last == null) {
-            first = message;
+    /** Packets with the same array as their first part should have the same {@code slot}. */
+    @SuppressWarnings({"ReferenceEquality", "ByteBufferBackingArray"})
+    void add(int slot, byte[][] parts) {
+        if (slot != NO_SLOT && headers.length == 0) {
+            headers = new byte[SLOTS][];
+        }
+        int firstSent = slot != NO_SLOT && headers[slot] == parts[0] ? 1 : 0;
+        int lengthsBytes = Integer.BYTES * (1 + parts.length);
+        long bytes = lengthsBytes;
+        for (int part = firstSent; part < parts.length; part++) {
+            bytes += parts[part].length;
+        }
+        if (first == null && makeRoomInBatch(bytes)) {
+            putLengths(batch, slot, parts, firstSent);
+            for (int part = firstSent; part < parts.length; part++) {
+                batch.put(parts[part]);
+            }
         } else {
-            last.next = message;
+            byte[][] pieces = new byte[1 + parts.length - firstSent][];
+            ByteBuffer lengths = ByteBuffer.allocate(lengthsBytes);
+            pieces[0] = putLengths(lengths, slot, parts, firstSent).array();
+            System.arraycopy(parts, firstSent, pieces, 1, parts.length - firstSent);
+            append(new Packet(pieces));
         }
-        last = message;
-        for (int piece = 0; piece < message.pieces(); piece++) {
-            bytes += message.lengthOf(piece);
+        if (slot != NO_SLOT) {
+            headers[slot] = parts[0];
         }
+        added += bytes;
     }
 
-    private static PrimitiveArray kindOf(Object array) {
-        return requireNonNull(PrimitiveArray.of(array));
-    }
-
-    static int bytesOf(Object array) {
-        return (int) kindOf(array).bytesOf(array);
-    }
-
-    /**
-     * Copies what is still unsent of the array that was added last, so that its owner may change it. If there is no
-     * room for the copy, it withdraws the message and throws.
-     */
-    @SuppressWarnings("ReferenceEquality")
-    void detachArray() {
-        Message message = last;
-        if (message == null) {
-            return;
+    /** The batch starts small, since most links of a large job never carry a burst. */
+    private boolean makeRoomInBatch(long bytes) {
+        long needed = batch.position() + bytes;
+        if (bytes >= Region.LONG_BYTES || needed > BATCH_BYTES) {
+            return false;
         }
-        int taken = message != first || firstPiece < message.arrayPiece()
-                ? 0
-                : firstPiece == message.arrayPiece() ? takenOfPiece : message.arrayBytes;
-        Object lent = requireNonNull(message.array);
-        message.array = null;
-        byte[] rest = new byte[message.arrayBytes - taken];
-        kindOf(lent).writeBytes(lent, taken, rest.length, rest, 0);
-        message.array = rest;
-        message.arrayStart = taken;
+        if (needed > batch.capacity()) {
+            ByteBuffer larger = ByteBuffer.allocate(Math.clamp(2 * needed, SMALL_BATCH_BYTES, BATCH_BYTES));
+            batch = larger.put(batch.flip());
+        }
+        return true;
+    }
+
+    private static ByteBuffer putLengths(ByteBuffer target, int slot, byte[][] parts, int firstSent) {
+        target.putInt(slot << SLOT_SHIFT | parts.length);
+        for (int part = 0; part < parts.length; part++) {
+            target.putInt(part < firstSent ? INTERNED : parts[part].length);
+        }
+        return target;
+    }
+
+    private void append(Packet packet) {
+        if (last == null) {
+            first = packet;
+        } else {
+            last.next = packet;
+        }
+        last = packet;
     }
 
     long bytes() {
-        return bytes;
+        return added - taken;
     }
 
-    /** Moves bytes into all of {@code frame} from {@code start} on. */
-    void fill(byte[] frame, int start) {
-        Message message = first;
-        int piece = firstPiece;
-        int taken = takenOfPiece;
-        for (int at = start; at < frame.length; ) {
-            int count = Math.min(requireNonNull(message).lengthOf(piece) - taken, frame.length - at);
-            message.write(piece, taken, count, frame, at);
-            at += count;
-            taken += count;
-            // Skip empty pieces too, so that a message leaves the queue as soon as its last byte is sent.
-            while (message != null && taken == message.lengthOf(piece)) {
-                taken = 0;
-                if (++piece == message.pieces()) {
-                    piece = 0;
-                    message = message.next;
-                }
+    /** Returns the length of the whole stream so far. */
+    long added() {
+        return added;
+    }
+
+    /** Returns how much of the stream has gone into frames. */
+    long taken() {
+        return taken;
+    }
+
+    /** Moves the next bytes of the stream into all that remains of {@code frame}. */
+    @SuppressWarnings("ByteBufferBackingArray")
+    void fill(ByteBuffer frame) {
+        taken += frame.remaining();
+        int ofBatch = Math.min(batch.position() - takenOfBatch, frame.remaining());
+        frame.put(batch.array(), takenOfBatch, ofBatch);
+        takenOfBatch += ofBatch;
+        if (takenOfBatch == batch.position()) {
+            batch.clear();
+            takenOfBatch = 0;
+        }
+        // Empty pieces are passed even if the frame is full, so that a packet leaves the queue with its last byte.
+        while (first != null) {
+            byte[] piece = first.pieces[firstPiece];
+            int count = Math.min(piece.length - takenOfPiece, frame.remaining());
+            frame.put(piece, takenOfPiece, count);
+            takenOfPiece += count;
+            if (takenOfPiece < piece.length) {
+                return;
+            }
+            takenOfPiece = 0;
+            if (++firstPiece == first.pieces.length) {
+                dropFirst(first);
             }
         }
-        dropBefore(message);
-        firstPiece = piece;
-        takenOfPiece = taken;
-        bytes -= frame.length - start;
     }
 
-    /**
-     * Also clears each sent message's link. Otherwise one in the old generation would keep all later ones from being
-     * collected.
-     */
-    @SuppressWarnings("ReferenceEquality")
-    private void dropBefore(@Nullable Message kept) {
-        while (first != null && first != kept) {
-            Message sent = first;
-            first = sent.next;
-            sent.next = null;
-        }
+    /** Also clears the packet's link. Otherwise one in the old generation would keep all later ones alive. */
+    private void dropFirst(Packet sent) {
+        first = sent.next;
+        sent.next = null;
+        firstPiece = 0;
         if (first == null) {
             last = null;
         }
     }
 
     void clear() {
-        dropBefore(null);
-        firstPiece = 0;
-        takenOfPiece = 0;
-        bytes = 0;
+        first = null;
+        last = null;
+        batch.clear();
+        takenOfBatch = 0;
+        taken = added;
     }
 }

@@ -17,6 +17,9 @@ public final class Envelope {
     final int bytes;
     private @Nullable Object payload;
 
+    /** Whether Tempo made the payload, an array, and may use it again once its elements are copied out. */
+    private boolean isRecyclable;
+
     @Nullable
     Envelope next;
 
@@ -40,6 +43,15 @@ public final class Envelope {
         this.source = source;
         this.tag = tag;
         this.payload = payload;
+    }
+
+    public Envelope markRecyclable() {
+        isRecyclable = true;
+        return this;
+    }
+
+    public boolean isRecyclable() {
+        return isRecyclable;
     }
 
     public long context() {

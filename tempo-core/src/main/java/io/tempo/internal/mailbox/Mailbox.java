@@ -1,5 +1,7 @@
 package io.tempo.internal.mailbox;
 
+import io.tempo.internal.bulk.IncomingArray;
+import io.tempo.internal.bulk.PostedReceive;
 import io.tempo.spi.Strand;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,6 +29,7 @@ public final class Mailbox {
     private volatile @Nullable Object arrivals;
 
     private volatile @Nullable Expectation expectation;
+    private volatile @Nullable Post post;
     private @Nullable Backlog backlog;
 
     /**
@@ -40,6 +43,8 @@ public final class Mailbox {
     private long takes;
 
     private record Expectation(long context, Patterns<?> patterns, Strand owner) {}
+
+    private record Post(long context, Patterns<?> patterns, PostedReceive receive) {}
 
     public Mailbox() {
         this(new LongAdder());
@@ -136,6 +141,42 @@ public final class Mailbox {
 
     public void expectNothing() {
         expectation = null;
+    }
+
+    /**
+     * Offers the owner's array to the next message that matches. The owner must have found no match with {@link #peek},
+     * and must cancel {@code receive} before it looks at the mailbox again.
+     */
+    public void post(long context, Patterns<?> patterns, PostedReceive receive) {
+        post = new Post(context, patterns, receive);
+    }
+
+    public void clearPost() {
+        post = null;
+    }
+
+    public boolean hasPost() {
+        return post != null;
+    }
+
+    /**
+     * Lets a message whose elements are about to arrive claim the owner's array, and tells whether it did. Such a message
+     * is never delivered: the owner gets {@code envelope} as the label of {@code array}.
+     */
+    public boolean offer(Envelope envelope, IncomingArray array) {
+        // The message cannot overtake an earlier one. That one is either still on the stack, or the owner has seen it
+        // before it posted this receive, or has cancelled this receive to look at it.
+        Post posted = post;
+        return posted != null
+                && arrivals == null
+                && posted.context == envelope.context
+                && posted.patterns.matches(envelope)
+                && array.claim(posted.receive, envelope);
+    }
+
+    /** Counts a message that the owner has got through its posted array. */
+    public void countTake() {
+        takes++;
     }
 
     /** Estimates the bytes of the unread messages. Any thread may call it. */

@@ -6,6 +6,7 @@ import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.bulk.IncomingArray;
 import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.Directory;
 import io.tempo.internal.chare.LocalChare;
@@ -15,6 +16,7 @@ import io.tempo.internal.cluster.PacketType;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.link.Oversized;
 import io.tempo.internal.mailbox.Envelope;
+import io.tempo.internal.mailbox.Mailbox;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,7 @@ public final class Delivery {
     private final Network network;
     private final Directory directory;
     private final FlowControl flowControl;
+    private final MessagePackets packets;
     private final LongAdder dropped = new LongAdder();
 
     /** By peer: about how many bytes have come from it since flow control last checked a mailbox. */
@@ -45,10 +48,15 @@ public final class Delivery {
         this.network = network;
         this.directory = directory;
         this.flowControl = flowControl;
+        this.packets = new MessagePackets(node.job(), node.count());
         this.bytesSinceCheck = new long[node.count()];
         PacketHandler handler = new MessageHandler();
         network.onPacket(PacketType.MESSAGE, handler);
         network.onPacket(PacketType.MESSAGE_TO_ALL, handler);
+    }
+
+    MessagePackets packets() {
+        return packets;
     }
 
     /**
@@ -65,7 +73,7 @@ public final class Delivery {
                 } else {
                     network.send(
                             host,
-                            MessagePacket.toAll(
+                            packets.toAll(
                                     message.source(),
                                     members,
                                     message.context(),
@@ -75,7 +83,7 @@ public final class Delivery {
                 }
             }
         } else if (message.target() instanceof ChareRef chare && chare.node() != node.index()) {
-            network.send(chare.node(), MessagePacket.toOne(message.source(), chare, message.tag(), message.value()));
+            network.send(chare.node(), packets.toOne(message.source(), chare, message.tag(), message.value()));
         } else {
             deliverHere(message, checkFor);
         }
@@ -153,6 +161,14 @@ public final class Delivery {
         }
     }
 
+    /** Returns the mailbox of a chare on this node if that chare has posted an array, and otherwise null. */
+    @Nullable
+    Mailbox mailboxWithPost(Id target, int index) {
+        ChareSet set = directory.find(target);
+        LocalChare receiver = set == null ? null : set.chare(index);
+        return receiver != null && receiver.mailbox.hasPost() ? receiver.mailbox : null;
+    }
+
     /** Returns the bytes that one value for several members takes in their mailboxes. */
     static int bytesToAll(@Nullable Object packed, int members) {
         return Math.clamp(Codec.bytesOf(packed) + (long) members * Envelope.OVERHEAD_BYTES, 0, Integer.MAX_VALUE);
@@ -165,31 +181,40 @@ public final class Delivery {
 
     private final class MessageHandler implements PacketHandler {
         @Override
+        public void offer(byte[][] parts, IncomingArray array) {
+            MessagePackets.Header header = packets.readHeader(parts);
+            Mailbox mailbox = mailboxWithPost(header.target(), header.indexOrCount());
+            if (mailbox != null) {
+                mailbox.offer(new Envelope(header.context(), header.source(), header.tagOf(parts), null), array);
+            }
+        }
+
+        @Override
         public void handle(int peer, byte[][] parts, @Nullable Object array) {
-            MessagePacket.Header header = MessagePacket.readHeader(parts, node.job());
-            Object value = array != null ? array : node.codec().wrap(parts[1]);
+            if (array == IncomingArray.IN_PLACE) {
+                return;
+            }
+            MessagePackets.Header header = packets.readHeader(parts);
+            Tag<?> tag = header.tagOf(parts);
+            Object value = array != null ? array : node.codec().wrap(parts[MessagePackets.VALUE]);
             if (PacketType.MESSAGE.isTypeOf(parts)) {
-                Envelope envelope =
-                        new Envelope(header.context(), header.source(), header.tag(), value, Codec.bytesOf(value));
+                int bytes = array != null ? Codec.bytesOf(array) : parts[MessagePackets.VALUE].length;
+                Envelope envelope = new Envelope(header.context(), header.source(), tag, value, bytes).markRecyclable();
                 deliver(header.target(), header.indexOrCount(), envelope, countFrom(peer, envelope.bytes()));
             } else {
                 Receivers receivers = new Receivers(
-                        new LocalMembers(header.target(), MessagePacket.readIndices(parts)),
+                        new LocalMembers(header.target(), MessagePackets.readIndices(parts)),
                         header.indexOrCount(),
                         header.context());
                 deliverToAll(
-                        receivers,
-                        header.source(),
-                        header.tag(),
-                        value,
-                        countFrom(peer, bytesToAll(value, receivers.count)));
+                        receivers, header.source(), tag, value, countFrom(peer, bytesToAll(value, receivers.count)));
             }
         }
 
         /** Delivers the {@link Oversized} in place of the value, so that the receive throws. */
         @Override
         public boolean handleOversized(byte[][] parts, Oversized packet) {
-            if (!MessagePacket.namesReceivers(parts)) {
+            if (!MessagePackets.namesReceivers(parts)) {
                 return false;
             }
             handle(packet.sender(), parts, packet);

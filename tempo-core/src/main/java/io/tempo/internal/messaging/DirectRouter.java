@@ -2,15 +2,22 @@ package io.tempo.internal.messaging;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.PeerFailedException;
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.RankMap;
 import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.bulk.ArrayPool;
+import io.tempo.internal.bulk.IncomingArray;
+import io.tempo.internal.bulk.Region;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.cluster.Network;
 import io.tempo.internal.codec.Codec;
+import io.tempo.internal.link.Oversized;
 import io.tempo.internal.mailbox.Envelope;
+import io.tempo.internal.mailbox.Mailbox;
+import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  * control, and copies or encodes the value. {@link Delivery} does the rest.
  */
 public final class DirectRouter implements Router {
-
-    /** From this size on, an array goes to another node with no encoded copy at either end. */
-    private static final int LONG_ARRAY_BYTES = 4 << 10;
 
     private final NodeContext node;
     private final Network network;
@@ -45,28 +49,75 @@ public final class DirectRouter implements Router {
         requireNonNull(tag, "tag");
         // Wait before copying, so that a thousand held-back senders do not each hold a copy.
         flowControl.awaitReceiver(sender, target);
-        if (target.node() == node.index()) {
-            Object packed = isGivenUp ? value : node.codec().pack(value);
-            Envelope envelope = new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed));
-            flowControl.checkRoom(sender, node.index(), envelope.bytes());
-            sender.countSent(1, envelope.bytes() - Envelope.OVERHEAD_BYTES);
-            if (node.recorder() != null) {
-                node.recorder().sent(source, target, tag, Codec.sizeOf(packed));
-            }
-            delivery.deliver(
-                    target.id(),
-                    target.index(),
-                    envelope,
-                    sender.takeMailboxCheck() ? node.index() : Delivery.NO_CHECK);
-        } else if (node.codec().arrayBytes(value) >= LONG_ARRAY_BYTES) {
-            awaitLink(sender, target.node());
-            account(sender, source, target, tag, Codec.bytesOf(value));
-            network.sendWithArray(target.node(), MessagePacket.headerOnly(source, target, tag), requireNonNull(value));
+        boolean isLocal = target.node() == node.index();
+        Region elements = isLocal && isGivenUp ? null : node.codec().longRegionOf(value);
+        if (elements != null && isLocal) {
+            sendLongHere(sender, source, target, tag, elements);
+        } else if (elements != null) {
+            sendLongAway(sender, source, target, tag, elements);
+        } else if (isLocal) {
+            Object packed = isGivenUp ? value : node.codec().pack(Router.plain(value));
+            deliverHere(
+                    sender, source, target, new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed)));
         } else {
-            network.send(
-                    target.node(),
-                    MessagePacket.toOne(source, target, tag, encode(sender, source, target, tag, value)));
+            byte[] encoded = encode(sender, source, target, tag, value);
+            network.send(target.node(), delivery.packets().toOne(source, target, tag, encoded));
         }
+    }
+
+    private void deliverHere(LocalChare sender, ChareRef source, ChareRef target, Envelope envelope) {
+        flowControl.checkRoom(sender, node.index(), envelope.bytes());
+        sender.countSent(1, envelope.bytes() - Envelope.OVERHEAD_BYTES);
+        if (node.recorder() != null) {
+            node.recorder().sent(source, target, envelope.tag(), Codec.sizeOf(envelope.payload()));
+        }
+        delivery.deliver(
+                target.id(), target.index(), envelope, sender.takeMailboxCheck() ? node.index() : Delivery.NO_CHECK);
+    }
+
+    /** Copies the elements straight into the receiver's array if it waits with one, and otherwise into a spare array. */
+    private void sendLongHere(LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, Region elements) {
+        int bytes = (int) elements.shape().bytes();
+        ArrayPool arrays = node.codec().arrays();
+        Mailbox waiting = delivery.mailboxWithPost(target.id(), target.index());
+        IncomingArray array = waiting == null || !flowControl.hasRoom(node.index(), bytes)
+                ? null
+                : new IncomingArray(elements.shape(), arrays);
+        Object copy;
+        if (array != null && requireNonNull(waiting).offer(new Envelope(target.context(), source, tag, null), array)) {
+            try {
+                array.writeAll(elements);
+                countSent(sender, source, target, tag, bytes);
+                copy = array.finish();
+            } finally {
+                array.drop();
+            }
+            if (copy != IncomingArray.IN_PLACE) {
+                // The receiver has taken its array back meanwhile.
+                Object payload = copy != null ? copy : new Oversized(node.index(), node.index(), bytes);
+                delivery.deliver(
+                        target.id(),
+                        target.index(),
+                        new Envelope(target.context(), source, tag, payload, bytes),
+                        Delivery.NO_CHECK);
+            }
+        } else {
+            copy = arrays.copyOf(elements);
+            deliverHere(
+                    sender, source, target, new Envelope(target.context(), source, tag, copy, bytes).markRecyclable());
+        }
+    }
+
+    private void sendLongAway(LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, Region elements) {
+        awaitLink(sender, target.node());
+        account(sender, source, target, tag, (int) elements.shape().bytes());
+        network.sendArray(target.node(), delivery.packets().withoutValue(source, target, tag), elements, () -> {
+            try {
+                awaitLink(sender, target.node());
+            } catch (CancellationException | PeerFailedException cutShort) {
+                // A send that has begun is completed, without waiting. The chare's next wait throws the same.
+            }
+        });
     }
 
     /**
@@ -81,13 +132,17 @@ public final class DirectRouter implements Router {
 
     private byte[] encode(LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, @Nullable Object value) {
         awaitLink(sender, target.node());
-        byte[] encoded = node.codec().encode(value);
+        byte[] encoded = node.codec().encode(Router.plain(value));
         account(sender, source, target, tag, encoded.length);
         return encoded;
     }
 
     private void account(LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, int bytes) {
         flowControl.checkRoom(sender, target.node(), bytes);
+        countSent(sender, source, target, tag, bytes);
+    }
+
+    private void countSent(LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, int bytes) {
         sender.countSent(1, bytes);
         if (node.recorder() != null) {
             node.recorder().sent(source, target, tag, bytes);

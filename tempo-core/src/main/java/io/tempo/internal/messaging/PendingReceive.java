@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One wait at a mailbox. It ends when a matching message comes, or when all chares that could send one have ended. */
 public final class PendingReceive implements DependentWait {
+    /** How often a spin begins again because a message has come that does not match. */
+    private static final int MOST_SPINS = 8;
+
     private final Waiter waiter;
     private final DeathWatch deathWatch;
     private final Strand strand;
@@ -110,19 +113,21 @@ public final class PendingReceive implements DependentWait {
     /** Takes a match if one is there, or comes within a short spin. */
     public static @Nullable Envelope takeSoon(Waiter waiter, Mailbox mailbox, long context, Patterns<?> patterns) {
         Envelope envelope = mailbox.take(context, patterns);
-        if (envelope == null && waiter.spinUntil(mailbox::hasArrivals)) {
+        for (int spins = 0; envelope == null && spins < MOST_SPINS && waiter.spinUntil(mailbox::hasArrivals); spins++) {
             envelope = mailbox.take(context, patterns);
         }
         return envelope;
     }
 
-    /** Returns the match. Returns null at the deadline, or once all senders have ended and no match is left. */
+    /** Returns the match. Returns null at the deadline, or once all senders have ended and no match is left. It takes the
+     * match, unless {@code into} is given and looks for it.
+     */
     @Nullable
-    public Envelope await(Wait reason, long deadlineNanos, boolean leavesInPlace) {
+    public Envelope await(Wait reason, long deadlineNanos, @Nullable ArrayReceive into) {
         // The work is in methods that return before the park, since a parked chare keeps every frame on its stack.
         try {
             begin();
-            while (mustWait(leavesInPlace) && waiter.mayPark(reason, deadlineNanos)) {
+            while (mustWait(into) && waiter.mayPark(reason, deadlineNanos)) {
                 strand.park(reason, deadlineNanos);
             }
             return found;
@@ -153,10 +158,10 @@ public final class PendingReceive implements DependentWait {
         }
     }
 
-    private boolean mustWait(boolean leavesInPlace) {
+    private boolean mustWait(@Nullable ArrayReceive into) {
         // Read this before the mailbox: all of a sender's messages arrive before its end is known.
         boolean noneCanSend = senders != null && senders.haveAllEnded;
-        found = leavesInPlace ? mailbox.peek(context, patterns) : mailbox.take(context, patterns);
+        found = into != null ? into.look() : mailbox.take(context, patterns);
         return found == null && !noneCanSend;
     }
 

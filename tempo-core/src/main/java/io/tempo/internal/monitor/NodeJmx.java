@@ -3,7 +3,6 @@ package io.tempo.internal.monitor;
 import io.tempo.TempoException;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.messaging.Metrics;
-import java.lang.management.ManagementFactory;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
@@ -21,7 +20,7 @@ public final class NodeJmx implements NodeMXBean, AutoCloseable {
         try {
             name = new ObjectName(
                     "io.tempo:type=Node,job=" + Integer.toHexString(node.job()) + ",node=" + node.index());
-            ManagementFactory.getPlatformMBeanServer().registerMBean(this, name);
+            DeferredMBeans.register(this, name);
         } catch (JMException e) {
             throw new TempoException(
                     "Node " + node.index() + " cannot register with JMX. Set tempo.jmx = false to do without.", e);
@@ -76,7 +75,7 @@ public final class NodeJmx implements NodeMXBean, AutoCloseable {
     @Override
     public void close() {
         try {
-            ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
+            DeferredMBeans.unregister(name);
         } catch (JMException e) {
             node.log().logWarning("Node " + node.index() + " could not leave JMX.", e);
         }

@@ -57,6 +57,7 @@ import io.tempo.internal.steps.RecoverySpawnListener;
 import io.tempo.internal.steps.StepParticipants;
 import io.tempo.internal.steps.StepRouter;
 import io.tempo.internal.steps.StepServices;
+import io.tempo.internal.team.CollectivePackets;
 import io.tempo.internal.team.CollectiveReceiver;
 import io.tempo.internal.team.Rendezvous;
 import io.tempo.internal.team.TeamServices;
@@ -113,8 +114,10 @@ public final class Node {
         ChareStopper stopper = new ChareStopper(rpc, directory, arrayEndings);
         NameRegistry names = new NameRegistry(rpc, deathWatch);
 
-        CollectiveReceiver.register(node.job(), network, rpc, directory);
-        TeamServices teams = new TeamServices(new AlgorithmTable(node.config()), network, rpc, deathWatch);
+        CollectivePackets collectivePackets = new CollectivePackets(node.job(), node.count());
+        CollectiveReceiver.register(collectivePackets, network, rpc, directory);
+        TeamServices teams =
+                new TeamServices(new AlgorithmTable(node.config()), collectivePackets, network, rpc, deathWatch);
         ChareLauncher launcher = new ChareLauncher(directory, teams, this::newContext);
         Results results = new Results(node, rpc, deathWatch);
 

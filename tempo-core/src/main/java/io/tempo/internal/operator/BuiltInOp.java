@@ -1,7 +1,10 @@
 package io.tempo.internal.operator;
 
 import io.tempo.Op;
+import io.tempo.internal.bulk.Arguments;
+import io.tempo.internal.bulk.Region;
 import java.lang.reflect.Array;
+import java.util.Arrays;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -40,28 +43,28 @@ public enum BuiltInOp implements Op<Object> {
 
     /** Returns {@code value}, or throws {@link IllegalArgumentException} if this operator does not take its type. */
     public Object checkOperand(@Nullable Object value) {
-        if (value instanceof Double
-                || value instanceof double[]
-                || value instanceof Float
-                || value instanceof float[]) {
-            if (!isBitwise()) {
-                return value;
-            }
-        } else if (value instanceof Boolean || value instanceof boolean[]) {
-            if (isBitwise()) {
-                return value;
-            }
-        } else if (value instanceof Integer
-                || value instanceof int[]
-                || value instanceof Long
-                || value instanceof long[]) {
+        Region rows = value instanceof Object[] ? Region.of(value) : null;
+        if (value != null && takes(rows != null ? rows.shape().kind().newArray(0) : value)) {
             return value;
         }
         throw new IllegalArgumentException(this + " takes "
                 + (isBitwise() ? "int, long or boolean" : "int, long, float or double")
-                + ", boxed or as a primitive array, but got "
-                + (value == null ? "null" : "a " + value.getClass().getTypeName())
+                + ", boxed, as a primitive array or as a rectangular array of those, but got "
+                + Arguments.describe(value)
                 + ". For other values, pass an operator of your own.");
+    }
+
+    private boolean takes(Object value) {
+        if (value instanceof Double
+                || value instanceof double[]
+                || value instanceof Float
+                || value instanceof float[]) {
+            return !isBitwise();
+        }
+        if (value instanceof Boolean || value instanceof boolean[]) {
+            return isBitwise();
+        }
+        return value instanceof Integer || value instanceof int[] || value instanceof Long || value instanceof long[];
     }
 
     /** Combines two values into a new one. */
@@ -81,11 +84,15 @@ public enum BuiltInOp implements Op<Object> {
                     this + " cannot combine arrays of lengths " + length + " and " + Array.getLength(right) + ".");
         }
         Object result = Array.newInstance(left.getClass().getComponentType(), length);
-        combine(left, right, result, 0, length);
+        if (result instanceof Object[] rows) {
+            Arrays.setAll(rows, row -> apply(((Object[]) left)[row], ((Object[]) right)[row]));
+        } else {
+            combine(left, right, result, 0, length);
+        }
         return result;
     }
 
-    /** Combines the elements in [from, to) of two checked arrays of one type. {@code result} may be either of them. */
+    /** Combines the elements in [from, to) of two checked primitive arrays of one type. {@code result} may be either of them. */
     public void combine(Object left, Object right, Object result, int from, int to) {
         Kernels.combineArrays(this, left, right, result, from, to);
     }

@@ -67,9 +67,11 @@ public final class StepRouter implements Router {
         if (to != null) {
             flowControl.delay(sender, to.boundary.log.opening(), () -> "for " + to.id + " to be saved or moved");
             ChareRef placed = target.id().isStepped() ? to.boundary.log.placed(target) : target;
-            sendIntoArray(sender, from, to, direct.admit(sender, source, placed, tag, value), value);
+            Object plain = Router.plain(value);
+            sendIntoArray(sender, from, to, direct.admit(sender, source, placed, tag, plain), plain);
         } else if (from != null && mayLeave(sender, from, target.id())) {
-            sendOutOfArray(output(sender, from, direct.admit(sender, source, target, tag, value), value, false));
+            Object plain = Router.plain(value);
+            sendOutOfArray(output(sender, from, direct.admit(sender, source, target, tag, plain), plain, false));
         } else {
             direct.send(sender, source, placed(sender, target), tag, value, isGivenUp);
         }

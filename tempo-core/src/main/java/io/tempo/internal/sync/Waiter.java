@@ -49,6 +49,7 @@ public abstract class Waiter {
         // Read the interrupt flag first. A stop marks the waiter and then interrupts it, and must not be mistaken for a
         // plain interrupt.
         boolean isInterrupted = Thread.currentThread().isInterrupted();
+        node.poller().onWait();
         checkStopped();
         checkPeers();
         if (isInterrupted) {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.bulk.IncomingArray;
+import io.tempo.internal.bulk.PostedReceive;
 import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.MemberListener;
 import io.tempo.internal.mailbox.Envelope;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Tracks the collective calls that are under way among the members of one {@link ChareSet}, in all of its splits. */
 public final class CollectiveState implements MemberListener {
@@ -36,13 +39,44 @@ public final class CollectiveState implements MemberListener {
     /** One mailbox for each call, so that no receive of the program, and no other call, can see its messages. */
     private final Map<CallKey, Mailbox> mailboxes = new ConcurrentHashMap<>();
 
+    /** The arrays that leaders have posted for steps that they will receive. */
+    final Map<StepKey, PostedReceive> posted = new ConcurrentHashMap<>();
+
     private volatile boolean isClosed;
 
     // Guarded by this.
     private final Set<Rendezvous> waitedAt = new LinkedHashSet<>();
     private boolean hasEndedMember;
 
-    private record CallKey(long context, long callNumber) {}
+    // The keys have their own equals and hashCode, since those of a record are slow until they are compiled.
+    private record CallKey(long context, long callNumber) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof CallKey key && callNumber == key.callNumber && context == key.context;
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * Long.hashCode(context) + (int) callNumber;
+        }
+    }
+
+    /** Names the one message that a rank sends to this node in a step of a call. */
+    record StepKey(long context, long callNumber, int rank, int step) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof StepKey key
+                    && step == key.step
+                    && rank == key.rank
+                    && callNumber == key.callNumber
+                    && context == key.context;
+        }
+
+        @Override
+        public int hashCode() {
+            return ((31 * Long.hashCode(context) + (int) callNumber) * 8191 + rank) * 8191 + step;
+        }
+    }
 
     public CollectiveState(ChareSet set, TeamServices services) {
         this.set = set;
@@ -64,6 +98,13 @@ public final class CollectiveState implements MemberListener {
         // onAborted sets the flag and then clears the mailboxes. So either it drops this message, or this check does.
         if (isClosed) {
             discardMailbox(context, callNumber);
+        }
+    }
+
+    void offer(StepKey step, IncomingArray array) {
+        PostedReceive receive = posted.get(step);
+        if (receive != null) {
+            array.claim(receive, null);
         }
     }
 

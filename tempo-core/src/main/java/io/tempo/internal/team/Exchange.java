@@ -6,6 +6,8 @@ import io.tempo.CollectiveMismatchException;
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.RankMap;
+import io.tempo.internal.bulk.PostedReceive;
+import io.tempo.internal.bulk.Region;
 import io.tempo.internal.collective.base.Call;
 import io.tempo.internal.collective.base.LentArrays;
 import io.tempo.internal.collective.base.Port;
@@ -19,8 +21,10 @@ import io.tempo.internal.team.CollectiveMessage.Dropped;
 import io.tempo.internal.team.CollectiveMessage.Step;
 import io.tempo.spi.Scheduler;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +49,7 @@ final class Exchange implements Port, AutoCloseable {
     private final Waiter leader;
     private final Call call;
     private @Nullable Mailbox mailbox;
-    private @Nullable Map<StepKey, Step> earlySteps;
+    private @Nullable Map<CollectiveState.StepKey, Step> earlySteps;
     private LastArrival lastArrival;
     private boolean hasToldNext;
     private boolean hasHeardPrevious;
@@ -54,7 +58,8 @@ final class Exchange implements Port, AutoCloseable {
     /** The members' own arrays while the leader may use them. Null at other times, and in a call that has none. */
     private @Nullable LentArrays arraysInUse;
 
-    private record StepKey(int rank, int number) {}
+    /** The steps for which an array is posted. */
+    private @Nullable Set<CollectiveState.StepKey> postedSteps;
 
     /** Unwinds an algorithm whose call cannot be completed, because a member has left. */
     static final class Abandoned extends RuntimeException {
@@ -126,38 +131,80 @@ final class Exchange implements Port, AutoCloseable {
 
     @Override
     public void send(int rank, int step, byte[]... parts) {
+        team.state.services.network().send(awaitRoom(rank), packet(step, parts));
+    }
+
+    @Override
+    public void sendArray(int rank, int step, Region elements, byte[]... parts) {
+        team.state.services.network().sendArray(awaitRoom(rank), packet(step, parts), elements, () -> awaitRoom(rank));
+    }
+
+    /** Waits until the link to a rank has room for a message, and returns that rank's node. */
+    private int awaitRoom(int rank) {
+        int host = team.collection.rankMap().node(rank);
         pause();
         hasToldNext |= rank == next();
-        team.state
-                .services
-                .network()
-                .awaitRoom(leader, team.collection.rankMap().node(rank));
+        team.state.services.network().awaitRoom(leader, host);
         resume();
-        byte[][] packet = new CollectivePacket(
-                        team.collection.id(),
-                        team.collection.context(),
-                        rendezvous.number,
-                        new Step(rank(), step, call, lastArrival, parts))
-                .encode();
-        team.state.services.network().send(team.collection.rankMap().node(rank), packet);
+        return host;
+    }
+
+    private byte[][] packet(int step, byte[][] parts) {
+        CollectivePackets.Header header =
+                new CollectivePackets.Header(team.collection.id(), team.collection.context(), rank(), call);
+        return team.state.services.packets().encode(header, rendezvous.number, step, lastArrival, parts);
+    }
+
+    private CollectiveState.StepKey keyOf(int rank, int step) {
+        return new CollectiveState.StepKey(team.collection.context(), rendezvous.number, rank, step);
+    }
+
+    @Override
+    public void post(int rank, int step, Region into) {
+        PostedReceive receive = new PostedReceive(into, null);
+        if (arraysInUse != null) {
+            arraysInUse.notePosted(receive);
+        }
+        CollectiveState.StepKey key = keyOf(rank, step);
+        postedSteps = postedSteps != null ? postedSteps : new HashSet<>();
+        postedSteps.add(key);
+        team.state.posted.put(key, receive);
+    }
+
+    private void takeBack(CollectiveState.StepKey step) {
+        PostedReceive receive = team.state.posted.remove(step);
+        if (receive != null) {
+            receive.recall(false);
+        }
     }
 
     @Override
     public byte[][] receive(int rank, int step) {
+        return await(rank, step).parts();
+    }
+
+    @Override
+    public Received receiveArray(int rank, int step) {
+        Step found = await(rank, step);
+        if (postedSteps != null && postedSteps.remove(keyOf(rank, step))) {
+            takeBack(keyOf(rank, step));
+        }
+        return new Received(found.parts(), found.array());
+    }
+
+    private Step await(int rank, int step) {
         tellNext();
-        StepKey wanted = new StepKey(rank, step);
-        Step found = earlySteps == null ? null : earlySteps.remove(wanted);
+        Step found = earlySteps == null ? null : earlySteps.remove(keyOf(rank, step));
         while (found == null) {
             Step arrived = awaitStep(rank);
-            StepKey key = new StepKey(arrived.rank(), arrived.number());
-            if (key.equals(wanted)) {
+            if (arrived.rank() == rank && arrived.number() == step) {
                 found = arrived;
             } else {
                 earlySteps = earlySteps != null ? earlySteps : new HashMap<>();
-                earlySteps.put(key, arrived);
+                earlySteps.put(keyOf(arrived.rank(), arrived.number()), arrived);
             }
         }
-        return found.parts();
+        return found;
     }
 
     /** Completes the ring check that the nodes made the same call. No member may get a result before this. */
@@ -204,7 +251,7 @@ final class Exchange implements Port, AutoCloseable {
             ChareRef head = team.collection.at(rankMap.head(awaitedRank));
             envelope = new PendingReceive(
                             leader, team.state.services.deathWatch(), mailbox, context, ANY, List.of(head))
-                    .await(new RemoteWait(rendezvous, head.node()), Scheduler.NO_DEADLINE, false);
+                    .await(new RemoteWait(rendezvous, head.node()), Scheduler.NO_DEADLINE, null);
             if (envelope == null) {
                 throw new Abandoned(head);
             }
@@ -254,6 +301,9 @@ final class Exchange implements Port, AutoCloseable {
         pause();
         if (ranks() == 1) {
             return;
+        }
+        if (postedSteps != null) {
+            postedSteps.forEach(this::takeBack);
         }
         if (isFinished) {
             team.state.discardMailbox(team.collection.context(), rendezvous.number);

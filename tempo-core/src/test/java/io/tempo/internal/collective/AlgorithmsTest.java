@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
+import io.tempo.Layout;
 import io.tempo.Op;
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.address.RankMap;
@@ -116,11 +117,15 @@ class AlgorithmsTest {
                                     new Scatter<>(localRank, i, root, i == root ? each(to -> piece(0, to)) : null),
                             i -> piece(0, i),
                             n - 1);
-                case "allgather" ->
+                case "allgather" -> {
+                    int messages = algorithm == Algorithm.RING ? n * (n - 1) : n * rounds;
                     check(
                             (localRank, i) -> new Allgather<>(localRank, piece(i, 0)),
                             i -> each(from -> piece(from, 0)),
-                            algorithm == Algorithm.RING ? n * (n - 1) : n * rounds);
+                            messages);
+                    allgatherInPlace(Layout.block(length, size), messages);
+                    allgatherInPlace(Layout.blockCyclic(length, size, 3), messages);
+                }
                 case "alltoall" ->
                     check(
                             (localRank, i) -> new Alltoall<>(localRank, each(to -> piece(i, to))),
@@ -133,6 +138,17 @@ class AlgorithmsTest {
                             n * (n - 1));
                 default -> throw new AssertionError("No trial for " + collective);
             }
+        }
+
+        private void allgatherInPlace(Layout layout, int messages) {
+            int[][] arrays = new int[layout.owners()][length];
+            for (int element = 0; element < length; element++) {
+                arrays[layout.ownerOf(element)][element] = element + 1;
+            }
+            check((localRank, i) -> new AllgatherInPlace(localRank, arrays[i], layout), i -> null, messages);
+            assertThat(Arrays.asList(arrays))
+                    .allSatisfy(array -> assertThat(array)
+                            .isEqualTo(IntStream.rangeClosed(1, length).toArray()));
         }
 
         private void allreduce(int size, int n) {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.address.RankMap;
+import io.tempo.internal.bulk.IncomingArray;
+import io.tempo.internal.bulk.Region;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.collective.base.AlgorithmTable;
 import io.tempo.internal.collective.base.LocalRank;
@@ -25,7 +27,8 @@ final class SimulatedNodes {
     private final RankMap rankMap;
     private final AlgorithmTable algorithms;
     private final Codec codec = new Codec(getClass().getClassLoader(), 1 << 30, 100);
-    private final Map<List<Integer>, CompletableFuture<byte[][]>> steps = new ConcurrentHashMap<>();
+    private final Map<List<Integer>, CompletableFuture<Port.Received>> steps = new ConcurrentHashMap<>();
+    private final Map<List<Integer>, Region> posted = new ConcurrentHashMap<>();
     private final AtomicInteger sent = new AtomicInteger();
     private final AtomicInteger received = new AtomicInteger();
 
@@ -85,21 +88,46 @@ final class SimulatedNodes {
 
         @Override
         public void send(int to, int step, byte[]... parts) {
+            send(to, step, parts, null);
+        }
+
+        @Override
+        public void sendArray(int to, int step, Region elements, byte[]... parts) {
+            // Like a link, it writes to a posted region while that region's node goes on with other things.
+            Region into = posted.remove(List.of(rank, to, step));
+            if (into != null) {
+                elements.copyTo(into);
+            }
+            send(to, step, parts, into != null ? IncomingArray.IN_PLACE : elements.copy());
+        }
+
+        private void send(int to, int step, byte[][] parts, Object array) {
             assertThat(to).isNotEqualTo(rank);
-            assertThat(slot(rank, to, step)
-                            .complete(Arrays.stream(parts).map(byte[]::clone).toArray(byte[][]::new)))
+            Received message =
+                    new Received(Arrays.stream(parts).map(byte[]::clone).toArray(byte[][]::new), array);
+            assertThat(slot(rank, to, step).complete(message))
                     .as("a step's first use")
                     .isTrue();
             sent.incrementAndGet();
         }
 
         @Override
+        public void post(int from, int step, Region into) {
+            posted.put(List.of(from, rank, step), into);
+        }
+
+        @Override
         public byte[][] receive(int from, int step) {
+            return receiveArray(from, step).parts();
+        }
+
+        @Override
+        public Received receiveArray(int from, int step) {
             received.incrementAndGet();
             return slot(from, rank, step).copy().orTimeout(20, TimeUnit.SECONDS).join();
         }
 
-        private CompletableFuture<byte[][]> slot(int from, int to, int step) {
+        private CompletableFuture<Port.Received> slot(int from, int to, int step) {
             return steps.computeIfAbsent(List.of(from, to, step), key -> new CompletableFuture<>());
         }
 

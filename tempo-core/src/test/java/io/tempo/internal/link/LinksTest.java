@@ -2,10 +2,15 @@ package io.tempo.internal.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tempo.internal.bulk.ArrayPool;
+import io.tempo.internal.bulk.IncomingArray;
+import io.tempo.internal.bulk.PostedReceive;
+import io.tempo.internal.bulk.Region;
 import io.tempo.internal.codec.value.PrimitiveArray;
 import io.tempo.internal.heap.Headroom;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -14,6 +19,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,11 +38,18 @@ class LinksTest {
     private final List<Object> receivedArrays = new ArrayList<>();
     private final List<String> losses = new ArrayList<>();
     private int sendsToFail;
+    private long nowNanos;
+
+    /** How far the clock moves at each reading. */
+    private long gapNanos = 1_000_000;
+
+    private PostedReceive posted;
     private final List<Links> links = List.of(open(0), open(1));
 
     private Links open(int node) {
         Wire wire = fake(Wire.class, (method, arguments) -> switch (method) {
             case "nodes" -> 2;
+            case "prefersDirectBuffers" -> true;
             case "maxFrameBytes" -> FRAME_BYTES;
             case "listen" -> listeners.put(node, (Wire.Listener) arguments[0]);
             case "send" -> {
@@ -44,18 +57,37 @@ class LinksTest {
                     sendsToFail--;
                     throw new OutOfMemoryError("as the test wishes");
                 }
-                yield inFlight.add(new InFlight((int) arguments[0], (byte[]) arguments[1]));
+                ByteBuffer frame = (ByteBuffer) arguments[1];
+                byte[] bytes = new byte[frame.limit()];
+                frame.get(0, bytes);
+                yield inFlight.add(new InFlight((int) arguments[0], bytes));
             }
             default -> throw new UnsupportedOperationException(method);
         });
         Scheduler scheduler = fake(Scheduler.class, (method, arguments) -> {
             if (method.equals("isSimulated")) {
-                return true;
+                return false;
+            }
+            if (method.equals("nowNanos")) {
+                nowNanos += gapNanos;
+                return nowNanos;
             }
             timers.add((Runnable) arguments[1]);
             return null;
         });
-        Links opened = new Links(wire, scheduler, new Headroom(scheduler, node), new Links.Receiver() {
+        Links opened = new Links(wire, scheduler, new Headroom(scheduler, node), new ArrayPool(), new Links.Receiver() {
+            @Override
+            public void onArrayArriving(byte[][] parts, IncomingArray array) {
+                if (posted != null) {
+                    array.claim(posted, null);
+                }
+            }
+
+            @Override
+            public void onBadPacket(int peer, RuntimeException cause) {
+                throw cause;
+            }
+
             @Override
             public void onOversized(byte[][] parts, Oversized message) {
                 throw new AssertionError(message.describe());
@@ -67,7 +99,7 @@ class LinksTest {
             }
 
             @Override
-            public void onMessage(int peer, byte[][] parts, Object array) {
+            public void onPacket(int peer, byte[][] parts, Object array) {
                 received.get(node).add(parts);
                 if (array != null) {
                     receivedArrays.add(array);
@@ -127,6 +159,7 @@ class LinksTest {
     void messagesArriveOnceAndInOrderThoughFramesAreLostDoubledAndSwapped(double roughness) {
         SplittableRandom random = new SplittableRandom(7);
         List<List<byte[][]>> sent = List.of(new ArrayList<>(), new ArrayList<>());
+        byte[][] headers = {{1}, {2, 2}, {3}, {}, {5}};
         for (int count = 0; count < 2000; count++) {
             int from = random.nextInt(2);
             byte[][] parts = new byte[random.nextInt(4)][];
@@ -135,7 +168,14 @@ class LinksTest {
                 random.nextBytes(parts[part]);
             }
             sent.get(1 - from).add(parts);
-            links.get(from).send(1 - from, parts);
+            gapNanos = random.nextInt(20) == 0 ? 1_000_000 : 1;
+            if (parts.length > 0 && random.nextBoolean()) {
+                int header = random.nextInt(headers.length);
+                parts[0] = headers[header];
+                links.get(from).sendInterned(1 - from, header / 2, parts);
+            } else {
+                links.get(from).send(1 - from, parts);
+            }
             step(random, roughness);
         }
         AtomicInteger arrivedWhenDrained = new AtomicInteger();
@@ -152,7 +192,7 @@ class LinksTest {
 
     @ParameterizedTest
     @ValueSource(doubles = {0, 0.1})
-    void aLentArrayOfAnyKindArrivesAsItWasWhereverFramesCutIt(double roughness) {
+    void anArrayOfAnyKindArrivesAsItWasHoweverManyChunksItAndItsHeadTake(double roughness) {
         SplittableRandom random = new SplittableRandom(3);
         List<Object> sent = new ArrayList<>();
         for (int count = 0; count < 400; count++) {
@@ -162,7 +202,7 @@ class LinksTest {
             random.nextBytes(noise);
             Object array = kind.decode(noise);
             sent.add(kind.copy(array));
-            links.get(0).sendWithArray(1, new byte[][] {new byte[random.nextInt(9)]}, array, true);
+            sendArray(array, new byte[random.nextInt(count % 7 == 0 ? 3 * FRAME_BYTES : 9)]);
             kind.read(new byte[noise.length], 0, array, 0, noise.length / kind.elementBytes());
             for (int steps = random.nextInt(30); steps > 0; steps--) {
                 step(random, roughness);
@@ -177,21 +217,129 @@ class LinksTest {
         sendsToFail = 5;
         int[] array = new SplittableRandom(1).ints(3 * FRAME_BYTES).toArray();
         int[] lent = array.clone();
-        links.get(0).sendWithArray(1, new byte[][] {{1}}, lent, true);
+        sendArray(lent, new byte[1]);
         Arrays.fill(lent, 0);
         acknowledgeAndReply(new SplittableRandom(1), 0);
         assertThat(receivedArrays).containsExactly((Object) array);
         assertThat(losses).isEmpty();
     }
 
-    @Test
-    void aWithdrawnMessageIsPassedOver() {
-        links.get(0).sendWithArray(1, new byte[][] {{1}}, new int[] {7}, true);
-        byte[] frame = inFlight.getFirst().frame;
-        frame[frame.length - 1] = SendQueue.WITHDRAWN;
-        links.get(0).sendWithArray(1, new byte[][] {{2}}, new int[] {8}, true);
+    private OutgoingArray beginArray(Object array, byte[] part) {
+        OutgoingArray outgoing = links.get(0).newArray(1, new byte[][] {part}, Region.ofArray(array));
+        outgoing.sendChunk();
+        return outgoing;
+    }
+
+    private void sendArray(Object array, byte[] part) {
+        finish(beginArray(array, part));
+    }
+
+    private static void finish(OutgoingArray outgoing) {
+        while (!outgoing.isSent()) {
+            outgoing.sendChunk();
+        }
+    }
+
+    private void settle() {
         acknowledgeAndReply(new SplittableRandom(1), 0);
-        assertThat(receivedArrays).containsExactly((Object) new int[] {8});
+    }
+
+    private static int[] counting(int length) {
+        return IntStream.rangeClosed(1, length).toArray();
+    }
+
+    @Test
+    void packetsAndOtherArraysPassBetweenTheChunksOfAnArray() {
+        OutgoingArray first = beginArray(counting(FRAME_BYTES), new byte[] {1});
+        links.get(0).send(1, new byte[] {2});
+        sendArray(counting(2 * FRAME_BYTES), new byte[] {3});
+        finish(first);
+        links.get(0).send(1, new byte[] {4});
+        settle();
+        assertThat(received.get(1)).extracting(parts -> (int) parts[0][0]).containsExactly(2, 3, 1, 4);
+        assertThat(receivedArrays).containsExactly(counting(2 * FRAME_BYTES), counting(FRAME_BYTES));
+    }
+
+    @Test
+    void anArrayMovesIntoAReceiveThatIsPostedHalfway() {
+        OutgoingArray outgoing = beginArray(counting(FRAME_BYTES), new byte[1]);
+        settle();
+        int[] into = new int[FRAME_BYTES];
+        posted = new PostedReceive(Region.ofArray(into), null);
+        finish(outgoing);
+        settle();
+        assertThat(into).isEqualTo(counting(FRAME_BYTES));
+        assertThat(receivedArrays).containsExactly(IncomingArray.IN_PLACE);
+    }
+
+    @Test
+    void anArrayWhoseReceiveIsRecalledHalfwayArrivesWholeAndLeavesTheReceiversArrayAlone() {
+        int[] into = new int[FRAME_BYTES];
+        posted = new PostedReceive(Region.ofArray(into), null);
+        OutgoingArray outgoing = beginArray(counting(FRAME_BYTES), new byte[1]);
+        settle();
+        assertThat(into[0]).isOne();
+        posted.recall(true);
+        Arrays.fill(into, -1);
+        finish(outgoing);
+        settle();
+        assertThat(into).containsOnly(-1);
+        assertThat(receivedArrays).containsExactly((Object) counting(FRAME_BYTES));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anArrayThatWillNeverBeCompleteFreesItsReceive(boolean isSenderLost) {
+        posted = new PostedReceive(Region.ofArray(new int[FRAME_BYTES]), null);
+        OutgoingArray outgoing = beginArray(counting(FRAME_BYTES), new byte[1]);
+        settle();
+        assertThat(posted.cancel()).isFalse();
+        if (isSenderLost) {
+            listeners.get(1).onNodeLost(0, "gone");
+        } else {
+            outgoing.withdraw();
+            settle();
+        }
+        assertThat(posted.cancel()).isTrue();
+        assertThat(received.get(1)).isEmpty();
+    }
+
+    @Test
+    void aSharedHeaderTravelsOnce() {
+        byte[][] packet = {new byte[500]};
+        links.get(0).sendInterned(1, 7, packet);
+        links.get(0).sendInterned(1, 7, packet);
+        assertThat(inFlight.get(1).frame).hasSizeLessThan(30);
+        settle();
+        assertThat(received.get(1).get(1)[0]).hasSize(500);
+    }
+
+    @Test
+    void lonePacketsAreNeverHeld() {
+        for (int count = 1; count <= 10; count++) {
+            links.get(0).send(1, new byte[2]);
+            assertThat(inFlight).hasSize(count);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theEndOfABurstLeavesWhenTheSenderWaitsOrThePeerAnswers(boolean doesSenderWait) {
+        gapNanos = 100;
+        for (int count = 0; count < 50; count++) {
+            links.get(0).send(1, new byte[2]);
+        }
+        assertThat(inFlight).hasSize(3);
+        if (doesSenderWait) {
+            links.get(0).releaseHeld();
+            assertThat(inFlight).hasSize(4);
+        }
+        // No timer runs.
+        while (!inFlight.isEmpty()) {
+            step(new SplittableRandom(1), 0);
+        }
+        assertThat(received.get(1)).hasSize(50);
+        assertThat(links.get(0).framesSent()).isEqualTo(4);
     }
 
     @Test

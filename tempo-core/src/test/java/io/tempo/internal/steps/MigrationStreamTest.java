@@ -3,7 +3,6 @@ package io.tempo.internal.steps;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tempo.internal.address.Id;
-import io.tempo.internal.link.Links;
 import io.tempo.internal.testing.ManualCluster;
 import io.tempo.internal.testing.NodeParts;
 import java.io.IOException;
@@ -52,7 +51,7 @@ class MigrationStreamTest {
 
     @Test
     void aLongMemberWaitsForRoomOnTheLinkAndIsNotQueuedWhole() {
-        byte[] source = new byte[3 * Links.MOST_LENT_BYTES];
+        byte[] source = new byte[12 << 20];
         cluster.hold(0, 1);
         send(4, source, 0, source.length);
         assertThat(isSent).isFalse();

@@ -22,7 +22,8 @@ class RendezvousTest {
 
     private final CollectionRef array = cluster.newArray(2);
     private final List<Rendezvous> firstCalls = cluster.onEach(node -> {
-        CollectiveReceiver.register(ManualCluster.JOB, node.network, node.rpc, node.directory);
+        CollectiveReceiver.register(
+                new CollectivePackets(ManualCluster.JOB, 2), node.network, node.rpc, node.directory);
         return new Team(node.directory.find(array.id()), array).firstRendezvous();
     });
 

@@ -18,6 +18,7 @@ import io.tempo.internal.job.LostNodes;
 import io.tempo.internal.job.TerminationDetector;
 import io.tempo.internal.link.Oversized;
 import io.tempo.internal.settings.Settings;
+import io.tempo.internal.team.CollectivePackets;
 import io.tempo.internal.team.CollectiveState;
 import io.tempo.internal.team.TeamServices;
 import io.tempo.spi.Environment;
@@ -99,6 +100,12 @@ public final class NodeParts {
                 ref,
                 null,
                 set -> new CollectiveState(
-                        set, new TeamServices(new AlgorithmTable(context.config()), network, rpc, deathWatch)));
+                        set,
+                        new TeamServices(
+                                new AlgorithmTable(context.config()),
+                                new CollectivePackets(context.job(), context.count()),
+                                network,
+                                rpc,
+                                deathWatch)));
     }
 }

@@ -5,6 +5,7 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigRenderOptions;
+import io.tempo.Tempo;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The settings under {@code tempo.cluster}, checked once. {@code reference.conf} explains each. */
 public final class ClusterSettings {
@@ -21,7 +23,15 @@ public final class ClusterSettings {
 
     public final Config config;
     public final int nodes;
+    /** Whether frames take the direct link, and not Artery. */
     public final boolean isDirect;
+
+    /** Whether Artery takes over where no direct connection can be made. */
+    public final boolean fallsBackOnArtery;
+
+    /** Whether the nodes form a Pekko cluster. If not, node 0 starts them all and watches their processes. */
+    public final boolean usesPekko;
+
     public final List<String> jvmOptions;
     public final Duration joinTimeout;
     public final Duration failureTimeout;
@@ -54,11 +64,11 @@ public final class ClusterSettings {
         isNetworkTrusted = config.getBoolean(PREFIX + "trusted-network");
         logLevel = oneOf("log-level", "off", "error", "warning", "info", "debug");
         String link = oneOf("link", "auto", "artery", "direct");
-        if (link.equals("direct") && TlsFiles.areNamed(this)) {
-            throw bad("link", "the direct link has no TLS. Use artery or auto.");
-        }
+
         tls = TlsFiles.areNamed(this) ? TlsFiles.checked(this) : null;
-        isDirect = tls == null && !link.equals("artery");
+        isDirect = !link.equals("artery");
+        fallsBackOnArtery = tls != null && link.equals("auto");
+        usesPekko = oneOf("membership", "auto", "pekko").equals("pekko") || seed != null || tls != null || !isDirect;
     }
 
     /** Returns all of the job's settings as text, which another node reads with {@link #parse}. */
@@ -69,6 +79,15 @@ public final class ClusterSettings {
     public static Config parse(String rendered) {
         return ConfigFactory.parseString(
                 rendered, ConfigParseOptions.defaults().setOriginDescription("the settings of node 0"));
+    }
+
+    /** Tells the user of a problem that the job can live with, by the route that {@code tempo.messages} picks. */
+    public void warn(String message) {
+        if (config.getString("tempo.messages").equalsIgnoreCase("slf4j")) {
+            LoggerFactory.getLogger(Tempo.class).warn(message);
+        } else {
+            System.err.println(message);
+        }
     }
 
     public ConfigException bad(String key, String problem) {

@@ -21,7 +21,6 @@ final class OutputPump {
 
     /** Removes bytes that are meant for Tempo from a worker's output. */
     interface Filter {
-        Filter NONE = (buffer, oldLength, length) -> length;
 
         /** Edits the buffer in place, and returns its new length. It has seen the first {@code oldLength} bytes before. */
         int apply(byte[] buffer, int oldLength, int length);

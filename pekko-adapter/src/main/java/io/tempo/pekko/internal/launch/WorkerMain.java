@@ -6,9 +6,11 @@ import io.tempo.TempoException;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.Secret;
-import io.tempo.pekko.internal.standalone.ClusterWire;
+import io.tempo.pekko.internal.standalone.PekkoMembership;
+import io.tempo.pekko.internal.standalone.StandaloneWire;
 import io.tempo.pekko.internal.wire.Fault;
 import io.tempo.pekko.internal.wire.Inbound;
+import io.tempo.spi.Environment;
 import io.tempo.spi.Worker;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
@@ -16,15 +18,15 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.Writer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /**
  * The main class of a worker JVM that {@link LocalWorkers} starts. Its argument is the node's index. It reads three
- * lines from its standard input: the secret, the settings and node 0's port. The end of that input means that node 0
- * has ended.
+ * lines from its standard input: the secret, the settings, and how to join. The last is node 0's port, or
+ * in a job with no Pekko what {@link ProcessMembership} announces. A fourth line is a goodbye. The end of that input means that node 0 has ended.
  */
 final class WorkerMain {
     private static final Duration SHUTDOWN_GRACE = Duration.ofSeconds(2);
@@ -32,7 +34,7 @@ final class WorkerMain {
     private final Inbound inbound = new Inbound();
     private final CompletableFuture<String> secret = new CompletableFuture<>();
     private final CompletableFuture<String> config = new CompletableFuture<>();
-    private final CompletableFuture<String> seedPort = new CompletableFuture<>();
+    private final CompletableFuture<String> announcement = new CompletableFuture<>();
 
     private WorkerMain() {}
 
@@ -67,25 +69,45 @@ final class WorkerMain {
 
     private boolean serve(int index) {
         ClusterSettings settings = new ClusterSettings(ClusterSettings.parse(config.join()));
-        try (ClusterWire wire = new ClusterWire(settings, index, new Secret(secret.join()), inbound, () -> {})) {
+        Secret jobSecret = new Secret(secret.join());
+        ClassLoader classLoader = ClassLoader.getSystemClassLoader();
+        if (settings.usesPekko) {
+            PekkoMembership membership = new PekkoMembership(settings, index, jobSecret, inbound, () -> {});
+            return serve(
+                    membership.wire(),
+                    () -> membership.joinAsWorker(
+                            new Endpoint(membership.endpoint().host(), Integer.parseInt(announcement.join()), 0),
+                            classLoader));
+        }
+        ProcessMembership membership = new ProcessMembership(settings, index, inbound, null);
+        PortReport.write(new FileOutputStream(FileDescriptor.out), membership.port());
+        return serve(membership.wire(), () -> membership.joinAsWorker(announcement.join(), jobSecret, classLoader));
+    }
+
+    private static boolean serve(StandaloneWire wire, Supplier<Environment> join) {
+        try (wire) {
             wire.addHeapListener(HeapReports.writerTo(new FileOutputStream(FileDescriptor.err)));
-            Endpoint seed = new Endpoint(wire.endpoint().host(), Integer.parseInt(seedPort.join()), 0);
-            return Worker.serve(wire.joinAsWorker(seed, ClassLoader.getSystemClassLoader()));
+            return Worker.serve(join.get());
         }
     }
 
     private void readFromMain(InputStream pipe) {
         try (BufferedReader lines = new BufferedReader(new InputStreamReader(pipe, UTF_8))) {
-            for (CompletableFuture<String> part : List.of(secret, config, seedPort)) {
+            for (CompletableFuture<String> part : List.of(secret, config, announcement)) {
                 String line = lines.readLine();
                 if (line == null) {
                     return;
                 }
                 part.complete(line);
             }
-            lines.transferTo(Writer.nullWriter());
-            inbound.onNodeLost(0, "its JVM has ended");
-            Thread.sleep(SHUTDOWN_GRACE);
+            // After a goodbye it reads no more, since a thread that is blocked in a read delays the JVM's exit.
+            if (LocalWorkers.GOODBYE.equals(lines.readLine())) {
+                inbound.onGoodbye(0, null);
+                Thread.sleep(LocalWorkers.EXIT_TIMEOUT);
+            } else {
+                inbound.onNodeLost(0, "its JVM has ended");
+                Thread.sleep(SHUTDOWN_GRACE);
+            }
         } catch (IOException | InterruptedException e) {
             System.err.println("This node can no longer tell whether node 0 lives, and ends: " + e);
         } finally {

@@ -8,6 +8,7 @@ import io.tempo.pekko.internal.wire.Carrier;
 import io.tempo.pekko.internal.wire.FailureDetector;
 import io.tempo.pekko.internal.wire.Fault;
 import io.tempo.pekko.internal.wire.Inbound;
+import io.tempo.spi.Wire;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
@@ -28,10 +29,11 @@ final class ArteryCarrier implements Carrier {
     private static final int TOKEN_BYTES = 16;
     private static final int HEADER_BYTES = TOKEN_BYTES + Integer.BYTES;
 
-    private static final byte[] HEARTBEAT = {};
+    private static final ByteBuffer HEARTBEAT = ByteBuffer.allocate(0);
 
     private final PekkoNode pekko;
     private final Inbound inbound;
+    private final Wire.Listener frames;
     private final byte[] header = new byte[HEADER_BYTES];
     private final Set<Integer> heard = ConcurrentHashMap.newKeySet();
     private volatile List<ActorRef> peers = List.of();
@@ -40,7 +42,9 @@ final class ArteryCarrier implements Carrier {
     private @Nullable ActorRef receiver;
     private @Nullable Thread heartbeatThread;
 
-    ArteryCarrier(PekkoNode pekko, Inbound inbound) {
+    /** Frames go to {@code frames}, and all other events to {@code inbound}. */
+    ArteryCarrier(PekkoNode pekko, Inbound inbound, Wire.Listener frames) {
+        this.frames = frames;
         this.pekko = pekko;
         this.inbound = inbound;
     }
@@ -60,7 +64,7 @@ final class ArteryCarrier implements Carrier {
                 int sender = ByteBuffer.wrap(message).getInt(TOKEN_BYTES);
                 heard.add(sender);
                 if (message.length > HEADER_BYTES) {
-                    inbound.onFrame(sender, Arrays.copyOfRange(message, HEADER_BYTES, message.length));
+                    frames.onFrame(sender, ByteBuffer.wrap(message).position(HEADER_BYTES));
                 }
             }
         });
@@ -68,12 +72,17 @@ final class ArteryCarrier implements Carrier {
 
     @Override
     public void start(List<Endpoint> endpoints, FailureDetector detector) {
-        peers = IntStream.range(0, endpoints.size())
-                .mapToObj(node -> node == self ? requireNonNull(receiver) : pekko.actorAt(endpoints.get(node), ACTOR))
-                .toList();
+        connect(endpoints);
         pekko.system.registerOnTermination(() -> inbound.leave(Fault.PEKKO_STOPPED));
         // Heartbeats have a thread of their own, because Pekko's scheduler stops when the heap is full.
         heartbeatThread = Thread.ofPlatform().name("tempo-heartbeat").daemon().start(() -> runHeartbeats(detector));
+    }
+
+    /** Takes the place of {@link #start} if another carrier runs the failure detector. */
+    void connect(List<Endpoint> endpoints) {
+        peers = IntStream.range(0, endpoints.size())
+                .mapToObj(node -> node == self ? requireNonNull(receiver) : pekko.actorAt(endpoints.get(node), ACTOR))
+                .toList();
     }
 
     private void runHeartbeats(FailureDetector detector) {
@@ -121,9 +130,9 @@ final class ArteryCarrier implements Carrier {
     }
 
     @Override
-    public void send(int node, byte[] frame) {
-        byte[] message = Arrays.copyOf(header, HEADER_BYTES + frame.length);
-        System.arraycopy(frame, 0, message, HEADER_BYTES, frame.length);
+    public void send(int node, ByteBuffer frame) {
+        byte[] message = Arrays.copyOf(header, HEADER_BYTES + frame.limit());
+        frame.get(0, message, HEADER_BYTES, frame.limit());
         peers.get(node).tell(message, ActorRef.noSender());
     }
 

@@ -7,8 +7,12 @@ import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.Secret;
 import io.tempo.pekko.internal.join.JoinMessage;
 import io.tempo.pekko.internal.sync.Uninterruptibly;
+import io.tempo.pekko.internal.tcp.TlsEngines;
 import java.time.Duration;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSession;
 import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.actor.Address;
@@ -17,6 +21,9 @@ import org.apache.pekko.actor.Props;
 import org.apache.pekko.actor.UntypedAbstractActor;
 import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.remote.RemoteTransportException;
+import org.apache.pekko.remote.artery.tcp.SSLEngineProvider;
+import org.apache.pekko.remote.artery.tcp.ssl.RotatingKeysSSLEngineProvider;
+import scala.Option;
 
 /** This JVM's ActorSystem, and its place in the Pekko cluster. Only byte arrays pass between the nodes' actors. */
 final class PekkoNode implements AutoCloseable {
@@ -50,6 +57,26 @@ final class PekkoNode implements AutoCloseable {
             close();
             throw e;
         }
+    }
+
+    /** Returns engines with the certificates and the checks of Artery's own connections. */
+    TlsEngines tlsEngines() {
+        SSLEngineProvider provider = new RotatingKeysSSLEngineProvider(system);
+        return new TlsEngines() {
+            // The checks are of the certificates alone, and not of host names. An unnamed peer also resumes no session.
+            @Override
+            public SSLEngine newEngine(boolean isClient) {
+                return isClient ? provider.createClientSSLEngine(null, -1) : provider.createServerSSLEngine(null, -1);
+            }
+
+            @Override
+            public void verify(SSLSession session) throws SSLException {
+                Option<Throwable> problem = provider.verifyClientSession("", session);
+                if (problem.isDefined()) {
+                    throw new SSLException(problem.get());
+                }
+            }
+        };
     }
 
     boolean isReachable(Address node) {

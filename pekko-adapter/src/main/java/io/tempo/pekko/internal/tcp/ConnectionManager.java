@@ -1,11 +1,12 @@
 package io.tempo.pekko.internal.tcp;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.Secret;
 import io.tempo.pekko.internal.wire.FailureDetector;
 import io.tempo.pekko.internal.wire.Fault;
 import io.tempo.pekko.internal.wire.Inbound;
-import java.io.EOFException;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -38,6 +39,7 @@ final class ConnectionManager {
     private final Selector selector;
     private final int self;
     private final Secret secret;
+    private final @Nullable TlsEngines tls;
     private final Inbound inbound;
     private final FailureDetector detector;
     private final long handshakeTicks;
@@ -68,13 +70,15 @@ final class ConnectionManager {
     }
 
     /**
-     * A connection whose other end has not yet proved that it knows the secret. Only one {@link HandshakeMessage} is
-     * read from it.
+     * A connection whose other end has not yet proved that it knows the secret. Only the TLS handshake, if there is one, and one
+     * {@link HandshakeMessage} are read from it.
      */
     final class Handshake {
         private final SocketChannel channel;
         private final @Nullable Connection outgoing;
         private final ByteBuffer received = ByteBuffer.allocate(HandshakeMessage.BYTES);
+        private @Nullable SocketStream stream;
+        private boolean isStreamReady;
         private int ageTicks;
 
         private Handshake(SocketChannel channel, @Nullable Connection outgoing) {
@@ -90,19 +94,31 @@ final class ConnectionManager {
 
         void advance(SelectionKey key) {
             try {
-                if (outgoing != null && key.interestOps() == SelectionKey.OP_CONNECT) {
-                    if (channel.finishConnect()) {
-                        send(new HandshakeMessage(self, outgoing.node, ++outgoing.lastAttempt));
-                        key.interestOps(SelectionKey.OP_READ);
+                if (key.interestOps() == SelectionKey.OP_CONNECT) {
+                    if (!channel.finishConnect()) {
+                        return;
                     }
-                } else if (channel.read(received) < 0) {
-                    throw new EOFException();
-                } else if (!received.hasRemaining()) {
+                    key.interestOps(SelectionKey.OP_READ);
+                }
+                if (stream == null) {
+                    stream = tls == null ? new PlainStream(channel) : new TlsStream(channel, tls, outgoing != null);
+                }
+                if (!isStreamReady) {
+                    if (!stream.shakeHands()) {
+                        return;
+                    }
+                    isStreamReady = true;
+                    if (outgoing != null) {
+                        send(new HandshakeMessage(self, outgoing.node, ++outgoing.lastAttempt));
+                    }
+                }
+                stream.read(received);
+                if (!received.hasRemaining()) {
                     Connection connection = verify(HandshakeMessage.fromSignedBytes(received.array(), secret));
                     deregister();
                     connection.wasConnected = true;
                     connection.mayConnect = true;
-                    connection.peer.attach(key);
+                    connection.peer.attach(key, stream);
                 }
             } catch (IOException e) {
                 fail(e);
@@ -125,7 +141,7 @@ final class ConnectionManager {
         }
 
         private void send(HandshakeMessage message) throws IOException {
-            if (channel.write(message.toSignedBytes(secret)) != HandshakeMessage.BYTES) {
+            if (!requireNonNull(stream).write(message.toSignedBytes(secret), null)) {
                 throw new IOException("A new connection had no room for the handshake.");
             }
         }
@@ -160,15 +176,17 @@ final class ConnectionManager {
             Selector selector,
             int self,
             Secret secret,
+            @Nullable TlsEngines tls,
             Inbound inbound,
             FailureDetector detector,
             Duration failureTimeout) {
         this.selector = selector;
         this.self = self;
         this.secret = secret;
+        this.tls = tls;
         this.inbound = inbound;
         this.detector = detector;
-        this.handshakeTicks = failureTimeout.dividedBy(FailureDetector.TICK) / 3 + 1;
+        this.handshakeTicks = failureTimeout.toMillis() / FailureDetector.TICK.toMillis() / 3 + 1;
     }
 
     /** Adds a node. Nodes are added in the order of their indices. */

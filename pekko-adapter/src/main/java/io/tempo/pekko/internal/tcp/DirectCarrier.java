@@ -10,8 +10,10 @@ import io.tempo.pekko.internal.wire.Carrier;
 import io.tempo.pekko.internal.wire.FailureDetector;
 import io.tempo.pekko.internal.wire.Fault;
 import io.tempo.pekko.internal.wire.Inbound;
+import io.tempo.spi.Wire;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -43,8 +45,11 @@ public final class DirectCarrier implements Carrier {
     private static final long LATE_TICK_NANOS = 2 * FailureDetector.TICK.toNanos();
     private static final int BACKLOG = 1024;
     private static final Duration FLUSH_TIMEOUT = Duration.ofMillis(300);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
 
     private final Inbound inbound;
+    private final Wire.Listener frames;
+    private final @Nullable TlsEngines tls;
     private final Duration failureTimeout;
     private final ServerSocketChannel server;
     private final Selector selector;
@@ -63,8 +68,17 @@ public final class DirectCarrier implements Carrier {
     private long lastPollNanos;
     private boolean hasPollFoundData;
 
+    /** Makes a carrier without TLS. */
     public DirectCarrier(Binding binding, Duration failureTimeout, Inbound inbound) {
+        this(binding, failureTimeout, inbound, inbound, null);
+    }
+
+    /** Frames go to {@code frames}, and all other events to {@code inbound}. */
+    public DirectCarrier(
+            Binding binding, Duration failureTimeout, Inbound inbound, Wire.Listener frames, @Nullable TlsEngines tls) {
         this.inbound = inbound;
+        this.frames = frames;
+        this.tls = tls;
         this.failureTimeout = failureTimeout;
         ServerSocketChannel opened = null;
         try {
@@ -96,9 +110,9 @@ public final class DirectCarrier implements Carrier {
     @Override
     public void start(List<Endpoint> endpoints, FailureDetector detector) {
         ConnectionManager connections =
-                new ConnectionManager(selector, self, requireNonNull(secret), inbound, detector, failureTimeout);
+                new ConnectionManager(selector, self, requireNonNull(secret), tls, inbound, detector, failureTimeout);
         peers = IntStream.range(0, endpoints.size())
-                .mapToObj(node -> new DirectPeer(node, inbound))
+                .mapToObj(node -> new DirectPeer(node, frames))
                 .toArray(DirectPeer[]::new);
         for (int node = 0; node < peers.length; node++) {
             connections.add(endpoints.get(node), peers[node]);
@@ -109,7 +123,7 @@ public final class DirectCarrier implements Carrier {
 
     @Override
     public void sendHeartbeat(int node) {
-        peers[node].sendHeartbeat(FrameDecoder.HEARTBEAT);
+        peers[node].sendHeartbeat(FrameReader.HEARTBEAT);
     }
 
     @Override
@@ -134,18 +148,23 @@ public final class DirectCarrier implements Carrier {
 
     private void reportFullHeap() {
         for (DirectPeer peer : peers) {
-            peer.sendHeartbeat(FrameDecoder.HEAP_FULL);
+            peer.sendHeartbeat(FrameReader.HEAP_FULL);
         }
     }
 
     @Override
     public int maxFrameBytes() {
-        return FrameDecoder.MAX_FRAME_BYTES;
+        return FrameReader.MAX_FRAME_BYTES;
     }
 
     @Override
-    public void send(int node, byte[] frame) {
+    public void send(int node, ByteBuffer frame) {
         peers[node].send(frame);
+    }
+
+    /** Tells whether this node and another have had a connection, even if it is broken now. */
+    public boolean hasEverConnected(int node) {
+        return peers[node].hasEverConnected();
     }
 
     /** Each call polls only the next peer, so its cost does not grow with the number of nodes. */
@@ -280,7 +299,7 @@ public final class DirectCarrier implements Carrier {
             release();
         } else {
             selector.wakeup();
-            Uninterruptibly.await(stopped, FLUSH_TIMEOUT.multipliedBy(10));
+            Uninterruptibly.await(stopped, CLOSE_TIMEOUT);
         }
     }
 }

@@ -1,10 +1,10 @@
 package io.tempo.pekko.internal.tcp;
 
-import io.tempo.pekko.internal.wire.Inbound;
+import io.tempo.spi.Wire;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.SelectionKey;
-import java.nio.channels.SocketChannel;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -17,41 +17,49 @@ final class DirectPeer {
      * No frame stays behind in the queue: a sender first queues its frame and then tries to set isWriting, and the
      * thread that has set the flag first clears it and then checks the queue again.
      *
-     * A thread reads the key only while it holds a flag, so the reader and the writer never go back to an older
+     * A thread reads the connection only while it holds a flag, so the reader and the writer never go back to an older
      * connection.
      */
     private final AtomicBoolean isReading = new AtomicBoolean();
     private final AtomicBoolean isWriting = new AtomicBoolean();
     private final FrameReader reader;
     private final FrameWriter writer = new FrameWriter();
-    private volatile @Nullable SelectionKey key;
+    private volatile @Nullable Connection connection;
     private volatile boolean isSocketFull;
     private volatile boolean hasHeard;
 
-    DirectPeer(int node, Inbound inbound) {
-        reader = new FrameReader(frame -> inbound.onFrame(node, frame), inbound::onHeapFull);
+    private record Connection(SelectionKey key, SocketStream stream) {}
+
+    DirectPeer(int node, Wire.Listener frames) {
+        reader = new FrameReader(frame -> frames.onFrame(node, frame));
     }
 
     /** Replaces the connection with one whose handshake is done. */
-    void attach(SelectionKey connection) {
+    void attach(SelectionKey key, SocketStream stream) {
         disconnect();
-        connection.attach(this);
-        connection.interestOps(SelectionKey.OP_READ);
+        key.attach(this);
+        key.interestOps(SelectionKey.OP_READ);
         hasHeard = true;
-        key = connection;
+        connection = new Connection(key, stream);
         flush();
+        // Frames may have left the socket along with the handshake.
+        read();
+    }
+
+    boolean hasEverConnected() {
+        return connection != null;
     }
 
     boolean isConnected() {
-        SelectionKey current = key;
-        return current != null && current.isValid();
+        Connection current = connection;
+        return current != null && current.key.isValid();
     }
 
     void disconnect() {
-        drop(key);
+        drop(connection);
     }
 
-    void send(byte[] frame) {
+    void send(ByteBuffer frame) {
         writer.add(frame);
         if (!isSocketFull) {
             flush();
@@ -64,21 +72,23 @@ final class DirectPeer {
     }
 
     boolean hasUnsent() {
-        return isConnected() && (isSocketFull || writer.hasQueued());
+        return (isSocketFull || writer.hasQueued()) && isConnected();
     }
 
     void flush() {
         while (isWriting.compareAndSet(false, true)) {
-            SelectionKey current = key;
+            Connection current = connection;
             boolean wasFull = isSocketFull;
             boolean isFull = false;
             boolean isBroken = false;
             try {
-                if (current == null || !current.isValid()) {
+                if (current == null || !current.key.isValid()) {
                     return;
                 }
-                isFull = !writer.writeTo((SocketChannel) current.channel());
-                isSocketFull = isFull;
+                isFull = !writer.writeTo(current.stream);
+                if (isFull != wasFull) {
+                    isSocketFull = isFull;
+                }
             } catch (IOException e) {
                 isBroken = true;
             } finally {
@@ -87,7 +97,7 @@ final class DirectPeer {
             if (isBroken) {
                 drop(current);
             } else if (isFull && !wasFull && current != null) {
-                current.selector().wakeup();
+                current.key.selector().wakeup();
             }
             if (isBroken || isFull || !writer.hasQueued()) {
                 return;
@@ -100,9 +110,9 @@ final class DirectPeer {
         if (!isReading.compareAndSet(false, true)) {
             return false;
         }
-        SelectionKey current = key;
+        Connection current = connection;
         try {
-            if (current == null || !current.isValid() || !reader.readFrom((SocketChannel) current.channel())) {
+            if (current == null || !current.key.isValid() || !reader.readFrom(current.stream)) {
                 return false;
             }
             hasHeard = true;
@@ -136,20 +146,20 @@ final class DirectPeer {
 
     /** Has the selector watch for room to write only while there are unsent bytes. */
     void updateInterest() {
-        SelectionKey current = key;
+        Connection current = connection;
         try {
-            if (current != null && current.isValid()) {
-                current.interestOps(SelectionKey.OP_READ | (hasUnsent() ? SelectionKey.OP_WRITE : 0));
+            if (current != null && current.key.isValid()) {
+                current.key.interestOps(SelectionKey.OP_READ | (hasUnsent() ? SelectionKey.OP_WRITE : 0));
             }
         } catch (CancelledKeyException droppedMeanwhile) {
             drop(current);
         }
     }
 
-    private static void drop(@Nullable SelectionKey connection) {
-        if (connection != null) {
-            Channels.closeQuietly(connection.channel());
-            connection.selector().wakeup();
+    private static void drop(@Nullable Connection broken) {
+        if (broken != null) {
+            Channels.closeQuietly(broken.key.channel());
+            broken.key.selector().wakeup();
         }
     }
 }

@@ -2,7 +2,6 @@ package io.tempo.pekko.internal.tcp;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -11,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Queues the frames for one peer and writes them to its socket. Any thread may add frames, and one at a time may write.
+ * Short frames are gathered in the writer's own buffer. A long one in a direct buffer is written from where it is.
  */
 final class FrameWriter {
     /**
@@ -19,28 +19,37 @@ final class FrameWriter {
      */
     private static final long MAX_QUEUED_BYTES = 64L << 20;
 
+    private static final int BUFFER_BYTES = 32 << 10;
+
+    /** Copying a frame of up to this size costs less than a system call with two buffers. */
+    private static final int MOST_COPIED_BYTES = 12 << 10;
+
     private static final int NO_HEARTBEAT = 0;
 
-    private final Queue<byte[]> queue = new ConcurrentLinkedQueue<>();
+    private final Queue<ByteBuffer> queue = new ConcurrentLinkedQueue<>();
     private final AtomicLong queuedBytes = new AtomicLong();
-    private final ByteBuffer buffer = ByteBuffer.allocateDirect(FrameDecoder.MAX_FRAME_BYTES + Integer.BYTES);
+    private final ByteBuffer buffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
 
     /** The heartbeat to send next. It is not in the queue, so that sending one allocates nothing. */
     private final AtomicInteger heartbeat = new AtomicInteger(NO_HEARTBEAT);
 
-    private @Nullable SocketChannel target;
+    /** What is unsent of a frame that follows the bytes in the buffer. */
+    private @Nullable ByteBuffer rest;
 
-    void add(byte[] frame) {
+    /** Whether the stream has taken all that it was given, and has no bytes of its own left to write. */
+    private boolean isFlushed = true;
+
+    private @Nullable SocketStream target;
+
+    /** The frame lies between the buffer's start and its limit. */
+    void add(ByteBuffer frame) {
         if (queuedBytes.get() < MAX_QUEUED_BYTES) {
             queue.add(frame);
-            queuedBytes.addAndGet(frame.length);
+            queuedBytes.addAndGet(frame.limit());
         }
     }
 
-    /**
-     * {@code kind} is {@link FrameDecoder#HEARTBEAT} or {@link FrameDecoder#HEAP_FULL}. It replaces an unsent
-     * heartbeat.
-     */
+    /** {@code kind} is {@link FrameReader#HEARTBEAT} or {@link FrameReader#HEAP_FULL}. It replaces an unsent heartbeat. */
     void addHeartbeat(int kind) {
         heartbeat.set(kind);
     }
@@ -50,36 +59,65 @@ final class FrameWriter {
     }
 
     /**
-     * Writes as much as the socket accepts, and tells whether everything is written. On a new connection, it drops the
-     * bytes that it had buffered for the old one, so that the stream begins with a whole frame.
+     * Writes as much as the socket accepts, and tells whether everything is written. On a new connection, it drops what
+     * it had begun to write to the old one, so that the stream begins with a whole frame.
      */
     @SuppressWarnings("ReferenceEquality")
-    boolean writeTo(SocketChannel channel) throws IOException {
-        if (channel != target) {
-            target = channel;
-            buffer.limit(0);
+    boolean writeTo(SocketStream stream) throws IOException {
+        if (stream != target) {
+            target = stream;
+            rest = null;
+            isFlushed = true;
         }
-        while (buffer.hasRemaining() || refill()) {
-            channel.write(buffer);
-            if (buffer.hasRemaining()) {
+        while (!isFlushed || refill()) {
+            isFlushed = false;
+            boolean hasDirectRest = rest != null && rest.isDirect();
+            if (!stream.write(buffer, hasDirectRest ? rest : null)) {
                 return false;
             }
+            isFlushed = true;
+            rest = hasDirectRest ? null : rest;
         }
         return true;
     }
 
     private boolean refill() {
         buffer.clear();
-        if (heartbeat.get() != NO_HEARTBEAT) {
+        if (rest != null) {
+            copyFromRest(rest);
+        }
+        if (rest == null && buffer.remaining() >= Integer.BYTES && heartbeat.get() != NO_HEARTBEAT) {
             buffer.putInt(heartbeat.getAndSet(NO_HEARTBEAT));
         }
-        for (byte[] frame = queue.peek();
-                frame != null && Integer.BYTES + frame.length <= buffer.remaining();
-                frame = queue.peek()) {
-            queue.remove();
-            queuedBytes.addAndGet(-frame.length);
-            buffer.putInt(frame.length).put(frame);
+        while (rest == null && buffer.remaining() >= Integer.BYTES && !queue.isEmpty()) {
+            ByteBuffer frame = queue.remove();
+            int length = frame.limit();
+            queuedBytes.addAndGet(-length);
+            if (length <= Math.min(MOST_COPIED_BYTES, buffer.remaining() - Integer.BYTES)) {
+                buffer.putInt(length).put(buffer.position(), frame, 0, length).position(buffer.position() + length);
+            } else {
+                takeLong(frame);
+            }
         }
         return buffer.flip().hasRemaining();
+    }
+
+    private void takeLong(ByteBuffer frame) {
+        try {
+            rest = frame.duplicate().rewind();
+        } catch (OutOfMemoryError frameIsLost) {
+            return;
+        }
+        buffer.putInt(frame.limit());
+        if (!frame.isDirect()) {
+            copyFromRest(rest);
+        }
+    }
+
+    /** The JDK would copy a heap buffer too, into a direct one that each thread then keeps. */
+    private void copyFromRest(ByteBuffer frame) {
+        int count = Math.min(buffer.remaining(), frame.remaining());
+        buffer.put(buffer.position(), frame, frame.position(), count).position(buffer.position() + count);
+        rest = frame.position(frame.position() + count).hasRemaining() ? frame : null;
     }
 }

@@ -2,6 +2,7 @@ package io.tempo.pekko.internal.wire;
 
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.Secret;
+import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
@@ -31,7 +32,8 @@ public interface Carrier extends FailureDetector.Heartbeats, AutoCloseable {
 
     int maxFrameBytes();
 
-    void send(int node, byte[] frame);
+    /** The frame lies between the buffer's start and its limit. */
+    void send(int node, ByteBuffer frame);
 
     /** Reads what has arrived, on the caller's thread and without blocking, and tells whether there was anything. */
     boolean poll();

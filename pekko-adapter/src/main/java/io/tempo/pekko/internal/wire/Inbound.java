@@ -1,6 +1,7 @@
 package io.tempo.pekko.internal.wire;
 
 import io.tempo.spi.Wire;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -139,9 +140,15 @@ public final class Inbound implements Wire.Listener {
 
     @Override
     public void onFrame(int node, byte[] frame) {
+        onFrame(node, ByteBuffer.wrap(frame));
+    }
+
+    @Override
+    public void onFrame(int node, ByteBuffer frame) {
         Wire.Listener known = listener;
         if (known == null) {
-            byte[] kept = frame.clone();
+            byte[] kept = new byte[frame.remaining()];
+            frame.get(kept);
             deliverOrHold(late -> late.onFrame(node, kept));
         } else if (!isClosed) {
             try {

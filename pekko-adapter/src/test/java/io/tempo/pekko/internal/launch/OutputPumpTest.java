@@ -29,7 +29,8 @@ class OutputPumpTest {
         InputStream input = new SequenceInputStream(Collections.enumeration(Stream.of(pieces)
                 .map(piece -> new ByteArrayInputStream(piece.getBytes(UTF_8)))
                 .toList()));
-        OutputPump.start("test", input, OutputPump.Filter.NONE, () -> recorder).awaitEnd();
+        OutputPump.start("test", input, (buffer, oldLength, length) -> length, () -> recorder)
+                .awaitEnd();
         return writes;
     }
 

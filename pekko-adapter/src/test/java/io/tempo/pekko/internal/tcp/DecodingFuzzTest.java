@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tempo.pekko.internal.config.Secret;
+import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -18,20 +19,28 @@ class DecodingFuzzTest {
     private final Random random = new Random(7);
 
     @Test
-    void framesComeOutAsTheyWentInHoweverTheStreamIsCut() throws ProtocolException {
-        for (int round = 0; round < 200; round++) {
+    void framesComeOutAsTheyWentInHoweverTheStreamIsCut() throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(20 * (FrameReader.MAX_FRAME_BYTES + 8));
+        for (int round = 0; round < 100; round++) {
             List<byte[]> frames = new ArrayList<>();
-            ByteBuffer stream = ByteBuffer.allocate(20 * (FrameDecoder.MAX_FRAME_BYTES + 8));
+            FrameWriter writer = new FrameWriter();
+            SocketStream stream = new StingyStream(bytes.clear(), random);
             for (int i = 0; i < 20; i++) {
-                byte[] frame = bytes(random.nextInt(40) == 0 ? FrameDecoder.MAX_FRAME_BYTES : random.nextInt(9));
+                byte[] frame = bytes(FrameReader.MAX_FRAME_BYTES >> random.nextInt(20));
                 frames.add(frame);
-                stream.putInt(frame.length).put(frame);
+                writer.add(
+                        random.nextBoolean()
+                                ? ByteBuffer.wrap(frame)
+                                : ByteBuffer.allocateDirect(frame.length).put(frame));
                 if (random.nextBoolean()) {
-                    stream.putInt(FrameDecoder.HEARTBEAT);
+                    writer.addHeartbeat(FrameReader.HEARTBEAT);
+                    writer.writeTo(stream);
                 }
             }
-
-            assertThat(decodeInPieces(stream.flip())).containsExactlyElementsOf(frames);
+            for (boolean isWritten = false; !isWritten; ) {
+                isWritten = writer.writeTo(stream);
+            }
+            assertThat(decodeInPieces(bytes.flip())).containsExactlyElementsOf(frames);
         }
     }
 
@@ -39,8 +48,8 @@ class DecodingFuzzTest {
     void aLengthOutOfRangeIsRefusedBeforeAnythingIsAllocated() {
         for (int round = 0; round < 2000; round++) {
             int length = random.nextBoolean()
-                    ? random.nextInt(Integer.MIN_VALUE, FrameDecoder.HEAP_FULL)
-                    : FrameDecoder.MAX_FRAME_BYTES + 1 + (random.nextInt(1 << 30) >> random.nextInt(31));
+                    ? random.nextInt(Integer.MIN_VALUE, FrameReader.HEAP_FULL)
+                    : FrameReader.MAX_FRAME_BYTES + 1 + (random.nextInt(1 << 30) >> random.nextInt(31));
             ByteBuffer stream = ByteBuffer.wrap(bytes(4 + random.nextInt(50))).putInt(0, length);
 
             assertThatThrownBy(() -> decodeInPieces(stream)).isInstanceOf(ProtocolException.class);
@@ -62,15 +71,51 @@ class DecodingFuzzTest {
         }
     }
 
-    private List<byte[]> decodeInPieces(ByteBuffer stream) throws ProtocolException {
-        FrameDecoder decoder = new FrameDecoder(() -> {});
+    private List<byte[]> decodeInPieces(ByteBuffer bytes) throws IOException {
         List<byte[]> frames = new ArrayList<>();
-        int end = stream.limit();
-        for (stream.limit(0); stream.limit() < end; ) {
-            stream.limit(Math.min(end, stream.limit() + 1 + random.nextInt(1 << random.nextInt(16))));
-            decoder.decode(stream, frame -> frames.add(frame.clone()));
+        FrameReader reader = new FrameReader(frame -> {
+            frames.add(new byte[frame.remaining()]);
+            frame.get(frames.getLast());
+        });
+        SocketStream stream = new StingyStream(bytes, random);
+        while (bytes.hasRemaining()) {
+            reader.readFrom(stream);
         }
         return frames;
+    }
+
+    /** Reads from and writes to a buffer, a random number of bytes at a time. */
+    private record StingyStream(ByteBuffer bytes, Random random) implements SocketStream {
+        @Override
+        public boolean shakeHands() {
+            return true;
+        }
+
+        private int move(ByteBuffer from, ByteBuffer to) {
+            int count = Math.min(Math.min(from.remaining(), to.remaining()), random.nextInt(1 << random.nextInt(19)));
+            to.put(from.slice(from.position(), count));
+            from.position(from.position() + count);
+            return count;
+        }
+
+        @Override
+        public int read(ByteBuffer target) {
+            return move(bytes, target);
+        }
+
+        @Override
+        public boolean hasBufferedInput() {
+            return false;
+        }
+
+        @Override
+        public boolean write(ByteBuffer first, ByteBuffer second) {
+            move(first, bytes);
+            if (second != null && !first.hasRemaining()) {
+                move(second, bytes);
+            }
+            return !first.hasRemaining() && (second == null || !second.hasRemaining());
+        }
     }
 
     private byte[] changedAt(int index, byte[] original) {

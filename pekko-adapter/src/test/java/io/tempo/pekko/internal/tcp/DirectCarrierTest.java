@@ -9,6 +9,7 @@ import io.tempo.pekko.internal.wire.FailureDetector;
 import io.tempo.pekko.internal.wire.Inbound;
 import io.tempo.spi.Wire;
 import java.net.InetAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,11 +78,11 @@ class DirectCarrierTest {
         Random random = new Random(1);
         List<byte[]> frames = new ArrayList<>();
         for (int i = 0; i < 200; i++) {
-            byte[] frame = new byte[FrameDecoder.MAX_FRAME_BYTES >> random.nextInt(19)];
+            byte[] frame = new byte[FrameReader.MAX_FRAME_BYTES >> random.nextInt(19)];
             random.nextBytes(frame);
             frames.add(frame);
-            first.carrier.send(1, frame);
-            second.carrier.send(0, frame);
+            first.carrier.send(1, ByteBuffer.wrap(frame));
+            second.carrier.send(0, ByteBuffer.allocateDirect(frame.length).put(frame));
         }
 
         for (byte[] frame : frames) {
@@ -93,7 +94,7 @@ class DirectCarrierTest {
     @Test
     void aNodeThatNoLongerListensIsLostWithoutWaitingForTheTimeout() throws InterruptedException {
         String port = ":" + first.carrier.dataPort();
-        first.carrier.send(1, new byte[1]);
+        first.carrier.send(1, ByteBuffer.allocate(1));
         second.frames.take();
 
         first.close();

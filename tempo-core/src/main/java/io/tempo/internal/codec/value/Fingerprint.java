@@ -3,6 +3,7 @@ package io.tempo.internal.codec.value;
 import io.tempo.Tag;
 import java.lang.reflect.Field;
 import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -66,6 +67,7 @@ public final class Fingerprint {
             case char[] array -> Arrays.hashCode(array);
             case byte[] array -> Arrays.hashCode(array);
             case boolean[] array -> Arrays.hashCode(array);
+            case ByteBuffer buffer -> buffer.hashCode();
             case Tag<?> tag -> mix(tag.name().hashCode(), tag.key().orElse(Long.MIN_VALUE));
             case Throwable thrown -> thrown.getClass().getName().hashCode();
             default -> Immutables.isLeafType(value.getClass()) ? value.hashCode() : hashOnce(value);

@@ -3,7 +3,6 @@ package io.tempo.internal.codec.value;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The eight kinds of primitive array, and their bulk copies. Encoded elements are little-endian. */
@@ -17,7 +16,10 @@ public enum PrimitiveArray {
     CHARS(char.class, Character.BYTES),
     BOOLEANS(boolean.class, 1);
 
-    private static final List<PrimitiveArray> BY_CODE = List.of(values());
+    private static final PrimitiveArray[] BY_CODE = values();
+
+    /** Up to this many elements, a loop is faster than a bulk copy through a view of the buffer. */
+    private static final int FEW_ELEMENTS = 4;
 
     private final Class<?> element;
     private final int elementBytes;
@@ -29,12 +31,14 @@ public enum PrimitiveArray {
 
     /** Returns the kind of {@code value}, or null if it is no primitive array. */
     public static @Nullable PrimitiveArray of(Object value) {
-        Class<?> element = value.getClass().getComponentType();
-        if (element != null) {
-            for (int code = 0; code < BY_CODE.size(); code++) {
-                if (BY_CODE.get(code).element == element) {
-                    return BY_CODE.get(code);
-                }
+        return withElement(value.getClass().getComponentType());
+    }
+
+    /** Returns the kind whose elements have this type, or null if there is none. */
+    public static @Nullable PrimitiveArray withElement(@Nullable Class<?> element) {
+        for (int code = 0; element != null && code < BY_CODE.length; code++) {
+            if (BY_CODE[code].element == element) {
+                return BY_CODE[code];
             }
         }
         return null;
@@ -51,7 +55,7 @@ public enum PrimitiveArray {
     }
 
     public static PrimitiveArray withCode(int code) {
-        return BY_CODE.get(code);
+        return BY_CODE[code];
     }
 
     @SuppressWarnings("EnumOrdinal") // All nodes have one class path.
@@ -70,6 +74,10 @@ public enum PrimitiveArray {
 
     public Class<?> arrayClass() {
         return element.arrayType();
+    }
+
+    public Class<?> elementType() {
+        return element;
     }
 
     public int elementBytes() {
@@ -98,13 +106,9 @@ public enum PrimitiveArray {
     }
 
     public byte[] encode(Object array, int from, int count) {
-        return encodeInto(new byte[count * elementBytes], array, from);
-    }
-
-    /** Fills all of {@code target} with elements from {@code from} on, and returns it. */
-    public byte[] encodeInto(byte[] target, Object array, int from) {
-        write(array, from, target.length / elementBytes, target, 0);
-        return target;
+        byte[] encoded = new byte[count * elementBytes];
+        write(array, from, count, encoded, 0);
+        return encoded;
     }
 
     public Object decode(byte[] encoded) {
@@ -112,60 +116,40 @@ public enum PrimitiveArray {
     }
 
     public void write(Object array, int from, int count, byte[] target, int at) {
-        ByteBuffer bytes = ByteBuffer.wrap(target, at, count * elementBytes).order(ByteOrder.LITTLE_ENDIAN);
+        put(ByteBuffer.wrap(target, at, count * elementBytes).order(ByteOrder.LITTLE_ENDIAN), array, from, count);
+    }
+
+    /** Writes elements at the position of a little-endian buffer, and moves the position past them. */
+    public void put(ByteBuffer target, Object array, int from, int count) {
+        if (count <= FEW_ELEMENTS || this == BOOLEANS) {
+            for (int index = from; index < from + count; index++) {
+                putOne(target, array, index);
+            }
+            return;
+        }
+        int end = target.position() + count * elementBytes;
         switch (this) {
-            case DOUBLES -> bytes.asDoubleBuffer().put((double[]) array, from, count);
-            case INTS -> bytes.asIntBuffer().put((int[]) array, from, count);
-            case LONGS -> bytes.asLongBuffer().put((long[]) array, from, count);
-            case BYTES -> bytes.put((byte[]) array, from, count);
-            case FLOATS -> bytes.asFloatBuffer().put((float[]) array, from, count);
-            case SHORTS -> bytes.asShortBuffer().put((short[]) array, from, count);
-            case CHARS -> bytes.asCharBuffer().put((char[]) array, from, count);
-            case BOOLEANS -> {
-                for (int i = 0; i < count; i++) {
-                    target[at + i] = (byte) (((boolean[]) array)[from + i] ? 1 : 0);
-                }
-            }
+            case DOUBLES -> target.asDoubleBuffer().put((double[]) array, from, count);
+            case INTS -> target.asIntBuffer().put((int[]) array, from, count);
+            case LONGS -> target.asLongBuffer().put((long[]) array, from, count);
+            case FLOATS -> target.asFloatBuffer().put((float[]) array, from, count);
+            case SHORTS -> target.asShortBuffer().put((short[]) array, from, count);
+            case CHARS -> target.asCharBuffer().put((char[]) array, from, count);
+            default -> target.put((byte[]) array, from, count);
         }
+        target.position(end);
     }
 
-    /**
-     * Writes {@code count} bytes of an array's encoding, from its byte {@code offset} on. The range may begin or end
-     * inside an element.
-     */
-    public void writeBytes(Object array, int offset, int count, byte[] target, int at) {
-        for (int done = 0; done < count; ) {
-            int element = (offset + done) / elementBytes;
-            int skipped = (offset + done) % elementBytes;
-            int whole = skipped == 0 ? (count - done) / elementBytes : 0;
-            int length = whole > 0 ? whole * elementBytes : Math.min(elementBytes - skipped, count - done);
-            if (whole > 0) {
-                write(array, element, whole, target, at + done);
-            } else {
-                System.arraycopy(encode(array, element, 1), skipped, target, at + done, length);
-            }
-            done += length;
-        }
-    }
-
-    /**
-     * The reverse of {@link #writeBytes}. {@code carry} holds the bytes of an element that is split between two calls.
-     */
-    public void readBytes(byte[] source, int at, Object array, int offset, int count, byte[] carry) {
-        for (int done = 0; done < count; ) {
-            int element = (offset + done) / elementBytes;
-            int skipped = (offset + done) % elementBytes;
-            int whole = skipped == 0 ? (count - done) / elementBytes : 0;
-            int length = whole > 0 ? whole * elementBytes : Math.min(elementBytes - skipped, count - done);
-            if (whole > 0) {
-                read(source, at + done, array, element, whole);
-            } else {
-                System.arraycopy(source, at + done, carry, skipped, length);
-                if (skipped + length == elementBytes) {
-                    read(carry, 0, array, element, 1);
-                }
-            }
-            done += length;
+    private void putOne(ByteBuffer target, Object array, int index) {
+        switch (this) {
+            case DOUBLES -> target.putDouble(((double[]) array)[index]);
+            case INTS -> target.putInt(((int[]) array)[index]);
+            case LONGS -> target.putLong(((long[]) array)[index]);
+            case BYTES -> target.put(((byte[]) array)[index]);
+            case FLOATS -> target.putFloat(((float[]) array)[index]);
+            case SHORTS -> target.putShort(((short[]) array)[index]);
+            case CHARS -> target.putChar(((char[]) array)[index]);
+            case BOOLEANS -> target.put((byte) (((boolean[]) array)[index] ? 1 : 0));
         }
     }
 
@@ -178,20 +162,40 @@ public enum PrimitiveArray {
 
     /** Decodes {@code count} elements from byte {@code at} into {@code array}, starting with element {@code from}. */
     public void read(byte[] source, int at, Object array, int from, int count) {
-        ByteBuffer bytes = ByteBuffer.wrap(source, at, count * elementBytes).order(ByteOrder.LITTLE_ENDIAN);
-        switch (this) {
-            case DOUBLES -> bytes.asDoubleBuffer().get((double[]) array, from, count);
-            case INTS -> bytes.asIntBuffer().get((int[]) array, from, count);
-            case LONGS -> bytes.asLongBuffer().get((long[]) array, from, count);
-            case BYTES -> bytes.get((byte[]) array, from, count);
-            case FLOATS -> bytes.asFloatBuffer().get((float[]) array, from, count);
-            case SHORTS -> bytes.asShortBuffer().get((short[]) array, from, count);
-            case CHARS -> bytes.asCharBuffer().get((char[]) array, from, count);
-            case BOOLEANS -> {
-                for (int i = 0; i < count; i++) {
-                    ((boolean[]) array)[from + i] = source[at + i] != 0;
-                }
+        get(ByteBuffer.wrap(source, at, count * elementBytes).order(ByteOrder.LITTLE_ENDIAN), array, from, count);
+    }
+
+    /** The reverse of {@link #put}. */
+    public void get(ByteBuffer source, Object array, int from, int count) {
+        if (count <= FEW_ELEMENTS || this == BOOLEANS) {
+            for (int index = from; index < from + count; index++) {
+                getOne(source, array, index);
             }
+            return;
+        }
+        int end = source.position() + count * elementBytes;
+        switch (this) {
+            case DOUBLES -> source.asDoubleBuffer().get((double[]) array, from, count);
+            case INTS -> source.asIntBuffer().get((int[]) array, from, count);
+            case LONGS -> source.asLongBuffer().get((long[]) array, from, count);
+            case FLOATS -> source.asFloatBuffer().get((float[]) array, from, count);
+            case SHORTS -> source.asShortBuffer().get((short[]) array, from, count);
+            case CHARS -> source.asCharBuffer().get((char[]) array, from, count);
+            default -> source.get((byte[]) array, from, count);
+        }
+        source.position(end);
+    }
+
+    private void getOne(ByteBuffer source, Object array, int index) {
+        switch (this) {
+            case DOUBLES -> ((double[]) array)[index] = source.getDouble();
+            case INTS -> ((int[]) array)[index] = source.getInt();
+            case LONGS -> ((long[]) array)[index] = source.getLong();
+            case BYTES -> ((byte[]) array)[index] = source.get();
+            case FLOATS -> ((float[]) array)[index] = source.getFloat();
+            case SHORTS -> ((short[]) array)[index] = source.getShort();
+            case CHARS -> ((char[]) array)[index] = source.getChar();
+            case BOOLEANS -> ((boolean[]) array)[index] = source.get() != 0;
         }
     }
 }

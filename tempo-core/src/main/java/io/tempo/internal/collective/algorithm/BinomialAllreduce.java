@@ -1,7 +1,7 @@
 package io.tempo.internal.collective.algorithm;
 
-import io.tempo.internal.codec.Codec;
 import io.tempo.internal.collective.base.Fold;
+import io.tempo.internal.collective.base.FoldSteps;
 import io.tempo.internal.collective.base.Port;
 
 /**
@@ -17,13 +17,15 @@ public final class BinomialAllreduce {
     private BinomialAllreduce() {}
 
     /** Completes the fold on every node. */
-    public static void run(Port port, Codec codec, Fold fold) {
-        BinomialReduce.run(port, codec, 0, fold);
-        if (port.rank() == 0) {
-            BinomialBcast.run(port, 0, fold.encode(codec));
-        } else {
+    public static void run(Port port, FoldSteps steps, Fold fold) {
+        BinomialReduce.run(port, steps, 0, fold);
+        BinomialTree tree = new BinomialTree(port, 0);
+        if (!tree.isRoot()) {
             fold.subtrees().clear();
-            fold.merge(Fold.decode(codec, BinomialBcast.run(port, 0, new byte[0][])));
+            fold.merge(steps.receive(tree.parent(), 0));
+        }
+        for (int child : tree.children().reversed()) {
+            steps.send(child, 0, fold);
         }
     }
 }

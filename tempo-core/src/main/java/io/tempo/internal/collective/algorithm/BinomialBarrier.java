@@ -14,7 +14,14 @@ public final class BinomialBarrier {
     private BinomialBarrier() {}
 
     public static void run(Port port) {
-        BinomialGather.run(port, 0, new byte[0][]);
-        BinomialBcast.run(port, 0, new byte[0][]);
+        BinomialTree tree = new BinomialTree(port, 0);
+        for (int child : tree.children()) {
+            port.receive(child, 0);
+        }
+        if (!tree.isRoot()) {
+            port.send(tree.parent(), 0);
+            port.receive(tree.parent(), 0);
+        }
+        BinomialBcast.forward(port, tree);
     }
 }

@@ -1,5 +1,6 @@
 package io.tempo.internal.collective.algorithm;
 
+import io.tempo.internal.bulk.Region;
 import io.tempo.internal.collective.base.Port;
 
 /**
@@ -15,13 +16,17 @@ import io.tempo.internal.collective.base.Port;
 final class BinomialBcast {
     private BinomialBcast() {}
 
-    /** Returns the root's parts on every node. Only the root reads {@code atRoot}. */
-    static byte[][] run(Port port, int rootRank, byte[][] atRoot) {
-        BinomialTree tree = new BinomialTree(port, rootRank);
-        byte[][] parts = tree.isRoot() ? atRoot : port.receive(tree.parent(), 0);
+    /** Passes parts on to this node's children. */
+    static void forward(Port port, BinomialTree tree, byte[]... parts) {
         for (int child : tree.children().reversed()) {
             port.send(child, 0, parts);
         }
-        return parts;
+    }
+
+    /** Passes parts and elements on to this node's children. */
+    static void forward(Port port, BinomialTree tree, Region elements, byte[][] parts) {
+        for (int child : tree.children().reversed()) {
+            port.sendArray(child, 0, elements, parts);
+        }
     }
 }

@@ -1,7 +1,7 @@
 package io.tempo.internal.collective.algorithm;
 
-import io.tempo.internal.codec.Codec;
 import io.tempo.internal.collective.base.Fold;
+import io.tempo.internal.collective.base.FoldSteps;
 import io.tempo.internal.collective.base.Port;
 
 /**
@@ -16,13 +16,13 @@ public final class BinomialReduce {
     private BinomialReduce() {}
 
     /** Completes the fold at the root. */
-    public static void run(Port port, Codec codec, int rootRank, Fold fold) {
+    public static void run(Port port, FoldSteps steps, int rootRank, Fold fold) {
         BinomialTree tree = new BinomialTree(port, rootRank);
         for (int child : tree.children()) {
-            fold.merge(Fold.decode(codec, port.receive(child, 0)));
+            fold.merge(steps.receive(child, 0));
         }
         if (!tree.isRoot()) {
-            port.send(tree.parent(), 0, fold.encode(codec));
+            steps.send(tree.parent(), 0, fold);
         }
     }
 }

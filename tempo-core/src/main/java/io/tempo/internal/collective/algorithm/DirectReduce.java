@@ -1,7 +1,7 @@
 package io.tempo.internal.collective.algorithm;
 
-import io.tempo.internal.codec.Codec;
 import io.tempo.internal.collective.base.Fold;
+import io.tempo.internal.collective.base.FoldSteps;
 import io.tempo.internal.collective.base.Port;
 
 /**
@@ -16,11 +16,15 @@ public final class DirectReduce {
     private DirectReduce() {}
 
     /** Completes the fold at the root. */
-    public static void run(Port port, Codec codec, int rootRank, Fold fold) {
-        byte[][] nothing = {{}};
-        for (byte[][] parts :
-                DirectGather.run(port, rootRank, port.rank() == rootRank ? nothing : fold.encode(codec))) {
-            fold.merge(Fold.decode(codec, parts));
+    public static void run(Port port, FoldSteps steps, int rootRank, Fold fold) {
+        if (port.rank() != rootRank) {
+            steps.send(rootRank, 0, fold);
+            return;
+        }
+        for (int rank = 0; rank < port.ranks(); rank++) {
+            if (rank != rootRank) {
+                fold.merge(steps.receive(rank, 0));
+            }
         }
     }
 }

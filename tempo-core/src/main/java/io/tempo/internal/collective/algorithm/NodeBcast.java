@@ -1,17 +1,18 @@
 package io.tempo.internal.collective.algorithm;
 
-import static java.util.Objects.requireNonNull;
-
+import io.tempo.internal.bulk.Region;
 import io.tempo.internal.codec.value.PrimitiveArray;
 import io.tempo.internal.collective.base.AlgorithmTable;
+import io.tempo.internal.collective.base.ArraySteps;
+import io.tempo.internal.collective.base.LocalRank;
 import io.tempo.internal.collective.base.Port;
-import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Broadcasts a primitive array from one node to all. Only the root knows its length, so the root picks the algorithm.
- * Its first message holds either the whole array, or the fan-out and segment size of a pipeline.
+ * Broadcasts primitive elements from one node to all. Only the root may know how many there are, so the root picks the
+ * algorithm. Its first message holds a plan, and also the elements unless they follow in a pipeline.
  */
 public final class NodeBcast {
     private static final int PLAN_BYTES = 2 + 3 * Integer.BYTES;
@@ -20,16 +21,18 @@ public final class NodeBcast {
     private NodeBcast() {}
 
     /**
-     * The array that is broadcast.
+     * The elements that are broadcast.
      *
-     * @param isEncoded whether the array is the codec's form of some other value
+     * @param isEncoded whether they are the codec's form of some other value
      */
-    public record Value(Object array, boolean isEncoded) {}
+    public record Value(Region elements, boolean isEncoded) {}
 
-    public static void send(Port port, AlgorithmTable algorithms, Value value) {
-        PrimitiveArray kind = requireNonNull(PrimitiveArray.of(value.array));
-        int length = Array.getLength(value.array);
-        long bytes = kind.bytesOf(value.array);
+    @SuppressWarnings("ByteBufferBackingArray")
+    public static void send(Port port, LocalRank localRank, Value value) {
+        Region elements = value.elements.part(0, value.elements.length());
+        PrimitiveArray kind = elements.shape().kind();
+        long bytes = elements.shape().bytes();
+        AlgorithmTable algorithms = localRank.algorithms();
         int fanOut = switch (algorithms.bcast(port.ranks(), bytes)) {
             case CHAIN -> 1;
             case BINARY_TREE -> 2;
@@ -39,32 +42,54 @@ public final class NodeBcast {
         byte[] plan = ByteBuffer.allocate(PLAN_BYTES)
                 .put((byte) kind.code())
                 .put((byte) (value.isEncoded ? 1 : 0))
-                .putInt(length)
+                .putInt(elements.length())
                 .putInt(fanOut)
                 .putInt(segment)
                 .array();
-        if (fanOut == WHOLE) {
-            BinomialBcast.run(port, port.rank(), new byte[][] {plan, kind.encode(value.array, 0, length)});
+        BinomialTree tree = new BinomialTree(port, port.rank());
+        if (fanOut != WHOLE) {
+            BinomialBcast.forward(port, tree, plan);
+            PipelinedBcast.run(
+                    new ArraySteps(port, localRank.codec().arrays()), port.rank(), fanOut, segment, elements);
+        } else if (bytes >= Region.LONG_BYTES) {
+            BinomialBcast.forward(port, tree, elements, new byte[][] {plan});
         } else {
-            BinomialBcast.run(port, port.rank(), new byte[][] {plan});
-            PipelinedBcast.run(port, port.rank(), fanOut, segment, value.array);
+            ByteBuffer encoded = ByteBuffer.allocate((int) bytes).order(ByteOrder.LITTLE_ENDIAN);
+            elements.encode(0, elements.length(), encoded);
+            BinomialBcast.forward(port, tree, plan, encoded.array());
         }
     }
 
-    /** Receives into {@code target}, which has the root's type and length, or into a new array if it is null. */
-    public static Value receive(Port port, int rootRank, @Nullable Object target) {
-        byte[][] first = BinomialBcast.run(port, rootRank, new byte[0][]);
-        ByteBuffer plan = ByteBuffer.wrap(first[0]);
+    /** Receives into {@code target}, which has the root's type and size, or into a new array if it is null. */
+    public static Value receive(Port port, LocalRank localRank, int rootRank, @Nullable Region target) {
+        BinomialTree tree = new BinomialTree(port, rootRank);
+        ArraySteps arrays = new ArraySteps(port, localRank.codec().arrays());
+        Region into = target == null ? null : target.part(0, target.length());
+        if (into != null && into.shape().bytes() >= Region.LONG_BYTES) {
+            port.post(tree.parent(), 0, into);
+        }
+        Port.Received first = port.receiveArray(tree.parent(), 0);
+        ByteBuffer plan = ByteBuffer.wrap(first.parts()[0]);
         PrimitiveArray kind = PrimitiveArray.withCode(plan.get());
         boolean isEncoded = plan.get() == 1;
         int length = plan.getInt();
         int fanOut = plan.getInt();
-        Object array = target != null ? target : kind.newArray(length);
-        if (fanOut == WHOLE) {
-            kind.read(first[1], 0, array, 0, length);
+        if (first.array() != null) {
+            if (into == null) {
+                into = Region.ofArray(first.array());
+            } else {
+                arrays.place(first, into);
+            }
+            BinomialBcast.forward(port, tree, into, first.parts());
         } else {
-            PipelinedBcast.run(port, rootRank, fanOut, plan.getInt(), array);
+            BinomialBcast.forward(port, tree, first.parts());
+            into = into != null ? into : Region.ofArray(kind.newArray(length));
+            if (fanOut == WHOLE) {
+                into.decode(ByteBuffer.wrap(first.parts()[1]).order(ByteOrder.LITTLE_ENDIAN), 0, length);
+            } else {
+                PipelinedBcast.run(arrays, rootRank, fanOut, plan.getInt(), into);
+            }
         }
-        return new Value(array, isEncoded);
+        return new Value(into, isEncoded);
     }
 }

@@ -2,7 +2,9 @@ package io.tempo.internal.collective.algorithm;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.bulk.Region;
 import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.collective.base.ArraySteps;
 import io.tempo.internal.collective.base.Fold;
 import io.tempo.internal.collective.base.Port;
 import java.lang.reflect.Array;
@@ -21,27 +23,27 @@ import java.lang.reflect.Array;
  */
 public final class PairwiseAllreduce {
     /** How many segments a node sends ahead of the one that it folds. More would only fill the others' memory. */
-    private static final int LEAD = 4;
+    private static final int LEAD = 2;
 
     private final Port port;
     private final Fold fold;
     private final Object result;
-    private final SegmentBufferPool buffers;
+    private final ArraySteps arrays;
     private final int segmentElements;
 
-    private PairwiseAllreduce(Port port, Fold fold, int segmentBytes, Object result) {
-        this.port = port;
+    private PairwiseAllreduce(ArraySteps arrays, Fold fold, int segmentBytes, Object result) {
+        this.port = arrays.port();
+        this.arrays = arrays;
         this.fold = fold;
         this.result = result;
-        PrimitiveArray kind = requireNonNull(PrimitiveArray.of(result));
-        this.segmentElements = segmentBytes / kind.elementBytes();
-        this.buffers = new SegmentBufferPool(kind, segmentElements);
+        this.segmentElements =
+                segmentBytes / requireNonNull(PrimitiveArray.of(result)).elementBytes();
     }
 
     /** Writes the whole fold to {@code result}, which may be one of the fold's own arrays. */
-    public static void run(Port port, Fold fold, int segmentBytes, Object result) {
-        PairwiseAllreduce run = new PairwiseAllreduce(port, fold, segmentBytes, result);
-        int segments = Math.ceilDiv(Math.ceilDiv(Array.getLength(result), port.ranks()), run.segmentElements);
+    public static void run(ArraySteps arrays, Fold fold, int segmentBytes, Object result) {
+        PairwiseAllreduce run = new PairwiseAllreduce(arrays, fold, segmentBytes, result);
+        int segments = Math.ceilDiv(Math.ceilDiv(Array.getLength(result), run.port.ranks()), run.segmentElements);
         for (int round = 0; round < segments + 2 * LEAD; round++) {
             run.sendOperands(round);
             run.foldAndShare(round - LEAD);
@@ -66,9 +68,11 @@ public final class PairwiseAllreduce {
         for (int distance = 1; distance < port.ranks(); distance++) {
             int rank = other(distance);
             int from = start(rank, segment);
-            int count = start(rank, segment + 1) - from;
-            if (count > 0) {
-                port.send(rank, 2 * segment, fold.encode(array -> buffers.encode(requireNonNull(array), from, count)));
+            int to = start(rank, segment + 1);
+            if (from < to) {
+                arrays.send(rank, 2 * segment, fold, from, to);
+                // Only now, since the result may be one of the operands.
+                port.post(rank, 2 * segment + 1, Region.ofRange(result, from, to - from));
             }
         }
     }
@@ -79,15 +83,14 @@ public final class PairwiseAllreduce {
         if (from == to) {
             return;
         }
-        Fold slice = fold.slice(from, to, buffers::array);
+        Fold slice = arrays.slice(fold, from, to);
         for (int distance = 1; distance < port.ranks(); distance++) {
-            slice.merge(Fold.decode(port.receive(other(distance), 2 * segment), buffers::decode));
+            slice.merge(arrays.receive(other(distance), 2 * segment));
         }
         System.arraycopy(requireNonNull(slice.result()), 0, result, from, to - from);
-        buffers.endSegment();
-        byte[] folded = buffers.encode(result, from, to - from);
+        arrays.recycle();
         for (int distance = 1; distance < port.ranks(); distance++) {
-            port.send(other(distance), 2 * segment + 1, folded);
+            port.sendArray(other(distance), 2 * segment + 1, Region.ofRange(result, from, to - from));
         }
     }
 
@@ -96,7 +99,7 @@ public final class PairwiseAllreduce {
             int rank = other(distance);
             int count = start(rank, segment + 1) - start(rank, segment);
             if (count > 0) {
-                buffers.decodeInto(port.receive(rank, 2 * segment + 1)[0], result, start(rank, segment));
+                arrays.receiveInto(rank, 2 * segment + 1, Region.ofRange(result, start(rank, segment), count));
             }
         }
     }

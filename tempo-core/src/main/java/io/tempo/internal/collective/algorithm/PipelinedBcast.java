@@ -1,10 +1,9 @@
 package io.tempo.internal.collective.algorithm;
 
-import static java.util.Objects.requireNonNull;
-
-import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.bulk.Region;
+import io.tempo.internal.collective.base.ArraySteps;
 import io.tempo.internal.collective.base.Port;
-import java.lang.reflect.Array;
+import java.util.function.IntFunction;
 
 /**
  * Broadcast of a long array in segments, down a chain or a binary tree of nodes. A node forwards one segment while the
@@ -17,27 +16,31 @@ import java.lang.reflect.Array;
  * </pre>
  */
 final class PipelinedBcast {
+    /** Segments keep arriving while a node forwards earlier ones, and should find their place ready. */
+    private static final int POSTED_AHEAD = 32;
+
     private PipelinedBcast() {}
 
-    /** Fills {@code array} with the root's. */
-    static void run(Port port, int rootRank, int fanOut, int segmentElements, Object array) {
-        PrimitiveArray kind = requireNonNull(PrimitiveArray.of(array));
+    /** Fills {@code array} with the root's elements. */
+    static void run(ArraySteps arrays, int rootRank, int fanOut, int segmentElements, Region array) {
+        Port port = arrays.port();
         int ranks = port.ranks();
         int place = (port.rank() - rootRank + ranks) % ranks;
-        int length = Array.getLength(array);
-        int step = 1;
-        for (int from = 0; from < length; step++) {
-            int count = Math.min(segmentElements, length - from);
-            byte[] segment = place == 0
-                    ? kind.encode(array, from, count)
-                    : port.receive((rootRank + (place - 1) / fanOut) % ranks, step)[0];
-            for (int child = place * fanOut + 1; child <= (place + 1) * fanOut && child < ranks; child++) {
-                port.send((rootRank + child) % ranks, step, segment);
-            }
+        int parent = (rootRank + (place - 1) / fanOut) % ranks;
+        int segments = Math.ceilDiv(array.length(), segmentElements);
+        IntFunction<Region> segmentAt = segment -> array.part(
+                segment * segmentElements, Math.min(segmentElements, array.length() - segment * segmentElements));
+        int posted = 0;
+        for (int segment = 0; segment < segments; segment++) {
             if (place != 0) {
-                kind.read(segment, 0, array, from, count);
+                for (; posted < Math.min(segments, segment + POSTED_AHEAD); posted++) {
+                    port.post(parent, 1 + posted, segmentAt.apply(posted));
+                }
+                arrays.receiveInto(parent, 1 + segment, segmentAt.apply(segment));
             }
-            from += count;
+            for (int child = place * fanOut + 1; child <= (place + 1) * fanOut && child < ranks; child++) {
+                port.sendArray((rootRank + child) % ranks, 1 + segment, segmentAt.apply(segment));
+            }
         }
     }
 }

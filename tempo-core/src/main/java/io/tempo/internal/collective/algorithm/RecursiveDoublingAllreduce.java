@@ -1,7 +1,7 @@
 package io.tempo.internal.collective.algorithm;
 
-import io.tempo.internal.codec.Codec;
 import io.tempo.internal.collective.base.Fold;
+import io.tempo.internal.collective.base.FoldSteps;
 import io.tempo.internal.collective.base.Port;
 
 /**
@@ -22,25 +22,25 @@ public final class RecursiveDoublingAllreduce {
     private RecursiveDoublingAllreduce() {}
 
     /** Completes the fold on every node. */
-    public static void run(Port port, Codec codec, Fold fold) {
+    public static void run(Port port, FoldSteps steps, Fold fold) {
         int rank = port.rank();
         PowerOfTwoRanks powerOfTwo = new PowerOfTwoRanks(port);
         if (powerOfTwo.isIdle()) {
-            port.send(rank + 1, NEIGHBOUR_STEP, fold.encode(codec));
+            steps.send(rank + 1, NEIGHBOUR_STEP, fold);
             fold.subtrees().clear();
-            fold.merge(Fold.decode(codec, port.receive(rank + 1, NEIGHBOUR_STEP)));
+            fold.merge(steps.receive(rank + 1, NEIGHBOUR_STEP));
             return;
         }
         if (powerOfTwo.actsForTwo()) {
-            fold.merge(Fold.decode(codec, port.receive(rank - 1, NEIGHBOUR_STEP)));
+            fold.merge(steps.receive(rank - 1, NEIGHBOUR_STEP));
         }
         for (int distance = 1; distance < powerOfTwo.participants(); distance *= 2) {
             int partner = powerOfTwo.partner(distance);
-            port.send(partner, distance, fold.encode(codec));
-            fold.merge(Fold.decode(codec, port.receive(partner, distance)));
+            steps.send(partner, distance, fold);
+            fold.merge(steps.receive(partner, distance));
         }
         if (powerOfTwo.actsForTwo()) {
-            port.send(rank - 1, NEIGHBOUR_STEP, fold.encode(codec));
+            steps.send(rank - 1, NEIGHBOUR_STEP, fold);
         }
     }
 }

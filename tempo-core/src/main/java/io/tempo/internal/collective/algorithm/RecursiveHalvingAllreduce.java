@@ -2,10 +2,10 @@ package io.tempo.internal.collective.algorithm;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.bulk.Region;
+import io.tempo.internal.collective.base.ArraySteps;
 import io.tempo.internal.collective.base.Fold;
 import io.tempo.internal.collective.base.Port;
-import java.lang.reflect.Array;
 
 /**
  * Allreduce of a long array by Rabenseifner's algorithm: a reduce-scatter that halves a node's elements in each round,
@@ -24,21 +24,22 @@ public final class RecursiveHalvingAllreduce {
     private RecursiveHalvingAllreduce() {}
 
     /** Writes the whole fold to {@code result}, which may be one of the fold's own arrays. */
-    public static void run(Port port, Fold fold, Object result) {
-        PrimitiveArray kind = requireNonNull(PrimitiveArray.of(result));
-        int length = Array.getLength(result);
+    public static void run(ArraySteps arrays, Fold fold, Object result) {
+        Port port = arrays.port();
+        Region whole = Region.ofArray(result);
         PowerOfTwoRanks powerOfTwo = new PowerOfTwoRanks(port);
         if (powerOfTwo.isIdle()) {
-            port.send(port.rank() + 1, NEIGHBOUR_STEP, fold.encodeSlice(kind, 0, length));
-            kind.read(port.receive(port.rank() + 1, NEIGHBOUR_STEP)[0], 0, result, 0, length);
+            arrays.send(port.rank() + 1, NEIGHBOUR_STEP, fold, 0, whole.length());
+            port.post(port.rank() + 1, NEIGHBOUR_STEP, whole);
+            arrays.receiveInto(port.rank() + 1, NEIGHBOUR_STEP, whole);
             return;
         }
         if (powerOfTwo.actsForTwo()) {
-            fold.merge(Fold.decodeSlice(kind, port.receive(port.rank() - 1, NEIGHBOUR_STEP)));
+            fold.merge(arrays.receive(port.rank() - 1, NEIGHBOUR_STEP));
         }
-        halve(port, powerOfTwo, kind, fold, result, 0, length, 1);
+        halve(arrays, powerOfTwo, fold, result, 0, whole.length(), 1);
         if (powerOfTwo.actsForTwo()) {
-            port.send(port.rank() - 1, NEIGHBOUR_STEP, kind.encode(result, 0, length));
+            port.sendArray(port.rank() - 1, NEIGHBOUR_STEP, whole);
         }
     }
 
@@ -46,9 +47,8 @@ public final class RecursiveHalvingAllreduce {
      * Reduces {@code length} elements of the result, from {@code start} on. The arrays of {@code fold} hold just those.
      */
     private static void halve(
-            Port port,
+            ArraySteps arrays,
             PowerOfTwoRanks powerOfTwo,
-            PrimitiveArray kind,
             Fold fold,
             Object result,
             int start,
@@ -64,11 +64,15 @@ public final class RecursiveHalvingAllreduce {
         int kept = keepsLower ? length / 2 : length - length / 2;
         int givenFrom = keepsLower ? kept : 0;
         int given = length - kept;
-        port.send(partner, 2 * distance, fold.encodeSlice(kind, givenFrom, givenFrom + given));
-        Fold half = fold.slice(kind, keptFrom, keptFrom + kept);
-        half.merge(Fold.decodeSlice(kind, port.receive(partner, 2 * distance)));
-        halve(port, powerOfTwo, kind, half, result, start + keptFrom, kept, 2 * distance);
-        port.send(partner, 2 * distance + 1, kind.encode(result, start + keptFrom, kept));
-        kind.read(port.receive(partner, 2 * distance + 1)[0], 0, result, start + givenFrom, given);
+        arrays.send(partner, 2 * distance, fold, givenFrom, givenFrom + given);
+        Fold half = arrays.slice(fold, keptFrom, keptFrom + kept);
+        half.merge(arrays.receive(partner, 2 * distance));
+        Region theirs = Region.ofRange(result, start + givenFrom, given);
+        arrays.port().post(partner, 2 * distance + 1, theirs);
+
+        halve(arrays, powerOfTwo, half, result, start + keptFrom, kept, 2 * distance);
+
+        arrays.port().sendArray(partner, 2 * distance + 1, Region.ofRange(result, start + keptFrom, kept));
+        arrays.receiveInto(partner, 2 * distance + 1, theirs);
     }
 }

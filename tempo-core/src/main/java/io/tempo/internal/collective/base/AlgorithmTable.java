@@ -78,10 +78,8 @@ public final class AlgorithmTable {
         double tree = ceilLog2(nodes) * (1 + bytes / BYTES_PER_MESSAGE);
         double chain = pipelineCost(nodes, bytes, 1);
         double binary = pipelineCost(nodes, bytes, 2);
-        // Between two nodes segments gain nothing on the wire, but copying overlaps with sending.
-        boolean isLong = nodes == 2
-                ? bytes > 2 * MAX_SEGMENT_BYTES
-                : bytes > 2 * MIN_SEGMENT_BYTES && Math.min(chain, binary) < tree;
+        // Segments pay only if a node forwards them. The link already overlaps copying with sending.
+        boolean isLong = nodes > 2 && bytes > 2 * MIN_SEGMENT_BYTES && Math.min(chain, binary) < tree;
         return orElse(bcast, !isLong ? BINOMIAL : chain <= binary ? CHAIN : BINARY_TREE);
     }
 

@@ -1,11 +1,8 @@
 package io.tempo.internal.collective.base;
 
-import static java.util.Objects.requireNonNull;
-
-import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.bulk.Region;
 import java.lang.reflect.Array;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Works on primitive arrays in blocks that fit a core's cache, so that waiting members can each take some blocks. */
 public final class ArrayBlocks {
@@ -19,11 +16,6 @@ public final class ArrayBlocks {
     /** Works on the elements in [from, to). */
     public interface Task {
         void run(int from, int to);
-    }
-
-    public static Object checkPrimitive(@Nullable Object array, String method) {
-        PrimitiveArray.require(array, method);
-        return requireNonNull(array);
     }
 
     public static boolean isWorthSharing(int length, long arrays) {
@@ -57,5 +49,20 @@ public final class ArrayBlocks {
                 System.arraycopy(source, from, target, from, to - from);
             }
         }
+    }
+
+    /** As {@link #copyToAll(Port, Object, List)}, for regions of one size. */
+    @SuppressWarnings("ReferenceEquality")
+    public static void copyToAllRegions(Port port, Region source, List<Region> targets) {
+        if (targets.size() == 1 && targets.getFirst() == source) {
+            return;
+        }
+        forEach(port, source.length(), targets.size(), (from, to) -> {
+            for (Region target : targets) {
+                if (target != source) {
+                    source.copyTo(target, from, to);
+                }
+            }
+        });
     }
 }

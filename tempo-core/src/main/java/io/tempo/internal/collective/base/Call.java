@@ -1,9 +1,11 @@
 package io.tempo.internal.collective.base;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tempo.Op;
-import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.bulk.Region;
+import io.tempo.internal.bulk.Shape;
 import io.tempo.internal.operator.BuiltInOp;
 import io.tempo.internal.operator.ValueOp;
 import java.lang.constant.ClassDesc;
@@ -24,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 public record Call(String kind, int root, String operator, String type, int length) {
     public static final int NONE = -1;
 
-    private static final String LIST = "list of ";
+    /** Begins a type that is given in words, and not as a class name. */
+    private static final String DESCRIBED = " ";
+
+    private static final String LIST = DESCRIBED + "list of ";
     private static final int MAX_SHAPES_CHARS = 120;
 
     public static Call described(String kind, String details) {
@@ -37,11 +42,26 @@ public record Call(String kind, int root, String operator, String type, int leng
 
     /**
      * Describes a call whose members must also agree on the type and the length of {@code shape}, unless it is null.
+     * That is a {@link Shape} or an operand.
      */
     public static Call of(String kind, int root, @Nullable Op<?> op, @Nullable Object shape) {
         String operator = op == null ? "" : nameOf(op);
         if (shape == null) {
             return new Call(kind, root, operator, "", NONE);
+        }
+        if (shape instanceof Shape elements) {
+            return elements.isFlat()
+                    ? new Call(
+                            kind, root, operator, elements.kind().arrayClass().getName(), elements.length())
+                    : new Call(kind, root, operator, DESCRIBED + elements.describe(), elements.length());
+        }
+        if (shape instanceof Object[]) {
+            return new Call(
+                    kind,
+                    root,
+                    operator,
+                    DESCRIBED + requireNonNull(Region.of(shape)).shape().describe(),
+                    NONE);
         }
         Class<?> type = shape.getClass();
         return new Call(kind, root, operator, type.getName(), type.isArray() ? Array.getLength(shape) : NONE);
@@ -58,8 +78,11 @@ public record Call(String kind, int root, String operator, String type, int leng
         StringJoiner joined = new StringJoiner(", ");
         for (Object value : values) {
             Object operand = builtIn.checkOperand(value);
-            PrimitiveArray array = PrimitiveArray.of(operand);
-            joined.add(array == null ? operand.getClass().getSimpleName() : array.describe(Array.getLength(operand)));
+            Region array = Region.of(operand);
+            joined.add(
+                    array == null
+                            ? operand.getClass().getSimpleName()
+                            : array.shape().describe());
         }
         String shapes = joined.toString();
         if (shapes.length() > MAX_SHAPES_CHARS) {
@@ -78,16 +101,32 @@ public record Call(String kind, int root, String operator, String type, int leng
         return op instanceof BuiltInOp || op instanceof ValueOp ? op.toString() : "an operator of its own";
     }
 
+    // A record's own equals and hashCode are slow until they are compiled, and every call uses these.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Call call
+                && root == call.root
+                && length == call.length
+                && kind.equals(call.kind)
+                && operator.equals(call.operator)
+                && type.equals(call.type);
+    }
+
+    @Override
+    public int hashCode() {
+        return ((kind.hashCode() * 31 + operator.hashCode()) * 31 + type.hashCode()) * 31 + root * 8191 + length;
+    }
+
     @Override
     public String toString() {
         StringJoiner details = new StringJoiner(", ", kind + "(", ")");
         if (root != NONE) {
             details.add("root " + root);
         }
-        if (length != NONE) {
+        if (type.startsWith(DESCRIBED)) {
+            details.add(type.substring(DESCRIBED.length()));
+        } else if (length != NONE) {
             details.add(ClassDesc.ofDescriptor(type).componentType().displayName() + "[" + length + "]");
-        } else if (type.startsWith(LIST)) {
-            details.add(type);
         } else if (!type.isEmpty()) {
             details.add(ClassDesc.of(type).displayName());
         }

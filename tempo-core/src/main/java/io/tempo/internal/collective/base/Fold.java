@@ -10,7 +10,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * answer.
  */
 public final class Fold {
+    private static final int BOUNDS_BYTES = 2 * Integer.BYTES;
+    private static final Comparator<Subtree> BY_START = (left, right) -> Integer.compare(left.lo, right.lo);
+
     private final int size;
     private final Combiner combiner;
     private List<Subtree> subtrees = new ArrayList<>();
@@ -39,10 +41,10 @@ public final class Fold {
         this.combiner = combiner;
     }
 
-    /** Returns a built-in operator as a combiner, which overwrites its left operand if that is an array. */
+    /** Returns a built-in operator as a combiner, which overwrites its left operand if that is a primitive array. */
     public static Combiner overwritingLeft(BuiltInOp op) {
         return (leftLo, left, right) -> {
-            if (!requireNonNull(left).getClass().isArray()) {
+            if (PrimitiveArray.of(requireNonNull(left)) == null) {
                 return op.apply(left, requireNonNull(right));
             }
             op.combine(left, requireNonNull(right), left, 0, Array.getLength(left));
@@ -57,12 +59,7 @@ public final class Fold {
         return fold;
     }
 
-    /** Returns a fold of the elements in [from, to) of this one's arrays, which are copied. */
-    public Fold slice(PrimitiveArray kind, int from, int to) {
-        return slice(from, to, kind::newArray);
-    }
-
-    /** As {@link #slice(PrimitiveArray, int, int)}, but copies into the arrays that {@code ofLength} supplies. */
+    /** Returns a fold of the elements in [from, to) of this one's arrays, copied into arrays from {@code ofLength}. */
     public Fold slice(int from, int to, IntFunction<Object> ofLength) {
         Fold fold = new Fold(size, combiner);
         for (Subtree subtree : subtrees) {
@@ -93,7 +90,7 @@ public final class Fold {
     public void merge(List<Subtree> others) {
         List<Subtree> all = subtrees;
         all.addAll(others);
-        all.sort(Comparator.comparingInt(Subtree::lo));
+        all.sort(BY_START);
         subtrees = new ArrayList<>();
         all.forEach(subtree -> append(subtree.lo, subtree.hi, subtree.value));
     }
@@ -111,41 +108,41 @@ public final class Fold {
         return whole.value;
     }
 
-    public byte[][] encode(Codec codec) {
-        return encode(codec::encode);
-    }
-
-    public byte[][] encodeSlice(PrimitiveArray kind, int from, int to) {
-        return encode(array -> kind.encode(requireNonNull(array), from, to - from));
-    }
-
     /** Returns the bounds of all subtrees as one part, and then each value. */
-    public byte[][] encode(Function<@Nullable Object, byte[]> encoder) {
+    public byte[][] encode(Codec codec) {
         byte[][] parts = new byte[1 + subtrees.size()][];
-        ByteBuffer bounds = ByteBuffer.allocate(2 * Integer.BYTES * subtrees.size());
-        int part = 1;
-        for (Subtree subtree : subtrees) {
-            bounds.putInt(subtree.lo).putInt(subtree.hi);
-            parts[part++] = encoder.apply(subtree.value);
+        parts[0] = encodeBounds();
+        for (int subtree = 0; subtree < subtrees.size(); subtree++) {
+            parts[1 + subtree] = codec.encode(subtrees.get(subtree).value);
         }
-        parts[0] = bounds.array();
         return parts;
     }
 
+    @SuppressWarnings("ByteBufferBackingArray")
+    public byte[] encodeBounds() {
+        ByteBuffer bounds = ByteBuffer.allocate(BOUNDS_BYTES * subtrees.size());
+        for (int subtree = 0; subtree < subtrees.size(); subtree++) {
+            bounds.putInt(subtrees.get(subtree).lo).putInt(subtrees.get(subtree).hi);
+        }
+        return bounds.array();
+    }
+
     public static List<Subtree> decode(Codec codec, byte[][] parts) {
-        return decode(parts, codec::decode);
+        return decode(parts[0], subtree -> codec.decode(parts[1 + subtree]));
     }
 
-    public static List<Subtree> decodeSlice(PrimitiveArray kind, byte[][] parts) {
-        return decode(parts, kind::decode);
-    }
-
-    public static List<Subtree> decode(byte[][] parts, Function<byte[], @Nullable Object> decoder) {
-        ByteBuffer bounds = ByteBuffer.wrap(parts[0]);
+    /** Pairs the bounds from {@link #encodeBounds} with the value of each subtree. */
+    public static List<Subtree> decode(byte[] encodedBounds, IntFunction<@Nullable Object> valueOf) {
+        ByteBuffer bounds = ByteBuffer.wrap(encodedBounds);
         List<Subtree> decoded = new ArrayList<>();
-        for (int part = 1; part < parts.length; part++) {
-            decoded.add(new Subtree(bounds.getInt(), bounds.getInt(), decoder.apply(parts[part])));
+        for (int subtree = 0; bounds.hasRemaining(); subtree++) {
+            decoded.add(new Subtree(bounds.getInt(), bounds.getInt(), valueOf.apply(subtree)));
         }
         return decoded;
+    }
+
+    /** Returns the number of subtrees whose bounds these are. */
+    public static int countIn(byte[] encodedBounds) {
+        return encodedBounds.length / BOUNDS_BYTES;
     }
 }

@@ -1,5 +1,8 @@
 package io.tempo.internal.collective.base;
 
+import io.tempo.internal.bulk.PostedReceive;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.StampedLock;
 
 /**
@@ -14,6 +17,9 @@ public final class LentArrays {
 
     private final StampedLock users = new StampedLock();
     private volatile boolean isRecalled;
+
+    /** The receives through which other threads may write to the arrays. Only the leader adds to it, during a use. */
+    private final List<PostedReceive> posted = new ArrayList<>(0);
 
     /** Returns false if the arrays have been recalled. Otherwise the caller must call {@link #endUse}. */
     public boolean beginUse() {
@@ -31,6 +37,11 @@ public final class LentArrays {
         users.tryUnlockRead();
     }
 
+    /** Notes a receive that {@link #recall} must take back. Call it during a use, and before a message can claim it. */
+    public void notePosted(PostedReceive receive) {
+        posted.add(receive);
+    }
+
     public boolean isRecalled() {
         return isRecalled;
     }
@@ -39,5 +50,8 @@ public final class LentArrays {
     public void recall() {
         isRecalled = true;
         users.unlockWrite(users.writeLock());
+        for (int receive = 0; receive < posted.size(); receive++) {
+            posted.get(receive).recall(false);
+        }
     }
 }

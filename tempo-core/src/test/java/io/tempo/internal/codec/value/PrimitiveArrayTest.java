@@ -2,6 +2,8 @@ package io.tempo.internal.codec.value;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -15,24 +17,23 @@ class PrimitiveArrayTest {
 
     @ParameterizedTest
     @EnumSource
-    void anArrayArrivesWhereverItsBytesAreSplit(PrimitiveArray kind) {
-        int length = 7;
+    void aFewElementsAndManyHaveTheSameEncoding(PrimitiveArray kind) {
+        int length = 12;
         byte[] encoded = new byte[length * kind.elementBytes()];
         for (int at = 0; at < encoded.length; at++) {
             encoded[at] = (byte) (kind == PrimitiveArray.BOOLEANS ? at % 2 : at + 1);
         }
         Object original = kind.decode(encoded);
-
-        for (int chunkBytes = 1; chunkBytes <= encoded.length; chunkBytes++) {
-            byte[] written = new byte[encoded.length];
+        for (int step = 1; step <= length; step++) {
+            ByteBuffer buffer = ByteBuffer.allocateDirect(encoded.length).order(ByteOrder.LITTLE_ENDIAN);
             Object copy = kind.newArray(length);
-            byte[] carry = new byte[kind.elementBytes()];
-            for (int at = 0; at < encoded.length; at += chunkBytes) {
-                int count = Math.min(chunkBytes, encoded.length - at);
-                kind.writeBytes(original, at, count, written, at);
-                kind.readBytes(encoded, at, copy, at, count, carry);
+            for (int from = 0; from < length; from += step) {
+                kind.put(buffer, original, from, Math.min(step, length - from));
             }
-            assertThat(written).isEqualTo(encoded);
+            assertThat(buffer.flip()).isEqualTo(ByteBuffer.wrap(encoded));
+            for (int from = 0; from < length; from += step) {
+                kind.get(buffer, copy, from, Math.min(step, length - from));
+            }
             assertThat(copy).isEqualTo(original);
         }
     }

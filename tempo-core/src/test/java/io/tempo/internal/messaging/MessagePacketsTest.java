@@ -13,10 +13,11 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
-class MessagePacketTest {
+class MessagePacketsTest {
     private static final int JOB = 7;
     private static final byte[] VALUE = {1, 2, 3};
 
+    private final MessagePackets packets = new MessagePackets(JOB, 2);
     private final ChareRef source = new ChareRef(new Id(JOB, 1, 4, Id.Kind.CHARE, ""), 0, 0, 1);
     private final CollectionRef array =
             CollectionRef.of(new Id(JOB, 0, 9, Id.Kind.ARRAY, ""), new Placement.Blocks(6, 2));
@@ -29,8 +30,11 @@ class MessagePacketTest {
         Tag<Object> plain = Tag.of(randomText(random));
         Tag<Object> tag = random.nextBoolean() ? plain : plain.at(random.nextBoolean() ? 0 : random.nextLong());
 
-        MessagePacket.Header header = MessagePacket.readHeader(MessagePacket.toOne(from, to, tag, VALUE), JOB);
-        assertThat(header).isEqualTo(new MessagePacket.Header(to.id(), to.context(), from, tag, to.index()));
+        byte[][] packet = packets.toOne(from, to, tag, VALUE);
+        MessagePackets.Header header = packets.readHeader(packet);
+
+        assertThat(header).isEqualTo(new MessagePackets.Header(to.id(), to.context(), from, plain, to.index()));
+        assertThat(header.tagOf(packet)).isEqualTo(tag);
         // The equality of addresses leaves these out.
         assertThat(header.source().node()).isEqualTo(from.node());
         assertThat(header.source().id().kind()).isEqualTo(from.id().kind());
@@ -39,17 +43,35 @@ class MessagePacketTest {
 
     @Test
     void aPacketForAllMembersOfANodeCountsThemAndListsNone() {
-        byte[][] packet = MessagePacket.toAll(source, array, 0, 1, Tag.of("t"), VALUE);
-        assertThat(MessagePacket.readHeader(packet, JOB).indexOrCount()).isEqualTo(3);
-        assertThat(MessagePacket.readIndices(packet)).isNull();
+        byte[][] packet = packets.toAll(source, array, 0, 1, Tag.of("t"), VALUE);
+        assertThat(packets.readHeader(packet).indexOrCount()).isEqualTo(3);
+        assertThat(MessagePackets.readIndices(packet)).isNull();
     }
 
     @Test
     void aPacketForASplitListsTheOriginalIndicesOfItsMembersOnThatNode() {
         CollectionRef split = array.split(new int[] {5, 0, 3}, 8);
-        byte[][] packet = MessagePacket.toAll(source, split, 8, split.rankMap().rankOfNode(1), Tag.of("t"), VALUE);
-        assertThat(MessagePacket.readIndices(packet)).containsExactly(5, 3);
-        assertThat(MessagePacket.readHeader(packet, JOB).context()).isEqualTo(8);
+        byte[][] packet = packets.toAll(source, split, 8, split.rankMap().rankOfNode(1), Tag.of("t"), VALUE);
+        assertThat(MessagePackets.readIndices(packet)).containsExactly(5, 3);
+        assertThat(packets.readHeader(packet).context()).isEqualTo(8);
+    }
+
+    @Test
+    void messagesOnOneRouteShareTheirHeaderWhateverTheirKey() {
+        Tag<Object> tag = Tag.of("t");
+        assertThat(packets.toOne(source, array.at(1), tag.at(1), VALUE)[0])
+                .isSameAs(packets.toOne(source, array.at(1), tag.at(2), VALUE)[0]);
+    }
+
+    @Test
+    void moreRoutesThanTheCachesHoldAreNeverConfused() {
+        for (int route = 0; route < 10_000; route++) {
+            ChareRef from = new ChareRef(source.id(), 0, 0, route % 2);
+            Tag<Object> tag = Tag.of("t" + route / 2 % 700);
+            MessagePackets.Header header = packets.readHeader(packets.toOne(from, array.at(route % 6), tag, VALUE));
+            assertThat(List.of(header.source().node(), header.tag(), header.indexOrCount()))
+                    .containsExactly(route % 2, tag, route % 6);
+        }
     }
 
     private static ChareRef randomAddress(Random random) {

@@ -1,0 +1,165 @@
+package io.tempo.pekko.internal.standalone;
+
+import com.typesafe.config.Config;
+import io.tempo.pekko.internal.config.Binding;
+import io.tempo.pekko.internal.config.ClusterSettings;
+import io.tempo.pekko.internal.config.Endpoint;
+import io.tempo.pekko.internal.config.Secret;
+import io.tempo.pekko.internal.join.Fingerprint;
+import io.tempo.pekko.internal.join.JoinClient;
+import io.tempo.pekko.internal.join.JoinMessage;
+import io.tempo.pekko.internal.join.JoinTransport;
+import io.tempo.pekko.internal.tcp.DirectCarrier;
+import io.tempo.pekko.internal.wire.Carrier;
+import io.tempo.pekko.internal.wire.Fault;
+import io.tempo.pekko.internal.wire.Inbound;
+import io.tempo.spi.Environment;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.pekko.actor.Address;
+import org.jspecify.annotations.Nullable;
+
+/** A node's place in the job's Pekko cluster. It starts the node's ActorSystem and wire, and carries the join protocol. */
+public final class PekkoMembership implements Membership, JoinTransport {
+    private final ClusterSettings settings;
+    private final int self;
+    private final Secret secret;
+    private final Inbound inbound;
+    private final Runnable afterLeaving;
+    private final PekkoNode pekko;
+    private final Carrier carrier;
+    private final Endpoint endpoint;
+    private final StandaloneWire wire;
+
+    private volatile String salt = "";
+
+    /** {@code afterLeaving} runs while the wire closes, after the goodbyes are sent and before Pekko stops. */
+    public PekkoMembership(ClusterSettings settings, int self, Secret secret, Inbound inbound, Runnable afterLeaving) {
+        this.settings = settings;
+        this.self = self;
+        this.secret = secret;
+        this.inbound = inbound;
+        this.afterLeaving = afterLeaving;
+        Binding binding = Binding.of(settings);
+        pekko = new PekkoNode(settings, binding, secret);
+        try {
+            carrier = newCarrier(settings, binding, pekko, inbound);
+        } catch (RuntimeException | Error e) {
+            pekko.close();
+            throw e;
+        }
+        endpoint = new Endpoint(binding.host(), pekko.port(), carrier.dataPort());
+        wire = new StandaloneWire(settings, self, inbound, carrier, this);
+    }
+
+    private static Carrier newCarrier(ClusterSettings settings, Binding binding, PekkoNode pekko, Inbound inbound) {
+        if (!settings.isDirect) {
+            return new ArteryCarrier(pekko, inbound, inbound);
+        }
+        if (settings.fallsBackOnArtery) {
+            return new FallbackCarrier(settings, binding, pekko, inbound);
+        }
+        return new DirectCarrier(
+                binding, settings.failureTimeout, inbound, inbound, settings.tls == null ? null : pekko.tlsEngines());
+    }
+
+    /** Returns the node's wire. Closing it closes this too. */
+    public StandaloneWire wire() {
+        return wire;
+    }
+
+    /** Joins the job as a worker, blocks until it starts, and returns the environment in which to serve it. */
+    public Environment joinAsWorker(Endpoint seed, ClassLoader classLoader) {
+        JoinMessage.Start start = new JoinClient(settings, this, seed).join(Fingerprint.of(settings, classLoader));
+        Config config = start.config() == null ? settings.config : ClusterSettings.parse(start.config());
+        return start.job().environment(config, classLoader, wire);
+    }
+
+    @Override
+    public int node() {
+        return self;
+    }
+
+    @Override
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    @Override
+    public void receive(Consumer<JoinMessage> handler) {
+        pekko.receiveJoinMessages(message -> {
+            if (!(message instanceof JoinMessage.Goodbye goodbye)) {
+                handler.accept(message);
+            } else if (goodbye.salt().equals(salt)) {
+                inbound.onGoodbye(goodbye.index(), goodbye.fault());
+            }
+        });
+    }
+
+    @Override
+    public void tell(Endpoint node, JoinMessage message) {
+        pekko.tell(node, message);
+    }
+
+    @Override
+    public Set<Endpoint> clusterMembersAmong(List<Endpoint> nodes) {
+        Set<Address> members = new HashSet<>();
+        pekko.cluster.state().getMembers().forEach(member -> members.add(member.address()));
+        return nodes.stream()
+                .filter(node -> members.contains(pekko.addressOf(node)))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public @Nullable String firstLoss() {
+        return inbound.firstLoss.getNow(null);
+    }
+
+    @Override
+    public void joinCluster(Endpoint seed, String jobSalt) {
+        salt = jobSalt;
+        carrier.admit(self, secret.forJob(jobSalt));
+        pekko.cluster.join(pekko.addressOf(seed));
+    }
+
+    @Override
+    public void start(List<Endpoint> allNodes) {
+        wire.start(allNodes);
+    }
+
+    @Override
+    public boolean isReachable(Endpoint node) {
+        return pekko.isReachable(pekko.addressOf(node));
+    }
+
+    /** Downs the node, without a vote, so that Pekko stops trying to reach it. */
+    @Override
+    public void onSilent(Endpoint node) {
+        pekko.cluster.down(pekko.addressOf(node));
+    }
+
+    /**
+     * Node 0 tells every worker, but a worker tells only node 0. Otherwise, when a worker leaves because node 0 is
+     * gone, the other workers could report that worker as the cause.
+     */
+    @Override
+    public void leave(List<Endpoint> nodes, @Nullable Fault fault) {
+        try {
+            for (int node = 0; node < nodes.size(); node++) {
+                if ((node == 0) != (self == 0) && !inbound.isLost(node)) {
+                    pekko.tell(nodes.get(node), new JoinMessage.Goodbye(salt, self, fault));
+                }
+            }
+        } finally {
+            afterLeaving.run();
+        }
+    }
+
+    @Override
+    public void close() {
+        pekko.close();
+    }
+}
