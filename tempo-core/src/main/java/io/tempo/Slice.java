@@ -11,6 +11,7 @@ import java.lang.reflect.Array;
  *
  * @param <A> the type of the array, such as {@code double[]}
  */
+@SuppressWarnings("UnusedTypeParameter") // The calls that take a slice check it against their tag's type.
 public final class Slice<A> {
     private final Region region;
 

@@ -220,8 +220,9 @@ class BulkMessagesTest extends Contract {
 
                 ByteBuffer received = self.receive(BYTES);
                 assertThat(received).isEqualTo(direct);
-                assertThat(List.of(received.position(), received.array().length, received.order()))
-                        .containsExactly(0, length, ByteOrder.LITTLE_ENDIAN);
+                assertThat(List.of(
+                                received.position(), received.arrayOffset(), received.array().length, received.order()))
+                        .containsExactly(0, 0, length, ByteOrder.LITTLE_ENDIAN);
                 ByteBuffer into = ByteBuffer.allocateDirect(length + 9).position(4);
                 assertThat(self.receiveInto(BYTES, into)).isEqualTo(length);
                 assertThat(into.limit(4 + length)).isEqualTo(direct);

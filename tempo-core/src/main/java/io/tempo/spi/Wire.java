@@ -33,7 +33,7 @@ public interface Wire extends AutoCloseable {
      * neither the buffer's position nor its limit.
      */
     default void send(int node, ByteBuffer frame) {
-        if (frame.hasArray() && frame.array().length == frame.limit()) {
+        if (frame.hasArray() && frame.arrayOffset() == 0 && frame.array().length == frame.limit()) {
             send(node, frame.array());
         } else {
             byte[] copy = new byte[frame.limit()];

@@ -7,7 +7,6 @@ import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,7 +79,7 @@ public abstract class Region {
 
     /** Tells whether one of the first slices may share an element with one of the second. It compares only their extents. */
     public static boolean mayOverlap(Region[] first, Region[] second) {
-        Map<Object, int[]> extents = new IdentityHashMap<>(2);
+        IdentityHashMap<Object, int[]> extents = new IdentityHashMap<>(2);
         for (Region region : first) {
             if (region instanceof StridedRegion slice && slice.length() > 0) {
                 int[] extent = extents.computeIfAbsent(slice.storage, storage -> new int[] {Integer.MAX_VALUE, 0});

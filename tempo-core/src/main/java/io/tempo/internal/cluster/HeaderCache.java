@@ -26,7 +26,7 @@ public final class HeaderCache<T> {
 
     /** Spreads the bits of a header's hash, and cuts it to what {@link PacketHeader} stores. */
     public static int shorten(int hash) {
-        return Math.max(1, hash * 0x9E3779B9 >>> Short.SIZE);
+        return Math.max(1, (hash * 0x9E3779B9) >>> Short.SIZE);
     }
 
     /** Returns the entry for a shortened hash. It may be that of another header. */

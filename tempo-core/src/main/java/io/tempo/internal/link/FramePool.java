@@ -38,7 +38,7 @@ final class FramePool {
     }
 
     private static int capacityOf(int size) {
-        return (SMALLEST_BYTES << SIZE_SHIFT * size) + SPARE_BYTES;
+        return (SMALLEST_BYTES << (SIZE_SHIFT * size)) + SPARE_BYTES;
     }
 
     private static int sizeFor(int bytes) {

@@ -191,7 +191,7 @@ public final class Delivery {
 
         @Override
         public void handle(int peer, byte[][] parts, @Nullable Object array) {
-            if (array == IncomingArray.IN_PLACE) {
+            if (IncomingArray.IN_PLACE.equals(array)) {
                 return;
             }
             MessagePackets.Header header = packets.readHeader(parts);

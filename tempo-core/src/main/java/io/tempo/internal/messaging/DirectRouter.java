@@ -92,7 +92,7 @@ public final class DirectRouter implements Router {
             } finally {
                 array.drop();
             }
-            if (copy != IncomingArray.IN_PLACE) {
+            if (!IncomingArray.IN_PLACE.equals(copy)) {
                 // The receiver has taken its array back meanwhile.
                 Object payload = copy != null ? copy : new Oversized(node.index(), node.index(), bytes);
                 delivery.deliver(

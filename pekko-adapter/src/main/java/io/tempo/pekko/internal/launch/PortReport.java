@@ -19,11 +19,7 @@ final class PortReport implements OutputPump.Filter {
 
     static void write(OutputStream pipe, int port) {
         try {
-            pipe.write(new StringBuilder(PREFIX)
-                    .append(port)
-                    .append(END)
-                    .toString()
-                    .getBytes(US_ASCII));
+            pipe.write((PREFIX + port + END).getBytes(US_ASCII));
         } catch (IOException brokenPipe) {
             // Node 0 has ended, and this worker is about to learn of it.
         }

@@ -75,7 +75,7 @@ public final class ArraySteps {
     /** Makes sure that a step's elements are in a region, which they fit into. */
     public void place(Port.Received received, Region into) {
         Object array = requireNonNull(received.array());
-        if (array != IncomingArray.IN_PLACE) {
+        if (!IncomingArray.IN_PLACE.equals(array)) {
             requireNonNull(Region.of(array)).copyTo(into);
             pool.recycle(array);
         }
