@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCHES = 7 };
+enum { BATCHES = 7, STREAM_MESSAGES = 64 };
 static const double BATCH_SECONDS = 0.05, WARM_UP_SECONDS = 0.5;
 
 static int rank, length;
@@ -24,6 +24,32 @@ static void allreduce_in_place(void) {
 
 static void bcast_in_place(void) { MPI_Bcast(values, length, MPI_DOUBLE, 0, MPI_COMM_WORLD); }
 
+static void halo(void) {
+  MPI_Request sends[2];
+  for (int side = 0; side < 2; side++)
+    MPI_Isend(values, length, MPI_DOUBLE, 1 - rank, side, MPI_COMM_WORLD, &sends[side]);
+  for (int side = 0; side < 2; side++)
+    MPI_Recv(results, length, MPI_DOUBLE, 1 - rank, side, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Waitall(2, sends, MPI_STATUSES_IGNORE);
+}
+
+static void stream(void) {
+  for (int message = 0; message < STREAM_MESSAGES; message++) {
+    if (rank == 0) MPI_Send(values, length, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
+    else MPI_Recv(results, length, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  }
+  if (rank == 0) MPI_Recv(results, 0, MPI_DOUBLE, 1, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  else MPI_Send(values, 0, MPI_DOUBLE, 0, 1, MPI_COMM_WORLD);
+}
+
+static void alltoall(void) { MPI_Alltoall(values, length, MPI_DOUBLE, results, length, MPI_DOUBLE, MPI_COMM_WORLD); }
+
+static const struct {
+  const char *name;
+  void (*run)(void);
+} WORKS[] = {{"round-trip", round_trip}, {"allreduce", allreduce}, {"allreduce-in-place", allreduce_in_place},
+             {"bcast-in-place", bcast_in_place}, {"halo", halo}, {"stream", stream}, {"alltoall", alltoall}};
+
 static double time_batch(void (*work)(void), long repeats) {
   double start = MPI_Wtime();
   for (long i = 0; i < repeats; i++) work();
@@ -41,20 +67,22 @@ int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   const char *name = argc == 3 ? argv[1] : "";
-  void (*work)(void) = !strcmp(name, "round-trip")           ? round_trip
-                       : !strcmp(name, "allreduce")          ? allreduce
-                       : !strcmp(name, "allreduce-in-place") ? allreduce_in_place
-                       : !strcmp(name, "bcast-in-place")     ? bcast_in_place
-                                                             : NULL;
+  if (!strcmp(name, "start")) return MPI_Finalize();
+  void (*work)(void) = NULL;
+  for (size_t i = 0; i < sizeof WORKS / sizeof *WORKS; i++)
+    if (!strcmp(name, WORKS[i].name)) work = WORKS[i].run;
   if (!work) {
-    fprintf(stderr, "Usage: peer round-trip|allreduce|allreduce-in-place|bcast-in-place LENGTH\n");
+    fprintf(stderr, "Usage: peer WORK LENGTH. There is no work called '%s'.\n", name);
     MPI_Abort(MPI_COMM_WORLD, 2);
   }
+  int ranks;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   length = atoi(argv[2]);
-  values = malloc(length * sizeof(double));
-  results = malloc(length * sizeof(double));
+  size_t room = (size_t)length * (work == alltoall ? ranks : 1);
+  values = malloc(room * sizeof(double));
+  results = malloc(room * sizeof(double));
   /* Untouched pages would all be the kernel's one page of zeros, which never leaves the cache. */
-  for (int i = 0; i < length; i++) ((volatile double *)values)[i] = ((volatile double *)results)[i] = 0;
+  for (size_t i = 0; i < room; i++) ((volatile double *)values)[i] = ((volatile double *)results)[i] = 0;
 
   long repeats = 1;
   for (double spent = 0; spent < WARM_UP_SECONDS;) {

@@ -1,5 +1,11 @@
 package io.tempo.benchmarks;
 
+import org.apache.commons.io.FilenameUtils;
+import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.HashMap;
+import java.nio.file.Path;
+import java.nio.file.Files;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +31,13 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--scaling", description = "Print the cost of an allreduce against the number of members instead.")
     private boolean isScaling;
 
-    @Parameters(paramLabel = "NAME", description = "The benchmarks to run. Default: all.")
+    @Option(
+            names = "--nas",
+            paramLabel = "FOLDER",
+            description = "A folder with the NAS 3.4 MPI programs of class A that you have built, such as cg.A.x.")
+    private @Nullable Path nasFolder;
+
+    @Parameters(paramLabel = "NAME", description = "The benchmarks to run, as names or as patterns such as 'tcp-*'. Default: all.")
     private List<String> names = new ArrayList<>();
 
     public static void main(String[] arguments) {
@@ -34,23 +46,57 @@ public final class Bench implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        List<String> known = Row.ALL.stream().map(Row::name).toList();
-        if (!known.containsAll(names) || runs < 1) {
-            System.err.println("Give at least one run, and names from: " + String.join(" ", known));
+        List<Benchmark> all = new ArrayList<>(Rows.ALL);
+        all.addAll(TrafficRow.all());
+        Map<String, String> skipped = new HashMap<>();
+        addNasRows(all, skipped);
+        if (runs < 1 || !names.stream().allMatch(name -> all.stream().anyMatch(row -> matches(name, row)))) {
+            System.err.println("Give at least one run, and names from: "
+                    + String.join(" ", all.stream().map(Benchmark::name).toList()));
             return CommandLine.ExitCode.USAGE;
         }
         if (isScaling) {
             printScaling();
             return 0;
         }
-        System.out.println(
-                "| Work | Tempo | Peer | Peer's figure | Ratio | Bar | Met |\n|---|---|---|---|---|---|---|");
-        for (Row row : Row.ALL) {
-            if (names.isEmpty() || names.contains(row.name())) {
-                System.out.println(row.measure(runs));
+        String head = "";
+        for (Benchmark row : all) {
+            if (!names.isEmpty() && names.stream().noneMatch(name -> matches(name, row))) {
+                continue;
             }
+            if (skipped.containsKey(row.name())) {
+                System.err.println("Skipping " + row.name() + ": " + skipped.get(row.name()));
+                continue;
+            }
+            if (!head.equals(row.tableHead())) {
+                System.out.println((head.isEmpty() ? "" : "\n") + row.tableHead());
+                head = row.tableHead();
+            }
+            System.out.println(row.measure(runs));
         }
         return 0;
+    }
+
+    private void addNasRows(List<Benchmark> all, Map<String, String> skipped) {
+        for (String kernel : Rows.NAS_KERNELS) {
+            // bin/bench runs this in a folder of its own.
+            Path program = Path.of(System.getProperty("benchmarks.caller-folder", ""))
+                    .resolve(nasFolder == null ? Path.of("") : nasFolder)
+                    .resolve(kernel + ".A.x");
+            for (int nodes = 1; nodes <= 2; nodes++) {
+                Row row = Rows.nas(kernel, nodes, program);
+                all.add(row);
+                if (nasFolder == null) {
+                    skipped.put(row.name(), "it needs --nas, with the folder that holds " + kernel + ".A.x.");
+                } else if (!Files.isExecutable(program)) {
+                    skipped.put(row.name(), "there is no program " + program + ".");
+                }
+            }
+        }
+    }
+
+    private static boolean matches(String pattern, Benchmark row) {
+        return FilenameUtils.wildcardMatch(row.name(), pattern);
     }
 
     private void printScaling() throws IOException, InterruptedException {
@@ -65,7 +111,7 @@ public final class Bench implements Callable<Integer> {
     private double median(Trial trial) throws IOException, InterruptedException {
         double[] figures = new double[runs];
         for (int run = 0; run < runs; run++) {
-            figures[run] = trial.run();
+            figures[run] = trial.run()[0];
         }
         return new Figures(figures).median();
     }

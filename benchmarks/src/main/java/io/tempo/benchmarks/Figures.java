@@ -1,5 +1,6 @@
 package io.tempo.benchmarks;
 
+import java.math.MathContext;
 import java.math.BigDecimal;
 import java.util.Arrays;
 
@@ -16,7 +17,11 @@ final class Figures {
     }
 
     static String rounded(double value) {
-        return BigDecimal.valueOf(value).round(new java.math.MathContext(3)).toPlainString();
+        return BigDecimal.valueOf(value).round(new MathContext(3)).toPlainString();
+    }
+
+    static String plain(double value) {
+        return BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
     }
 
     @Override

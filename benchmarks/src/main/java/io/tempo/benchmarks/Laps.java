@@ -1,5 +1,6 @@
 package io.tempo.benchmarks;
 
+import java.util.function.LongUnaryOperator;
 import io.tempo.Member;
 
 /** Times a piece of work as {@code peer.c} does: warm-up, then batches, of which it gives the median. */
@@ -9,6 +10,7 @@ final class Laps {
 
     private static final long BATCH_NANOS = IS_TINY ? 1 : 50_000_000;
     private static final long WARM_UP_NANOS = IS_TINY ? 1 : Long.getLong("benchmarks.warm-up-ms", 2000) * 1_000_000;
+    private static final long FULL_WARM_UP_NANOS = IS_TINY ? 1 : 8_000_000_000L;
     private static final int BATCHES = IS_TINY ? 1 : 7;
 
     private Laps() {}
@@ -23,17 +25,28 @@ final class Laps {
 
     /** Returns the microseconds of one repeat. */
     static double micros(Batch batch) throws Exception {
-        return micros(batch, nanos -> nanos);
+        return micros(batch, WARM_UP_NANOS, nanos -> nanos);
     }
 
     /** As above, for members that must all run the same batches, and so go by the first one's clock. */
     static double micros(Member self, Batch batch) throws Exception {
-        return micros(batch, nanos -> self.bcast(0, nanos));
+        return micros(batch, WARM_UP_NANOS, nanos -> self.bcast(0, nanos));
     }
 
-    private static double micros(Batch batch, java.util.function.LongUnaryOperator agree) throws Exception {
+    /** As above, and then once more after a further, long warm-up. */
+    static double[] earlyAndWarmMicros(Member self, Batch batch) throws Exception {
+        return new double[] {micros(self, batch), micros(batch, FULL_WARM_UP_NANOS, nanos -> self.bcast(0, nanos))};
+    }
+
+    static void check(boolean isRight) {
+        if (!isRight) {
+            throw new IllegalStateException("The benchmark got a wrong answer.");
+        }
+    }
+
+    private static double micros(Batch batch, long ownWarmUpNanos, LongUnaryOperator agree) throws Exception {
         int repeats = 1;
-        long warmUpNanos = agree.applyAsLong(WARM_UP_NANOS);
+        long warmUpNanos = agree.applyAsLong(ownWarmUpNanos);
         for (long spent = 0; spent < warmUpNanos; ) {
             long nanos = agree.applyAsLong(time(batch, repeats));
             spent += nanos;

@@ -1,5 +1,6 @@
 package io.tempo.benchmarks;
 
+import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.typesafe.config.ConfigFactory;
@@ -16,6 +17,8 @@ import org.apache.pekko.actor.UntypedAbstractActor;
 
 /** The same work on plain Pekko actors with their default dispatcher. It prints microseconds. */
 public final class PekkoWork {
+    static final int SENDERS = 64;
+
     /** Artery drops what its queue of 3,072 cannot hold, so a stream over it waits for acknowledgements. */
     private static final int ARTERY_WINDOW = 1000;
 
@@ -23,6 +26,8 @@ public final class PekkoWork {
             pekko.actor.provider = remote
             pekko.remote.warn-about-direct-use = off
             pekko.remote.artery.canonical { hostname = "127.0.0.1", port = 0 }
+            pekko.actor.serializers.order = io.tempo.benchmarks.OrderSerializer
+            pekko.actor.serialization-bindings { "io.tempo.benchmarks.Order" = order }
             """;
 
     private final ActorSystem system;
@@ -73,11 +78,12 @@ public final class PekkoWork {
 
     private double measure(String work, int count) throws Exception {
         return switch (work) {
-            case "round-trip" -> roundTrip(answerer(Integer.MAX_VALUE));
+            case "round-trip" -> roundTrip(answerer(Integer.MAX_VALUE), new byte[Double.BYTES]);
+            case "many-senders" -> manySenders(count);
             case "one-way" -> oneWay(answerer(count), count, count);
             case "ring" -> ring(count);
             case "spawn" -> spawn(count);
-            case "artery-round-trip", "artery-one-way" -> overArtery(work, count);
+            case "artery-round-trip", "artery-order-round-trip", "artery-one-way" -> overArtery(work, count);
             default -> throw new IllegalArgumentException("There is no work called " + work + ".");
         };
     }
@@ -111,9 +117,11 @@ public final class PekkoWork {
                     .resolveOne(Duration.ofSeconds(30))
                     .toCompletableFuture()
                     .join();
-            return work.equals("artery-round-trip")
-                    ? roundTrip(remote)
-                    : oneWay(remote, count, Laps.scaled(ARTERY_WINDOW));
+            return switch (work) {
+                case "artery-round-trip" -> roundTrip(remote, new byte[Double.BYTES]);
+                case "artery-order-round-trip" -> roundTrip(remote, Order.example());
+                default -> oneWay(remote, count, Laps.scaled(ARTERY_WINDOW));
+            };
         } finally {
             other.waitFor();
         }
@@ -126,9 +134,8 @@ public final class PekkoWork {
         });
     }
 
-    private double roundTrip(ActorRef echo) throws Exception {
+    private double roundTrip(ActorRef echo, Object value) throws Exception {
         long[] left = {0};
-        byte[] value = new byte[Double.BYTES];
         return drive(system.actorOf(props((message, actor) -> {
             left[0] = message instanceof Long repeats ? repeats : left[0] - 1;
             if (left[0] > 0) {
@@ -157,6 +164,28 @@ public final class PekkoWork {
                 done.release();
             }
         })));
+    }
+
+    private double manySenders(int messages) throws Exception {
+        int each = Math.ceilDiv(messages, SENDERS);
+        ActorRef[] senders = new ActorRef[SENDERS];
+        long[] left = {0};
+        ActorRef receiver = system.actorOf(props((message, actor) -> {
+            if (message instanceof Long repeats) {
+                left[0] = repeats * SENDERS * each;
+                for (ActorRef sender : senders) {
+                    sender.tell(repeats, actor.getSelf());
+                }
+            } else if (--left[0] == 0) {
+                done.release();
+            }
+        }));
+        Arrays.setAll(senders, index -> system.actorOf(props((message, actor) -> {
+            for (int i = 0; i < each * (Long) message; i++) {
+                receiver.tell(i % each, actor.getSelf());
+            }
+        })));
+        return drive(receiver);
     }
 
     private double ring(int size) throws Exception {

@@ -1,223 +1,29 @@
 package io.tempo.benchmarks;
 
-import static io.tempo.benchmarks.Trial.pekko;
-import static io.tempo.benchmarks.Trial.sharedMemoryMpi;
-import static io.tempo.benchmarks.Trial.tcpMpi;
-import static io.tempo.benchmarks.Trial.tempo;
-
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.util.List;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One benchmark.
+ * A benchmark with one figure.
  *
  * @param peer null if the bar is on Tempo's own figure, and not on a ratio
- * @param scale what a printed figure is divided by, to give the unit that {@code work} names
+ * @param scale what a figure is divided by, to give the unit that {@code work} names
  */
-record Row(String name, String work, Trial ours, @Nullable Trial peer, double bar, double scale) {
-    private static final int MEBIBYTE = (1 << 20) / Double.BYTES;
-    private static final String TWO = "-Dtempo.nodes=2";
-    private static final String THREE = "-Dtempo.nodes=3";
-    private static final String ARTERY = "-Dtempo.cluster.link=artery";
-    private static final String LONG_WARM_UP = "-Dbenchmarks.warm-up-ms=12000";
-    private static final Trial EACH_OF_64 = tempo("allreduce-each", 64, 1).by("Tempo, 64 members");
+record Row(String name, String work, Trial ours, @Nullable Trial peer, double bar, double scale) implements Benchmark {
+    static final double NO_BAR = Double.NaN;
 
-    static final List<Row> ALL = List.of(
-            micros(
-                    "round-trip",
-                    "round trip, `double[1]`",
-                    tempo("round-trip", 2, 1),
-                    sharedMemoryMpi("round-trip", 2, 1),
-                    1.25),
-            micros("round-trip-pekko", "round trip, `double[1]`", tempo("round-trip", 2, 1), pekko("round-trip", 1), 2),
-            micros(
-                    "allreduce-2",
-                    "allreduce, 1 double, 2 members",
-                    tempo("allreduce", 2, 1),
-                    sharedMemoryMpi("allreduce", 2, 1),
-                    1),
-            micros(
-                    "allreduce-64",
-                    "allreduce, 1 double, 64 members",
-                    tempo("allreduce", 64, 1),
-                    sharedMemoryMpi("allreduce", 64, 1),
-                    0.025),
-            micros(
-                    "allreduce-1024",
-                    "allreduce, for each of 1,024 members",
-                    tempo("allreduce-each", 1024, 1),
-                    EACH_OF_64,
-                    1.5),
-            micros(
-                    "allreduce-100000",
-                    "allreduce, for each of 100,000 members",
-                    tempo("allreduce-each", 100_000, 1),
-                    EACH_OF_64,
-                    3),
-            micros(
-                    "in-place-2",
-                    "allreduce in place, 1 MiB, 2 members",
-                    tempo("allreduce-in-place", 2, MEBIBYTE),
-                    sharedMemoryMpi("allreduce-in-place", 2, MEBIBYTE),
-                    1),
-            micros(
-                    "in-place-8",
-                    "allreduce in place, 1 MiB, 8 members",
-                    tempo("allreduce-in-place", 8, MEBIBYTE),
-                    sharedMemoryMpi("allreduce-in-place", 8, MEBIBYTE),
-                    0.4),
-            millis(
-                    "bcast",
-                    "bcast in place, 16 MiB, 8 members",
-                    tempo("bcast-in-place", 8, 16 * MEBIBYTE),
-                    sharedMemoryMpi("bcast-in-place", 8, 16 * MEBIBYTE),
-                    0.8),
-            micros("ring", "one hop in a ring of 1,000", tempo("ring", 1000, 1), pekko("ring", 1000), 2),
-            millis(
-                    "one-way",
-                    "a million one-way messages",
-                    tempo("one-way", 1_000_000, 1),
-                    pekko("one-way", 1_000_000),
-                    1),
-            millis("spawn", "40,000 spawns", tempo("spawn", 40_000, 1), pekko("spawn", 40_000), 1),
-            micros(
-                    "last-first",
-                    "taking each of 100,000 messages last first",
-                    tempo("last-first", 100_000, 1),
-                    tempo("last-first", 10_000, 1).by("Tempo, 10,000"),
-                    2),
-            micros(
-                    "tcp-small",
-                    "two JVMs: round trip, 8 B",
-                    tempo("round-trip", 2, 1, TWO, LONG_WARM_UP),
-                    tcpMpi("round-trip", 1),
-                    1.5),
-            micros(
-                    "tcp-large",
-                    "two JVMs: round trip, 1 MiB",
-                    tempo("round-trip", 2, MEBIBYTE, TWO, LONG_WARM_UP),
-                    tcpMpi("round-trip", MEBIBYTE),
-                    2),
-            millis(
-                    "tcp-allreduce",
-                    "two JVMs: allreduce, 16 MiB",
-                    tempo("allreduce-in-place", 2, 16 * MEBIBYTE, TWO, LONG_WARM_UP),
-                    tcpMpi("allreduce-in-place", 16 * MEBIBYTE),
-                    1.5),
-            micros(
-                    "artery-round-trip",
-                    "Artery wire: round trip",
-                    tempo("round-trip", 2, 1, TWO, ARTERY, LONG_WARM_UP),
-                    pekko("artery-round-trip", 1).with(LONG_WARM_UP),
-                    1),
-            millis(
-                    "artery-one-way",
-                    "Artery wire: a million one-way messages",
-                    tempo("one-way", 1_000_000, 1, TWO, ARTERY),
-                    pekko("artery-one-way", 1_000_000),
-                    0.33),
-            millis(
-                    "cg",
-                    "`cg` class A, 2 members",
-                    tempo("cg", 2, 1),
-                    tempo("cg-serial", 1, 1).by("the same loops in one thread"),
-                    0.6),
-            millis(
-                    "trace",
-                    "`cg` class A, 2 members, with a trace",
-                    tempo("cg", 2, 1, "-Dtempo.trace.file=trace.json"),
-                    tempo("cg", 2, 1).by("Tempo, no trace"),
-                    1.1),
-            millis(
-                    "checkpoint",
-                    "a checkpoint of 1 GiB",
-                    tempo("checkpoint", 1024, 1),
-                    tempo("plain-write", 1024, 1).by("a plain synced write"),
-                    2),
-            new Row(
-                    "simulation",
-                    "ten allreduces on 1,024 simulated nodes of 64 members, s",
-                    tempo(
-                            "ten-allreduces",
-                            1024 * 64,
-                            1,
-                            "-Dtempo.transport=simulated",
-                            "-Dtempo.nodes=1024",
-                            "-Dtempo.simulation.report=false"),
-                    null,
-                    60,
-                    1e6),
-            growth(
-                    "growth-message",
-                    "each MiB of a message of 1,100 MiB between two JVMs",
-                    "large-each",
-                    1100,
-                    5000,
-                    TWO),
-            growth(
-                    "growth-array",
-                    "each of 1,000,000 members that start, pass a message and allreduce",
-                    "crowd-each",
-                    1_000_000,
-                    3000),
-            growth("growth-unread", "each of 10,000,000 unread messages", "unread-each", 10_000_000, 2000),
-            growth("growth-nesting", "each of 490 levels of nesting", "nested-each", 490, 300),
-            new Row(
-                    "crowd",
-                    "a million members pass a message and allreduce in 4 GiB, s",
-                    tempo("crowd", 1_000_000, 1, "-Xmx4g"),
-                    null,
-                    20,
-                    1e6),
-            new Row("start", "three nodes start, s", tempo("start", 1, 1, THREE), null, 4, 1e6),
-            new Row("idle-bytes", "an idle chare, bytes", tempo("idle-bytes", 200_000, 1), null, 1500, 1),
-            new Row("idle-cpu", "an idle job in one JVM, % of a core", tempo("idle-percent", 10_000, 1), null, 2, 1),
-            new Row(
-                    "idle-cpu-3",
-                    "an idle job of three nodes, % of a core",
-                    tempo("idle-percent", 10_000, 1, THREE),
-                    null,
-                    2,
-                    1),
-            new Row(
-                    "split",
-                    "heap kept by each of 100,000 rounds of split and allreduce on three nodes, bytes",
-                    tempo("split-growth", 6, 100_000, THREE),
-                    null,
-                    10,
-                    1));
-
-    private static Row micros(String name, String work, Trial ours, Trial peer, double bar) {
-        return new Row(name, work + ", µs", ours, peer, bar, 1);
+    @Override
+    public String tableHead() {
+        return "| Work | Tempo | Peer | Peer's figure | Ratio | Bar | Met |\n|---|---|---|---|---|---|---|";
     }
 
-    /** Compares a size with a tenth of it, which gets a tenth of the heap too. */
-    private static Row growth(String name, String work, String trial, int size, int heapMebibytes, String... options) {
-        BiFunction<Integer, Integer, Trial> sized = (count, heap) -> tempo(trial, count, 1, options)
-                .with("-Xmx" + heap + "m")
-                .with("-Dtempo.cluster.jvm-options.0=-Xmx" + heap + "m");
-        return micros(
-                name,
-                work + ", in a heap of " + heapMebibytes + " MiB",
-                sized.apply(size, heapMebibytes),
-                sized.apply(size / 10, heapMebibytes / 10).by("Tempo, a tenth of both"),
-                2);
-    }
-
-    private static Row millis(String name, String work, Trial ours, Trial peer, double bar) {
-        return new Row(name, work + ", ms", ours, peer, bar, 1e3);
-    }
-
-    /** Runs Tempo and the peer in turn, so that a change in the machine's speed hits both, and returns a table row. */
-    String measure(int runs) throws IOException, InterruptedException {
+    @Override
+    public String measure(int runs) throws IOException, InterruptedException {
         double[] own = new double[runs];
         double[] theirs = new double[runs];
         for (int run = 0; run < runs; run++) {
-            own[run] = ours.run() / scale;
-            theirs[run] = peer == null ? 1 : peer.run() / scale;
+            own[run] = ours.run()[0] / scale;
+            theirs[run] = peer == null ? 1 : peer.run()[0] / scale;
         }
         double result = new Figures(own).median() / new Figures(theirs).median();
         return String.join(
@@ -227,7 +33,7 @@ record Row(String name, String work, Trial ours, @Nullable Trial peer, double ba
                 peer == null ? "" : peer.who(),
                 peer == null ? "" : new Figures(theirs).toString(),
                 peer == null ? "" : Figures.rounded(result),
-                BigDecimal.valueOf(bar).stripTrailingZeros().toPlainString(),
-                result <= bar ? "yes |" : "**no** |");
+                Double.isNaN(bar) ? "" : Figures.plain(bar),
+                Double.isNaN(bar) ? "|" : result <= bar ? "yes |" : "**no** |");
     }
 }

@@ -1,5 +1,6 @@
 package io.tempo.benchmarks;
 
+import static io.tempo.benchmarks.Laps.check;
 import io.tempo.ArrayProxy;
 import io.tempo.ChareProxy;
 import io.tempo.Computation;
@@ -28,17 +29,9 @@ public final class TempoWork {
 
     /** Takes the work's name, a count of members or messages, and a length in doubles. */
     public static void main(String[] arguments) throws Exception {
-        long start = System.nanoTime();
         try (Tempo tempo = Tempo.start()) {
-            double startMicros = (System.nanoTime() - start) / 1e3;
             System.out.println(
-                    arguments[0].equals("start")
-                            ? startMicros
-                            : measure(
-                                    tempo,
-                                    arguments[0],
-                                    Integer.parseInt(arguments[1]),
-                                    Integer.parseInt(arguments[2])));
+                    measure(tempo, arguments[0], Integer.parseInt(arguments[1]), Integer.parseInt(arguments[2])));
         }
     }
 
@@ -53,6 +46,8 @@ public final class TempoWork {
             case "bcast-in-place" -> inPlace(tempo, count, length, (self, array) -> self.bcastInPlace(0, array));
             case "ring" -> first(tempo, count, TempoWork::ring) / count;
             case "one-way" -> first(tempo, 2, self -> oneWay(self, count));
+            case "many-senders" -> first(tempo, 1 + Laps.scaled(length), self -> manySenders(self, count));
+            case "order-round-trip" -> first(tempo, 2, TempoWork::orderRoundTrip);
             case "spawn" -> first(tempo, 1, self -> Laps.micros(repeats -> spawn(self, count * repeats)));
             case "last-first" ->
                 first(tempo, 1, self -> Laps.micros(repeats -> takeLastFirst(self, count, repeats))) / count;
@@ -144,6 +139,41 @@ public final class TempoWork {
                 }
             }
             self.barrier();
+        });
+    }
+
+    /** All members but the first send to it, and together they send {@code messages}. */
+    private static double manySenders(Member self, int messages) throws Exception {
+        int senders = self.size() - 1;
+        int each = Math.ceilDiv(messages, senders);
+        return Laps.micros(self, repeats -> {
+            if (self.index() == 0) {
+                long sum = 0;
+                for (long i = 0; i < (long) senders * each * repeats; i++) {
+                    sum += self.receive(NUMBER);
+                }
+                check(sum == (long) senders * repeats * each * (each - 1) / 2);
+            } else {
+                for (int i = 0; i < each * repeats; i++) {
+                    self.send(0, NUMBER, i % each);
+                }
+            }
+            self.barrier();
+        });
+    }
+
+    private static double orderRoundTrip(Member self) throws Exception {
+        Tag<Order> tag = Tag.of("order");
+        Order order = Order.example();
+        return Laps.micros(self, repeats -> {
+            for (int i = 0; i < repeats; i++) {
+                if (self.index() == 0) {
+                    self.send(1, tag, order);
+                    check(self.receive(tag).isWhole());
+                } else {
+                    self.send(0, tag, self.receive(tag));
+                }
+            }
         });
     }
 
@@ -292,11 +322,5 @@ public final class TempoWork {
             }
         };
         return self == null ? Laps.micros(solves) : Laps.micros(self, solves);
-    }
-
-    private static void check(boolean isRight) {
-        if (!isRight) {
-            throw new IllegalStateException("The benchmark got a wrong answer.");
-        }
     }
 }

@@ -1,5 +1,6 @@
 package io.tempo.benchmarks;
 
+import java.util.Arrays;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tempo.Tempo;
@@ -18,6 +19,8 @@ class BenchmarksTest {
                 "bcast-in-place",
                 "ring",
                 "one-way",
+"many-senders",
+"order-round-trip",
                 "spawn",
                 "last-first",
                 "crowd",
@@ -31,6 +34,22 @@ class BenchmarksTest {
         try (Tempo tempo = Tempo.start()) {
             assertThat(TempoWork.measure(tempo, work, 4, 10)).isPositive();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"round-trip", "halo", "stream", "allreduce-in-place", "bcast-in-place", "alltoall"})
+    void trafficGivesAnEarlyAndAWarmTime(String work) {
+        try (Tempo tempo = Tempo.start()) {
+            assertThat(Arrays.stream(TrafficWork.measure(tempo, work, 10))).hasSize(2).allMatch(micros -> micros > 0);
+        }
+    }
+
+    @Test
+    void pekkoGetsAWholeOrderBack() {
+        OrderSerializer serializer = new OrderSerializer();
+        assertThat(serializer.fromBinaryJava(serializer.toBinary(Order.example()), null))
+                .usingRecursiveComparison()
+                .isEqualTo(Order.example());
     }
 
     @Test
