@@ -16,6 +16,7 @@ import java.util.SplittableRandom;
 public class Traffic {
     static final Tag<long[]> DATA = Tag.of("data");
     static final int MESSAGES_A_ROUND = 200;
+    static final int MOST_ELEMENTS = 1 << 17;
     static final int REPORTS = 10;
     static final long HEAP_SLACK_MIB = 32;
 
@@ -56,10 +57,14 @@ public class Traffic {
                 self.send((self.index() + step) % self.size(), DATA, message(self.index(), number));
             }
         }
+        long[] room = new long[MOST_ELEMENTS];
         for (long number = first; number < first + MESSAGES_A_ROUND; number++) {
             for (int step = 1; step < self.size(); step++) {
                 int sender = (self.index() + step) % self.size();
-                if (!Arrays.equals(self.receive(sender, DATA), message(sender, number))) {
+                long[] received = number % 2 == 0
+                        ? self.receive(sender, DATA)
+                        : Arrays.copyOf(room, self.receiveInto(sender, DATA, room));
+                if (!Arrays.equals(received, message(sender, number))) {
                     throw new AssertionError("Message " + number + " of node " + sender + " is not the one sent.");
                 }
             }
@@ -69,7 +74,7 @@ public class Traffic {
     /** Most are short, and one in a hundred has up to 1 MiB. */
     static long[] message(int sender, long number) {
         SplittableRandom random = new SplittableRandom(number * 1000 + sender);
-        long[] message = new long[1 + random.nextInt(random.nextInt(100) == 0 ? 1 << 17 : 16)];
+        long[] message = new long[1 + random.nextInt(random.nextInt(100) == 0 ? MOST_ELEMENTS : 16)];
         Arrays.setAll(message, index -> random.nextLong());
         return message;
     }

@@ -1,15 +1,15 @@
 package io.tempo.benchmarks;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.HashMap;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -37,7 +37,9 @@ public final class Bench implements Callable<Integer> {
             description = "A folder with the NAS 3.4 MPI programs of class A that you have built, such as cg.A.x.")
     private @Nullable Path nasFolder;
 
-    @Parameters(paramLabel = "NAME", description = "The benchmarks to run, as names or as patterns such as 'tcp-*'. Default: all.")
+    @Parameters(
+            paramLabel = "NAME",
+            description = "The benchmarks to run, as names or as patterns such as 'tcp-*'. Default: all.")
     private List<String> names = new ArrayList<>();
 
     public static void main(String[] arguments) {

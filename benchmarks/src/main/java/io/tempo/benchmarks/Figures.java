@@ -1,7 +1,7 @@
 package io.tempo.benchmarks;
 
-import java.math.MathContext;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.Arrays;
 
 /** Several measurements of one thing. */

@@ -1,7 +1,7 @@
 package io.tempo.benchmarks;
 
-import java.util.function.LongUnaryOperator;
 import io.tempo.Member;
+import java.util.function.LongUnaryOperator;
 
 /** Times a piece of work as {@code peer.c} does: warm-up, then batches, of which it gives the median. */
 final class Laps {

@@ -1,6 +1,5 @@
 package io.tempo.benchmarks;
 
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.typesafe.config.ConfigFactory;
@@ -8,6 +7,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import org.apache.pekko.actor.ActorRef;
@@ -180,11 +180,13 @@ public final class PekkoWork {
                 done.release();
             }
         }));
-        Arrays.setAll(senders, index -> system.actorOf(props((message, actor) -> {
-            for (int i = 0; i < each * (Long) message; i++) {
-                receiver.tell(i % each, actor.getSelf());
-            }
-        })));
+        Arrays.setAll(
+                senders,
+                index -> system.actorOf(props((message, actor) -> {
+                    for (int i = 0; i < each * (Long) message; i++) {
+                        receiver.tell(i % each, actor.getSelf());
+                    }
+                })));
         return drive(receiver);
     }
 

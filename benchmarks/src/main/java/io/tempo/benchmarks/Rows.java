@@ -76,8 +76,12 @@ final class Rows {
                     tempo("one-way", 1_000_000, 1),
                     pekko("one-way", 1_000_000),
                     1),
-            millis("many-senders", "a million messages from " + PekkoWork.SENDERS + " senders to one receiver",
-                    tempo("many-senders", 1_000_000, PekkoWork.SENDERS), pekko("many-senders", 1_000_000), Row.NO_BAR),
+            millis(
+                    "many-senders",
+                    "a million messages from " + PekkoWork.SENDERS + " senders to one receiver",
+                    tempo("many-senders", 1_000_000, PekkoWork.SENDERS),
+                    pekko("many-senders", 1_000_000),
+                    Row.NO_BAR),
             millis("spawn", "40,000 spawns", tempo("spawn", 40_000, 1), pekko("spawn", 40_000), 1),
             micros(
                     "last-first",
@@ -85,9 +89,12 @@ final class Rows {
                     tempo("last-first", 100_000, 1),
                     tempo("last-first", 10_000, 1).by("Tempo, 10,000"),
                     2),
-            micros("order", "two JVMs: round trip of an order with ten lines, through Kryo",
+            micros(
+                    "order",
+                    "two JVMs: round trip of an order with ten lines, through Kryo",
                     Trial.tempoRun(TempoWork.class, List.of(), "order-round-trip", "2", "1"),
-                    pekko("artery-order-round-trip", 1), Row.NO_BAR),
+                    pekko("artery-order-round-trip", 1),
+                    Row.NO_BAR),
             micros(
                     "artery-round-trip",
                     "Artery wire: round trip",
@@ -153,10 +160,18 @@ final class Rows {
                     null,
                     20,
                     1e6),
-            seconds("start", "`bin/tempo sample pi --nodes 3`, from command to end",
-                    Trial.sample(WALL_TIME, "pi", "--nodes", "3"), Trial.startOfMpi(3), 6),
-            seconds("start-java", "three nodes and ten allreduces with plain `java`, from command to end",
-                    tempo("ten-allreduces", 3, 1, THREE).read(WALL_TIME), Trial.startOfMpi(3), 6),
+            seconds(
+                    "start",
+                    "`bin/tempo sample pi --nodes 3`, from command to end",
+                    Trial.sample(WALL_TIME, "pi", "--nodes", "3"),
+                    Trial.startOfMpi(3),
+                    6),
+            seconds(
+                    "start-java",
+                    "three nodes and ten allreduces with plain `java`, from command to end",
+                    tempo("ten-allreduces", 3, 1, THREE).read(WALL_TIME),
+                    Trial.startOfMpi(3),
+                    6),
             new Row("idle-bytes", "an idle chare, bytes", tempo("idle-bytes", 200_000, 1), null, 1500, 1),
             new Row("idle-cpu", "an idle job in one JVM, % of a core", tempo("idle-percent", 10_000, 1), null, 2, 1),
             new Row(
@@ -211,5 +226,4 @@ final class Rows {
     private static Row millis(String name, String work, Trial ours, Trial peer, double bar) {
         return new Row(name, work + ", ms", ours, peer, bar, 1e3);
     }
-
 }

@@ -1,6 +1,7 @@
 package io.tempo.benchmarks;
 
 import static io.tempo.benchmarks.Laps.check;
+
 import io.tempo.ArrayProxy;
 import io.tempo.ChareProxy;
 import io.tempo.Computation;

@@ -1,9 +1,9 @@
 package io.tempo.benchmarks;
 
-import java.util.Arrays;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tempo.Tempo;
+import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,8 +19,8 @@ class BenchmarksTest {
                 "bcast-in-place",
                 "ring",
                 "one-way",
-"many-senders",
-"order-round-trip",
+                "many-senders",
+                "order-round-trip",
                 "spawn",
                 "last-first",
                 "crowd",
@@ -40,7 +40,9 @@ class BenchmarksTest {
     @ValueSource(strings = {"round-trip", "halo", "stream", "allreduce-in-place", "bcast-in-place", "alltoall"})
     void trafficGivesAnEarlyAndAWarmTime(String work) {
         try (Tempo tempo = Tempo.start()) {
-            assertThat(Arrays.stream(TrafficWork.measure(tempo, work, 10))).hasSize(2).allMatch(micros -> micros > 0);
+            assertThat(Arrays.stream(TrafficWork.measure(tempo, work, 10)))
+                    .hasSize(2)
+                    .allMatch(micros -> micros > 0);
         }
     }
 

@@ -48,6 +48,34 @@ class RunIT extends InFolder {
     }
 
     @Test
+    void eachNodeShowsInJmxForAsLongAsItRunsThoughJmxStartsLate() throws Exception {
+        shell.write("Beans.java", """
+                import io.tempo.Tempo;
+                import java.lang.management.ManagementFactory;
+                import javax.management.*;
+
+                public class Beans {
+                    static int count() throws JMException {
+                        return ManagementFactory.getPlatformMBeanServer()
+                                .queryNames(new ObjectName("io.tempo:*"), null)
+                                .size();
+                    }
+
+                    public static void main(String[] args) throws Exception {
+                        try (Tempo tempo = Tempo.start()) {
+                            System.out.println(count());
+                            System.out.println(tempo.fork(1, self -> count()).await());
+                        }
+                        System.out.println(count());
+                    }
+                }
+                """);
+
+        assertThat(shell.tempo("run", "--nodes", "2", "Beans.java").quietLines())
+                .containsExactly("1", "1", "0");
+    }
+
+    @Test
     void aSourceFileInALegacyEncodingIsRefusedInsteadOfMisread() throws Exception {
         Files.writeString(shell.folder().resolve("A.java"), "class A { char c = 'é'; }", StandardCharsets.ISO_8859_1);
 

@@ -13,10 +13,16 @@ final class Frame {
     /** Carries the next bytes of the stream of packets. Its number is its sequence number. */
     static final byte STREAM = 0;
 
-    /** Acknowledges frames. It also asks for a resend of the unacknowledged frames below its number. */
+    /**
+     * Acknowledges frames. It also asks for a resend of the unacknowledged frames below its number. If it answers a
+     * {@link #PROBE}, it has that frame's payload.
+     */
     static final byte ACK = 1;
 
-    /** Asks for an {@link #ACK}. Its number is the count of numbered frames sent so far. */
+    /**
+     * Asks for an {@link #ACK}. Its number is the count of numbered frames sent so far, and its payload is the count of
+     * resent frames, as an int.
+     */
     static final byte PROBE = 2;
 
     /** Carries a piece of an {@link OutgoingArray}. It is numbered in one sequence with {@link #STREAM} frames. */

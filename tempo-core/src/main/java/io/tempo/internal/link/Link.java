@@ -39,6 +39,7 @@ final class Link {
 
     private static final long TICK_NANOS = 10_000_000;
     private static final int TICKS_BETWEEN_PROBES = 5;
+    private static final int NO_PROBE = -1;
 
     private final int peer;
     private final Wire wire;
@@ -192,7 +193,7 @@ final class Link {
             if (outstanding > 0) {
                 waitingForDrain.add(new DrainWatcher(bytesAcknowledged + outstanding, action));
                 sendQueued(false);
-                sendControl(Frame.PROBE, sent);
+                sendProbe();
                 return;
             }
         }
@@ -253,9 +254,21 @@ final class Link {
         return lastAckSent;
     }
 
-    private void sendControl(byte kind, long number) {
+    private void sendProbe() {
+        sendControl(Frame.PROBE, sent, probeStamp());
+    }
+
+    /** Changes with each resend, so the answer to a probe shows whether the probe left before the last resend. */
+    private int probeStamp() {
+        return (int) resent & Integer.MAX_VALUE;
+    }
+
+    private void sendControl(byte kind, long number, int stamp) {
         try {
-            wire.send(peer, Frame.label(Frame.onHeap(0), kind, acknowledge(), number));
+            ByteBuffer frame = stamp == NO_PROBE
+                    ? Frame.onHeap(0)
+                    : Frame.onHeap(Integer.BYTES).putInt(Frame.HEADER_BYTES, stamp);
+            wire.send(peer, Frame.label(frame, kind, acknowledge(), number));
         } catch (OutOfMemoryError e) {
             // The frame counts as lost. The side that waits for it will send a probe.
         }
@@ -297,9 +310,9 @@ final class Link {
             batching.relax();
         }
         if (!unacknowledged.isEmpty() && ++silentTicks % TICKS_BETWEEN_PROBES == 0) {
-            sendControl(Frame.PROBE, sent);
+            sendProbe();
         } else if (lastAckSent < incoming.delivered()) {
-            sendControl(Frame.ACK, 0);
+            sendControl(Frame.ACK, 0, NO_PROBE);
         }
         armTick();
     }
@@ -315,31 +328,36 @@ final class Link {
         long number = frame.getLong();
         long resendUpTo = kind == Frame.ACK ? number : 0;
         long wantedUpTo = FrameOrder.NO_GAP;
+        int stamp = (kind == Frame.PROBE || kind == Frame.ACK) && frame.hasRemaining() ? frame.getInt() : NO_PROBE;
         if (kind == Frame.PROBE) {
             wantedUpTo = incoming.endOfGap(number);
         } else if (kind != Frame.ACK) {
             incoming.take(number, (kind & ~Frame.WANTS_ACK) == Frame.CHUNK, frame);
             wantedUpTo = Math.max(incoming.takeNewGap(), (kind & Frame.WANTS_ACK) != 0 ? 0 : FrameOrder.NO_GAP);
         }
-        acknowledgeAndReply(bytes, acknowledged, resendUpTo, wantedUpTo);
+        acknowledgeAndReply(bytes, acknowledged, resendUpTo, wantedUpTo, stamp);
     }
 
     /** Acts on what a frame acknowledges and asks for, and answers it if {@code wantedUpTo} is not negative. */
-    private void acknowledgeAndReply(int frameBytes, long acknowledged, long resendUpTo, long wantedUpTo) {
+    private void acknowledgeAndReply(int frameBytes, long acknowledged, long resendUpTo, long wantedUpTo, int stamp) {
         List<Runnable> due;
         synchronized (this) {
             if (isClosed) {
                 return;
             }
             forgetBefore(acknowledged);
-            resendBefore(resendUpTo);
+            // Probes pile up while a connection is down or slow. If each answer brought a resend of the whole window,
+            // the copies would keep a slow connection busy for minutes.
+            if (stamp == NO_PROBE || stamp == probeStamp()) {
+                resendBefore(resendUpTo);
+            }
             bytesSinceAck += frameBytes;
             releaseHeld();
             armTick();
             if (wantedUpTo >= 0
                     || incoming.delivered() - lastAckSent >= ACK_AFTER_FRAMES
                     || bytesSinceAck >= ACK_AFTER_BYTES) {
-                sendControl(Frame.ACK, wantedUpTo);
+                sendControl(Frame.ACK, wantedUpTo, wantedUpTo >= 0 ? stamp : NO_PROBE);
             }
             due = takeDueActions();
         }

@@ -122,13 +122,17 @@ class LinksTest {
                 (proxy, method, arguments) -> answer.apply(method.getName(), arguments)));
     }
 
+    private boolean runTimers() {
+        List<Runnable> due = List.copyOf(timers);
+        timers.clear();
+        due.forEach(Runnable::run);
+        return !due.isEmpty();
+    }
+
     /** Carries one frame, or lets the timers run if there is none. Returns false once nothing is left to happen. */
     private boolean step(SplittableRandom random, double roughness) {
         if (inFlight.isEmpty()) {
-            List<Runnable> due = List.copyOf(timers);
-            timers.clear();
-            due.forEach(Runnable::run);
-            return !due.isEmpty();
+            return runTimers();
         }
         if (random.nextDouble() < roughness / 20) {
             inFlight.clear();
@@ -210,6 +214,20 @@ class LinksTest {
         }
         acknowledgeAndReply(random, roughness);
         assertThat(Arrays.deepEquals(receivedArrays.toArray(), sent.toArray())).isTrue();
+    }
+
+    @Test
+    void lostFramesAreResentOnceHoweverManyProbesHavePiledUp() {
+        int[] array = counting(10 * FRAME_BYTES);
+        sendArray(array, new byte[1]);
+        inFlight.clear();
+        for (int tick = 0; tick < 100; tick++) {
+            runTimers();
+        }
+        assertThat(inFlight).as("probes").hasSizeGreaterThan(10);
+        settle();
+        assertThat(receivedArrays).containsExactly((Object) array);
+        assertThat(links.get(0).framesResent()).isEqualTo(links.get(0).framesSent());
     }
 
     @Test
