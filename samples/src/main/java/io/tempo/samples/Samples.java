@@ -3,7 +3,9 @@ package io.tempo.samples;
 import io.tempo.samples.embedded.Embedded;
 import io.tempo.samples.nas.Cg;
 import io.tempo.samples.nas.Ep;
+import io.tempo.samples.nas.Ft;
 import io.tempo.samples.nas.Is;
+import io.tempo.samples.nas.Mg;
 import java.util.List;
 
 /** The catalogue of samples. */
@@ -20,6 +22,8 @@ public final class Samples {
                 new Ep(),
                 new Cg(),
                 new Is(),
+                new Mg(),
+                new Ft(),
                 new WordCount(),
                 new KMeans(),
                 new Coupler(),

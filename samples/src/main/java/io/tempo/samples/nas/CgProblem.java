@@ -14,4 +14,10 @@ public record CgProblem(int order, int entries, double shift, double zeta) {
     public boolean isSolvedBy(double computedZeta) {
         return Math.abs(computedZeta - zeta) / zeta <= 1e-10;
     }
+
+    /** Returns NAS's nominal count of floating-point operations. */
+    double operations() {
+        double perRow = entries * (entries + 1.0);
+        return 2.0 * CgSolver.ITERATIONS * order * (6 + perRow + CgSolver.STEPS * (5 + perRow));
+    }
 }

@@ -10,7 +10,7 @@ import java.util.function.UnaryOperator;
  */
 public final class CgSolver {
     public static final int ITERATIONS = 15;
-    private static final int STEPS = 25;
+    static final int STEPS = 25;
 
     private final CgMatrix matrix;
     private final DoubleUnaryOperator total;
@@ -37,11 +37,15 @@ public final class CgSolver {
     }
 
     public Estimate estimate(Runnable afterIteration) {
+        return estimate(ITERATIONS, afterIteration);
+    }
+
+    Estimate estimate(int iterations, Runnable afterIteration) {
         double[] x = new double[matrix.rowCount()];
         Arrays.fill(x, 1);
         double zeta = Double.NaN;
         double residual = Double.NaN;
-        for (int iteration = 0; iteration < ITERATIONS; iteration++) {
+        for (int iteration = 0; iteration < iterations; iteration++) {
             double[] z = solve(x);
             residual = residual(x, z);
             zeta = matrix.problem().shift() + 1 / dot(x, z);

@@ -44,12 +44,17 @@ public final class Ep implements Sample {
     @Mixin
     private SizeOption size = new SizeOption();
 
+    private record Outcome(Tally tally, double seconds) {}
+
     @Override
     public boolean run(Tempo tempo, int elements, PrintWriter out) {
         Problem problem = size.choose(S, W, A);
         int pairs = 1 << problem.log2Pairs();
-        Tally tally = tempo.compute(elements, self -> tally(self, pairs)).getFirst();
+        Outcome outcome = tempo.compute(elements, self -> tally(self, pairs)).getFirst();
+        Tally tally = outcome.tally();
 
+        // NAS counts each random number as one operation.
+        TimedSection.report(out, outcome.seconds(), 2.0 * pairs);
         long accepted = Arrays.stream(tally.rings).sum();
         out.println("pairs = " + accepted);
         out.println("rings = " + Arrays.toString(tally.rings));
@@ -63,19 +68,20 @@ public final class Ep implements Sample {
         return right;
     }
 
-    private static Tally tally(Member self, int pairs) {
+    private static Outcome tally(Member self, int pairs) {
         Block mine = Block.of(pairs, self.index(), self.size());
-        NasRandom random = new NasRandom(SEED, 2L * mine.from());
-        Tally tally = new Tally();
         try (Progress progress = new Progress(self.index(), "ep", Math.ceilDiv(mine.length(), BATCH))) {
+            TimedSection section = TimedSection.begin(self);
+            NasRandom random = new NasRandom(SEED, 2L * mine.from());
+            Tally tally = new Tally();
             for (int left = mine.length(); left > 0; left -= BATCH) {
                 tally.draw(random, Math.min(left, BATCH));
                 progress.step();
             }
+            self.allreduceInPlace(tally.sums, Op.sum());
+            self.allreduceInPlace(tally.rings, Op.sum());
+            return new Outcome(tally, section.end());
         }
-        self.allreduceInPlace(tally.sums, Op.sum());
-        self.allreduceInPlace(tally.rings, Op.sum());
-        return tally;
     }
 
     private static final class Tally {

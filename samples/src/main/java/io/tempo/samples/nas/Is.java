@@ -9,7 +9,6 @@ import io.tempo.samples.support.Progress;
 import io.tempo.samples.support.SizeOption;
 import java.io.PrintWriter;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,18 +17,18 @@ import picocli.CommandLine.Mixin;
 @Command(name = "is", description = "NAS IS, a bucket sort of integers: uneven alltoall and exscan.")
 public final class Is implements Sample {
     private static final int ITERATIONS = 10;
-    private static final int BUCKETS = 1024;
 
     @Mixin
     private SizeOption size = new SizeOption();
 
-    private record Outcome(int rightRanks, boolean sorted) {}
+    private record Outcome(int rightRanks, boolean sorted, double seconds) {}
 
     @Override
     public boolean run(Tempo tempo, int elements, PrintWriter out) {
         IsProblem problem = size.choose(IsProblem.S, IsProblem.W, IsProblem.A);
         Outcome outcome = tempo.compute(elements, self -> sort(self, problem)).getFirst();
         int checks = ITERATIONS * problem.probes().size();
+        TimedSection.report(out, outcome.seconds(), (double) ITERATIONS * problem.keys());
         out.println("keys = " + problem.keys());
         out.println("ranks as published = " + outcome.rightRanks() + " of " + checks);
         out.println("sorted = " + outcome.sorted());
@@ -39,60 +38,59 @@ public final class Is implements Sample {
     private static Outcome sort(Member self, IsProblem problem) {
         Block positions = Block.of(problem.keys(), self.index(), self.size());
         int[] keys = problem.draw(positions);
-        int rightRanks = 0;
-        boolean sorted = false;
+        KeyExchange exchange = new KeyExchange(self, problem, keys);
         try (Progress progress = new Progress(self.index(), "is", ITERATIONS)) {
+            // NAS runs the first iteration once more before it starts the clock.
+            changeKeys(problem, positions, keys, 1);
+            KeyShare share = exchange.run();
+            countRightRanks(self, problem, probedKeys(self, problem, positions, keys), share, 1);
+
+            TimedSection section = TimedSection.begin(self);
+            int rightRanks = 0;
             for (int iteration = 1; iteration <= ITERATIONS; iteration++) {
-                if (positions.contains(iteration)) {
-                    keys[iteration - positions.from()] = iteration;
-                }
-                if (positions.contains(iteration + ITERATIONS)) {
-                    keys[iteration + ITERATIONS - positions.from()] = problem.bound() - iteration;
-                }
-                KeyShare share = exchange(self, problem, keys);
-                int keysBefore = self.exscan(share.size(), 0, Op.sum());
-                for (IsProblem.Probe probe : problem.probes()) {
-                    int at = probe.position();
-                    int key = self.allreduce(positions.contains(at) ? keys[at - positions.from()] : 0, Op.sum());
-                    if (share.values.contains(key)) {
-                        int rank = keysBefore + share.countBelow(key);
-                        rightRanks += rank == probe.rankIn(iteration) ? 1 : 0;
-                    }
-                }
-                sorted = iteration == ITERATIONS && isSortedCopy(self, share.inOrder(), keys);
+                changeKeys(problem, positions, keys, iteration);
+                int[] probed = probedKeys(self, problem, positions, keys);
+                share = exchange.run();
+                rightRanks += countRightRanks(self, problem, probed, share, iteration);
                 progress.step();
             }
+            double seconds = section.end();
+            boolean sorted = isSortedCopy(self, share.inOrder(), keys);
+            return new Outcome(self.allreduce(rightRanks, Op.sum()), self.allreduce(sorted, Op.and()), seconds);
         }
-        return new Outcome(self.allreduce(rightRanks, Op.sum()), self.allreduce(sorted, Op.and()));
     }
 
-    /** Gives each member a range of buckets with about the same number of keys, and sends each key to its member. */
-    private static KeyShare exchange(Member self, IsProblem problem, int[] keys) {
-        int shift = Integer.numberOfTrailingZeros(problem.bound() / BUCKETS);
-        int[] counts = new int[BUCKETS];
-        for (int key : keys) counts[key >> shift]++;
-        int[] totals = self.allreduce(counts, Op.sum());
-
-        int[] owners = new int[BUCKETS];
-        int[] unfilled = new int[self.size()];
-        long keysSoFar = 0;
-        for (int bucket = 0; bucket < BUCKETS; bucket++) {
-            owners[bucket] = (int) (keysSoFar * self.size() / (problem.keys() + 1));
-            unfilled[owners[bucket]] += counts[bucket];
-            keysSoFar += totals[bucket];
+    private static void changeKeys(IsProblem problem, Block positions, int[] keys, int iteration) {
+        if (positions.contains(iteration)) {
+            keys[iteration - positions.from()] = iteration;
         }
-        int[][] pieces = Arrays.stream(unfilled).mapToObj(int[]::new).toArray(int[][]::new);
-        for (int key : keys) {
-            int owner = owners[key >> shift];
-            pieces[owner][--unfilled[owner]] = key;
+        if (positions.contains(iteration + ITERATIONS)) {
+            keys[iteration + ITERATIONS - positions.from()] = problem.bound() - iteration;
         }
-        Block values =
-                new Block(firstBucket(owners, self.index()) << shift, firstBucket(owners, self.index() + 1) << shift);
-        return new KeyShare(values, self.alltoall(List.of(pieces)));
     }
 
-    private static int firstBucket(int[] owners, int member) {
-        return (int) Arrays.stream(owners).filter(owner -> owner < member).count();
+    /** Returns the key at each probe's position, whichever member holds it. */
+    private static int[] probedKeys(Member self, IsProblem problem, Block positions, int[] keys) {
+        int[] probed = new int[problem.probes().size()];
+        for (int i = 0; i < probed.length; i++) {
+            int at = problem.probes().get(i).position();
+            probed[i] = positions.contains(at) ? keys[at - positions.from()] : 0;
+        }
+        self.allreduceInPlace(probed, Op.sum());
+        return probed;
+    }
+
+    /** Returns how many of the probed keys are in this member's share and have their published rank. */
+    private static int countRightRanks(Member self, IsProblem problem, int[] probed, KeyShare share, int iteration) {
+        int keysBefore = self.exscan(share.size(), 0, Op.sum());
+        int right = 0;
+        for (int i = 0; i < probed.length; i++) {
+            if (share.values.contains(probed[i])) {
+                int rank = keysBefore + share.countBelow(probed[i]);
+                right += rank == problem.probes().get(i).rankIn(iteration) ? 1 : 0;
+            }
+        }
+        return right;
     }
 
     private static boolean isSortedCopy(Member self, int[] placed, int[] keys) {
