@@ -30,6 +30,15 @@ class SamplesTest {
             is                | 1    | ranks as published = 50 of 50
             is                | 150  | ranks as published = 50 of 50
             is --class W      | 5    | ranks as published = 50 of 50
+            mg                | 1    | norm = 5.30770700
+            mg                | 3    | norm = 5.30770700
+            mg                | 8    | norm = 5.30770700
+            mg                | 37   | norm = 5.30770700
+            mg --class W      | 2    | norm = 6.46732937
+            ft                | 1    | checksum 6 = 554.26834119
+            ft                | 3    | checksum 6 = 554.26834119
+            ft                | 70   | checksum 6 = 554.26834119
+            ft --class W      | 37   | checksum 6 = 550.41597345
             wordcount         | 5    | words = 13
             coupler           | 5    | cells in place = 2000000 of 2000000
             coupler           | 30   | cells in place = 2000000 of 2000000
@@ -46,6 +55,13 @@ class SamplesTest {
             """)
     void givesTheKnownAnswerOnAnyNumberOfMembers(String command, int elements, String answer) throws Exception {
         assertThat(SampleRun.verified(elements, command.split(" "))).contains(answer);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ep", "cg", "is", "mg", "ft"})
+    void aNasKernelPrintsItsTimeAndItsRate(String kernel) throws Exception {
+        assertThat(SampleRun.verified(2, kernel))
+                .containsPattern("(?m)^seconds = \\d+\\.\\d{3}\\RMop/s = [1-9]\\d*\\.\\d\\d$");
     }
 
     @ParameterizedTest

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The samples of actors, one after another in a job of three JVMs. */
+/** The samples of actors and of slices, one after another in a job of three JVMs. */
 class ThreeNodesTest {
     @AutoClose
     private static final Tempo tempo = Tempo.start(
@@ -20,6 +20,9 @@ class ThreeNodesTest {
             queens       | solutions for 12 queens = 14200
             philosophers | meals = 700
             embedded     | takings = 28
+            is           | ranks as published = 50 of 50
+            mg           | norm = 5.30770700
+            ft           | checksum 6 = 554.26834119
             """)
     void givesTheKnownAnswer(String name, String answer) throws Exception {
         assertThat(SampleRun.verified(tempo, 7, name)).contains(answer);

@@ -32,7 +32,7 @@ class UsageIT extends InFolder {
     void aSampleWithoutANameListsThem() throws Exception {
         assertThat(shell.tempo("sample").quietLines())
                 .map(line -> line.substring(0, line.indexOf(' ')))
-                .contains("ring", "pi", "farm", "stencil", "ep", "cg");
+                .contains("ring", "pi", "farm", "stencil", "ep", "cg", "is", "mg", "ft");
     }
 
     @Test

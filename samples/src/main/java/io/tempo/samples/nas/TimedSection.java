@@ -30,6 +30,6 @@ final class TimedSection {
     /** Prints the time and the rate. The rate is 0 if no time has passed, which happens in the simulator. */
     static void report(PrintWriter out, double seconds, double operations) {
         double millionsPerSecond = seconds > 0 ? operations / seconds / 1e6 : 0;
-        out.printf(Locale.ROOT, "seconds = %.2f%nMop/s = %.2f%n", seconds, millionsPerSecond);
+        out.printf(Locale.ROOT, "seconds = %.3f%nMop/s = %.2f%n", seconds, millionsPerSecond);
     }
 }
