@@ -63,7 +63,7 @@ public class Traffic {
                 int sender = (self.index() + step) % self.size();
                 long[] received = number % 2 == 0
                         ? self.receive(sender, DATA)
-                        : Arrays.copyOf(room, self.receiveInto(sender, DATA, room));
+                        : Arrays.copyOf(room, self.receiveInto(DATA.from(self.collection().at(sender)), room));
                 if (!Arrays.equals(received, message(sender, number))) {
                     throw new AssertionError("Message " + number + " of node " + sender + " is not the one sent.");
                 }
