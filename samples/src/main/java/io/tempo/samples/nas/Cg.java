@@ -48,7 +48,8 @@ public final class Cg implements Sample {
     public static CgSolver solver(Member self, CgProblem problem) {
         Block rows = Block.of(problem.order(), self.index(), self.size());
         long[] counts = new long[self.size()];
-        Arrays.setAll(counts, member -> Block.of(problem.order(), member, self.size()).length());
+        Arrays.setAll(
+                counts, member -> Block.of(problem.order(), member, self.size()).length());
         Layout layout = Layout.counts(counts);
         double[] whole = new double[problem.order()];
         return new CgSolver(new CgMatrix(problem, rows), share -> self.allreduce(share, Op.sum()), part -> {

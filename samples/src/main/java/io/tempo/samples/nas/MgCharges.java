@@ -29,7 +29,8 @@ final class MgCharges {
     /** Returns this member's slab of the right-hand side. All members must call it. */
     static double[] field(Member self, MgSlab slab) {
         int planeLength = slab.side() * slab.side();
-        NasRandom random = new NasRandom(SEED, (long) planeLength * slab.planes().from());
+        NasRandom random =
+                new NasRandom(SEED, (long) planeLength * slab.planes().from());
         MgCharges positive = new MgCharges(+1);
         MgCharges negative = new MgCharges(-1);
         for (int z = slab.planes().from(); z < slab.planes().to(); z++) {
