@@ -145,6 +145,20 @@ public final class Headroom {
         return false;
     }
 
+    /** Runs work that is safe to repeat. Each time it runs out of heap, this waits for room and runs it again. */
+    public void runWithRetries(Runnable work) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                work.run();
+                return;
+            } catch (OutOfMemoryError e) {
+                if (!awaitRoom(attempt)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
     /** Frees the whole reserve, so that the runtime can report its last error. */
     public void release() {
         isReported = true;

@@ -31,8 +31,13 @@ public final class CycleDetector {
     private final Pinning pinning;
     private final DeadlockResolver resolver;
 
-    /** Only the periodic scan uses it. */
+    // These are made in advance, since they must also run when the heap is full.
+    private final Runnable scanAndReport = this::scanAndReport;
+    private final Runnable scheduleScan = this::scheduleScan;
+
+    // Only the periodic scan uses these.
     private @Nullable WaitReport lastSent;
+    private long pauseNanos;
 
     // On node 0.
     private final Map<Integer, WaitReport> reports = new ConcurrentHashMap<>();
@@ -55,11 +60,11 @@ public final class CycleDetector {
     }
 
     public void start() {
-        scheduleScan(0);
+        scheduleScan();
     }
 
-    private void scheduleScan(long extraNanos) {
-        node.scheduler().whenIdle(PERIOD_NANOS + extraNanos, () -> inBackground(this::scanPeriodically));
+    private void scheduleScan() {
+        node.scheduler().whenIdle(PERIOD_NANOS + pauseNanos, () -> inBackground(this::scanPeriodically));
     }
 
     /**
@@ -78,22 +83,27 @@ public final class CycleDetector {
         if (services.job().isClosing() || services.job().hasFailed()) {
             return;
         }
-        WaitScan scan = new WaitScan(node.index(), services.directory(), true);
         try {
-            WaitReport report = reportOf(scan);
-            if (!report.equals(lastSent != null ? lastSent : WaitReport.empty(node.index()))) {
-                lastSent = report;
-                services.rpc().tellCoordinator(new Changed(report));
-            }
-            if (!node.scheduler().isSimulated()) {
-                // This scan is itself one of the runnable strands.
-                pinning.look(scan.isAnyChareStuck() && node.scheduler().runnable() > 1);
-            }
+            node.headroom().runWithRetries(scanAndReport);
             if (!isConfirming && (hasNewReports.getAndSet(false) || resolver.isLoggedCycleAwaited())) {
                 analyse();
             }
         } finally {
-            scheduleScan(scan.pauseNanos());
+            node.headroom().runWithRetries(scheduleScan);
+        }
+    }
+
+    private void scanAndReport() {
+        WaitScan scan = new WaitScan(node.index(), services.directory(), true);
+        WaitReport report = reportOf(scan);
+        pauseNanos = scan.pauseNanos();
+        if (!report.equals(lastSent != null ? lastSent : WaitReport.empty(node.index()))) {
+            services.rpc().tellCoordinator(new Changed(report));
+            lastSent = report;
+        }
+        if (!node.scheduler().isSimulated()) {
+            // This scan is itself one of the runnable strands.
+            pinning.look(scan.isAnyChareStuck() && node.scheduler().runnable() > 1);
         }
     }
 

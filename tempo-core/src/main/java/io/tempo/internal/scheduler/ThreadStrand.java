@@ -97,10 +97,15 @@ final class ThreadStrand implements Strand, Runnable {
     @Override
     public void start() {
         countRunnable(1);
-        if (pool != null) {
-            pool.execute(this);
-        } else {
-            requireNonNull(thread).start();
+        try {
+            if (pool != null) {
+                pool.execute(this);
+            } else {
+                requireNonNull(thread).start();
+            }
+        } catch (OutOfMemoryError e) {
+            countRunnable(-1);
+            throw e;
         }
     }
 

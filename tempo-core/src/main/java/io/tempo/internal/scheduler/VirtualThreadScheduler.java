@@ -89,19 +89,8 @@ public final class VirtualThreadScheduler implements Scheduler, HeapAwareSchedul
     /** An idle task only inspects the job, so it is safe to run it again if it runs out of heap. */
     @Override
     public void whenIdle(long delayNanos, Runnable task) {
-        after(delayNanos, () -> {
-            for (int attempt = 1; ; attempt++) {
-                try {
-                    task.run();
-                    return;
-                } catch (OutOfMemoryError e) {
-                    Headroom known = headroom;
-                    if (known == null || !known.awaitRoom(attempt)) {
-                        throw e;
-                    }
-                }
-            }
-        });
+        Headroom known = headroom;
+        after(delayNanos, known == null ? task : () -> known.runWithRetries(task));
     }
 
     private void runReporting(Runnable task) {

@@ -10,6 +10,8 @@ import io.tempo.spi.Strand;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -64,6 +66,26 @@ class HeadroomTest {
         assertThat(headroom.mayBeFull()).isTrue();
         headroom.check(() -> false);
         assertThat(headroom.mayBeFull()).isFalse();
+    }
+
+    @Test
+    void repeatableWorkRunsAgainOnceThereIsRoom() {
+        fillHeap();
+        roomComesAt = Duration.ofSeconds(2);
+        List<Duration> finished = new ArrayList<>();
+        headroom.runWithRetries(() -> {
+            heap.allocate(1);
+            finished.add(waited);
+        });
+        assertThat(finished).containsExactly(roomComesAt);
+    }
+
+    @Test
+    void repeatableWorkFailsIfNoRoomComes() {
+        fillHeap();
+        assertThatThrownBy(() -> headroom.runWithRetries(() -> heap.allocate(1)))
+                .isInstanceOf(OutOfMemoryError.class);
+        assertThat(waited).isEqualTo(Duration.ofSeconds(5));
     }
 
     @Test
