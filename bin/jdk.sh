@@ -13,7 +13,7 @@ find_jdk() {
   while IFS= read -r javac; do
     javac=$(readlink -f "$javac")
     use_jdk "${javac%/bin/javac}" && return
-  done < <(type -ap javac)
+  done <<<"$(type -ap javac)"
   for home in /usr/lib/jvm/* /usr/lib64/jvm/* /usr/java/* /opt/java/* /opt/*jdk* /usr/local/*jdk* \
     ~/.sdkman/candidates/java/* ~/.jdks/* ~/.asdf/installs/java/* ~/.local/share/mise/installs/java/* \
     {~,}/Library/Java/JavaVirtualMachines/*/Contents/Home \

@@ -73,7 +73,8 @@ public interface Member extends Chare {
 
     /**
      * Overwrites every member's array with the fold of them all. It takes the same arrays as {@link #bcastInPlace}. For a
-     * {@link Slice}, the operator gets plain arrays of the slice's length.
+     * {@link Slice}, the operator gets plain arrays of the slice's length, so declare your own operator as an {@code Op<Object>}.
+     * No built-in operator takes a buffer.
      */
     <A> void allreduceInPlace(A array, Op<A> op);
 
@@ -113,7 +114,8 @@ public interface Member extends Chare {
      * Copies slice {@code i} of {@code from} to member {@code i}, and fills slice {@code i} of {@code into} with what member
      * {@code i} sends. Both lists have one slice for each member. The slices may differ in length and may be empty, but each
      * must be as long as the one at the other end, or the collection fails with {@link CollectiveMismatchException}. The
-     * two lists may overlap, which costs one more copy.
+     * two lists may overlap each other, which costs one more copy. No two slices of {@code into} may share an element. That is not
+     * checked, and either sender's value may then end up there.
      */
     <A> void alltoallInto(List<Slice<A>> from, List<Slice<A>> into);
 

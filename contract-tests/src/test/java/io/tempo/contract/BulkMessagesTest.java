@@ -232,6 +232,26 @@ class BulkMessagesTest extends Contract {
     }
 
     @Test
+    void aCapturedBufferReadsTheSameOnEveryNode() {
+        ByteBuffer buffer =
+                ByteBuffer.wrap(new byte[] {1, 2, 3, 4, 5}).position(2).limit(4);
+        assertThat(tempo.<List<Integer>>compute(
+                        4, self -> List.of((int) buffer.get(1), buffer.position(), buffer.limit(), buffer.capacity())))
+                .containsOnly(List.of(2, 2, 4, 5));
+    }
+
+    @Test
+    void transferTreatsABufferAndASliceAsSendDoes() {
+        inRing(self -> {
+            self.transfer(
+                    next(self), BYTES, ByteBuffer.wrap(new byte[] {1, 2, 3}).position(1));
+            assertThat(self.receive(BYTES).array()).containsExactly(2, 3);
+            assertThatThrownBy(() -> self.transfer(next(self), Tag.of("slice"), Slice.of(new int[2], 0, 1)))
+                    .hasMessageContaining("Slice");
+        });
+    }
+
+    @Test
     void eachMemberGetsItsOwnCopyOfWhatIsSentToAll() {
         ArrayProxy members = tempo.array(4, self -> {
             int[][] grid = self.receive(ROWS);

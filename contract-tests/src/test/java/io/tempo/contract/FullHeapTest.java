@@ -91,8 +91,11 @@ class FullHeapTest {
 
     @Test
     void aLeaderWithNoRoomForTheResultFailsItsArray() {
-        assertFailsForLackOfHeap(() ->
-                tempo.join(tempo.array(4, self -> self.bcast(0, self.index() == 0 ? new byte[HEAP_MIB * MIB] : null))));
+        assertThatThrownBy(() -> tempo.join(tempo.array(
+                        4, self -> self.bcast(0, self.index() == 0 ? new byte[HEAP_MIB * MIB] : null))))
+                .isInstanceOf(ChareFailedException.class)
+                .hasCauseInstanceOf(LimitExceededException.class)
+                .hasMessageContaining("from node 0 does not fit into the free heap of node 1");
     }
 
     @Test

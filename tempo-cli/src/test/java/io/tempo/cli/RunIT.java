@@ -48,6 +48,20 @@ class RunIT extends InFolder {
     }
 
     @Test
+    void theArchiveOfClassesGivesWayToTheUsersOwnChoice() throws Exception {
+        shell.write("Archive.java", """
+                public class Archive {
+                    public static void main(String[] args) {
+                        System.out.println(System.getProperty("io.tempo.class-archive", "none"));
+                    }
+                }
+                """);
+        assertThat(shell.tempo("run", "Archive.java").quietLines().getLast()).endsWith(".jsa");
+        assertThat(shell.tempo("run", "--jvm=-Xshare:auto", "Archive.java").quietLines())
+                .containsExactly("none");
+    }
+
+    @Test
     void eachNodeShowsInJmxForAsLongAsItRunsThoughJmxStartsLate() throws Exception {
         shell.write("Beans.java", """
                 import io.tempo.Tempo;

@@ -170,7 +170,7 @@ final class ValueKryo extends Kryo implements SerializerContext {
             return new SetOrMapSerializer();
         }
         if (ByteBuffer.class.isAssignableFrom(type)) {
-            return new ByteBufferSerializer(isSaving);
+            return new ByteBufferSerializer();
         }
         if (NodeBound.class.isAssignableFrom(type) || type == Slice.class) {
             return new RejectingSerializer();

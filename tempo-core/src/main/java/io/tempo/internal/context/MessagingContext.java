@@ -28,6 +28,7 @@ import io.tempo.internal.messaging.PendingReceive;
 import io.tempo.internal.messaging.Router;
 import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Scheduler;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,7 +63,9 @@ public abstract class MessagingContext implements Chare {
     @Override
     public <T extends @Nullable Object> void transfer(ChareProxy to, Tag<T> tag, T value) {
         chare.enterToSend();
-        services.router().send(chare, address, (ChareRef) node.resolve(to), tag, value, true);
+        // On this node as on any other, a buffer must arrive as its remaining bytes, and a slice must be refused.
+        boolean mayPassAsItIs = !(value instanceof ByteBuffer || value instanceof Slice);
+        services.router().send(chare, address, (ChareRef) node.resolve(to), tag, value, mayPassAsItIs);
     }
 
     @Override

@@ -111,11 +111,11 @@ public final class ArrayReceive {
 
     private RuntimeException misfit(Envelope envelope, @Nullable Shape shape) {
         String expected = into.shape().isFlat() ? "primitive array" : "rectangular array or ByteBuffer";
+        boolean isTooLong = shape != null && shape.isLike(into.shape());
         String problem = "The message " + envelope.tag() + " from " + envelope.source() + " is "
                 + (shape == null ? "no " + expected : "a " + shape.describe())
-                + ", which does not fit into a " + into.shape().describe() + ". It is still in the mailbox.";
-        return shape != null && shape.isLike(into.shape())
-                ? new LimitExceededException(problem)
-                : new IllegalArgumentException(problem);
+                + ", which does not fit into a " + into.shape().describe() + (isTooLong ? "" : ": the types differ")
+                + ". It is still in the mailbox.";
+        return isTooLong ? new LimitExceededException(problem) : new IllegalArgumentException(problem);
     }
 }

@@ -8,28 +8,17 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * Copies a {@link ByteBuffer} inside a graph. The copy has the same byte order, and is direct or read-only if the
- * original is.
+ * Copies a {@link ByteBuffer} inside a graph. The copy has the same bytes, position, limit and byte order, and is direct
+ * or read-only if the original is. So a body that has captured a buffer reads the same on every node.
  */
 public final class ByteBufferSerializer extends Serializer<ByteBuffer> {
-    private final boolean keepsAllBytes;
-
-    /**
-     * A message holds only a buffer's remaining bytes. With {@code keepsAllBytes}, as in a checkpoint, the copy also has
-     * the other bytes, and the same position and limit.
-     */
-    public ByteBufferSerializer(boolean keepsAllBytes) {
-        this.keepsAllBytes = keepsAllBytes;
-    }
-
     @Override
-    public void write(Kryo kryo, Output output, ByteBuffer original) {
-        ByteBuffer buffer = keepsAllBytes ? original : original.slice();
+    public void write(Kryo kryo, Output output, ByteBuffer buffer) {
         byte[] bytes = new byte[buffer.capacity()];
         buffer.duplicate().clear().get(bytes);
-        output.writeBoolean(original.isDirect());
-        output.writeBoolean(original.isReadOnly());
-        output.writeBoolean(original.order().equals(ByteOrder.BIG_ENDIAN));
+        output.writeBoolean(buffer.isDirect());
+        output.writeBoolean(buffer.isReadOnly());
+        output.writeBoolean(buffer.order().equals(ByteOrder.BIG_ENDIAN));
         output.writeVarInt(buffer.position(), true);
         output.writeVarInt(buffer.limit(), true);
         bytesSerializer(kryo).write(kryo, output, bytes);
