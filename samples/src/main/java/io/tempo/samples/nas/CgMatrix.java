@@ -2,7 +2,6 @@ package io.tempo.samples.nas;
 
 import io.tempo.samples.support.Block;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -15,17 +14,22 @@ public final class CgMatrix {
     private static final double LEAST_WEIGHT = 0.1;
 
     private final CgProblem problem;
-    private final int[][] columns;
-    private final double[][] values;
+
+    // Compressed sparse rows. With an array for each row, a product takes twice as long.
+    private final int[] rowStarts;
+    private final int[] columns;
+    private final double[] values;
 
     /** What one outer product adds to one row. */
     private record Term(double factor, Map<Integer, Double> vector) {}
 
     public CgMatrix(CgProblem problem, Block rows) {
         this.problem = problem;
-        columns = new int[rows.length()][];
-        values = new double[rows.length()][];
         List<List<Term>> termsByRow = drawTerms(problem, rows);
+        int mostEntries = termsByRow.stream().mapToInt(List::size).sum() * (problem.entries() + 1);
+        rowStarts = new int[rows.length() + 1];
+        columns = new int[mostEntries];
+        values = new double[mostEntries];
         double[] dense = new double[problem.order()];
         for (int row = 0; row < rows.length(); row++) {
             BitSet used = new BitSet(dense.length);
@@ -36,11 +40,13 @@ public final class CgMatrix {
                 });
             }
             dense[rows.from() + row] += LEAST_WEIGHT - problem.shift();
-            columns[row] = used.stream().toArray();
-            values[row] = Arrays.stream(columns[row])
-                    .mapToDouble(column -> dense[column])
-                    .toArray();
-            used.stream().forEach(column -> dense[column] = 0);
+            int end = rowStarts[row];
+            for (int column = used.nextSetBit(0); column >= 0; column = used.nextSetBit(column + 1)) {
+                columns[end] = column;
+                values[end++] = dense[column];
+                dense[column] = 0;
+            }
+            rowStarts[row + 1] = end;
         }
     }
 
@@ -49,19 +55,19 @@ public final class CgMatrix {
     }
 
     public int rowCount() {
-        return columns.length;
+        return rowStarts.length - 1;
     }
 
     /** Sets {@code product} to these rows times the whole {@code vector}. */
     public void multiply(double[] vector, double[] product) {
         for (int row = 0; row < product.length; row++) {
-            product[row] = rowTimes(columns[row], values[row], vector);
+            product[row] = rowTimes(rowStarts[row], rowStarts[row + 1], vector);
         }
     }
 
-    private static double rowTimes(int[] columns, double[] values, double[] vector) {
+    private double rowTimes(int start, int end, double[] vector) {
         double sum = 0;
-        for (int k = 0; k < columns.length; k++) {
+        for (int k = start; k < end; k++) {
             sum += values[k] * vector[columns[k]];
         }
         return sum;
