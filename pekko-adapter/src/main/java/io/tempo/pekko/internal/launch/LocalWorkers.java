@@ -31,13 +31,13 @@ public final class LocalWorkers {
 
     /**
      * These have the JIT compiler finish with the path of a message sooner. It starts on Tempo's code early, and does not
-     * compile the link again inside each of its callers, which takes seconds and saves nanoseconds beside a system call. The
-     * program's own code is compiled as usual. {@code bin/tempo} gives node 0 the same options.
+     * compile the link again inside each of its callers, which takes seconds and saves nanoseconds beside a system call. Starting
+     * still earlier takes the cores from a short computation. The program's own code is compiled as usual. {@code bin/tempo} gives node 0 the same options.
      */
     private static final List<String> JIT_OPTIONS = List.of(
             "-XX:CompileCommand=quiet",
-            "-XX:CompileCommand=CompileThresholdScaling,io.tempo.internal.*::*,0.2",
-            "-XX:CompileCommand=CompileThresholdScaling,io.tempo.pekko.internal.*::*,0.2",
+            "-XX:CompileCommand=CompileThresholdScaling,io.tempo.internal.*::*,0.5",
+            "-XX:CompileCommand=CompileThresholdScaling,io.tempo.pekko.internal.*::*,0.5",
             "-XX:CompileCommand=dontinline,io.tempo.internal.link.*::*",
             "-XX:CompileCommand=dontinline,io.tempo.internal.cluster.*::*",
             "-XX:CompileCommand=dontinline,io.tempo.internal.bulk.*::*",
