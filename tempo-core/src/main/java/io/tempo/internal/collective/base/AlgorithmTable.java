@@ -32,6 +32,10 @@ public final class AlgorithmTable {
 
     private static final int MIN_SEGMENT_BYTES = 16 << 10;
     private static final int MAX_SEGMENT_BYTES = 128 << 10;
+
+    /** An allreduce has no pipeline to fill. This size was the fastest on two JVMs, from 1 to 16 MiB. */
+    private static final int ALLREDUCE_SEGMENT_BYTES = 256 << 10;
+
     private static final int SHORT_ALLREDUCE_BYTES = 4 << 10;
     private static final int FEW_NODES = 8;
 
@@ -99,7 +103,7 @@ public final class AlgorithmTable {
     }
 
     public int allreduceSegmentBytes() {
-        return segmentBytes > 0 ? segmentBytes : MAX_SEGMENT_BYTES;
+        return segmentBytes > 0 ? segmentBytes : ALLREDUCE_SEGMENT_BYTES;
     }
 
     private static int depth(int nodes, int fanOut) {
