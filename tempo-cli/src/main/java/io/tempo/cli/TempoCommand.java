@@ -74,7 +74,9 @@ public final class TempoCommand {
         }
         if (failure instanceof CheckpointException
                 || (failure instanceof ChareFailedException && failure.getCause() instanceof CheckpointException)) {
-            command.getErr().println(failure.getMessage());
+            // The cause lies in the files, so a stack trace would not help. A program's author still needs the class,
+            // to know what to catch.
+            command.getErr().println(command.getCommand() instanceof RunCommand ? failure : failure.getMessage());
         } else {
             StackTraces.withoutLauncher(failure).printStackTrace(command.getErr());
         }

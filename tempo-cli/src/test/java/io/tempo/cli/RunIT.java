@@ -48,6 +48,37 @@ class RunIT extends InFolder {
     }
 
     @Test
+    void aRefusedResumeNamesTheExceptionAndTheFieldInOneLine() throws Exception {
+        String source = """
+                import io.tempo.*;
+
+                public class Count {
+                    static class State {
+                        int before;
+                    }
+
+                    public static void main(String[] args) {
+                        try (Tempo tempo = Tempo.start()) {
+                            tempo.compute(1, Steps.of(3, self -> new State(), (self, state, step) -> state));
+                        }
+                    }
+                }
+                """;
+        String[] run = {"run", "-Dtempo.checkpoint.directory=saved", "-Dtempo.checkpoint.every-steps=2", "Count.java"};
+        shell.write("Count.java", source);
+        assertThat(shell.tempo(run).exitCode()).isZero();
+
+        shell.write("Count.java", source.replace("before", "after"));
+        Shell.Outcome refused = shell.tempo(run);
+
+        assertThat(refused.exitCode()).isOne();
+        assertThat(refused.err())
+                .hasLineCount(1)
+                .startsWith("io.tempo.CheckpointException: Cannot resume")
+                .contains("before");
+    }
+
+    @Test
     void theArchiveOfClassesGivesWayToTheUsersOwnChoice() throws Exception {
         shell.write("Archive.java", """
                 public class Archive {
