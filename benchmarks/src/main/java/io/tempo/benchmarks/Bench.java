@@ -22,6 +22,7 @@ import picocli.CommandLine.Parameters;
         description = "Runs Tempo and its peers in turn, and prints a Markdown table.")
 public final class Bench implements Callable<Integer> {
     private static final int MOST_MPI_RANKS = 64;
+    private static final int MOST_AMPI_RANKS = 16_384;
 
     @Option(
             names = "--runs",
@@ -37,6 +38,13 @@ public final class Bench implements Callable<Integer> {
             description = "A folder with the NAS 3.4 MPI programs of class A that you have built, such as cg.A.x.")
     private @Nullable Path nasFolder;
 
+    @Option(
+            names = "--ampi",
+            paramLabel = "FOLDER",
+            description =
+                    "A multicore build of Charm++ with AMPI that you have made: the folder that holds bin/ampicc.")
+    private @Nullable Path ampiFolder;
+
     @Parameters(
             paramLabel = "NAME",
             description = "The benchmarks to run, as names or as patterns such as 'tcp-*'. Default: all.")
@@ -48,7 +56,8 @@ public final class Bench implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        List<Benchmark> all = new ArrayList<>(Rows.ALL);
+        List<Benchmark> all = new ArrayList<>(LocalRows.ALL);
+        all.addAll(Rows.ALL);
         all.addAll(TrafficRow.all());
         Map<String, String> skipped = new HashMap<>();
         addNasRows(all, skipped);
@@ -57,9 +66,15 @@ public final class Bench implements Callable<Integer> {
                     + String.join(" ", all.stream().map(Benchmark::name).toList()));
             return CommandLine.ExitCode.USAGE;
         }
+        String whyNoAmpi = prepareAmpi();
         if (isScaling) {
-            printScaling();
+            printScaling(whyNoAmpi);
             return 0;
+        }
+        for (Row row : LocalRows.ALL) {
+            if (whyNoAmpi != null && row.peer() != null && Ampi.runs(row.peer())) {
+                skipped.put(row.name(), whyNoAmpi);
+            }
         }
         String head = "";
         for (Benchmark row : all) {
@@ -81,10 +96,8 @@ public final class Bench implements Callable<Integer> {
 
     private void addNasRows(List<Benchmark> all, Map<String, String> skipped) {
         for (String kernel : Rows.NAS_KERNELS) {
-            // bin/bench runs this in a folder of its own.
-            Path program = Path.of(System.getProperty("benchmarks.caller-folder", ""))
-                    .resolve(nasFolder == null ? Path.of("") : nasFolder)
-                    .resolve(kernel + ".A.x");
+            Path program =
+                    inCallerFolder(nasFolder == null ? Path.of("") : nasFolder).resolve(kernel + ".A.x");
             for (int nodes = 1; nodes <= 2; nodes++) {
                 Row row = Rows.nas(kernel, nodes, program);
                 all.add(row);
@@ -97,16 +110,39 @@ public final class Bench implements Callable<Integer> {
         }
     }
 
+    /** Returns null once AMPI's side is ready to run, and otherwise why it cannot. */
+    private @Nullable String prepareAmpi() throws IOException, InterruptedException {
+        if (ampiFolder == null) {
+            return "it needs --ampi, with the folder that holds bin/ampicc.";
+        }
+        Ampi ampi = new Ampi(inCallerFolder(ampiFolder));
+        if (!ampi.isBuilt()) {
+            return "there is no program " + ampi.compiler() + ".";
+        }
+        ampi.compilePeer();
+        return null;
+    }
+
+    /** {@code bin/bench} runs this in a folder of its own. */
+    private static Path inCallerFolder(Path path) {
+        return Path.of(System.getProperty("benchmarks.caller-folder", "")).resolve(path);
+    }
+
     private static boolean matches(String pattern, Benchmark row) {
         return FilenameUtils.wildcardMatch(row.name(), pattern);
     }
 
-    private void printScaling() throws IOException, InterruptedException {
-        System.out.println("members Tempo \"Open MPI\"");
+    private void printScaling(@Nullable String whyNoAmpi) throws IOException, InterruptedException {
+        if (whyNoAmpi != null) {
+            System.err.println("Skipping the column of AMPI: " + whyNoAmpi);
+        }
+        System.out.println("members Tempo \"Open MPI\" AMPI");
+        String work = "allreduce-in-place";
         for (int members : new int[] {2, 4, 16, 64, 1024, 16_384, 262_144}) {
-            double peer =
-                    members <= MOST_MPI_RANKS ? median(Trial.sharedMemoryMpi("allreduce", members, 1)) : Double.NaN;
-            System.out.println(members + " " + median(Trial.tempo("allreduce", members, 1)) + " " + peer);
+            double openMpi = members <= MOST_MPI_RANKS ? median(Trial.sharedMemoryMpi(work, members, 1)) : Double.NaN;
+            double ampi =
+                    whyNoAmpi == null && members <= MOST_AMPI_RANKS ? median(Ampi.trial(work, members, 1)) : Double.NaN;
+            System.out.println(members + " " + median(Trial.tempo(work, members, 1)) + " " + openMpi + " " + ampi);
         }
     }
 

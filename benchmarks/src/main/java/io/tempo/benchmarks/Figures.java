@@ -16,6 +16,14 @@ final class Figures {
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }
 
+    double lowest() {
+        return sorted[0];
+    }
+
+    double highest() {
+        return sorted[sorted.length - 1];
+    }
+
     static String rounded(double value) {
         return BigDecimal.valueOf(value).round(new MathContext(3)).toPlainString();
     }
@@ -26,6 +34,6 @@ final class Figures {
 
     @Override
     public String toString() {
-        return rounded(median()) + " (" + rounded(sorted[0]) + " to " + rounded(sorted[sorted.length - 1]) + ")";
+        return rounded(median()) + " (" + rounded(lowest()) + " to " + rounded(highest()) + ")";
     }
 }

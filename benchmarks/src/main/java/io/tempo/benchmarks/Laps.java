@@ -1,6 +1,7 @@
 package io.tempo.benchmarks;
 
 import io.tempo.Member;
+import java.util.function.IntConsumer;
 import java.util.function.LongUnaryOperator;
 
 /** Times a piece of work as {@code peer.c} does: warm-up, then batches, of which it gives the median. */
@@ -36,6 +37,36 @@ final class Laps {
     /** As above, and then once more after a further, long warm-up. */
     static double[] earlyAndWarmMicros(Member self, Batch batch) throws Exception {
         return new double[] {micros(self, batch), micros(batch, FULL_WARM_UP_NANOS, nanos -> self.bcast(0, nanos))};
+    }
+
+    /** Returns a batch of numbered rounds, which ends when all members have done them. */
+    static Batch rounds(Member self, IntConsumer operation) {
+        return repeats -> {
+            for (int round = 1; round <= repeats; round++) {
+                operation.accept(round);
+            }
+            self.barrier();
+        };
+    }
+
+    /**
+     * Returns the processor time of one repeat, in microseconds, on all threads of this process. That clock ticks too
+     * slowly to time a batch, so this is the mean over a stretch as long as the warm-up.
+     */
+    static double processorMicros(Batch batch) throws Exception {
+        for (long spent = 0; spent < WARM_UP_NANOS; ) {
+            spent += time(batch, 1);
+        }
+        long start = processorNanos();
+        int repeats = 0;
+        for (long spent = 0; spent < WARM_UP_NANOS || processorNanos() == start; repeats++) {
+            spent += time(batch, 1);
+        }
+        return (processorNanos() - start) / 1e3 / repeats;
+    }
+
+    private static long processorNanos() {
+        return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
     }
 
     static void check(boolean isRight) {

@@ -9,8 +9,17 @@ import org.jspecify.annotations.Nullable;
  * @param peer null if the bar is on Tempo's own figure, and not on a ratio
  * @param scale what a figure is divided by, to give the unit that {@code work} names
  */
-record Row(String name, String work, Trial ours, @Nullable Trial peer, double bar, double scale) implements Benchmark {
+record Row(String name, String work, Trial ours, @Nullable Trial peer, double bar, double scale, Comparison comparison)
+        implements Benchmark {
     static final double NO_BAR = Double.NaN;
+
+    Row(String name, String work, Trial ours, @Nullable Trial peer, double bar, double scale) {
+        this(name, work, ours, peer, bar, scale, Comparison.MEDIANS);
+    }
+
+    Row comparing(Comparison other) {
+        return new Row(name, work, ours, peer, bar, scale, other);
+    }
 
     @Override
     public String tableHead() {
@@ -18,14 +27,15 @@ record Row(String name, String work, Trial ours, @Nullable Trial peer, double ba
     }
 
     @Override
-    public String measure(int runs) throws IOException, InterruptedException {
+    public String measure(int askedRuns) throws IOException, InterruptedException {
+        int runs = comparison.runs(askedRuns);
         double[] own = new double[runs];
         double[] theirs = new double[runs];
         for (int run = 0; run < runs; run++) {
             own[run] = ours.run()[0] / scale;
             theirs[run] = peer == null ? 1 : peer.run()[0] / scale;
         }
-        double result = new Figures(own).median() / new Figures(theirs).median();
+        double result = comparison.ratio(new Figures(own), new Figures(theirs));
         return String.join(
                 " | ",
                 "| " + work,

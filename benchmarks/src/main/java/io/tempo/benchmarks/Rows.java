@@ -10,47 +10,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BiFunction;
 
-/** The list of the benchmarks that have one figure. */
+/** The list of the benchmarks that have one figure, apart from the {@link LocalRows}. */
 final class Rows {
     private static final int MEBIBYTE = (1 << 20) / Double.BYTES;
     private static final String TWO = "-Dtempo.nodes=2";
     private static final String THREE = "-Dtempo.nodes=3";
     private static final String ARTERY = "-Dtempo.cluster.link=artery";
     private static final String LONG_WARM_UP = "-Dbenchmarks.warm-up-ms=12000";
-    private static final Trial EACH_OF_64 = tempo("allreduce-each", 64, 1).by("Tempo, 64 members");
 
     static final List<Row> ALL = List.of(
-            micros(
-                    "round-trip",
-                    "round trip, `double[1]`",
-                    tempo("round-trip", 2, 1),
-                    sharedMemoryMpi("round-trip", 2, 1),
-                    1.25),
             micros("round-trip-pekko", "round trip, `double[1]`", tempo("round-trip", 2, 1), pekko("round-trip", 1), 2),
-            micros(
-                    "allreduce-2",
-                    "allreduce, 1 double, 2 members",
-                    tempo("allreduce", 2, 1),
-                    sharedMemoryMpi("allreduce", 2, 1),
-                    1),
-            micros(
-                    "allreduce-64",
-                    "allreduce, 1 double, 64 members",
-                    tempo("allreduce", 64, 1),
-                    sharedMemoryMpi("allreduce", 64, 1),
-                    0.025),
-            micros(
-                    "allreduce-1024",
-                    "allreduce, for each of 1,024 members",
-                    tempo("allreduce-each", 1024, 1),
-                    EACH_OF_64,
-                    1.5),
-            micros(
-                    "allreduce-100000",
-                    "allreduce, for each of 100,000 members",
-                    tempo("allreduce-each", 100_000, 1),
-                    EACH_OF_64,
-                    3),
             micros(
                     "in-place-2",
                     "allreduce in place, 1 MiB, 2 members",
@@ -69,13 +38,6 @@ final class Rows {
                     tempo("bcast-in-place", 8, 16 * MEBIBYTE),
                     sharedMemoryMpi("bcast-in-place", 8, 16 * MEBIBYTE),
                     0.8),
-            micros("ring", "one hop in a ring of 1,000", tempo("ring", 1000, 1), pekko("ring", 1000), 2),
-            millis(
-                    "one-way",
-                    "a million one-way messages",
-                    tempo("one-way", 1_000_000, 1),
-                    pekko("one-way", 1_000_000),
-                    1),
             millis(
                     "many-senders",
                     "a million messages from " + PekkoWork.SENDERS + " senders to one receiver",
@@ -206,7 +168,7 @@ final class Rows {
         return new Row(name, work + ", s", ours, peer, bar, 1e6);
     }
 
-    private static Row micros(String name, String work, Trial ours, Trial peer, double bar) {
+    static Row micros(String name, String work, Trial ours, Trial peer, double bar) {
         return new Row(name, work + ", µs", ours, peer, bar, 1);
     }
 
@@ -223,7 +185,7 @@ final class Rows {
                 2);
     }
 
-    private static Row millis(String name, String work, Trial ours, Trial peer, double bar) {
+    static Row millis(String name, String work, Trial ours, Trial peer, double bar) {
         return new Row(name, work + ", ms", ours, peer, bar, 1e3);
     }
 }

@@ -14,9 +14,8 @@ import io.tempo.samples.nas.CgMatrix;
 import io.tempo.samples.nas.CgProblem;
 import io.tempo.samples.nas.CgSolver;
 import io.tempo.samples.support.Block;
-import java.io.Serializable;
 import java.time.Duration;
-import java.util.function.BiConsumer;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,11 +39,20 @@ public final class TempoWork {
         int count = Laps.scaled(fullCount);
         return switch (work) {
             case "round-trip" -> first(tempo, 2, self -> roundTrip(self, length));
+            case "round-trip-into" ->
+                first(tempo, 2, self -> rounds(self, TrafficWork.operation(self, "round-trip", length)));
             case "allreduce" -> first(tempo, count, TempoWork::allreduce);
             case "allreduce-each" -> first(tempo, count, TempoWork::allreduce) / count;
-            case "allreduce-in-place" ->
-                inPlace(tempo, count, length, (self, array) -> self.allreduceInPlace(array, Op.sum()));
-            case "bcast-in-place" -> inPlace(tempo, count, length, (self, array) -> self.bcastInPlace(0, array));
+            case "allreduce-in-place",
+                    "bcast-in-place",
+                    "allgather",
+                    "allgather-in-place",
+                    "alltoall",
+                    "alltoall-into" ->
+                first(tempo, count, self -> rounds(self, CollectiveWork.operation(self, work, length)));
+            case "split-into-pairs" ->
+                Laps.processorMicros(
+                        repeats -> IntStream.range(0, repeats).forEach(repeat -> splitIntoPairs(tempo, count)));
             case "ring" -> first(tempo, count, TempoWork::ring) / count;
             case "one-way" -> first(tempo, 2, self -> oneWay(self, count));
             case "many-senders" -> first(tempo, 1 + Laps.scaled(length), self -> manySenders(self, count));
@@ -100,20 +108,16 @@ public final class TempoWork {
         });
     }
 
-    private interface InPlace extends BiConsumer<Member, double[]>, Serializable {}
+    private static double rounds(Member self, IntConsumer operation) throws Exception {
+        return Laps.micros(self, Laps.rounds(self, operation));
+    }
 
-    private static double inPlace(Tempo tempo, int members, int length, InPlace call) {
-        return first(tempo, members, self -> {
-            double[] array = new double[length];
-            return Laps.micros(self, repeats -> {
-                for (int i = 0; i < repeats; i++) {
-                    array[length - 1] = self.index() == 0 ? i + 1 : 0;
-                    call.accept(self, array);
-                    check(array[length - 1] == i + 1);
-                }
-                self.barrier();
-            });
-        });
+    /** The number of members is even. */
+    private static void splitIntoPairs(Tempo tempo, int members) {
+        tempo.join(tempo.array(members, self -> {
+            int pair = self.index() / 2;
+            check(self.split(pair, 0).allreduce(self.index(), Op.sum()) == 4 * pair + 1);
+        }));
     }
 
     private static double ring(Member self) throws Exception {

@@ -3,11 +3,8 @@ package io.tempo.benchmarks;
 import static io.tempo.benchmarks.Laps.check;
 
 import io.tempo.Member;
-import io.tempo.Op;
-import io.tempo.Slice;
 import io.tempo.Tag;
 import io.tempo.Tempo;
-import java.util.List;
 import java.util.function.IntConsumer;
 
 /**
@@ -46,28 +43,18 @@ public final class TrafficWork {
     }
 
     static double[] measure(Tempo tempo, String work, int length) {
-        return tempo.compute(2, self -> {
-                    IntConsumer operation = new TrafficWork(self, length).operation(work);
-                    return Laps.earlyAndWarmMicros(self, repeats -> {
-                        for (int round = 1; round <= repeats; round++) {
-                            operation.accept(round);
-                        }
-                        self.barrier();
-                    });
-                })
+        return tempo.compute(2, self -> Laps.earlyAndWarmMicros(self, Laps.rounds(self, operation(self, work, length))))
                 .getFirst();
     }
 
     /** Each operation sends the number of its round as its last element, and checks what arrives. */
-    private IntConsumer operation(String work) {
+    static IntConsumer operation(Member self, String work, int length) {
         return switch (work) {
-            case "round-trip" -> this::roundTrip;
-            case "halo" -> this::halo;
-            case "stream" -> this::stream;
-            case "allreduce-in-place" -> this::allreduce;
-            case "bcast-in-place" -> this::bcast;
-            case "alltoall" -> alltoall();
-            default -> throw new IllegalArgumentException("There is no work called " + work + ".");
+            case "round-trip" -> new TrafficWork(self, length)::roundTrip;
+            case "halo" -> new TrafficWork(self, length)::halo;
+            case "stream" -> new TrafficWork(self, length)::stream;
+            case "alltoall" -> CollectiveWork.operation(self, "alltoall-into", length);
+            default -> CollectiveWork.operation(self, work, length);
         };
     }
 
@@ -104,31 +91,6 @@ public final class TrafficWork {
         } else {
             self.send(other, DONE, true);
         }
-    }
-
-    private void allreduce(int round) {
-        values[last] = round;
-        self.allreduceInPlace(values, Op.sum());
-        check(values[last] == 2.0 * round);
-    }
-
-    private void bcast(int round) {
-        values[last] = self.index() == 0 ? round : 0;
-        self.bcastInPlace(0, values);
-        check(values[last] == round);
-    }
-
-    private IntConsumer alltoall() {
-        int length = values.length;
-        double[] outgoing = new double[2 * length];
-        double[] incoming = new double[2 * length];
-        List<Slice<double[]>> from = List.of(Slice.of(outgoing, 0, length), Slice.of(outgoing, length, length));
-        List<Slice<double[]>> into = List.of(Slice.of(incoming, 0, length), Slice.of(incoming, length, length));
-        return round -> {
-            outgoing[other * length + last] = round;
-            self.alltoallInto(from, into);
-            check(incoming[other * length + last] == round);
-        };
     }
 
     private void receive(Tag<double[]> tag, int expected) {

@@ -116,6 +116,16 @@ record Trial(String who, List<String> command, Reading reading) {
     /** Returns the figures in the order in which the command gave them. There is at least one. */
     double[] run() throws IOException, InterruptedException {
         long startNanos = System.nanoTime();
+        String output = outputOf(command);
+        return switch (reading) {
+            case PRINTED -> output.lines().mapToDouble(Double::parseDouble).toArray();
+            case WALL_TIME -> new double[] {(System.nanoTime() - startNanos) / 1e3};
+            case NAS_SECTION -> new double[] {nasSeconds(output) * 1e6};
+        };
+    }
+
+    /** Runs a command to its end, and throws if it fails. */
+    static String outputOf(List<String> command) throws IOException, InterruptedException {
         Process process = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
@@ -123,11 +133,7 @@ record Trial(String who, List<String> command, Reading reading) {
         if (process.waitFor() != 0) {
             throw new IOException("This failed: " + String.join(" ", command) + "\n" + output);
         }
-        return switch (reading) {
-            case PRINTED -> output.lines().mapToDouble(Double::parseDouble).toArray();
-            case WALL_TIME -> new double[] {(System.nanoTime() - startNanos) / 1e3};
-            case NAS_SECTION -> new double[] {nasSeconds(output) * 1e6};
-        };
+        return output;
     }
 
     private double nasSeconds(String output) throws IOException {

@@ -17,6 +17,12 @@ class BenchmarksTest {
                 "allreduce",
                 "allreduce-in-place",
                 "bcast-in-place",
+                "allgather",
+                "allgather-in-place",
+                "alltoall",
+                "alltoall-into",
+                "split-into-pairs",
+                "round-trip-into",
                 "ring",
                 "one-way",
                 "many-senders",
@@ -52,6 +58,16 @@ class BenchmarksTest {
         assertThat(serializer.fromBinaryJava(serializer.toBinary(Order.example()), null))
                 .usingRecursiveComparison()
                 .isEqualTo(Order.example());
+    }
+
+    @Test
+    void eachComparisonPicksItsProcesses() {
+        Figures own = new Figures(6, 12, 3);
+        Figures peer = new Figures(2, 1, 4);
+        assertThat(Comparison.MEDIANS.ratio(own, peer)).isEqualTo(3);
+        assertThat(Comparison.WORST_OF_TEN.ratio(own, peer)).isEqualTo(6);
+        assertThat(Comparison.BEST_OF_PEER.ratio(peer, own)).isEqualTo(2.0 / 3);
+        assertThat(Comparison.WORST_OF_TEN.runs(3)).isEqualTo(10);
     }
 
     @Test
