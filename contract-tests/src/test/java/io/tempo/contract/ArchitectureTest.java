@@ -60,6 +60,7 @@ class ArchitectureTest {
             "checkpoint",
             "collective.base",
             "collective.algorithm",
+            "collective.alltoall",
             "collective",
             "base",
             "sync",

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tempo.ArraySpec;
 import io.tempo.Member;
 import io.tempo.Op;
+import io.tempo.Slice;
 import io.tempo.Tempo;
 import io.tempo.internal.settings.Algorithm;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
@@ -36,11 +39,44 @@ class ForcedAlgorithmsTest {
         try (Tempo tempo = setup.start(settings.toString())) {
             tempo.join(tempo.array(5, FamilyTest::movePieces));
             tempo.join(tempo.array(7, ForcedAlgorithmsTest::moveArrays));
+            tempo.join(tempo.array(4, ForcedAlgorithmsTest::swapShortAndLong));
             if (choice % 2 == 1) {
                 tempo.join(tempo.array(ArraySpec.of(7).roundRobin(), FamilyTest::joinLetters));
                 tempo.join(tempo.array(ArraySpec.of(7).roundRobin(), ForcedAlgorithmsTest::moveArrays));
             }
         }
+    }
+
+    /** In one call, some nodes have little for each other, and others have enough to send in bulk. */
+    private static void swapShortAndLong(Member self) {
+        int[] lengths = {0, 3, 300, 5000};
+        for (int shift = 0; shift < lengths.length; shift++) {
+            List<int[]> pieces = new ArrayList<>();
+            List<int[]> expected = new ArrayList<>();
+            for (int other = 0; other < self.size(); other++) {
+                int length = lengths[(self.index() * other + shift) % lengths.length];
+                pieces.add(new SplittableRandom(10 * self.index() + other)
+                        .ints(length)
+                        .toArray());
+                expected.add(new SplittableRandom(10 * other + self.index())
+                        .ints(length)
+                        .toArray());
+            }
+            assertThat(self.alltoall(pieces)).containsExactlyElementsOf(expected);
+
+            List<int[]> targets =
+                    expected.stream().map(piece -> new int[piece.length]).toList();
+            self.alltoallInto(slices(pieces), slices(targets));
+            assertThat(targets).containsExactlyElementsOf(expected);
+
+            IntFunction<String> text = from -> from + "x".repeat(lengths[from]);
+            assertThat(self.reduceScatter(Collections.nCopies(self.size(), text.apply(self.index())), String::concat))
+                    .isEqualTo(SerialFold.of(0, self.size(), text, String::concat));
+        }
+    }
+
+    private static List<Slice<int[]>> slices(List<int[]> arrays) {
+        return arrays.stream().map(array -> Slice.of(array, 0, array.length)).toList();
     }
 
     private static void moveArrays(Member self) {

@@ -3,6 +3,7 @@ package io.tempo.internal.collective;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.bulk.Region;
+import io.tempo.internal.collective.alltoall.NodeAlltoall;
 import io.tempo.internal.collective.base.Call;
 import io.tempo.internal.collective.base.LocalRank;
 import io.tempo.internal.collective.base.Port;
@@ -53,16 +54,17 @@ public final class Alltoall<T extends @Nullable Object> extends Collective<List<
         }
         // Each node sends first to the next rank, so that the nodes do not all send to the same one at once.
         int ranks = port.ranks();
+        NodeAlltoall nodes = NodeAlltoall.of(port, localRank.algorithms().alltoall(ranks));
         for (int distance = 1; distance < ranks; distance++) {
-            send(parts, port, (port.rank() + distance) % ranks);
+            send(parts, port, nodes, (port.rank() + distance) % ranks);
         }
         for (int distance = 1; distance < ranks; distance++) {
-            receive(parts, port, (port.rank() - distance + ranks) % ranks);
+            receive(parts, port, nodes, (port.rank() - distance + ranks) % ranks);
         }
         return null;
     }
 
-    private void send(Alltoall<?>[] parts, Port port, int rank) {
+    private void send(Alltoall<?>[] parts, Port port, NodeAlltoall nodes, int rank) {
         int[] receivers = localRank.rankMap().members(rank);
         byte[][] pieces = new byte[receivers.length * parts.length][];
         List<Region> arrays = new ArrayList<>();
@@ -74,16 +76,18 @@ public final class Alltoall<T extends @Nullable Object> extends Collective<List<
             pieces[piece] = value instanceof byte[] encoded ? encoded : IN_BULK;
         }
         if (arrays.isEmpty()) {
-            port.send(rank, 0, pieces);
+            nodes.send(rank, pieces);
+            return;
         }
-        for (int step = 0; step < arrays.size(); step++) {
-            port.sendArray(rank, step, arrays.get(step), step == 0 ? pieces : new byte[0][]);
+        nodes.sendArray(rank, arrays.getFirst(), pieces);
+        for (int step = 1; step < arrays.size(); step++) {
+            port.sendArray(rank, step, arrays.get(step));
         }
     }
 
-    private void receive(Alltoall<?>[] parts, Port port, int rank) {
+    private void receive(Alltoall<?>[] parts, Port port, NodeAlltoall nodes, int rank) {
         int[] senders = localRank.rankMap().members(rank);
-        Port.Received first = port.receiveArray(rank, 0);
+        Port.Received first = nodes.receive(rank);
         int step = 0;
         for (int piece = 0; piece < first.parts().length; piece++) {
             Object value;

@@ -7,6 +7,7 @@ import io.tempo.Slice;
 import io.tempo.internal.bulk.Arguments;
 import io.tempo.internal.bulk.Region;
 import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.collective.alltoall.NodeAlltoall;
 import io.tempo.internal.collective.base.ArrayBlocks;
 import io.tempo.internal.collective.base.ArraySteps;
 import io.tempo.internal.collective.base.Call;
@@ -75,20 +76,21 @@ public final class AlltoallInto extends Collective<@Nullable Void> {
     public @Nullable Object run(List<Collective<?>> local, Port port) {
         AlltoallInto[] parts = local.toArray(new AlltoallInto[0]);
         int ranks = port.ranks();
+        NodeAlltoall nodes = NodeAlltoall.of(port, localRank.algorithms().alltoall(ranks));
         Region[] incoming = new Region[ranks];
         for (int distance = 1; distance < ranks; distance++) {
             int rank = (port.rank() - distance + ranks) % ranks;
             incoming[rank] = targetsFor(parts, rank);
-            port.post(rank, 0, incoming[rank]);
+            nodes.post(rank, incoming[rank]);
         }
         for (int distance = 1; distance < ranks; distance++) {
-            send(parts, port, (port.rank() + distance) % ranks);
+            send(parts, nodes, (port.rank() + distance) % ranks);
         }
         copyWithinNode(parts, port);
         ArraySteps arrays = new ArraySteps(port, localRank.codec().arrays());
         for (int distance = 1; distance < ranks; distance++) {
             int rank = (port.rank() - distance + ranks) % ranks;
-            Port.Received received = port.receiveArray(rank, 0);
+            Port.Received received = nodes.receive(rank);
             ByteBuffer lengths = ByteBuffer.wrap(received.parts()[0]);
             for (int sender : localRank.rankMap().members(rank)) {
                 for (int slot = 0; slot < parts.length; slot++) {
@@ -112,7 +114,7 @@ public final class AlltoallInto extends Collective<@Nullable Void> {
     }
 
     @SuppressWarnings("ByteBufferBackingArray")
-    private void send(AlltoallInto[] parts, Port port, int rank) {
+    private void send(AlltoallInto[] parts, NodeAlltoall nodes, int rank) {
         int[] receivers = localRank.rankMap().members(rank);
         List<Region> slices = new ArrayList<>();
         ByteBuffer lengths = ByteBuffer.allocate(Integer.BYTES * parts.length * receivers.length);
@@ -122,7 +124,7 @@ public final class AlltoallInto extends Collective<@Nullable Void> {
                 lengths.putInt(sender.from[receiver].length());
             }
         }
-        port.sendArray(rank, 0, Region.joined(slices), lengths.array());
+        nodes.sendArray(rank, Region.joined(slices), lengths.array());
     }
 
     private void copyWithinNode(AlltoallInto[] parts, Port port) {

@@ -3,14 +3,17 @@ package io.tempo.internal.collective;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.Op;
-import io.tempo.internal.collective.algorithm.BatchedParts;
-import io.tempo.internal.collective.algorithm.PairwiseAlltoall;
+import io.tempo.internal.codec.Codec;
+import io.tempo.internal.collective.algorithm.MemberFolds;
+import io.tempo.internal.collective.algorithm.RecursiveHalvingReduceScatter;
+import io.tempo.internal.collective.alltoall.NodeAlltoall;
 import io.tempo.internal.collective.base.ArrayBlocks;
 import io.tempo.internal.collective.base.Call;
 import io.tempo.internal.collective.base.Fold;
 import io.tempo.internal.collective.base.LocalRank;
 import io.tempo.internal.collective.base.Port;
 import io.tempo.internal.operator.BuiltInOp;
+import io.tempo.internal.settings.Algorithm;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
@@ -19,8 +22,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member's call of {@code reduceScatter}. Each value is copied once, and the reductions overwrite those copies. All
- * partial results from one node to another travel in one message, by {@link PairwiseAlltoall}.
+ * One member's call of {@code reduceScatter}. Each value is copied once, and the reductions overwrite those copies.
  */
 public final class ReduceScatter<T extends @Nullable Object> extends ReducingCollective<T> {
     private final @Nullable Object[] operands;
@@ -52,23 +54,46 @@ public final class ReduceScatter<T extends @Nullable Object> extends ReducingCol
         } else {
             IntStream.range(0, folds.length).forEach(foldFor);
         }
-        PairwiseAlltoall.run(
-                port,
-                rank -> BatchedParts.join(Arrays.stream(localRank.rankMap().members(rank))
-                        .mapToObj(member -> folds[member].encode(localRank.codec()))
-                        .toList()),
-                (rank, parts) -> {
-                    List<byte[][]> bySlot = BatchedParts.split(parts);
-                    for (int slot = 0; slot < bySlot.size(); slot++) {
-                        folds[localRank.member(slot)].merge(Fold.decode(localRank.codec(), bySlot.get(slot)));
-                    }
-                });
+        if (port.ranks() > 1) {
+            exchange(port, new MemberFolds(folds, localRank.codec()));
+        }
         for (int slot = 0; slot < local.size(); slot++) {
             Object folded = folds[localRank.member(slot)].result();
             ((ReduceScatter<?>) local.get(slot)).result =
                     op instanceof BuiltInOp ? folded : localRank.codec().pack(folded);
         }
         return null;
+    }
+
+    private void exchange(Port port, MemberFolds folds) {
+        int ranks = port.ranks();
+        Algorithm algorithm = localRank.algorithms().reduceScatter(ranks, agreedBytes());
+        if (algorithm == Algorithm.RECURSIVE_HALVING) {
+            RecursiveHalvingReduceScatter.run(port, localRank, folds);
+            return;
+        }
+        NodeAlltoall nodes = NodeAlltoall.of(port, algorithm);
+        for (int distance = 1; distance < ranks; distance++) {
+            int rank = (port.rank() + distance) % ranks;
+            nodes.send(rank, folds.take(localRank.rankMap().members(rank)));
+        }
+        int[] own = localRank.rankMap().members(port.rank());
+        for (int distance = 1; distance < ranks; distance++) {
+            folds.merge(
+                    own, nodes.receive((port.rank() - distance + ranks) % ranks).parts());
+        }
+    }
+
+    /**
+     * Returns the size of this node's partial results if every node has the same, and otherwise -1. Under a built-in
+     * operator the calls agree on each value's shape. Members that are no range leave an unknown number of subtrees.
+     */
+    private long agreedBytes() {
+        return op instanceof BuiltInOp && localRank.rankMap().isOneRangeEach()
+                ? Arrays.stream(operands)
+                        .mapToLong(operand -> Math.max(Long.BYTES, Codec.sizeOf(operand)))
+                        .sum()
+                : -1;
     }
 
     @Override

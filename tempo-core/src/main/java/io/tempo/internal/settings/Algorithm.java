@@ -34,8 +34,8 @@ public enum Algorithm {
             "gather", List.of(BINOMIAL, DIRECT),
             "scatter", List.of(BINOMIAL, DIRECT),
             "allgather", List.of(BRUCK, RING),
-            "alltoall", List.of(PAIRWISE),
-            "reduce-scatter", List.of(PAIRWISE));
+            "alltoall", List.of(PAIRWISE, BRUCK),
+            "reduce-scatter", List.of(PAIRWISE, BRUCK, RECURSIVE_HALVING));
 
     /** Reads a collective's key from checked settings. */
     public static Algorithm forced(Config config, String collective) {

@@ -7,6 +7,7 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.Layout;
 import io.tempo.Op;
+import io.tempo.Slice;
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.address.RankMap;
 import io.tempo.internal.collective.base.AlgorithmTable;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -29,6 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Forces each algorithm on many placements, against a serial oracle and against the message count in its header. */
 class AlgorithmsTest {
     private static final int SEGMENT_ELEMENTS = 8;
+    private static final int UNCOUNTED = -1;
 
     @SuppressWarnings("UnnecessaryLambda")
     private static final Op<String> BRACKETS = (a, b) -> "(" + a + " " + b + ")";
@@ -126,17 +129,61 @@ class AlgorithmsTest {
                     allgatherInPlace(Layout.block(length, size), messages);
                     allgatherInPlace(Layout.blockCyclic(length, size, 3), messages);
                 }
-                case "alltoall" ->
-                    check(
-                            (localRank, i) -> new Alltoall<>(localRank, each(to -> piece(i, to))),
-                            i -> each(from -> piece(from, i)),
-                            n * (n - 1));
-                case "reduce-scatter" ->
-                    check(
-                            (localRank, i) -> new ReduceScatter<>(localRank, i, each(to -> reals(i + to)), Op.sum()),
-                            i -> sum(size, i),
-                            n * (n - 1));
+                case "alltoall" -> alltoall(size, n, rounds);
+                case "reduce-scatter" -> reduceScatter(size, n, rounds);
                 default -> throw new AssertionError("No trial for " + collective);
+            }
+        }
+
+        /** The pieces for member 0 are long if {@code length} is 1,000. All others are so short that Bruck relays them. */
+        private void alltoall(int size, int n, int rounds) {
+            int messages = algorithm == Algorithm.BRUCK ? n * rounds + (length == 1000 ? n - 1 : 0) : n * (n - 1);
+            BiFunction<Integer, Integer, String> text = (from, to) -> to == 0 && length == 1000
+                    ? from + "x".repeat(1100)
+                    : piece(from, to).substring(0, (from + to + length) % 4);
+            check(
+                    (localRank, i) -> new Alltoall<>(localRank, each(to -> text.apply(i, to))),
+                    i -> each(from -> text.apply(from, i)),
+                    messages);
+
+            BiFunction<Integer, Integer, short[]> numbers = (from, to) -> {
+                short[] piece = new short[to == 0 && length == 1000 ? length : (from + to + length) % 3];
+                Arrays.fill(piece, (short) (100 * from + to));
+                return piece;
+            };
+            List<List<short[]>> targets = each(to -> each(from -> new short[numbers.apply(from, to).length]));
+            check(
+                    (localRank, i) -> AlltoallInto.of(
+                            localRank,
+                            each(to -> whole(numbers.apply(i, to))),
+                            each(from -> whole(targets.get(i).get(from)))),
+                    i -> null,
+                    messages);
+            for (int to = 0; to < size; to++) {
+                for (int from = 0; from < size; from++) {
+                    assertThat(targets.get(to).get(from)).isEqualTo(numbers.apply(from, to));
+                }
+            }
+        }
+
+        private void reduceScatter(int size, int n, int rounds) {
+            int p = Integer.highestOneBit(n);
+            int messages = switch (algorithm) {
+                case BRUCK -> n * rounds + (length == 1000 ? n * (n - 1) : 0);
+                case RECURSIVE_HALVING -> p * Integer.numberOfTrailingZeros(p) + 2 * (n - p);
+                default -> n * (n - 1);
+            };
+            // With more members on a node, Bruck relays some of these messages and not others.
+            boolean hasKnownCount = algorithm != Algorithm.BRUCK || size == n;
+            check(
+                    (localRank, i) -> new ReduceScatter<>(localRank, i, each(to -> reals(i + to)), Op.sum()),
+                    i -> sum(size, i),
+                    hasKnownCount ? messages : UNCOUNTED);
+            if (length == 0) {
+                check(
+                        (localRank, i) -> new ReduceScatter<>(localRank, i, each(to -> i + ">" + to), BRACKETS),
+                        i -> fold(0, size, from -> from + ">" + i, BRACKETS),
+                        hasKnownCount ? messages : UNCOUNTED);
             }
         }
 
@@ -204,7 +251,9 @@ class AlgorithmsTest {
                     throw new AssertionError("Member " + index + " of " + this + " has other bits.");
                 }
             }
-            assertThat(nodes.messages()).as("messages of %s", this).isEqualTo(messages);
+            if (messages != UNCOUNTED) {
+                assertThat(nodes.messages()).as("messages of %s", this).isEqualTo(messages);
+            }
         }
 
         private <T> List<T> each(IntFunction<T> value) {
@@ -225,6 +274,10 @@ class AlgorithmsTest {
         private double[] sum(int end, int shift) {
             return fold(0, end, index -> reals(index + shift), elementwise(Double::sum));
         }
+    }
+
+    private static Slice<short[]> whole(short[] array) {
+        return Slice.of(array, 0, array.length);
     }
 
     private static BinaryOperator<double[]> elementwise(java.util.function.DoubleBinaryOperator op) {

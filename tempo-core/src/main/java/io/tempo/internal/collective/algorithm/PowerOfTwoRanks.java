@@ -29,7 +29,12 @@ record PowerOfTwoRanks(int rank, int ranks) {
     }
 
     int participant() {
-        return rank < 2 * pairs() ? rank / 2 : rank - pairs();
+        return participantFor(rank);
+    }
+
+    /** Returns the participant that a rank is, or that acts for it. */
+    int participantFor(int anyRank) {
+        return anyRank < 2 * pairs() ? anyRank / 2 : anyRank - pairs();
     }
 
     /** Returns the rank to exchange with in the round of this distance, which is a power of two. */

@@ -21,6 +21,11 @@ import io.tempo.internal.settings.Algorithm;
  * exception is a broadcast, where the root picks and tells the others.
  */
 public final class AlgorithmTable {
+    /** The most bytes from one node to another that are worth passing through other nodes, to save a message. */
+    public static final int SHORT_ALLTOALL_BYTES = 1 << 10;
+
+    /** The most nodes among which each sends a short message of its own to each other. */
+    public static final int MOST_PAIRWISE_NODES = 32;
 
     /** The bytes that a link carries in the time that one more message costs. */
     private static final double BYTES_PER_MESSAGE = 32 << 10;
@@ -39,6 +44,9 @@ public final class AlgorithmTable {
     private static final int SHORT_ALLREDUCE_BYTES = 4 << 10;
     private static final int FEW_NODES = 8;
 
+    /** The colours and keys of so many members cost about as much as one more message. */
+    private static final int FEW_SPLIT_MEMBERS = 2048;
+
     private final Algorithm barrier;
     private final Algorithm bcast;
     private final Algorithm reduce;
@@ -47,6 +55,8 @@ public final class AlgorithmTable {
     private final Algorithm scatter;
     private final Algorithm allgather;
     private final Algorithm scan;
+    private final Algorithm alltoall;
+    private final Algorithm reduceScatter;
 
     /** The segment size that a setting forces, or zero if the table picks it. */
     private final int segmentBytes;
@@ -60,6 +70,8 @@ public final class AlgorithmTable {
         scatter = Algorithm.forced(config, "scatter");
         allgather = orElse(Algorithm.forced(config, "allgather"), BRUCK);
         scan = Algorithm.forced(config, "scan");
+        alltoall = Algorithm.forced(config, "alltoall");
+        reduceScatter = Algorithm.forced(config, "reduce-scatter");
         String segment = Algorithm.SECTION + "segment-size";
         segmentBytes =
                 config.getString(segment).equals("auto") ? 0 : (int) Math.max(Long.BYTES, config.getBytes(segment));
@@ -156,6 +168,24 @@ public final class AlgorithmTable {
 
     public Algorithm scatter(int nodes) {
         return orElse(scatter, nodes <= FEW_NODES ? DIRECT : BINOMIAL);
+    }
+
+    /** The sizes play no part, since no node knows the others'. Bruck's algorithm sends a long message directly. */
+    public Algorithm alltoall(int nodes) {
+        return orElse(alltoall, nodes <= MOST_PAIRWISE_NODES ? PAIRWISE : BRUCK);
+    }
+
+    /** {@code bytes} is the size of one node's partial results for all members, or negative if that may differ. */
+    public Algorithm reduceScatter(int nodes, long bytes) {
+        if (nodes <= MOST_PAIRWISE_NODES || bytes / nodes > SHORT_ALLTOALL_BYTES) {
+            return orElse(reduceScatter, PAIRWISE);
+        }
+        return orElse(reduceScatter, bytes < 0 ? BRUCK : RECURSIVE_HALVING);
+    }
+
+    /** Tells whether a split has enough members that the nodes should first find out who needs whose colours. */
+    public static boolean comparesColorRanges(int nodes, int members) {
+        return members > FEW_SPLIT_MEMBERS && members / nodes >= 4;
     }
 
     public Algorithm scan(Call call, boolean isOneRangeEach) {

@@ -95,6 +95,10 @@ public final class Fold {
         all.forEach(subtree -> append(subtree.lo, subtree.hi, subtree.value));
     }
 
+    public void clear() {
+        subtrees.clear();
+    }
+
     public List<Subtree> subtrees() {
         return subtrees;
     }

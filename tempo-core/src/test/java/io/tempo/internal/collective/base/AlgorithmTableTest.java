@@ -24,6 +24,15 @@ class AlgorithmTableTest {
     }
 
     @Test
+    void aReduceScatterIsHalvedOnlyIfAllNodesKnowThatItIsShort() {
+        AlgorithmTable table = forcing("");
+        assertThat(table.reduceScatter(1024, 1024 * 64 * Double.BYTES)).isEqualTo(Algorithm.RECURSIVE_HALVING);
+        assertThat(table.reduceScatter(1024, -1)).isEqualTo(Algorithm.BRUCK);
+        assertThat(table.reduceScatter(1024, 64 << 20)).isEqualTo(Algorithm.PAIRWISE);
+        assertThat(table.reduceScatter(4, 32)).isEqualTo(Algorithm.PAIRWISE);
+    }
+
+    @Test
     void aForcedAlgorithmWinsOverTheCheapest() {
         assertThat(forcing("").gather(2)).isEqualTo(Algorithm.DIRECT);
         assertThat(forcing("gather = binomial").gather(2)).isEqualTo(Algorithm.BINOMIAL);
