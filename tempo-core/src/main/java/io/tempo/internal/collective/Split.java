@@ -2,11 +2,10 @@ package io.tempo.internal.collective;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.internal.collective.algorithm.NodeAllgather;
+import io.tempo.internal.collective.SplitChoices.Choice;
 import io.tempo.internal.collective.base.Call;
 import io.tempo.internal.collective.base.LocalRank;
 import io.tempo.internal.collective.base.Port;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -15,13 +14,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member's call of {@code split}. The nodes allgather the colours and keys, and each node then works out the new
+ * One member's call of {@code split}. The nodes exchange the colours and keys, and each node then works out the new
  * collections, or teams, of its own members.
  *
  * @param <G> what the runtime makes of a new team, once on each node that has members of it
  */
 public final class Split<G> extends Collective<Split.Place<G>> {
-    private static final int CHOICE_BYTES = 2 * Integer.BYTES + Long.BYTES;
+    private static final Comparator<Choice> TEAM_ORDER =
+            Comparator.comparingInt(Choice::key).thenComparingInt(Choice::index);
 
     private final Choice choice;
     private final TeamFactory<G> teamFactory;
@@ -35,8 +35,6 @@ public final class Split<G> extends Collective<Split.Place<G>> {
         G found(int[] members, long context);
     }
 
-    private record Choice(int index, int color, int key, long context) {}
-
     /**
      * {@code context} is a new, unique number for the team's addresses. A team uses the one that its first member gave.
      */
@@ -48,23 +46,18 @@ public final class Split<G> extends Collective<Split.Place<G>> {
 
     @Override
     public @Nullable Object run(List<Collective<?>> local, Port port) {
-        ByteBuffer own = ByteBuffer.allocate(CHOICE_BYTES * local.size());
+        List<Choice> own = local.stream().map(part -> ((Split<?>) part).choice).toList();
         Map<Integer, List<Choice>> byColor = new LinkedHashMap<>();
-        for (Collective<?> part : local) {
-            Choice its = ((Split<?>) part).choice;
-            own.putInt(its.color).putInt(its.key).putLong(its.context);
-            byColor.computeIfAbsent(its.color, color -> new ArrayList<>());
+        for (Choice its : own) {
+            byColor.computeIfAbsent(its.color(), color -> new ArrayList<>(2)).add(its);
         }
-        List<byte[][]> byRank = NodeAllgather.run(port, localRank.algorithms(), new byte[][] {own.array()});
-        for (int rank = 0; rank < port.ranks(); rank++) {
-            ByteBuffer choices = ByteBuffer.wrap(byRank.get(rank)[0]);
-            for (int index : localRank.rankMap().members(rank)) {
-                Choice its = new Choice(index, choices.getInt(), choices.getInt(), choices.getLong());
-                List<Choice> team = byColor.get(its.color);
+        if (port.ranks() > 1) {
+            SplitChoices.exchange(port, localRank, own, its -> {
+                List<Choice> team = byColor.get(its.color());
                 if (team != null) {
                     team.add(its);
                 }
-            }
+            });
         }
         byColor.values().forEach(team -> found(team, local));
         return null;
@@ -72,9 +65,9 @@ public final class Split<G> extends Collective<Split.Place<G>> {
 
     @SuppressWarnings("unchecked") // All parts of one call come from the same method.
     private void found(List<Choice> choices, List<Collective<?>> local) {
-        choices.sort(Comparator.comparingInt(Choice::key).thenComparingInt(Choice::index));
+        choices.sort(TEAM_ORDER);
         int[] members = choices.stream().mapToInt(Choice::index).toArray();
-        G team = teamFactory.found(members, choices.getFirst().context);
+        G team = teamFactory.found(members, choices.getFirst().context());
         for (int index = 0; index < members.length; index++) {
             if (localRank.holds(members[index])) {
                 ((Split<G>) local.get(localRank.rankMap().slotOf(members[index]))).place = new Place<>(team, index);

@@ -18,7 +18,7 @@ final class BruckAllgather {
     private BruckAllgather() {}
 
     /** Returns every node's parts by rank. */
-    static List<byte[][]> run(Port port, byte[][] own) {
+    static List<byte[][]> run(Port port, byte[][] own, int firstStep) {
         int ranks = port.ranks();
         // This rank's parts, and then those of the ranks before it, going backwards.
         List<byte[][]> held = new ArrayList<>(ranks);
@@ -26,9 +26,10 @@ final class BruckAllgather {
         for (int distance = 1; distance < ranks; distance *= 2) {
             port.send(
                     (port.rank() + distance) % ranks,
-                    distance,
+                    firstStep + distance,
                     BatchedParts.join(held.subList(0, Math.min(distance, ranks - distance))));
-            held.addAll(BatchedParts.split(port.receive((port.rank() - distance + ranks) % ranks, distance)));
+            held.addAll(
+                    BatchedParts.split(port.receive((port.rank() - distance + ranks) % ranks, firstStep + distance)));
         }
         Collections.reverse(held);
         Collections.rotate(held, port.rank() + 1);

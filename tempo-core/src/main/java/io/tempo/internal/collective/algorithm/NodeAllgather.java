@@ -11,6 +11,13 @@ public final class NodeAllgather {
 
     /** Returns every node's parts by rank. */
     public static List<byte[][]> run(Port port, AlgorithmTable algorithms, byte[][] own) {
-        return algorithms.allgather() == Algorithm.RING ? RingAllgather.run(port, own) : BruckAllgather.run(port, own);
+        return run(port, algorithms, own, 0);
+    }
+
+    /** As above, for a call that has other messages too. It uses at most one step for each rank, from {@code step} on. */
+    public static List<byte[][]> run(Port port, AlgorithmTable algorithms, byte[][] own, int step) {
+        return algorithms.allgather() == Algorithm.RING
+                ? RingAllgather.run(port, own, step)
+                : BruckAllgather.run(port, own, step);
     }
 }

@@ -17,13 +17,13 @@ final class RingAllgather {
     private RingAllgather() {}
 
     /** Returns every node's parts by rank. */
-    static List<byte[][]> run(Port port, byte[][] own) {
+    static List<byte[][]> run(Port port, byte[][] own, int firstStep) {
         int ranks = port.ranks();
         List<byte[][]> byRank = new ArrayList<>(Collections.nCopies(ranks, own));
         byte[][] newest = own;
         for (int round = 1; round < ranks; round++) {
-            port.send((port.rank() + 1) % ranks, round, newest);
-            newest = port.receive((port.rank() - 1 + ranks) % ranks, round);
+            port.send((port.rank() + 1) % ranks, firstStep + round, newest);
+            newest = port.receive((port.rank() - 1 + ranks) % ranks, firstStep + round);
             byRank.set((port.rank() - round + ranks) % ranks, newest);
         }
         return byRank;
