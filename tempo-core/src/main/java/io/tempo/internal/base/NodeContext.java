@@ -4,6 +4,7 @@ import com.typesafe.config.Config;
 import io.tempo.TempoProxy;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
+import io.tempo.internal.bulk.Stripes;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.heap.Headroom;
 import io.tempo.internal.settings.RecordingSettings;
@@ -60,7 +61,12 @@ public record NodeContext(
                 new Codec(classLoader, Integer.MAX_VALUE - 8, CONTROL_NESTING_DEPTH),
                 new Headroom(scheduler, wire.node()),
                 new UserLog(settings.sendsMessagesToSlf4j()),
-                recording.isOn() ? new Recorder(scheduler::nowNanos, recording.eventsOn(wire.nodes())) : null);
+                recording.isOn() ? newRecorder(scheduler, recording.eventsOn(wire.nodes())) : null);
+    }
+
+    /** With one stripe, a simulation's trace does not depend on the number of cores of the host. */
+    private static Recorder newRecorder(Scheduler scheduler, int maxEvents) {
+        return new Recorder(scheduler::nowNanos, maxEvents, scheduler.isSimulated() ? 1 : Stripes.COUNT);
     }
 
     public long stopTimeoutNanos() {

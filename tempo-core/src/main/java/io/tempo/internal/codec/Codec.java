@@ -15,8 +15,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,12 +40,7 @@ public final class Codec {
     private final int maxMessageBytes;
     private final int maxNestingDepth;
 
-    /**
-     * A pool, which grows to the most that were ever in use at once. No thread waits while it holds one, so that is
-     * about one for each core.
-     */
-    private final Queue<GraphCodec> idle = new ConcurrentLinkedQueue<>();
-
+    private final StripedPool<GraphCodec> graphCodecs = new StripedPool<>(this::newGraphCodec);
     private final ArrayPool arrays = new ArrayPool();
 
     @SuppressWarnings("ArrayRecordComponent")
@@ -252,11 +245,8 @@ public final class Codec {
             kind.write(value, encoded, 1);
             return encoded;
         }
-        // A codec that throws is not returned to the pool, since its state is unknown.
-        GraphCodec graphs = borrow();
-        byte[] encoded = graphs.encode(GRAPH, value instanceof ByteBuffer ? requireNonNull(pack(value)) : value);
-        idle.add(graphs);
-        return encoded;
+        Object graph = value instanceof ByteBuffer ? requireNonNull(pack(value)) : value;
+        return graphCodecs.use(graphs -> graphs.encode(GRAPH, graph));
     }
 
     public @Nullable Object decode(byte[] encoded) {
@@ -266,12 +256,7 @@ public final class Codec {
             case LONG -> (Object) ByteBuffer.wrap(encoded).getLong(1);
             case DOUBLE -> (Object) ByteBuffer.wrap(encoded).getDouble(1);
             case BOOLEAN -> (Object) (encoded[1] == 1);
-            case GRAPH -> {
-                GraphCodec graphs = borrow();
-                Object value = graphs.decode(encoded, 1);
-                idle.add(graphs);
-                yield value;
-            }
+            case GRAPH -> graphCodecs.<@Nullable Object>use(graphs -> graphs.decode(encoded, 1));
             default -> PrimitiveArray.withCode(encoded[0] - FIRST_ARRAY).read(encoded, 1, encoded.length - 1);
         };
     }
@@ -334,11 +319,6 @@ public final class Codec {
                     value instanceof Region ? region.shape().kind().newArray(0) : value, maxMessageBytes);
         }
         return region;
-    }
-
-    private GraphCodec borrow() {
-        GraphCodec graphs = idle.poll();
-        return graphs != null ? graphs : newGraphCodec();
     }
 
     private GraphCodec newGraphCodec() {

@@ -2,7 +2,7 @@ package io.tempo.internal.trace;
 
 import java.util.Arrays;
 
-/** One node's events, as rows in one array of longs. Objects would take twice the memory, and be slow to send. */
+/** One stripe's events, as rows in one array of longs. Objects would take twice the memory, and be slow to send. */
 final class Events {
     static final int NO_CHARE = -1;
     static final long NO_CHANNEL = 0;
@@ -40,9 +40,9 @@ final class Events {
     }
 
     void add(Event event) {
-        int at = COLUMNS * size++;
+        int at = COLUMNS * size;
         if (at == cells.length) {
-            cells = Arrays.copyOf(cells, COLUMNS * (size + size / 2));
+            cells = Arrays.copyOf(cells, COLUMNS * (size + 1 + size / 2));
         }
         cells[at + CHARES] = (long) event.peer << Integer.SIZE | event.chare;
         cells[at + ACTIVITY] = event.activity;
@@ -51,6 +51,7 @@ final class Events {
         cells[at + BYTES] = event.bytes;
         cells[at + BLAMED] = event.blamedNanos;
         cells[at + CHANNEL] = event.channel;
+        size++;
     }
 
     void setEnd(int row, long endNanos) {

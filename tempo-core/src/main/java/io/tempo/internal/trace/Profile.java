@@ -24,11 +24,9 @@ public final class Profile {
         Map<ChareRef, ChareTotals> chares = new LinkedHashMap<>();
         for (Recording recording : byNode) {
             for (ActivityTotals part : recording.activities()) {
-                ActivityTotals sum =
-                        activities.computeIfAbsent(part.activity, activity -> new ActivityTotals(0, activity));
-                sum.calls += part.calls;
-                sum.bytes += part.bytes;
-                sum.nanos += part.nanos;
+                activities
+                        .computeIfAbsent(part.activity, activity -> new ActivityTotals(0, activity))
+                        .add(part);
             }
             for (ChareTotals part : recording.chares()) {
                 ChareTotals sum = chares.computeIfAbsent(part.chare, chare -> new ChareTotals(0, chare));

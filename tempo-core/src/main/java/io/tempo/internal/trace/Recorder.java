@@ -7,15 +7,15 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.trace.Activity.Category;
 import io.tempo.internal.trace.Recording.ActivityTotals;
 import io.tempo.internal.trace.Recording.ChareTotals;
-import io.tempo.internal.trace.Recording.Traffic;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Records one node's totals, and its events up to a limit. All its tables are bounded. Any thread may call it. */
+/**
+ * Records one node's totals, and its events up to a limit. All its tables are bounded. Any thread may call it. An event
+ * locks only the {@link Stripe} of its chare, so chares on different cores seldom meet.
+ */
 public final class Recorder {
     public static final String SLEEP = "sleep";
 
@@ -23,21 +23,28 @@ public final class Recorder {
     private static final int MOST_CHARES = 1 << 20;
 
     private final LongSupplier clock;
-    private final int maxEvents;
+    private final boolean keepsEvents;
     private volatile long clockOffsetNanos;
 
-    // Guarded by this.
-    private final Map<Activity, ActivityTotals> activities = new LinkedHashMap<>();
-    private final Map<ChareRef, ChareTotals> chares = new LinkedHashMap<>();
-    private final Map<Integer, Traffic> traffic = new TreeMap<>();
-    private final Events events = new Events();
-    private long dropped;
-    private long firstDropNanos = Long.MAX_VALUE;
-    private boolean isFinished;
+    // Entries are added only under the lock of a stripe that is not finished.
+    private final IndexedTable<Activity, ActivityTotals> activities =
+            new IndexedTable<>(ActivityTotals::new, totals -> totals.index);
+    private final IndexedTable<ChareRef, ChareTotals> chares =
+            new IndexedTable<>(ChareTotals::new, totals -> totals.index);
 
-    public Recorder(LongSupplier clock, int maxEvents) {
+    private final TrafficCounters traffic = new TrafficCounters();
+    private final EventBudget budget;
+    private final List<Stripe> stripes;
+
+    // Guarded by this.
+    private @Nullable Recording recording;
+
+    /** {@code stripeCount} is a power of two. */
+    public Recorder(LongSupplier clock, int maxEvents, int stripeCount) {
         this.clock = clock;
-        this.maxEvents = maxEvents;
+        keepsEvents = maxEvents > 0;
+        budget = new EventBudget(maxEvents, stripeCount);
+        stripes = IntStream.range(0, stripeCount).mapToObj(Stripe::new).toList();
     }
 
     /** Returns the time on node 0's clock. */
@@ -49,20 +56,37 @@ public final class Recorder {
         clockOffsetNanos = nanos;
     }
 
-    public synchronized void began(ChareRef chare) {
-        int row = events.size();
-        add(Activity.RUN, chare, null, now(), 0, 0, Events.NO_CHANNEL);
-        if (events.size() > row) {
-            requireNonNull(totalsOf(chare)).runRow = row;
+    public void began(ChareRef chare) {
+        Stripe stripe = stripeOf(chare);
+        synchronized (stripe) {
+            int row = stripe.events.size();
+            add(Activity.RUN, chare, null, now(), 0, 0, Events.NO_CHANNEL);
+            if (stripe.events.size() > row) {
+                requireNonNull(totalsOf(chare)).runRow = row;
+            }
         }
     }
 
-    public synchronized void ended(ChareRef chare) {
-        ChareTotals totals = chares.get(chare);
-        if (totals != null && totals.runRow != ChareTotals.NOT_RUNNING && !isFinished) {
-            events.setEnd(totals.runRow, now());
+    public void ended(ChareRef chare) {
+        Stripe stripe = stripeOf(chare);
+        synchronized (stripe) {
+            ChareTotals totals = chares.get(chare);
+            if (totals != null && !stripe.isFinished) {
+                endRun(totals, now());
+            }
+        }
+    }
+
+    private void endRun(ChareTotals totals, long endNanos) {
+        if (totals.runRow != ChareTotals.NOT_RUNNING) {
+            stripeOf(totals.chare).events.setEnd(totals.runRow, endNanos);
             totals.runRow = ChareTotals.NOT_RUNNING;
         }
+    }
+
+    /** All addresses of a chare have the same stripe, and neighbouring members have different ones. */
+    private Stripe stripeOf(ChareRef chare) {
+        return stripes.get(((int) chare.id().counter() + chare.index()) & (stripes.size() - 1));
     }
 
     public void sent(ChareRef source, ChareRef target, Tag<?> tag, long bytes) {
@@ -112,19 +136,16 @@ public final class Recorder {
         add(new Activity(category, operation, tag), chare, null, startNanos, 0, 0, Events.NO_CHANNEL);
     }
 
-    public synchronized void countPacket(int peer, byte[][] parts, int moreBytes) {
-        if (!isFinished) {
-            Traffic link = traffic.computeIfAbsent(peer, Traffic::new);
-            link.packets++;
-            link.bytes += moreBytes;
-            for (byte[] part : parts) {
-                link.bytes += part.length;
-            }
+    public void countPacket(int peer, byte[][] parts, int moreBytes) {
+        long bytes = moreBytes;
+        for (byte[] part : parts) {
+            bytes += part.length;
         }
+        traffic.count(peer, bytes);
     }
 
     /** {@code fromNanos} is the event's start, or negative for an event that takes no time. */
-    private synchronized void add(
+    private void add(
             Activity activity,
             ChareRef chare,
             @Nullable ChareRef peer,
@@ -132,61 +153,67 @@ public final class Recorder {
             long bytes,
             long blamedUntil,
             long channel) {
-        if (isFinished) {
-            return;
-        }
-        long endNanos = now();
-        long startNanos = fromNanos < 0 ? endNanos : Math.min(fromNanos, endNanos);
-        ActivityTotals totals = totalsOf(activity);
-        totals.calls++;
-        totals.bytes += bytes;
-        totals.nanos += endNanos - startNanos;
+        Stripe stripe = stripeOf(chare);
+        synchronized (stripe) {
+            if (stripe.isFinished) {
+                return;
+            }
+            long endNanos = now();
+            long startNanos = fromNanos < 0 ? endNanos : Math.min(fromNanos, endNanos);
+            ActivityTotals totals = totalsOf(activity);
+            stripe.count(totals, bytes, endNanos - startNanos);
 
-        ChareTotals own = totalsOf(chare);
-        ChareTotals other = peer == null ? null : totalsOf(peer);
-        long blamed = 0;
-        if (own != null
-                && other != null
-                && own.index != other.index
-                && !other.chare.id().kind().isHosted()) {
-            blamed = Math.clamp(blamedUntil, startNanos, endNanos) - startNanos;
-            own.waitedNanos += blamed;
-            other.awaitedNanos += blamed;
+            ChareTotals own = totalsOf(chare);
+            ChareTotals other = peer == null ? null : totalsOf(peer);
+            long blamed = 0;
+            if (own != null
+                    && other != null
+                    && own.index != other.index
+                    && !other.chare.id().kind().isHosted()) {
+                blamed = Math.clamp(blamedUntil, startNanos, endNanos) - startNanos;
+                own.waitedNanos += blamed;
+                if (blamed > 0) {
+                    stripe.blame(other, blamed);
+                }
+            }
+            if (own != null && keepsEvents && hasRoom(stripe, startNanos, endNanos)) {
+                stripe.events.add(new Events.Event(
+                        own.index,
+                        other == null ? Events.NO_CHARE : other.index,
+                        totals.index,
+                        startNanos,
+                        endNanos,
+                        bytes,
+                        blamed,
+                        channel));
+            } else if (keepsEvents) {
+                stripe.dropped++;
+                budget.noteDrop(endNanos);
+            }
         }
-        if (events.size() == maxEvents && maxEvents > 0) {
-            firstDropNanos = Math.min(firstDropNanos, endNanos);
+    }
+
+    private boolean hasRoom(Stripe stripe, long startNanos, long endNanos) {
+        if (budget.take(stripe.index)) {
+            return true;
         }
         // A wait is recorded when it ends. Keep one that began before the limit was reached, or the trace would show
         // that time as computing.
-        if (own != null && maxEvents > 0 && (events.size() < maxEvents || startNanos < firstDropNanos)) {
-            events.add(new Events.Event(
-                    own.index,
-                    other == null ? Events.NO_CHARE : other.index,
-                    totals.index,
-                    startNanos,
-                    endNanos,
-                    bytes,
-                    blamed,
-                    channel));
-        } else if (maxEvents > 0) {
-            dropped++;
-            firstDropNanos = Math.min(firstDropNanos, endNanos);
-        }
+        budget.noteDrop(endNanos);
+        return startNanos < budget.firstDropNanos();
     }
 
     private ActivityTotals totalsOf(Activity activity) {
-        boolean hasRoom =
-                activities.size() < MOST_ACTIVITIES || activity.tag() == null || activities.containsKey(activity);
-        return activities.computeIfAbsent(
-                hasRoom ? activity : new Activity(activity.category(), activity.operation(), "(other tags)"),
-                key -> new ActivityTotals(activities.size(), key));
+        ActivityTotals totals =
+                activities.entryOf(activity, activity.tag() == null ? Integer.MAX_VALUE : MOST_ACTIVITIES);
+        return totals != null
+                ? totals
+                : requireNonNull(activities.entryOf(
+                        new Activity(activity.category(), activity.operation(), "(other tags)"), Integer.MAX_VALUE));
     }
 
     private @Nullable ChareTotals totalsOf(ChareRef address) {
-        ChareRef chare = address.inContext(ChareRef.OWN_CONTEXT);
-        return chares.size() < MOST_CHARES
-                ? chares.computeIfAbsent(chare, key -> new ChareTotals(chares.size(), key))
-                : chares.get(chare);
+        return chares.entryOf(address.inContext(ChareRef.OWN_CONTEXT), MOST_CHARES);
     }
 
     private static long channel(ChareRef source, ChareRef target, Tag<?> tag) {
@@ -207,16 +234,20 @@ public final class Recorder {
 
     /** Ends the recording, so that what it returns no longer changes. */
     public synchronized Recording finish() {
-        chares.keySet().forEach(this::ended);
-        isFinished = true;
-        long endNanos = now();
-        return new Recording(
-                List.copyOf(activities.values()),
-                List.copyOf(chares.values()),
-                List.copyOf(traffic.values()),
-                events,
-                dropped,
-                Math.min(firstDropNanos, endNanos),
-                endNanos);
+        if (recording == null) {
+            stripes.forEach(Stripe::finish);
+            long endNanos = now();
+            List<ChareTotals> allChares = chares.toList();
+            allChares.forEach(totals -> endRun(totals, endNanos));
+            recording = new Recording(
+                    activities.toList(),
+                    allChares,
+                    traffic.snapshot(),
+                    stripes.stream().map(stripe -> stripe.events).toList(),
+                    stripes.stream().mapToLong(stripe -> stripe.dropped).sum(),
+                    Math.min(budget.firstDropNanos(), endNanos),
+                    endNanos);
+        }
+        return recording;
     }
 }

@@ -6,17 +6,18 @@ import java.util.List;
 /**
  * All that one node has recorded. It can be sent to another.
  *
+ * @param events in parts. All events of one chare are in the same part, in the order in which they were recorded
  * @param completeUntilNanos when the first event was dropped, or else when the recording ended
  */
 public record Recording(
         List<ActivityTotals> activities,
         List<ChareTotals> chares,
         List<Traffic> traffic,
-        Events events,
+        List<Events> events,
         long dropped,
         long completeUntilNanos,
         long endNanos) {
-    public static final Recording LOST = new Recording(List.of(), List.of(), List.of(), new Events(), 0, -1, -1);
+    public static final Recording LOST = new Recording(List.of(), List.of(), List.of(), List.of(), 0, -1, -1);
 
     public boolean isLost() {
         return endNanos < 0;
@@ -34,6 +35,12 @@ public record Recording(
             this.index = index;
             this.activity = activity;
         }
+
+        void add(ActivityTotals part) {
+            calls += part.calls;
+            bytes += part.bytes;
+            nanos += part.nanos;
+        }
     }
 
     /** The totals for one chare. It may be on another node, and appear here only because a chare here waited for it. */
@@ -50,16 +57,12 @@ public record Recording(
             this.index = index;
             this.chare = chare;
         }
+
+        synchronized void addAwaited(long nanos) {
+            awaitedNanos += nanos;
+        }
     }
 
     /** What went to one other node. */
-    static final class Traffic {
-        final int peer;
-        long packets;
-        long bytes;
-
-        Traffic(int peer) {
-            this.peer = peer;
-        }
-    }
+    record Traffic(int peer, long packets, long bytes) {}
 }

@@ -7,6 +7,7 @@ import com.typesafe.config.ConfigUtil;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.trace.Activity.Category;
 import io.tempo.internal.trace.Events.Event;
+import io.tempo.internal.trace.Recording.ChareTotals;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
@@ -90,7 +91,7 @@ public final class TraceWriter {
         StringJoiner links = new StringJoiner(",", "[", "]");
         for (int node = 0; node < byNode.size(); node++) {
             for (Recording.Traffic link : byNode.get(node).traffic()) {
-                links.add("[" + node + "," + link.peer + "," + link.packets + "," + link.bytes + "]");
+                links.add("[" + node + "," + link.peer() + "," + link.packets() + "," + link.bytes() + "]");
             }
         }
         OptionalLong completeUntil = byNode.stream()
@@ -109,31 +110,40 @@ public final class TraceWriter {
                 + ",\"links\":" + links + "}";
     }
 
-    private int[] threadIdsOn(int node) {
-        return byNode.get(node).chares().stream()
-                .mapToInt(totals -> requireNonNull(threadIds.get(totals.chare)))
-                .toArray();
+    private int threadIdOf(ChareTotals totals) {
+        return requireNonNull(threadIds.get(totals.chare));
     }
 
     private static String place(int node, int threadId) {
         return "\"pid\":" + node + ",\"tid\":" + threadId;
     }
 
-    private Activity activityOf(int node, Event event) {
-        return byNode.get(node).activities().get(event.activity()).activity;
-    }
-
     private void writeSlices(int node) throws IOException {
         Recording recording = byNode.get(node);
-        int[] ids = threadIdsOn(node);
+        Map<Integer, Activity> activities = new HashMap<>();
+        recording.activities().forEach(totals -> activities.put(totals.index, totals.activity));
+        int indices = recording.chares().isEmpty() ? 0 : recording.chares().getLast().index + 1;
+        int[] ids = new int[indices];
+        ChareRef[] chares = new ChareRef[indices];
+        for (ChareTotals totals : recording.chares()) {
+            ids[totals.index] = threadIdOf(totals);
+            chares[totals.index] = totals.chare;
+        }
+        for (Events part : recording.events()) {
+            writeSlices(node, part, activities, chares, ids);
+        }
+    }
+
+    private void writeSlices(int node, Events events, Map<Integer, Activity> activities, ChareRef[] chares, int[] ids)
+            throws IOException {
         BitSet named = new BitSet();
-        for (int row = 0; row < recording.events().size(); row++) {
-            Event event = recording.events().get(row);
-            Activity activity = activityOf(node, event);
+        for (int row = 0; row < events.size(); row++) {
+            Event event = events.get(row);
+            Activity activity = requireNonNull(activities.get(event.activity()));
             String place = place(node, ids[event.chare()]);
             if (!named.get(event.chare())) {
                 named.set(event.chare());
-                writeName(node, ids[event.chare()], recording.chares().get(event.chare()).chare);
+                writeName(node, ids[event.chare()], chares[event.chare()]);
             }
             String name = activity.operation() + (activity.tag() == null ? "" : " " + activity.tag());
             emit("{\"ph\":\"X\",\"cat\":\"" + activity.category().name().toLowerCase(Locale.ROOT) + "\",\"name\":"
