@@ -3,6 +3,7 @@ package io.tempo.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.Actors;
 import io.tempo.Chare;
@@ -44,8 +45,12 @@ class FullHeapTest {
     }
 
     private static Tempo withSmallWorker() {
-        return Tempo.start(ConfigFactory.parseString("tempo.nodes = 2\ntempo.cluster.jvm-options = "
-                + "[\"-XX:TieredStopAtLevel=1\", \"-XX:+UseG1GC\", \"-Xmx" + HEAP_MIB + "m\"]"));
+        return Tempo.start(smallWorkers(2));
+    }
+
+    private static Config smallWorkers(int nodes) {
+        return ConfigFactory.parseString("tempo.nodes = " + nodes + "\ntempo.cluster.jvm-options = "
+                + "[\"-XX:TieredStopAtLevel=1\", \"-XX:+UseG1GC\", \"-Xmx" + HEAP_MIB + "m\"]");
     }
 
     @AfterEach
@@ -156,6 +161,34 @@ class FullHeapTest {
             return count;
         });
         assertThat(broken).containsOnly(HEAP_MIB);
+    }
+
+    @Test
+    void aNodeWithNoRoomForAMessageToAllDoesNotKeepItFromTheNodeBelow() {
+        try (Tempo chain = Tempo.start(Setup.CHAINS.withFallback(smallWorkers(3)))) {
+            ChareProxy main = chain.proxy();
+            var receivers = chain.group(self -> {
+                List<byte[]> held = new ArrayList<>();
+                while (self.node() == 1 && held.size() < 3 * HEAP_MIB * MIB / 4 / CHUNK_BYTES) {
+                    held.add(new byte[CHUNK_BYTES]);
+                }
+                self.send(main, Contract.GO, true);
+                if (self.node() == 1) {
+                    assertThatThrownBy(() -> self.receive(BULK))
+                            .isInstanceOf(LimitExceededException.class)
+                            .hasMessageContaining("from node 0 does not fit into the free heap of node 1");
+                } else {
+                    assertThat(((byte[]) self.receive(BULK)).length).isEqualTo(HEAP_MIB * MIB / 4);
+                }
+                assertThat(self.receive(BULK)).isEqualTo("later");
+                // This use keeps the chunks reachable until here.
+                held.clear();
+            });
+            receivers.forEach(member -> chain.receive(Contract.GO.from(member)));
+            chain.sendAll(receivers, BULK, new byte[HEAP_MIB * MIB / 4]);
+            chain.sendAll(receivers, BULK, "later");
+            chain.join(receivers);
+        }
     }
 
     @Test

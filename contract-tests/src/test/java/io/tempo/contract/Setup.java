@@ -8,7 +8,8 @@ import java.util.stream.Stream;
 /** The ways of running a job that the contract holds for. */
 enum Setup {
     ONE_JVM,
-    /** Three nodes in this JVM, on a wire that delays and loses frames, to provoke the races that loopback hides. */
+    /** Three nodes in this JVM, on a wire that delays and loses frames, to provoke the races that loopback hides. Its
+     * trees are chains, so that one node relays for another. */
     ROUGH_WIRE,
     /** Three JVMs as node 0 starts them by default, with no Pekko. */
     THREE_JVMS,
@@ -26,6 +27,8 @@ enum Setup {
         }
         """);
 
+    static final Config CHAINS = ConfigFactory.parseString("tempo.tree-fan-out = 1");
+
     /** Returns all, or those that the property {@code setups} lists. */
     static Stream<Setup> chosen() {
         String names = System.getProperty("setups");
@@ -41,6 +44,6 @@ enum Setup {
         Config config = ConfigFactory.parseString(settings
                 + "\ntempo.cluster.jvm-options = [\"-XX:TieredStopAtLevel=1\"]\ntempo.nodes = "
                 + (this == ONE_JVM ? 1 : 3) + (this == PEKKO_CLUSTER ? "\ntempo.cluster.membership = pekko" : ""));
-        return this == ROUGH_WIRE ? new InProcessCluster(config).tempo() : Tempo.start(config);
+        return this == ROUGH_WIRE ? new InProcessCluster(config.withFallback(CHAINS)).tempo() : Tempo.start(config);
     }
 }

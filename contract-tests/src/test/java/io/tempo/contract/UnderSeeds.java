@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tempo.simulator.Seeds;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -12,7 +13,7 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.ReflectionSupport;
 
-/** Runs each test of {@link Setup#SIMULATED} under 200 seeds, or as many as the property {@code seeds} says. */
+/** Runs each test of {@link Setup#SIMULATED} 200 times, or as often as the property {@code seeds} says. Each seed runs once with direct sends, and once with trees that are chains. */
 final class UnderSeeds implements InvocationInterceptor {
     private static final int SEEDS = Integer.getInteger("seeds", 200);
 
@@ -31,14 +32,16 @@ final class UnderSeeds implements InvocationInterceptor {
                 .map(FewSeeds::oneIn)
                 .orElse(1);
         assumeTrue(oneIn > 0, "A simulation runs one chare at a time.");
-        Seeds seeds = Seeds.of(Math.ceilDiv(SEEDS, oneIn), Setup.FAULTS);
+        int count = Math.ceilDiv(SEEDS, 2 * oneIn);
+        List<Seeds> both =
+                List.of(Seeds.of(count, Setup.FAULTS), Seeds.of(count, Setup.FAULTS.withFallback(Setup.CHAINS)));
         FutureTask<Boolean> runs = new FutureTask<>(
-                () -> seeds.run(tempo -> {
+                () -> both.forEach(seeds -> seeds.run(tempo -> {
                     test.use(tempo);
                     ReflectionSupport.invokeMethod(
                             call.getExecutable(), test, call.getArguments().toArray());
                     test.audit();
-                }),
+                })),
                 true);
         // Run on a virtual thread: the simulation switches between virtual threads on one carrier with no kernel call.
         Thread.ofVirtual().name("main").start(runs);

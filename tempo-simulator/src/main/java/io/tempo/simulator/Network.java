@@ -34,6 +34,7 @@ final class Network {
         long lastDeliveryNanos;
         int resets;
         int framesToLose;
+        long bytesSent;
     }
 
     Network(Engine engine, List<SimulatedNode> nodes, Config settings, SplittableRandom random) {
@@ -54,6 +55,13 @@ final class Network {
 
     private Channel channel(int from, int to) {
         return ports.get(from).channels.computeIfAbsent(to, unused -> new Channel());
+    }
+
+    /** Returns the bytes of all frames that a node has sent, by receiver. */
+    synchronized Map<Integer, Long> bytesSentBy(int from) {
+        Map<Integer, Long> bytes = new HashMap<>();
+        ports.get(from).channels.forEach((to, channel) -> bytes.put(to, channel.bytesSent));
+        return bytes;
     }
 
     synchronized void loseNextFrame(int from, int to) {
@@ -82,6 +90,7 @@ final class Network {
 
     private synchronized void send(Port from, Port to, byte[] frame) {
         Channel channel = channel(from.node.index, to.node.index);
+        channel.bytesSent += frame.length;
         int resetsAtSend = channel.resets;
         long leavesNanos = Math.max(engine.now(), from.outFreeNanos) + overheadNanos;
         long sendingNanos = from.nanosFor(frame);

@@ -11,6 +11,7 @@ import io.tempo.TempoException;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
@@ -34,6 +35,9 @@ class GeneratedProgramsTest {
 
     /** With fewer seeds than this, a run may miss one of the expected cases by chance. */
     private static final int SEEDS_FOR_ALL_CASES = 50;
+
+    /** With 1 or 2, node 2 relays for node 3, and it is the first to die. */
+    private static final List<Integer> FAN_OUTS = List.of(8, 2, 1);
 
     @TempDir
     private Path folders;
@@ -99,10 +103,12 @@ class GeneratedProgramsTest {
         assertThat(expected.values()).doesNotContain(-1L);
 
         String settings = """
+            tree-fan-out = %d
             checkpoint { %s }
             balance { period = %s, threshold = 0 }
             simulation { seed = %d, jitter = %dus, frame-loss = %s, detection = %dus, cores = %d }
             """.formatted(
+                        FAN_OUTS.get(Math.floorMod(seed, FAN_OUTS.size())),
                         random.nextBoolean()
                                 ? "every-steps = " + random.nextInt(1, 6)
                                 : "period = " + random.nextInt(1, 12) + "ms",

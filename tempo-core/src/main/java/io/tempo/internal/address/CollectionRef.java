@@ -85,11 +85,21 @@ public abstract sealed class CollectionRef implements Ref, CollectionProxy {
                 Arrays.stream(members).map(this::originalIndex).toArray());
     }
 
+    /** Tells whether this is the address of a split, and not of all that one creation has made. */
+    public boolean isSplit() {
+        return this instanceof SplitRef;
+    }
+
+    /** Returns the indices that the members have in the collection that they were created in. */
+    public int[] originalIndices() {
+        return IntStream.range(0, size()).map(this::originalIndex).toArray();
+    }
+
     /** Returns the members that a rank holds. */
     public LocalMembers localMembers(int rank) {
         return new LocalMembers(
                 id,
-                this instanceof SplitRef
+                isSplit()
                         ? Arrays.stream(rankMap().members(rank))
                                 .map(this::originalIndex)
                                 .toArray()

@@ -2,6 +2,7 @@ package io.tempo.internal.balance;
 
 import io.tempo.internal.address.Placement;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
@@ -16,17 +17,22 @@ import java.util.stream.IntStream;
  */
 public final class Balancer {
     /** JIT warm-up or a GC pause can distort one or two measurements. */
-    private static final int MEASUREMENTS = 3;
+    static final int MEASUREMENTS = 3;
 
     private final Placement placement;
     private final int[] cores;
     private final long periodNanos;
     private final double threshold;
-    private final Deque<Measurement> recent = new ArrayDeque<>();
-    private Measurement open;
+    private final Deque<Span> recent = new ArrayDeque<>();
+    private long measurement;
+    private long openNanos;
+    private long openSteps;
 
     /** A better placement, and a sentence that says why. */
     public record Proposal(Placement placement, String reason) {}
+
+    /** What is known of a finished measurement without the members' own loads. */
+    private record Span(long nanos, long steps, boolean mayPay) {}
 
     private static final class Measurement {
         final long[] loads;
@@ -50,30 +56,51 @@ public final class Balancer {
         this.cores = cores;
         this.periodNanos = periodNanos;
         this.threshold = threshold;
-        this.open = new Measurement(placement.size());
     }
 
     public long nanosUntilDue() {
-        return periodNanos - open.nanos;
+        return periodNanos - openNanos;
     }
 
-    /** Takes each member's computing time over some steps, and how long those took. */
-    public Optional<Proposal> observe(long[] loads, long nanos, long steps) {
-        open.add(loads, nanos, steps);
-        if (nanosUntilDue() > 0 || open.steps == 0) {
-            return Optional.empty();
+    /** Returns the number of the measurement that the next steps belong to. */
+    public long measurement() {
+        return measurement;
+    }
+
+    /**
+     * Takes some steps and how long they took, with what the loads of the current measurement have come to. Tells
+     * whether a move may pay, so that {@link #propose} should be called.
+     */
+    public boolean observe(LoadSummary loads, long nanos, long steps) {
+        openNanos += nanos;
+        openSteps += steps;
+        if (nanosUntilDue() > 0 || openSteps == 0) {
+            return false;
         }
-        recent.add(open);
-        open = new Measurement(loads.length);
-        if (recent.size() < MEASUREMENTS) {
-            return Optional.empty();
+        if (recent.size() == MEASUREMENTS) {
+            recent.removeFirst();
         }
-        Measurement all = new Measurement(loads.length);
-        recent.forEach(each -> all.add(each.loads, each.nanos, each.steps));
+        recent.add(new Span(
+                openNanos, openSteps, loads.mostSavedNanos(Arrays.stream(cores).sum()) > threshold * openNanos));
+        measurement++;
+        openNanos = 0;
+        openSteps = 0;
+        return recent.size() == MEASUREMENTS && recent.stream().allMatch(Span::mayPay);
+    }
+
+    /** Takes each member's computing time in each of the latest measurements, oldest first. */
+    public Optional<Proposal> propose(List<long[]> loads) {
+        List<Measurement> measured = new ArrayList<>();
+        Measurement all = new Measurement(placement.size());
+        for (Span span : recent) {
+            Measurement each = new Measurement(placement.size());
+            each.add(loads.get(measured.size()), span.nanos, span.steps);
+            all.add(each.loads, each.nanos, each.steps);
+            measured.add(each);
+        }
         Placement best = Partitioner.best(all.loads, cores);
-        boolean pays = recent.stream()
+        boolean pays = measured.stream()
                 .allMatch(each -> longest(placement, each) - longest(best, each) > threshold * each.nanos);
-        recent.removeFirst();
         return pays ? Optional.of(new Proposal(best, explain(best, all))) : Optional.empty();
     }
 

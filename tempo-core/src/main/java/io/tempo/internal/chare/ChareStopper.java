@@ -6,13 +6,12 @@ import io.tempo.internal.address.Id;
 import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.RankMap;
 import io.tempo.internal.address.Ref;
+import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.ControlMessage;
-import io.tempo.internal.cluster.Request;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Waiter;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -25,21 +24,23 @@ public final class ChareStopper {
     private final Rpc rpc;
     private final ArrayManager managed;
 
-    private record PrepareToStop(LocalMembers members) implements Request<Boolean> {
+    private interface Preparation extends CombinedRequest<Boolean> {
         @Override
-        public Boolean answerOfLostNode() {
+        default Boolean answerOfLostNode() {
+            return true;
+        }
+
+        @Override
+        default Boolean combine(Boolean first, Boolean second) {
             return true;
         }
     }
+
+    private record PrepareToStop(LocalMembers members) implements Preparation {}
 
     private record Stop(LocalMembers members) implements ControlMessage {}
 
-    private record PrepareToStopAllButMain() implements Request<Boolean> {
-        @Override
-        public Boolean answerOfLostNode() {
-            return true;
-        }
-    }
+    private record PrepareToStopAllButMain() implements Preparation {}
 
     private record StopPrepared() implements ControlMessage {}
 
@@ -71,12 +72,25 @@ public final class ChareStopper {
             managed.stop(ref.id());
         } else if (ref instanceof ChareRef chare) {
             rpc.tell(chare.node(), new Stop(new LocalMembers(chare.id(), new int[] {chare.index()})));
+        } else if (ref instanceof CollectionRef split && split.isSplit()) {
+            stopSplit(caller, split);
         } else {
-            stopMembers(caller, (CollectionRef) ref);
+            stopWhole(caller, (CollectionRef) ref);
         }
     }
 
-    private void stopMembers(Waiter caller, CollectionRef collection) {
+    private void stopWhole(Waiter caller, CollectionRef collection) {
+        int[] hosts = collection.rankMap().nodes();
+        LocalMembers all = new LocalMembers(collection.id(), null);
+        try {
+            caller.await(rpc.askAll(hosts, new PrepareToStop(all)), () -> "to stop " + collection);
+        } finally {
+            rpc.tellAll(hosts, new Stop(all));
+        }
+    }
+
+    /** Each node gets the list of its own members. */
+    private void stopSplit(Waiter caller, CollectionRef collection) {
         RankMap ranks = collection.rankMap();
         try {
             caller.await(
@@ -115,11 +129,11 @@ public final class ChareStopper {
     }
 
     /** Begins to stop every chare but the main one. Call {@link #stopPrepared} once the returned signal has fired. */
-    public Signal<List<Boolean>> prepareToStopAllButMain() {
+    public Signal<Boolean> prepareToStopAllButMain() {
         return rpc.askAll(new PrepareToStopAllButMain());
     }
 
     public void stopPrepared(int[] nodes) {
-        Arrays.stream(nodes).forEach(peer -> rpc.tell(peer, new StopPrepared()));
+        rpc.tellAll(nodes, new StopPrepared());
     }
 }

@@ -8,6 +8,7 @@ import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.RankMap;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.Request;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.job.Failure;
@@ -48,7 +49,12 @@ public final class DeathWatch {
      */
     private final Map<Ref, Signal<Outcome>> timedOut = new ConcurrentHashMap<>();
 
-    private record EndOf(LocalMembers members) implements Request<Outcome> {
+    private record EndOf(LocalMembers members) implements CombinedRequest<Outcome> {
+        @Override
+        public Outcome combine(Outcome first, Outcome second) {
+            return first.and(second);
+        }
+
         @Override
         public Outcome answerOfLostNode() {
             return Outcome.UNKNOWN;
@@ -69,8 +75,7 @@ public final class DeathWatch {
         this.directory = directory;
         this.lostNodes = lostNodes;
         this.managed = managed;
-        rpc.onRequest(
-                EndOf.class, request -> managed.behindHeldMessages(request.members.id(), endingHere(request.members)));
+        rpc.onRequest(EndOf.class, request -> endingForOthers(request.members));
         rpc.onRequest(
                 HasEnded.class, request -> Signal.fired(ending(request.chare).hasFired()));
     }
@@ -90,7 +95,13 @@ public final class DeathWatch {
                     ? managed.behindHeldMessages(chare.id(), endingHere(one))
                     : endingHere(one);
         }
-        return shared(ref, () -> askEachHost((CollectionRef) ref));
+        CollectionRef collection = (CollectionRef) ref;
+        return shared(ref, () -> collection.isSplit() ? askEachHost(collection) : askAllHosts(collection));
+    }
+
+    /** Fires when another node may be told that some chares of this node have ended. */
+    public Signal<Outcome> endingForOthers(LocalMembers members) {
+        return managed.behindHeldMessages(members.id(), endingHere(members));
     }
 
     /** Asks whether a chare has ended. The answer is true if a {@code join} of it has returned on any node by now. */
@@ -112,6 +123,20 @@ public final class DeathWatch {
             timedOut.remove(ref);
         }
         return outcome;
+    }
+
+    private Signal<Outcome> askAllHosts(CollectionRef whole) {
+        Signal<Outcome> ending = new Signal<>();
+        rpc.askAll(whole.rankMap().nodes(), new EndOf(new LocalMembers(whole.id(), null)))
+                .subscribe(outcome -> {
+                    if (outcome.equals(Outcome.UNKNOWN)) {
+                        // The combined answer does not say which node is lost.
+                        askEachHost(whole).subscribe(ending::fire);
+                    } else {
+                        ending.fire(outcome);
+                    }
+                });
+        return ending;
     }
 
     private Signal<Outcome> askEachHost(CollectionRef collection) {

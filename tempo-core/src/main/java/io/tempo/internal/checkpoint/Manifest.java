@@ -77,17 +77,6 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
         }
     }
 
-    public static Manifest of(Subject subject, long step, List<Part.Written> written) {
-        return new Manifest(
-                subject,
-                step,
-                written.stream().map(Part.Written::part).toList(),
-                written.stream()
-                        .flatMap(each -> each.schemas().stream())
-                        .distinct()
-                        .toList());
-    }
-
     /** Returns the reason why an array that takes {@code steps} steps cannot resume from here, or nothing if it can. */
     public Optional<String> incompatibility(Subject wanted, long steps, ClassLoader classLoader) {
         return subject.incompatibility(wanted)

@@ -1,6 +1,7 @@
 package io.tempo.internal.checkpoint;
 
 import io.tempo.internal.codec.ClassSchema;
+import io.tempo.internal.codec.value.Fingerprint;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,7 +45,7 @@ public record Part(String file, int members, int first, int last, long bytes, lo
     public static Written write(
             Path folder, int[] indices, IntFunction<SavedMember> bySlot, MemberCodec codec, Disk disk)
             throws IOException {
-        String name = "part-" + indices[0];
+        String name = nameOf(indices[0]);
         try (FileChannel file =
                 FileChannel.open(folder.resolve(name), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
             OutputStream buffered = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
@@ -71,6 +72,32 @@ public record Part(String file, int members, int first, int last, long bytes, lo
                             records.checksum.getValue()),
                     codec.schemas());
         }
+    }
+
+    private static String nameOf(int firstMember) {
+        return "part-" + firstMember;
+    }
+
+    /** Describes a part that has just been written, from the index at its end. */
+    public static Part find(Path folder, int first, int members, Disk disk) throws IOException {
+        try (FileChannel file = FileChannel.open(folder.resolve(nameOf(first)))) {
+            long bytes = file.size();
+            long indexStart = bytes - (long) ENTRY_BYTES * members;
+            if (indexStart < 0) {
+                throw new IOException(nameOf(first) + " has only " + bytes + " bytes");
+            }
+            byte[] index = new RegionInput(file, indexStart, bytes).readAllBytes();
+            CRC32C checksum = new CRC32C();
+            checksum.update(index);
+            disk.moved(index.length);
+            int last = ByteBuffer.wrap(index).getInt(index.length - ENTRY_BYTES);
+            return new Part(nameOf(first), members, first, last, bytes, checksum.getValue());
+        }
+    }
+
+    /** Returns a hash of this description. The sum over several parts stands for all of them. */
+    public long digest() {
+        return Fingerprint.mix(Fingerprint.mix(first, bytes), checksum);
     }
 
     /** Counts the bytes and computes their checksum. It ignores flushes, so that small members share one write. */

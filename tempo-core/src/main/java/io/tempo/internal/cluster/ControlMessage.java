@@ -9,8 +9,17 @@ import org.jspecify.annotations.Nullable;
 public interface ControlMessage {
     /**
      * Tells whether the message only inspects the job. Deadlock detection does not count such a message as in flight.
+     * If it is sent to one node, it has no order with its sender's multicasts.
      */
     default boolean isObservation() {
+        return false;
+    }
+
+    /**
+     * Tells whether the message may overtake its sender's earlier multicasts. News of a fault must, since the fault may
+     * be what holds them up. It is never relayed.
+     */
+    default boolean isUrgent() {
         return false;
     }
 

@@ -25,6 +25,10 @@ public final class Membership {
         return IntStream.range(0, nodes).filter(node -> !isLost(node)).toArray();
     }
 
+    public int liveCount() {
+        return nodes - lost.size();
+    }
+
     public boolean isLost(int node) {
         return !lost.isEmpty() && lost.contains(node);
     }

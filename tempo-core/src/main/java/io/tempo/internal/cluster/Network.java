@@ -2,7 +2,6 @@ package io.tempo.internal.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tempo.TempoException;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.bulk.IncomingArray;
 import io.tempo.internal.bulk.Region;
@@ -14,6 +13,7 @@ import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Waiter;
 import io.tempo.spi.Wait;
 import io.tempo.spi.Wire;
+import java.util.List;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +27,10 @@ public final class Network {
     private final Links links;
     private final PeerTally packetsSent;
     private final PeerTally packetsReceived;
+    private final SendOrder sendOrder;
+    private final Relay relay;
+    private final Multicast multicast;
+    private final Arrivals arrivals;
 
     // These are set before the links start.
     private final @Nullable PacketHandler[] handlers = new @Nullable PacketHandler[PacketType.values().length];
@@ -52,6 +56,16 @@ public final class Network {
         this.packetsReceived = new PeerTally(node.count());
         this.links =
                 new Links(wire, node.scheduler(), node.headroom(), node.codec().arrays(), new Dispatcher());
+        this.sendOrder = new SendOrder(links, node.count());
+        this.relay = new Relay(links, node.headroom(), this::sendToChild);
+        this.multicast = new Multicast(
+                node, membership, sendOrder, relay, () -> requireNonNull(faults).onHeapFull());
+        this.arrivals = new Arrivals(node, membership, relay, new Handlers());
+        membership.onLoss(lost -> {
+            arrivals.onLoss(lost);
+            relay.onLoss(lost);
+            multicast.onLoss(lost);
+        });
         if (node.count() > 1) {
             node.poller().beforeEachWait(links::releaseHeld);
         }
@@ -99,6 +113,35 @@ public final class Network {
             packetsSent.retract(peer);
             throw e;
         }
+        sendOrder.afterDirect(peer, parts, 0);
+    }
+
+    /** Tells whether a packet to these nodes, of which this one may be one, should go by {@link #multicast}. */
+    public boolean relaysTo(int[] nodes) {
+        return multicast.relaysTo(nodes);
+    }
+
+    /**
+     * As {@link #send}, to each of the nodes but this one. The packet travels along a tree. Each node handles it as if it
+     * had come on its own link to this node, and in the same order.
+     */
+    public void multicast(int[] nodes, byte[]... parts) {
+        multicast.send(nodes, parts);
+    }
+
+    private void sendToChild(int child, RelayPacket packet) {
+        node.headroom().runWithRetries(() -> {
+            byte[][] parts = packet.encode();
+            if (PacketType.of(packet.inner()).isCounted()) {
+                announce(child, parts, 0);
+            }
+            links.send(child, parts);
+        });
+    }
+
+    /** Relies on no other node to pass packets on any more. */
+    void stopRelaying() {
+        multicast.stopRelaying();
     }
 
     /**
@@ -121,6 +164,7 @@ public final class Network {
             withdraw(peer, array);
             throw e;
         }
+        sendOrder.afterDirect(peer, parts, elements.shape().bytes());
         takeAcknowledgement(peer);
     }
 
@@ -148,13 +192,18 @@ public final class Network {
     }
 
     private void prepareToSend(int peer, byte[][] parts, int moreBytes) {
+        announce(peer, parts, moreBytes);
+        sendOrder.beforeDirect(peer);
+        packetsSent.count(peer);
+    }
+
+    private void announce(int peer, byte[][] parts, int moreBytes) {
         if (beforePacket != null) {
             beforePacket.accept(peer);
         }
         if (node.recorder() != null) {
             node.recorder().countPacket(peer, parts, moreBytes);
         }
-        packetsSent.count(peer);
     }
 
     public long framesResent() {
@@ -163,7 +212,8 @@ public final class Network {
 
     /** Returns the packets sent to live nodes, without observations. A packet is counted before it leaves. */
     public long packetsSent() {
-        return packetsSent.sumOver(membership.live());
+        int[] live = membership.live();
+        return packetsSent.sumOver(live) + multicast.packetsSentTo(live);
     }
 
     /**
@@ -183,19 +233,82 @@ public final class Network {
             links.whenRoom(peer, () -> room.fire(true));
             sender.await(room, Wait.in(BACK_PRESSURE, () -> "for room on the link to node " + peer));
         }
+        Signal<Boolean> congestion = sendOrder.congestionAt(peer);
+        if (congestion != null) {
+            awaitInFlight(sender, congestion, Wait.in(BACK_PRESSURE, () -> "for room on the link to node " + peer));
+        }
     }
 
-    /** Fires when the other nodes have acknowledged all that was sent to them before this call. */
+    /** As {@link #awaitRoom(Waiter, int)}, for a packet to each of the nodes but this one. */
+    public void awaitRoom(Waiter sender, int[] nodes) {
+        if (relaysTo(nodes)) {
+            for (Signal<Boolean> full = multicast.congestion(); full != null; full = multicast.congestion()) {
+                awaitInFlight(sender, full, Wait.in(BACK_PRESSURE, () -> "for room on the links to other nodes"));
+            }
+            return;
+        }
+        for (int peer : nodes) {
+            if (peer != node.index()) {
+                awaitRoom(sender, peer);
+            }
+        }
+    }
+
+    /** Blocks until {@link #drained} fires. */
+    public void awaitDrained(Waiter waiter) {
+        awaitInFlight(waiter, drained(), () -> "for the links to drain");
+    }
+
+    /**
+     * Waits for what only acknowledgements and confirmations bring about. Those are not counted, so the wait itself counts
+     * as a packet in flight, from this node to itself. Otherwise it could look like a deadlock.
+     */
+    private void awaitInFlight(Waiter waiter, Signal<Boolean> signal, Wait wait) {
+        packetsSent.count(node.index());
+        try {
+            waiter.await(signal, wait);
+        } finally {
+            packetsReceived.count(node.index());
+        }
+    }
+
+    /** Fires when the other nodes have handled all that was sent to them before this call. */
     public Signal<Boolean> drained() {
+        return Signal.all(List.of(multicastsDelivered(), linksDrained())).map(both -> true);
+    }
+
+    /** Fires when the multicasts that this node has sent before this call have been handled by all their targets. */
+    public Signal<Boolean> multicastsDelivered() {
+        return multicast.delivered();
+    }
+
+    /** Fires when the nodes at the other ends of the links have taken in all that was put on them before this call. */
+    public Signal<Boolean> linksDrained() {
         Signal<Boolean> drained = new Signal<>();
         links.whenDrained(() -> drained.fire(true));
         return drained;
     }
 
+    /**
+     * Runs an action once a peer has handled all that was sent to it before this call. Until then it counts as in flight, as
+     * in {@link #awaitInFlight}.
+     */
+    void afterDeliveryTo(int peer, Runnable action) {
+        Signal<Boolean> delivered = packetsSent.countOf(peer) == 0 ? multicast.delivered() : drained();
+        packetsSent.count(node.index());
+        delivered.subscribe(done -> {
+            action.run();
+            packetsReceived.count(node.index());
+        });
+    }
+
     private final class Dispatcher implements Links.Receiver {
         @Override
         public void onArrayArriving(byte[][] parts, IncomingArray array) {
-            handlerOf(parts).offer(parts, array);
+            // Elements that go straight into their receiver's array would overtake the multicast that they wait for.
+            if (!arrivals.isHoldingAny()) {
+                handlerOf(parts).offer(parts, array);
+            }
         }
 
         @Override
@@ -206,6 +319,32 @@ public final class Network {
 
         @Override
         public void onPacket(int peer, byte[][] parts, @Nullable Object array) {
+            arrivals.onPacket(peer, parts, array);
+        }
+
+        @Override
+        public void onOversized(byte[][] parts, Oversized packet) {
+            arrivals.onOversized(parts, packet);
+        }
+
+        @Override
+        public void onHeapFull() {
+            requireNonNull(faults).onHeapFull();
+        }
+
+        @Override
+        public void onNodeLost(int peer, String reason) {
+            requireNonNull(faults).onNodeLost(peer, reason);
+        }
+    }
+
+    private PacketHandler handlerOf(byte[][] parts) {
+        return requireNonNull(handlers[PacketType.of(parts).code]);
+    }
+
+    private final class Handlers implements Arrivals.Receiver {
+        @Override
+        public void deliver(int peer, byte[][] parts, @Nullable Object array) {
             try {
                 handlerOf(parts).handle(peer, parts, array);
             } catch (OutOfMemoryError e) {
@@ -224,30 +363,11 @@ public final class Network {
         }
 
         @Override
-        public void onOversized(byte[][] parts, Oversized packet) {
+        public void deliverOversized(byte[][] parts, Oversized packet) {
             if (!handlerOf(parts).handleOversized(parts, packet)) {
                 requireNonNull(faults).onPacketDropped(packet);
             }
             countReceived(packet.sender(), parts);
-        }
-
-        @Override
-        public void onHeapFull() {
-            requireNonNull(faults).onHeapFull();
-        }
-
-        @Override
-        public void onNodeLost(int peer, String reason) {
-            requireNonNull(faults).onNodeLost(peer, reason);
-        }
-
-        private PacketHandler handlerOf(byte[][] parts) {
-            byte code = parts[0][0];
-            PacketHandler handler = code >= 0 && code < handlers.length ? handlers[code] : null;
-            if (handler == null) {
-                throw new TempoException("A packet has the unknown type " + code + ".");
-            }
-            return handler;
         }
 
         private void countReceived(int peer, byte[][] parts) {

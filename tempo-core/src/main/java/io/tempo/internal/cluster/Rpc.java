@@ -31,6 +31,7 @@ public final class Rpc {
     private final NodeContext node;
     private final Network network;
     private final Membership membership;
+    private final TreeRequests trees;
     private final AtomicLong tickets = new AtomicLong();
     private final Map<Long, OpenRequest<?>> unanswered = new ConcurrentHashMap<>();
 
@@ -69,6 +70,8 @@ public final class Rpc {
         membership.onLoss(this::giveUpOn);
         on(Ask.class, this::onAsk);
         on(Answer.class, this::onAnswer);
+        network.onPacket(PacketType.URGENT, decoder);
+        trees = new TreeRequests(node, this, network, membership);
     }
 
     /** Registers the handler of a kind of message, or of all the kinds of a sealed interface. */
@@ -118,8 +121,12 @@ public final class Rpc {
         tell(Membership.COORDINATOR, message);
     }
 
-    /** Tells each of {@code peers} except this node. */
+    /** Tells each of {@code peers} except this node, along a tree if they are many. */
     public void tellOthers(int[] peers, ControlMessage message) {
+        if (!message.isUrgent() && network.relaysTo(peers)) {
+            node.headroom().runWithRetries(() -> network.multicast(peers, encode(message)));
+            return;
+        }
         byte[][] packet = null;
         for (int peer : peers) {
             if (peer != node.index()) {
@@ -131,6 +138,14 @@ public final class Rpc {
     /** Tells every other live node. */
     public void tellOthers(ControlMessage message) {
         tellOthers(membership.live(), message);
+    }
+
+    /** Tells each of {@code peers}. If this node is one of them, it comes last. */
+    public void tellAll(int[] peers, ControlMessage message) {
+        tellOthers(peers, message);
+        if (Arrays.stream(peers).anyMatch(peer -> peer == node.index())) {
+            handle(message);
+        }
     }
 
     /** Tells every live node, this one last. */
@@ -158,7 +173,10 @@ public final class Rpc {
     }
 
     private byte[][] encode(ControlMessage message) {
-        byte[] header = {(message.isObservation() ? PacketType.OBSERVATION : PacketType.CONTROL).code};
+        PacketType type = message.isObservation()
+                ? PacketType.OBSERVATION
+                : message.isUrgent() ? PacketType.URGENT : PacketType.CONTROL;
+        byte[] header = {type.code};
         byte[] body = node.controlCodec().encode(message);
         ControlMessage.Fallback fallback = body.length < FALLBACK_FROM_BYTES ? null : message.fallback();
         return fallback == null
@@ -191,15 +209,53 @@ public final class Rpc {
         return ask(Membership.COORDINATOR, request);
     }
 
-    /** Fires with the answers in the order of {@code peers}. */
-    public <A> Signal<List<A>> askAll(int[] peers, Request<A> request) {
+    /** Asks each node directly, and fires with the answers in the order of {@code peers}. It suits a few nodes. */
+    public <A> Signal<List<A>> askEach(int[] peers, Request<A> request) {
         return Signal.all(
                 Arrays.stream(peers).mapToObj(peer -> ask(peer, request)).toList());
     }
 
+    /**
+     * Asks at least one node, along a tree if they are many. The combined answer arrives after all that each node has
+     * sent this one until it answered.
+     */
+    public <A> Signal<A> askAll(int[] peers, CombinedRequest<A> request) {
+        return trees.ask(peers, request);
+    }
+
     /** Asks every live node, this one included. */
-    public <A> Signal<List<A>> askAll(Request<A> request) {
+    public <A> Signal<A> askAll(CombinedRequest<A> request) {
         return askAll(membership.live(), request);
+    }
+
+    /** Returns the tree of the live nodes below node 0, as far as this node knows them. */
+    private NodeTree jobTree() {
+        return NodeTree.of(
+                Membership.COORDINATOR, membership.live(), node.settings().treeFanOut());
+    }
+
+    /**
+     * Tells this node's parent in the tree of all live nodes, or on node 0 this node itself. Nodes may disagree about that
+     * tree after a loss, but a parent always has a lower index.
+     */
+    public void tellParent(ControlMessage message) {
+        tell(node.index() == Membership.COORDINATOR ? node.index() : jobTree().parentOf(node.index()), message);
+    }
+
+    /** Returns this node's children in the tree of all live nodes. */
+    public int[] children() {
+        return jobTree().pathTo(node.index()).getLast().subtrees().stream()
+                .mapToInt(NodeTree::root)
+                .toArray();
+    }
+
+    /**
+     * Sends directly from now on, and repeats directly what is under way along a tree. Call it when the job has failed,
+     * since the nodes then no longer agree on which of them are lost.
+     */
+    public void stopRelaying() {
+        network.stopRelaying();
+        trees.stopRelaying();
     }
 
     @SuppressWarnings("unchecked") // onRequest takes only a handler with the request's type of answer.

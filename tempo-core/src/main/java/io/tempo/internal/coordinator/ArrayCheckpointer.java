@@ -4,6 +4,7 @@ import io.tempo.CheckpointException;
 import io.tempo.PeerFailedException;
 import io.tempo.TempoException;
 import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.RankMap;
 import io.tempo.internal.base.UserLog;
 import io.tempo.internal.chare.Recipe;
 import io.tempo.internal.checkpoint.CheckpointStore;
@@ -12,9 +13,11 @@ import io.tempo.internal.checkpoint.Manifest;
 import io.tempo.internal.checkpoint.Part;
 import io.tempo.internal.recovery.ResentInputs;
 import io.tempo.internal.steps.ErrorText;
+import io.tempo.internal.steps.Phase;
 import io.tempo.internal.steps.StepParticipant;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -109,10 +112,10 @@ final class ArrayCheckpointer {
             String path = checkpoint.toString();
             List<Part> parts = manifest.parts();
             CollectionRef where = array.where;
-            unreadFromOutside =
-                    phases.ask(array.id(), (participant, task) -> participant.load(path, parts, where, task)).stream()
-                            .flatMap(List::stream)
-                            .toList();
+            unreadFromOutside = phases.ask(
+                    array.id(),
+                    (participant, task) -> participant.load(path, parts, where, task),
+                    Phase.Combiner.concatenation());
             latestStep = manifest.step();
             writtenStep = latestStep;
         } catch (DamageException | PeerFailedException passedOn) {
@@ -142,24 +145,15 @@ final class ArrayCheckpointer {
         try {
             Path draft = store.newDraft();
             String path = draft.toString();
-            List<StepParticipant.Saved> byNode = phases.ask(array.id(), (participant, task) -> {
-                participant.noteCheckpoint(step, oldest);
-                return participant.save(path, task);
-            });
-            for (int at = 0; at < byNode.size(); at++) {
-                if (!byNode.get(at).unsaved().isEmpty()) {
-                    array.guard.noteUnsaved(
-                            step, phases.living()[at], byNode.get(at).unsaved().getFirst());
-                }
-            }
-            store.commit(
-                    draft,
-                    Manifest.of(
-                            subject,
-                            step,
-                            byNode.stream()
-                                    .flatMap(saved -> saved.parts().stream())
-                                    .toList()));
+            StepParticipant.Saved saved = phases.ask(
+                    array.id(),
+                    (participant, task) -> {
+                        participant.noteCheckpoint(step, oldest);
+                        return participant.save(path, task);
+                    },
+                    StepParticipant.Saved::plus);
+            saved.unsavedByNode().forEach((host, chare) -> array.guard.noteUnsaved(step, host, chare));
+            store.commit(draft, new Manifest(subject, step, partsIn(draft, saved.digest()), saved.schemas()));
             writtenStep = step;
             array.lateMessages.clear();
         } catch (IOException e) {
@@ -168,6 +162,23 @@ final class ArrayCheckpointer {
                     + ": " + ErrorText.describe(e) + "."
                     + (latestStep == 0 ? "" : " The one at step " + latestStep + " is intact."));
         }
+    }
+
+    /**
+     * Lists the parts that the nodes have written. This reads the folder, so that no worker need pass on a list that
+     * grows with the job. The digest shows that node 0 finds there what the others wrote.
+     */
+    private List<Part> partsIn(Path draft, long digest) throws IOException {
+        RankMap ranks = array.where.rankMap();
+        List<Part> parts = new ArrayList<>();
+        for (int rank = 0; rank < ranks.ranks(); rank++) {
+            parts.add(Part.find(draft, ranks.head(rank), ranks.count(rank), phases.task));
+        }
+        if (parts.stream().mapToLong(Part::digest).sum() != digest) {
+            throw new IOException("node 0 does not find in " + draft
+                    + " what the nodes have written. All nodes must share that folder");
+        }
+        return parts;
     }
 
     /** Makes the written checkpoint the latest, and deletes all others except the one before it. */

@@ -10,7 +10,7 @@ import io.tempo.internal.steps.StepParticipant;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +46,7 @@ final class ArrayStarter {
             phases.run(array.id(), StepParticipant::stopForRollback);
         }
         int[] liveNodes = phases.living();
-        phases.askNodes((participants, task) -> {
+        phases.runOnNodes((participants, task) -> {
             participants.logs().beginRollback(liveNodes);
             return true;
         });
@@ -80,13 +80,12 @@ final class ArrayStarter {
                 phases.run(array.id(), (participant, task) -> participant.boundary.expectResent(unread));
             }
         }
-        for (StepParticipant.RolledBack onNode :
-                phases.ask(array.id(), (participant, task) -> participant.rollBackTo(step))) {
-            if (onNode.lost() != null) {
-                throw array.guard.refusalFor(step, onNode.lost());
-            }
-            quiescence.expect(onNode.quiescences());
+        StepParticipant.RolledBack found = phases.ask(
+                array.id(), (participant, task) -> participant.rollBackTo(step), StepParticipant.RolledBack::plus);
+        if (found.lost() != null) {
+            throw array.guard.refusalFor(step, found.lost());
         }
+        quiescence.expect(found.quiescences());
         ArrayBoundary boundary = services.participants().of(array.id()).boundary;
         recorded.forEach(message -> boundary.post(new InputLog.Input(message, InputLog.Source.SAME_ARRAY, false)));
     }
@@ -107,12 +106,29 @@ final class ArrayStarter {
         array.guard.check(array.step, phases.living());
     }
 
+    /** The cores of each live node from {@code fromNode} up to the next entry. Equal nodes need only one entry. */
+    private record Cores(int fromNode, int count) {
+        static List<Cores> join(List<Cores> first, List<Cores> second) {
+            return Stream.concat(
+                            first.stream(),
+                            second.stream().skip(first.getLast().count == second.getFirst().count ? 1 : 0))
+                    .toList();
+        }
+    }
+
     private void place(SteppedArray array) throws IOException {
         byte[] encoded = array.encodedProgram;
-        List<Integer> coresOfLiveNodes = phases.ask(array.id(), (participant, task) -> participant.take(encoded));
+        List<Cores> runs = phases.ask(
+                array.id(),
+                (participant, task) -> List.of(new Cores(task.node.index(), participant.take(encoded))),
+                Cores::join);
         int[] liveNodes = phases.living();
         int[] cores = new int[node.count()];
-        IntStream.range(0, liveNodes.length).forEach(at -> cores[liveNodes[at]] = coresOfLiveNodes.get(at));
+        int run = 0;
+        for (int live : liveNodes) {
+            run += run + 1 < runs.size() && runs.get(run + 1).fromNode == live ? 1 : 0;
+            cores[live] = runs.get(run).count;
+        }
         array.planner.setCores(cores);
         array.where = liveNodes.length == node.count()
                 ? array.initialRef
@@ -121,7 +137,7 @@ final class ArrayStarter {
 
     /** Ends a rollback, once every array has been loaded or has failed. */
     void beginRepeating() throws IOException {
-        phases.askNodes((participants, task) -> {
+        phases.runOnNodes((participants, task) -> {
             participants.logs().order.beginRepeating();
             return true;
         });

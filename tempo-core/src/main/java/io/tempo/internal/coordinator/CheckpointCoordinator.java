@@ -255,9 +255,9 @@ final class CheckpointCoordinator {
             if (!groups.isMade(number)
                     && (entry == null || entry.end() == null)
                     && phases.ask(
-                                    SteppedArray.idOf(node.job(), number, ""),
-                                    (participant, task) -> participant.boundary.log.holdsMessagesOfOtherArrays())
-                            .contains(true)) {
+                            SteppedArray.idOf(node.job(), number, ""),
+                            (participant, task) -> participant.boundary.log.holdsMessagesOfOtherArrays(),
+                            Boolean::logicalOr)) {
                 return true;
             }
         }

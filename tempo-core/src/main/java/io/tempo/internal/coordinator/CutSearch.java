@@ -3,7 +3,6 @@ package io.tempo.internal.coordinator;
 import io.tempo.internal.steps.StepLoop;
 import io.tempo.spi.Scheduler;
 import java.io.IOException;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -106,10 +105,13 @@ final class CutSearch {
 
     /** Makes an array pause at the end of its current step, and returns roughly which step that is. */
     static long askToPause(PhaseRunner phases, SteppedArray array) throws IOException {
-        return Collections.max(phases.ask(array.id(), (participant, task) -> {
-            StepLoop running = participant.loop();
-            return running == null ? 0 : running.pauseSoon();
-        }));
+        return phases.ask(
+                array.id(),
+                (participant, task) -> {
+                    StepLoop running = participant.loop();
+                    return running == null ? 0 : running.pauseSoon();
+                },
+                Math::max);
     }
 
     private void measure(SteppedArray array, long reached) {

@@ -6,6 +6,7 @@ import io.tempo.internal.balance.Balancer;
 import io.tempo.internal.balance.Moves;
 import io.tempo.internal.base.UserLog;
 import io.tempo.internal.settings.StepSettings;
+import io.tempo.internal.steps.Phase;
 import io.tempo.internal.steps.StepLoop;
 import java.io.IOException;
 import java.util.Arrays;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides, in a stepped array's pauses, whether its members move and where to. Only the {@link StepDriver} uses it. */
@@ -61,6 +63,10 @@ final class MigrationPlanner {
         return balancer == null ? Long.MAX_VALUE : balancer.nanosUntilDue();
     }
 
+    long measurement() {
+        return balancer == null ? 0 : balancer.measurement();
+    }
+
     private void stopBalancing() {
         mayBalance = false;
         balancer = null;
@@ -70,9 +76,8 @@ final class MigrationPlanner {
      * Returns the placement that the members have asked for with {@code moveTo}, if it differs from the current one.
      * Any such call turns balancing off.
      */
-    Optional<Placement> requestedMove(Placement now, List<StepLoop.Report> reports) {
-        Map<Integer, Integer> wishes = new HashMap<>();
-        reports.forEach(report -> wishes.putAll(report.wishes()));
+    Optional<Placement> requestedMove(Placement now, StepLoop.Report report) {
+        Map<Integer, Integer> wishes = new HashMap<>(report.wishes());
         if (!wishes.isEmpty()) {
             stopBalancing();
         }
@@ -88,10 +93,11 @@ final class MigrationPlanner {
      * cannot be copied only turns balancing off, and does not fail the array.
      */
     Optional<Placement> balancedMove(
-            PhaseRunner phases, CollectionRef where, List<StepLoop.Report> reports, long tookNanos, long stepsTaken) {
-        Balancer.Proposal better = balancer == null
+            PhaseRunner phases, CollectionRef where, StepLoop.Report report, long tookNanos, long stepsTaken)
+            throws IOException {
+        Balancer.Proposal better = balancer == null || !balancer.observe(report.loads(), tookNanos, stepsTaken)
                 ? null
-                : balancer.observe(loads(where, reports), tookNanos, stepsTaken).orElse(null);
+                : balancer.propose(fetchLoads(phases, where)).orElse(null);
         if (better == null) {
             return Optional.empty();
         }
@@ -103,18 +109,33 @@ final class MigrationPlanner {
             stopBalancing();
             return Optional.empty();
         }
-        log.info("moving " + Moves.between(where.placement(), better.placement()) + " at step "
-                + reports.getFirst().step() + ": " + better.reason());
+        log.info("moving " + Moves.between(where.placement(), better.placement()) + " at step " + report.step() + ": "
+                + better.reason());
         awaitsCorrection = !awaitsCorrection;
         return Optional.of(better.placement());
     }
 
-    private static long[] loads(CollectionRef where, List<StepLoop.Report> reports) {
-        long[] loads = new long[where.size()];
-        for (int rank = 0; rank < reports.size(); rank++) {
-            int[] members = where.rankMap().members(rank);
-            for (int slot = 0; slot < members.length; slot++) {
-                loads[members[slot]] = reports.get(rank).loads()[slot];
+    /** The loads of one node's members, by slot, in each of the latest measurements. */
+    private record NodeLoads(int node, List<long[]> byMeasurement) {}
+
+    /** Returns the loads of all members, by index, in each of the latest measurements. */
+    private static List<long[]> fetchLoads(PhaseRunner phases, CollectionRef where) throws IOException {
+        List<NodeLoads> byNode = phases.ask(
+                where.id(),
+                (participant, task) -> {
+                    StepLoop paused = participant.loop();
+                    return paused == null ? List.of() : List.of(new NodeLoads(task.node.index(), paused.recentLoads()));
+                },
+                Phase.Combiner.concatenation());
+        List<long[]> loads = Stream.generate(() -> new long[where.size()])
+                .limit(byNode.getFirst().byMeasurement.size())
+                .toList();
+        for (NodeLoads ofNode : byNode) {
+            int[] members = where.rankMap().members(where.rankMap().rankOfNode(ofNode.node));
+            for (int measurement = 0; measurement < loads.size(); measurement++) {
+                for (int slot = 0; slot < members.length; slot++) {
+                    loads.get(measurement)[members[slot]] = ofNode.byMeasurement.get(measurement)[slot];
+                }
             }
         }
         return loads;

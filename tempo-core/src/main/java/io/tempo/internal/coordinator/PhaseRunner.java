@@ -13,7 +13,6 @@ import io.tempo.internal.steps.StepParticipant;
 import io.tempo.internal.sync.Signal;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.List;
 
 /** Has every live node run one {@link Phase}, and waits for all of them. Only the coordinator's strand uses it. */
 final class PhaseRunner {
@@ -58,7 +57,7 @@ final class PhaseRunner {
     }
 
     boolean hasLoss() {
-        return membership.live().length < living.length;
+        return membership.liveCount() < living.length;
     }
 
     void checkNoLoss() {
@@ -68,50 +67,48 @@ final class PhaseRunner {
         }
     }
 
-    /**
-     * Runs a phase on every live node. Returns the answers in the order of {@link #living}, or throws the problem of
-     * the first node that had one.
-     */
-    <A> List<A> askNodes(Phase<A> phase) throws IOException {
-        return task.await(begin(phase), () -> "for the nodes").get();
+    /** Runs a phase on every live node. Returns the combined answer, or throws the problem of the first node that had one. */
+    <A> A askNodes(Phase<A> phase, Phase.Combiner<A> combiner) throws IOException {
+        return task.await(begin(phase, combiner), () -> "for the nodes").get();
+    }
+
+    /** As {@link #askNodes}, for a phase whose answer is of no interest. */
+    void runOnNodes(Phase<Boolean> phase) throws IOException {
+        askNodes(phase, Boolean::logicalAnd);
     }
 
     /** As {@link #askNodes}, for one array. */
-    <A> List<A> ask(Id array, ArrayPhase<A> phase) throws IOException {
-        return askNodes((participants, remoteTask) -> phase.run(participants.of(array), remoteTask));
+    <A> A ask(Id array, ArrayPhase<A> phase, Phase.Combiner<A> combiner) throws IOException {
+        return askNodes((participants, remoteTask) -> phase.run(participants.of(array), remoteTask), combiner);
     }
 
     void run(Id array, ArrayAction action) throws IOException {
-        askNodes((participants, remoteTask) -> {
+        runOnNodes((participants, remoteTask) -> {
             action.run(participants.of(array), remoteTask);
             return true;
         });
     }
 
     /** As {@link #askNodes}, without waiting. */
-    <A> Signal<Answers<A>> begin(Phase<A> phase) {
-        return rpc.askAll(living, new PhaseExecutor.Run(phase)).map(results -> new Answers<A>(results));
+    <A> Signal<Answer<A>> begin(Phase<A> phase, Phase.Combiner<A> combiner) {
+        return rpc.askAll(living, new PhaseExecutor.Run(phase, combiner)).map(result -> new Answer<A>(result));
     }
 
-    /** The results of one phase from all nodes. */
-    final class Answers<A> {
-        private final List<PhaseExecutor.Result> results;
+    /** The result of one phase on all nodes. */
+    final class Answer<A> {
+        private final PhaseExecutor.Result result;
 
-        private Answers(List<PhaseExecutor.Result> results) {
-            this.results = results;
+        private Answer(PhaseExecutor.Result result) {
+            this.result = result;
         }
 
-        @SuppressWarnings("unchecked") // They are copies of the phase's As.
-        List<A> get() throws IOException {
+        @SuppressWarnings("unchecked") // The phase's combiner made it.
+        A get() throws IOException {
             checkNoLoss();
-            for (PhaseExecutor.Result result : results) {
-                if (result.problem() != null) {
-                    throw result.isDamage() ? new DamageException(result.problem()) : new IOException(result.problem());
-                }
+            if (result.problem() != null) {
+                throw result.isDamage() ? new DamageException(result.problem()) : new IOException(result.problem());
             }
-            return results.stream()
-                    .map(result -> (A) requireNonNull(result.answer()))
-                    .toList();
+            return (A) requireNonNull(result.answer());
         }
     }
 }

@@ -16,6 +16,7 @@ import io.tempo.internal.job.Outcome;
 import io.tempo.internal.recovery.ArrayBoundary;
 import io.tempo.internal.recovery.ArrayEvent;
 import io.tempo.internal.settings.StepSettings;
+import io.tempo.internal.spawn.Results;
 import io.tempo.internal.steps.ErrorText;
 import io.tempo.internal.steps.StepLoop;
 import io.tempo.internal.steps.StepParticipant;
@@ -220,33 +221,33 @@ final class StepDriver implements CheckpointScheduler.Host {
     }
 
     private void advanceState(SteppedArray array) {
-        List<StepLoop.Report> reports = array.state == SteppedArray.State.RUNNING ? array.reports.value() : null;
+        StepLoop.Report report = array.state == SteppedArray.State.RUNNING ? array.reports.value() : null;
         phases.checkNoLoss();
-        if (mustEnd(array) || (reports != null && reports.stream().anyMatch(StepLoop.Report::isOver))) {
+        if (mustEnd(array) || (report != null && report.isOver())) {
             Id id = array.id();
             array.state = SteppedArray.State.ENDING;
             array.conclusion =
-                    phases.begin((participants, task) -> participants.of(id).conclude(task));
+                    phases.begin((participants, task) -> participants.of(id).conclude(task), Results.Conclusion::and);
             array.conclusion.subscribe(ignored -> coordinator.wake());
         } else if (array.state == SteppedArray.State.RUNNING && array.waitsToProceed && mayProceed(array)) {
             proceed(array);
-        } else if (reports != null) {
-            attempt(List.of(array), () -> onPause(array, reports));
+        } else if (report != null) {
+            attempt(List.of(array), () -> onPause(array, report));
         } else if (array.state == SteppedArray.State.ENDING && array.conclusion.hasFired()) {
             conclude(array);
         }
     }
 
-    private void onPause(SteppedArray array, List<StepLoop.Report> reports) {
+    private void onPause(SteppedArray array, StepLoop.Report report) throws IOException {
         long tookNanos = node.scheduler().nowNanos() - array.proceededAtNanos;
-        long stepsTaken = reports.getFirst().step() - array.step;
+        long stepsTaken = report.step() - array.step;
         array.state = SteppedArray.State.PAUSED;
         array.step += stepsTaken;
-        array.isAtLastStep = reports.getFirst().isLast();
+        array.isAtLastStep = report.isLast();
         array.stepNanos = tookNanos / Math.max(1, stepsTaken);
-        Optional<Placement> move = array.planner.requestedMove(array.where.placement(), reports);
+        Optional<Placement> move = array.planner.requestedMove(array.where.placement(), report);
         if (move.isEmpty() && !array.isAtLastStep) {
-            move = array.planner.balancedMove(phases, array.where, reports, tookNanos, stepsTaken);
+            move = array.planner.balancedMove(phases, array.where, report, tookNanos, stepsTaken);
         }
         array.move = move.orElse(null);
         if (schedule != null) {
@@ -288,7 +289,11 @@ final class StepDriver implements CheckpointScheduler.Host {
         array.reports = services.rpc()
                 .askAll(
                         array.where.rankMap().nodes(),
-                        new StepParticipants.Proceed(array.id(), pausesAtOnce ? 0 : delayNanos, array.isCheckpointDue));
+                        new StepParticipants.Proceed(
+                                array.id(),
+                                pausesAtOnce ? 0 : delayNanos,
+                                array.isCheckpointDue,
+                                array.planner.measurement()));
         array.reports.subscribe(ignored -> coordinator.wake());
     }
 
@@ -313,7 +318,9 @@ final class StepDriver implements CheckpointScheduler.Host {
     private void conclude(SteppedArray array) {
         AtomicReference<Outcome> ofMembers = new AtomicReference<>(Outcome.CLEAN);
         attempt(List.of(array), () -> {
-            ofMembers.set(Outcome.ofAll(requireNonNull(array.conclusion.value()).get()));
+            ofMembers.set(services.participants()
+                    .of(array.id())
+                    .accept(requireNonNull(array.conclusion.value()).get()));
             if (array.problem == null
                     && !array.isStopWanted
                     && checkpoints != null

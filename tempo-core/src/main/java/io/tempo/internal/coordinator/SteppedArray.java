@@ -8,9 +8,10 @@ import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.cluster.Membership;
-import io.tempo.internal.job.Outcome;
 import io.tempo.internal.messaging.EncodedMessage;
 import io.tempo.internal.recovery.ArrayBoundary;
+import io.tempo.internal.spawn.Results;
+import io.tempo.internal.steps.Phase;
 import io.tempo.internal.steps.StepLoop;
 import io.tempo.internal.steps.StepProgram;
 import io.tempo.internal.sync.Signal;
@@ -54,11 +55,11 @@ final class SteppedArray {
     @Nullable
     TempoException problem;
 
-    /** While the array runs: fires with the nodes' reports when it next pauses. */
-    Signal<List<StepLoop.Report>> reports = new Signal<>();
+    /** While the array runs: fires with the nodes' reports, combined, when it next pauses. */
+    Signal<StepLoop.Report> reports = new Signal<>();
 
-    /** While the array is ending: fires with the outcome of its members on each node. */
-    Signal<PhaseRunner.Answers<Outcome>> conclusion = new Signal<>();
+    /** While the array is ending: fires with the outcome of its members. */
+    Signal<PhaseRunner.Answer<Results.Conclusion>> conclusion = new Signal<>();
 
     /** The placement to which the members move before their next step, or null if they stay. */
     @Nullable
@@ -140,10 +141,9 @@ final class SteppedArray {
 
     /** Opens the array's input logs on all nodes. */
     void open(PhaseRunner phases) throws IOException {
-        CollectionRef members = where;
         long atStep = step;
         ArrayBoundary.Mode next = mode;
-        phases.run(id(), (participant, task) -> participant.boundary.open(members, atStep, next));
+        phases.run(id(), (participant, task) -> participant.openInputs(atStep, next));
     }
 
     void setMode(PhaseRunner phases, ArrayBoundary.Mode next) throws IOException {
@@ -165,8 +165,8 @@ final class SteppedArray {
      */
     void collectLateMessages(PhaseRunner phases) throws IOException {
         if (mode.records()) {
-            phases.ask(id(), (participant, task) -> participant.boundary.takeRecorded())
-                    .forEach(lateMessages::addAll);
+            lateMessages.addAll(phases.ask(
+                    id(), (participant, task) -> participant.boundary.takeRecorded(), Phase.Combiner.concatenation()));
         }
     }
 

@@ -85,7 +85,7 @@ public final class SteppedArrays {
     public void awaitQuiescence(LocalChare main, Runnable awaitQuiet) {
         boolean isNoted = false;
         while (!isNoted) {
-            int nodes = services.membership().live().length;
+            int nodes = services.membership().liveCount();
             awaitQuiet.run();
             isNoted = !settings.savesCheckpoints()
                     || made.get() == 0

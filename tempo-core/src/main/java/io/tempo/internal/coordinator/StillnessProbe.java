@@ -1,6 +1,7 @@
 package io.tempo.internal.coordinator;
 
 import io.tempo.internal.address.Id;
+import io.tempo.internal.codec.value.Fingerprint;
 import io.tempo.internal.steps.BackgroundTask;
 import io.tempo.internal.steps.StepParticipants;
 import java.io.IOException;
@@ -25,10 +26,13 @@ final class StillnessProbe {
 
     static boolean areStill(PhaseRunner phases, List<SteppedArray> arrays) throws IOException {
         List<Id> ids = arrays.stream().map(SteppedArray::id).toList();
-        List<Long> first = null;
+        long first = RUNNING;
         for (int reading = 0; reading < READINGS; reading++) {
-            List<Long> parks = phases.askNodes((participants, task) -> read(ids, participants, task));
-            if (parks.contains(RUNNING) || (first != null && !first.equals(parks))) {
+            long parks = phases.askNodes(
+                    (participants, task) -> read(ids, participants, task),
+                    (some, others) ->
+                            some == RUNNING || others == RUNNING ? RUNNING : (some + others) & Long.MAX_VALUE);
+            if (parks == RUNNING || (reading > 0 && parks != first)) {
                 return false;
             }
             first = parks;
@@ -47,6 +51,6 @@ final class StillnessProbe {
             reading += parks.getAsLong();
         }
         task.awaitDrain();
-        return reading & Long.MAX_VALUE;
+        return Fingerprint.mix(task.node.index(), reading) & Long.MAX_VALUE;
     }
 }

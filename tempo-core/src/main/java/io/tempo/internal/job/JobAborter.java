@@ -32,10 +32,20 @@ public final class JobAborter {
         void wakeMain();
     }
 
-    private record JobFailed(Failure failure) implements ControlMessage {}
+    private record JobFailed(Failure failure) implements ControlMessage {
+        @Override
+        public boolean isUrgent() {
+            return true;
+        }
+    }
 
     /** Says that a worker considers node 0 lost. If node 0 does receive this, it treats the worker as lost instead. */
-    private record Leaving(int worker, String reason) implements ControlMessage {}
+    private record Leaving(int worker, String reason) implements ControlMessage {
+        @Override
+        public boolean isUrgent() {
+            return true;
+        }
+    }
 
     public JobAborter(NodeContext node, Network network, Rpc rpc, JobState job, FailureRegistry failures) {
         this.node = node;
@@ -92,6 +102,7 @@ public final class JobAborter {
                 rpc.tellOthers(new JobFailed(failure));
                 failures.failJob(failure);
                 wakeAll();
+                rpc.stopRelaying();
                 return;
             } catch (OutOfMemoryError e) {
                 // It is safe to take each of these steps again.
@@ -106,6 +117,7 @@ public final class JobAborter {
     private void abortHere(Failure failure) {
         if (failures.failJob(failure)) {
             wakeAll();
+            rpc.stopRelaying();
         }
     }
 

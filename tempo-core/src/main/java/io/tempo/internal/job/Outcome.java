@@ -31,6 +31,11 @@ public record Outcome(@Nullable Failure collectionFailure, boolean threw) {
         return of(first, true);
     }
 
+    /** Returns the outcome of two groups of chares together. It is {@link #UNKNOWN} if that of either is. */
+    public Outcome and(Outcome other) {
+        return equals(UNKNOWN) || other.equals(UNKNOWN) ? UNKNOWN : ofAll(List.of(this, other));
+    }
+
     @Nullable
     public Failure failure() {
         return threw ? collectionFailure : null;

@@ -1,9 +1,9 @@
 package io.tempo.internal.job;
 
 import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.PeerTally;
-import io.tempo.internal.cluster.Request;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Waiter;
@@ -25,13 +25,14 @@ public final class TerminationDetector {
     private final Queue<Signal<Tally>> idleWatchers = new ConcurrentLinkedQueue<>();
 
     /** How many creations an idle node has sent to other nodes and received from them, or the sum for several nodes. */
-    public record Tally(long sent, long received) {
-        Tally plus(Tally other) {
-            return new Tally(sent + other.sent, received + other.received);
-        }
-    }
+    public record Tally(long sent, long received) {}
 
-    private record WhenIdle() implements Request<Tally> {
+    private record WhenIdle() implements CombinedRequest<Tally> {
+        @Override
+        public Tally combine(Tally first, Tally second) {
+            return new Tally(first.sent + second.sent, first.received + second.received);
+        }
+
         @Override
         public Tally answerOfLostNode() {
             return new Tally(0, 0);
@@ -99,11 +100,7 @@ public final class TerminationDetector {
     public void awaitAll(Waiter waiter) {
         Tally previous = null;
         while (true) {
-            Tally tally =
-                    waiter
-                            .await(rpc.askAll(new WhenIdle()), Wait.in("awaitAll", () -> "for all chares to end"))
-                            .stream()
-                            .reduce(new Tally(0, 0), Tally::plus);
+            Tally tally = waiter.await(rpc.askAll(new WhenIdle()), Wait.in("awaitAll", () -> "for all chares to end"));
             waiter.checkPeers();
             if (tally.sent == tally.received && tally.equals(previous)) {
                 return;

@@ -1,10 +1,13 @@
 package io.tempo.internal.messaging;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.LocalMembers;
+import io.tempo.internal.address.Placement;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.bulk.IncomingArray;
 import io.tempo.internal.chare.ChareSet;
@@ -17,6 +20,7 @@ import io.tempo.internal.codec.Codec;
 import io.tempo.internal.link.Oversized;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Mailbox;
+import java.util.Arrays;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class Delivery {
     /** Passed in place of the sender's node when flow control need not check the mailbox. */
     static final int NO_CHECK = -1;
+
+    /** Along a tree, every node gets the list of all members of a split. For a larger one, each gets its own directly. */
+    private static final int LARGEST_RELAYED_SPLIT = 4096;
 
     private final NodeContext node;
     private final Network network;
@@ -36,10 +43,27 @@ public final class Delivery {
     /** By peer: about how many bytes have come from it since flow control last checked a mailbox. */
     private final long[] bytesSinceCheck;
 
-    /** The {@code count} receivers that one {@code sendAll} has on this node. */
-    record Receivers(LocalMembers members, int count, long context) {
+    /**
+     * The receivers that one {@code sendAll} has on this node.
+     *
+     * @param count how many they are, for the counters. It may be an estimate if the message was relayed.
+     * @param isRelayed whether {@code members} may also list members on other nodes
+     */
+    record Receivers(LocalMembers members, int count, long context, boolean isRelayed) {
         static Receivers of(CollectionRef target, int rank, long context) {
-            return new Receivers(target.localMembers(rank), target.rankMap().count(rank), context);
+            return new Receivers(target.localMembers(rank), target.rankMap().count(rank), context, false);
+        }
+
+        /** Returns their indices, or null for all members of the set. */
+        int @Nullable [] indicesIn(ChareSet set) {
+            int[] indices = members.indices();
+            if (indices == null || !isRelayed) {
+                return indices;
+            }
+            Placement placement = requireNonNull(set.collection).placement();
+            return Arrays.stream(indices)
+                    .filter(index -> placement.nodeOf(index) == set.node.index())
+                    .toArray();
         }
     }
 
@@ -65,7 +89,14 @@ public final class Delivery {
      */
     public void forward(EncodedMessage message, boolean checksMailbox) {
         int checkFor = checksMailbox ? node.index() : NO_CHECK;
-        if (message.target() instanceof CollectionRef members) {
+        if (message.target() instanceof CollectionRef members && isRelayed(members)) {
+            network.multicast(
+                    members.rankMap().nodes(),
+                    packets.toAllHosts(message.source(), members, message.context(), message.tag(), message.value()));
+            if (members.rankMap().rankOfNode(node.index()) >= 0) {
+                deliverHere(message, checkFor);
+            }
+        } else if (message.target() instanceof CollectionRef members) {
             for (int rank = 0; rank < members.rankMap().ranks(); rank++) {
                 int host = members.rankMap().node(rank);
                 if (host == node.index()) {
@@ -87,6 +118,12 @@ public final class Delivery {
         } else {
             deliverHere(message, checkFor);
         }
+    }
+
+    /** Tells whether a message to all of these members goes along a tree. */
+    boolean isRelayed(CollectionRef members) {
+        return network.relaysTo(members.rankMap().nodes())
+                && !(members.isSplit() && members.size() > LARGEST_RELAYED_SPLIT);
     }
 
     /**
@@ -139,11 +176,12 @@ public final class Delivery {
     }
 
     void deliverToAll(Receivers receivers, ChareRef source, Tag<?> tag, @Nullable Object packed, int checkFor) {
-        int[] indices = receivers.members.indices();
-        // The members share one snapshot of the value, so each mailbox counts only a share of its size.
-        int bytesEach = Codec.bytesOf(packed) / receivers.count;
         Consumer<ChareSet> toEach = set -> {
-            for (int slot = 0; slot < receivers.count; slot++) {
+            int[] indices = receivers.indicesIn(set);
+            int count = indices == null ? set.slots() : indices.length;
+            // The members share one snapshot of the value, so each mailbox counts only a share of its size.
+            int bytesEach = Codec.bytesOf(packed) / Math.max(1, count);
+            for (int slot = 0; slot < count; slot++) {
                 LocalChare receiver = indices == null ? set.chareInSlot(slot) : set.chare(indices[slot]);
                 deliver(receiver, new Envelope(receivers.context, source, tag, packed, bytesEach), checkFor);
             }
@@ -204,8 +242,9 @@ public final class Delivery {
             } else {
                 Receivers receivers = new Receivers(
                         new LocalMembers(header.target(), MessagePackets.readIndices(parts)),
-                        header.indexOrCount(),
-                        header.context());
+                        header.countOn(node.index()),
+                        header.context(),
+                        header.hosts() > 1);
                 deliverToAll(
                         receivers, header.source(), tag, value, countFrom(peer, bytesToAll(value, receivers.count)));
             }

@@ -190,8 +190,12 @@ public final class DirectRouter implements Router {
             @Nullable Object value) {
         requireNonNull(tag, "tag");
         flowControl.awaitReceivers(sender, target);
-        for (int host : target.rankMap().nodes()) {
-            awaitLink(sender, host);
+        if (delivery.isRelayed(target)) {
+            network.awaitRoom(sender, target.rankMap().nodes());
+        } else {
+            for (int host : target.rankMap().nodes()) {
+                awaitLink(sender, host);
+            }
         }
         byte[] encoded = node.codec().encode(value);
         accountAll(sender, source, target, context, tag, node.codec().wrap(encoded));

@@ -32,9 +32,15 @@ final class MessagePackets {
      * The fields of a header.
      *
      * @param tag the tag without its key
-     * @param indexOrCount the receiver's index, or for {@code sendAll} the number of receivers on this node
+     * @param indexOrCount the receiver's index, or for {@code sendAll} the number of receivers on the nodes that get this packet
+     * @param hosts how many nodes those are
      */
-    record Header(Id target, long context, ChareRef source, Tag<?> tag, int indexOrCount) {
+    record Header(Id target, long context, ChareRef source, Tag<?> tag, int indexOrCount, int hosts) {
+        /** Returns the number of receivers on a node. With several hosts, it is exact only for the built-in placements. */
+        int countOn(int node) {
+            return indexOrCount / hosts + (node < indexOrCount % hosts ? 1 : 0);
+        }
+
         /** Returns the tag, with the key that a packet of this header has. */
         Tag<?> tagOf(byte[][] packet) {
             return packet[KEY].length == 0
@@ -73,7 +79,7 @@ final class MessagePackets {
         if (known != null && known.fields().isFor(source, target, name)) {
             return known.bytes();
         }
-        Header header = new Header(target.id(), target.context(), source, Tag.of(name), target.index());
+        Header header = new Header(target.id(), target.context(), source, Tag.of(name), target.index(), 1);
         return written.put(write(PacketType.MESSAGE, hash, header), header).bytes();
     }
 
@@ -83,9 +89,25 @@ final class MessagePackets {
      */
     byte[][] toAll(ChareRef source, CollectionRef target, long context, int rank, Tag<?> tag, byte[] value) {
         Header fields =
-                new Header(target.id(), context, source, tag, target.rankMap().count(rank));
+                new Header(target.id(), context, source, tag, target.rankMap().count(rank), 1);
+        return toAll(fields, target.localMembers(rank).indices(), value);
+    }
+
+    /** Returns one packet of a {@code sendAll} for all its nodes. For a split, a last part lists all receivers. */
+    byte[][] toAllHosts(ChareRef source, CollectionRef target, long context, Tag<?> tag, byte[] value) {
+        Header fields = new Header(
+                target.id(),
+                context,
+                source,
+                tag,
+                target.size(),
+                target.rankMap().ranks());
+        return toAll(fields, target.isSplit() ? target.originalIndices() : null, value);
+    }
+
+    private static byte[][] toAll(Header fields, int @Nullable [] indices, byte[] value) {
         byte[] header = write(PacketType.MESSAGE_TO_ALL, PacketHeader.NOT_SHARED, fields);
-        int[] indices = target.localMembers(rank).indices();
+        Tag<?> tag = fields.tag;
         return indices == null
                 ? new byte[][] {header, keyOf(tag), value}
                 : new byte[][] {header, keyOf(tag), value, PrimitiveArray.INTS.encode(indices, 0, indices.length)};
@@ -111,7 +133,7 @@ final class MessagePackets {
         PacketHeader.putText(header, source.id().name());
         header.putInt(source.index()).putLong(source.context()).putInt(source.node());
         PacketHeader.putText(header, fields.tag.name());
-        return PacketHeader.finish(header.putInt(fields.indexOrCount));
+        return PacketHeader.finish(header.putInt(fields.indexOrCount).putInt(fields.hosts));
     }
 
     Header readHeader(byte[][] packet) {
@@ -126,7 +148,8 @@ final class MessagePackets {
         long context = header.getLong();
         Id sourceId = new Id(job, header.getInt(), header.getLong(), KINDS[header.get()], PacketHeader.getText(header));
         ChareRef source = new ChareRef(sourceId, header.getInt(), header.getLong(), header.getInt());
-        return new Header(target, context, source, Tag.of(PacketHeader.getText(header)), header.getInt());
+        return new Header(
+                target, context, source, Tag.of(PacketHeader.getText(header)), header.getInt(), header.getInt());
     }
 
     /** Returns the receivers that a packet from {@link #toAll} lists, or null if it is for all members on this node. */

@@ -1,19 +1,14 @@
 package io.tempo.internal.monitor;
 
 import io.tempo.internal.base.NodeContext;
-import io.tempo.internal.cluster.ControlMessage;
-import io.tempo.internal.cluster.Request;
+import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.diagnosis.WaitGraph;
 import io.tempo.internal.diagnosis.WaitReport;
 import io.tempo.internal.sync.Signal;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
  * Finds cycles of waits while other chares still run. {@link DeadlockDetector} handles a job in which no chare runs.
@@ -23,6 +18,9 @@ public final class CycleDetector {
      * Each node scans its waits about once a second, and tells node 0 only when the long waits have changed. If the
      * reported waits form a cycle, every link is flushed and every node scans again. A waiter that is the same in both
      * scans has not run in between, and all that such waiters sent has arrived. So a cycle among them is real.
+     *
+     * A node on which nothing waits without a timeout scans half as often. A wait is reported only when a second scan sees
+     * it, and that one follows after the usual period.
      */
     private static final long PERIOD_NANOS = 1_000_000_000;
 
@@ -30,18 +28,17 @@ public final class CycleDetector {
     private final MonitorServices services;
     private final Pinning pinning;
     private final DeadlockResolver resolver;
+    private final WaitReports reports;
 
     // These are made in advance, since they must also run when the heap is full.
     private final Runnable scanAndReport = this::scanAndReport;
     private final Runnable scheduleScan = this::scheduleScan;
 
     // Only the periodic scan uses these.
-    private @Nullable WaitReport lastSent;
     private long pauseNanos;
 
     // On node 0.
-    private final Map<Integer, WaitReport> reports = new ConcurrentHashMap<>();
-    private final AtomicBoolean hasNewReports = new AtomicBoolean();
+    private volatile boolean mustLookAgain;
     private volatile boolean isConfirming;
 
     public CycleDetector(MonitorServices services, Pinning pinning, StatusCollector status) {
@@ -50,13 +47,13 @@ public final class CycleDetector {
         this.pinning = pinning;
         this.resolver = new DeadlockResolver(services, status);
         Rpc rpc = services.rpc();
-        rpc.on(Changed.class, changed -> {
-            reports.put(changed.report.node(), changed.report);
-            hasNewReports.set(true);
-        });
-        rpc.onRequest(FlushLinks.class, request -> rpc.askAll(new Ping()).map(answers -> !answers.contains(false)));
-        rpc.onRequest(Ping.class, request -> Signal.fired(true));
-        rpc.onRequest(ScanAgain.class, request -> scanAgain());
+        this.reports = new WaitReports(node.index(), rpc, services.membership());
+        rpc.onRequest(
+                FlushLinks.class,
+                request -> services.network()
+                        .drained()
+                        .map(done -> services.membership().liveCount() == request.liveCount));
+        rpc.onRequest(ScanAgain.class, request -> scanAgain().map(List::of));
     }
 
     public void start() {
@@ -85,8 +82,8 @@ public final class CycleDetector {
         }
         try {
             node.headroom().runWithRetries(scanAndReport);
-            if (!isConfirming && (hasNewReports.getAndSet(false) || resolver.isLoggedCycleAwaited())) {
-                analyse();
+            if (!isConfirming && (reports.takeNews() || mustLookAgain || resolver.isLoggedCycleAwaited())) {
+                collectReports();
             }
         } finally {
             node.headroom().runWithRetries(scheduleScan);
@@ -96,11 +93,9 @@ public final class CycleDetector {
     private void scanAndReport() {
         WaitScan scan = new WaitScan(node.index(), services.directory(), true);
         WaitReport report = reportOf(scan);
-        pauseNanos = scan.pauseNanos();
-        if (!report.equals(lastSent != null ? lastSent : WaitReport.empty(node.index()))) {
-            services.rpc().tellCoordinator(new Changed(report));
-            lastSent = report;
-        }
+        boolean isQuiet = !scan.isAnyWaiterStuck() && report.stalls().isEmpty() && !reports.isAnyWaitKnown();
+        pauseNanos = scan.pauseNanos() + (isQuiet ? PERIOD_NANOS : 0);
+        reports.update(report);
         if (!node.scheduler().isSimulated()) {
             // This scan is itself one of the runnable strands.
             pinning.look(scan.isAnyChareStuck() && node.scheduler().runnable() > 1);
@@ -111,35 +106,32 @@ public final class CycleDetector {
         return scan.report(services.hostThreads().waiters().values(), services.replies(), services.timers());
     }
 
-    private record Changed(WaitReport report) implements ControlMessage {
-        @Override
-        public boolean isObservation() {
-            return true;
-        }
-    }
-
-    private void analyse() {
+    private void collectReports() {
         int[] nodes = services.membership().live();
-        List<WaitReport> before = Arrays.stream(nodes)
-                .mapToObj(peer -> reports.getOrDefault(peer, WaitReport.empty(peer)))
-                .toList();
-        if (resolver.unresolved(WaitGraph.deadlocksIn(before)).isEmpty()) {
-            return;
-        }
         isConfirming = true;
-        services.rpc()
-                .askAll(nodes, new FlushLinks())
-                .subscribe(flushed -> services.rpc()
-                        .askAll(nodes, new ScanAgain())
-                        .subscribe(after -> inBackground(
-                                () -> confirmed(before, after, flushed).subscribe(done -> {
-                                    hasNewReports.set(true);
-                                    isConfirming = false;
-                                }))));
+        reports.collect(nodes).subscribe(before -> inBackground(() -> analyse(nodes, before)));
     }
 
-    private Signal<Boolean> confirmed(List<WaitReport> before, List<SecondScan> after, List<Boolean> flushed) {
-        boolean isSound = !flushed.contains(false) && services.membership().live().length == before.size();
+    private void analyse(int[] nodes, List<WaitReport> before) {
+        boolean hasCycle = false;
+        try {
+            hasCycle = !resolver.unresolved(WaitGraph.deadlocksIn(before)).isEmpty();
+        } finally {
+            mustLookAgain = hasCycle;
+            isConfirming = hasCycle;
+        }
+        if (hasCycle) {
+            services.rpc()
+                    .askAll(nodes, new FlushLinks(nodes.length))
+                    .subscribe(isFlushed -> services.rpc()
+                            .askAll(nodes, new ScanAgain())
+                            .subscribe(after -> inBackground(() ->
+                                    confirmed(before, after, isFlushed).subscribe(done -> isConfirming = false))));
+        }
+    }
+
+    private Signal<Boolean> confirmed(List<WaitReport> before, List<SecondScan> after, boolean isFlushed) {
+        boolean isSound = isFlushed && services.membership().liveCount() == before.size();
         if (!isSound || services.job().isClosing() || after.stream().allMatch(SecondScan::isNodeStill)) {
             return Signal.fired(false);
         }
@@ -149,34 +141,40 @@ public final class CycleDetector {
         return resolver.resolve(WaitGraph.deadlocksIn(unchanged));
     }
 
-    private interface Observation<A> extends Request<A> {
+    private interface Observation<A> extends CombinedRequest<A> {
         @Override
         default boolean isObservation() {
             return true;
         }
     }
 
-    /** Asks a node to flush its links. It answers once all that it has sent so far has been handled. */
-    private record FlushLinks() implements Observation<Boolean> {
+    /**
+     * Asks a node to flush its links. It answers once all that it has sent so far has been handled, or with false if it
+     * knows of another loss than node 0.
+     */
+    private record FlushLinks(int liveCount) implements Observation<Boolean> {
         @Override
         public Boolean answerOfLostNode() {
             return false;
         }
-    }
 
-    private record Ping() implements Observation<Boolean> {
         @Override
-        public Boolean answerOfLostNode() {
-            return false;
+        public Boolean combine(Boolean first, Boolean second) {
+            return first && second;
         }
     }
 
     private record SecondScan(WaitReport report, boolean isNodeStill) {}
 
-    private record ScanAgain() implements Observation<SecondScan> {
+    private record ScanAgain() implements Observation<List<SecondScan>> {
         @Override
-        public SecondScan answerOfLostNode() {
-            return new SecondScan(WaitReport.empty(-1), false);
+        public List<SecondScan> answerOfLostNode() {
+            return List.of(new SecondScan(WaitReport.empty(-1), false));
+        }
+
+        @Override
+        public List<SecondScan> combine(List<SecondScan> first, List<SecondScan> second) {
+            return Stream.concat(first.stream(), second.stream()).toList();
         }
     }
 

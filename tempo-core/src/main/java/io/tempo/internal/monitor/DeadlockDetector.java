@@ -7,14 +7,14 @@ import io.tempo.TempoException;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.LocalChare;
-import io.tempo.internal.cluster.Request;
+import io.tempo.internal.cluster.CombinedRequest;
+import io.tempo.internal.codec.value.Fingerprint;
 import io.tempo.internal.diagnosis.StatusReport;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.sync.Signal;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
-import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
@@ -28,10 +28,15 @@ public final class DeadlockDetector {
      * Detection adds only two counters to sending and waiting: one of packets, and one of the times that a strand has
      * parked. From time to time, and only while all chares of node 0 wait, node 0 takes a snapshot of those counters on
      * every node. If two snapshots in a row are equal, then no strand ran and no packet left or arrived between them.
-     * If they also count as many packets received as sent, nothing can ever move.
+     * If they also count as many packets received as sent, nothing can ever move. The snapshots are added up
+     * on their way to node 0, with a hash of each node's counters, so that changes on two nodes cannot cancel out.
+     *
+     * While something can plainly run, the checks become rarer. Only one such pause lies between the moment at which the
+     * job gets stuck and the checks that prove it.
      */
 
     private static final long PERIOD_NANOS = 200_000_000;
+    private static final long LONGEST_PERIOD_NANOS = 800_000_000;
 
     private final NodeContext node;
     private final MonitorServices services;
@@ -44,16 +49,15 @@ public final class DeadlockDetector {
      */
     private volatile @Nullable Strand lastActiveStrand;
 
-    private record Snapshot(boolean isStill, long waiters, long parks, long sent, long received) {
-        static final Snapshot ALIVE = new Snapshot(false, 0, 0, 0, 0);
+    private record Snapshot(boolean isStill, long hash, long packetsInFlight) {
+        static final Snapshot ALIVE = new Snapshot(false, 0, 0);
 
         Snapshot plus(Snapshot other) {
-            return new Snapshot(
-                    isStill && other.isStill,
-                    waiters + other.waiters,
-                    parks + other.parks,
-                    sent + other.sent,
-                    received + other.received);
+            return new Snapshot(isStill && other.isStill, hash + other.hash, packetsInFlight + other.packetsInFlight);
+        }
+
+        boolean provesStillnessSince(Snapshot previous) {
+            return isStill && packetsInFlight == 0 && equals(previous);
         }
     }
 
@@ -70,7 +74,7 @@ public final class DeadlockDetector {
         this.status = status;
         services.rpc().onRequest(AwaitStillness.class, request -> {
             Signal<Snapshot> answer = new Signal<>();
-            answerWhenStill(answer);
+            answerWhenStill(answer, PERIOD_NANOS);
             return answer;
         });
         services.rpc().onRequest(TakeSnapshot.class, request -> Signal.fired(snapshot(false)));
@@ -78,33 +82,32 @@ public final class DeadlockDetector {
 
     /** Starts the periodic checks. A deadlock is thrown in {@code main}. */
     public void start(LocalChare main) {
-        checkLater(main, List.of());
+        checkLater(main, Snapshot.ALIVE, PERIOD_NANOS);
     }
 
-    private void checkLater(LocalChare main, List<Snapshot> previous) {
-        node.scheduler().whenIdle(PERIOD_NANOS, () -> check(main, previous));
+    private void checkLater(LocalChare main, Snapshot previous, long periodNanos) {
+        node.scheduler().whenIdle(periodNanos, () -> check(main, previous, periodNanos));
     }
 
-    private void check(LocalChare main, List<Snapshot> previous) {
+    private static long longerThan(long periodNanos) {
+        return Math.min(2 * periodNanos, LONGEST_PERIOD_NANOS);
+    }
+
+    private void check(LocalChare main, Snapshot previous, long periodNanos) {
         if (services.job().isClosing() || services.job().hasFailed()) {
             return;
         }
         if (main.currentWaiter().strand().parksIfStuck() < 0 || isObviouslyActive(true)) {
-            checkLater(main, List.of());
+            checkLater(main, Snapshot.ALIVE, longerThan(periodNanos));
             return;
         }
-        services.rpc().askAll(new AwaitStillness()).subscribe(snapshots -> {
-            if (proveStillness(previous, snapshots)) {
+        services.rpc().askAll(new AwaitStillness()).subscribe(snapshot -> {
+            if (snapshot.provesStillnessSince(previous)) {
                 breakDeadlock(main);
             } else {
-                checkLater(main, snapshots);
+                checkLater(main, snapshot, PERIOD_NANOS);
             }
         });
-    }
-
-    private static boolean proveStillness(List<Snapshot> previous, List<Snapshot> snapshots) {
-        Snapshot whole = snapshots.stream().reduce(Snapshot::plus).orElseThrow();
-        return whole.isStill && whole.sent == whole.received && snapshots.equals(previous);
     }
 
     /**
@@ -112,14 +115,14 @@ public final class DeadlockDetector {
      */
     public void awaitQuiescence(LocalChare main) {
         Wait wait = Wait.in("awaitQuiescence", () -> "for the job to fall quiet");
-        List<Snapshot> previous = List.of();
+        Snapshot previous = Snapshot.ALIVE;
         for (long pause = PERIOD_NANOS / 1024; ; pause = Math.min(2 * pause, PERIOD_NANOS / 8)) {
-            List<Snapshot> snapshots = requireNonNull(
+            Snapshot snapshot = requireNonNull(
                     main.await(services.rpc().askAll(new TakeSnapshot()), wait, Scheduler.NO_DEADLINE - 1));
-            if (proveStillness(previous, snapshots)) {
+            if (snapshot.provesStillnessSince(previous)) {
                 return;
             }
-            previous = snapshots;
+            previous = snapshot;
             main.pause(wait, node.scheduler().nowNanos() + pause);
         }
     }
@@ -164,12 +167,13 @@ public final class DeadlockDetector {
                 parks += strandParks;
             }
         }
-        return new Snapshot(
-                !isObviouslyActive(countsAll),
-                waiters,
-                parks,
-                services.network().packetsSent(),
-                received);
+        boolean isStill = !isObviouslyActive(countsAll);
+        long sent = services.network().packetsSent();
+        long hash = node.index();
+        for (long counter : new long[] {waiters, parks, sent, received}) {
+            hash = Fingerprint.mix(hash, counter);
+        }
+        return new Snapshot(isStill, hash, sent - received);
     }
 
     /**
@@ -184,12 +188,12 @@ public final class DeadlockDetector {
      * Answers with a snapshot. A worker waits until it is still, so a job that is busy there causes no further
      * messages.
      */
-    private void answerWhenStill(Signal<Snapshot> answer) {
+    private void answerWhenStill(Signal<Snapshot> answer, long periodNanos) {
         Snapshot snapshot = snapshot(true);
         if (snapshot.isStill || node.index() == 0 || services.job().isClosing()) {
             answer.fire(snapshot);
         } else {
-            node.scheduler().whenIdle(PERIOD_NANOS, () -> answerWhenStill(answer));
+            node.scheduler().whenIdle(periodNanos, () -> answerWhenStill(answer, longerThan(periodNanos)));
         }
     }
 
@@ -197,7 +201,11 @@ public final class DeadlockDetector {
 
     private record TakeSnapshot() implements SnapshotRequest {}
 
-    private interface SnapshotRequest extends Request<Snapshot> {
+    private interface SnapshotRequest extends CombinedRequest<Snapshot> {
+        @Override
+        default Snapshot combine(Snapshot first, Snapshot second) {
+            return first.plus(second);
+        }
 
         @Override
         default Snapshot answerOfLostNode() {

@@ -2,7 +2,7 @@ package io.tempo.internal.monitor;
 
 import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.base.NodeContext;
-import io.tempo.internal.cluster.Request;
+import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.diagnosis.StatusReport;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.UninterruptibleWaiter;
@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the nodes what their chares are doing, and merges the answers. */
@@ -21,10 +22,15 @@ public final class StatusCollector {
     private final MonitorServices services;
 
     /** Asks for a {@link StatusScan}. */
-    private record Scan(@Nullable List<LocalMembers> chosen) implements Request<StatusReport> {
+    private record Scan(@Nullable List<LocalMembers> chosen) implements CombinedRequest<List<StatusReport>> {
         @Override
-        public StatusReport answerOfLostNode() {
-            return new StatusReport();
+        public List<StatusReport> answerOfLostNode() {
+            return List.of();
+        }
+
+        @Override
+        public List<StatusReport> combine(List<StatusReport> first, List<StatusReport> second) {
+            return Stream.concat(first.stream(), second.stream()).toList();
         }
     }
 
@@ -38,7 +44,7 @@ public final class StatusCollector {
                             "status scan",
                             () -> report.fire(new StatusScan().scan(services.directory(), pinning, request.chosen)))
                     .start();
-            return report;
+            return report.map(List::of);
         });
     }
 
@@ -75,6 +81,7 @@ public final class StatusCollector {
                             return services.rpc().ask(host, new Scan(chosen));
                         })
                         .toList())
-                .map(StatusReport::merge);
+                .map(byNode ->
+                        StatusReport.merge(byNode.stream().flatMap(List::stream).toList()));
     }
 }

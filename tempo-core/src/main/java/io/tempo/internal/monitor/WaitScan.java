@@ -48,6 +48,7 @@ final class WaitScan {
     private long pauseNanos;
     private boolean isEveryChareStuck = true;
     private boolean isAnyChareStuck;
+    private boolean isAnyWaiterStuck;
 
     /** Only a periodic scan marks the waiters as seen. */
     WaitScan(int nodeIndex, Directory directory, boolean isPeriodic) {
@@ -84,6 +85,11 @@ final class WaitScan {
 
     boolean isEveryChareStuck() {
         return isEveryChareStuck;
+    }
+
+    /** Tells whether any chare or thread of the program waits with no timeout. */
+    boolean isAnyWaiterStuck() {
+        return isAnyWaiterStuck;
     }
 
     boolean isAnyChareStuck() {
@@ -125,6 +131,7 @@ final class WaitScan {
     }
 
     private @Nullable Need longNeedOf(Waiter waiter, int parks) {
+        isAnyWaiterStuck |= parks >= 0;
         boolean isLong = parks >= 0 && waiter.wasSeenWith(parks);
         if (isPeriodic && parks >= 0) {
             waiter.markSeenWith(parks);

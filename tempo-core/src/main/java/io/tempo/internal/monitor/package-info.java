@@ -2,7 +2,8 @@
  * Watching a running job: deadlocks, pinning, its status, JMX, and collecting profiles and traces.
  *
  * <p>{@link DeadlockDetector} finds a job in which no chare can run. {@link CycleDetector} finds cycles of waits while
- * other chares run: it gathers a {@link WaitScan} from each node, and hands the cycles to {@link DeadlockResolver}.
+ * other chares run: {@link WaitReports} brings it each node's {@link WaitScan}, and it hands the cycles to {@link
+ * DeadlockResolver}.
  * {@link StatusCollector} gathers a {@link StatusScan} from each node for the text of a report. {@link Pinning} finds
  * chares that block the carrier threads.
  *

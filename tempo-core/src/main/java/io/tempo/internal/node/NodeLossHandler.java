@@ -31,7 +31,12 @@ final class NodeLossHandler implements Network.FaultListener {
      * Says that a node is lost. Once one node finds this, all nodes accept it, even the lost one if it can still
      * receive.
      */
-    private record Lost(int lost, String reason) implements ControlMessage {}
+    private record Lost(int lost, String reason) implements ControlMessage {
+        @Override
+        public boolean isUrgent() {
+            return true;
+        }
+    }
 
     NodeLossHandler(
             ChareServices chares,

@@ -8,9 +8,9 @@ import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.Directory;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.chare.UnreadMessages;
+import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Network;
-import io.tempo.internal.cluster.Request;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.job.JobState;
 import io.tempo.internal.job.Outcome;
@@ -83,7 +83,7 @@ final class Shutdown {
         this.release = release;
         rpc.onRequest(Begin.class, request -> begin());
         rpc.onRequest(StopChares.class, request -> stopAndDrain());
-        rpc.on(Closed.class, message -> over.fire(true));
+        rpc.on(Closed.class, message -> onClosed());
     }
 
     /** Sets a task that node 0 runs after the chares have ended, while the other nodes still answer. */
@@ -106,9 +106,12 @@ final class Shutdown {
             RunningChares stuck = askAll(
                     closer, new StopChares(), node.settings().stopTimeout().plus(GRACE_FOR_ANSWERS));
             lastTask.accept(closer);
-            rpc.tellOthers(new Closed());
+            // A multicast that was still unconfirmed would be sent again each time that a worker leaves.
             closer.awaitThroughInterrupts(
-                    network.drained(), "for the links to drain", node.deadlineAfter(GRACE_FOR_LINKS));
+                    network.multicastsDelivered(), "for the links to drain", node.deadlineAfter(GRACE_FOR_LINKS));
+            rpc.tellOthers(rpc.children(), new Closed());
+            closer.awaitThroughInterrupts(
+                    network.linksDrained(), "for the links to drain", node.deadlineAfter(GRACE_FOR_LINKS));
             warn(unjoined, stuck);
         } finally {
             try {
@@ -120,10 +123,10 @@ final class Shutdown {
         chares.failures().throwUntold();
     }
 
-    private RunningChares askAll(UninterruptibleWaiter closer, Request<RunningChares> request, Duration timeout) {
-        List<RunningChares> answers = closer.awaitThroughInterrupts(
+    private RunningChares askAll(UninterruptibleWaiter closer, ClosingPhase request, Duration timeout) {
+        RunningChares answer = closer.awaitThroughInterrupts(
                 rpc.askAll(request), "for the nodes to stop", node.deadlineAfter(timeout));
-        return answers == null ? RunningChares.NONE : answers.stream().reduce(RunningChares.NONE, RunningChares::plus);
+        return answer == null ? RunningChares.NONE : answer;
     }
 
     private void warn(RunningChares unjoined, RunningChares stuck) {
@@ -157,7 +160,12 @@ final class Shutdown {
         return new RunningChares(count.get(), names, chares.unreadMessages().tally());
     }
 
-    private interface ClosingPhase extends Request<RunningChares> {
+    private interface ClosingPhase extends CombinedRequest<RunningChares> {
+        @Override
+        default RunningChares combine(RunningChares first, RunningChares second) {
+            return first.plus(second);
+        }
+
         @Override
         default RunningChares answerOfLostNode() {
             return RunningChares.NONE;
@@ -191,7 +199,22 @@ final class Shutdown {
         return quiet.map(inTime -> runningChares(chare -> true));
     }
 
+    /**
+     * Goes from each node to its children. A multicast would not do, since a node that has left confirms nothing. A
+     * worker that misses it ends when node 0 does.
+     */
     private record Closed() implements ControlMessage {}
+
+    private void onClosed() {
+        int[] children = rpc.children();
+        if (children.length == 0) {
+            over.fire(true);
+        } else {
+            rpc.tellOthers(children, new Closed());
+            network.linksDrained().subscribe(over::fire);
+            node.scheduler().after(GRACE_FOR_LINKS.toNanos(), () -> over.fire(true));
+        }
+    }
 
     private void stopChares() {
         job.markStopped();

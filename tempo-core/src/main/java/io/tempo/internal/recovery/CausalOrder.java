@@ -9,12 +9,12 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /**
  * Keeps a rollback from delivering an effect before its cause. A chare may send a message to a stepped array because it
@@ -25,7 +25,7 @@ public final class CausalOrder {
     /*
      * This is a vector clock. A node's CausalEvents fall into numbered epochs, and an epoch closes when the clock is
      * read. The clock holds, for each node, the latest epoch that this node may have heard of. A node sends its clock
-     * ahead of the next packet to a peer, if the clock has changed since the last one. Each logged message keeps the
+     * ahead of the next packet to a peer, if the clock has changed since the last one, and then only the entries that have. Each logged message keeps the
      * clock of its sending. After a rollback, each node's keeper announces how many of that node's epochs have been
      * repeated, and a message passes once those counts have reached its clock.
      *
@@ -60,8 +60,8 @@ public final class CausalOrder {
 
     // The rest is guarded by this.
 
-    /** By node: the events of closed epochs. */
-    private final List<RepeatQueue> queues;
+    /** By node: the events of closed epochs. A node that has had none has no entry. */
+    private final Map<Integer, RepeatQueue> queues = new TreeMap<>();
 
     /** The latest event of each channel in this node's open epoch. */
     private final Map<CausalEvent.Key, CausalEvent> openEpoch = new LinkedHashMap<>();
@@ -69,15 +69,23 @@ public final class CausalOrder {
     /** For each peer, the clock that was last sent to it. */
     private final long[][] clockSent;
 
-    /** For each node, the epoch up to which its events are known to be on node 0. Only a worker uses it. */
-    private final long[] safe;
+    /** For each peer, the value of {@link #safe} that was last sent to it. */
+    private final long[][] safeSent;
+
+    /** For each node, the epoch up to which its events are known to be on node 0. Only a worker uses it. The array is never changed in place. */
+    private long[] safe;
 
     /** The array is replaced and never changed in place, so that logged messages can share it. */
     private long[] clock;
 
-    /** @param events those that {@code epochs} covers, without those that are safe or that the receiver was sent before */
-    @SuppressWarnings("ArrayRecordComponent")
-    private record Clock(long[] epochs, long[] safe, List<CausalEvent> events) implements ControlMessage {
+    /** One node's entries in {@link #clock} and {@link #safe}. */
+    private record Entry(int node, long epoch, long safe) {}
+
+    /**
+     * @param entries those that have changed since the last message to the same receiver
+     * @param events those that the clock covers, without those that are safe or that the receiver was sent before
+     */
+    private record Clock(List<Entry> entries, List<CausalEvent> events) implements ControlMessage {
         @Override
         public boolean isObservation() {
             return true;
@@ -94,13 +102,11 @@ public final class CausalOrder {
         this.rpc = rpc;
         this.budget = budget;
         this.liveNodes = IntStream.range(0, nodes).toArray();
-        this.queues = Stream.generate(() -> new RepeatQueue(budget, this::runOf))
-                .limit(nodes)
-                .toList();
         this.clock = new long[nodes];
         this.safe = new long[nodes];
         this.clockSent = new long[nodes][];
         Arrays.fill(clockSent, clock);
+        this.safeSent = clockSent.clone();
         this.versionSent = new AtomicLongArray(nodes);
         this.repeated = new AtomicLongArray(
                 LongStream.generate(() -> RepeatQueue.ALL_REPEATED).limit(nodes).toArray());
@@ -112,6 +118,10 @@ public final class CausalOrder {
     /** Runs a listener, which must not block, whenever {@link #isRepeated} may have become true. */
     public void onProgress(Runnable listener) {
         progressListeners.add(listener);
+    }
+
+    private RepeatQueue queueOf(int node) {
+        return queues.computeIfAbsent(node, unused -> new RepeatQueue(budget, this::runOf));
     }
 
     ArrayRun runOf(Id array) {
@@ -146,7 +156,7 @@ public final class CausalOrder {
     synchronized void forget(Id array, long beforeStep) {
         runOf(array).oldestStep = beforeStep;
         closeEpoch();
-        queues.forEach(RepeatQueue::trim);
+        queues.values().forEach(RepeatQueue::trim);
     }
 
     /** Returns the clock, which covers every event that a chare on this node can know of by now. Do not change it. */
@@ -159,7 +169,7 @@ public final class CausalOrder {
         if (!openEpoch.isEmpty()) {
             clock = clock.clone();
             clock[self]++;
-            openEpoch.values().forEach(queues.get(self)::add);
+            openEpoch.values().forEach(queueOf(self)::add);
             openEpoch.clear();
         }
     }
@@ -172,6 +182,7 @@ public final class CausalOrder {
                     closeEpoch();
                     rpc.tell(peer, clockFor(peer));
                     clockSent[peer] = clock;
+                    safeSent[peer] = safe;
                     // Set this only after sending. Otherwise another thread could skip the send, and its packet could
                     // overtake the clock.
                     versionSent.set(peer, version);
@@ -181,16 +192,18 @@ public final class CausalOrder {
     }
 
     private Clock clockFor(int peer) {
+        boolean keepsAll = self == Membership.COORDINATOR;
+        List<Entry> entries = new ArrayList<>();
         List<CausalEvent> events = new ArrayList<>();
-        if (self == Membership.COORDINATOR) {
-            return new Clock(clock, clock, events);
-        }
         for (int node = 0; node < clock.length; node++) {
-            if (node != peer) {
-                events.addAll(queues.get(node).after(Math.max(safe[node], clockSent[peer][node])));
+            if (clock[node] != clockSent[peer][node] || (!keepsAll && safe[node] != safeSent[peer][node])) {
+                entries.add(new Entry(node, clock[node], keepsAll ? clock[node] : safe[node]));
+                if (!keepsAll && node != peer) {
+                    events.addAll(queueOf(node).after(Math.max(safe[node], clockSent[peer][node])));
+                }
             }
         }
-        return new Clock(clock, safe, events);
+        return new Clock(entries, events);
     }
 
     private void onClock(Clock message) {
@@ -205,15 +218,16 @@ public final class CausalOrder {
     private synchronized void merge(Clock message) {
         for (CausalEvent event : message.events) {
             if (event.epoch() > clock[event.node()]) {
-                queues.get(event.node()).add(event);
+                queueOf(event.node()).add(event);
             }
         }
-        long[] merged = new long[clock.length];
-        for (int node = 0; node < clock.length; node++) {
-            merged[node] = Math.max(clock[node], message.epochs[node]);
-            safe[node] = Math.max(safe[node], message.safe[node]);
-            if (self != Membership.COORDINATOR && node != self) {
-                queues.get(node).forgetUpTo(safe[node]);
+        long[] merged = clock.clone();
+        safe = safe.clone();
+        for (Entry entry : message.entries) {
+            merged[entry.node] = Math.max(clock[entry.node], entry.epoch);
+            safe[entry.node] = Math.max(safe[entry.node], entry.safe);
+            if (self != Membership.COORDINATOR && entry.node != self) {
+                queueOf(entry.node).forgetUpTo(safe[entry.node]);
             }
         }
         if (!Arrays.equals(merged, clock)) {
@@ -257,7 +271,7 @@ public final class CausalOrder {
             closeEpoch();
             for (int node = 0; node < clock.length; node++) {
                 if (keeperOf(node) == self) {
-                    queues.get(node).beginRepeating();
+                    queueOf(node).beginRepeating();
                 }
             }
             isRepeating = true;
@@ -278,7 +292,7 @@ public final class CausalOrder {
 
     private void onRepeat(Repeat repeat) {
         synchronized (this) {
-            queues.get(repeat.node).countRepeat(repeat.channel, repeat.step);
+            queueOf(repeat.node).countRepeat(repeat.channel, repeat.step);
         }
         advance();
     }
@@ -298,7 +312,7 @@ public final class CausalOrder {
         boolean hasMore = false;
         for (int node = 0; isRepeating && node < clock.length; node++) {
             if (keeperOf(node) == self) {
-                long epochs = queues.get(node).repeatedEpochs();
+                long epochs = queueOf(node).repeatedEpochs();
                 hasMore |= epochs != RepeatQueue.ALL_REPEATED;
                 if (epochs > repeated.get(node)) {
                     news.add(new Progress(liveNodes.length, node, epochs));

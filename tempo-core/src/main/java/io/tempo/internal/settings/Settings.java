@@ -14,6 +14,7 @@ public record Settings(
         int nodes,
         String transport,
         Duration stopTimeout,
+        int treeFanOut,
         int maxMessageBytes,
         int maxNestingDepth,
         long maxUnreadBytes,
@@ -42,6 +43,7 @@ public record Settings(
                 nodes,
                 transport.equals("auto") ? (nodes == 1 ? "local" : "pekko") : transport,
                 config.getDuration("tempo.stop-timeout"),
+                config.getInt("tempo.tree-fan-out"),
                 Math.toIntExact(config.getBytes("tempo.limits.message-size")),
                 config.getInt("tempo.limits.nesting-depth"),
                 config.getString("tempo.limits.unread-bytes").equals("auto")

@@ -41,7 +41,7 @@ public final class LoadProbe {
                 .toArray();
         return caller
                 .await(
-                        rpc.askAll(asked, new ReadLoad(node.index(), caller.driver == null)),
+                        rpc.askEach(asked, new ReadLoad(node.index(), caller.driver == null)),
                         () -> "for the nodes' loads")
                 .stream()
                 .min(Comparator.comparingDouble(Load::runningPerCore).thenComparingInt(Load::creations))

@@ -6,16 +6,22 @@ import io.tempo.PeerFailedException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.DeathWatch;
+import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.link.Oversized;
 import io.tempo.internal.sync.Signal;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,10 +29,64 @@ import org.jspecify.annotations.Nullable;
  * its chare's end.
  */
 public final class Results {
+    /*
+     * If a collection is on many nodes, each keeps its short results, and they go up the tree with the news of the end.
+     * Longer ones go directly, so that no other node needs room for them.
+     */
+
+    /** How many bytes of one collection's results a node keeps. */
+    private static final int MOST_KEPT_BYTES = 16 << 10;
+
+    private static final int BYTES_PER_RESULT = 16;
+
     private final NodeContext node;
     private final Rpc rpc;
     private final DeathWatch deathWatch;
     private final Map<Id, ResultTable> open = new ConcurrentHashMap<>();
+    private final Map<Id, Kept> kept = new ConcurrentHashMap<>();
+
+    private static final class Kept {
+        final List<KeptResult> results = new ArrayList<>();
+        long bytes;
+
+        synchronized boolean offer(KeptResult result) {
+            long withIt = bytes + BYTES_PER_RESULT + result.value.length;
+            if (withIt <= MOST_KEPT_BYTES) {
+                results.add(result);
+                bytes = withIt;
+            }
+            return withIt <= MOST_KEPT_BYTES;
+        }
+
+        synchronized List<KeptResult> all() {
+            return List.copyOf(results);
+        }
+    }
+
+    /** The encoded result of one member. */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record KeptResult(int index, byte[] value) {}
+
+    /** How a collection's members on some nodes have ended, with the results that those nodes have kept. */
+    public record Conclusion(Outcome outcome, List<KeptResult> results) {
+        public Conclusion and(Conclusion other) {
+            return new Conclusion(
+                    outcome.and(other.outcome),
+                    Stream.concat(results.stream(), other.results.stream()).toList());
+        }
+    }
+
+    private record Conclude(Id collection) implements CombinedRequest<Conclusion> {
+        @Override
+        public Conclusion answerOfLostNode() {
+            return new Conclusion(Outcome.UNKNOWN, List.of());
+        }
+
+        @Override
+        public Conclusion combine(Conclusion first, Conclusion second) {
+            return first.and(second);
+        }
+    }
 
     public Results(NodeContext node, Rpc rpc, DeathWatch deathWatch) {
         this.node = node;
@@ -34,6 +94,11 @@ public final class Results {
         this.deathWatch = deathWatch;
         rpc.on(Result.class, result -> put(result.id, result.index, node.codec().wrap(result.value)));
         rpc.onFallback(DroppedResult.class, (result, dropped) -> put(result.id, result.index, dropped));
+        rpc.onRequest(
+                Conclude.class,
+                request -> deathWatch
+                        .endingForOthers(new LocalMembers(request.collection, null))
+                        .map(outcome -> conclude(request.collection, outcome)));
     }
 
     /** The packed results of one creation, by index. Read it only after the creation has ended. */
@@ -48,7 +113,12 @@ public final class Results {
 
         /** Returns the signal of the creation's end. Call it only after the creation has been sent to its nodes. */
         public Signal<Outcome> ending() {
-            Signal<Outcome> ending = deathWatch.ending(ref);
+            // The coordinator of a stepped array collects its results.
+            Signal<Outcome> ending = ref instanceof CollectionRef members
+                            && areKept(members)
+                            && !ref.id().isStepped()
+                    ? collect(members)
+                    : deathWatch.ending(ref);
             ending.subscribe(outcome -> open.remove(ref.id()));
             return ending;
         }
@@ -77,13 +147,48 @@ public final class Results {
         return requireNonNull(open.get(ref.id()));
     }
 
-    public void report(ChareRef chare, @Nullable Object result) {
+    public void report(ChareSet set, ChareRef chare, @Nullable Object result) {
         Id id = chare.id();
         if (id.creator() == node.index()) {
             put(id, chare.index(), node.codec().pack(result));
-        } else {
-            rpc.tell(id.creator(), new Result(id, chare.index(), node.codec().encode(result)));
+            return;
         }
+        byte[] value = node.codec().encode(result);
+        boolean isKept = set.collection != null
+                && areKept(set.collection)
+                && kept.computeIfAbsent(id, unused -> new Kept()).offer(new KeptResult(chare.index(), value));
+        if (!isKept) {
+            rpc.tell(id.creator(), new Result(id, chare.index(), value));
+        }
+    }
+
+    private boolean areKept(CollectionRef members) {
+        return members.rankMap().ranks() - 1 > node.settings().treeFanOut();
+    }
+
+    private Signal<Outcome> collect(CollectionRef members) {
+        Signal<Outcome> ending = new Signal<>();
+        rpc.askAll(members.rankMap().nodes(), new Conclude(members.id())).subscribe(conclusion -> {
+            if (conclusion.outcome.equals(Outcome.UNKNOWN)) {
+                deathWatch.ending(members).subscribe(ending::fire);
+            } else {
+                ending.fire(accept(members.id(), conclusion));
+            }
+        });
+        return ending;
+    }
+
+    /** Hands over the results that this node has kept. Call it when the collection's members here have ended. */
+    public Conclusion conclude(Id collection, Outcome outcome) {
+        Kept here = kept.remove(collection);
+        return new Conclusion(outcome, here == null ? List.of() : here.all());
+    }
+
+    /** On the creator's node, takes in the results of a conclusion, and returns its outcome. */
+    public Outcome accept(Id collection, Conclusion conclusion) {
+        conclusion.results.forEach(
+                result -> put(collection, result.index, node.codec().wrap(result.value)));
+        return conclusion.outcome;
     }
 
     @SuppressWarnings("ArrayRecordComponent")

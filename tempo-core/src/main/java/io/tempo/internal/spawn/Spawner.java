@@ -124,9 +124,9 @@ public final class Spawner {
                 hasLocalChares = true;
             } else {
                 lostNodes.checkNotLost(host);
-                network.awaitRoom(creator, host);
             }
         }
+        network.awaitRoom(creator, hosts);
         byte[] code = node.codec().encode(program.code);
         Ref ref;
         ChareSet local;
@@ -176,7 +176,7 @@ public final class Spawner {
     @SuppressWarnings("unchecked") // Only a collection's code takes a Member, and only a collection gives it one.
     private void start(ChareSet set, Program program) {
         Body<Chare> body = program.hasResult
-                ? self -> results.report((ChareRef) self.proxy(), ((Computation<Chare, ?>) program.code).run(self))
+                ? self -> results.report(set, (ChareRef) self.proxy(), ((Computation<Chare, ?>) program.code).run(self))
                 : (Body<Chare>) program.code;
         launcher.start(set, chare -> body);
     }

@@ -48,7 +48,7 @@ public final class BackgroundTask extends Waiter implements Disk {
     }
 
     public void awaitDrain() {
-        await(starter.network.drained(), () -> "for the links to drain");
+        starter.network.awaitDrained(this);
     }
 
     @Override

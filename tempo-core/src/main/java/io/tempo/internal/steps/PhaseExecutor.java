@@ -1,7 +1,9 @@
 package io.tempo.internal.steps;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tempo.internal.checkpoint.DamageException;
-import io.tempo.internal.cluster.Request;
+import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.sync.Signal;
 import java.io.IOException;
@@ -12,7 +14,20 @@ public final class PhaseExecutor {
     private PhaseExecutor() {}
 
     /** Asks a node to run a phase. */
-    public record Run(Phase<?> phase) implements Request<Result> {
+    public record Run(Phase<?> phase, Phase.Combiner<?> combiner) implements CombinedRequest<Result> {
+        @Override
+        @SuppressWarnings("unchecked") // The combiner takes the type of answer that the phase gives.
+        public Result combine(Result first, Result second) {
+            if (first.problem != null || second.problem != null) {
+                return first.problem != null ? first : second;
+            }
+            return new Result(
+                    ((Phase.Combiner<Object>) combiner)
+                            .apply(requireNonNull(first.answer), requireNonNull(second.answer)),
+                    null,
+                    false);
+        }
+
         @Override
         public Result answerOfLostNode() {
             return new Result(null, "a node is lost", false);
@@ -20,9 +35,9 @@ public final class PhaseExecutor {
     }
 
     /**
-     * The result of a phase on one node.
+     * The result of a phase on one node, or on several.
      *
-     * @param problem null if the phase succeeded
+     * @param problem that of the first node that had one, or null if the phase succeeded
      * @param isDamage whether the problem is a damaged checkpoint, so that an older one is worth trying
      */
     public record Result(@Nullable Object answer, @Nullable String problem, boolean isDamage) {}

@@ -3,6 +3,8 @@ package io.tempo.internal.steps;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.TempoException;
+import io.tempo.internal.balance.LoadHistory;
+import io.tempo.internal.balance.LoadSummary;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.EndNotification;
@@ -43,6 +45,7 @@ public final class StepLoop {
     private final MemberCodec codec;
     private final StepProgram program;
     private final long firstStep;
+    private final LoadHistory history;
 
     // Indexed by slot. Each member writes only its own element, and other threads read it in a pause.
     private final @Nullable Object[] states;
@@ -55,6 +58,7 @@ public final class StepLoop {
     private volatile Pause pause;
 
     private volatile long pauseAtNanos;
+    private volatile long measurement;
 
     /**
      * Whether the members should pause at the end of a step in which one of them sends to a chare outside the array.
@@ -62,16 +66,24 @@ public final class StepLoop {
     private volatile boolean pausesAfterSend;
 
     /**
-     * What this node tells the coordinator when its members have paused.
+     * What one node or several tell the coordinator when their members have paused.
      *
      * @param isLast whether they have taken their last step, and have only the finish function left
-     * @param loads each member's computing time since the last pause, by slot
+     * @param loads the members' computing time in the current measurement
      * @param wishes for each member that has called {@code moveTo}, by index, the node that it asked for
      */
-    @SuppressWarnings("ArrayRecordComponent")
-    public record Report(long step, boolean isLast, long[] loads, Map<Integer, Integer> wishes) {
+    public record Report(long step, boolean isLast, LoadSummary loads, Map<Integer, Integer> wishes) {
         /** The report of members that have ended, and so will not pause. */
-        static final Report OVER = new Report(-1, false, new long[0], Map.of());
+        static final Report OVER = new Report(-1, false, LoadSummary.NONE, Map.of());
+
+        Report plus(Report other) {
+            if (isOver() || other.isOver()) {
+                return OVER;
+            }
+            Map<Integer, Integer> allWishes = new TreeMap<>(wishes);
+            allWishes.putAll(other.wishes);
+            return new Report(step, isLast, loads.plus(other.loads), allWishes);
+        }
 
         public boolean isOver() {
             return step < 0;
@@ -93,6 +105,7 @@ public final class StepLoop {
         this.firstStep = firstStep;
         states = new @Nullable Object[set.slots()];
         loads = new long[set.slots()];
+        history = new LoadHistory(set.slots(), node.scheduler().parallelism());
         steps = new long[set.slots()];
         creationsInStep = new long[set.slots()];
         pause = new Pause(set.slots());
@@ -164,9 +177,10 @@ public final class StepLoop {
 
     /**
      * Ends the pause, and returns a signal for the next one. The members pause again at the first end of a step at
-     * which a pause is due or the delay has passed.
+     * which a pause is due or the delay has passed. Their loads until then count for the measurement with the given number.
      */
-    Signal<Report> proceed(long delayNanos, boolean pausesAfterSendOutwards) {
+    Signal<Report> proceed(long delayNanos, boolean pausesAfterSendOutwards, long nextMeasurement) {
+        measurement = nextMeasurement;
         pausesAfterSend = pausesAfterSendOutwards;
         Pause last = pause;
         Pause next = new Pause(set.slots());
@@ -183,6 +197,11 @@ public final class StepLoop {
     public long pauseSoon() {
         pauseAtNanos = 0;
         return steps[0];
+    }
+
+    /** As {@link LoadHistory#recent}. */
+    public List<long[]> recentLoads() {
+        return history.recent();
     }
 
     void noteSendOutwards() {
@@ -252,7 +271,7 @@ public final class StepLoop {
         Object result = recipe.last().run(self, states[slot]);
         self.endStep("the end of the array", 0);
         if (program.hasResult()) {
-            results.report(self.chare.ref, result);
+            results.report(set, self.chare.ref, result);
         }
     }
 
@@ -267,7 +286,7 @@ public final class StepLoop {
         if (current.missing.decrementAndGet() == 0) {
             Map<Integer, Integer> requested = new TreeMap<>(wishes);
             wishes.clear();
-            current.reached.fire(new Report(step, isLast, loads.clone(), requested));
+            current.reached.fire(new Report(step, isLast, history.add(measurement, loads), requested));
         }
         awaitEndOfPause(current, chare);
     }

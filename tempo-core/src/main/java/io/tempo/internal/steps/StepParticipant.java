@@ -11,6 +11,7 @@ import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.checkpoint.MemberCodec;
 import io.tempo.internal.checkpoint.Part;
 import io.tempo.internal.checkpoint.SavedMember;
+import io.tempo.internal.codec.ClassSchema;
 import io.tempo.internal.codec.value.Fingerprint;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.Outcome;
@@ -19,6 +20,7 @@ import io.tempo.internal.recovery.ChildOrigins;
 import io.tempo.internal.recovery.MessageFingerprint;
 import io.tempo.internal.recovery.Origin;
 import io.tempo.internal.recovery.ResentInputs;
+import io.tempo.internal.spawn.Results;
 import io.tempo.spi.Strand;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,7 +34,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,23 +60,39 @@ public final class StepParticipant {
     private volatile @Nullable StepProgram program;
     private volatile @Nullable StepLoop loop;
 
+    private volatile @Nullable CollectionRef placed;
     private volatile boolean isRollingBack;
     private volatile boolean hasReadClock;
 
     /**
-     * What one node has written for a checkpoint.
+     * What some nodes have written for a checkpoint.
      *
-     * @param unsaved the children that are still running, which the checkpoint lacks
+     * @param digest the sum of their parts' {@link Part#digest digests}
+     * @param unsavedByNode for each node that has one, a child that is still running, and which the checkpoint lacks
      */
-    public record Saved(List<Part.Written> parts, List<Id> unsaved) {}
+    public record Saved(long digest, List<ClassSchema> schemas, Map<Integer, Id> unsavedByNode) {
+        public Saved plus(Saved other) {
+            Map<Integer, Id> unsaved = new TreeMap<>(unsavedByNode);
+            unsaved.putAll(other.unsavedByNode);
+            return new Saved(digest + other.digest, union(schemas, other.schemas), unsaved);
+        }
+    }
 
     /**
-     * What one node found when it rolled its logs back.
+     * What some nodes found when they rolled their logs back.
      *
      * @param lost a child that the rollback has stopped and that the repeated steps will not start again, if any
      */
     public record RolledBack(
-            List<Long> quiescences, @Nullable Id lost) {}
+            List<Long> quiescences, @Nullable Id lost) {
+        public RolledBack plus(RolledBack other) {
+            return new RolledBack(union(quiescences, other.quiescences), lost != null ? lost : other.lost);
+        }
+    }
+
+    private static <E> List<E> union(List<E> first, List<E> second) {
+        return Stream.concat(first.stream(), second.stream()).distinct().toList();
+    }
 
     StepParticipant(Id id, StepServices services) {
         this.node = services.node();
@@ -160,6 +180,11 @@ public final class StepParticipant {
         task.awaitDrain();
     }
 
+    /** Lets messages into the array again, to where {@link #startMembers} has last put the members. */
+    public void openInputs(long step, ArrayBoundary.Mode next) {
+        boundary.open(requireNonNull(placed), step, next);
+    }
+
     /** Returns the sets of the array's members and children on this node, ordered by creator and then by creation. */
     List<ChareSet> sets() {
         return services.directory().sets().stream()
@@ -195,12 +220,17 @@ public final class StepParticipant {
     public Saved save(String draft, BackgroundTask task) throws IOException {
         StepLoop paused = loop;
         if (paused == null) {
-            return new Saved(List.of(), runningChildren());
+            return new Saved(0, List.of(), unsavedChild());
         }
         checkShared(draft);
         Part.Written part = Part.write(
                 Path.of(draft), membersHere(requireNonNull(paused.set.collection)), paused::capture, codec(), task);
-        return new Saved(List.of(part), runningChildren());
+        return new Saved(part.part().digest(), part.schemas(), unsavedChild());
+    }
+
+    private Map<Integer, Id> unsavedChild() {
+        List<Id> running = runningChildren();
+        return running.isEmpty() ? Map.of() : Map.of(node.index(), running.getFirst());
     }
 
     private static void checkShared(String folder) throws IOException {
@@ -288,6 +318,7 @@ public final class StepParticipant {
             }
         }
         isRollingBack = false;
+        placed = where;
         if (where.rankMap().rankOfNode(node.index()) >= 0) {
             loop = StepLoop.begin(
                     services,
@@ -359,8 +390,8 @@ public final class StepParticipant {
         task.awaitDrain();
     }
 
-    /** Stops the members unless they have ended, waits for them, and returns their outcome. */
-    public Outcome conclude(BackgroundTask task) {
+    /** Stops the members unless they have ended, waits for them, and returns their outcome and results. */
+    public Results.Conclusion conclude(BackgroundTask task) {
         StepLoop last = loop;
         Outcome outcome = Outcome.CLEAN;
         if (last != null) {
@@ -370,7 +401,12 @@ public final class StepParticipant {
             outcome = task.await(last.set.ending, () -> "for the end of " + id);
         }
         task.awaitDrain();
-        return outcome;
+        return services.results().conclude(id, outcome);
+    }
+
+    /** On node 0, takes in the results of all nodes' conclusions, and returns the members' outcome. */
+    public Outcome accept(Results.Conclusion conclusion) {
+        return services.results().accept(id, conclusion);
     }
 
     void end(Outcome outcome) {
@@ -385,6 +421,7 @@ public final class StepParticipant {
     /** Frees all that was kept only for a rollback. */
     void retire(CollectionRef where) {
         program = null;
+        placed = null;
 
         boundary.retire(where);
     }

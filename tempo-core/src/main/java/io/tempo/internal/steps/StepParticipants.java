@@ -6,8 +6,8 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.ControlMessage;
-import io.tempo.internal.cluster.Request;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.context.StepControl;
 import io.tempo.internal.job.Outcome;
@@ -25,7 +25,13 @@ public final class StepParticipants implements StepControl {
     private final Map<Id, StepParticipant> participants = new ConcurrentHashMap<>();
 
     /** Lets paused members go on. The answer comes at their next pause. See {@link StepLoop#proceed}. */
-    public record Proceed(Id array, long delayNanos, boolean pausesAfterSend) implements Request<StepLoop.Report> {
+    public record Proceed(Id array, long delayNanos, boolean pausesAfterSend, long measurement)
+            implements CombinedRequest<StepLoop.Report> {
+        @Override
+        public StepLoop.Report combine(StepLoop.Report first, StepLoop.Report second) {
+            return first.plus(second);
+        }
+
         @Override
         public StepLoop.Report answerOfLostNode() {
             return StepLoop.Report.OVER;
@@ -46,8 +52,8 @@ public final class StepParticipants implements StepControl {
         Rpc rpc = services.rpc();
         rpc.onRequest(
                 Proceed.class,
-                proceed ->
-                        requireNonNull(of(proceed.array).loop()).proceed(proceed.delayNanos, proceed.pausesAfterSend));
+                proceed -> requireNonNull(of(proceed.array).loop())
+                        .proceed(proceed.delayNanos, proceed.pausesAfterSend, proceed.measurement));
         rpc.on(
                 FirstStepKnown.class,
                 message -> Optional.ofNullable(of(message.array).boundary.resentInputs())

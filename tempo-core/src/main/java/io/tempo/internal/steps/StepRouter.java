@@ -282,8 +282,8 @@ public final class StepRouter implements Router {
                 case ChareRef chare -> new int[] {chare.node()};
                 case CollectionRef members -> members.rankMap().nodes();
             };
+            rpc.tellAll(hosts, output);
             for (int host : hosts) {
-                rpc.tell(host, output);
                 logs.order.noteSent(host, output);
             }
         }

@@ -71,7 +71,7 @@ class RpcTest {
         for (NodeParts node : cluster.nodes()) {
             node.rpc.onRequest(Question.class, question -> Signal.fired("from " + node.context.index()));
         }
-        Signal<List<String>> all = rpc.askAll(new Question(0));
+        Signal<List<String>> all = rpc.askEach(new int[] {0, 1, 2}, new Question(0));
         cluster.lose(1);
         assertThat(all.value()).containsExactly("from 0", "lost", "from 2");
         assertThat(rpc.ask(1, new Question(1)).value()).isEqualTo("lost");

@@ -3,11 +3,11 @@ package io.tempo.internal.coordinator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tempo.internal.address.Placement;
+import io.tempo.internal.balance.LoadSummary;
 import io.tempo.internal.base.UserLog;
 import io.tempo.internal.settings.StepSettings;
 import io.tempo.internal.steps.StepLoop;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -26,29 +26,28 @@ class MigrationPlannerTest {
         return planner;
     }
 
-    private static StepLoop.Report requesting(int member, int node) {
-        return new StepLoop.Report(1, false, new long[2], Map.of(member, node));
+    private static StepLoop.Report requesting(Map<Integer, Integer> wishes) {
+        return new StepLoop.Report(1, false, LoadSummary.NONE, wishes);
     }
 
     @Test
     void theWishesFromAllNodesMoveJustThoseMembers() {
         Placement moved = planner(BLOCKS, 1, 1, 1)
-                .requestedMove(BLOCKS, List.of(requesting(0, 2), requesting(3, 0)))
+                .requestedMove(BLOCKS, requesting(Map.of(0, 2, 3, 0)))
                 .orElseThrow();
         assertThat(IntStream.range(0, 6).map(moved)).containsExactly(2, 0, 1, 0, 2, 2);
     }
 
     @Test
     void aWishForALostNodeOrForTheMembersOwnMovesNobody() {
-        assertThat(planner(BLOCKS, 1, 1, 0).requestedMove(BLOCKS, List.of(requesting(0, 2), requesting(3, 1))))
+        assertThat(planner(BLOCKS, 1, 1, 0).requestedMove(BLOCKS, requesting(Map.of(0, 2, 3, 1))))
                 .isEmpty();
     }
 
     @Test
     void aWishEndsTheBalancingForGood() {
         MigrationPlanner planner = planner(BLOCKS, 1, 1, 1);
-        planner.onPlaced(
-                planner.requestedMove(BLOCKS, List.of(requesting(0, 2))).orElseThrow(), 0);
+        planner.onPlaced(planner.requestedMove(BLOCKS, requesting(Map.of(0, 2))).orElseThrow(), 0);
         assertThat(planner.nanosUntilDue()).isEqualTo(NEVER);
     }
 

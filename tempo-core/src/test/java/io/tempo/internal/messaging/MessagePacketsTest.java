@@ -33,7 +33,7 @@ class MessagePacketsTest {
         byte[][] packet = packets.toOne(from, to, tag, VALUE);
         MessagePackets.Header header = packets.readHeader(packet);
 
-        assertThat(header).isEqualTo(new MessagePackets.Header(to.id(), to.context(), from, plain, to.index()));
+        assertThat(header).isEqualTo(new MessagePackets.Header(to.id(), to.context(), from, plain, to.index(), 1));
         assertThat(header.tagOf(packet)).isEqualTo(tag);
         // The equality of addresses leaves these out.
         assertThat(header.source().node()).isEqualTo(from.node());

@@ -29,7 +29,7 @@ class ResultsTest {
     }
 
     private void finishWith(int index, @Nullable Object result) {
-        results.get(index).report(array.at(index), result);
+        results.get(index).report(cluster.member(array, index).set, array.at(index), result);
         cluster.finish(cluster.member(array, index));
     }
 

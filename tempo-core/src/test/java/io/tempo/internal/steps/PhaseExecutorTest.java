@@ -30,7 +30,8 @@ class PhaseExecutorTest {
     }
 
     private Signal<PhaseExecutor.Result> runOnWorker(Phase<?> phase) {
-        Signal<PhaseExecutor.Result> result = cluster.node(0).rpc.ask(1, new PhaseExecutor.Run(phase));
+        Signal<PhaseExecutor.Result> result =
+                cluster.node(0).rpc.ask(1, new PhaseExecutor.Run(phase, (first, second) -> first));
         cluster.settle();
         return result;
     }
