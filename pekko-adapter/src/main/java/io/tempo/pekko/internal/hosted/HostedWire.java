@@ -18,7 +18,7 @@ import org.apache.pekko.actor.ActorRef;
  * down that member of its cluster.
  */
 final class HostedWire implements Wire, FailureDetector.Heartbeats {
-    /** A header holds the sender's index, the kind of message, and the frame count of the {@link SendWindow}. */
+    /** A header holds the sender's index, the kind of message, and the frame count of the {@link SendWindow} or what a heartbeat says. */
     private static final int HEADER_BYTES = Integer.BYTES + 1 + Long.BYTES;
 
     private static final byte FRAME = 0;
@@ -55,7 +55,8 @@ final class HostedWire implements Wire, FailureDetector.Heartbeats {
         inbound.start(self, nodeActors.size());
         heard = new boolean[nodeActors.size()];
         Duration timeout = nodeActors.size() == 1 ? failureTimeout : failureTimeout.plus(host.acceptablePause());
-        detector = new FailureDetector(self, nodeActors.size(), timeout, this, inbound, this::onSilent);
+        detector = new FailureDetector(
+                self, nodeActors.size(), timeout, this, inbound, (node, evidence) -> onSilent(node));
         windows = new SendWindow[nodeActors.size()];
         Arrays.setAll(
                 windows,
@@ -81,12 +82,12 @@ final class HostedWire implements Wire, FailureDetector.Heartbeats {
         byte kind = header.get();
         long count = header.getLong();
         heard[sender] = true;
-        if (kind == ACK) {
-            windows[sender].onAck(count);
-        } else if (kind == FRAME_WITH_ACK_REQUEST) {
-            tell(sender, ACK, count, EMPTY);
-        } else if (kind == GOODBYE) {
-            onEnded(nodeActors.get(sender));
+        switch (kind) {
+            case ACK -> windows[sender].onAck(count);
+            case FRAME_WITH_ACK_REQUEST -> tell(sender, ACK, count, EMPTY);
+            case HEARTBEAT -> detector.onHeartbeat(sender, (int) count);
+            case GOODBYE -> onEnded(nodeActors.get(sender));
+            default -> {}
         }
         if (header.hasRemaining()) {
             inbound.onFrame(sender, Arrays.copyOfRange(message, HEADER_BYTES, message.length));
@@ -146,8 +147,8 @@ final class HostedWire implements Wire, FailureDetector.Heartbeats {
     }
 
     @Override
-    public void sendHeartbeat(int node) {
-        tell(node, HEARTBEAT, 0, EMPTY);
+    public void sendHeartbeat(int node, int heartbeat) {
+        tell(node, HEARTBEAT, heartbeat, EMPTY);
     }
 
     @Override
@@ -179,6 +180,7 @@ final class HostedWire implements Wire, FailureDetector.Heartbeats {
 
     @Override
     public void send(int node, byte[] frame) {
+        detector.onSent(node);
         windows[node].send(frame);
     }
 

@@ -7,6 +7,7 @@ import io.tempo.pekko.internal.config.Secret;
 import io.tempo.pekko.internal.wire.Carrier;
 import io.tempo.pekko.internal.wire.FailureDetector;
 import io.tempo.pekko.internal.wire.Fault;
+import io.tempo.pekko.internal.wire.Heartbeat;
 import io.tempo.pekko.internal.wire.Inbound;
 import io.tempo.spi.Wire;
 import java.nio.ByteBuffer;
@@ -22,14 +23,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Carries each frame as a Pekko message to an actor on the other node. The message starts with a token that proves that
- * the sender knows the job's secret, and with the sender's index. A message with an empty frame is a heartbeat.
+ * the sender knows the job's secret, and with the sender's index. A heartbeat has the complement of that index,
+ * and the {@link Heartbeat} in place of a frame.
  */
 final class ArteryCarrier implements Carrier {
     private static final String ACTOR = "frames";
     private static final int TOKEN_BYTES = 16;
     private static final int HEADER_BYTES = TOKEN_BYTES + Integer.BYTES;
-
-    private static final ByteBuffer HEARTBEAT = ByteBuffer.allocate(0);
 
     private final PekkoNode pekko;
     private final Inbound inbound;
@@ -37,6 +37,7 @@ final class ArteryCarrier implements Carrier {
     private final byte[] header = new byte[HEADER_BYTES];
     private final Set<Integer> heard = ConcurrentHashMap.newKeySet();
     private volatile List<ActorRef> peers = List.of();
+    private volatile @Nullable FailureDetector failureDetector;
     private volatile boolean isClosed;
     private int self;
     private @Nullable ActorRef receiver;
@@ -61,25 +62,33 @@ final class ArteryCarrier implements Carrier {
         ByteBuffer.wrap(header).put(token).putInt(self);
         receiver = pekko.receive(ACTOR, message -> {
             if (message.length >= HEADER_BYTES && MessageDigest.isEqual(token, Arrays.copyOf(message, TOKEN_BYTES))) {
-                int sender = ByteBuffer.wrap(message).getInt(TOKEN_BYTES);
-                heard.add(sender);
-                if (message.length > HEADER_BYTES) {
-                    frames.onFrame(sender, ByteBuffer.wrap(message).position(HEADER_BYTES));
-                }
+                take(ByteBuffer.wrap(message).position(TOKEN_BYTES));
             }
         });
     }
 
+    private void take(ByteBuffer message) {
+        int sender = message.getInt();
+        heard.add(sender < 0 ? ~sender : sender);
+        FailureDetector started = failureDetector;
+        if (sender >= 0) {
+            frames.onFrame(sender, message);
+        } else if (started != null) {
+            started.onHeartbeat(~sender, message.getInt());
+        }
+    }
+
     @Override
     public void start(List<Endpoint> endpoints, FailureDetector detector) {
-        connect(endpoints);
+        connect(endpoints, detector);
         pekko.system.registerOnTermination(() -> inbound.leave(Fault.PEKKO_STOPPED));
         // Heartbeats have a thread of their own, because Pekko's scheduler stops when the heap is full.
         heartbeatThread = Thread.ofPlatform().name("tempo-heartbeat").daemon().start(() -> runHeartbeats(detector));
     }
 
     /** Takes the place of {@link #start} if another carrier runs the failure detector. */
-    void connect(List<Endpoint> endpoints) {
+    void connect(List<Endpoint> endpoints, FailureDetector detector) {
+        failureDetector = detector;
         peers = IntStream.range(0, endpoints.size())
                 .mapToObj(node -> node == self ? requireNonNull(receiver) : pekko.actorAt(endpoints.get(node), ACTOR))
                 .toList();
@@ -111,12 +120,14 @@ final class ArteryCarrier implements Carrier {
         } else if (detector.skipTick()) {
             inbound.leave(Fault.PEKKO_STOPPED);
         }
-        sendHeartbeat(self);
+        sendHeartbeat(self, Heartbeat.PONG);
     }
 
     @Override
-    public void sendHeartbeat(int node) {
-        send(node, HEARTBEAT);
+    public void sendHeartbeat(int node, int heartbeat) {
+        byte[] message = Arrays.copyOf(header, HEADER_BYTES + Integer.BYTES);
+        ByteBuffer.wrap(message).position(TOKEN_BYTES).putInt(~self).putInt(heartbeat);
+        peers.get(node).tell(message, ActorRef.noSender());
     }
 
     @Override

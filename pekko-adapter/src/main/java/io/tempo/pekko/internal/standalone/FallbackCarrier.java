@@ -15,11 +15,11 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Carries frames on the direct link, and on Artery between two nodes that have never had a direct connection. So a job
+ * Carries frames on the direct link, and on Artery while two nodes have no direct connection. So a job
  * under TLS still runs, though slower, where a firewall lets only Pekko's port through.
  */
 final class FallbackCarrier implements Carrier {
-    /** After this many heartbeats with no direct connection, the user is told. */
+    /** After this many heartbeats in a row with no direct connection, the user is told. */
     private static final int HEARTBEATS_BEFORE_WARNING = 20;
 
     private final DirectCarrier direct;
@@ -71,18 +71,23 @@ final class FallbackCarrier implements Carrier {
     public void start(List<Endpoint> allNodes, FailureDetector detector) {
         endpoints = allNodes;
         heartbeatsOnArtery = new int[allNodes.size()];
-        artery.connect(allNodes);
+        artery.connect(allNodes, detector);
         direct.start(allNodes, detector);
     }
 
     private Carrier to(int node) {
-        return direct.hasEverConnected(node) ? direct : artery;
+        if (direct.isConnected(node)) {
+            return direct;
+        }
+        direct.requestConnection(node);
+        return artery;
     }
 
     @Override
-    public void sendHeartbeat(int node) {
-        to(node).sendHeartbeat(node);
-        if (node < self && !direct.hasEverConnected(node) && ++heartbeatsOnArtery[node] == HEARTBEATS_BEFORE_WARNING) {
+    public void sendHeartbeat(int node, int heartbeat) {
+        to(node).sendHeartbeat(node, heartbeat);
+        heartbeatsOnArtery[node] = direct.isConnected(node) ? 0 : heartbeatsOnArtery[node] + 1;
+        if (node < self && heartbeatsOnArtery[node] == HEARTBEATS_BEFORE_WARNING) {
             Endpoint peer = endpoints.get(node);
             warn.accept("Node " + self + " has no direct connection to node " + node + " at " + peer.host() + ":"
                     + peer.dataPort()

@@ -1,5 +1,7 @@
 package io.tempo.pekko.internal.standalone;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.wire.Carrier;
@@ -11,6 +13,7 @@ import io.tempo.spi.Wire;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The wire of a node that is not hosted in an application's ActorSystem. It exists from before the node joins the job
@@ -24,6 +27,9 @@ public final class StandaloneWire implements Wire {
     private final Membership membership;
     private final HeapMonitor heapMonitor = new HeapMonitor();
     private final AtomicBoolean isClosed = new AtomicBoolean();
+
+    /** It is set before the job's first frame. */
+    private @Nullable FailureDetector detector;
 
     private volatile boolean canPoll;
     private volatile List<Endpoint> endpoints = List.of();
@@ -45,9 +51,9 @@ public final class StandaloneWire implements Wire {
     public void start(List<Endpoint> allNodes) {
         endpoints = allNodes;
         inbound.start(self, allNodes.size());
-        carrier.start(
-                allNodes,
-                new FailureDetector(self, allNodes.size(), settings.failureTimeout, carrier, inbound, this::onSilent));
+        detector =
+                new FailureDetector(self, allNodes.size(), settings.failureTimeout, carrier, inbound, this::onSilent);
+        carrier.start(allNodes, detector);
         heapMonitor.addListener(carrier::onOwnHeapState);
         heapMonitor.start();
         // If a host has more nodes than cores, a node that polls takes the core from the node that it waits for.
@@ -59,24 +65,35 @@ public final class StandaloneWire implements Wire {
                 && nodesHere <= Runtime.getRuntime().availableProcessors();
     }
 
-    private void onSilent(int node) {
-        String silence;
-        if (carrier.hasReportedFullHeap(node) || inbound.hasReportedFullHeap(node)) {
-            silence = "its heap has been full";
-        } else if (settings.isDirect && membership.isReachable(endpoints.get(node))) {
-            Endpoint listener = endpoints.get(Math.min(node, self));
-            silence = "its direct connection with node " + self + ", at " + listener.host() + ":" + listener.dataPort()
-                    + ", has carried nothing";
-        } else {
-            silence = "it has not answered at " + endpoints.get(node);
+    private void onSilent(int node, FailureDetector.Evidence evidence) {
+        if (isClosed.get()) {
+            return;
         }
-        inbound.onNodeLost(
-                node,
-                silence + " for " + ClusterSettings.describe(settings.failureTimeout)
-                        + " (tempo.cluster.failure-timeout)");
+        inbound.onNodeLost(node, describeSilence(node, evidence));
         if (self == 0) {
             membership.onSilent(endpoints.get(node));
         }
+    }
+
+    private String describeSilence(int node, FailureDetector.Evidence evidence) {
+        Endpoint endpoint = endpoints.get(node);
+        String dataAddress = endpoint.host() + ":" + endpoint.dataPort();
+        String timeout =
+                " for " + ClusterSettings.describe(settings.failureTimeout) + " (tempo.cluster.failure-timeout)";
+        if (evidence == FailureDetector.Evidence.FULL_HEAP || inbound.hasReportedFullHeap(node)) {
+            return Fault.FULL_HEAP.description;
+        }
+        if (evidence == FailureDetector.Evidence.CLOSED_PORT) {
+            return "it no longer listens at " + dataAddress;
+        }
+        if (evidence == FailureDetector.Evidence.LOST_BY_PARENT) {
+            return "another node has lost it, and it does not answer at " + endpoint;
+        }
+        if (settings.isDirect && membership.isReachable(endpoint)) {
+            return "its direct connection with node " + self + ", at " + dataAddress + ", has carried nothing"
+                    + timeout;
+        }
+        return "it has not answered at " + endpoint + timeout;
     }
 
     @Override
@@ -117,6 +134,7 @@ public final class StandaloneWire implements Wire {
         }
         try {
             if (!inbound.isLeaving()) {
+                requireNonNull(detector).onSent(node);
                 carrier.send(node, frame);
             }
         } catch (OutOfMemoryError frameIsLost) {

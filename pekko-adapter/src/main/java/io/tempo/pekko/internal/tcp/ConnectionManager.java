@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.Secret;
 import io.tempo.pekko.internal.wire.FailureDetector;
-import io.tempo.pekko.internal.wire.Fault;
 import io.tempo.pekko.internal.wire.Inbound;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -19,15 +18,19 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a direct connection to each other node. A node connects to the nodes with lower indices, and accepts
- * connections from those with higher ones. Only the {@link DirectCarrier}'s selector thread uses this class.
+ * Opens a direct connection when a {@link DirectPeer} asks for one, accepts those that other nodes open, and closes
+ * idle ones. Only the {@link DirectCarrier}'s selector thread uses this class.
+ *
+ * <p>If two nodes connect to each other at once, the attempt with the higher number wins at both ends, and the other
+ * fails before it has carried a frame.
  */
 final class ConnectionManager {
     /**
@@ -36,36 +39,50 @@ final class ConnectionManager {
      */
     private static final int MAX_UNAUTHENTICATED = 256;
 
+    /** A connection is closed when nothing has arrived on it for this many failure timeouts. */
+    private static final int IDLE_TIMEOUTS = 10;
+
     private final Selector selector;
     private final int self;
     private final Secret secret;
     private final @Nullable TlsEngines tls;
     private final Inbound inbound;
+    private final Peers peers;
+    private final List<Endpoint> endpoints;
     private final FailureDetector detector;
     private final long handshakeTicks;
-    private final List<Connection> connections = new ArrayList<>();
+    private final long idleTicks;
+    private final Map<Integer, Connection> connections = new HashMap<>();
     private final SequencedSet<Handshake> accepted = new LinkedHashSet<>();
 
     /** The state of the connection to one node. */
     private static final class Connection {
         final int node;
-        final Endpoint endpoint;
         final DirectPeer peer;
-        long lastAttempt;
-        boolean wasConnected;
+
+        /** The number of this node's latest attempt, and that of the latest attempt of either node that succeeded. */
+        long lastOwnAttempt;
+
+        long lastAccepted;
+
+        /** Whether the peer is listed as connected. */
+        boolean isOpen;
+
         boolean mayConnect = true;
+        long unusedTicks;
 
         @Nullable
         Handshake connecting;
 
-        Connection(int node, Endpoint endpoint, DirectPeer peer) {
+        Connection(int node, DirectPeer peer) {
             this.node = node;
-            this.endpoint = endpoint;
             this.peer = peer;
         }
 
-        String address() {
-            return endpoint.host() + ":" + endpoint.dataPort();
+        /** Tells whether an attempt of the other node is no replay, and wins over one of this node that is under way. */
+        boolean admits(HandshakeMessage message) {
+            boolean awaitsReply = connecting != null && connecting.isStreamReady;
+            return !message.isReply() && message.attempt() > Math.max(lastAccepted, awaitsReply ? lastOwnAttempt : 0);
         }
     }
 
@@ -109,16 +126,17 @@ final class ConnectionManager {
                     }
                     isStreamReady = true;
                     if (outgoing != null) {
-                        send(new HandshakeMessage(self, outgoing.node, ++outgoing.lastAttempt));
+                        HandshakeMessage message = HandshakeMessage.firstAfter(
+                                Math.max(outgoing.lastOwnAttempt, outgoing.lastAccepted), self, outgoing.node);
+                        outgoing.lastOwnAttempt = message.attempt();
+                        send(message);
                     }
                 }
                 stream.read(received);
                 if (!received.hasRemaining()) {
                     Connection connection = verify(HandshakeMessage.fromSignedBytes(received.array(), secret));
                     deregister();
-                    connection.wasConnected = true;
-                    connection.mayConnect = true;
-                    connection.peer.attach(key, stream);
+                    open(connection, key, stream);
                 }
             } catch (IOException e) {
                 fail(e);
@@ -126,14 +144,17 @@ final class ConnectionManager {
         }
 
         private Connection verify(@Nullable HandshakeMessage message) throws IOException {
-            if (message != null && message.to() == self) {
-                Connection connection = connections.get(message.from());
-                if (connection.equals(outgoing) && message.attempt() == connection.lastAttempt) {
-                    return connection;
-                }
-                if (outgoing == null && connection.node > self && message.attempt() > connection.lastAttempt) {
-                    connection.lastAttempt = message.attempt();
-                    send(message.reply());
+            // A lost node is refused, since it would take a handshake for a sign that the job still wants it.
+            if (message != null && message.to() == self && !inbound.isLost(message.from())) {
+                Connection connection = connectionTo(message.from());
+                boolean isExpected = outgoing == null
+                        ? connection.admits(message)
+                        : connection.equals(outgoing) && message.attempt() == connection.lastOwnAttempt;
+                if (isExpected) {
+                    if (outgoing == null) {
+                        send(message.reply());
+                    }
+                    connection.lastAccepted = message.attempt();
                     return connection;
                 }
             }
@@ -148,14 +169,10 @@ final class ConnectionManager {
 
         private void fail(Exception cause) {
             abandon();
-            // A node keeps its port open as long as it runs, so a refusal means that it has ended. The failure detector
-            // would take seconds longer to find that out.
-            if (outgoing != null && outgoing.wasConnected && isRefusal(cause)) {
-                inbound.onNodeLost(
-                        outgoing.node,
-                        outgoing.peer.hasReportedFullHeap()
-                                ? Fault.FULL_HEAP.description
-                                : "it no longer listens at " + outgoing.address());
+            // A node keeps its port open as long as it runs, so a refusal means that it has ended. Before the first
+            // connection, it can also come from a firewall or from a proxy that is not ready.
+            if (outgoing != null && outgoing.lastAccepted > 0 && isRefusal(cause)) {
+                detector.onPortClosed(outgoing.node);
             }
         }
 
@@ -178,6 +195,8 @@ final class ConnectionManager {
             Secret secret,
             @Nullable TlsEngines tls,
             Inbound inbound,
+            Peers peers,
+            List<Endpoint> endpoints,
             FailureDetector detector,
             Duration failureTimeout) {
         this.selector = selector;
@@ -185,13 +204,36 @@ final class ConnectionManager {
         this.secret = secret;
         this.tls = tls;
         this.inbound = inbound;
+        this.peers = peers;
+        this.endpoints = endpoints;
         this.detector = detector;
-        this.handshakeTicks = failureTimeout.toMillis() / FailureDetector.TICK.toMillis() / 3 + 1;
+        long timeoutTicks = failureTimeout.dividedBy(FailureDetector.TICK);
+        this.handshakeTicks = timeoutTicks / 3 + 1;
+        this.idleTicks = IDLE_TIMEOUTS * timeoutTicks;
     }
 
-    /** Adds a node. Nodes are added in the order of their indices. */
-    void add(Endpoint endpoint, DirectPeer peer) {
-        connections.add(new Connection(connections.size(), endpoint, peer));
+    private Connection connectionTo(int node) {
+        Connection connection = connections.get(node);
+        if (connection == null) {
+            connection = new Connection(node, peers.get(node));
+            connections.put(node, connection);
+        }
+        return connection;
+    }
+
+    private void open(Connection connection, SelectionKey key, SocketStream stream) {
+        if (connection.connecting != null) {
+            connection.connecting.abandon();
+        }
+        connection.mayConnect = true;
+        connection.unusedTicks = 0;
+        // The peer is listed first, since listing can run out of heap, and an unlisted connection is never written to
+        // again once it is full.
+        if (!connection.isOpen) {
+            peers.addConnected(connection.peer);
+            connection.isOpen = true;
+        }
+        connection.peer.attach(key, stream);
     }
 
     private static boolean isRefusal(Exception e) {
@@ -211,7 +253,7 @@ final class ConnectionManager {
                 handshake.register(SelectionKey.OP_READ);
                 accepted.add(handshake);
             }
-            if (accepted.size() > MAX_UNAUTHENTICATED + connections.size()) {
+            if (accepted.size() > MAX_UNAUTHENTICATED + endpoints.size()) {
                 accepted.getFirst().abandon();
             }
             return true;
@@ -223,17 +265,34 @@ final class ConnectionManager {
         }
     }
 
-    /** Connects to the nodes that have no connection: at once after one has broken, and then once a tick. */
-    void connectMissing() {
-        for (int node = 0; node < self; node++) {
-            Connection connection = connections.get(node);
-            if (connection.mayConnect
-                    && connection.connecting == null
-                    && !connection.peer.isConnected()
-                    && !inbound.isLost(node)) {
-                connection.mayConnect = false;
-                connect(connection);
+    /** Connects to the nodes for which there is something to send: at once, and after a failure once a tick. */
+    void connectWanted() {
+        for (int node = 0; node < endpoints.size(); node++) {
+            if (peers.find(node) != null) {
+                connectIfWanted(connectionTo(node));
             }
+        }
+    }
+
+    private void connectIfWanted(Connection connection) {
+        if (connection.peer.isConnected()) {
+            connection.peer.takeRequest();
+            return;
+        }
+        if (connection.isOpen) {
+            peers.removeConnected(connection.peer);
+            connection.isOpen = false;
+            // If node 0 has ended, it refuses the new connection, and so this node finds out at once.
+            if (connection.node == 0 && detector.isWatching(0)) {
+                connection.peer.requestConnection();
+            }
+        }
+        if (connection.mayConnect
+                && connection.connecting == null
+                && !inbound.isLost(connection.node)
+                && connection.peer.takeRequest()) {
+            connection.mayConnect = false;
+            connect(connection);
         }
     }
 
@@ -242,8 +301,8 @@ final class ConnectionManager {
             Handshake handshake = new Handshake(SocketChannel.open(), connection);
             connection.connecting = handshake;
             handshake.register(SelectionKey.OP_CONNECT);
-            if (handshake.channel.connect(
-                    new InetSocketAddress(connection.endpoint.host(), connection.endpoint.dataPort()))) {
+            Endpoint endpoint = endpoints.get(connection.node);
+            if (handshake.channel.connect(new InetSocketAddress(endpoint.host(), endpoint.dataPort()))) {
                 handshake.advance(handshake.channel.keyFor(selector));
             }
         } catch (IOException | UnresolvedAddressException e) {
@@ -255,22 +314,30 @@ final class ConnectionManager {
 
     /** Is called after each tick of the failure detector. */
     void tick() {
-        List.copyOf(accepted).forEach(this::age);
-        for (Connection connection : connections) {
-            if (connection.node != self && !inbound.isLost(connection.node)) {
-                tick(connection);
-            }
+        if (!accepted.isEmpty()) {
+            List.copyOf(accepted).forEach(this::age);
+        }
+        for (Connection connection : connections.values()) {
+            tick(connection);
         }
     }
 
     private void tick(Connection connection) {
-        connection.mayConnect = true;
         if (connection.connecting != null) {
             age(connection.connecting);
         }
-        if (detector.isHalfwayToLoss(connection.node) && connection.node < self) {
-            // Try a new connection. A firewall that has forgotten the old one silently drops its packets, but lets a
-            // new one through.
+        if (!connection.isOpen) {
+            connection.mayConnect = true;
+            connectIfWanted(connection);
+            return;
+        }
+        connection.unusedTicks = connection.peer.takeUse() ? 0 : connection.unusedTicks + 1;
+        // A silent node gets a new connection. A firewall that has forgotten the old one silently drops its packets,
+        // but lets a new one through.
+        boolean isSilent = detector.isHalfwayToLoss(connection.node)
+                && !inbound.isLost(connection.node)
+                && !connection.peer.hasReportedFullHeap();
+        if (isSilent || connection.unusedTicks > idleTicks) {
             connection.peer.disconnect();
         }
     }

@@ -9,6 +9,7 @@ import io.tempo.pekko.internal.sync.Uninterruptibly;
 import io.tempo.pekko.internal.wire.Carrier;
 import io.tempo.pekko.internal.wire.FailureDetector;
 import io.tempo.pekko.internal.wire.Fault;
+import io.tempo.pekko.internal.wire.Heartbeat;
 import io.tempo.pekko.internal.wire.Inbound;
 import io.tempo.spi.Wire;
 import java.io.IOException;
@@ -23,11 +24,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries frames on one TCP connection for each pair of nodes. A sender writes to the socket on its own thread, and a
+ * Carries frames on TCP connections, of which two nodes have one while they talk. A sender writes to the socket on its own thread, and a
  * waiting chare can read from it by polling. One platform thread, the selector thread, does the remaining reads and
  * writes, and runs the {@link ConnectionManager} and the {@link FailureDetector}.
  */
@@ -56,9 +56,12 @@ public final class DirectCarrier implements Carrier {
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
     private int self;
     private @Nullable Secret secret;
-    private DirectPeer[] peers = {};
+    private Peers peers = new Peers(0, node -> {
+        throw new IllegalStateException("The carrier has not started.");
+    });
     private boolean hasThread;
     private volatile boolean isClosing;
+    private volatile boolean hasPeerChanged;
     private volatile long lastTickNanos = System.nanoTime();
     private volatile @Nullable Thread pausedThread;
 
@@ -109,31 +112,34 @@ public final class DirectCarrier implements Carrier {
 
     @Override
     public void start(List<Endpoint> endpoints, FailureDetector detector) {
-        ConnectionManager connections =
-                new ConnectionManager(selector, self, requireNonNull(secret), tls, inbound, detector, failureTimeout);
-        peers = IntStream.range(0, endpoints.size())
-                .mapToObj(node -> new DirectPeer(node, frames))
-                .toArray(DirectPeer[]::new);
-        for (int node = 0; node < peers.length; node++) {
-            connections.add(endpoints.get(node), peers[node]);
-        }
+        peers = new Peers(endpoints.size(), node -> new DirectPeer(node, frames, detector, this::onPeerChanged));
+        ConnectionManager connections = new ConnectionManager(
+                selector, self, requireNonNull(secret), tls, inbound, peers, endpoints, detector, failureTimeout);
         Thread.ofPlatform().name("tempo-direct").daemon().start(() -> run(connections, detector));
         hasThread = true;
     }
 
+    private void onPeerChanged() {
+        hasPeerChanged = true;
+        selector.wakeup();
+        LockSupport.unpark(pausedThread);
+    }
+
     @Override
-    public void sendHeartbeat(int node) {
-        peers[node].sendHeartbeat(FrameReader.HEARTBEAT);
+    public void sendHeartbeat(int node, int heartbeat) {
+        peers.get(node).sendHeartbeat(heartbeat);
     }
 
     @Override
     public boolean takeSignOfLife(int node) {
-        return peers[node].takeSignOfLife();
+        DirectPeer peer = peers.find(node);
+        return peer != null && peer.takeSignOfLife();
     }
 
     @Override
     public boolean hasReportedFullHeap(int node) {
-        return peers[node].hasReportedFullHeap();
+        DirectPeer peer = peers.find(node);
+        return peer != null && peer.hasReportedFullHeap();
     }
 
     /**
@@ -147,8 +153,8 @@ public final class DirectCarrier implements Carrier {
     }
 
     private void reportFullHeap() {
-        for (DirectPeer peer : peers) {
-            peer.sendHeartbeat(FrameReader.HEAP_FULL);
+        for (DirectPeer peer : peers.connected()) {
+            peer.sendHeartbeat(Heartbeat.HEAP_FULL);
         }
     }
 
@@ -159,21 +165,30 @@ public final class DirectCarrier implements Carrier {
 
     @Override
     public void send(int node, ByteBuffer frame) {
-        peers[node].send(frame);
+        peers.get(node).send(frame);
     }
 
-    /** Tells whether this node and another have had a connection, even if it is broken now. */
-    public boolean hasEverConnected(int node) {
-        return peers[node].hasEverConnected();
+    public boolean isConnected(int node) {
+        DirectPeer peer = peers.find(node);
+        return peer != null && peer.isConnected();
     }
 
-    /** Each call polls only the next peer, so its cost does not grow with the number of nodes. */
+    /** Starts to connect to a node, as sending it a frame would. */
+    public void requestConnection(int node) {
+        peers.get(node).requestConnection();
+    }
+
+    /** Each call polls only the next connected peer, so its cost does not grow with their number. */
     @Override
     public boolean poll() {
-        int node = (lastPolled + 1) % peers.length;
-        node = node == self ? (node + 1) % peers.length : node;
-        lastPolled = node;
-        DirectPeer peer = peers[node];
+        DirectPeer[] connected = peers.connected();
+        if (connected.length == 0) {
+            return false;
+        }
+        int next = lastPolled + 1;
+        next = next < connected.length ? next : 0;
+        lastPolled = next;
+        DirectPeer peer = connected[next];
         boolean hasRead = false;
         try {
             if (peer.hasUnsent()) {
@@ -209,17 +224,22 @@ public final class DirectCarrier implements Carrier {
                         nextTickNanos = System.nanoTime() + FailureDetector.TICK.toNanos();
                         tick(connections, detector);
                     }
-                    connections.connectMissing();
+                    if (hasPeerChanged) {
+                        hasPeerChanged = false;
+                        connections.connectWanted();
+                    }
                     serve(connections, nextTickNanos);
                 } catch (OutOfMemoryError e) {
                     // The unfinished work is repeated later: a ready key stays ready, and a handshake times out and
                     // starts again.
+                    hasPeerChanged = true;
                     inbound.onHeapFull();
                     LockSupport.parkNanos(FULL_HEAP_BACKOFF_NANOS);
                 }
             }
             long deadlineNanos = System.nanoTime() + FLUSH_TIMEOUT.toNanos();
-            while (Arrays.stream(peers).anyMatch(DirectPeer::hasUnsent) && System.nanoTime() - deadlineNanos < 0) {
+            while (Arrays.stream(peers.connected()).anyMatch(DirectPeer::hasUnsent)
+                    && System.nanoTime() - deadlineNanos < 0) {
                 serve(connections, deadlineNanos);
             }
         } catch (IOException | RuntimeException | Error e) {
@@ -244,6 +264,7 @@ public final class DirectCarrier implements Carrier {
 
     private void serve(ConnectionManager connections, long untilNanos) throws IOException {
         while (hasPollFoundData
+                && !hasPeerChanged
                 && System.nanoTime() - lastPollNanos < RECENT_POLL_NANOS
                 && System.nanoTime() - untilNanos < 0) {
             hasPollFoundData = false;
@@ -251,7 +272,7 @@ public final class DirectCarrier implements Carrier {
             LockSupport.parkNanos(POLLING_PAUSE_NANOS);
             pausedThread = null;
         }
-        for (DirectPeer peer : peers) {
+        for (DirectPeer peer : peers.connected()) {
             peer.updateInterest();
         }
         long millis =

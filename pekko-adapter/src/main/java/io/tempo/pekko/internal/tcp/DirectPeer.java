@@ -1,5 +1,6 @@
 package io.tempo.pekko.internal.tcp;
 
+import io.tempo.pekko.internal.wire.FailureDetector;
 import io.tempo.spi.Wire;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -8,7 +9,10 @@ import java.nio.channels.SelectionKey;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Sends frames to one other node and reads its frames. The connection underneath can be replaced at any time. */
+/**
+ * Sends frames to one other node and reads its frames. It asks for a connection when it has something to send and
+ * has none. The connection can be replaced at any time.
+ */
 final class DirectPeer {
     /*
      * Any thread may read or write, if it can set isReading or isWriting. No thread waits for these flags: a virtual
@@ -22,16 +26,22 @@ final class DirectPeer {
      */
     private final AtomicBoolean isReading = new AtomicBoolean();
     private final AtomicBoolean isWriting = new AtomicBoolean();
+    private final Runnable onChange;
     private final FrameReader reader;
     private final FrameWriter writer = new FrameWriter();
     private volatile @Nullable Connection connection;
     private volatile boolean isSocketFull;
     private volatile boolean hasHeard;
+    private volatile boolean wasUsed;
+    private volatile boolean wantsConnection;
 
     private record Connection(SelectionKey key, SocketStream stream) {}
 
-    DirectPeer(int node, Wire.Listener frames) {
-        reader = new FrameReader(frame -> frames.onFrame(node, frame));
+    /** {@code onChange} runs, on any thread, when this peer wants a connection or has lost one. */
+    DirectPeer(int node, Wire.Listener frames, FailureDetector detector, Runnable onChange) {
+        this.onChange = onChange;
+        reader = new FrameReader(
+                frame -> frames.onFrame(node, frame), heartbeat -> detector.onHeartbeat(node, heartbeat));
     }
 
     /** Replaces the connection with one whose handshake is done. */
@@ -46,8 +56,27 @@ final class DirectPeer {
         read();
     }
 
-    boolean hasEverConnected() {
-        return connection != null;
+    void requestConnection() {
+        if (!wantsConnection) {
+            wantsConnection = true;
+            onChange.run();
+        }
+    }
+
+    /** Tells whether a connection was requested since the last call, or something still waits for one. */
+    boolean takeRequest() {
+        boolean wanted = wantsConnection;
+        if (wanted) {
+            wantsConnection = false;
+        }
+        return wanted || writer.hasQueued();
+    }
+
+    /** Tells whether anything has arrived since the last call. */
+    boolean takeUse() {
+        boolean used = wasUsed;
+        wasUsed = false;
+        return used;
     }
 
     boolean isConnected() {
@@ -61,13 +90,13 @@ final class DirectPeer {
 
     void send(ByteBuffer frame) {
         writer.add(frame);
-        if (!isSocketFull) {
+        if (!isSocketFull || !isConnected()) {
             flush();
         }
     }
 
-    void sendHeartbeat(int kind) {
-        writer.addHeartbeat(kind);
+    void sendHeartbeat(int heartbeat) {
+        writer.addHeartbeat(heartbeat);
         flush();
     }
 
@@ -83,6 +112,9 @@ final class DirectPeer {
             boolean isBroken = false;
             try {
                 if (current == null || !current.key.isValid()) {
+                    if (writer.hasQueued()) {
+                        requestConnection();
+                    }
                     return;
                 }
                 isFull = !writer.writeTo(current.stream);
@@ -115,7 +147,10 @@ final class DirectPeer {
             if (current == null || !current.key.isValid() || !reader.readFrom(current.stream)) {
                 return false;
             }
-            hasHeard = true;
+            if (!hasHeard || !wasUsed) {
+                hasHeard = true;
+                wasUsed = true;
+            }
             return true;
         } catch (IOException e) {
             drop(current);
@@ -156,10 +191,10 @@ final class DirectPeer {
         }
     }
 
-    private static void drop(@Nullable Connection broken) {
+    private void drop(@Nullable Connection broken) {
         if (broken != null) {
             Channels.closeQuietly(broken.key.channel());
-            broken.key.selector().wakeup();
+            onChange.run();
         }
     }
 }

@@ -1,14 +1,16 @@
 package io.tempo.pekko.internal.tcp;
 
+import io.tempo.pekko.internal.wire.Heartbeat;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Splits the bytes from one peer into frames. Each frame is a length followed by that many bytes. One thread at a time
- * may use it.
+ * Splits the bytes from one peer into frames. Each frame is a length followed by that many bytes. A negative length is
+ * the complement of a {@link Heartbeat}, and has no bytes after it. One thread at a time may use a reader.
  *
  * <p>It does not read past the end of a long frame. So such a frame is never moved within the buffer, and the message
  * after it stays in the socket until its receiver has had the time to post an array.
@@ -16,16 +18,11 @@ import org.jspecify.annotations.Nullable;
 final class FrameReader {
     static final int MAX_FRAME_BYTES = 257 << 10;
 
-    /** A heartbeat is this value in place of a length, with no bytes after it. */
-    static final int HEARTBEAT = -1;
-
-    /** Sent in place of {@link #HEARTBEAT} while the sender's heap is full. */
-    static final int HEAP_FULL = -2;
-
     /** How much is read when the length of the next frame is not known. */
     private static final int SHORT_READ_BYTES = 20 << 10;
 
     private final Consumer<ByteBuffer> sink;
+    private final IntConsumer heartbeats;
 
     /** It holds unread bytes from its start to its position. It grows when the first long frame comes. */
     private ByteBuffer buffer = ByteBuffer.allocateDirect(SHORT_READ_BYTES);
@@ -37,8 +34,9 @@ final class FrameReader {
     private volatile boolean isSenderHeapFull;
 
     /** The sink must not keep the buffer. */
-    FrameReader(Consumer<ByteBuffer> sink) {
+    FrameReader(Consumer<ByteBuffer> sink, IntConsumer heartbeats) {
         this.sink = sink;
+        this.heartbeats = heartbeats;
     }
 
     /** Any thread may call this. */
@@ -83,7 +81,7 @@ final class FrameReader {
 
     private int lengthAt(int index) throws ProtocolException {
         int length = buffer.getInt(index);
-        if (length < HEAP_FULL || length > MAX_FRAME_BYTES) {
+        if (length > MAX_FRAME_BYTES) {
             throw new ProtocolException("A frame cannot have " + length + " bytes.");
         }
         return length;
@@ -101,7 +99,8 @@ final class FrameReader {
                 }
                 at = start + Math.max(0, length);
                 if (length < 0) {
-                    isSenderHeapFull = length == HEAP_FULL;
+                    isSenderHeapFull = ~length == Heartbeat.HEAP_FULL;
+                    heartbeats.accept(~length);
                 } else {
                     sink.accept(view.limit(at).position(start));
                 }

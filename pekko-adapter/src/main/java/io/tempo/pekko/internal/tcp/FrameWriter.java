@@ -1,5 +1,6 @@
 package io.tempo.pekko.internal.tcp;
 
+import io.tempo.pekko.internal.wire.Heartbeat;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Queue;
@@ -24,7 +25,7 @@ final class FrameWriter {
     /** Copying a frame of up to this size costs less than a system call with two buffers. */
     private static final int MOST_COPIED_BYTES = 12 << 10;
 
-    private static final int NO_HEARTBEAT = 0;
+    private static final int NO_HEARTBEAT = -1;
 
     private final Queue<ByteBuffer> queue = new ConcurrentLinkedQueue<>();
     private final AtomicLong queuedBytes = new AtomicLong();
@@ -32,6 +33,9 @@ final class FrameWriter {
 
     /** The heartbeat to send next. It is not in the queue, so that sending one allocates nothing. */
     private final AtomicInteger heartbeat = new AtomicInteger(NO_HEARTBEAT);
+
+    /** The heartbeats that are reports, of which several can be due at once. */
+    private final Queue<Integer> reports = new ConcurrentLinkedQueue<>();
 
     /** What is unsent of a frame that follows the bytes in the buffer. */
     private @Nullable ByteBuffer rest;
@@ -49,13 +53,17 @@ final class FrameWriter {
         }
     }
 
-    /** {@code kind} is {@link FrameReader#HEARTBEAT} or {@link FrameReader#HEAP_FULL}. It replaces an unsent heartbeat. */
-    void addHeartbeat(int kind) {
-        heartbeat.set(kind);
+    /** A {@link Heartbeat} that is not a report replaces an unsent one. */
+    void addHeartbeat(int next) {
+        if (!Heartbeat.isReport(next)) {
+            heartbeat.set(next);
+        } else if (!reports.contains(next)) {
+            reports.add(next);
+        }
     }
 
     boolean hasQueued() {
-        return !queue.isEmpty() || heartbeat.get() != NO_HEARTBEAT;
+        return !queue.isEmpty() || heartbeat.get() != NO_HEARTBEAT || !reports.isEmpty();
     }
 
     /**
@@ -87,7 +95,10 @@ final class FrameWriter {
             copyFromRest(rest);
         }
         if (rest == null && buffer.remaining() >= Integer.BYTES && heartbeat.get() != NO_HEARTBEAT) {
-            buffer.putInt(heartbeat.getAndSet(NO_HEARTBEAT));
+            buffer.putInt(~heartbeat.getAndSet(NO_HEARTBEAT));
+        }
+        while (rest == null && buffer.remaining() >= Integer.BYTES && !reports.isEmpty()) {
+            buffer.putInt(~reports.remove());
         }
         while (rest == null && buffer.remaining() >= Integer.BYTES && !queue.isEmpty()) {
             ByteBuffer frame = queue.remove();

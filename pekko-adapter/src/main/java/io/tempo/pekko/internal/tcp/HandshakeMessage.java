@@ -12,6 +12,20 @@ import org.jspecify.annotations.Nullable;
 record HandshakeMessage(int from, int to, long attempt) {
     static final int BYTES = 2 * Integer.BYTES + Long.BYTES + Secret.SIGNATURE_BYTES;
 
+    /**
+     * Returns the first attempt after {@code last} that a node may use for another. The lower of two nodes has the odd
+     * numbers and the higher one the even ones, so no two attempts of a pair are equal.
+     */
+    static HandshakeMessage firstAfter(long last, int from, int to) {
+        HandshakeMessage next = new HandshakeMessage(from, to, last + 1);
+        return next.isReply() ? new HandshakeMessage(from, to, last + 2) : next;
+    }
+
+    /** Tells whether the attempt is the receiver's. */
+    boolean isReply() {
+        return (attempt % 2 == 1) != (from < to);
+    }
+
     HandshakeMessage reply() {
         return new HandshakeMessage(to, from, attempt);
     }

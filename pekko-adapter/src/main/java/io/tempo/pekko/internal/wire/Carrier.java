@@ -17,15 +17,10 @@ public interface Carrier extends FailureDetector.Heartbeats, AutoCloseable {
     void admit(int self, Secret jobSecret);
 
     /**
-     * Connects to the nodes, and starts the thread that calls the detector's {@link FailureDetector#tick}. It is called
-     * once, after {@link #admit} and before {@link #send}.
+     * Starts the thread that calls the detector's {@link FailureDetector#tick}. It is called once, after
+     * {@link #admit} and before {@link #send}.
      */
     void start(List<Endpoint> endpoints, FailureDetector detector);
-
-    /** Tells whether the node's latest heartbeat said that its heap is full. */
-    default boolean hasReportedFullHeap(int node) {
-        return false;
-    }
 
     /** Passes the state of this node's heap on to the other nodes, if the carrier can do so without allocating. */
     default void onOwnHeapState(boolean isFull) {}

@@ -1,81 +1,257 @@
 package io.tempo.pekko.internal.wire;
 
 import java.time.Duration;
-import java.util.function.IntConsumer;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /**
- * Finds the nodes that have stopped answering. Every node sends heartbeats to every other node, on the path that its
- * frames take. Pekko's own failure detector is not enough: it ignores other data centres, and stops when its
- * ActorSystem does.
+ * Finds the nodes that have stopped answering, with heartbeats on the path that frames take. Pekko's own failure
+ * detector is not enough: it ignores other data centres, and stops when its ActorSystem does.
+ *
+ * <p>A node <i>watches</i> few others: it pings each once a tick, and counts the ticks for which it hears nothing. It
+ * always watches its parent and its children in a tree whose root is node 0. It watches any other node from the time it
+ * sends that node a frame until it hears from it.
+ *
+ * <ul>
+ *   <li>A worker reports a silent worker to node 0, which then watches the suspect and its children. So node 0 finds
+ *       every lost node itself, and takes over the children of one.
+ *   <li>A worker declares another worker lost only while it hears node 0. If it is cut off from all nodes, it therefore
+ *       loses node 0 and leaves the job, and never blames a healthy worker.
+ *   <li>A worker that loses node 0 reports that to its children, which then give node 0 only a moment to answer.
+ * </ul>
  *
  * <p>Silence is counted in ticks and not by the clock. So a pause of this JVM does not count against the other nodes,
- * and a job that was suspended as a whole has time to hear from its nodes again. One thread at a time may use a
- * detector.
+ * and a job that was suspended as a whole has time to hear from its nodes again. Any thread may call {@link #onSent}
+ * and {@link #onHeartbeat}, and one thread at a time the other methods.
  */
 public final class FailureDetector {
     public static final Duration TICK = Duration.ofMillis(500);
 
+    /** The most children that a node has in the tree. */
+    static final int FAN_OUT = 8;
+
     /** Ticks added to the timeout, since a pause can begin just before a heartbeat is due and end just after a tick. */
     private static final int SPARE_TICKS = 2;
+
+    /** How long a healthy node can take to answer: it pongs at its next tick, and this node looks at its own next. */
+    private static final int ANSWER_TICKS = 3;
+
+    /** A node that has been silent for this long is a suspect. */
+    private static final int SUSPECT_TICKS = ANSWER_TICKS + 1;
+
+    // What can have happened since the last tick, as bits.
+    private static final int SENT_TO = 1;
+    private static final int PINGED_BY = 2;
+    private static final int REPORTED = 4;
+    private static final int REPORTED_FULL = 8;
 
     private final int self;
     private final long timeoutTicks;
     private final Heartbeats heartbeats;
     private final Inbound inbound;
-    private final IntConsumer onSilent;
-    private final long[] silentTicks;
-    private final boolean[] hasEverAnswered;
+    private final Listener listener;
+    private final Peer[] peers;
+    private final AtomicIntegerArray events;
+    private long ticks;
     private long skippedTicks;
 
-    /** Sends and notices heartbeats. Neither method blocks. */
+    /** Sends and notices heartbeats. No method blocks. */
     public interface Heartbeats {
-        void sendHeartbeat(int node);
+        /** The receiver passes the {@link Heartbeat} to its detector's {@link FailureDetector#onHeartbeat}. */
+        void sendHeartbeat(int node, int heartbeat);
 
         /** Tells whether a heartbeat or a frame has come from the node since the last call. */
         boolean takeSignOfLife(int node);
+
+        /** Tells whether the node's latest heartbeat said that its heap is full. */
+        default boolean hasReportedFullHeap(int node) {
+            return false;
+        }
     }
 
-    /**
-     * {@code onSilent} must report the node to {@code inbound} as lost. The wire supplies it, since it knows the
-     * reason.
-     */
+    /** Must report the node to the {@link Inbound} as lost. The wire supplies it, since it knows the node's address. */
+    public interface Listener {
+        void onSilent(int node, Evidence evidence);
+    }
+
+    /** What is known of a node that does not answer. */
+    public enum Evidence {
+        /** Nothing more: it has been silent for the whole timeout. */
+        SILENCE,
+        FULL_HEAP,
+        CLOSED_PORT,
+        /** It is node 0, and this node's parent has lost it. */
+        LOST_BY_PARENT
+    }
+
+    private static final class Peer {
+        boolean isWatched;
+        boolean hasEverAnswered;
+        long lastAnswerTick;
+        Evidence evidence = Evidence.SILENCE;
+
+        /** It is negative while a node has time to start. */
+        long silentTicks;
+
+        boolean isSuspect() {
+            return isWatched && silentTicks >= SUSPECT_TICKS;
+        }
+    }
+
     public FailureDetector(
-            int self, int nodes, Duration timeout, Heartbeats heartbeats, Inbound inbound, IntConsumer onSilent) {
+            int self, int nodes, Duration timeout, Heartbeats heartbeats, Inbound inbound, Listener listener) {
         this.self = self;
         this.timeoutTicks = Math.ceilDiv(timeout.toMillis(), TICK.toMillis());
         this.heartbeats = heartbeats;
         this.inbound = inbound;
-        this.onSilent = onSilent;
-        silentTicks = new long[nodes];
-        hasEverAnswered = new boolean[nodes];
+        this.listener = listener;
+        peers = new Peer[nodes];
+        Arrays.setAll(peers, node -> new Peer());
+        events = new AtomicIntegerArray(nodes);
+    }
+
+    private static int parentOf(int worker) {
+        return (worker - 1) / FAN_OUT;
+    }
+
+    /** Learns that a frame goes to a node, which must therefore answer. */
+    public void onSent(int node) {
+        note(node, SENT_TO);
+    }
+
+    public void onHeartbeat(int sender, int heartbeat) {
+        if (heartbeat == Heartbeat.PING) {
+            note(sender, PINGED_BY);
+        } else if (Heartbeat.isReport(heartbeat) && Heartbeat.suspectIn(heartbeat) < peers.length) {
+            note(Heartbeat.suspectIn(heartbeat), REPORTED | (Heartbeat.isHeapFullIn(heartbeat) ? REPORTED_FULL : 0));
+        }
+    }
+
+    /** It writes only what is new, so all but the first send of a tick only read. */
+    private void note(int node, int event) {
+        for (int known = events.get(node); (known & event) != event; known = events.get(node)) {
+            events.compareAndSet(node, known, known | event);
+        }
     }
 
     /**
-     * Sends a heartbeat to each node, and reports those that have been silent for too long. Call it once a {@link
-     * #TICK}.
+     * Learns that a node which once took connections refuses them, and so has ended. A worker gets a moment more, in
+     * which its exit code or its goodbye can bring a better reason.
      */
+    public void onPortClosed(int node) {
+        Peer peer = peers[node];
+        peer.evidence = Evidence.CLOSED_PORT;
+        if (node == 0) {
+            declareLost(node);
+        } else {
+            startWatching(node);
+            peer.silentTicks = Math.max(peer.silentTicks, limitFor(node) - ANSWER_TICKS);
+        }
+    }
+
+    /** Sends the heartbeats, and reports the nodes that have been silent for too long. Call it once a {@link #TICK}. */
     public void tick() {
         skippedTicks = 0;
-        for (int node = 0; node < silentTicks.length && !inbound.isLeaving(); node++) {
-            if (node == self || inbound.isLost(node)) {
-                continue;
-            }
-            heartbeats.sendHeartbeat(node);
-            if (heartbeats.takeSignOfLife(node)) {
-                hasEverAnswered[node] = true;
-                silentTicks[node] = 0;
-            } else if (++silentTicks[node] >= limitFor(node)) {
-                onSilent.accept(node);
+        ticks++;
+        for (int node = 0; node < peers.length && !inbound.isLeaving(); node++) {
+            if (node != self && !inbound.isLost(node)) {
+                tick(node, events.getAndSet(node, 0));
             }
         }
     }
 
+    private void tick(int node, int happened) {
+        Peer peer = peers[node];
+        boolean isNeeded = (happened & (SENT_TO | REPORTED)) != 0 || isNeighbour(node);
+        if (!peer.isWatched) {
+            if (isNeeded) {
+                startWatching(node);
+                takeReport(node, happened, true);
+            }
+        } else if (heartbeats.takeSignOfLife(node)) {
+            peer.isWatched = isNeeded;
+            peer.hasEverAnswered = true;
+            peer.lastAnswerTick = ticks;
+            peer.silentTicks = 0;
+            peer.evidence = Evidence.SILENCE;
+        } else {
+            peer.silentTicks++;
+            takeReport(node, happened, peer.silentTicks < 0);
+        }
+        if (peer.isWatched) {
+            heartbeats.sendHeartbeat(node, Heartbeat.PING);
+        } else if ((happened & PINGED_BY) != 0) {
+            heartbeats.sendHeartbeat(node, Heartbeat.PONG);
+        }
+        if (peer.isSuspect()) {
+            judge(node);
+        }
+    }
+
+    private boolean isNeighbour(int node) {
+        if (node == 0) {
+            return parentOf(self) == 0 || inbound.isLost(parentOf(self));
+        }
+        int parent = parentOf(node);
+        if (self == 0) {
+            return parent == 0 || peers[parent].isSuspect() || inbound.isLost(parent);
+        }
+        return parent == self || node == parentOf(self);
+    }
+
+    private void startWatching(int node) {
+        Peer peer = peers[node];
+        if (!peer.isWatched) {
+            // A sign from the time before says nothing about now.
+            peer.hasEverAnswered |= heartbeats.takeSignOfLife(node);
+            peer.isWatched = true;
+            // The nodes do not start at the same moment, so each has one more timeout for its first answer.
+            peer.silentTicks = peer.hasEverAnswered ? 0 : Math.min(0, ticks - timeoutTicks);
+        }
+    }
+
+    /** Counts the silence that another node has seen, unless this node has its own count. */
+    private void takeReport(int node, int happened, boolean hasNoCount) {
+        Peer peer = peers[node];
+        if ((happened & REPORTED_FULL) != 0) {
+            peer.evidence = Evidence.FULL_HEAP;
+        }
+        if ((happened & REPORTED) == 0) {
+            return;
+        }
+        if (node == 0) {
+            peer.evidence = Evidence.LOST_BY_PARENT;
+            peer.silentTicks = Math.max(peer.silentTicks, limitFor(node) - ANSWER_TICKS);
+        } else if (hasNoCount) {
+            peer.silentTicks = SUSPECT_TICKS;
+        }
+    }
+
+    private void judge(int suspect) {
+        boolean needsRoot = self != 0 && suspect != 0;
+        if (needsRoot) {
+            heartbeats.sendHeartbeat(0, Heartbeat.reportOf(suspect, heartbeats.hasReportedFullHeap(suspect)));
+            onSent(0);
+        }
+        boolean hearsRoot = peers[0].lastAnswerTick > Math.max(0, ticks - SUSPECT_TICKS);
+        if (peers[suspect].silentTicks >= limitFor(suspect) && (!needsRoot || hearsRoot)) {
+            declareLost(suspect);
+        }
+    }
+
+    /** A worker waits longer for other workers than node 0 does, so that node 0 decides if it can. */
     private long limitFor(int node) {
-        // A node that has never answered gets twice as long, since the nodes do not start at the same moment.
-        long limit = (hasEverAnswered[node] ? timeoutTicks : 2 * timeoutTicks) + SPARE_TICKS;
-        // A worker waits longer for other workers than for node 0. If it is cut off from all nodes, it therefore loses
-        // node 0 first and leaves the job, and never reports a healthy worker as lost.
-        return self != 0 && node != 0 ? limit + SPARE_TICKS : limit;
+        return timeoutTicks + (self != 0 && node != 0 ? 2 * SPARE_TICKS : SPARE_TICKS);
+    }
+
+    private void declareLost(int node) {
+        if (node == 0) {
+            int firstChild = self * FAN_OUT + 1;
+            for (int child = firstChild; child < Math.min(firstChild + FAN_OUT, peers.length); child++) {
+                heartbeats.sendHeartbeat(child, Heartbeat.reportOf(0, false));
+            }
+        }
+        listener.onSilent(node, heartbeats.hasReportedFullHeap(node) ? Evidence.FULL_HEAP : peers[node].evidence);
     }
 
     /**
@@ -86,8 +262,12 @@ public final class FailureDetector {
         return ++skippedTicks > timeoutTicks;
     }
 
+    public boolean isWatching(int node) {
+        return peers[node].isWatched;
+    }
+
     /** Returns true for one tick, when the node has been silent for half of the timeout. */
     public boolean isHalfwayToLoss(int node) {
-        return silentTicks[node] == timeoutTicks / 2 + SPARE_TICKS;
+        return peers[node].isWatched && peers[node].silentTicks == timeoutTicks / 2 + SPARE_TICKS;
     }
 }

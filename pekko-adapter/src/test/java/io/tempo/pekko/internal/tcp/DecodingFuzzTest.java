@@ -33,7 +33,7 @@ class DecodingFuzzTest {
                                 ? ByteBuffer.wrap(frame)
                                 : ByteBuffer.allocateDirect(frame.length).put(frame));
                 if (random.nextBoolean()) {
-                    writer.addHeartbeat(FrameReader.HEARTBEAT);
+                    writer.addHeartbeat(random.nextInt(10));
                     writer.writeTo(stream);
                 }
             }
@@ -47,9 +47,7 @@ class DecodingFuzzTest {
     @Test
     void aLengthOutOfRangeIsRefusedBeforeAnythingIsAllocated() {
         for (int round = 0; round < 2000; round++) {
-            int length = random.nextBoolean()
-                    ? random.nextInt(Integer.MIN_VALUE, FrameReader.HEAP_FULL)
-                    : FrameReader.MAX_FRAME_BYTES + 1 + (random.nextInt(1 << 30) >> random.nextInt(31));
+            int length = FrameReader.MAX_FRAME_BYTES + 1 + (random.nextInt(1 << 30) >> random.nextInt(31));
             ByteBuffer stream = ByteBuffer.wrap(bytes(4 + random.nextInt(50))).putInt(0, length);
 
             assertThatThrownBy(() -> decodeInPieces(stream)).isInstanceOf(ProtocolException.class);
@@ -71,12 +69,26 @@ class DecodingFuzzTest {
         }
     }
 
+    @Test
+    void theAttemptsOfTwoNodesDifferAndAReplyIsNoAttempt() {
+        for (long last = 0; last < 4; last++) {
+            HandshakeMessage up = HandshakeMessage.firstAfter(last, 2, 5);
+            HandshakeMessage down = HandshakeMessage.firstAfter(last, 5, 2);
+
+            assertThat(List.of(up.attempt(), down.attempt())).containsExactlyInAnyOrder(last + 1, last + 2);
+            assertThat(List.of(up, down))
+                    .allMatch(attempt -> !attempt.isReply() && attempt.reply().isReply());
+        }
+    }
+
     private List<byte[]> decodeInPieces(ByteBuffer bytes) throws IOException {
         List<byte[]> frames = new ArrayList<>();
-        FrameReader reader = new FrameReader(frame -> {
-            frames.add(new byte[frame.remaining()]);
-            frame.get(frames.getLast());
-        });
+        FrameReader reader = new FrameReader(
+                frame -> {
+                    frames.add(new byte[frame.remaining()]);
+                    frame.get(frames.getLast());
+                },
+                heartbeat -> assertThat(heartbeat).isBetween(0, 9));
         SocketStream stream = new StingyStream(bytes, random);
         while (bytes.hasRemaining()) {
             reader.readFrom(stream);
