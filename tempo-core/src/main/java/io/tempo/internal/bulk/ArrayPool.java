@@ -9,15 +9,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * Primitive arrays that held a message for a moment, kept for the next message of the same length. A new array costs
  * more than filling it, since the JVM clears it first. The references are weak, so the pool never keeps memory from the
- * program. Any thread may use it.
+ * program. Any thread may use it. Each begins to look at the slots of its own stripe, so threads seldom meet at a slot.
  */
 public final class ArrayPool {
-    private static final int SLOTS = 32;
+    /** The references of a stripe fill a cache line. */
+    private static final int SLOTS_A_STRIPE = 16;
+
+    private static final int MOST_KEPT_BY_A_THREAD = 2 * SLOTS_A_STRIPE;
+
+    /** There are few stripes, since a search that finds nothing looks at all of them. */
+    private static final int SLOTS = SLOTS_A_STRIPE * Math.min(Stripes.COUNT, 8);
 
     private final AtomicReferenceArray<@Nullable WeakReference<Object>> slots = new AtomicReferenceArray<>(SLOTS);
-
-    /** The slot to overwrite when all are in use. A race only changes which array is dropped. */
-    private int nextToDrop;
 
     /** Returns a value of this shape, whose elements are undefined. */
     public Object take(Shape shape) {
@@ -36,7 +39,12 @@ public final class ArrayPool {
     }
 
     private @Nullable Object poll(Shape shape) {
-        for (int slot = 0; slot < SLOTS && isWorthKeeping(shape); slot++) {
+        if (!isWorthKeeping(shape)) {
+            return null;
+        }
+        int first = firstOwnSlot();
+        for (int step = 0; step < SLOTS; step++) {
+            int slot = (first + step) % SLOTS;
             WeakReference<Object> reference = slots.get(slot);
             Object array = reference == null ? null : reference.get();
             if (array != null
@@ -47,6 +55,10 @@ public final class ArrayPool {
             }
         }
         return null;
+    }
+
+    private static int firstOwnSlot() {
+        return SLOTS_A_STRIPE * Stripes.ofCurrentThread() % SLOTS;
     }
 
     private static boolean isWorthKeeping(Shape shape) {
@@ -60,10 +72,15 @@ public final class ArrayPool {
             return;
         }
         int chosen = -1;
-        for (int slot = 0; slot < SLOTS && chosen < 0; slot++) {
+        int first = firstOwnSlot();
+        for (int step = 0; step < MOST_KEPT_BY_A_THREAD && chosen < 0; step++) {
+            int slot = (first + step) % SLOTS;
             WeakReference<Object> reference = slots.get(slot);
             chosen = reference == null || reference.refersTo(null) ? slot : -1;
         }
-        slots.set(chosen >= 0 ? chosen : Math.floorMod(nextToDrop++, SLOTS), new WeakReference<>(value));
+        if (chosen < 0) {
+            chosen = first + Math.floorMod(System.identityHashCode(value), SLOTS_A_STRIPE);
+        }
+        slots.set(chosen, new WeakReference<>(value));
     }
 }

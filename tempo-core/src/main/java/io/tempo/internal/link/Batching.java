@@ -4,7 +4,7 @@ package io.tempo.internal.link;
  * Decides which short packets of one link wait for others, so that a burst of them costs few system calls. A packet
  * waits only if several have come just before it, so a lone one never does. The link's lock guards it.
  *
- * <p>Waiting packets leave when enough have gathered, when a thread of this node begins to wait, or when the peer
+ * <p>Waiting packets leave when enough have gathered, when the sender of one begins to wait, or when the peer
  * acknowledges the frame before them. The last can take a millisecond. If that happens, the program computes after its
  * bursts, and the link lets longer bursts through before it holds a packet again.
  */

@@ -3,6 +3,7 @@ package io.tempo.internal.link;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.bulk.ArrayPool;
+import io.tempo.internal.bulk.Stripes;
 import io.tempo.internal.heap.Headroom;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
@@ -12,7 +13,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +46,7 @@ final class Link {
     private final Scheduler scheduler;
     private final Headroom headroom;
     private final FramePool pool;
-    private final Queue<Link> holdingLinks;
+    private final HoldingLinks holdingLinks;
     private final int payloadBytes;
     private final AtomicInteger arrays = new AtomicInteger();
 
@@ -68,6 +68,9 @@ final class Link {
     /** The peer was asked to acknowledge the frames below this number at once. */
     private long askedUpTo;
 
+    /** As bits, the stripes of {@link HoldingLinks} that list this link. */
+    private long listedStripes;
+
     private long unacknowledgedBytes;
     private long bytesAcknowledged;
     private long sent;
@@ -78,7 +81,6 @@ final class Link {
     private boolean isTickDue;
     private boolean isStalled;
     private boolean isHolding;
-    private boolean isListedAsHolding;
     private volatile boolean isClosed;
     private volatile boolean hasRoom = true;
     private volatile boolean isAckDue;
@@ -92,16 +94,16 @@ final class Link {
             Wire wire,
             Scheduler scheduler,
             Headroom headroom,
-            FramePool frames,
+            List<FramePool> frames,
             ArrayPool arrays,
-            Queue<Link> holdingLinks) {}
+            HoldingLinks holdingLinks) {}
 
     Link(int peer, Shared shared, PacketSink sink) {
         this.peer = peer;
         this.wire = shared.wire;
         this.scheduler = shared.scheduler;
         this.headroom = shared.headroom;
-        this.pool = shared.frames;
+        this.pool = shared.frames.get(peer % shared.frames.size());
         this.holdingLinks = shared.holdingLinks;
         this.payloadBytes = Math.min(FramePool.LARGEST_BYTES, wire.maxFrameBytes()) - Frame.HEADER_BYTES;
         this.batching = scheduler.isSimulated() ? null : new Batching();
@@ -111,6 +113,10 @@ final class Link {
 
     int maxPayloadBytes() {
         return payloadBytes;
+    }
+
+    FramePool pool() {
+        return pool;
     }
 
     int nextArrayNumber() {
@@ -125,9 +131,8 @@ final class Link {
         boolean isInBurst = batching != null && batching.onPacket(scheduler.nowNanos());
         // The acknowledgement that was asked for will release the packet, if nothing else does.
         boolean mayHold = isInBurst && askedUpTo > sent - unacknowledged.size();
-        if (mayHold && !isListedAsHolding) {
-            holdingLinks.add(this);
-            isListedAsHolding = true;
+        if (mayHold) {
+            listAsHolding(Stripes.ofCurrentThread());
         }
         sendQueue.add(slot, parts);
         if (mayHold && sendQueue.bytes() < Batching.MOST_BYTES) {
@@ -137,6 +142,13 @@ final class Link {
         sendQueued(batching != null && batching.mayHoldNext());
         if (batching != null) {
             batching.onWritten(scheduler.nowNanos());
+        }
+    }
+
+    private void listAsHolding(int stripe) {
+        if ((listedStripes & (1L << stripe)) == 0) {
+            holdingLinks.add(stripe, this);
+            listedStripes |= 1L << stripe;
         }
     }
 
@@ -151,9 +163,9 @@ final class Link {
         sendQueued(false);
     }
 
-    /** Sends the packets that are held back for a batch. The caller has taken this link off the list of such links. */
-    synchronized void release() {
-        isListedAsHolding = false;
+    /** Sends the packets that are held back for a batch. The caller has taken this link off a stripe's list. */
+    synchronized void release(int stripe) {
+        listedStripes &= ~(1L << stripe);
         requireNonNull(batching).onWait();
         if (isHolding && !isClosed) {
             releaseHeld();

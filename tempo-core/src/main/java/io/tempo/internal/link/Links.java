@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.internal.bulk.ArrayPool;
 import io.tempo.internal.bulk.IncomingArray;
 import io.tempo.internal.bulk.Region;
+import io.tempo.internal.bulk.Stripes;
 import io.tempo.internal.heap.Headroom;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
@@ -64,9 +64,9 @@ public final class Links {
                 wire,
                 scheduler,
                 headroom,
-                new FramePool(wire.prefersDirectBuffers()),
+                FramePool.stripes(Math.min(Stripes.COUNT, wire.nodes()), wire.prefersDirectBuffers()),
                 arrays,
-                new ConcurrentLinkedQueue<>());
+                new HoldingLinks());
         this.receiver = receiver;
         this.links = new AtomicReferenceArray<>(wire.nodes());
     }
@@ -167,16 +167,12 @@ public final class Links {
 
     /** Prepares a packet that ends in the elements of a region. Nothing is sent yet. */
     public OutgoingArray newArray(int peer, byte[][] parts, Region elements) {
-        return new OutgoingArray(to(peer), shared.frames(), parts, elements);
+        return new OutgoingArray(to(peer), parts, elements);
     }
 
-    /** Sends the short packets that links hold back to batch them. Call it before a thread waits. */
+    /** Sends the calling thread's short packets that links hold back to batch them. Call it before the thread waits. */
     public void releaseHeld() {
-        for (Link link = shared.holdingLinks().poll();
-                link != null;
-                link = shared.holdingLinks().poll()) {
-            link.release();
-        }
+        shared.holdingLinks().release();
     }
 
     /** Tells whether so much is under way to a peer that an acknowledgement has probably arrived. */

@@ -32,9 +32,9 @@ public final class OutgoingArray {
     private int elementsSent;
 
     @SuppressWarnings("ByteBufferBackingArray")
-    OutgoingArray(Link link, FramePool pool, byte[][] parts, Region elements) {
+    OutgoingArray(Link link, byte[][] parts, Region elements) {
         this.link = link;
-        this.pool = pool;
+        this.pool = link.pool();
         this.number = link.nextArrayNumber();
         this.elements = elements;
         int headBytes = elements.shape().encodedBytes() + Integer.BYTES * (1 + parts.length);

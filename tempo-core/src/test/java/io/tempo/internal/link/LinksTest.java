@@ -361,6 +361,24 @@ class LinksTest {
     }
 
     @Test
+    void aSenderThatWaitsReleasesItsPacketFromABurstThatAnotherThreadBegan() throws InterruptedException {
+        gapNanos = 100;
+        for (int count = 0; count < 10; count++) {
+            links.get(0).send(1, new byte[2]);
+        }
+        assertThat(inFlight).hasSize(3);
+
+        Thread.ofVirtual()
+                .start(() -> {
+                    links.get(0).send(1, new byte[2]);
+                    links.get(0).releaseHeld();
+                })
+                .join();
+
+        assertThat(inFlight).hasSize(4);
+    }
+
+    @Test
     void aBurstOfShortMessagesTravelsInBatches() {
         for (int count = 0; count < 1000; count++) {
             links.get(0).send(1, new byte[2]);
