@@ -47,7 +47,8 @@ class ConnectionsTest {
 
     private static boolean areConnected(ProcessHandle first, ProcessHandle second) throws IOException {
         Set<Ends> ofSecond = connectionsOf(second);
-        return connectionsOf(first).stream().anyMatch(ends -> ofSecond.contains(new Ends(ends.remote, ends.local)));
+        return connectionsOf(first).stream()
+                .anyMatch(ends -> ofSecond.contains(new Ends(/* local= */ ends.remote, /* remote= */ ends.local)));
     }
 
     private static Set<Ends> connectionsOf(ProcessHandle process) throws IOException {
