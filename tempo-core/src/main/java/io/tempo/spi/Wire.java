@@ -85,7 +85,10 @@ public interface Wire extends AutoCloseable {
             onFrame(node, copy);
         }
 
-        /** Learns that a node is gone for good. {@code reason} completes "Node 2 is lost: ...". */
+        /**
+         * Learns that a node is gone for good. {@code reason} completes "Node 2 is lost: ...". Node 0 learns of every
+         * loss. A worker is sure to learn only of node 0, and of a node that it sends frames.
+         */
         void onNodeLost(int node, String reason);
     }
 }
