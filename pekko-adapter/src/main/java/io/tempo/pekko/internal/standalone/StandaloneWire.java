@@ -80,20 +80,17 @@ public final class StandaloneWire implements Wire {
         String dataAddress = endpoint.host() + ":" + endpoint.dataPort();
         String timeout =
                 " for " + ClusterSettings.describe(settings.failureTimeout) + " (tempo.cluster.failure-timeout)";
-        if (evidence == FailureDetector.Evidence.FULL_HEAP || inbound.hasReportedFullHeap(node)) {
-            return Fault.FULL_HEAP.description;
-        }
-        if (evidence == FailureDetector.Evidence.CLOSED_PORT) {
-            return "it no longer listens at " + dataAddress;
-        }
-        if (evidence == FailureDetector.Evidence.LOST_BY_PARENT) {
-            return "another node has lost it, and it does not answer at " + endpoint;
-        }
-        if (settings.isDirect && membership.isReachable(endpoint)) {
-            return "its direct connection with node " + self + ", at " + dataAddress + ", has carried nothing"
-                    + timeout;
-        }
-        return "it has not answered at " + endpoint + timeout;
+        return switch (inbound.hasReportedFullHeap(node) ? FailureDetector.Evidence.FULL_HEAP : evidence) {
+            case FULL_HEAP -> Fault.FULL_HEAP.description;
+            case CLOSED_PORT -> "it no longer listens at " + dataAddress;
+            case LOST_BY_PARENT -> "another node has lost it, and it does not answer at " + endpoint;
+            case LOST_BY_ROOT -> "node 0 no longer hears from it";
+            case SILENCE ->
+                settings.isDirect && membership.isReachable(endpoint)
+                        ? "its direct connection with node " + self + ", at " + dataAddress + ", has carried nothing"
+                                + timeout
+                        : "it has not answered at " + endpoint + timeout;
+        };
     }
 
     @Override

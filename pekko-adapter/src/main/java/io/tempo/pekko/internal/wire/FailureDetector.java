@@ -15,7 +15,8 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
  * <ul>
  *   <li>A worker reports a silent worker to node 0, which then watches the suspect and its children. So node 0 finds
  *       every lost node itself, and takes over the children of one.
- *   <li>A worker declares another worker lost only while it hears node 0. If it is cut off from all nodes, it therefore
+ *   <li>The news that node 0 has lost a worker travels down the tree, so that no other waits a whole timeout for it.
+ *   <li>A worker finds another worker lost only while it hears node 0. If it is cut off from all nodes, it therefore
  *       loses node 0 and leaves the job, and never blames a healthy worker.
  *   <li>A worker that loses node 0 reports that to its children, which then give node 0 only a moment to answer.
  * </ul>
@@ -81,12 +82,14 @@ public final class FailureDetector {
         FULL_HEAP,
         CLOSED_PORT,
         /** It is node 0, and this node's parent has lost it. */
-        LOST_BY_PARENT
+        LOST_BY_PARENT,
+        LOST_BY_ROOT
     }
 
     private static final class Peer {
         boolean isWatched;
         boolean hasEverAnswered;
+        boolean isLostByRoot;
         long lastAnswerTick;
         Evidence evidence = Evidence.SILENCE;
 
@@ -154,15 +157,31 @@ public final class FailureDetector {
         skippedTicks = 0;
         ticks++;
         for (int node = 0; node < peers.length && !inbound.isLeaving(); node++) {
-            if (node != self && !inbound.isLost(node)) {
-                tick(node, events.getAndSet(node, 0));
+            if (node != self) {
+                int happened = events.getAndSet(node, 0);
+                boolean isLost = inbound.isLost(node);
+                if (node != 0 && !peers[node].isLostByRoot && (self == 0 ? isLost : (happened & REPORTED) != 0)) {
+                    peers[node].isLostByRoot = true;
+                    reportToChildren(node);
+                }
+                if (!isLost) {
+                    tick(node, happened);
+                }
             }
         }
     }
 
     private void tick(int node, int happened) {
         Peer peer = peers[node];
-        boolean isNeeded = (happened & (SENT_TO | REPORTED)) != 0 || isNeighbour(node);
+        boolean isNeeded = (happened & SENT_TO) != 0 || isNeighbour(node);
+        if (peer.isLostByRoot) {
+            // A worker that has no business with the node is left to hear of the loss from node 0, with the reason.
+            if (isNeeded || peer.isWatched) {
+                listener.onSilent(node, Evidence.LOST_BY_ROOT);
+            }
+            return;
+        }
+        isNeeded |= (happened & REPORTED) != 0;
         if (!peer.isWatched) {
             if (isNeeded) {
                 startWatching(node);
@@ -246,12 +265,17 @@ public final class FailureDetector {
 
     private void declareLost(int node) {
         if (node == 0) {
-            int firstChild = self * FAN_OUT + 1;
-            for (int child = firstChild; child < Math.min(firstChild + FAN_OUT, peers.length); child++) {
-                heartbeats.sendHeartbeat(child, Heartbeat.reportOf(0, false));
-            }
+            reportToChildren(0);
         }
         listener.onSilent(node, heartbeats.hasReportedFullHeap(node) ? Evidence.FULL_HEAP : peers[node].evidence);
+    }
+
+    private void reportToChildren(int lost) {
+        for (int node = self + 1; node < peers.length; node++) {
+            if (node != lost && isNeighbour(node) && !inbound.isLost(node)) {
+                heartbeats.sendHeartbeat(node, Heartbeat.reportOf(lost, false));
+            }
+        }
     }
 
     /**

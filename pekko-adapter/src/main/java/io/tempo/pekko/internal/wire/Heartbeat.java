@@ -15,7 +15,7 @@ public final class Heartbeat {
 
     private Heartbeat() {}
 
-    /** Returns a report, which says that the sender does not hear a third node. */
+    /** Returns a report, which tells node 0 that a third node is silent, and a worker that it is lost. */
     public static int reportOf(int suspect, boolean isItsHeapFull) {
         return FIRST_REPORT + 2 * suspect + (isItsHeapFull ? 1 : 0);
     }

@@ -154,6 +154,20 @@ class FailureDetectorTest {
         assertThat(contactsInNextTicks(0)).hasSize(FailureDetector.FAN_OUT);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 12, 50})
+    void aWorkerDoesNotWaitForANodeThatNodeZeroHasLost(int victim) {
+        start(100);
+        frozen.add(victim);
+        nodes.getFirst().inbound.onNodeLost(victim, "its JVM has ended");
+        tick(3);
+
+        nodes.get(99).detector.onSent(victim);
+        tick(1);
+
+        assertThat(nodes.get(99).lost).containsExactly(Map.entry(victim, Evidence.LOST_BY_ROOT));
+    }
+
     @Test
     void theChildrenOfALostWorkerAreStillWatched() {
         start(100);
