@@ -46,7 +46,10 @@ public interface Scheduler extends AutoCloseable {
     /** Makes a strand that has no thread of its own. Any existing thread can park on it, one thread at a time. */
     Strand borrowedStrand();
 
-    /** Returns the number of strands with a task that have started, and are neither parked nor ended. */
+    /**
+     * Returns the number of strands with a task that have started, and are neither parked nor ended. It is exact only
+     * while that number does not change.
+     */
     int runnable();
 
     /** Returns the task of the strand from {@link #newStrand} that the caller runs, or null on any other thread. */

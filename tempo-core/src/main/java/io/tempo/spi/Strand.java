@@ -29,6 +29,14 @@ public interface Strand {
     }
 
     /**
+     * Polls {@code ready} for up to {@code nanos}, though up to {@code queuedElsewhere} strands wait for other cores, and
+     * tells whether it came true. The caller expects those strands to make it true sooner without this core's help.
+     */
+    default boolean spinAhead(int queuedElsewhere, long nanos, BooleanSupplier ready) {
+        return spinUntil(ready);
+    }
+
+    /**
      * Suspends the caller until it is woken or interrupted, or the scheduler's clock reaches the deadline. It may also
      * return for no reason. A wake since the last park makes it return at once. The caller holds no lock.
      */

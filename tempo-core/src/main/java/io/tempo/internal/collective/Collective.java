@@ -31,7 +31,14 @@ public abstract class Collective<R extends @Nullable Object> {
     }
 
     /**
-     * Runs the call for a whole node, once.
+     * Takes over what {@link #run} needs of {@code next}, which is an equal call. Each of the two stands for itself and
+     * for the calls that it has taken over, and the slots of {@code next} follow those of this one. It runs none of the
+     * program's code and uses none of its arrays, since other members may still be missing.
+     */
+    public void combine(Collective<?> next) {}
+
+    /**
+     * Runs the call for a whole node, once, on the call in slot 0.
      *
      * @param local the calls of this node's members, by slot. Their {@link #call()}s all equal this one's.
      * @return what each member's {@link #finish} gets

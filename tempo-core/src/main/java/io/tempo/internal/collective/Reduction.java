@@ -33,14 +33,23 @@ import org.jspecify.annotations.Nullable;
 public final class Reduction<T extends @Nullable Object> extends ReducingCollective<T> {
     /**
      * The reduction may overwrite this. It is a copy of the member's value, or the member's own array for an in-place
-     * call. Under a built-in operator, a slice or an array of arrays is copied into one plain array.
+     * call on a long one. Under a built-in operator, a slice or an array of arrays is copied into one plain array.
      */
-    private final @Nullable Object operand;
+    private @Nullable Object operand;
 
     /** The elements of the member's value, if the result is to have their shape and {@link #operand} does not. */
     private final @Nullable Region elements;
 
     private final boolean isInPlace;
+
+    /**
+     * Whether the operator is built in and the operand short. Such operands are combined as the members arrive, and each
+     * member copies the result on its own core.
+     */
+    private final boolean isShort;
+
+    /** The short operands that this call has taken over, with its own, if the order of combining them matters. */
+    private @Nullable Fold combined;
 
     private Reduction(
             LocalRank localRank, int index, String kind, int root, T value, Op<T> op, @Nullable Region inPlace) {
@@ -58,6 +67,8 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
             @Nullable Region elements) {
         super(localRank, index, Call.of(kind, root, op, elements != null ? elements.shape() : shapeOf(value, op)), op);
         this.isInPlace = isInPlace;
+        this.isShort = op instanceof BuiltInOp
+                && (elements != null ? elements.shape().bytes() : Codec.bytesOf(value)) < Region.LONG_BYTES;
         if (elements == null) {
             this.operand = localRank.codec().copy(value);
             this.elements = null;
@@ -65,9 +76,11 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
             Object whole = elements.wholeArray();
             builtIn.checkOperand(
                     value instanceof Slice ? elements.shape().kind().newArray(0) : value);
-            this.operand =
-                    whole != null ? whole : localRank.codec().arrays().copyOf(elements.part(0, elements.length()));
-            this.elements = whole != null ? null : elements;
+            boolean isLent = whole != null && !isShort;
+            this.operand = isLent
+                    ? whole
+                    : localRank.codec().arrays().copyOf(elements.part(0, elements.length()));
+            this.elements = isLent ? null : elements;
         } else {
             this.operand = localRank.codec().copy(value instanceof Slice ? elements.copy() : value);
             this.elements = elements;
@@ -123,7 +136,36 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
     }
 
     @Override
+    public void combine(Collective<?> next) {
+        if (!isShort) {
+            return;
+        }
+        Reduction<?> right = (Reduction<?>) next;
+        BuiltInOp builtIn = (BuiltInOp) op;
+        if (builtIn.isExactFor(requireNonNull(operand))) {
+            operand = Fold.overwritingLeft(builtIn).combine(index, operand, right.operand);
+        } else if (right.combined == null) {
+            combined().append(right.index, right.index + 1, right.operand);
+        } else {
+            for (Fold.Subtree subtree : right.combined.subtrees()) {
+                combined().append(subtree.lo(), subtree.hi(), subtree.value());
+            }
+        }
+    }
+
+    private Fold combined() {
+        if (combined == null) {
+            combined = new Fold(localRank.rankMap().size(), Fold.overwritingLeft((BuiltInOp) op));
+            combined.append(index, index + 1, operand);
+        }
+        return combined;
+    }
+
+    @Override
     public @Nullable Object run(List<Collective<?>> local, Port port) {
+        if (isShort) {
+            return runShort(port);
+        }
         if (isElementwise()) {
             return runElementwise(local, port);
         }
@@ -146,9 +188,28 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
         for (int slot = 1; slot < localRank.slots(); slot++) {
             value = combiner.combine(0, value, valueInSlot.apply(slot));
         }
+        return foldOfNodes(combiner, value);
+    }
+
+    private Fold foldOfNodes(Fold.Combiner combiner, @Nullable Object value) {
         Fold ofNodes = new Fold(localRank.ranks(), combiner);
         ofNodes.append(localRank.rank(), localRank.rank() + 1, value);
         return ofNodes;
+    }
+
+    /** This call has taken over the operands of all members on this node. */
+    private @Nullable Object runShort(Port port) {
+        BuiltInOp builtIn = (BuiltInOp) op;
+        Fold fold = builtIn.isExactFor(requireNonNull(operand))
+                ? foldOfNodes(Fold.overwritingLeft(builtIn), operand)
+                : combined();
+        if (port.ranks() == 1) {
+            return fold.result();
+        }
+        if (isElementwise() && isToAll()) {
+            return allreduceArrays(fold, port, new ArraySteps(port, localRank.codec().arrays()));
+        }
+        return betweenNodes(fold, port, FoldSteps.encoded(port, localRank.codec())) ? fold.result() : null;
     }
 
     /** Folds inside the members' own buffers, a block at a time, and leaves the result in each that needs it. */
@@ -173,31 +234,36 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
         // Folding an empty range changes no element. It only finds out which arrays hold this node's subtrees.
         Fold fold = foldElements(arrays, 0, 0).with(Fold.overwritingLeft((BuiltInOp) op));
         ArraySteps bulk = new ArraySteps(port, localRank.codec().arrays());
-        long bytes = agreedBytes();
-        FoldSteps steps = bytes >= Region.LONG_BYTES
-                ? FoldSteps.inBulk(bulk, call().length())
-                : FoldSteps.encoded(port, localRank.codec());
         if (!isToAll()) {
             // The result may be one of the pool's arrays, so the root keeps them.
-            if (betweenNodes(fold, port, steps)) {
+            if (betweenNodes(fold, port, stepsOfArrays(port, bulk))) {
                 return fold.result();
             }
             bulk.recycle();
             return null;
         }
-        Object result = first;
-        switch (localRank.algorithms().allreduce(port.ranks(), bytes)) {
+        ArrayBlocks.copyToAll(port, allreduceArrays(fold, port, bulk), arrays);
+        bulk.recycle();
+        return null;
+    }
+
+    private FoldSteps stepsOfArrays(Port port, ArraySteps bulk) {
+        return isShort ? FoldSteps.encoded(port, localRank.codec()) : FoldSteps.inBulk(bulk, call().length());
+    }
+
+    /** Runs an allreduce of arrays between the nodes, and returns the array that holds the result. */
+    private Object allreduceArrays(Fold fold, Port port, ArraySteps bulk) {
+        Object first = requireNonNull(operand);
+        switch (localRank.algorithms().allreduce(port.ranks(), agreedBytes())) {
             case PAIRWISE ->
                 PairwiseAllreduce.run(bulk, fold, localRank.algorithms().allreduceSegmentBytes(), first);
             case RECURSIVE_HALVING -> RecursiveHalvingAllreduce.run(bulk, fold, first);
             default -> {
-                betweenNodes(fold, port, steps);
-                result = requireNonNull(fold.result());
+                betweenNodes(fold, port, stepsOfArrays(port, bulk));
+                return requireNonNull(fold.result());
             }
         }
-        ArrayBlocks.copyToAll(port, result, arrays);
-        bulk.recycle();
-        return null;
+        return first;
     }
 
     private Fold foldElements(List<Object> arrays, int from, int to) {
@@ -241,6 +307,9 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
         if (!isToAll() && index != call().root()) {
             return null;
         }
+        if (isShort) {
+            return (T) (elements == null ? localRank.codec().pack(shared) : reshape(shared, elements));
+        }
         Object result =
                 isElementwise() && isToAll() ? operand : localRank.codec().unpack(shared);
         return (T) (elements == null ? result : reshape(result, elements));
@@ -257,7 +326,7 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
         }
         Object fresh = isInPlace ? null : original.shape().newValue();
         folded.copyTo(fresh == null ? original : requireNonNull(Region.of(fresh)));
-        if (isElementwise()) {
+        if (isElementwise() && !isShort) {
             localRank.codec().arrays().recycle(requireNonNull(result));
         }
         return fresh;

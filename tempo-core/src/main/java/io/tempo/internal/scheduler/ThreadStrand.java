@@ -40,6 +40,7 @@ final class ThreadStrand implements Strand, Runnable {
     private static final int POLLS_PER_CLOCK_READ = 32;
     private static final int FIRST_SPIN_BACKOFF = 16;
     private static final int MAX_SPIN_BACKOFF = 4096;
+    private static final int MAX_BUSY_BACKOFF = 256;
 
     /*
      * Virtual threads have no time slices. Strands that poll, or that only wake each other, would keep the carriers
@@ -149,6 +150,34 @@ final class ThreadStrand implements Strand, Runnable {
         }
     }
 
+    @Override
+    public boolean spinAhead(int queuedElsewhere, long nanos, BooleanSupplier ready) {
+        // The count is read only once, since the other cores keep changing it.
+        if (!scheduler.hasCoresFor(-queuedElsewhere)) {
+            return false;
+        }
+        for (long startNanos = System.nanoTime(); !pollBriefly(ready, null); ) {
+            if (System.nanoTime() - startNanos > nanos) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean pollBriefly(BooleanSupplier ready, @Nullable Runnable poll) {
+        for (int attempt = 0; attempt < POLLS_PER_CLOCK_READ; attempt++) {
+            if (ready.getAsBoolean()) {
+                return true;
+            }
+            if (poll == null) {
+                Thread.onSpinWait();
+            } else {
+                poll.run();
+            }
+        }
+        return false;
+    }
+
     private boolean spin(BooleanSupplier ready, @Nullable Runnable poll, long spinNanos) {
         spendBudget(1);
         if (waitsBeforeSpin > 0) {
@@ -157,16 +186,9 @@ final class ThreadStrand implements Strand, Runnable {
         }
         long startNanos = 0;
         while (scheduler.hasCoresFor(isBorrowed() ? 1 : 0)) {
-            for (int attempt = 0; attempt < POLLS_PER_CLOCK_READ; attempt++) {
-                if (ready.getAsBoolean()) {
-                    spinBackoff = 1;
-                    return true;
-                }
-                if (poll == null) {
-                    Thread.onSpinWait();
-                } else {
-                    poll.run();
-                }
+            if (pollBriefly(ready, poll)) {
+                spinBackoff = 1;
+                return true;
             }
             long nowNanos = System.nanoTime();
             if (startNanos == 0) {
@@ -176,9 +198,15 @@ final class ThreadStrand implements Strand, Runnable {
                 // are runnable and yet no answer comes soon.
                 waitsBeforeSpin = spinBackoff - 1;
                 spinBackoff = Math.min(MAX_SPIN_BACKOFF, spinBackoff * 8);
-                break;
+                return false;
             }
         }
+        // The count has a part for each carrier, and reading those slows them down. So while the cores are taken, look
+        // more rarely.
+        if (spinBackoff < MAX_BUSY_BACKOFF) {
+            spinBackoff++;
+        }
+        waitsBeforeSpin = Math.min(spinBackoff, MAX_BUSY_BACKOFF) / 4;
         return false;
     }
 

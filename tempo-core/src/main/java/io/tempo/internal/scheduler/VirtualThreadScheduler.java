@@ -27,8 +27,7 @@ public final class VirtualThreadScheduler implements Scheduler, HeapAwareSchedul
     private final ExecutorService background = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("tempo-background").daemon().factory());
 
-    /** The started strands that are not parked, whether or not they have a core. */
-    private final AtomicInteger runnable = new AtomicInteger();
+    private final RunnableCount runnable = new RunnableCount();
 
     private volatile @Nullable Headroom headroom;
     private volatile @Nullable Runnable onTaskLost;
@@ -67,7 +66,7 @@ public final class VirtualThreadScheduler implements Scheduler, HeapAwareSchedul
 
     @Override
     public int runnable() {
-        return runnable.get();
+        return runnable.estimate();
     }
 
     @Override
@@ -127,11 +126,11 @@ public final class VirtualThreadScheduler implements Scheduler, HeapAwareSchedul
     }
 
     void addRunnable(int strands) {
-        runnable.addAndGet(strands);
+        runnable.add(strands);
     }
 
     /** Tells whether every runnable strand, and {@code uncounted} more threads, can have a core. */
     boolean hasCoresFor(int uncounted) {
-        return cores > 1 && runnable.get() + uncounted <= cores;
+        return cores > 1 && runnable.estimate() + uncounted <= cores;
     }
 }

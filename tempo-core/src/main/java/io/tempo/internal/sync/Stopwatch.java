@@ -49,6 +49,11 @@ public final class Stopwatch implements Strand {
     }
 
     @Override
+    public boolean spinAhead(int queuedElsewhere, long nanos, BooleanSupplier ready) {
+        return waiting(() -> strand.spinAhead(queuedElsewhere, nanos, ready));
+    }
+
+    @Override
     public void park(Wait reason, long deadlineNanos) {
         waiting(() -> {
             strand.park(reason, deadlineNanos);

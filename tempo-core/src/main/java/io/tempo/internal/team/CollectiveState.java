@@ -12,6 +12,7 @@ import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Mailbox;
 import io.tempo.internal.sync.Signal;
 import io.tempo.spi.Strand;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -44,9 +45,11 @@ public final class CollectiveState implements MemberListener {
 
     private volatile boolean isClosed;
 
-    // Guarded by this.
-    private final Set<Rendezvous> waitedAt = new LinkedHashSet<>();
-    private boolean hasEndedMember;
+    /** All fire when the first member ends. There is one for each core, so that splits do not share one lock. */
+    private final List<Signal<Boolean>> firstEnd = new ArrayList<>();
+
+    /** Guarded by this. */
+    private final Set<Rendezvous> nonBlockingCalls = new LinkedHashSet<>();
 
     // The keys have their own equals and hashCode, since those of a record are slow until they are compiled.
     private record CallKey(long context, long callNumber) {
@@ -81,6 +84,9 @@ public final class CollectiveState implements MemberListener {
     public CollectiveState(ChareSet set, TeamServices services) {
         this.set = set;
         this.services = services;
+        for (int core = 0; core < set.node.scheduler().parallelism(); core++) {
+            firstEnd.add(new Signal<>());
+        }
     }
 
     /** Returns the state of a set that holds members of a collection. */
@@ -129,26 +135,23 @@ public final class CollectiveState implements MemberListener {
         mailboxes.remove(new CallKey(context, callNumber));
     }
 
-    /**
-     * Tells the rendezvous of every member that has ended, and of every one that ends until {@link #unwatch} is called.
-     */
-    void watch(Rendezvous rendezvous) {
-        synchronized (this) {
-            waitedAt.add(rendezvous);
-            if (!hasEndedMember) {
-                return;
-            }
-        }
-        for (int slot = 0; slot < rendezvous.team.localRank.slots(); slot++) {
-            ChareRef member = rendezvous.team.memberIn(slot);
-            if (set.chare(member.index()) == null) {
-                rendezvous.memberEnded(member);
-            }
-        }
+    /** Returns a signal of the first member's end, which only the teams near this member share. */
+    Signal<Boolean> firstEndNear(ChareRef member) {
+        long slot = requireNonNull(set.collection).rankMap().slotOf(member.index());
+        return firstEnd.get((int) (slot * firstEnd.size() / set.slots()));
     }
 
+    synchronized void nonBlockingCallBegan(Rendezvous call) {
+        nonBlockingCalls.add(call);
+    }
+
+    synchronized void nonBlockingCallEnded(Rendezvous call) {
+        nonBlockingCalls.remove(call);
+    }
+
+    /** Returns the non-blocking calls that are under way. A blocking call is known from the wait of a member. */
     public synchronized List<Rendezvous> waitedAt() {
-        return List.copyOf(waitedAt);
+        return List.copyOf(nonBlockingCalls);
     }
 
     void workerBegan(ProgressWorker worker) {
@@ -167,17 +170,10 @@ public final class CollectiveState implements MemberListener {
                 .toList();
     }
 
-    synchronized void unwatch(Rendezvous rendezvous) {
-        waitedAt.remove(rendezvous);
-    }
-
     @Override
     public void onMemberEnded(ChareRef member) {
-        List<Rendezvous> calls;
-        synchronized (this) {
-            hasEndedMember = true;
-            calls = List.copyOf(waitedAt);
+        if (!firstEnd.getLast().hasFired()) {
+            firstEnd.forEach(signal -> signal.fire(true));
         }
-        calls.forEach(rendezvous -> rendezvous.memberEnded(member));
     }
 }

@@ -19,6 +19,7 @@ import io.tempo.internal.sync.Waiter;
 import io.tempo.internal.team.CollectiveMessage.Abandon;
 import io.tempo.internal.team.CollectiveMessage.Dropped;
 import io.tempo.internal.team.CollectiveMessage.Step;
+import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Scheduler;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -47,6 +48,10 @@ final class Exchange implements Port, AutoCloseable {
     private final Rendezvous rendezvous;
     private final Team team;
     private final Waiter leader;
+
+    /** The slot of the last member to arrive on this node. */
+    private final int lastSlot;
+
     private final Call call;
     private @Nullable Mailbox mailbox;
     private @Nullable Map<CollectiveState.StepKey, Step> earlySteps;
@@ -71,12 +76,14 @@ final class Exchange implements Port, AutoCloseable {
         }
     }
 
-    Exchange(Rendezvous rendezvous, Waiter leader, Call call, LastArrival lastHere) {
-        this.lastArrival = lastHere;
+    Exchange(Rendezvous rendezvous, Waiter leader, int lastSlot, Call call) {
         this.rendezvous = rendezvous;
         this.team = rendezvous.team;
         this.leader = leader;
+        this.lastSlot = lastSlot;
         this.call = call;
+        Recorder recorder = leader.node.recorder();
+        this.lastArrival = recorder == null ? LastArrival.UNKNOWN : new LastArrival(team.localRank.member(lastSlot), recorder.now());
     }
 
     /** Tells the leaders on all nodes, this one included, that the call is aborted because a member has left. */
@@ -284,7 +291,7 @@ final class Exchange implements Port, AutoCloseable {
 
     @Override
     public void share(int count, IntConsumer task) {
-        rendezvous.share(leader, count, task);
+        rendezvous.share(leader, lastSlot, count, task);
         checkNobodyLeft();
     }
 

@@ -30,31 +30,27 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One collective call among the members on one node. Each member fills its slot and waits. The last to arrive is the
- * leader: it compares the members' calls, runs the collective for all of them, and wakes them. So a call costs each
- * member one park and one wake.
+ * One collective call among the members on one node. They arrive in a {@link CombiningTree}. The last of all is the
+ * leader: it runs the collective for all of them, and begins to wake them. So a call costs each member at most one park
+ * and one wake.
  */
 public final class Rendezvous implements CollectiveCall {
     /*
-     * No lost wake-up: a member marks its slot as parked and then reads the result. Whoever concludes the call writes
-     * the result and then reads the slots.
-     *
      * The leader uses the other members' buffers, so a member that leaves early breaks the call for all members on all
      * nodes. If it has lent its own array, it then waits until the leader and its helpers have stopped using that
      * array.
      */
     private static final AtomicReferenceFieldUpdater<Rendezvous, @Nullable Rendezvous> NEXT =
             AtomicReferenceFieldUpdater.newUpdater(Rendezvous.class, Rendezvous.class, "next");
-    private static final AtomicIntegerFieldUpdater<Rendezvous> MISSING =
-            AtomicIntegerFieldUpdater.newUpdater(Rendezvous.class, "missing");
+    private static final AtomicReferenceFieldUpdater<Rendezvous, @Nullable Result> RESULT =
+            AtomicReferenceFieldUpdater.newUpdater(Rendezvous.class, Result.class, "result");
 
     public final Team team;
 
     /** Counts the team's collective calls, from 1. */
     public final long number;
 
-    private final AtomicReferenceArray<@Nullable Arrival> arrivals;
-    private volatile int missing;
+    private final CombiningTree tree;
     private volatile @Nullable Rendezvous next;
     private volatile @Nullable Result result;
     private volatile @Nullable SharedWork work;
@@ -67,25 +63,13 @@ public final class Rendezvous implements CollectiveCall {
     /** Null until a member makes a non-blocking call. Written under this object's lock. */
     private volatile @Nullable Signal<Result> over;
 
-    private static final class Arrival {
-        final LocalChare chare;
-        final Collective<?> part;
-        volatile boolean isParked;
-
-        Arrival(LocalChare chare, Collective<?> part) {
-            this.chare = chare;
-            this.part = part;
-        }
-    }
-
     /** Holds either the result that the members share, or the member whose absence has aborted the call. */
     private record Result(@Nullable Object shared, @Nullable ChareRef absent, LastArrival lastArrival) {}
 
     Rendezvous(Team team, long number) {
         this.team = team;
         this.number = number;
-        this.arrivals = new AtomicReferenceArray<>(team.localRank.slots());
-        this.missing = team.localRank.slots();
+        this.tree = new CombiningTree(team.shape);
     }
 
     /** Returns the rendezvous of the following call. Each member must get it before it enters this one. */
@@ -127,30 +111,28 @@ public final class Rendezvous implements CollectiveCall {
     }
 
     private @Nullable Object arriveAndWait(LocalChare chare, int slot, Collective<?> part) {
-        Arrival arrival = arrive(chare, slot, part);
         chare.setInCollective(true);
+        TreeShape.Node waitsAt = null;
         try {
-            if (MISSING.decrementAndGet(this) > 0) {
-                awaitResult(arrival);
+            waitsAt = tree.arrive(slot, part);
+            if (waitsAt != null) {
+                awaitResult(chare, slot, waitsAt);
             } else if (result == null) {
-                lead(chare, chare.ref);
+                lead(chare, slot);
             }
         } catch (RuntimeException | Error thrown) {
             abort(chare.ref);
             throw thrown;
         } finally {
             chare.setInCollective(false);
+            // A member that is interrupted just as the call ends must still wake those that wait for it.
+            if (result != null) {
+                tree.release(slot, waitsAt);
+            }
         }
         Object shared = sharedIn(requireNonNull(result), chare);
         chare.checkStopped();
         return shared;
-    }
-
-    private Arrival arrive(LocalChare chare, int slot, Collective<?> part) {
-        Arrival arrival = new Arrival(chare, part);
-
-        arrivals.set(slot, arrival);
-        return arrival;
     }
 
     private @Nullable Object sharedIn(Result callResult, LocalChare chare) {
@@ -162,12 +144,19 @@ public final class Rendezvous implements CollectiveCall {
 
     /** Enters the call without waiting. If this member is the last, the team's progress worker leads. */
     public <R extends @Nullable Object> Pending<R> enterAsync(LocalChare chare, int slot, Collective<R> part) {
-        arrive(chare, slot, part);
-        Signal<Result> ending = ending();
+        boolean isLast;
+        Signal<Result> ending;
+        try {
+            isLast = tree.arrive(slot, part) == null;
+            ending = ending();
+        } catch (RuntimeException | Error thrown) {
+            abort(chare.ref);
+            throw thrown;
+        }
         chare.onCallBegun(this);
-        if (MISSING.decrementAndGet(this) == 0) {
+        if (isLast) {
             ProgressWorker worker = team.worker();
-            worker.submit(() -> leadFor(chare.ref, worker));
+            worker.submit(() -> leadFor(slot, worker));
         }
         return new PendingResult<Result, R>(
                 chare, ending, this, callResult -> part.finish(sharedIn(callResult, chare)));
@@ -178,31 +167,42 @@ public final class Rendezvous implements CollectiveCall {
      * or a failure, so the first use of this method makes the rendezvous listen for them.
      */
     private Signal<Result> ending() {
-        Signal<Result> ending;
+        Signal<Result> ending = over;
+        if (ending != null) {
+            return ending;
+        }
         synchronized (this) {
             if (over != null) {
                 return over;
             }
-            ending = result == null ? new Signal<>() : Signal.fired(result);
+            ending = new Signal<>();
             over = ending;
         }
+        // Whoever concludes the call writes the result and then reads the signal. So one of the two fires it.
+        Result known = result;
+        if (known != null) {
+            ending.fire(known);
+            return ending;
+        }
         CollectiveState collectives = team.state;
-        collectives.watch(this);
+        collectives.nonBlockingCallBegan(this);
+        MemberEndWatch watch = new MemberEndWatch(this);
         Signal<Boolean>.Subscription aborted = collectives.aborted.subscribe(ignored -> abort(team.memberIn(0)));
         ending.subscribe(callResult -> {
-            collectives.unwatch(this);
+            collectives.nonBlockingCallEnded(this);
+            watch.cancel();
             aborted.cancel();
         });
         return ending;
     }
 
-    private void leadFor(ChareRef member, ProgressWorker worker) {
+    private void leadFor(int lastSlot, ProgressWorker worker) {
         try {
             if (result == null) {
-                lead(worker, member);
+                lead(worker, lastSlot);
             }
         } catch (RuntimeException | Error failedTheCollection) {
-            abort(member);
+            abort(team.memberIn(lastSlot));
         }
     }
 
@@ -213,28 +213,28 @@ public final class Rendezvous implements CollectiveCall {
         }
     }
 
-    private void awaitResult(Arrival arrival) {
-        Strand strand = arrival.chare.strand();
-        while (strand.spinUntil(this::hasResultOrWork) && result == null) {
-            help();
+    private void awaitResult(LocalChare chare, int slot, TreeShape.Node waitsAt) {
+        Strand strand = chare.strand();
+        while (waitsAt.joinsBlocks && team.spin.spinUntil(strand, number, this::hasResultOrWork) && result == null) {
+            help(slot);
         }
         if (result != null) {
             return;
         }
-        boolean watches = !isWatched;
-        if (watches) {
+        MemberEndWatch watch = null;
+        if (!isWatched) {
             isWatched = true;
-            team.state.watch(this);
+            watch = new MemberEndWatch(this);
         }
         try {
-            arrival.isParked = true;
-            while (result == null && arrival.chare.mayPark(this, Scheduler.NO_DEADLINE)) {
+            tree.willPark(slot, waitsAt, strand);
+            while (result == null && chare.mayPark(this, Scheduler.NO_DEADLINE)) {
                 strand.park(this, Scheduler.NO_DEADLINE);
-                help();
+                help(slot);
             }
         } finally {
-            if (watches) {
-                team.state.unwatch(this);
+            if (watch != null) {
+                watch.cancel();
             }
         }
     }
@@ -244,31 +244,30 @@ public final class Rendezvous implements CollectiveCall {
         return result != null || (offered != null && offered.hasTasks());
     }
 
-    private void help() {
+    private void help(int slot) {
         SharedWork offered = work;
         if (offered != null) {
-            offered.help();
+            offered.help(team.shape.blockOf(slot));
         }
     }
 
-    private void lead(Waiter leader, ChareRef lastMember) {
-        // Every member has the next rendezvous by now. Clear the reference, or one old rendezvous would keep all later
-        // ones from being garbage collected.
-        next = null;
-        hasLeader = true;
-        List<Collective<?>> parts = new ArrayList<>(arrivals.length());
-        for (int slot = 0; slot < arrivals.length(); slot++) {
-            parts.add(arrival(slot).part);
+    private void lead(Waiter leader, int lastSlot) {
+        if (team.localRank.ranks() > 1) {
+            hasLeader = true;
         }
+        List<Collective<?>> parts = tree.parts();
         Collective<?> first = parts.getFirst();
-        try (Exchange exchange = new Exchange(this, leader, first.call(), arrivalOf(lastMember))) {
-            for (int slot = 1; slot < parts.size(); slot++) {
+        try (Exchange exchange = new Exchange(this, leader, lastSlot, first.call())) {
+            for (int slot = 1; tree.hasMismatch() && slot < parts.size(); slot++) {
                 exchange.checkSameCall(
                         team.localRank.member(slot), parts.get(slot).call());
             }
             exchange.resume();
             Object shared = first.run(parts, exchange);
             exchange.finish();
+            // Every member has the next rendezvous by now. Clear the reference, or one old rendezvous would keep all
+            // later ones from being garbage collected.
+            NEXT.lazySet(this, null);
             conclude(new Result(shared, null, exchange.lastArrival()));
         } catch (Exchange.Abandoned abandoned) {
             abort(abandoned.absent);
@@ -276,38 +275,25 @@ public final class Rendezvous implements CollectiveCall {
             throw cutShort;
         } catch (RuntimeException | Error thrown) {
             // Fail the collection: the other members cannot get their results, even if the leader's code catches this.
-            team.set.failHere(lastMember, thrown);
+            team.set.failHere(team.memberIn(lastSlot).inContext(ChareRef.OWN_CONTEXT), thrown);
             throw thrown;
         }
     }
 
-    private LastArrival arrivalOf(ChareRef member) {
-        Recorder recorder = team.set.node.recorder();
-        return recorder == null
-                ? LastArrival.UNKNOWN
-                : new LastArrival(team.localRank.member(team.slotOf(member)), recorder.now());
-    }
-
-    /** Runs tasks on the leader's thread and on those of as many waiting members as there are other cores. */
-    void share(Waiter leader, int count, IntConsumer task) {
-        SharedWork offered = new SharedWork(count, task, lent);
+    /** Runs tasks on the leader's thread, and on that of one waiting member in each other block. */
+    void share(Waiter leader, int leaderSlot, int count, IntConsumer task) {
+        SharedWork offered = new SharedWork(count, team.shape.blocks, task, lent);
         work = offered;
-        int helpers = Math.min(count, leader.node.scheduler().parallelism()) - 1;
-        for (int slot = 0; slot < arrivals.length() && helpers > 0; slot++) {
-            if (arrival(slot).isParked) {
-                arrival(slot).chare.strand().wake();
-                helpers--;
-            }
-        }
+        tree.wakeOnePerBlock(count - 1);
         try {
-            offered.finish(leader, this);
+            offered.finish(leader, team.shape.blockOf(leaderSlot), this);
         } finally {
             work = null;
         }
     }
 
-    private Arrival arrival(int slot) {
-        return requireNonNull(arrivals.get(slot));
+    boolean hasArrived(int slot) {
+        return tree.partIn(slot) != null;
     }
 
     @Override
@@ -320,10 +306,9 @@ public final class Rendezvous implements CollectiveCall {
         return requireNonNull(requireNonNull(result).absent);
     }
 
-    void memberEnded(ChareRef member) {
-        int slot = team.slotOf(member);
-        if (slot >= 0 && arrivals.get(slot) == null) {
-            abort(member);
+    void memberEnded(int slot) {
+        if (!hasArrived(slot)) {
+            abort(team.memberIn(slot));
         }
     }
 
@@ -332,30 +317,37 @@ public final class Rendezvous implements CollectiveCall {
     }
 
     private void conclude(Result callResult) {
-        synchronized (this) {
-            if (result != null) {
-                return;
-            }
-            // Tell the other nodes before any member here can end, so that they name the right member as absent.
-            if (callResult.absent != null) {
-                Exchange.abandon(this, callResult.absent);
-            }
-            result = callResult;
+        if (!trySetResult(callResult)) {
+            return;
         }
         // A leader closes the mailbox itself. A leader that starts after this point sees the result before it waits at
         // the mailbox.
         if (!hasLeader && team.localRank.ranks() > 1) {
             team.state.closeMailbox(team.collection.context(), number);
         }
-        for (int slot = 0; slot < arrivals.length(); slot++) {
-            Arrival arrival = arrivals.get(slot);
-            if (arrival != null && arrival.isParked) {
-                arrival.chare.strand().wake();
-            }
+        if (callResult.absent != null) {
+            tree.wakeAll();
         }
         Signal<Result> ending = over;
         if (ending != null) {
             ending.fire(callResult);
+        }
+    }
+
+    private boolean trySetResult(Result callResult) {
+        if (team.localRank.ranks() == 1) {
+            return RESULT.compareAndSet(this, null, callResult);
+        }
+        synchronized (this) {
+            if (result != null) {
+                return false;
+            }
+            // Tell the other nodes before any member here can end, so that they name the right member as absent.
+            if (callResult.absent != null) {
+                Exchange.abandon(this, callResult.absent);
+            }
+            result = callResult;
+            return true;
         }
     }
 
@@ -370,17 +362,17 @@ public final class Rendezvous implements CollectiveCall {
     /** Returns the call of the first member that has arrived. At least one must have. */
     public Call call() {
         int slot = 0;
-        while (arrivals.get(slot) == null) {
+        while (!hasArrived(slot)) {
             slot++;
         }
-        return arrival(slot).part.call();
+        return requireNonNull(tree.partIn(slot)).call();
     }
 
     /** Returns the indices, in the team's collection, of the members on this node that have entered the call. */
     public BitSet arrivedMembers() {
         BitSet present = new BitSet();
-        for (int slot = 0; slot < arrivals.length(); slot++) {
-            if (arrivals.get(slot) != null) {
+        for (int slot = 0; slot < team.localRank.slots(); slot++) {
+            if (hasArrived(slot)) {
                 present.set(team.localRank.member(slot));
             }
         }

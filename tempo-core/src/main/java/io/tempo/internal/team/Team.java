@@ -4,6 +4,7 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.collective.base.LocalRank;
+import io.tempo.internal.sync.Signal;
 import org.jspecify.annotations.Nullable;
 
 /** The members of one collection or split that are on this node. They enter each collective call at one rendezvous. */
@@ -12,6 +13,12 @@ public final class Team {
     final CollectiveState state;
     public final CollectionRef collection;
     public final LocalRank localRank;
+    final TreeShape shape;
+    final BlockSpin spin;
+
+    /** Fires when the first chare of the set has ended, whether or not it is in this team. */
+    final Signal<Boolean> firstEnd;
+
     private @Nullable ProgressWorker worker;
 
     public Team(ChareSet set, CollectionRef collection) {
@@ -20,17 +27,14 @@ public final class Team {
         this.collection = collection;
         this.localRank =
                 new LocalRank(set.node.codec(), state.services.algorithms(), collection.rankMap(), set.node.index());
+        this.shape = new TreeShape(localRank.slots(), set.node.scheduler().parallelism());
+        this.spin = new BlockSpin(shape);
+        this.firstEnd = state.firstEndNear(collection.at(localRank.member(0)));
     }
 
     /** Call it once, and give the result to every member. Each rendezvous links to the next, so the team keeps none. */
     public Rendezvous firstRendezvous() {
         return new Rendezvous(this, 1);
-    }
-
-    /** Returns a chare's slot in the team, or -1 if the chare is in the same set but not in this split. */
-    int slotOf(ChareRef chare) {
-        int index = collection.indexOf(chare.inContext(collection.context()));
-        return index < 0 ? -1 : collection.rankMap().slotOf(index);
     }
 
     ChareRef memberIn(int slot) {
