@@ -9,6 +9,7 @@ import io.tempo.Slice;
 import io.tempo.internal.bulk.Arguments;
 import io.tempo.internal.bulk.Region;
 import io.tempo.internal.codec.Codec;
+import io.tempo.internal.codec.value.PrimitiveArray;
 import io.tempo.internal.collective.algorithm.BinomialAllreduce;
 import io.tempo.internal.collective.algorithm.BinomialReduce;
 import io.tempo.internal.collective.algorithm.DirectReduce;
@@ -48,6 +49,9 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
      */
     private final boolean isShort;
 
+    /** The member's own array, if the call is in place and that is a short plain array. */
+    private @Nullable Object resultArray;
+
     /** The short operands that this call has taken over, with its own, if the order of combining them matters. */
     private @Nullable Fold combined;
 
@@ -70,7 +74,7 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
         this.isShort = op instanceof BuiltInOp
                 && (elements != null ? elements.shape().bytes() : Codec.bytesOf(value)) < Region.LONG_BYTES;
         if (elements == null) {
-            this.operand = localRank.codec().copy(value);
+            this.operand = isShortArray(value) ? requireNonNull(PrimitiveArray.of(requireNonNull(value))).copy(value) : localRank.codec().copy(value);
             this.elements = null;
         } else if (op instanceof BuiltInOp builtIn) {
             Object whole = elements.wholeArray();
@@ -110,6 +114,11 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
 
     public static <A> Reduction<A> toAllInPlace(LocalRank localRank, int index, A array, Op<A> op) {
         String kind = "allreduceInPlace";
+        if (isShortArray(array) && op instanceof BuiltInOp) {
+            Reduction<A> onCopy = toAll(localRank, index, kind, array, op);
+            onCopy.resultArray = array;
+            return onCopy;
+        }
         return new Reduction<>(
                         localRank,
                         index,
@@ -119,6 +128,11 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
                         requireNonNull(op, "op"),
                         Arguments.writable(array, kind))
                 .checkAlgorithm();
+    }
+
+    private static boolean isShortArray(@Nullable Object value) {
+        PrimitiveArray kind = value == null ? null : PrimitiveArray.of(value);
+        return kind != null && kind.bytesOf(requireNonNull(value)) < Region.LONG_BYTES;
     }
 
     private Reduction<T> checkAlgorithm() {
@@ -305,6 +319,10 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
     @SuppressWarnings({"unchecked", "NullAway"}) // Away from a root the result is null, as reduce declares.
     public T finish(@Nullable Object shared) {
         if (!isToAll() && index != call().root()) {
+            return null;
+        }
+        if (resultArray != null) {
+            System.arraycopy(shared, 0, resultArray, 0, call().length());
             return null;
         }
         if (isShort) {

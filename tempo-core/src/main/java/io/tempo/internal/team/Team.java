@@ -28,7 +28,7 @@ public final class Team {
         this.localRank =
                 new LocalRank(set.node.codec(), state.services.algorithms(), collection.rankMap(), set.node.index());
         this.shape = new TreeShape(localRank.slots(), set.node.scheduler().parallelism());
-        this.spin = new BlockSpin(shape);
+        this.spin = new BlockSpin(shape, set.node.scheduler());
         this.firstEnd = state.firstEndNear(collection.at(localRank.member(0)));
     }
 
