@@ -359,8 +359,15 @@ public final class LocalChare extends Waiter implements Runnable {
         bytesSent += (long) messages * bytesEach;
     }
 
+    /** Notes a call that shows that the chare does more than consume a stream. */
+    public void endRunOfReceives() {
+        // Senders read this cache line, so it is not written without need.
+        if (receivesInARow != 0) {
+            receivesInARow = 0;
+        }
+    }
+
     public void setInCollective(boolean isInside) {
-        receivesInARow = 0;
         isInCollective = isInside;
     }
 

@@ -18,10 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One member's call of {@code allgatherInPlace}. A node completes the array of its first member, and copies that to the
- * others.
+ * others, unless a few members are all on one node.
  */
 public final class AllgatherInPlace extends Collective<@Nullable Void> {
     private static final String KIND = "allgatherInPlace";
+
+    /** With more members, one long copy for each is faster than a short one for each pair. */
+    private static final int MOST_THAT_PULL = 8;
 
     private final Object array;
     private final LayoutImpl layout;
@@ -52,6 +55,10 @@ public final class AllgatherInPlace extends Collective<@Nullable Void> {
 
     @Override
     public @Nullable Object run(List<Collective<?>> local, Port port) {
+        if (port.ranks() == 1 && local.size() <= MOST_THAT_PULL) {
+            pullFromEachOther(local.toArray(new AllgatherInPlace[0]), port);
+            return null;
+        }
         List<Object> arrays = new ArrayList<>(local.size());
         for (int slot = 0; slot < local.size(); slot++) {
             arrays.add(((AllgatherInPlace) local.get(slot)).array);
@@ -74,6 +81,17 @@ public final class AllgatherInPlace extends Collective<@Nullable Void> {
         }
         ArrayBlocks.copyToAll(port, array, arrays);
         return null;
+    }
+
+    /** Each member fetches the others' parts on its own core, so no array is written by two cores. */
+    private void pullFromEachOther(AllgatherInPlace[] parts, Port port) {
+        ArrayBlocks.forEachMember(port, parts.length, layout.length() * (parts.length - 1), receiver -> {
+            for (int owner = 0; owner < parts.length; owner++) {
+                if (owner != receiver) {
+                    partOf(owner, parts[owner].array).copyTo(partOf(owner, parts[receiver].array));
+                }
+            }
+        });
     }
 
     /** In every layout, an owner's runs have one length, apart from the last, and are equally far apart. */

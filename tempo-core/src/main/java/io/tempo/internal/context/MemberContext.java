@@ -35,6 +35,7 @@ import io.tempo.internal.job.Outcome;
 import io.tempo.internal.layout.InternalMessaging;
 import io.tempo.internal.mailbox.Patterns;
 import io.tempo.internal.team.Rendezvous;
+import io.tempo.internal.team.SpinAllreduce;
 import io.tempo.internal.team.Team;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -93,7 +94,11 @@ public final class MemberContext extends ChareContext implements Member, Interna
 
     @Override
     public void barrier() {
-        run(new Barrier(enter(), Barrier.BLOCKING), null);
+        LocalRank rank = enter();
+        SpinAllreduce spin = team.spinAllreduceFor(rendezvous.serial);
+        if (spin == null || !spin.barrier(chare.strand(), slot, callNumber())) {
+            run(new Barrier(rank, Barrier.BLOCKING), null);
+        }
     }
 
     @Override
@@ -107,8 +112,16 @@ public final class MemberContext extends ChareContext implements Member, Interna
     }
 
     @Override
+    @SuppressWarnings("unchecked") // The result has the class of the value.
     public <T extends @Nullable Object> T allreduce(T value, Op<T> op) {
-        return run(Reduction.<T>toAll(enter(), index, "allreduce", value, op), value);
+        LocalRank rank = enter();
+        Object result = allreduceBySpinning(value, op, false);
+        return result != null ? (T) result : run(Reduction.<T>toAll(rank, index, "allreduce", value, op), value);
+    }
+
+    private @Nullable Object allreduceBySpinning(@Nullable Object value, Op<?> op, boolean isInPlace) {
+        SpinAllreduce spin = team.spinAllreduceFor(rendezvous.serial);
+        return spin == null ? null : spin.allreduce(chare.strand(), slot, callNumber(), value, op, isInPlace);
     }
 
     @Override
@@ -123,12 +136,15 @@ public final class MemberContext extends ChareContext implements Member, Interna
 
     @Override
     public <A> void bcastInPlace(int root, A array) {
-        run(new BcastInPlace(enter(), checkRoot(root), array), index == root ? array : null);
+        run(new BcastInPlace(enter(), index, checkRoot(root), array), index == root ? array : null);
     }
 
     @Override
     public <A> void allreduceInPlace(A array, Op<A> op) {
-        run(Reduction.toAllInPlace(enter(), index, array, op), array);
+        LocalRank rank = enter();
+        if (allreduceBySpinning(array, op, true) == null) {
+            run(Reduction.toAllInPlace(rank, index, array, op), array);
+        }
     }
 
     @Override
@@ -216,7 +232,7 @@ public final class MemberContext extends ChareContext implements Member, Interna
 
     @Override
     public long agreeOn(String kind, String details) {
-        long callNumber = rendezvous.number;
+        long callNumber = callNumber();
         run(new Barrier(enter(), Call.described(kind, details)), null);
         return callNumber;
     }
@@ -249,12 +265,19 @@ public final class MemberContext extends ChareContext implements Member, Interna
     private <R extends @Nullable Object> Pending<R> begin(Collective<R> part, @Nullable Object value) {
         record(rendezvous, part, value, now(node.recorder()));
         Rendezvous current = rendezvous;
-        rendezvous = current.next();
+        rendezvous = current.useFor(callNumber());
         return current.enterAsync(chare, slot, part);
+    }
+
+    /** Returns the number of this member's next collective call. */
+    private long callNumber() {
+        SpinAllreduce spin = team.spinAllreduceFor(rendezvous.serial);
+        return rendezvous.serial + (spin == null ? 0 : spin.completedBy(slot));
     }
 
     private LocalRank enter() {
         chare.enter();
+        chare.endRunOfReceives();
         return team.localRank;
     }
 
@@ -264,7 +287,7 @@ public final class MemberContext extends ChareContext implements Member, Interna
 
     private <R extends @Nullable Object> R run(Collective<R> part, @Nullable Object value) {
         Rendezvous current = rendezvous;
-        rendezvous = current.next();
+        rendezvous = current.useFor(callNumber());
         if (node.recorder() == null) {
             return part.finish(current.enter(chare, slot, part));
         }

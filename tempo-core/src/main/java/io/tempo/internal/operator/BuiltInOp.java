@@ -3,6 +3,7 @@ package io.tempo.internal.operator;
 import io.tempo.Op;
 import io.tempo.internal.bulk.Arguments;
 import io.tempo.internal.bulk.Region;
+import io.tempo.internal.codec.value.PrimitiveArray;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.Locale;
@@ -54,7 +55,8 @@ public enum BuiltInOp implements Op<Object> {
                 + ". For other values, pass an operator of your own.");
     }
 
-    private boolean takes(Object value) {
+    /** Tells whether the operator applies to this boxed number or plain array. */
+    public boolean takes(Object value) {
         if (value instanceof Double
                 || value instanceof double[]
                 || value instanceof Float
@@ -95,6 +97,16 @@ public enum BuiltInOp implements Op<Object> {
     /** Combines the elements in [from, to) of two checked primitive arrays of one type. {@code result} may be either of them. */
     public void combine(Object left, Object right, Object result, int from, int to) {
         Kernels.combineArrays(this, left, right, result, from, to);
+    }
+
+    /** Combines two ints, two longs or the bits of two doubles. */
+    public long combineBits(PrimitiveArray kind, long left, long right) {
+        return Kernels.combineBits(this, kind, left, right);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // It never leaves this JVM.
+    public int code() {
+        return ordinal();
     }
 
     @Override

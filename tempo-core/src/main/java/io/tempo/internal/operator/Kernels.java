@@ -1,5 +1,7 @@
 package io.tempo.internal.operator;
 
+import io.tempo.internal.codec.value.PrimitiveArray;
+
 /**
  * The arithmetic of the built-in operators. Each type and operator has a loop of its own, with one index for all three
  * arrays, because that is the form that the JIT turns into vector instructions.
@@ -22,6 +24,14 @@ final class Kernels {
             return combine(op, value.intValue(), (int) right);
         }
         return combine(op, (boolean) left, (boolean) right);
+    }
+
+    static long combineBits(BuiltInOp op, PrimitiveArray kind, long left, long right) {
+        if (kind == PrimitiveArray.DOUBLES) {
+            return Double.doubleToRawLongBits(
+                    combine(op, Double.longBitsToDouble(left), Double.longBitsToDouble(right)));
+        }
+        return kind == PrimitiveArray.LONGS ? combine(op, left, right) : combine(op, (int) left, (int) right);
     }
 
     static void combineArrays(BuiltInOp op, Object left, Object right, Object result, int from, int to) {

@@ -44,11 +44,16 @@ public final class Rendezvous implements CollectiveCall {
             AtomicReferenceFieldUpdater.newUpdater(Rendezvous.class, Rendezvous.class, "next");
     private static final AtomicReferenceFieldUpdater<Rendezvous, @Nullable Result> RESULT =
             AtomicReferenceFieldUpdater.newUpdater(Rendezvous.class, Result.class, "result");
+    private static final AtomicReferenceFieldUpdater<Rendezvous, @Nullable LentArrays> LENT =
+            AtomicReferenceFieldUpdater.newUpdater(Rendezvous.class, LentArrays.class, "lent");
 
     public final Team team;
 
-    /** Counts the team's collective calls, from 1. */
-    public final long number;
+    /** Counts the team's collective calls, from 1. It is fixed once a member has entered. */
+    public long number;
+
+    /** Counts the team's rendezvous, from 1. It falls behind {@link #number} with each call that needs none. */
+    public final long serial;
 
     private final CombiningTree tree;
     private volatile @Nullable Rendezvous next;
@@ -57,7 +62,7 @@ public final class Rendezvous implements CollectiveCall {
     private volatile boolean isWatched;
     private volatile boolean hasLeader;
 
-    /** Null until a member arrives with an array of its own. Written under this object's lock. */
+    /** Null until a member arrives with an array of its own. */
     private volatile @Nullable LentArrays lent;
 
     /** Null until a member makes a non-blocking call. Written under this object's lock. */
@@ -66,16 +71,23 @@ public final class Rendezvous implements CollectiveCall {
     /** Holds either the result that the members share, or the member whose absence has aborted the call. */
     private record Result(@Nullable Object shared, @Nullable ChareRef absent, LastArrival lastArrival) {}
 
-    Rendezvous(Team team, long number) {
+    Rendezvous(Team team, long serial) {
         this.team = team;
-        this.number = number;
+        this.serial = serial;
+        this.number = serial;
         this.tree = new CombiningTree(team.shape);
     }
 
-    /** Returns the rendezvous of the following call. Each member must get it before it enters this one. */
-    public Rendezvous next() {
+    /**
+     * Gives this rendezvous the number of its call, and returns the following one. Each member must call it, with the same
+     * number, before it enters.
+     */
+    public Rendezvous useFor(long callNumber) {
+        if (number != callNumber) {
+            number = callNumber;
+        }
         if (next == null) {
-            NEXT.compareAndSet(this, null, new Rendezvous(team, number + 1));
+            NEXT.compareAndSet(this, null, new Rendezvous(team, serial + 1));
         }
         return requireNonNull(next);
     }
@@ -83,56 +95,97 @@ public final class Rendezvous implements CollectiveCall {
     /** Blocks until the call is over on this node, and returns what the members share. */
     @Nullable
     public Object enter(LocalChare chare, int slot, Collective<?> part) {
-        return part.lendsArray() ? enterLending(chare, slot, part) : arriveAndWait(chare, slot, part);
-    }
-
-    private @Nullable Object enterLending(LocalChare chare, int slot, Collective<?> part) {
-        LentArrays arrays = lent;
-        arrays = arrays != null ? arrays : lend();
+        // The work is in methods that return before the park. Each frame on a parked stack costs time at every switch.
+        LentArrays arrays = part.lendsArray() ? lend() : null;
+        TreeShape.Node waitsAt = null;
+        MemberEndWatch watch = null;
+        chare.setInCollective(true);
         try {
-            return arriveAndWait(chare, slot, part);
+            waitsAt = tree.arrive(slot, part);
+            if (waitsAt == null) {
+                lead(chare, slot);
+            } else if (!waitsAt.joinsBlocks || !spinForResult(chare.strand(), slot)) {
+                watch = watchUnlessWatched();
+                tree.willPark(slot, waitsAt, chare.strand());
+                while (mustWait(chare, slot)) {
+                    chare.strand().park(this, Scheduler.NO_DEADLINE);
+                }
+            }
         } catch (RuntimeException | Error thrown) {
-            arrays.recall();
+            abortAndRecall(chare, arrays);
             throw thrown;
+        } finally {
+            leave(chare, slot, waitsAt, watch);
+        }
+        return sharedAfterWait(chare, arrays);
+    }
+
+    private boolean spinForResult(Strand strand, int slot) {
+        while (team.spin.spinUntil(strand, number, this::hasResultOrWork) && result == null) {
+            help(slot);
+        }
+        return result != null;
+    }
+
+    /** The first member to park watches for all. It leaves only when the call is over. */
+    private @Nullable MemberEndWatch watchUnlessWatched() {
+        if (isWatched) {
+            return null;
+        }
+        isWatched = true;
+        return new MemberEndWatch(this);
+    }
+
+    private boolean mustWait(LocalChare chare, int slot) {
+        if (result != null) {
+            return false;
+        }
+        help(slot);
+        return chare.mayPark(this, Scheduler.NO_DEADLINE) && result == null;
+    }
+
+    private void abortAndRecall(LocalChare chare, @Nullable LentArrays arrays) {
+        try {
+            abort(chare.ref);
+        } finally {
+            if (arrays != null) {
+                arrays.recall();
+            }
         }
     }
 
-    private synchronized LentArrays lend() {
-        if (lent == null) {
-            lent = new LentArrays();
+    private void leave(LocalChare chare, int slot, TreeShape.@Nullable Node waitedAt, @Nullable MemberEndWatch watch) {
+        chare.setInCollective(false);
+        // A member that is interrupted just as the call ends must still wake those that wait for it.
+        if (result != null) {
+            tree.release(slot, waitedAt);
         }
-        return lent;
+        if (watch != null) {
+            watch.cancel();
+        }
+    }
+
+    private @Nullable Object sharedAfterWait(LocalChare chare, @Nullable LentArrays arrays) {
+        Result callResult = requireNonNull(result);
+        if (arrays != null && callResult.absent != null) {
+            arrays.recall();
+        }
+        Object shared = sharedIn(callResult, chare);
+        chare.checkStopped();
+        return shared;
+    }
+
+    private LentArrays lend() {
+        if (lent == null) {
+            LENT.compareAndSet(this, null, new LentArrays());
+        }
+        return requireNonNull(lent);
     }
 
     /** Returns null unless the call works on the members' own arrays. */
     @Nullable
     LentArrays lentArrays() {
         return lent;
-    }
-
-    private @Nullable Object arriveAndWait(LocalChare chare, int slot, Collective<?> part) {
-        chare.setInCollective(true);
-        TreeShape.Node waitsAt = null;
-        try {
-            waitsAt = tree.arrive(slot, part);
-            if (waitsAt != null) {
-                awaitResult(chare, slot, waitsAt);
-            } else if (result == null) {
-                lead(chare, slot);
-            }
-        } catch (RuntimeException | Error thrown) {
-            abort(chare.ref);
-            throw thrown;
-        } finally {
-            chare.setInCollective(false);
-            // A member that is interrupted just as the call ends must still wake those that wait for it.
-            if (result != null) {
-                tree.release(slot, waitsAt);
-            }
-        }
-        Object shared = sharedIn(requireNonNull(result), chare);
-        chare.checkStopped();
-        return shared;
     }
 
     private @Nullable Object sharedIn(Result callResult, LocalChare chare) {
@@ -198,9 +251,7 @@ public final class Rendezvous implements CollectiveCall {
 
     private void leadFor(int lastSlot, ProgressWorker worker) {
         try {
-            if (result == null) {
-                lead(worker, lastSlot);
-            }
+            lead(worker, lastSlot);
         } catch (RuntimeException | Error failedTheCollection) {
             abort(team.memberIn(lastSlot));
         }
@@ -210,32 +261,6 @@ public final class Rendezvous implements CollectiveCall {
     public void awaitEnd(Waiter member) {
         if (!isOver()) {
             member.await(requireNonNull(over), this);
-        }
-    }
-
-    private void awaitResult(LocalChare chare, int slot, TreeShape.Node waitsAt) {
-        Strand strand = chare.strand();
-        while (waitsAt.joinsBlocks && team.spin.spinUntil(strand, number, this::hasResultOrWork) && result == null) {
-            help(slot);
-        }
-        if (result != null) {
-            return;
-        }
-        MemberEndWatch watch = null;
-        if (!isWatched) {
-            isWatched = true;
-            watch = new MemberEndWatch(this);
-        }
-        try {
-            tree.willPark(slot, waitsAt, strand);
-            while (result == null && chare.mayPark(this, Scheduler.NO_DEADLINE)) {
-                strand.park(this, Scheduler.NO_DEADLINE);
-                help(slot);
-            }
-        } finally {
-            if (watch != null) {
-                watch.cancel();
-            }
         }
     }
 
@@ -252,6 +277,9 @@ public final class Rendezvous implements CollectiveCall {
     }
 
     private void lead(Waiter leader, int lastSlot) {
+        if (result != null) {
+            return;
+        }
         if (team.localRank.ranks() > 1) {
             hasLeader = true;
         }

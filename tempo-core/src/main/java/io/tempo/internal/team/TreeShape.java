@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TreeShape {
     /** The most children of a node above the blocks, and so the most cores that write to one counter. */
-    static final int FAN_IN = 4;
+    static final int FAN_IN = 8;
 
     /** A larger block has several leaves, so that the members of one leaf fit into a core's cache. */
     static final int MOST_IN_LEAF = 64;

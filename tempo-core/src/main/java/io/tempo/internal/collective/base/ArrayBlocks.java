@@ -3,6 +3,7 @@ package io.tempo.internal.collective.base;
 import io.tempo.internal.bulk.Region;
 import java.lang.reflect.Array;
 import java.util.List;
+import java.util.function.IntConsumer;
 
 /** Works on primitive arrays in blocks that fit a core's cache, so that waiting members can each take some blocks. */
 public final class ArrayBlocks {
@@ -11,6 +12,9 @@ public final class ArrayBlocks {
     /** Below this many elements in all, waking a helper costs more than it saves. */
     private static final int SHARED_ELEMENTS = 1 << 16;
 
+    /** A member that fills its own array also keeps it in its cache, so that pays sooner. */
+    private static final int SHARED_BY_MEMBER_ELEMENTS = 1 << 12;
+
     private ArrayBlocks() {}
 
     /** Works on the elements in [from, to). */
@@ -18,13 +22,20 @@ public final class ArrayBlocks {
         void run(int from, int to);
     }
 
-    public static boolean isWorthSharing(int length, long arrays) {
-        return length * arrays >= SHARED_ELEMENTS;
+    /** Runs a task for each slot, where possible on that member's core. Together they copy {@code elements}. */
+    public static void forEachMember(Port port, int slots, long elements, IntConsumer task) {
+        if (slots > 1 && elements >= SHARED_BY_MEMBER_ELEMENTS) {
+            port.share(slots, task);
+        } else {
+            for (int slot = 0; slot < slots; slot++) {
+                task.accept(slot);
+            }
+        }
     }
 
     /** Runs {@code task}, which touches {@code arrays} arrays of the given length, on every block. */
     public static void forEach(Port port, int length, int arrays, Task task) {
-        if (!isWorthSharing(length, arrays)) {
+        if ((long) length * arrays < SHARED_ELEMENTS) {
             task.run(0, length);
             return;
         }
