@@ -46,7 +46,12 @@ public final class Codec {
     @SuppressWarnings("ArrayRecordComponent")
     private record Encoded(byte[] bytes) {}
 
-    private record SharedArray(Object array) {}
+    /** {@code kind} is null unless it is a plain primitive array. */
+    private record SharedArray(Object array, @Nullable PrimitiveArray kind) {
+        SharedArray(Object array) {
+            this(array, PrimitiveArray.of(array));
+        }
+    }
 
     public Codec(ClassLoader classLoader, int maxMessageBytes, int maxNestingDepth) {
         this.classLoader = classLoader;
@@ -212,7 +217,9 @@ public final class Codec {
             return decode(encoded.bytes);
         }
         if (packed instanceof SharedArray shared) {
-            return requireNonNull(Region.of(shared.array)).copy();
+            return shared.kind != null
+                    ? shared.kind.copy(shared.array)
+                    : requireNonNull(Region.of(shared.array)).copy();
         }
         return packed;
     }

@@ -140,18 +140,11 @@ public final class AlltoallInto extends Collective<@Nullable Void> {
                 elements += length;
             }
         }
-        IntConsumer fill = receiver -> {
+        ArrayBlocks.forEachMember(port, parts.length, elements, receiver -> {
             for (int sender = 0; sender < parts.length; sender++) {
                 parts[sender].from[localRank.member(receiver)].copyTo(parts[receiver].into[localRank.member(sender)]);
             }
-        };
-        if (parts.length > 1 && ArrayBlocks.isWorthSharing(1, elements)) {
-            port.share(parts.length, fill);
-        } else {
-            for (int receiver = 0; receiver < parts.length; receiver++) {
-                fill.accept(receiver);
-            }
-        }
+        });
     }
 
     private static void checkLength(int sender, int length, int receiver, Region target) {

@@ -104,7 +104,10 @@ public final class SpinAllreduce {
         int cell = cellOf(slot);
         long call = callNumber << Integer.SIZE | (long) signature << SIGNATURE_SHIFT;
         BooleanSupplier isDecided = () -> !isOpen(words.get(cell), call);
-        if (arrive(cell, call) && !isDecided.getAsBoolean() && !strand.spinUntil(isDecided)) {
+        if (!arrive(cell, call)) {
+            return false;
+        }
+        if (!isDecided.getAsBoolean() && !strand.spinUntil(isDecided)) {
             words.getAndUpdate(cell, state -> isOpen(state, call) ? state | FELL_BACK : state);
         }
         if (words.get(cell) != (call | members)) {

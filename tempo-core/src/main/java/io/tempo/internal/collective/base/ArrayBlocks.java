@@ -22,6 +22,10 @@ public final class ArrayBlocks {
         void run(int from, int to);
     }
 
+    public static boolean isWorthSharing(int length, long arrays) {
+        return length * arrays >= SHARED_ELEMENTS;
+    }
+
     /** Runs a task for each slot, where possible on that member's core. Together they copy {@code elements}. */
     public static void forEachMember(Port port, int slots, long elements, IntConsumer task) {
         if (slots > 1 && elements >= SHARED_BY_MEMBER_ELEMENTS) {
@@ -35,7 +39,7 @@ public final class ArrayBlocks {
 
     /** Runs {@code task}, which touches {@code arrays} arrays of the given length, on every block. */
     public static void forEach(Port port, int length, int arrays, Task task) {
-        if ((long) length * arrays < SHARED_ELEMENTS) {
+        if (!isWorthSharing(length, arrays)) {
             task.run(0, length);
             return;
         }
