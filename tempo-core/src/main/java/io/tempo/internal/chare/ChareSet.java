@@ -1,6 +1,7 @@
 package io.tempo.internal.chare;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.tempo.PeerFailedException;
 import io.tempo.internal.address.ChareRef;
@@ -12,6 +13,7 @@ import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.Outcome;
+import io.tempo.internal.mailbox.PaddedInbox;
 import io.tempo.internal.sync.Signal;
 import io.tempo.spi.Strand;
 import java.util.ArrayList;
@@ -43,6 +45,9 @@ public final class ChareSet {
 
     /** By slot. An ended chare's entry is null. */
     private final AtomicReferenceArray<@Nullable LocalChare> chares;
+
+    /** By slot, and null until a chare has one. A sender that finds its receiver here reads nothing that that one writes. */
+    private volatile @Nullable PaddedInbox @Nullable [] inboxes;
 
     private final @Nullable MemberListener listener;
     private final Consumer<ChareSet> onAllEnded;
@@ -116,6 +121,18 @@ public final class ChareSet {
     @Nullable
     public LocalChare chare(int index) {
         return chares.get(slotOf(index));
+    }
+
+    /** Returns the padded inbox of the member of this index, or null. Delivering to its mailbox has the same effect. */
+    public @Nullable PaddedInbox inbox(int index) {
+        @Nullable PaddedInbox[] known = inboxes;
+        return known == null ? null : known[slotOf(index)];
+    }
+
+    synchronized void publishInbox(int index, @Nullable PaddedInbox inbox) {
+        @Nullable PaddedInbox[] known = requireNonNullElseGet(inboxes, () -> new PaddedInbox[chares.length()]);
+        known[slotOf(index)] = inbox;
+        inboxes = known;
     }
 
     public int slots() {

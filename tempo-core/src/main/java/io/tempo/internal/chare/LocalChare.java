@@ -22,6 +22,7 @@ import io.tempo.spi.Wait;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One chare on this node: its address, its mailbox, and the state of its run. */
@@ -31,6 +32,8 @@ public final class LocalChare extends Waiter implements Runnable {
 
     /** A chare that has received this many messages with no send between them counts as the consumer of a stream. */
     private static final byte STREAM_FROM_RECEIVES = 64;
+
+    private static final byte PADS_FROM_WAITS = 64;
 
     public final ChareRef ref;
     public final ChareSet set;
@@ -51,6 +54,7 @@ public final class LocalChare extends Waiter implements Runnable {
     private boolean knowsOfFailure;
     private boolean isInCollective;
     private byte receivesInARow;
+    private byte concurrentWaits;
     private long messagesSent;
     private long bytesSent;
     private int splits;
@@ -350,6 +354,23 @@ public final class LocalChare extends Waiter implements Runnable {
             receivesInARow++;
         } else if (!mailbox.hasBacklog()) {
             strand.linger();
+            countConcurrentWait();
+        }
+    }
+
+    @Override
+    public boolean spinUntil(BooleanSupplier ready) {
+        boolean isReady = super.spinUntil(ready);
+        if (isReady) {
+            countConcurrentWait();
+        }
+        return isReady;
+    }
+
+    /** Notes that the chare has waited while its senders ran. If it often does, its mailbox is worth padding. */
+    private void countConcurrentWait() {
+        if (concurrentWaits < PADS_FROM_WAITS && ++concurrentWaits == PADS_FROM_WAITS) {
+            set.publishInbox(ref.index(), mailbox.pad());
         }
     }
 

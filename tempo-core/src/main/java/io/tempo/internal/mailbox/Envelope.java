@@ -45,6 +45,14 @@ public final class Envelope {
         this.payload = payload;
     }
 
+    /** Prepares to push this onto a stack whose newest message is {@code below}, and returns that stack's bytes. */
+    long stackOn(@Nullable Envelope below) {
+        long bytesBelow = below == null ? 0 : below.arrival;
+        next = below;
+        arrival = bytesBelow + bytes;
+        return bytesBelow;
+    }
+
     public Envelope markRecyclable() {
         isRecyclable = true;
         return this;

@@ -17,15 +17,17 @@ public final class Mailbox {
      * messages keep their order. Messages that the owner does not take at once go to the backlog, which is null while
      * it would be empty.
      *
+     * If senders often run on other cores, the stack moves to a PaddedInbox for good. Idle chares do not pay for that.
+     *
      * No lost wake-up: the owner publishes what it expects and then looks at the stack once more, and a sender pushes
      * and then looks at the expectation. Swap either pair and each can miss the other.
      */
     private static final AtomicReferenceFieldUpdater<Mailbox, @Nullable Object> ARRIVALS =
             AtomicReferenceFieldUpdater.newUpdater(Mailbox.class, Object.class, "arrivals");
-    private static final Object CLOSED = new Object();
+    static final Object CLOSED = new Object();
     private static final long GRANULE_BYTES = 1024;
 
-    /** Null, the newest {@link Envelope} on the stack, or {@link #CLOSED}. */
+    /** Null, the newest {@link Envelope} on the stack, {@link #CLOSED}, or the {@link PaddedInbox} that has the stack. */
     private volatile @Nullable Object arrivals;
 
     private volatile @Nullable Expectation expectation;
@@ -42,7 +44,8 @@ public final class Mailbox {
     private long backlogBytes;
     private long takes;
 
-    private record Expectation(long context, Patterns<?> patterns, Strand owner) {}
+    /** Whether the owner has collected the message that is in the slot of the padded inbox. */
+    private boolean isSlotRead;
 
     private record Post(long context, Patterns<?> patterns, PostedReceive receive) {}
 
@@ -63,27 +66,56 @@ public final class Mailbox {
             if (newest == CLOSED) {
                 return false;
             }
-            Envelope below = (Envelope) newest;
-            envelope.next = below;
-            bytesBelow = below == null ? 0 : below.arrival;
-            envelope.arrival = bytesBelow + envelope.bytes;
+            if (newest instanceof PaddedInbox padded) {
+                return padded.deliver(envelope);
+            }
+            bytesBelow = envelope.stackOn((Envelope) newest);
         } while (!ARRIVALS.compareAndSet(this, newest, envelope));
-        count(granules(bytesBelow + envelope.bytes) - granules(bytesBelow));
+        countChange(unread, bytesBelow, bytesBelow + envelope.bytes);
         Expectation expected = expectation;
-        if (expected != null && expected.context == envelope.context && expected.patterns.matches(envelope)) {
-            expected.owner.wake();
+        if (expected != null) {
+            expected.wakeIfMatches(envelope);
         }
         return true;
     }
 
-    private static long granules(long bytes) {
-        return bytes & -GRANULE_BYTES;
+    /** Counts a change in the bytes of a stack or a backlog. */
+    static void countChange(LongAdder unread, long before, long after) {
+        long change = (after & -GRANULE_BYTES) - (before & -GRANULE_BYTES);
+        if (change != 0) {
+            unread.add(change);
+        }
     }
 
-    private void count(long bytes) {
-        if (bytes != 0) {
-            unread.add(bytes);
+    /** Moves the stack to a padded inbox, and returns that, or null if it is closed. The owner must expect nothing. */
+    public @Nullable PaddedInbox pad() {
+        PaddedInbox padded = new PaddedInbox(unread);
+        while (true) {
+            Object newest = arrivals;
+            if (newest != null && !(newest instanceof Envelope)) {
+                return newest instanceof PaddedInbox earlier ? earlier : null;
+            }
+            padded.top = newest;
+            if (ARRIVALS.compareAndSet(this, newest, padded)) {
+                return padded;
+            }
         }
+    }
+
+    private @Nullable Object top() {
+        Object newest = arrivals;
+        return newest instanceof PaddedInbox padded ? padded.top : newest;
+    }
+
+    /** It fails, too, if the stack has moved since the caller read {@link #top}. */
+    private boolean replaceTop(@Nullable Object expected, @Nullable Object replacement) {
+        return arrivals instanceof PaddedInbox padded
+                ? PaddedInbox.TOP.compareAndSet(padded, expected, replacement)
+                : ARRIVALS.compareAndSet(this, expected, replacement);
+    }
+
+    private @Nullable Envelope unreadInSlot() {
+        return !isSlotRead && arrivals instanceof PaddedInbox padded ? padded.readSlot() : null;
     }
 
     /** Removes and returns the oldest match. */
@@ -91,7 +123,7 @@ public final class Mailbox {
         Envelope taken = remove(context, patterns);
         if (taken != null) {
             takes++;
-            count(granules(backlogBytes - taken.bytes) - granules(backlogBytes));
+            countChange(unread, backlogBytes, backlogBytes - taken.bytes);
             backlogBytes -= taken.bytes;
         }
         return taken;
@@ -128,7 +160,10 @@ public final class Mailbox {
 
     /** Tells whether anything has come since the owner last found nothing. */
     public boolean hasArrivals() {
-        return arrivals instanceof Envelope;
+        Object newest = arrivals;
+        return newest instanceof PaddedInbox padded
+                ? (!isSlotRead && padded.isSlotFull()) || padded.top instanceof Envelope
+                : newest instanceof Envelope;
     }
 
     /**
@@ -136,11 +171,19 @@ public final class Mailbox {
      * parks.
      */
     public void expect(long context, Patterns<?> patterns, Strand owner) {
-        expectation = new Expectation(context, patterns, owner);
+        setExpectation(new Expectation(context, patterns, owner));
     }
 
     public void expectNothing() {
-        expectation = null;
+        setExpectation(null);
+    }
+
+    private void setExpectation(@Nullable Expectation expected) {
+        if (arrivals instanceof PaddedInbox padded) {
+            padded.expectation = expected;
+        } else {
+            expectation = expected;
+        }
     }
 
     /**
@@ -148,6 +191,7 @@ public final class Mailbox {
      * and must cancel {@code receive} before it looks at the mailbox again.
      */
     public void post(long context, Patterns<?> patterns, PostedReceive receive) {
+        openSlot();
         post = new Post(context, patterns, receive);
     }
 
@@ -164,11 +208,12 @@ public final class Mailbox {
      * is never delivered: the owner gets {@code envelope} as the label of {@code array}.
      */
     public boolean offer(Envelope envelope, IncomingArray array) {
-        // The message cannot overtake an earlier one. That one is either still on the stack, or the owner has seen it
+        // The message cannot overtake an earlier one. That one is either still on the stack or in the slot, or the owner has seen it
         // before it posted this receive, or has cancelled this receive to look at it.
         Post posted = post;
         return posted != null
-                && arrivals == null
+                && top() == null
+                && !(arrivals instanceof PaddedInbox padded && padded.isSlotFull())
                 && posted.context == envelope.context
                 && posted.patterns.matches(envelope)
                 && array.claim(posted.receive, envelope);
@@ -181,14 +226,15 @@ public final class Mailbox {
 
     /** Estimates the bytes of the unread messages. Any thread may call it. */
     public long unreadBytes() {
-        return backlogBytes + (arrivals instanceof Envelope newest ? newest.arrival : 0);
+        return backlogBytes + (top() instanceof Envelope newest ? newest.arrival : 0);
     }
 
     /** Estimates the number of unread messages. Any thread may call it. */
     public int depth() {
         Backlog held = backlog;
         int depth = held == null ? 0 : held.size();
-        if (arrivals instanceof Envelope newest) {
+        depth += unreadInSlot() == null ? 0 : 1;
+        if (top() instanceof Envelope newest) {
             // The owner may reverse the list during this walk, so limit the walk to the most messages that these bytes
             // can be.
             long most = newest.arrival / Envelope.OVERHEAD_BYTES;
@@ -211,8 +257,9 @@ public final class Mailbox {
         List<Envelope> seen = new ArrayList<>();
         Backlog held = backlog;
         addChain(held == null ? null : held.first(), seen, limit);
+        addChain(unreadInSlot(), seen, limit);
         int older = seen.size();
-        addChain(arrivals instanceof Envelope newest ? newest : null, seen, limit);
+        addChain(top() instanceof Envelope newest ? newest : null, seen, limit);
         Collections.reverse(seen.subList(older, seen.size()));
         return seen;
     }
@@ -225,8 +272,12 @@ public final class Mailbox {
 
     /** Refuses all later messages. Any thread may call it. */
     public void close() {
-        if (ARRIVALS.getAndSet(this, CLOSED) instanceof Envelope newest) {
-            count(-granules(newest.arrival));
+        Object newest;
+        do {
+            newest = top();
+        } while (!replaceTop(newest, CLOSED));
+        if (newest instanceof Envelope envelope) {
+            countChange(unread, envelope.arrival, 0);
         }
     }
 
@@ -234,7 +285,7 @@ public final class Mailbox {
     public void discardBacklog(boolean isOwner) {
         if (backlogBytes != 0) {
             synchronized (this) {
-                count(-granules(backlogBytes));
+                countChange(unread, backlogBytes, 0);
                 backlogBytes = 0;
             }
         }
@@ -255,17 +306,39 @@ public final class Mailbox {
         return found;
     }
 
-    /** Empties the stack, and returns its messages as a chain from the oldest. */
+    private void openSlot() {
+        if (arrivals instanceof PaddedInbox padded) {
+            padded.openSlot(isSlotRead);
+            isSlotRead = false;
+        }
+    }
+
+    /** Empties the slot and the stack, and returns their messages as a chain from the oldest. */
     private @Nullable Envelope collectArrivals() {
-        Envelope envelope;
+        // The slot is opened only now, since a write right after reading it would delay the owner's answer.
+        openSlot();
+        Envelope inSlot = null;
+        Object top;
         do {
-            if (!(arrivals instanceof Envelope newest)) {
-                return null;
-            }
-            envelope = newest;
-        } while (!ARRIVALS.compareAndSet(this, envelope, null));
-        count(granules(backlogBytes + envelope.arrival) - granules(backlogBytes) - granules(envelope.arrival));
-        backlogBytes += envelope.arrival;
+            top = top();
+            inSlot = inSlot != null || top == CLOSED ? inSlot : unreadInSlot();
+        } while (top instanceof Envelope && !replaceTop(top, null));
+        Envelope oldest = top instanceof Envelope newest ? reverse(newest) : null;
+        if (inSlot == null) {
+            return oldest;
+        }
+        isSlotRead = true;
+        countChange(unread, backlogBytes, backlogBytes + inSlot.bytes);
+        backlogBytes += inSlot.bytes;
+        inSlot.next = oldest;
+        return inSlot;
+    }
+
+    /** Counts the messages of a stack as the backlog's, and returns them as a chain from the oldest. */
+    private @Nullable Envelope reverse(Envelope newest) {
+        countChange(unread, (backlogBytes & -GRANULE_BYTES) + (newest.arrival & -GRANULE_BYTES), backlogBytes + newest.arrival);
+        backlogBytes += newest.arrival;
+        Envelope envelope = newest;
         Envelope oldest = null;
         while (envelope != null) {
             Envelope older = envelope.next;

@@ -21,6 +21,7 @@ import io.tempo.internal.link.Oversized;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Mailbox;
 import java.util.Arrays;
+import io.tempo.internal.mailbox.PaddedInbox;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -168,7 +169,12 @@ public final class Delivery {
      */
     void deliver(Id target, int index, Envelope envelope, int checkFor) {
         ChareSet found = directory.find(target);
-        if (found != null) {
+        PaddedInbox inbox = found == null || checkFor != NO_CHECK ? null : found.inbox(index);
+        if (inbox != null) {
+            if (!inbox.deliver(envelope)) {
+                dropped.increment();
+            }
+        } else if (found != null) {
             deliver(found.chare(index), envelope, checkFor);
         } else if (!directory.ifLive(target, set -> deliver(set.chare(index), envelope, NO_CHECK))) {
             dropped.increment();

@@ -57,8 +57,8 @@ public final class DirectRouter implements Router {
             sendLongAway(sender, source, target, tag, elements);
         } else if (isLocal) {
             Object packed = isGivenUp ? value : node.codec().pack(Router.plain(value));
-            deliverHere(
-                    sender, source, target, new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed)));
+            Envelope envelope = new Envelope(target.context(), source, tag, packed, Codec.bytesOf(packed));
+            deliverHere(sender, source, target, isGivenUp ? envelope : envelope.markRecyclable());
         } else {
             byte[] encoded = encode(sender, source, target, tag, value);
             network.send(target.node(), delivery.packets().toOne(source, target, tag, encoded));

@@ -40,7 +40,7 @@ public abstract class Waiter {
         throw new CancellationException("The thread was interrupted while it waited " + wait.describe() + ".");
     }
 
-    public final boolean spinUntil(BooleanSupplier ready) {
+    public boolean spinUntil(BooleanSupplier ready) {
         return node.poller().spinUntil(strand(), ready);
     }
 

@@ -2,6 +2,7 @@ package io.tempo.internal.team;
 
 import io.tempo.Op;
 import io.tempo.internal.codec.value.PrimitiveArray;
+import io.tempo.internal.codec.value.Words;
 import io.tempo.internal.operator.BuiltInOp;
 import io.tempo.spi.Strand;
 import java.lang.reflect.Array;
@@ -35,9 +36,8 @@ public final class SpinAllreduce {
     private static final int SIGNATURE_SHIFT = 5;
 
     private static final int BARRIER = 0;
-    private static final int BOXED = 1;
-    private static final int FRESH_ARRAY = 2;
-    private static final int IN_PLACE = 3;
+    private static final int FRESH = 1;
+    private static final int IN_PLACE = 2;
 
     private final int members;
     private final int cellWords;
@@ -72,29 +72,28 @@ public final class SpinAllreduce {
     /** Returns the result, which is {@code value} if in place, or null if the member must enter the rendezvous instead. */
     public @Nullable Object allreduce(
             Strand strand, int slot, long callNumber, @Nullable Object value, Op<?> op, boolean isInPlace) {
-        PrimitiveArray kind = kindOf(value);
-        if (value == null || kind == null || !(op instanceof BuiltInOp builtIn) || !builtIn.takes(value)) {
+        Words form = Words.formOf(value);
+        if (value == null || form == null || !(op instanceof BuiltInOp builtIn) || !builtIn.takes(value)) {
             return null;
         }
-        boolean isBoxed = value instanceof Number;
-        int length = isBoxed ? 1 : Array.getLength(value);
-        if (length > MOST_ELEMENTS || (isBoxed && isInPlace)) {
+        int length = form.isBoxed() ? 1 : Array.getLength(value);
+        if (length > MOST_ELEMENTS || (form.isBoxed() && isInPlace)) {
             return null;
         }
         int first = cellOf(slot) + 1;
         for (int element = 0; element < length; element++) {
-            words.setPlain(first + element * members + slot, bitsOf(value, element));
+            words.setPlain(first + element * members + slot, form.get(value, element));
         }
-        int form = isBoxed ? BOXED : isInPlace ? IN_PLACE : FRESH_ARRAY;
-        if (!meet(strand, slot, callNumber, form | kind.code() << 2 | builtIn.code() << 6 | length << 10)) {
+        int signature = (isInPlace ? IN_PLACE : FRESH) | form.code() << 2 | builtIn.code() << 6 | length << 10;
+        if (!meet(strand, slot, callNumber, signature)) {
             return null;
         }
-        if (isBoxed) {
-            return box(kind, fold(builtIn, kind, first, members));
+        if (form.isBoxed()) {
+            return form.box(fold(builtIn, form.kind(), first, members));
         }
-        Object result = isInPlace ? value : kind.copy(value);
+        Object result = isInPlace ? value : form.newArray(length);
         for (int element = 0; element < length; element++) {
-            setBits(result, element, fold(builtIn, kind, first + element * members, members));
+            form.set(result, element, fold(builtIn, form.kind(), first + element * members, members));
         }
         return result;
     }
@@ -144,45 +143,5 @@ public final class SpinAllreduce {
         }
         int left = Integer.highestOneBit(count - 1);
         return op.combineBits(kind, fold(op, kind, first, left), fold(op, kind, first + left, count - left));
-    }
-
-    private static @Nullable PrimitiveArray kindOf(@Nullable Object value) {
-        if (value instanceof Double || value instanceof double[]) {
-            return PrimitiveArray.DOUBLES;
-        }
-        if (value instanceof Long || value instanceof long[]) {
-            return PrimitiveArray.LONGS;
-        }
-        return value instanceof Integer || value instanceof int[] ? PrimitiveArray.INTS : null;
-    }
-
-    private static long bitsOf(Object value, int element) {
-        if (value instanceof double[] doubles) {
-            return Double.doubleToRawLongBits(doubles[element]);
-        }
-        if (value instanceof long[] longs) {
-            return longs[element];
-        }
-        if (value instanceof int[] ints) {
-            return ints[element];
-        }
-        return value instanceof Double real ? Double.doubleToRawLongBits(real) : ((Number) value).longValue();
-    }
-
-    private static void setBits(Object array, int element, long bits) {
-        if (array instanceof double[] doubles) {
-            doubles[element] = Double.longBitsToDouble(bits);
-        } else if (array instanceof long[] longs) {
-            longs[element] = bits;
-        } else {
-            ((int[]) array)[element] = (int) bits;
-        }
-    }
-
-    private static Object box(PrimitiveArray kind, long bits) {
-        if (kind == PrimitiveArray.DOUBLES) {
-            return Double.longBitsToDouble(bits);
-        }
-        return kind == PrimitiveArray.LONGS ? (Object) bits : (Object) (int) bits;
     }
 }
