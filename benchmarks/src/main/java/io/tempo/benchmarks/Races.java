@@ -30,13 +30,26 @@ public final class Races {
 
     private Races() {}
 
-    private static Envelope message(int value) {
+    static Envelope message(int value) {
         return new Envelope(0, SOURCE, TAG, value, 700);
     }
 
-    private static int take(Mailbox mailbox) {
+    static int take(Mailbox mailbox) {
         Envelope envelope = mailbox.take(0, WANTED);
         return envelope == null ? 0 : (int) requireNonNull(envelope.open());
+    }
+
+    /** Puts the value into {@code r1}, and 1 into {@code r2} if the wait has lasted until its timeout. */
+    static void awaitMessage(Mailbox mailbox, II_Result result) {
+        Strand strand = SCHEDULER.borrowedStrand();
+        long deadline = SCHEDULER.nowNanos() + PATIENCE_NANOS;
+        mailbox.expect(0, WANTED, strand);
+        result.r1 = take(mailbox);
+        while (result.r1 == 0 && result.r2 == 0) {
+            strand.park(() -> "", deadline);
+            result.r1 = take(mailbox);
+            result.r2 = SCHEDULER.nowNanos() >= deadline ? 1 : 0;
+        }
     }
 
     /** A receiver goes to sleep while its message comes. */
@@ -45,7 +58,6 @@ public final class Races {
     @State
     public static class NoLostWakeUp {
         private final Mailbox mailbox = new Mailbox();
-        private final Strand strand = SCHEDULER.borrowedStrand();
 
         @Actor
         public void send() {
@@ -54,14 +66,7 @@ public final class Races {
 
         @Actor
         public void receive(II_Result result) {
-            long deadline = SCHEDULER.nowNanos() + PATIENCE_NANOS;
-            mailbox.expect(0, WANTED, strand);
-            result.r1 = take(mailbox);
-            while (result.r1 == 0 && result.r2 == 0) {
-                strand.park(() -> "", deadline);
-                result.r1 = take(mailbox);
-                result.r2 = SCHEDULER.nowNanos() >= deadline ? 1 : 0;
-            }
+            awaitMessage(mailbox, result);
         }
     }
 

@@ -33,7 +33,9 @@ public final class Allgather<T extends @Nullable Object> extends Collective<List
     public Allgather(LocalRank localRank, T value) {
         super(localRank, Call.of("allgather", Call.NONE));
         this.encoded = localRank.ranks() > 1 ? localRank.codec().encode(value) : null;
-        this.lent = encoded == null && localRank.slots() <= MOST_THAT_LEND ? localRank.codec().longRegionOf(value) : null;
+        this.lent = encoded == null && localRank.slots() <= MOST_THAT_LEND
+                ? localRank.codec().longRegionOf(value)
+                : null;
         this.packed = encoded == null && lent == null ? localRank.codec().packForMany(value) : null;
     }
 

@@ -54,8 +54,9 @@ public final class BcastInPlace extends Collective<@Nullable Void> {
     public @Nullable Object run(List<Collective<?>> local, Port port) {
         int root = call().root();
         int rootRank = localRank.rankMap().rankOf(root);
-        BcastInPlace holder =
-                rootRank == port.rank() ? (BcastInPlace) local.get(localRank.rankMap().slotOf(root)) : this;
+        BcastInPlace holder = rootRank == port.rank()
+                ? (BcastInPlace) local.get(localRank.rankMap().slotOf(root))
+                : this;
         Region source = usesSnapshot ? holder.snapshotOrSpace() : holder.array;
         if (rootRank != port.rank()) {
             NodeBcast.receive(port, localRank, rootRank, source);
@@ -74,7 +75,9 @@ public final class BcastInPlace extends Collective<@Nullable Void> {
     }
 
     private Region snapshotOrSpace() {
-        return snapshot != null ? snapshot : requireNonNull(Region.of(array.shape().newValue()));
+        return snapshot != null
+                ? snapshot
+                : requireNonNull(Region.of(array.shape().newValue()));
     }
 
     @Override

@@ -74,16 +74,16 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
         this.isShort = op instanceof BuiltInOp
                 && (elements != null ? elements.shape().bytes() : Codec.bytesOf(value)) < Region.LONG_BYTES;
         if (elements == null) {
-            this.operand = isShortArray(value) ? requireNonNull(PrimitiveArray.of(requireNonNull(value))).copy(value) : localRank.codec().copy(value);
+            this.operand = isShortArray(value)
+                    ? requireNonNull(PrimitiveArray.of(requireNonNull(value))).copy(value)
+                    : localRank.codec().copy(value);
             this.elements = null;
         } else if (op instanceof BuiltInOp builtIn) {
             Object whole = elements.wholeArray();
             builtIn.checkOperand(
                     value instanceof Slice ? elements.shape().kind().newArray(0) : value);
             boolean isLent = whole != null && !isShort;
-            this.operand = isLent
-                    ? whole
-                    : localRank.codec().arrays().copyOf(elements.part(0, elements.length()));
+            this.operand = isLent ? whole : localRank.codec().arrays().copyOf(elements.part(0, elements.length()));
             this.elements = isLent ? null : elements;
         } else {
             this.operand = localRank.codec().copy(value instanceof Slice ? elements.copy() : value);
@@ -221,7 +221,8 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
             return fold.result();
         }
         if (isElementwise() && isToAll()) {
-            return allreduceArrays(fold, port, new ArraySteps(port, localRank.codec().arrays()));
+            return allreduceArrays(
+                    fold, port, new ArraySteps(port, localRank.codec().arrays()));
         }
         return betweenNodes(fold, port, FoldSteps.encoded(port, localRank.codec())) ? fold.result() : null;
     }
@@ -323,7 +324,7 @@ public final class Reduction<T extends @Nullable Object> extends ReducingCollect
         }
         if (resultArray != null) {
             System.arraycopy(shared, 0, resultArray, 0, call().length());
-            return null;
+            return (T) resultArray;
         }
         if (isShort) {
             return (T) (elements == null ? localRank.codec().pack(shared) : reshape(shared, elements));

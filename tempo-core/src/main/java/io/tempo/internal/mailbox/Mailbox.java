@@ -208,7 +208,8 @@ public final class Mailbox {
      * is never delivered: the owner gets {@code envelope} as the label of {@code array}.
      */
     public boolean offer(Envelope envelope, IncomingArray array) {
-        // The message cannot overtake an earlier one. That one is either still on the stack or in the slot, or the owner has seen it
+        // The message cannot overtake an earlier one. That one is either still on the stack or in the slot, or the
+        // owner has seen it
         // before it posted this receive, or has cancelled this receive to look at it.
         Post posted = post;
         return posted != null
@@ -336,7 +337,10 @@ public final class Mailbox {
 
     /** Counts the messages of a stack as the backlog's, and returns them as a chain from the oldest. */
     private @Nullable Envelope reverse(Envelope newest) {
-        countChange(unread, (backlogBytes & -GRANULE_BYTES) + (newest.arrival & -GRANULE_BYTES), backlogBytes + newest.arrival);
+        countChange(
+                unread,
+                (backlogBytes & -GRANULE_BYTES) + (newest.arrival & -GRANULE_BYTES),
+                backlogBytes + newest.arrival);
         backlogBytes += newest.arrival;
         Envelope envelope = newest;
         Envelope oldest = null;

@@ -83,7 +83,9 @@ final class Exchange implements Port, AutoCloseable {
         this.lastSlot = lastSlot;
         this.call = call;
         Recorder recorder = leader.node.recorder();
-        this.lastArrival = recorder == null ? LastArrival.UNKNOWN : new LastArrival(team.localRank.member(lastSlot), recorder.now());
+        this.lastArrival = recorder == null
+                ? LastArrival.UNKNOWN
+                : new LastArrival(team.localRank.member(lastSlot), recorder.now());
     }
 
     /** Tells the leaders on all nodes, this one included, that the call is aborted because a member has left. */

@@ -120,7 +120,7 @@ public final class SpinAllreduce {
     private boolean arrive(int cell, long call) {
         // Guess that another member is here. A wrong guess costs little, as it fetches the cache line for writing.
         for (long state = call | 1; ; ) {
-            boolean isOfEarlierCall = (int) (call >>> Integer.SIZE) - (int) (state >>> Integer.SIZE) > 0;
+            boolean isOfEarlierCall = state == 0 || (int) (call >>> Integer.SIZE) - (int) (state >>> Integer.SIZE) > 0;
             if (!isOfEarlierCall && !isOpen(state, call)) {
                 return false;
             }

@@ -39,7 +39,7 @@ public final class Team {
         // A trace needs the order of the arrivals, and a forced algorithm may have to refuse a call.
         this.maySpin = localRank.ranks() == 1
                 && shape.slots > 1
- && shape.blockSize == 1
+                && shape.blockSize == 1
                 && shape.nodes.size() == 1
                 && set.node.recorder() == null
                 && localRank.algorithms().allreduce(1, 0) == Algorithm.RECURSIVE_DOUBLING;

@@ -63,6 +63,7 @@ final class SimulatedNodes {
         List<Collective<?>> local = Arrays.stream(rankMap.members(rank))
                 .<Collective<?>>mapToObj(index -> part.of(localRank, index))
                 .toList();
+        local.stream().skip(1).forEach(local.getFirst()::combine);
         Object shared = local.getFirst().run(local, new QueuePort(rank));
         for (int slot = 0; slot < local.size(); slot++) {
             results[localRank.member(slot)] = local.get(slot).finish(shared);

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tempo.ChareProxy;
 import io.tempo.Match;
 import io.tempo.Tag;
+import io.tempo.internal.bulk.ArrayPool;
+import io.tempo.internal.bulk.IncomingArray;
+import io.tempo.internal.bulk.PostedReceive;
+import io.tempo.internal.bulk.Region;
 import io.tempo.spi.Strand;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,11 +16,14 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MailboxTest {
     private record Sender(int id) implements ChareProxy {}
@@ -30,9 +37,14 @@ class MailboxTest {
     void aMailboxBehavesLikeAListSearchedFromItsHead(
             @ForAll long seed, @ForAll @IntRange(min = 1, max = 12) int variety) {
         Random random = new Random(seed);
-        Mailbox mailbox = new Mailbox();
+        LongAdder unread = new LongAdder();
+        Mailbox mailbox = new Mailbox(unread);
+        int padsAt = random.nextInt(2000);
         List<Sent> model = new ArrayList<>();
         for (int serial = 0; serial < 1500; serial++) {
+            if (serial == padsAt) {
+                mailbox.pad();
+            }
             long context = random.nextInt(2);
             // The backlog grows and shrinks in waves, so that indexes are built, go stale and are dropped.
             if (random.nextInt(10) < (serial / 250 % 2 == 0 ? 8 : 1)) {
@@ -56,6 +68,13 @@ class MailboxTest {
                 oldest.ifPresent(model::remove);
             }
         }
+        assertThat(mailbox.depth()).isEqualTo(model.size());
+        assertThat(mailbox.unreadMessages(Integer.MAX_VALUE))
+                .map(Envelope::payload)
+                .isEqualTo(model.stream().map(Sent::serial).toList());
+        mailbox.close();
+        mailbox.discardBacklog(true);
+        assertThat(unread.sum()).isZero();
     }
 
     private static Tag<Object> randomTag(Random random, int variety) {
@@ -121,10 +140,65 @@ class MailboxTest {
         assertThat(comparisons.get()).isLessThan(20L * messages);
     }
 
-    @Test
-    void theOwnerIsWokenOnlyForAMessageThatItWants() {
-        Tag<Object> wanted = Tag.of("wanted");
+    /** Returns a mailbox whose owner has just found it empty. If it is padded, its slot is open. */
+    private static Mailbox emptyMailbox(boolean isPadded) {
         Mailbox mailbox = new Mailbox();
+        if (isPadded) {
+            mailbox.pad();
+        }
+        assertThat(mailbox.take(0, Patterns.any())).isNull();
+        return mailbox;
+    }
+
+    @Test
+    void aShortMessageComesOutOfThePaddedInboxAsItWentIn() {
+        Mailbox mailbox = emptyMailbox(true);
+        List<Object> values = List.of(
+                -0.0,
+                Long.MIN_VALUE,
+                -7,
+                1.5f,
+                new double[0],
+                new double[] {Math.PI},
+                new long[] {1, -2},
+                new int[] {-1, 2, -3},
+                new double[] {1, 2, 3, 4});
+        for (int serial = 0; serial < values.size(); serial++) {
+            Tag<Object> tag = Tag.of("t").at(serial);
+            mailbox.deliver(new Envelope(serial, new Sender(serial), tag, values.get(serial)).markRecyclable());
+            assertThat(mailbox.hasArrivals()).isTrue();
+            assertThat(mailbox.unreadMessages(9)).map(Envelope::tag).containsExactly(tag);
+            Envelope taken = mailbox.take(serial, Patterns.of(tag.from(new Sender(serial))));
+            assertThat(taken.open()).isEqualTo(values.get(serial));
+            assertThat(mailbox.hasArrivals()).isFalse();
+            assertThat(mailbox.take(serial, Patterns.any())).isNull();
+        }
+    }
+
+    @Test
+    void aTransferredArrayComesOutOfThePaddedInboxAsTheSameObject() {
+        Mailbox mailbox = emptyMailbox(true);
+        double[] transferred = {1};
+        mailbox.deliver(new Envelope(0, new Sender(0), Tag.of("t"), transferred));
+        assertThat(mailbox.take(0, Patterns.any()).open()).isSameAs(transferred);
+    }
+
+    @Test
+    void aLongArrayCannotOvertakeAShortMessageInTheSlot() {
+        Mailbox mailbox = emptyMailbox(true);
+        Region into = Region.ofArray(new double[1024]);
+        mailbox.post(0, Patterns.any(), new PostedReceive(into, null));
+        mailbox.deliver(new Envelope(0, new Sender(0), Tag.of("t"), 1));
+        Envelope later = new Envelope(0, new Sender(0), Tag.of("t"), null);
+        assertThat(mailbox.offer(later, new IncomingArray(into.shape(), new ArrayPool())))
+                .isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theOwnerIsWokenOnlyForAMessageThatItWants(boolean isPadded) {
+        Tag<Object> wanted = Tag.of("wanted");
+        Mailbox mailbox = emptyMailbox(isPadded);
         AtomicInteger wakes = new AtomicInteger();
         Strand owner = (Strand) java.lang.reflect.Proxy.newProxyInstance(
                 getClass().getClassLoader(),
@@ -134,15 +208,17 @@ class MailboxTest {
         mailbox.deliver(new Envelope(0, new Sender(0), wanted.at(1), null));
         mailbox.deliver(new Envelope(1, new Sender(0), wanted, null));
         assertThat(wakes).hasValue(0);
-        mailbox.deliver(new Envelope(0, new Sender(0), wanted, null));
+        assertThat(mailbox.take(0, Patterns.of(wanted))).isNull();
+        mailbox.deliver(new Envelope(0, new Sender(0), wanted, 1));
         assertThat(wakes).hasValue(1);
     }
 
-    @Test
-    void aClosedMailboxRefusesMessages() {
-        Mailbox mailbox = new Mailbox();
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aClosedMailboxRefusesMessages(boolean isPadded) {
+        Mailbox mailbox = emptyMailbox(isPadded);
         mailbox.close();
-        assertThat(mailbox.deliver(new Envelope(0, new Sender(0), Tag.of("t"), null)))
+        assertThat(mailbox.deliver(new Envelope(0, new Sender(0), Tag.of("t"), 1)))
                 .isFalse();
         assertThat(mailbox.take(0, Patterns.any())).isNull();
     }

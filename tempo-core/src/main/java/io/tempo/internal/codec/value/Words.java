@@ -24,9 +24,13 @@ public enum Words {
     /** Returns null if the value has none of these forms. */
     public static @Nullable Words formOf(@Nullable Object value) {
         if (value instanceof Number) {
-            return value instanceof Double ? DOUBLE : value instanceof Integer ? INT : value instanceof Long ? LONG : null;
+            return value instanceof Double
+                    ? DOUBLE
+                    : value instanceof Integer ? INT : value instanceof Long ? LONG : null;
         }
-        return value instanceof double[] ? DOUBLES : value instanceof int[] ? INTS : value instanceof long[] ? LONGS : null;
+        return value instanceof double[]
+                ? DOUBLES
+                : value instanceof int[] ? INTS : value instanceof long[] ? LONGS : null;
     }
 
     public static Words withCode(int code) {
