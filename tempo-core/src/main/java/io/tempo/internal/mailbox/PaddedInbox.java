@@ -55,6 +55,7 @@ public final class PaddedInbox extends PaddedInboxFields {
         return true;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private boolean push(Envelope envelope) {
         Object newest;
         long bytesBelow;

@@ -35,6 +35,8 @@ final class CombiningTree {
     private static final class Arrivals {
         static final AtomicIntegerFieldUpdater<Arrivals> COUNT =
                 AtomicIntegerFieldUpdater.newUpdater(Arrivals.class, "count");
+
+        @SuppressWarnings("NullAway") // A class literal cannot say that the elements may be null.
         static final AtomicReferenceFieldUpdater<Arrivals, @Nullable Object @Nullable []> PARKED =
                 AtomicReferenceFieldUpdater.newUpdater(Arrivals.class, Object[].class, "parked");
 
