@@ -2,7 +2,10 @@ package io.tempo;
 
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -123,6 +126,38 @@ public final class Grid implements Serializable {
         }
         coordinates[dimension] = Math.floorMod(moved, extent);
         return OptionalInt.of(index(coordinates));
+    }
+
+    /**
+     * Returns the index that lies {@code steps[d]} away along each dimension {@code d}, or nothing if that is past an
+     * edge. So {@code neighbourAt(index, -1, 1)} is the diagonal neighbour above and to the right.
+     */
+    public OptionalInt neighbourAt(int index, int... steps) {
+        if (steps.length != extents.length) {
+            throw new IllegalArgumentException(
+                    this + " takes " + extents.length + " numbers of steps, but got " + steps.length + ".");
+        }
+        OptionalInt reached = OptionalInt.of(index);
+        for (int dimension = 0; dimension < steps.length && reached.isPresent(); dimension++) {
+            reached = neighbour(reached.getAsInt(), dimension, steps[dimension]);
+        }
+        return reached;
+    }
+
+    /**
+     * Returns the other indices that are at most one step away along every dimension, in ascending order: up to 8 in two
+     * dimensions, and 26 in three. Each is there once, even if a short dimension wraps around to it from both sides.
+     */
+    public List<Integer> neighbours(int index) {
+        Set<Integer> reached = new TreeSet<>(Set.of(index));
+        for (int dimension = 0; dimension < extents.length; dimension++) {
+            for (int from : List.copyOf(reached)) {
+                neighbour(from, dimension, -1).ifPresent(reached::add);
+                neighbour(from, dimension, 1).ifPresent(reached::add);
+            }
+        }
+        reached.remove(index);
+        return List.copyOf(reached);
     }
 
     private int check(int value, int end, String role) {
