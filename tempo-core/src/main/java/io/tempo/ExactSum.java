@@ -2,6 +2,7 @@ package io.tempo;
 
 import java.io.Serializable;
 import java.math.BigInteger;
+import java.util.Arrays;
 
 /**
  * A sum of doubles with no rounding until it is read. So its value depends neither on the order of the numbers nor on
@@ -42,6 +43,16 @@ public final class ExactSum implements Serializable {
             sum.add(value);
         }
         return sum;
+    }
+
+    /** Returns one sum for each of these numbers, to reduce with {@link Op#exactSums}. */
+    public static ExactSum[] ofEach(double... values) {
+        return Arrays.stream(values).mapToObj(ExactSum::of).toArray(ExactSum[]::new);
+    }
+
+    /** Returns the {@link #doubleValue} of each of these sums. */
+    public static double[] doubleValues(ExactSum[] sums) {
+        return Arrays.stream(sums).mapToDouble(ExactSum::doubleValue).toArray();
     }
 
     /** Adds a number to this sum, and returns this sum. */

@@ -71,4 +71,12 @@ public interface Op<T extends @Nullable Object> extends BinaryOperator<T>, Seria
     static Op<ExactSum> exactSum() {
         return ValueOp.EXACT_SUM.typed();
     }
+
+    /**
+     * As {@link #exactSum}, for arrays of sums, element by element. Arrays of different lengths fail the collection with
+     * {@link CollectiveMismatchException}.
+     */
+    static Op<ExactSum[]> exactSums() {
+        return ValueOp.EXACT_SUMS.typed();
+    }
 }

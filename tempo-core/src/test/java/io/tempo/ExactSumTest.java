@@ -1,6 +1,7 @@
 package io.tempo;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.math.BigDecimal;
 import java.util.SplittableRandom;
@@ -39,5 +40,15 @@ class ExactSumTest {
         assertThat(ExactSum.of(Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY)
                         .doubleValue())
                 .isNaN();
+    }
+
+    @Test
+    void arraysAreAddedElementByElementAndMustHaveOneLength() {
+        ExactSum[] partial = Op.exactSums().apply(ExactSum.ofEach(1e16, 0.5), ExactSum.ofEach(1, 1e300));
+        assertThat(ExactSum.doubleValues(Op.exactSums().apply(partial, ExactSum.ofEach(-1e16, -1e300))))
+                .containsExactly(1, 0.5);
+        assertThatThrownBy(() -> Op.exactSums().apply(partial, ExactSum.ofEach(1)))
+                .isInstanceOf(CollectiveMismatchException.class)
+                .hasMessageContaining("2 and 1 sums");
     }
 }
