@@ -45,6 +45,18 @@ public final class Tag<T extends @Nullable Object> implements Match<T> {
         return Patterns.anyKey(name);
     }
 
+    /**
+     * Matches what {@link #anyKey} does, but makes the mailbox a priority queue: a receive takes the message with the least
+     * key that has arrived, and of equal keys the oldest. Messages with no key come last. The time grows with the logarithm
+     * of the number of unread messages.
+     *
+     * <p>In a {@link Select} or in {@link Match#anyOf}, all such matches together offer their one least message. The receive
+     * takes that one, unless another alternative has an older message.
+     */
+    public Match<T> lowestKey() {
+        return Patterns.lowestKey(name);
+    }
+
     @Override
     public Match<T> from(ChareProxy source) {
         return Patterns.<T>of(this).from(source);

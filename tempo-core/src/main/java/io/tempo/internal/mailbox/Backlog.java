@@ -19,6 +19,9 @@ final class Backlog {
     private int size;
     private long arrivals;
     private @Nullable BacklogIndex @Nullable [] indexByShape;
+    /** For matches that want the least key. These are built and dropped in the same way. */
+    private @Nullable KeyIndex @Nullable [] keyIndexByShape;
+
     private int takenSinceIndexed;
 
     int size() {
@@ -52,10 +55,20 @@ final class Backlog {
                 }
             }
         }
+        if (keyIndexByShape != null) {
+            for (KeyIndex index : keyIndexByShape) {
+                if (index != null) {
+                    index.add(envelope);
+                }
+            }
+        }
     }
 
     @Nullable
     Envelope find(long context, Patterns<?> patterns) {
+        if (patterns.ordersByKey()) {
+            return findByKey(context, patterns);
+        }
         Envelope envelope = first;
         for (int scanned = 0; envelope != null && scanned < SCAN_LIMIT; scanned++) {
             if (envelope.context == context && patterns.matches(envelope)) {
@@ -76,6 +89,45 @@ final class Backlog {
         return oldest;
     }
 
+    /** Returns the least message of the alternatives that want the least key, unless another has an older one. */
+    private @Nullable Envelope findByKey(long context, Patterns<?> patterns) {
+        Envelope lowest = null;
+        Envelope oldest = null;
+        for (int at = 0; at < patterns.alternatives.length; at++) {
+            Pattern pattern = patterns.alternatives[at];
+            if (patterns.wantsLowestKey(at)) {
+                Envelope candidate = lowest(context, pattern);
+                if (candidate != null && (lowest == null || KeyIndex.precedes(candidate, lowest))) {
+                    lowest = candidate;
+                }
+            } else {
+                Envelope candidate = indexFor(pattern).oldest(context, pattern);
+                // A select gives a message to the first case that fits, and such a case must not get it out of turn.
+                if (candidate != null
+                        && (oldest == null || candidate.arrival < oldest.arrival)
+                        && !patterns.wantsLowestKey(patterns.firstMatching(candidate))) {
+                    oldest = candidate;
+                }
+            }
+        }
+        return lowest == null || (oldest != null && oldest.arrival < lowest.arrival) ? oldest : lowest;
+    }
+
+    private @Nullable Envelope lowest(long context, Pattern pattern) {
+        if (size > SCAN_LIMIT) {
+            return keyIndexFor(pattern).lowest(context, pattern);
+        }
+        Envelope lowest = null;
+        for (Envelope envelope = first; envelope != null; envelope = envelope.next) {
+            if (envelope.context == context
+                    && pattern.matches(envelope)
+                    && (lowest == null || KeyIndex.precedes(envelope, lowest))) {
+                lowest = envelope;
+            }
+        }
+        return lowest;
+    }
+
     void remove(Envelope envelope) {
         if (envelope.previous == null) {
             first = envelope.next;
@@ -91,8 +143,9 @@ final class Backlog {
         envelope.previous = null;
         envelope.arrival = TAKEN;
         size--;
-        if (indexByShape != null && ++takenSinceIndexed > size) {
+        if ((indexByShape != null || keyIndexByShape != null) && ++takenSinceIndexed > size) {
             indexByShape = null;
+            keyIndexByShape = null;
             takenSinceIndexed = 0;
         }
     }
@@ -108,6 +161,21 @@ final class Backlog {
                 index.add(envelope);
             }
             indexByShape[pattern.shape()] = index;
+        }
+        return index;
+    }
+
+    private KeyIndex keyIndexFor(Pattern pattern) {
+        if (keyIndexByShape == null) {
+            keyIndexByShape = new @Nullable KeyIndex[Pattern.SHAPES];
+        }
+        KeyIndex index = keyIndexByShape[pattern.shape()];
+        if (index == null) {
+            index = new KeyIndex(pattern);
+            for (Envelope envelope = first; envelope != null; envelope = envelope.next) {
+                index.add(envelope);
+            }
+            keyIndexByShape[pattern.shape()] = index;
         }
         return index;
     }

@@ -118,9 +118,21 @@ public final class Mailbox {
         return !isSlotRead && arrivals instanceof PaddedInbox padded ? padded.readSlot() : null;
     }
 
-    /** Removes and returns the oldest match. */
+    /** Removes and returns the oldest match, or the one with the least key if the patterns want that. */
     public @Nullable Envelope take(long context, Patterns<?> patterns) {
-        Envelope taken = remove(context, patterns);
+        if (patterns.ordersByKey()) {
+            addToBacklog(collectArrivals());
+            return countTaken(takeFromBacklog(context, patterns));
+        }
+        return countTaken(remove(context, patterns));
+    }
+
+    /** Removes the message that {@link #peek} has just returned, even if one with a lower key has come since. */
+    public void takePeeked(long context, Patterns<?> patterns) {
+        countTaken(takeFromBacklog(context, patterns));
+    }
+
+    private @Nullable Envelope countTaken(@Nullable Envelope taken) {
         if (taken != null) {
             takes++;
             countChange(unread, backlogBytes, backlogBytes - taken.bytes);
@@ -147,7 +159,7 @@ public final class Mailbox {
         return takeFromBacklog(context, patterns);
     }
 
-    /** Returns the oldest match, and leaves it in place. */
+    /** Returns what {@link #take} would, and leaves it in place. */
     public @Nullable Envelope peek(long context, Patterns<?> patterns) {
         addToBacklog(collectArrivals());
         return backlog == null ? null : backlog.find(context, patterns);

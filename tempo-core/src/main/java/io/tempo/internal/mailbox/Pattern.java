@@ -59,7 +59,12 @@ record Pattern(
 
     @Override
     public String toString() {
-        String what = tag != null ? tag.toString() : name != null ? '"' + name + "\" (any key)" : "any message";
+        return describe("any key");
+    }
+
+    /** {@code keys} says which key it takes, if it has only a name. */
+    String describe(String keys) {
+        String what = tag != null ? tag.toString() : name != null ? '"' + name + "\" (" + keys + ")" : "any message";
         return source == null ? what : what + " from " + source;
     }
 }

@@ -7,19 +7,58 @@ import io.tempo.Match;
 import io.tempo.Tag;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Every {@link Match} in one form: a list of alternatives. */
-public final class Patterns<T extends @Nullable Object> implements Match<T> {
+public sealed class Patterns<T extends @Nullable Object> implements Match<T> {
     final Pattern[] alternatives;
 
     private Patterns(Pattern... alternatives) {
         this.alternatives = alternatives;
+    }
+
+    /**
+     * A match of which some alternatives want the least key. It is a subclass because checkpoints hold the fields of {@link
+     * Patterns} and {@link Pattern}, so those cannot gain one.
+     */
+    private static final class ByKey<T extends @Nullable Object> extends Patterns<T> {
+        /** Has a bit for each such alternative. It is never changed. */
+        private final BitSet lowest;
+
+        ByKey(Pattern[] alternatives, BitSet lowest) {
+            super(alternatives);
+            this.lowest = lowest;
+        }
+    }
+
+    /** Tells whether a message can overtake an older one that also matches. */
+    final boolean ordersByKey() {
+        return this instanceof ByKey;
+    }
+
+    final boolean wantsLowestKey(int alternative) {
+        return this instanceof ByKey<?> byKey && byKey.lowest.get(alternative);
+    }
+
+    /** Returns {@code lowest}, or a new set if that is null, with the given bit set. */
+    private static BitSet with(@Nullable BitSet lowest, int alternative) {
+        BitSet bits = lowest != null ? lowest : new BitSet();
+        bits.set(alternative);
+        return bits;
+    }
+
+    private static <T extends @Nullable Object> Patterns<T> create(Pattern[] alternatives, @Nullable BitSet lowest) {
+        return lowest == null ? new Patterns<>(alternatives) : new ByKey<>(alternatives, lowest);
+    }
+
+    public static <T extends @Nullable Object> Patterns<T> lowestKey(String name) {
+        return create(new Pattern[] {new Pattern(null, name, null)}, with(null, 0));
     }
 
     public static Patterns<?> any() {
@@ -35,10 +74,15 @@ public final class Patterns<T extends @Nullable Object> implements Match<T> {
             throw new IllegalArgumentException("anyOf needs at least one match, or no message could ever fit it.");
         }
         List<Pattern> all = new ArrayList<>();
+        BitSet lowest = null;
         for (Match<?> match : matches) {
-            Collections.addAll(all, of(match).alternatives);
+            Patterns<?> patterns = of(match);
+            for (int at = 0; at < patterns.alternatives.length; at++) {
+                lowest = patterns.wantsLowestKey(at) ? with(lowest, all.size()) : lowest;
+                all.add(patterns.alternatives[at]);
+            }
         }
-        return new Patterns<>(all.toArray(new Pattern[0]));
+        return create(all.toArray(new Pattern[0]), lowest);
     }
 
     public static <T extends @Nullable Object> Patterns<T> of(Match<T> match) {
@@ -57,15 +101,18 @@ public final class Patterns<T extends @Nullable Object> implements Match<T> {
         requireNonNull(source, "source");
         Pattern[] narrowed = new Pattern[alternatives.length];
         int count = 0;
-        for (Pattern pattern : alternatives) {
+        BitSet lowest = null;
+        for (int at = 0; at < alternatives.length; at++) {
+            Pattern pattern = alternatives[at];
             if (pattern.source() == null || source.equals(pattern.source())) {
+                lowest = wantsLowestKey(at) ? with(lowest, count) : lowest;
                 narrowed[count++] = new Pattern(pattern.tag(), pattern.name(), source);
             }
         }
         if (count == 0) {
             throw new IllegalArgumentException("No message can be " + this + " and also from " + source + ".");
         }
-        return new Patterns<>(count == narrowed.length ? narrowed : Arrays.copyOf(narrowed, count));
+        return create(count == narrowed.length ? narrowed : Arrays.copyOf(narrowed, count), lowest);
     }
 
     public boolean matches(Envelope envelope) {
@@ -75,6 +122,15 @@ public final class Patterns<T extends @Nullable Object> implements Match<T> {
             }
         }
         return false;
+    }
+
+    /** Returns the number of the first alternative that matches. One must. */
+    final int firstMatching(Envelope envelope) {
+        int at = 0;
+        while (!alternatives[at].matches(envelope)) {
+            at++;
+        }
+        return at;
     }
 
     /** Returns the tag names that it matches. Reports use them to group waits that differ only in key or source. */
@@ -124,6 +180,8 @@ public final class Patterns<T extends @Nullable Object> implements Match<T> {
 
     @Override
     public String toString() {
-        return Arrays.stream(alternatives).map(Pattern::toString).collect(Collectors.joining(" or "));
+        return IntStream.range(0, alternatives.length)
+                .mapToObj(at -> alternatives[at].describe(wantsLowestKey(at) ? "lowest key" : "any key"))
+                .collect(Collectors.joining(" or "));
     }
 }

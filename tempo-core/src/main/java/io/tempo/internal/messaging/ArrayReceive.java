@@ -92,7 +92,7 @@ public final class ArrayReceive {
     /** Takes the match that {@link #look} has found in the mailbox, and copies it into the array. Returns its shape. */
     public Shape copyFromMailbox(Envelope envelope) {
         if (envelope.payload() instanceof Oversized dropped) {
-            chare.mailbox.take(context, patterns);
+            chare.mailbox.takePeeked(context, patterns);
             throw dropped.toException();
         }
         Codec codec = chare.node.codec();
@@ -101,7 +101,8 @@ public final class ArrayReceive {
         if (contents == null || !contents.shape().fitsInto(into.shape())) {
             throw misfit(envelope, contents == null ? null : contents.shape());
         }
-        Object payload = requireNonNull(chare.mailbox.take(context, patterns)).open();
+        chare.mailbox.takePeeked(context, patterns);
+        Object payload = envelope.open();
         contents.copier().accept(into);
         if (envelope.isRecyclable()) {
             codec.arrays().recycle(requireNonNull(payload));

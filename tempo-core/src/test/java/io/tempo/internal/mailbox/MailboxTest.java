@@ -11,13 +11,17 @@ import io.tempo.internal.bulk.PostedReceive;
 import io.tempo.internal.bulk.Region;
 import io.tempo.spi.Strand;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -75,6 +79,92 @@ class MailboxTest {
         mailbox.close();
         mailbox.discardBacklog(true);
         assertThat(unread.sum()).isZero();
+    }
+
+    @Property(tries = 100, seed = "1")
+    void lowestKeyBehavesLikeAListSortedByKeyAndThenByAge(@ForAll long seed) {
+        Random random = new Random(seed);
+        long[] keys = {Long.MIN_VALUE, -1, 0, 1, 2, 3, 1L << 40, Long.MAX_VALUE};
+        Comparator<Sent> byKey = Comparator.comparing((Sent sent) -> sent.tag.key().isEmpty())
+                .thenComparingLong(sent -> sent.tag.key().orElse(0))
+                .thenComparingInt(Sent::serial);
+        Mailbox mailbox = new Mailbox();
+        List<Sent> model = new ArrayList<>();
+        for (int serial = 0; serial < 1500; serial++) {
+            long context = random.nextInt(2);
+            Sender source = new Sender(random.nextInt(3));
+            Tag<Object> tag = Tag.of("t" + random.nextInt(3));
+            if (random.nextInt(10) < (serial / 250 % 2 == 0 ? 8 : 1)) {
+                tag = random.nextInt(8) == 0 ? tag : tag.at(keys[random.nextInt(keys.length)]);
+                model.add(new Sent(context, source, tag, serial));
+                mailbox.deliver(new Envelope(context, source, tag, serial));
+                continue;
+            }
+            // Each of the three names is wanted by its least key, by its age, or not at all.
+            List<Integer> wants = List.of(0, random.nextInt(3), random.nextInt(3));
+            Match<Object> match = Tag.of("t0").lowestKey();
+            for (int name = 1; name < 3; name++) {
+                Tag<Object> other = Tag.of("t" + name);
+                if (wants.get(name) < 2) {
+                    match = Match.anyOf(wants.get(name) == 0 ? other.lowestKey() : other.anyKey(), match);
+                }
+            }
+            boolean isNarrowed = random.nextBoolean();
+            IntFunction<Stream<Sent>> wanted = how -> model.stream()
+                    .filter(sent -> sent.context == context && (!isNarrowed || sent.source.equals(source)))
+                    .filter(sent -> wants.get(sent.tag.name().charAt(1) - '0') == how);
+            Optional<Sent> expected = Stream.concat(wanted.apply(0).min(byKey).stream(), wanted.apply(1))
+                    .min(Comparator.comparingInt(Sent::serial));
+            Envelope taken = mailbox.take(context, Patterns.of(isNarrowed ? match.from(source) : match));
+            assertThat(taken == null ? null : taken.open())
+                    .isEqualTo(expected.map(Sent::serial).orElse(null));
+            expected.ifPresent(model::remove);
+        }
+    }
+
+    @Test
+    void aPriorityQueueOfAnyLengthLooksAtEachMessageAFixedNumberOfTimes() {
+        AtomicLong looks = new AtomicLong();
+        ChareProxy sender = new ChareProxy() {
+            @Override
+            public boolean equals(Object other) {
+                looks.incrementAndGet();
+                return other instanceof ChareProxy;
+            }
+
+            @Override
+            public int hashCode() {
+                looks.incrementAndGet();
+                return 0;
+            }
+        };
+        int backlog = 50_000;
+        Tag<Object> work = Tag.of("work");
+        Patterns<Object> lowest = Patterns.of(work.lowestKey().from(sender));
+        Mailbox mailbox = new Mailbox();
+        PriorityQueue<Long> model = new PriorityQueue<>();
+        Random random = new Random(1);
+        for (int serial = 0; serial < 4 * backlog; serial++) {
+            long key = random.nextLong();
+            model.add(key);
+            mailbox.deliver(new Envelope(0, sender, work.at(key), null));
+            if (serial >= backlog) {
+                assertThat(mailbox.take(0, lowest).tag().key()).hasValue(model.remove());
+            }
+        }
+        assertThat(looks.get()).isLessThan(5L * 4 * backlog);
+    }
+
+    @Test
+    void takePeekedIsNotMisledByALowerKeyThatHasComeSince() {
+        Tag<Object> work = Tag.of("work");
+        Patterns<Object> lowest = Patterns.of(work.lowestKey());
+        Mailbox mailbox = new Mailbox();
+        mailbox.deliver(new Envelope(0, new Sender(0), work.at(5), "five"));
+        assertThat(mailbox.peek(0, lowest).payload()).isEqualTo("five");
+        mailbox.deliver(new Envelope(0, new Sender(0), work.at(1), "one"));
+        mailbox.takePeeked(0, lowest);
+        assertThat(mailbox.unreadMessages(2)).map(Envelope::payload).containsExactly("one");
     }
 
     private static Tag<Object> randomTag(Random random, int variety) {
