@@ -1,6 +1,8 @@
 package io.tempo;
 
 import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -118,6 +120,13 @@ public interface Member extends Chare {
      * checked, and either sender's value may then end up there.
      */
     <A> void alltoallInto(List<Slice<A>> from, List<Slice<A>> into);
+
+    /**
+     * Sends each value of the map to the member whose index is its key. Returns the values that the members sent to this one,
+     * by their indices. No member needs to know who will send to it, and one with nothing to send passes an empty map. It
+     * blocks until all members have called it, and costs the messages sent and one barrier.
+     */
+    <T extends @Nullable Object> SortedMap<Integer, T> exchange(Map<Integer, ? extends T> outgoing);
 
     /** Returns the fold of element {@code index()} of all members' lists, which have one element for each member. */
     <T extends @Nullable Object> T reduceScatter(List<? extends T> values, Op<T> op);

@@ -28,6 +28,7 @@ import io.tempo.internal.collective.ReduceScatter;
 import io.tempo.internal.collective.Reduction;
 import io.tempo.internal.collective.Scan;
 import io.tempo.internal.collective.Scatter;
+import io.tempo.internal.collective.SparseAlltoall;
 import io.tempo.internal.collective.Split;
 import io.tempo.internal.collective.base.Call;
 import io.tempo.internal.collective.base.LocalRank;
@@ -37,7 +38,10 @@ import io.tempo.internal.mailbox.Patterns;
 import io.tempo.internal.team.Rendezvous;
 import io.tempo.internal.team.SpinAllreduce;
 import io.tempo.internal.team.Team;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** Implements {@link Member}, the {@code self} that the code of a collection's member calls. */
@@ -186,6 +190,13 @@ public final class MemberContext extends ChareContext implements Member, Interna
     @Override
     public <A> void alltoallInto(List<Slice<A>> from, List<Slice<A>> into) {
         run(AlltoallInto.of(enter(), from, into), from);
+    }
+
+    @Override
+    public <T extends @Nullable Object> SortedMap<Integer, T> exchange(Map<Integer, ? extends T> outgoing) {
+        return run(
+                new SparseAlltoall<T>(enter(), index, outgoing),
+                node.recorder() == null ? null : new ArrayList<@Nullable Object>(outgoing.values()));
     }
 
     @Override
