@@ -212,6 +212,14 @@ public interface Chare {
     }
 
     /**
+     * Copies a value once, and returns a handle through which all chares of a node read one copy of it. The caller keeps the
+     * original. The value may be larger than a message. On a worker this blocks for a round trip to node 0.
+     *
+     * @throws TempoException if the value cannot be copied, naming the class and the field
+     */
+    <T extends @Nullable Object> Shared<T> share(T value);
+
+    /**
      * Registers a name for a chare, which lasts until that chare ends. It blocks until {@link #find} can see the name
      * from every node.
      *

@@ -128,6 +128,20 @@ public interface Member extends Chare {
      */
     <T extends @Nullable Object> SortedMap<Integer, T> exchange(Map<Integer, ? extends T> outgoing);
 
+    /**
+     * Gives each matching message to the handler, which may send more, until the whole collection has run out of such messages.
+     * It is a collective. It returns on all members once all have entered it, no handler runs, and no matching message between
+     * them is unread or under way. That includes messages sent before the call. What a member sends after its drain has returned
+     * is not handled by that drain on any member. The cost is in step with the messages sent.
+     *
+     * <p>A member begins to handle messages as soon as it enters. The handler runs on the member's own thread, and may make any
+     * Tempo call but a collective of this collection. Members may give different matches. A matching message from a timer or
+     * from a chare outside the collection is handled if it comes in time, but is not waited for.
+     *
+     * @throws Exception what the handler throws. The drain then throws {@link PeerFailedException} on the other members.
+     */
+    <T extends @Nullable Object> void drain(Match<T> match, Select.Handler<T> handler) throws Exception;
+
     /** Returns the fold of element {@code index()} of all members' lists, which have one element for each member. */
     <T extends @Nullable Object> T reduceScatter(List<? extends T> values, Op<T> op);
 

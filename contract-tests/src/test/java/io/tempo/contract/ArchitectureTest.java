@@ -53,6 +53,7 @@ class ArchitectureTest {
             "mailbox",
             "link",
             "address",
+            "shared.handle",
             "layout",
             "diagnosis",
             "trace",
@@ -69,12 +70,14 @@ class ArchitectureTest {
             "chare",
             "messaging",
             "team",
+            "drain",
             "spawn",
             "context",
             "actor",
             "monitor",
             "recovery",
             "steps",
+            "shared",
             "coordinator",
             "node");
 

@@ -302,6 +302,60 @@ enum Feature {
                             ? sendTo(turn, array, LAST, receiveFrom(turn, array, LAST, value))
                             : value);
         }
+    },
+
+    /** Each member sends to a few others that its value picks, in the whole array or in a split. */
+    SPARSE_EXCHANGE(4) {
+        @Override
+        boolean addTo(Program program, int array, SplittableRandom random) {
+            boolean splits = random.nextBoolean();
+            return each(program, array, (turn, value) -> IrregularActions.exchange(splits ? turn.self().split(turn.self().index() % 2, 0) : turn.self(), value));
+        }
+    },
+
+    /** Messages multiply in a drain. Its first ones are sent in the step before, so checkpoints and moves hold them. */
+    DRAIN(4) {
+        @Override
+        boolean addTo(Program program, int array, SplittableRandom random) {
+            boolean splits = random.nextBoolean();
+            program.shapes.get(array).finish().add((turn, value) -> IrregularActions.drain(turn.self(), value));
+            return each(program, array, (turn, value) -> {
+                long mixed = IrregularActions.drain(turn.self(), value);
+                IrregularActions.seed(turn.self(), mixed);
+                Member team = turn.self().split(splits ? turn.self().index() % 2 : 0, 0);
+                IrregularActions.seed(team, mixed);
+                return IrregularActions.drain(team, mixed);
+            });
+        }
+    },
+
+    /** Each member keeps a priority queue in its mailbox, from step to step. */
+    LOWEST_KEY(4) {
+        @Override
+        boolean addTo(Program program, int array, SplittableRandom random) {
+            program.shapes.get(array).finish().add((turn, value) -> IrregularActions.emptyQueue(turn.self(), value));
+            return each(program, array, (turn, value) -> IrregularActions.useQueue(turn.self(), value));
+        }
+    },
+
+    /**
+     * Each member shares a value whose handle its neighbour reads and releases in the next step. The main chare shares an input
+     * for each round, which the members release.
+     */
+    SHARE(3) {
+        @Override
+        boolean addTo(Program program, int array, SplittableRandom random) {
+            program.inEachRound(
+                    array,
+                    (run, round) -> run.tempo.sendAll(
+                            run.arrays.get(array), IrregularActions.INPUT, run.tempo.share(new long[] {round})));
+            program.shapes.get(array).finish().add((turn, value) -> IrregularActions.readShared(turn.self(), value));
+            return each(program, array, (turn, value) -> {
+                long mixed = turn.step() == 0 ? value : IrregularActions.readShared(turn.self(), value);
+                IrregularActions.share(turn.self(), next(turn.self()), mixed);
+                return turn.beginsRound() ? IrregularActions.readInput(turn.self(), mixed) : mixed;
+            });
+        }
     };
 
     private static final Duration MOMENT = Duration.ofNanos(100_000);

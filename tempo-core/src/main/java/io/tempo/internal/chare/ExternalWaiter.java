@@ -5,9 +5,10 @@ import io.tempo.DeadlockException;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Waiter;
 import io.tempo.spi.Strand;
+import io.tempo.spi.Wait;
 import org.jspecify.annotations.Nullable;
 
-/** One wait for a {@link Pending} by a thread that runs no chare's body. */
+/** One wait, such as for a {@link Pending}, by a thread that runs no chare's body. */
 public final class ExternalWaiter extends Waiter implements AutoCloseable {
     final Thread thread = Thread.currentThread();
     public final long serial;
@@ -20,8 +21,12 @@ public final class ExternalWaiter extends Waiter implements AutoCloseable {
     private final @Nullable ExternalDriver driven;
 
     ExternalWaiter(LocalChare owner) {
-        super(owner.node);
-        services = owner.set.services;
+        this(owner.set.services, owner);
+    }
+
+    private ExternalWaiter(ChareServices services, @Nullable LocalChare owner) {
+        super(services.node());
+        this.services = services;
         driven = services.hostThreads().drivenByCaller(owner);
         Strand borrowed = node.scheduler().borrowedStrand();
         strand = borrowed;
@@ -31,6 +36,17 @@ public final class ExternalWaiter extends Waiter implements AutoCloseable {
             driven.setAwaiting(this);
         } else {
             services.hostThreads().waiters().put(serial, this);
+        }
+    }
+
+    /** Blocks the caller until a signal fires, whether or not it runs the body of a chare on that node. */
+    public static <T> T awaitOnAnyThread(ChareServices services, Signal<T> signal, Wait wait) {
+        LocalChare caller = CurrentChare.on(services.node());
+        if (caller != null) {
+            return caller.await(signal, wait);
+        }
+        try (ExternalWaiter waiter = new ExternalWaiter(services, null)) {
+            return waiter.await(signal, wait);
         }
     }
 

@@ -40,13 +40,18 @@ public final class HostThreads {
 
     /** Returns the driver of a live hosted chare that the calling thread drives. It tries {@code likeliest} first. */
     @Nullable
-    ExternalDriver drivenByCaller(LocalChare likeliest) {
+    ExternalDriver drivenByCaller(@Nullable LocalChare likeliest) {
         return Stream.concat(Stream.of(likeliest, main), hosted.stream().map(set -> set.chareInSlot(0)))
                 .filter(chare -> chare != null && !chare.hasEnded())
                 .map(chare -> chare.driver)
                 .filter(driver -> driver != null && Thread.currentThread().equals(driver.thread))
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** Tells whether the calling thread drives the main chare or an inbox of this node. */
+    public boolean isAnyDrivenByCaller() {
+        return drivenByCaller(null) != null;
     }
 
     long nextSerial() {

@@ -8,6 +8,7 @@ import io.tempo.ChareStoppedError;
 import io.tempo.PeerFailedException;
 import io.tempo.Select;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.diagnosis.StatusReport;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.Outcome;
@@ -17,12 +18,14 @@ import io.tempo.internal.sync.Sleep;
 import io.tempo.internal.sync.Stopwatch;
 import io.tempo.internal.sync.Waiter;
 import io.tempo.internal.trace.Recorder;
+import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One chare on this node: its address, its mailbox, and the state of its run. */
@@ -59,6 +62,7 @@ public final class LocalChare extends Waiter implements Runnable {
     private long bytesSent;
     private int splits;
     private int bytesUntilMailboxCheck;
+    private @Nullable IntConsumer sendObserver;
 
     /** The non-blocking collectives that may still be under way, oldest first. */
     private @Nullable Queue<CollectiveCall> openCalls;
@@ -161,6 +165,11 @@ public final class LocalChare extends Waiter implements Runnable {
                 recorder.waited(ref, operation, null, startNanos);
             }
         }
+    }
+
+    /** As {@link #await(Signal, Wait)}, for a call that makes its own entry in the profile. */
+    public <T> T awaitUnrecorded(Signal<T> signal, Wait wait) {
+        return requireNonNull(super.await(signal, wait, Scheduler.NO_DEADLINE, wait.operation()));
     }
 
     /** Notes a non-blocking collective call, which must be over before the chare or its step ends. */
@@ -378,6 +387,22 @@ public final class LocalChare extends Waiter implements Runnable {
         receivesInARow = 0;
         messagesSent += messages;
         bytesSent += (long) messages * bytesEach;
+    }
+
+    /** Notes that the chare sends to chares of the creation {@code target} on the node {@code host}. */
+    public void noteSendTo(Id target, int host) {
+        if (sendObserver != null && host != node.index() && target.equals(ref.id())) {
+            sendObserver.accept(host);
+        }
+    }
+
+    /** Returns what is told of each other node on which this chare sends to a member of its own collection, if anything is. */
+    public @Nullable IntConsumer sendObserver() {
+        return sendObserver;
+    }
+
+    public void setSendObserver(@Nullable IntConsumer observer) {
+        sendObserver = observer;
     }
 
     /** Notes a call that shows that the chare does more than consume a stream. */

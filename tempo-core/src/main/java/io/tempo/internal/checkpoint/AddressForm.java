@@ -6,20 +6,24 @@ import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.codec.StreamCodec;
+import io.tempo.internal.shared.handle.SharedRef;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * The stored form of tags and proxies. A proxy of the main chare or of a stepped array is stored without its job's
  * number, so it works in the job that reads it. When a later job reads any other proxy of the writing job, the proxy
- * names a chare that has ended.
+ * names a chare that has ended. The handle of a shared value also works in the job that reads it.
+ *
+ * @param handlesWritten collects this job's handles
  */
-record AddressForm(int job) implements StreamCodec.Form {
+record AddressForm(int job, Set<SharedRef> handlesWritten) implements StreamCodec.Form {
     private static final byte BLOCKS = 0;
     private static final byte ROUND_ROBIN = 1;
     private static final byte RUNS = 2;
@@ -32,10 +36,10 @@ record AddressForm(int job) implements StreamCodec.Form {
     /** The three kinds of collection share one layout, so their order does not matter. */
     @Override
     public List<Class<?>> types() {
-        return Stream.concat(
-                        Stream.<Class<?>>of(Tag.class, ChareRef.class),
-                        Arrays.stream(CollectionRef.class.getPermittedSubclasses()))
-                .toList();
+        List<Class<?>> types = new ArrayList<>(List.of(Tag.class, ChareRef.class));
+        types.addAll(Arrays.asList(CollectionRef.class.getPermittedSubclasses()));
+        types.add(SharedRef.class);
+        return types;
     }
 
     @Override
@@ -44,6 +48,8 @@ record AddressForm(int job) implements StreamCodec.Form {
             out.writeUTF(tag.name());
             out.writeBoolean(tag.key().isPresent());
             out.writeLong(tag.key().orElse(0));
+        } else if (value instanceof SharedRef handle) {
+            writeHandle(handle, out);
         } else if (value instanceof ChareRef chare) {
             writeId(chare.id(), out);
             out.writeInt(chare.index());
@@ -72,6 +78,9 @@ record AddressForm(int job) implements StreamCodec.Form {
             long key = in.readLong();
             return isKeyed ? tag.at(key) : tag;
         }
+        if (type == SharedRef.class) {
+            return new SharedRef(in.readByte() == OF_READER ? job : in.readInt(), in.readInt(), in.readInt(), in.readLong());
+        }
         Id id = readId(in);
         if (type == ChareRef.class) {
             ChareRef chare = new ChareRef(id, in.readInt(), in.readLong(), in.readInt());
@@ -84,6 +93,19 @@ record AddressForm(int job) implements StreamCodec.Form {
         return context == ChareRef.OWN_CONTEXT
                 ? CollectionRef.of(id, placement)
                 : CollectionRef.ofSplit(id, placement, context, readInts(in));
+    }
+
+    private void writeHandle(SharedRef handle, DataOutput out) throws IOException {
+        if (handle.job == job) {
+            handlesWritten.add(handle);
+            out.writeByte(OF_READER);
+        } else {
+            out.writeByte(OF_UNRELATED_JOB);
+            out.writeInt(handle.job);
+        }
+        out.writeInt(handle.firstJob);
+        out.writeInt(handle.node);
+        out.writeLong(handle.number);
     }
 
     private void writeId(Id id, DataOutput out) throws IOException {

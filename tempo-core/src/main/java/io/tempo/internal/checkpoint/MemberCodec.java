@@ -6,11 +6,14 @@ import io.tempo.ChareProxy;
 import io.tempo.Tag;
 import io.tempo.internal.codec.ClassSchema;
 import io.tempo.internal.codec.StreamCodec;
+import io.tempo.internal.shared.handle.SharedRef;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a {@link SavedMember} for a checkpoint or a move, and reads it back. It is for one thread. */
@@ -19,9 +22,10 @@ public final class MemberCodec {
     private static final int VALUES_PER_MESSAGE = 4;
 
     private final StreamCodec values;
+    private final Set<SharedRef> handles = new LinkedHashSet<>();
 
     public MemberCodec(int job, ClassLoader classLoader, int maxNestingDepth) {
-        values = new StreamCodec(classLoader, maxNestingDepth, new AddressForm(job));
+        values = new StreamCodec(classLoader, maxNestingDepth, new AddressForm(job, handles));
     }
 
     public void write(SavedMember member, OutputStream out) throws IOException {
@@ -46,6 +50,11 @@ public final class MemberCodec {
                     all.get(at + 3)));
         }
         return new SavedMember(all.getFirst(), (Integer) requireNonNull(all.get(1)), unread);
+    }
+
+    /** Returns the handles of the shared values in all that it has written, each once. */
+    public List<SharedRef> sharedHandles() {
+        return List.copyOf(handles);
     }
 
     List<ClassSchema> schemas() {

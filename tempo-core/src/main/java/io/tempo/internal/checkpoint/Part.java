@@ -15,8 +15,10 @@ import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 
@@ -28,7 +30,7 @@ import java.util.zip.CRC32C;
  * @param checksum the CRC-32C of the index, which holds those of the records
  */
 public record Part(String file, int members, int first, int last, long bytes, long checksum) {
-    static final Pattern NAME = Pattern.compile("part-\\d+");
+    static final Pattern NAME = Pattern.compile("part-\\d+|shared-(\\d{1,9})-\\d+");
 
     /** A member's index, where its record ends, and the record's checksum. */
     private static final int ENTRY_BYTES = Integer.BYTES + Long.BYTES + Integer.BYTES;
@@ -45,7 +47,13 @@ public record Part(String file, int members, int first, int last, long bytes, lo
     public static Written write(
             Path folder, int[] indices, IntFunction<SavedMember> bySlot, MemberCodec codec, Disk disk)
             throws IOException {
-        String name = nameOf(indices[0]);
+        return write(folder, nameOf(indices[0]), indices, bySlot, codec, disk);
+    }
+
+    /** As {@link #write(Path, int[], IntFunction, MemberCodec, Disk)}, under the given name. */
+    public static Written write(
+            Path folder, String name, int[] indices, IntFunction<SavedMember> bySlot, MemberCodec codec, Disk disk)
+            throws IOException {
         try (FileChannel file =
                 FileChannel.open(folder.resolve(name), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
             OutputStream buffered = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
@@ -72,6 +80,17 @@ public record Part(String file, int members, int first, int last, long bytes, lo
                             records.checksum.getValue()),
                     codec.schemas());
         }
+    }
+
+    /** Names a part whose records are shared values, and not members. A node may write one in each round. */
+    public static String nameOfSharedValues(int node, int round) {
+        return "shared-" + node + "-" + round;
+    }
+
+    /** Returns the node that wrote this part if it holds shared values, and otherwise nothing. */
+    public OptionalInt writerOfSharedValues() {
+        Matcher name = NAME.matcher(file);
+        return name.matches() && name.group(1) != null ? OptionalInt.of(Integer.parseInt(name.group(1))) : OptionalInt.empty();
     }
 
     private static String nameOf(int firstMember) {

@@ -16,7 +16,7 @@ public abstract class Collective<R extends @Nullable Object> {
     final LocalRank localRank;
     private final Call call;
 
-    Collective(LocalRank localRank, Call call) {
+    protected Collective(LocalRank localRank, Call call) {
         this.localRank = localRank;
         this.call = localRank.intern(call);
     }

@@ -14,6 +14,7 @@ import io.tempo.Ended;
 import io.tempo.GroupProxy;
 import io.tempo.Member;
 import io.tempo.Pending;
+import io.tempo.Shared;
 import io.tempo.Tag;
 import io.tempo.TempoProxy;
 import io.tempo.internal.address.ChareRef;
@@ -197,6 +198,13 @@ public class ChareContext extends MessagingContext implements NodeBound {
     public <R extends @Nullable Object> Pending<R> forkAnywhere(Computation<Chare, ? extends R> body) {
         chare.enter();
         return this.<R>fork(services.loadProbe().leastLoaded(chare), body);
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // It gives a copy of the T.
+    public <T extends @Nullable Object> Shared<T> share(T value) {
+        chare.enter();
+        return (Shared<T>) services.sharing().share(chare, value);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.tempo.internal.context;
 
 import io.tempo.internal.chare.ChareStopper;
 import io.tempo.internal.chare.DeathWatch;
+import io.tempo.internal.drain.Drains;
 import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.messaging.Metrics;
 import io.tempo.internal.messaging.Router;
@@ -23,4 +24,6 @@ public record ContextServices(
         LoadProbe loadProbe,
         NameRegistry names,
         Metrics metrics,
+        Drains drains,
+        Sharing sharing,
         StepControl steps) {}

@@ -10,6 +10,7 @@ import io.tempo.Member;
 import io.tempo.Message;
 import io.tempo.Op;
 import io.tempo.Pending;
+import io.tempo.Select;
 import io.tempo.Slice;
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
@@ -52,6 +53,8 @@ public final class MemberContext extends ChareContext implements Member, Interna
 
     /** The rendezvous of this member's next collective call. */
     private Rendezvous rendezvous;
+
+    private boolean isDraining;
 
     public MemberContext(ContextServices services, LocalChare chare, int index, Rendezvous first) {
         super(services, chare, chare.ref.inContext(first.team.collection.context()));
@@ -200,6 +203,22 @@ public final class MemberContext extends ChareContext implements Member, Interna
     }
 
     @Override
+    public <T extends @Nullable Object> void drain(Match<T> match, Select.Handler<T> handler) throws Exception {
+        Patterns<T> patterns = Patterns.of(match);
+        requireNonNull(handler, "handler");
+        enter();
+        Rendezvous current = rendezvous;
+        rendezvous = current.useFor(callNumber());
+        isDraining = true;
+        try {
+            services.drains()
+                    .run(chare, slot, current, patterns, envelope -> handler.handle(this.<T>messageOf(envelope)));
+        } finally {
+            isDraining = false;
+        }
+    }
+
+    @Override
     public <T extends @Nullable Object> T reduceScatter(List<? extends T> values, Op<T> op) {
         return run(new ReduceScatter<T>(enter(), index, values, op), values);
     }
@@ -288,6 +307,10 @@ public final class MemberContext extends ChareContext implements Member, Interna
 
     private LocalRank enter() {
         chare.enter();
+        if (isDraining) {
+            throw new IllegalStateException(
+                    address + " is inside a drain. Its handler must not call a collective of the same collection.");
+        }
         chare.endRunOfReceives();
         return team.localRank;
     }

@@ -11,7 +11,9 @@ import io.tempo.internal.checkpoint.CheckpointStore;
 import io.tempo.internal.checkpoint.DamageException;
 import io.tempo.internal.checkpoint.Manifest;
 import io.tempo.internal.checkpoint.Part;
+import io.tempo.internal.codec.ClassSchema;
 import io.tempo.internal.recovery.ResentInputs;
+import io.tempo.internal.shared.SharedCheckpoints;
 import io.tempo.internal.steps.ErrorText;
 import io.tempo.internal.steps.Phase;
 import io.tempo.internal.steps.StepParticipant;
@@ -20,12 +22,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Writes and loads the checkpoints of one stepped array, from node 0. */
 final class ArrayCheckpointer {
     private final PhaseRunner phases;
     private final SteppedArray array;
     private final CheckpointStore store;
+    private final SharedCheckpoints shared;
     private final Manifest.Subject subject;
 
     /** The step of the checkpoint that the array last saved or loaded, or 0. */
@@ -42,11 +46,12 @@ final class ArrayCheckpointer {
 
     private List<ResentInputs.Unread> unreadFromOutside = List.of();
 
-    ArrayCheckpointer(PhaseRunner phases, SteppedArray array, CheckpointStore store) {
+    ArrayCheckpointer(PhaseRunner phases, SteppedArray array, CheckpointStore store, SharedCheckpoints shared) {
         Recipe<?, ?> recipe = array.program.recipe();
         this.phases = phases;
         this.array = array;
         this.store = store;
+        this.shared = shared;
         this.subject =
                 new Manifest.Subject(recipe.program(), array.id().name(), recipe.inputs(), array.initialRef.size());
     }
@@ -110,7 +115,10 @@ final class ArrayCheckpointer {
                 throw new TempoException(incompatibility.get());
             }
             String path = checkpoint.toString();
-            List<Part> parts = manifest.parts();
+            shared.restore(checkpoint, manifest.parts(), phases.task, phases::checkNoLoss);
+            List<Part> parts = manifest.parts().stream()
+                    .filter(part -> part.writerOfSharedValues().isEmpty())
+                    .toList();
             CollectionRef where = array.where;
             unreadFromOutside = phases.ask(
                     array.id(),
@@ -153,7 +161,14 @@ final class ArrayCheckpointer {
                     },
                     StepParticipant.Saved::plus);
             saved.unsavedByNode().forEach((host, chare) -> array.guard.noteUnsaved(step, host, chare));
-            store.commit(draft, new Manifest(subject, step, partsIn(draft, saved.digest()), saved.schemas()));
+            SharedCheckpoints.Saved values = shared.save(draft, saved.handles(), phases.task, phases::checkNoLoss);
+            List<Part> parts = partsIn(draft, saved.digest());
+            parts.addAll(values.parts());
+            List<ClassSchema> schemas = Stream.concat(saved.schemas().stream(), values.schemas().stream())
+                    .distinct()
+                    .toList();
+            store.commit(draft, new Manifest(subject, step, parts, schemas));
+            shared.onSaved(array.id(), step);
             writtenStep = step;
             array.lateMessages.clear();
         } catch (IOException e) {
@@ -189,6 +204,7 @@ final class ArrayCheckpointer {
             oldestStep = latestStep;
             latestStep = writtenStep;
             array.guard.forgetBefore(oldestStep);
+            shared.forgetBefore(array.id(), oldestStep);
         }
     }
 

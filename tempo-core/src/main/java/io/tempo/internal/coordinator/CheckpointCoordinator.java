@@ -18,6 +18,7 @@ import io.tempo.internal.checkpoint.Part;
 import io.tempo.internal.checkpoint.SavedMember;
 import io.tempo.internal.messaging.EncodedMessage;
 import io.tempo.internal.recovery.ArrayBoundary;
+import io.tempo.internal.shared.SharedCheckpoints;
 import io.tempo.internal.steps.ErrorText;
 import io.tempo.internal.steps.StepParticipants;
 import java.io.ByteArrayInputStream;
@@ -46,6 +47,7 @@ final class CheckpointCoordinator {
     private final PhaseRunner phases;
     private final ArrayGroups groups;
     private final StepParticipants participants;
+    private final SharedCheckpoints shared;
     private final Path directory;
 
     /** By the array's number. Store 1 is the job's own folder, which stays locked until the job closes. */
@@ -54,7 +56,8 @@ final class CheckpointCoordinator {
     private List<List<Cut>> cutsOnDisk = List.of();
     private volatile boolean isClosed;
 
-    CheckpointCoordinator(PhaseRunner phases, ArrayGroups groups, StepParticipants participants, Path directory) {
+    CheckpointCoordinator(PhaseRunner phases, ArrayGroups groups, StepParticipants participants, SharedCheckpoints shared, Path directory) {
+        this.shared = shared;
         this.participants = participants;
         this.node = phases.task.node;
         this.phases = phases;
@@ -93,10 +96,11 @@ final class CheckpointCoordinator {
             groups.restore(cutsOnDisk);
         }
         array.checkpoints = new ArrayCheckpointer(
-                phases, array, array.number() == 1 ? requireNonNull(stores.get(1L)) : lock(array.number()));
+                phases, array, array.number() == 1 ? requireNonNull(stores.get(1L)) : lock(array.number()), shared);
     }
 
     void retire(SteppedArray array) {
+        shared.onRetired(array.id());
         if (array.number() > 1) {
             unlock(array.number());
         }
@@ -140,6 +144,7 @@ final class CheckpointCoordinator {
             array.checkpoints().load(entry.step());
         }
         array.step = array.checkpoints().latestStep();
+        shared.onLoaded(array.id(), array.step);
         array.mode = end != null
                 ? ArrayBoundary.Mode.ISOLATED
                 : array.step > 0 ? ArrayBoundary.Mode.RESUMED : ArrayBoundary.Mode.STEPPING;

@@ -6,6 +6,7 @@ import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.job.JobState;
 import io.tempo.internal.job.TerminationDetector;
+import io.tempo.internal.shared.SharedCheckpoints;
 import io.tempo.internal.spawn.NameRegistry;
 import io.tempo.internal.steps.BackgroundTask;
 import io.tempo.internal.steps.StepParticipants;
@@ -20,4 +21,5 @@ public record CoordinatorServices(
         TerminationDetector termination,
         NameRegistry names,
         BackgroundTask.Starter tasks,
-        StepParticipants participants) {}
+        StepParticipants participants,
+        SharedCheckpoints shared) {}

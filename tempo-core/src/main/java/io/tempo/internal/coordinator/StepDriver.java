@@ -72,7 +72,7 @@ final class StepDriver implements CheckpointScheduler.Host {
         Path directory = settings.directory();
         checkpoints = directory == null
                 ? null
-                : new CheckpointCoordinator(phases, groups, services.participants(), directory);
+                : new CheckpointCoordinator(phases, groups, services.participants(), services.shared(), directory);
         schedule = checkpoints == null ? null : new CheckpointScheduler(phases, groups, checkpoints, settings, this);
         quiescence = new QuiescenceReplay(phases, groups);
         starter = new ArrayStarter(services, phases, groups, checkpoints, quiescence);
@@ -165,6 +165,7 @@ final class StepDriver implements CheckpointScheduler.Host {
                         () -> starter.load(array));
             }
         }
+        services.shared().onStarted(phases.living().length);
         if (isAfterLoss) {
             attempt(arrays, starter::beginRepeating);
         }

@@ -183,7 +183,12 @@ public final class Mailbox {
      * parks.
      */
     public void expect(long context, Patterns<?> patterns, Strand owner) {
-        setExpectation(new Expectation(context, patterns, owner));
+        setExpectation(new Expectation(context, patterns, owner, null));
+    }
+
+    /** As {@link #expect(long, Patterns, Strand)}. Whoever delivers a match also runs {@code beforeWake}, which must not block. */
+    public void expect(long context, Patterns<?> patterns, Strand owner, Runnable beforeWake) {
+        setExpectation(new Expectation(context, patterns, owner, beforeWake));
     }
 
     public void expectNothing() {

@@ -144,6 +144,7 @@ public final class DirectRouter implements Router {
 
     private void countSent(LocalChare sender, ChareRef source, ChareRef target, Tag<?> tag, int bytes) {
         sender.countSent(1, bytes);
+        sender.noteSendTo(target.id(), target.node());
         if (node.recorder() != null) {
             node.recorder().sent(source, target, tag, bytes);
         }
@@ -212,6 +213,7 @@ public final class DirectRouter implements Router {
         RankMap rankMap = target.rankMap();
         for (int rank = 0; rank < rankMap.ranks(); rank++) {
             flowControl.checkRoom(sender, rankMap.node(rank), Delivery.bytesToAll(packed, rankMap.count(rank)));
+            sender.noteSendTo(target.id(), rankMap.node(rank));
         }
         sender.countSent(target.size(), Codec.bytesOf(packed));
         for (int index = 0; node.recorder() != null && index < target.size(); index++) {

@@ -6,6 +6,7 @@ import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.Directory;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.diagnosis.StatusReport;
+import io.tempo.internal.drain.DrainWait;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.messaging.PendingReceive;
 import io.tempo.internal.team.CollectiveState;
@@ -82,7 +83,9 @@ final class StatusScan {
     private void add(LocalChare chare) {
         Strand strand = chare.currentWaiter().strand();
         Wait parkedFor = strand.waiting();
-        Wait wait = parkedFor instanceof RemoteWait leading ? leading.call() : parkedFor;
+        Wait wait = parkedFor instanceof RemoteWait leading
+                ? leading.call()
+                : parkedFor instanceof DrainWait draining ? draining.call() : parkedFor;
         Object owner = chare.set.collection != null ? chare.set.id : chare.set.id.kind();
         boolean hasUnread = wait != null && chare.mailbox.unreadBytes() > 0;
         Object kind = wait == null

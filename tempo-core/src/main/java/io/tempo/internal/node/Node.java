@@ -24,6 +24,7 @@ import io.tempo.internal.context.ContextServices;
 import io.tempo.internal.context.MemberContext;
 import io.tempo.internal.coordinator.CoordinatorServices;
 import io.tempo.internal.coordinator.SteppedArrays;
+import io.tempo.internal.drain.Drains;
 import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.job.JobAborter;
 import io.tempo.internal.job.JobState;
@@ -44,6 +45,7 @@ import io.tempo.internal.monitor.StatusCollector;
 import io.tempo.internal.monitor.TraceCollector;
 import io.tempo.internal.recovery.MessageLogs;
 import io.tempo.internal.settings.Settings;
+import io.tempo.internal.shared.SharedValues;
 import io.tempo.internal.spawn.ChareLauncher;
 import io.tempo.internal.spawn.LoadProbe;
 import io.tempo.internal.spawn.NameRegistry;
@@ -76,6 +78,7 @@ public final class Node {
     private final ContextServices contexts;
     private final ActorRuntime actors;
     private final SteppedArrays steppedArrays;
+    private final SharedValues shared;
     private final StatusCollector status;
     private final DeadlockDetector deadlocks;
     private final CycleDetector cycles;
@@ -126,8 +129,9 @@ public final class Node {
         StepParticipants participants = new StepParticipants(steps);
         BackgroundTask.Starter tasks = new BackgroundTask.Starter(node, network, job, failures);
         PhaseExecutor.register(rpc, tasks, participants);
+        shared = new SharedValues(chares, membership, tasks, participants);
         steppedArrays = new SteppedArrays(
-                new CoordinatorServices(node, membership, rpc, job, failures, termination, names, tasks, participants));
+                new CoordinatorServices(node, membership, rpc, job, failures, termination, names, tasks, participants, shared.checkpoints));
 
         // Stepped arrays plug into the lower parts here, through those parts' interfaces.
         Router router = new StepRouter(
@@ -147,6 +151,8 @@ public final class Node {
                 new LoadProbe(node, rpc, termination),
                 names,
                 new Metrics(network, rpc, directory, chares.totals(), delivery),
+                new Drains(network, rpc),
+                shared,
                 participants);
         actors = new ActorRuntime(node, router, replies, deathWatch, spawner);
 
@@ -207,6 +213,7 @@ public final class Node {
 
     private void open() {
         NodeRegistry.add(actors);
+        shared.open();
         if (node.settings().usesJmx() && !node.scheduler().isSimulated()) {
             management = new NodeJmx(node, contexts.metrics(), status);
         }
@@ -219,6 +226,7 @@ public final class Node {
 
     private void release() {
         NodeRegistry.remove(actors);
+        shared.close();
         try (Scheduler scheduler = node.scheduler();
                 wire;
                 NodeJmx shown = management) {

@@ -4,6 +4,7 @@ import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.codec.value.Fingerprint;
+import io.tempo.internal.shared.handle.SharedRef;
 import org.jspecify.annotations.Nullable;
 
 /** Computes the hash by which a message is recognised when it is sent again after a rollback or a resume. */
@@ -16,6 +17,10 @@ public final class MessageFingerprint {
      */
     public static long of(ChareRef sender, Tag<?> tag, @Nullable Object value) {
         return Fingerprint.of(new @Nullable Object[] {tag, value}, part -> {
+            // A resumed job shares its values anew, so all handles hash alike.
+            if (part instanceof SharedRef) {
+                return 1L;
+            }
             if (!(part instanceof Ref ref)) {
                 return null;
             }

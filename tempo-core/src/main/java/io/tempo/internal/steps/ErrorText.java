@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.TempoException;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.checkpoint.DamageException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -26,5 +28,10 @@ public final class ErrorText {
             case TempoException e -> requireNonNull(e.getMessage()).replaceFirst("\\.$", "");
             default -> thrown.toString();
         };
+    }
+
+    /** As {@link #describe}, and names the node where that could matter. */
+    public static String describeOn(NodeContext node, Throwable thrown) {
+        return (node.count() == 1 || thrown instanceof DamageException ? "" : "on node " + node.index() + ", ") + describe(thrown);
     }
 }

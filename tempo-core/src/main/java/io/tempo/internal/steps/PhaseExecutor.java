@@ -54,9 +54,7 @@ public final class PhaseExecutor {
         try {
             return new Result(phase.run(participants, task), null, false);
         } catch (IOException | RuntimeException | Error e) {
-            String where =
-                    task.node.count() == 1 || e instanceof DamageException ? "" : "on node " + task.node.index() + ", ";
-            return new Result(null, where + ErrorText.describe(e), e instanceof DamageException);
+            return new Result(null, ErrorText.describeOn(task.node, e), e instanceof DamageException);
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.tempo.internal.steps;
 
-import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.DeathWatch;
@@ -33,10 +32,7 @@ public final class RecoverySpawnListener implements SpawnListener {
     /** Returns the {@link Origin} of the new chares, if a rollback would undo them. */
     @Override
     public @Nullable Origin beforeCreation(LocalChare creator) {
-        Id owner = creator.set.owner;
-        return owner != null && participants.logs().areKept()
-                ? participants.of(owner).originOfNextChild(creator.ref)
-                : null;
+        return participants.originOfNextCreation(creator);
     }
 
     @Override

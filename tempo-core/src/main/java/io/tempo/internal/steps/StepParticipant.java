@@ -20,6 +20,7 @@ import io.tempo.internal.recovery.ChildOrigins;
 import io.tempo.internal.recovery.MessageFingerprint;
 import io.tempo.internal.recovery.Origin;
 import io.tempo.internal.recovery.ResentInputs;
+import io.tempo.internal.shared.handle.SharedRef;
 import io.tempo.internal.spawn.Results;
 import io.tempo.spi.Strand;
 import java.io.IOException;
@@ -68,13 +69,14 @@ public final class StepParticipant {
      * What some nodes have written for a checkpoint.
      *
      * @param digest the sum of their parts' {@link Part#digest digests}
+     * @param handles those of the shared values that their members hold
      * @param unsavedByNode for each node that has one, a child that is still running, and which the checkpoint lacks
      */
-    public record Saved(long digest, List<ClassSchema> schemas, Map<Integer, Id> unsavedByNode) {
+    public record Saved(long digest, List<ClassSchema> schemas, List<SharedRef> handles, Map<Integer, Id> unsavedByNode) {
         public Saved plus(Saved other) {
             Map<Integer, Id> unsaved = new TreeMap<>(unsavedByNode);
             unsaved.putAll(other.unsavedByNode);
-            return new Saved(digest + other.digest, union(schemas, other.schemas), unsaved);
+            return new Saved(digest + other.digest, union(schemas, other.schemas), union(handles, other.handles), unsaved);
         }
     }
 
@@ -220,12 +222,13 @@ public final class StepParticipant {
     public Saved save(String draft, BackgroundTask task) throws IOException {
         StepLoop paused = loop;
         if (paused == null) {
-            return new Saved(0, List.of(), unsavedChild());
+            return new Saved(0, List.of(), List.of(), unsavedChild());
         }
         checkShared(draft);
+        MemberCodec codec = codec();
         Part.Written part = Part.write(
-                Path.of(draft), membersHere(requireNonNull(paused.set.collection)), paused::capture, codec(), task);
-        return new Saved(part.part().digest(), part.schemas(), unsavedChild());
+                Path.of(draft), membersHere(requireNonNull(paused.set.collection)), paused::capture, codec, task);
+        return new Saved(part.part().digest(), part.schemas(), codec.sharedHandles(), unsavedChild());
     }
 
     private Map<Integer, Id> unsavedChild() {

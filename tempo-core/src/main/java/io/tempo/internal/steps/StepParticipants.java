@@ -12,10 +12,12 @@ import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.context.StepControl;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.recovery.MessageLogs;
+import io.tempo.internal.recovery.Origin;
 import io.tempo.internal.recovery.ResentInputs;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Holds this node's {@link StepParticipant} for each stepped array, and passes the coordinator's messages to them. */
 public final class StepParticipants implements StepControl {
@@ -70,6 +72,12 @@ public final class StepParticipants implements StepControl {
 
     public MessageLogs logs() {
         return services.logs();
+    }
+
+    /** Counts a chare or a shared value that {@code creator} makes. Returns its origin, if a rollback would make it again. */
+    public @Nullable Origin originOfNextCreation(LocalChare creator) {
+        Id owner = creator.set.owner;
+        return owner != null && services.logs().areKept() ? of(owner).originOfNextChild(creator.ref) : null;
     }
 
     @Override

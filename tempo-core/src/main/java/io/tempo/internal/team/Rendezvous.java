@@ -246,6 +246,16 @@ public final class Rendezvous implements CollectiveCall {
         return ending;
     }
 
+    /** Runs an action, which must not block, when this non-blocking call is over. Returns what cancels that. */
+    public Runnable whenOver(Runnable action) {
+        return ending().subscribe(callResult -> action.run())::cancel;
+    }
+
+    /** Throws if this call, which is over, was aborted. */
+    public void checkCompleted(LocalChare member) {
+        Object unused = sharedIn(requireNonNull(result), member);
+    }
+
     private void leadFor(int lastSlot, ProgressWorker worker) {
         try {
             lead(worker, lastSlot);
@@ -337,7 +347,8 @@ public final class Rendezvous implements CollectiveCall {
         }
     }
 
-    private void abort(ChareRef absent) {
+    /** Breaks the call on all nodes, unless it is over, because a member has left it. */
+    public void abort(ChareRef absent) {
         conclude(new Result(null, absent.inContext(team.collection.context()), LastArrival.UNKNOWN));
     }
 

@@ -6,6 +6,7 @@ import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.collective.base.LocalRank;
 import io.tempo.internal.settings.Algorithm;
 import io.tempo.internal.sync.Signal;
+import io.tempo.internal.sync.Waiter;
 import org.jspecify.annotations.Nullable;
 
 /** The members of one collection or split that are on this node. They enter each collective call at one rendezvous. */
@@ -64,6 +65,11 @@ public final class Team {
 
     ChareRef memberIn(int slot) {
         return collection.at(localRank.member(slot));
+    }
+
+    /** Returns the waiter that leads this team's non-blocking calls. */
+    public Waiter nonBlockingLeader() {
+        return worker();
     }
 
     synchronized ProgressWorker worker() {

@@ -48,7 +48,8 @@ class NodeLossHandlerTest {
                 node.termination,
                 null,
                 null,
-                participants));
+                participants,
+                null));
         Shutdown shutdown = new Shutdown(node.chares, node.network, node.directory, () -> {});
         node.onNodeLost(new NodeLossHandler(
                 node.chares,

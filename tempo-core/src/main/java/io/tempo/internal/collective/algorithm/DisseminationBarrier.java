@@ -21,4 +21,15 @@ public final class DisseminationBarrier {
             port.receive((port.rank() - distance + ranks) % ranks, distance);
         }
     }
+
+    /** A barrier that also tells whether any node has given true. Each round has another pair of ranks, so all use one step. */
+    public static boolean any(Port port, int step, boolean flag) {
+        int ranks = port.ranks();
+        boolean isSet = flag;
+        for (int distance = 1; distance < ranks; distance *= 2) {
+            port.send((port.rank() + distance) % ranks, step, new byte[] {(byte) (isSet ? 1 : 0)});
+            isSet |= port.receive((port.rank() - distance + ranks) % ranks, step)[0][0] != 0;
+        }
+        return isSet;
+    }
 }
