@@ -1,5 +1,6 @@
 package io.tempo.samples;
 
+import io.tempo.samples.bfs.Bfs;
 import io.tempo.samples.embedded.Embedded;
 import io.tempo.samples.nas.Cg;
 import io.tempo.samples.nas.Ep;
@@ -30,6 +31,7 @@ public final class Samples {
                 new Jacobi(),
                 new Imbalanced(),
                 new Philosophers(),
+                new Bfs(),
                 new Queens(),
                 new Bank(),
                 new Embedded());

@@ -45,6 +45,8 @@ class SamplesTest {
             jacobi --size 40  | 1    | steps = 1000
             jacobi --size 3   | 7    | steps = 1000
             imbalanced --steps 2 | 3 | spread evenly
+            bfs               | 1    | valid searches = 64 of 64
+            bfs               | 7    | valid searches = 64 of 64
             philosophers      | 1    | meals = 100
             philosophers      | 5    | meals = 500
             queens            | 1    | solutions for 12 queens = 14200

@@ -18,6 +18,7 @@ class ThreeNodesTest {
     @CsvSource(delimiter = '|', textBlock = """
             bank         | total = 700, restarts = 1
             queens       | solutions for 12 queens = 14200
+            bfs          | valid searches = 64 of 64
             philosophers | meals = 700
             embedded     | takings = 28
             is           | ranks as published = 50 of 50
