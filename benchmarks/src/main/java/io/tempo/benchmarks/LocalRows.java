@@ -39,6 +39,24 @@ final class LocalRows {
             besideAmpi("allreduce-1024", "allreduce-in-place", 1024, 1, "allreduce in place, 1 double", 0.8),
             besideAmpi("allgather-64", "allgather", 64, DOUBLES_IN_128_B, "allgather with fresh results, 128 B", 1),
             besideAmpi("bcast-64", "bcast-in-place", 64, DOUBLES_IN_64_KIB, "bcast in place, 64 KiB", 1),
+            micros(
+                    "local-exchange",
+                    "exchange, one value from each of 10,000 members",
+                    tempo("exchange", 10_000, 1),
+                    tempo("send-and-barrier", 10_000, 1).by("Tempo, send, barrier and receive"),
+                    2),
+            micros(
+                    "local-drain",
+                    "drain, ten messages for each of 1,000 members",
+                    tempo("drain", 1000, 1),
+                    tempo("counted-receives", 1000, 1).by("Tempo, ten receives and an allreduce"),
+                    2),
+            micros(
+                    "local-lowest-key",
+                    "send and receive by lowest key, with a million unread",
+                    tempo("lowest-key", 1, 1_000_000),
+                    tempo("own-queue", 1, 1_000_000).by("Tempo and a PriorityQueue"),
+                    2),
             micros("local-ring", "one hop in a ring of 1,000", tempo("ring", 1000, 1), pekko("ring", 1000), 1.2),
             millis(
                     "local-one-way",

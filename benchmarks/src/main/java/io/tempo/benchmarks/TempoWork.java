@@ -50,6 +50,8 @@ public final class TempoWork {
                     "alltoall",
                     "alltoall-into" ->
                 first(tempo, count, self -> rounds(self, CollectiveWork.operation(self, work, length)));
+            case "exchange", "send-and-barrier", "drain", "counted-receives", "lowest-key", "own-queue" ->
+                first(tempo, count, self -> IrregularWork.measure(self, work, length));
             case "split-into-pairs" ->
                 Laps.processorMicros(
                         repeats -> IntStream.range(0, repeats).forEach(repeat -> splitIntoPairs(tempo, count)));

@@ -283,7 +283,8 @@ class DrainTest extends Contract {
                     long distance = visit.tag().key().orElseThrow();
                     if (distance < distances[from]) {
                         // Alone, this is Dijkstra's algorithm, which settles each vertex at its first visit.
-                        assertThat(size > 1 || distances[from] == Integer.MAX_VALUE).isTrue();
+                        assertThat(size > 1 || distances[from] == Integer.MAX_VALUE)
+                                .isTrue();
                         distances[from] = distance;
                         for (int to : successors(from)) {
                             self.send(to % size, NUMBER.at(distance + weight(from, to)), to);

@@ -104,7 +104,9 @@ class SharingTest extends Contract {
     void handlesAreValuesAndMayBeInsideASharedValue() {
         Shared<String> nothing = tempo.share(null);
         Shared<Map<Shared<String>, Integer>> outer = tempo.share(new HashMap<>(Map.of(nothing, 1)));
-        assertThat(tempo.fork(far, self -> outer.get().keySet().iterator().next().get())
+        assertThat(tempo.fork(
+                                far,
+                                self -> outer.get().keySet().iterator().next().get())
                         .await())
                 .isNull();
         assertThat(tempo.fork(far, self -> outer.get().get(nothing)).await()).isEqualTo(1);

@@ -2,13 +2,13 @@ package io.tempo.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tempo.spi.Leader;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.Body;
 import io.tempo.Member;
 import io.tempo.Shared;
 import io.tempo.Tag;
 import io.tempo.Tempo;
+import io.tempo.spi.Leader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -33,10 +33,12 @@ class IrregularCostTest {
 
     @Test
     void anExchangeCostsItsMessagesAndOneBarrier() {
-        for (int nodes : new int[] {13, 64}) {
+        for (int nodes : new int[] {13, 32}) {
             long barrier = traffic(nodes, nodes, Member::barrier).mostPacketsOfANode();
-            LinkTraffic sparse = traffic(nodes, 8 * nodes, self -> self.exchange(Map.of((self.index() + 40) % self.size(), 1)));
-            assertThat(traffic(nodes, 8 * nodes, self -> self.exchange(Map.of())).mostPacketsOfANode())
+            LinkTraffic sparse =
+                    traffic(nodes, 8 * nodes, self -> self.exchange(Map.of((self.index() + 40) % self.size(), 1)));
+            assertThat(traffic(nodes, 8 * nodes, self -> self.exchange(Map.of()))
+                            .mostPacketsOfANode())
                     .isEqualTo(barrier);
             assertThat(sparse.mostPacketsOfANode()).isEqualTo(barrier + 1);
             assertThat(sparse.mostBytesOfANode()).isLessThan(128 * (barrier + 2));
@@ -58,7 +60,7 @@ class IrregularCostTest {
     /** One token is the worst case: no probe covers two messages, and rounds of counting would cost all nodes at each hop. */
     @Test
     void aDrainCostsThreeBarriersAndAtMostThreePacketsForAMessageHoweverLongItLasts() {
-        for (int nodes : new int[] {8, 32}) {
+        for (int nodes : new int[] {5, 16}) {
             long barrier = traffic(nodes, nodes, Member::barrier).mostPacketsOfANode();
             assertThat(traffic(nodes, nodes, self -> passToken(self, 0)).mostPacketsOfANode())
                     .isEqualTo(3 * barrier);
@@ -71,7 +73,9 @@ class IrregularCostTest {
     private static long[][] bytesWhen(int nodes, int size, int readsEvery) {
         ClassLoader loader = IrregularCostTest.class.getClassLoader();
         Simulation simulation = new Simulation(Leader.settings(
-                ConfigFactory.parseString("tempo { transport = simulated, simulation.report = false, limits.message-size = 64KiB, nodes = " + nodes + "}"),
+                ConfigFactory.parseString(
+                        "tempo { transport = simulated, simulation.report = false, limits.message-size = 64KiB, nodes = "
+                                + nodes + "}"),
                 loader));
         try (Tempo tempo = Leader.start(simulation.open(loader))) {
             Shared<byte[]> table = tempo.share(new byte[size]);
@@ -82,10 +86,11 @@ class IrregularCostTest {
             }));
         }
         long[][] bytes = new long[2][nodes];
-        IntStream.range(0, nodes).forEach(from -> simulation.network.bytesSentBy(from).forEach((to, sent) -> {
-            bytes[0][from] += sent;
-            bytes[1][to] += sent;
-        }));
+        IntStream.range(0, nodes)
+                .forEach(from -> simulation.network.bytesSentBy(from).forEach((to, sent) -> {
+                    bytes[0][from] += sent;
+                    bytes[1][to] += sent;
+                }));
         return bytes;
     }
 

@@ -42,13 +42,17 @@ class SharedCheckpointTest extends WithCheckpoints {
                         self -> new State(self.bcast(15, self.index() == 15 ? self.share(squares()) : null), 0),
                         (self, state, step) -> {
                             self.sleep(STEP);
-                            return step < 20 ? state : new State(state.table, state.sum + state.table.get()[(int) step]);
+                            return step < 20
+                                    ? state
+                                    : new State(
+                                            state.table, state.sum + state.table.get()[(int) step]);
                         })
                 .finish((self, state) -> state.sum);
     }
 
     private static List<Long> sums(int steps) {
-        return Collections.nCopies(16, LongStream.range(20, steps).map(at -> at * at).sum());
+        return Collections.nCopies(
+                16, LongStream.range(20, steps).map(at -> at * at).sum());
     }
 
     private List<Path> sharedFiles(int step) throws IOException {
@@ -143,7 +147,8 @@ class SharedCheckpointTest extends WithCheckpoints {
     @Test
     void aValueThatNoCheckpointHoldsIsLostUnlessAnotherNodeHasFetchedIt() {
         try (Tempo tempo = start(4, dies(3, 15))) {
-            Shared<String> fetched = tempo.fork(3, self -> self.share("fetched")).await();
+            Shared<String> fetched =
+                    tempo.fork(3, self -> self.share("fetched")).await();
             Shared<String> lost = tempo.fork(3, self -> self.share("lost")).await();
             tempo.fork(1, self -> fetched.get()).await();
             ArrayProxy array = tempo.array(2, Steps.of(40, self -> 0, (self, state, step) -> {
@@ -165,17 +170,19 @@ class SharedCheckpointTest extends WithCheckpoints {
             Shared<long[]> table = tempo.share(new long[] {3});
             WeakReference<long[]> copy = new WeakReference<>(table.get());
             ChareProxy main = tempo.proxy();
-            ArrayProxy array = tempo.array(3, Steps.<Long>of(45, self -> 0L, (self, sum, step) -> {
-                        self.sleep(STEP);
-                        if (step == 12) {
-                            table.release();
-                        }
-                        return step < 12 ? sum + table.get()[0] : sum;
-                    })
-                    .finish((self, sum) -> {
-                        self.send(main, PASSED, sum);
-                        return self.receive(PASSED);
-                    }));
+            ArrayProxy array = tempo.array(
+                    3,
+                    Steps.<Long>of(45, self -> 0L, (self, sum, step) -> {
+                                self.sleep(STEP);
+                                if (step == 12) {
+                                    table.release();
+                                }
+                                return step < 12 ? sum + table.get()[0] : sum;
+                            })
+                            .finish((self, sum) -> {
+                                self.send(main, PASSED, sum);
+                                return self.receive(PASSED);
+                            }));
             for (int member = 0; member < 3; member++) {
                 assertThat(tempo.receive(PASSED)).isEqualTo(36);
             }

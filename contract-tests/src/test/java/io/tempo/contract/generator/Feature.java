@@ -309,7 +309,11 @@ enum Feature {
         @Override
         boolean addTo(Program program, int array, SplittableRandom random) {
             boolean splits = random.nextBoolean();
-            return each(program, array, (turn, value) -> IrregularActions.exchange(splits ? turn.self().split(turn.self().index() % 2, 0) : turn.self(), value));
+            return each(
+                    program,
+                    array,
+                    (turn, value) -> IrregularActions.exchange(
+                            splits ? turn.self().split(turn.self().index() % 2, 0) : turn.self(), value));
         }
     },
 

@@ -92,7 +92,9 @@ public final class Bfs implements Sample {
         Pairs edges = new Pairs(self.size());
         generator.generate(Block.of(generator.edges(), self.index(), self.size()), labels, edges::add);
         return new Graph(
-                generator.vertices(), self.size(), self.exchange(edges.byOwner()).values());
+                generator.vertices(),
+                self.size(),
+                self.exchange(edges.byOwner()).values());
     }
 
     /** Member 0 also makes the whole graph alone, to pick the roots and check the trees. Only it returns the searches. */

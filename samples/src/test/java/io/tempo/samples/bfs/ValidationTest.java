@@ -20,7 +20,8 @@ class ValidationTest {
     void acceptsEitherBreadthFirstTree() {
         assertThat(Validation.faultOf(SQUARE, 0, new int[] {0, 0, 1, 0, -1})).isEmpty();
         assertThat(Validation.faultOf(SQUARE, 0, new int[] {0, 0, 3, 0, -1})).isEmpty();
-        assertThat(Validation.edgesTraversed(SQUARE, new int[] {0, 0, 3, 0, -1})).isEqualTo(4);
+        assertThat(Validation.edgesTraversed(SQUARE, new int[] {0, 0, 3, 0, -1}))
+                .isEqualTo(4);
     }
 
     @ParameterizedTest
@@ -33,7 +34,8 @@ class ValidationTest {
             0 0 1 0 0   | no edge from 4
             """)
     void namesTheRuleThatATreeBreaks(String parents, String fault) {
-        int[] tree = Arrays.stream(parents.split(" ")).mapToInt(Integer::parseInt).toArray();
+        int[] tree =
+                Arrays.stream(parents.split(" ")).mapToInt(Integer::parseInt).toArray();
         assertThat(Validation.faultOf(SQUARE, 0, tree).orElseThrow()).contains(fault);
     }
 

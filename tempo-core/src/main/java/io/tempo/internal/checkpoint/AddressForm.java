@@ -79,7 +79,8 @@ record AddressForm(int job, Set<SharedRef> handlesWritten) implements StreamCode
             return isKeyed ? tag.at(key) : tag;
         }
         if (type == SharedRef.class) {
-            return new SharedRef(in.readByte() == OF_READER ? job : in.readInt(), in.readInt(), in.readInt(), in.readLong());
+            return new SharedRef(
+                    in.readByte() == OF_READER ? job : in.readInt(), in.readInt(), in.readInt(), in.readLong());
         }
         Id id = readId(in);
         if (type == ChareRef.class) {

@@ -90,7 +90,9 @@ public record Part(String file, int members, int first, int last, long bytes, lo
     /** Returns the node that wrote this part if it holds shared values, and otherwise nothing. */
     public OptionalInt writerOfSharedValues() {
         Matcher name = NAME.matcher(file);
-        return name.matches() && name.group(1) != null ? OptionalInt.of(Integer.parseInt(name.group(1))) : OptionalInt.empty();
+        return name.matches() && name.group(1) != null
+                ? OptionalInt.of(Integer.parseInt(name.group(1)))
+                : OptionalInt.empty();
     }
 
     private static String nameOf(int firstMember) {

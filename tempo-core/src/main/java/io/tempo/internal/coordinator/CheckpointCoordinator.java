@@ -56,7 +56,12 @@ final class CheckpointCoordinator {
     private List<List<Cut>> cutsOnDisk = List.of();
     private volatile boolean isClosed;
 
-    CheckpointCoordinator(PhaseRunner phases, ArrayGroups groups, StepParticipants participants, SharedCheckpoints shared, Path directory) {
+    CheckpointCoordinator(
+            PhaseRunner phases,
+            ArrayGroups groups,
+            StepParticipants participants,
+            SharedCheckpoints shared,
+            Path directory) {
         this.shared = shared;
         this.participants = participants;
         this.node = phases.task.node;

@@ -36,7 +36,8 @@ public final class Drains {
         this.network = network;
         this.rpc = rpc;
         rpc.onRequest(Probe.class, probe -> {
-            // No probe leaves before all members have entered. So without an entry, the drain is over or has no members here.
+            // No probe leaves before all members have entered. So without an entry, the drain is over or has no members
+            // here.
             NodeActivity activity = running.get(probe);
             return activity == null ? Signal.fired(true) : activity.onProbe();
         });

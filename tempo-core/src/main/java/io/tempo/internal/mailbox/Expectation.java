@@ -4,7 +4,11 @@ import io.tempo.spi.Strand;
 import org.jspecify.annotations.Nullable;
 
 /** What the owner of a mailbox waits for while it is parked. */
-record Expectation(long context, Patterns<?> patterns, Strand owner, @Nullable Runnable beforeWake) {
+record Expectation(
+        long context,
+        Patterns<?> patterns,
+        Strand owner,
+        @Nullable Runnable beforeWake) {
     void wakeIfMatches(Envelope envelope) {
         if (context == envelope.context && patterns.matches(envelope)) {
             if (beforeWake != null) {

@@ -130,8 +130,8 @@ public final class Node {
         BackgroundTask.Starter tasks = new BackgroundTask.Starter(node, network, job, failures);
         PhaseExecutor.register(rpc, tasks, participants);
         shared = new SharedValues(chares, membership, tasks, participants);
-        steppedArrays = new SteppedArrays(
-                new CoordinatorServices(node, membership, rpc, job, failures, termination, names, tasks, participants, shared.checkpoints));
+        steppedArrays = new SteppedArrays(new CoordinatorServices(
+                node, membership, rpc, job, failures, termination, names, tasks, participants, shared.checkpoints));
 
         // Stepped arrays plug into the lower parts here, through those parts' interfaces.
         Router router = new StepRouter(

@@ -48,8 +48,8 @@ public enum ValueOp implements Op<Object> {
 
     private ExactSum[] addEach(ExactSum[] left, ExactSum[] right) {
         if (left.length != right.length) {
-            throw new CollectiveMismatchException(label + " adds arrays of one length, but the members gave " + left.length
-                    + " and " + right.length + " sums.");
+            throw new CollectiveMismatchException(label + " adds arrays of one length, but the members gave "
+                    + left.length + " and " + right.length + " sums.");
         }
         ExactSum[] sums = new ExactSum[left.length];
         Arrays.setAll(sums, at -> new ExactSum().add(left[at]).add(right[at]));

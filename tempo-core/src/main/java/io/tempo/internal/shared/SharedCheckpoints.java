@@ -72,7 +72,11 @@ public final class SharedCheckpoints {
     }
 
     SharedCheckpoints(
-            Rpc rpc, Membership membership, BackgroundTask.Starter tasks, SharedDirectory directory, LocalCopies copies) {
+            Rpc rpc,
+            Membership membership,
+            BackgroundTask.Starter tasks,
+            SharedDirectory directory,
+            LocalCopies copies) {
         this.rpc = rpc;
         this.membership = membership;
         this.tasks = tasks;
@@ -102,9 +106,10 @@ public final class SharedCheckpoints {
             Map<Integer, List<SharedRef>> byHolder = new TreeMap<>();
             for (SharedRef value : wanted) {
                 if (seen.add(value)) {
-                    directory.holderOf(value).ifPresent(holder -> byHolder.computeIfAbsent(
-                                    holder, unused -> new ArrayList<>())
-                            .add(value));
+                    directory
+                            .holderOf(value)
+                            .ifPresent(holder -> byHolder.computeIfAbsent(holder, unused -> new ArrayList<>())
+                                    .add(value));
                 }
             }
             List<Signal<Result>> answers = new ArrayList<>();
@@ -170,7 +175,8 @@ public final class SharedCheckpoints {
             try {
                 result.fire(work.run(task));
             } catch (IOException | RuntimeException | Error e) {
-                result.fire(new Result(null, List.of(), ErrorText.describeOn(task.node, e), e instanceof DamageException));
+                result.fire(
+                        new Result(null, List.of(), ErrorText.describeOn(task.node, e), e instanceof DamageException));
             }
         });
         return result;
@@ -204,8 +210,8 @@ public final class SharedCheckpoints {
         MemberCodec codec = ValueStreams.codecOf(task.node);
         Map<Integer, SavedMember> records = new HashMap<>();
         request.part.read(folder, new int[] {0}, codec, task, records);
-        List<SharedRef> handles =
-                (List<SharedRef>) requireNonNull(requireNonNull(records.remove(0)).state());
+        List<SharedRef> handles = (List<SharedRef>)
+                requireNonNull(requireNonNull(records.remove(0)).state());
         Set<SharedRef> missing = Set.copyOf(
                 task.await(rpc.askCoordinator(new SharedDirectory.Claim(handles)), () -> "for the shared values"));
         int[] indices = IntStream.rangeClosed(1, handles.size())

@@ -72,11 +72,13 @@ public final class StepParticipant {
      * @param handles those of the shared values that their members hold
      * @param unsavedByNode for each node that has one, a child that is still running, and which the checkpoint lacks
      */
-    public record Saved(long digest, List<ClassSchema> schemas, List<SharedRef> handles, Map<Integer, Id> unsavedByNode) {
+    public record Saved(
+            long digest, List<ClassSchema> schemas, List<SharedRef> handles, Map<Integer, Id> unsavedByNode) {
         public Saved plus(Saved other) {
             Map<Integer, Id> unsaved = new TreeMap<>(unsavedByNode);
             unsaved.putAll(other.unsavedByNode);
-            return new Saved(digest + other.digest, union(schemas, other.schemas), union(handles, other.handles), unsaved);
+            return new Saved(
+                    digest + other.digest, union(schemas, other.schemas), union(handles, other.handles), unsaved);
         }
     }
 

@@ -85,7 +85,8 @@ class MailboxTest {
     void lowestKeyBehavesLikeAListSortedByKeyAndThenByAge(@ForAll long seed) {
         Random random = new Random(seed);
         long[] keys = {Long.MIN_VALUE, -1, 0, 1, 2, 3, 1L << 40, Long.MAX_VALUE};
-        Comparator<Sent> byKey = Comparator.comparing((Sent sent) -> sent.tag.key().isEmpty())
+        Comparator<Sent> byKey = Comparator.comparing(
+                        (Sent sent) -> sent.tag.key().isEmpty())
                 .thenComparingLong(sent -> sent.tag.key().orElse(0))
                 .thenComparingInt(Sent::serial);
         Mailbox mailbox = new Mailbox();

@@ -26,7 +26,8 @@ public final class SenderDiscovery {
         int ranks = port.ranks();
         // A notice has its sender in the upper half, and its distance in the lower.
         long[] notices = receivers
-                .mapToLong(receiver -> (long) port.rank() << Integer.SIZE | Math.floorMod(receiver - port.rank(), ranks))
+                .mapToLong(
+                        receiver -> (long) port.rank() << Integer.SIZE | Math.floorMod(receiver - port.rank(), ranks))
                 .toArray();
         for (int hop = 1; hop < ranks; hop *= 2) {
             notices = relay(port, notices, hop);
@@ -42,9 +43,8 @@ public final class SenderDiscovery {
                 Arrays.stream(notices).filter(notice -> (notice & hop) != 0).toArray();
         port.send((port.rank() + hop) % port.ranks(), STEP, PrimitiveArray.LONGS.encode(leaving, 0, leaving.length));
         byte[] arrived = port.receive(Math.floorMod(port.rank() - hop, port.ranks()), STEP)[0];
-        return LongStream.concat(
-                        Arrays.stream(notices).filter(notice -> (notice & hop) == 0),
-                        Arrays.stream((long[]) PrimitiveArray.LONGS.decode(arrived)))
+        return LongStream.concat(Arrays.stream(notices).filter(notice -> (notice & hop) == 0), Arrays.stream((long[])
+                        PrimitiveArray.LONGS.decode(arrived)))
                 .toArray();
     }
 }

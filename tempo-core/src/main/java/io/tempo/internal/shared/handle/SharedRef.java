@@ -52,7 +52,8 @@ public final class SharedRef implements Shared<@Nullable Object>, Immutable, Ser
         }
         Optional<SharedStore> own = storeOfCaller(stores);
         if (own.isEmpty()) {
-            // The thread is of no particular node, so any copy will do. A simulation could not run while such a thread waits.
+            // The thread is of no particular node, so any copy will do. A simulation could not run while such a thread
+            // waits.
             for (SharedStore store : stores) {
                 SharedCopy.Contents contents = store.peek(this);
                 if (contents != null) {
