@@ -79,7 +79,7 @@ final class SharedDirectory {
         static final Source LOST = new Source(NO_NODE, 1);
     }
 
-    private interface Command extends Request<Boolean> {
+    interface Command extends Request<Boolean> {
         @Override
         default Boolean answerOfLostNode() {
             return false;
