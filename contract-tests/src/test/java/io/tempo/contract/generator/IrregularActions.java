@@ -19,7 +19,7 @@ final class IrregularActions {
     private IrregularActions() {}
 
     private static int pick(Member self, long value) {
-        return Math.floorMod(value ^ value >> 17, self.size());
+        return Math.floorMod(value ^ (value >> 17), self.size());
     }
 
     static long exchange(Member self, long value) {
@@ -56,7 +56,7 @@ final class IrregularActions {
 
     static long useQueue(Member self, long value) {
         for (int item = 0; item < 4; item++) {
-            self.send(self.index(), QUEUED.at((value >> 3 * item) % 5), value + item);
+            self.send(self.index(), QUEUED.at((value >> (3 * item)) % 5), value + item);
         }
         return Turn.mix(value, self.receive(QUEUED.lowestKey()));
     }
