@@ -181,8 +181,13 @@ public interface Chare {
     <A> int receiveSlice(Match<A> match, Slice<A> into);
 
     /**
-     * As {@link #fork(Computation)}, on the node with the fewest running chares for its cores. It blocks while it asks
-     * the nodes for their loads.
+     * As {@link #fork(Computation)}, on the first core that is free for it. The fork waits on this node, where an idle
+     * node may steal it, and has no thread until it begins. So a recursion may make millions. The call blocks only while
+     * thousands of forks wait on this node.
+     *
+     * <p>In a job of several nodes, the body gets what it captures as it was at this call. A body that cannot be copied
+     * stays on this node and shares what it captures, and Tempo logs one warning. If a node that has stolen the fork is
+     * lost before the fork has ended, the fork fails.
      */
     <R extends @Nullable Object> Pending<R> forkAnywhere(Computation<Chare, ? extends R> body);
 

@@ -58,6 +58,7 @@ public final class Bench implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         List<Benchmark> all = new ArrayList<>(LocalRows.ALL);
         all.addAll(Rows.ALL);
+        all.addAll(StealRows.ALL);
         all.addAll(TrafficRow.all());
         Map<String, String> skipped = new HashMap<>();
         addNasRows(all, skipped);

@@ -72,6 +72,7 @@ class ArchitectureTest {
             "team",
             "drain",
             "spawn",
+            "steal",
             "context",
             "actor",
             "monitor",

@@ -10,9 +10,7 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/**
- * Counts the ways to place n queens. Each branch near the top of the search tree is forked on the least loaded node.
- */
+/** Counts the ways to place n queens. Each branch near the top of the search tree is a fork that any node may take. */
 @Command(name = "queens", description = "Counts the solutions of the n queens problem: fork across nodes.")
 public final class Queens implements Sample {
     @Mixin

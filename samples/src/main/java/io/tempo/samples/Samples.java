@@ -33,6 +33,7 @@ public final class Samples {
                 new Philosophers(),
                 new Bfs(),
                 new Queens(),
+                new Uts(),
                 new Bank(),
                 new Embedded());
     }

@@ -43,6 +43,14 @@ public interface Scheduler extends AutoCloseable {
         return newStrand(name, task);
     }
 
+    /**
+     * Runs {@code task} once a core is free, or has been through the strands that now wait for one. Until it has run, the
+     * task counts as a {@link #runnable} strand. It must not block, and never runs inside this call.
+     */
+    default void whenCoreIsFree(Runnable task) {
+        newStrand("dispatcher", task).start();
+    }
+
     /** Makes a strand that has no thread of its own. Any existing thread can park on it, one thread at a time. */
     Strand borrowedStrand();
 

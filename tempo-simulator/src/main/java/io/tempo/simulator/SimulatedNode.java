@@ -14,6 +14,9 @@ final class SimulatedNode implements Scheduler {
     private static final long FIRST_IDLE_NANOS = 1000;
     private static final int IDLE_DOUBLINGS = 10;
 
+    /** Real chares that poll, or wake each other, give up their cores now and then. So no task waits for ever. */
+    private static final int MOST_LOOKS_FOR_A_CORE = 1000;
+
     final int index;
     final AtomicInteger runnable = new AtomicInteger();
 
@@ -82,6 +85,28 @@ final class SimulatedNode implements Scheduler {
     @Override
     public Strand newStrand(String name, Runnable task) {
         return new SimulatedStrand(engine, this, name, task);
+    }
+
+    @Override
+    public void whenCoreIsFree(Runnable task) {
+        runnable.incrementAndGet();
+        lookForCore(task, 1);
+    }
+
+    /** Looks a nanosecond after a core is due, when every thread that could go on has taken a core or begun to wait. */
+    private void lookForCore(Runnable task, int look) {
+        after(Math.min(nanosUntilCoreIsFree(), Long.MAX_VALUE - 1) + 1, () -> {
+            if (nanosUntilCoreIsFree() > 0 && look < MOST_LOOKS_FOR_A_CORE) {
+                lookForCore(task, look + 1);
+            } else {
+                task.run();
+                runnable.decrementAndGet();
+            }
+        });
+    }
+
+    private synchronized long nanosUntilCoreIsFree() {
+        return Math.max(0, cores.element() - engine.now());
     }
 
     @Override

@@ -32,7 +32,11 @@ public final class Balancer {
     public record Proposal(Placement placement, String reason) {}
 
     /** What is known of a finished measurement without the members' own loads. */
-    private record Span(long nanos, long steps, boolean mayPay) {}
+    private record Span(long nanos, long steps, boolean mayPay) {
+        double stepNanos() {
+            return (double) nanos / steps;
+        }
+    }
 
     private static final class Measurement {
         final long[] loads;
@@ -85,7 +89,25 @@ public final class Balancer {
         measurement++;
         openNanos = 0;
         openSteps = 0;
-        return recent.size() == MEASUREMENTS && recent.stream().allMatch(Span::mayPay);
+        return hasMeasuredEnough() && recent.stream().allMatch(Span::mayPay);
+    }
+
+    Placement placement() {
+        return placement;
+    }
+
+    boolean hasMeasuredEnough() {
+        return recent.size() == MEASUREMENTS;
+    }
+
+    /** Returns the mean time of a step in the last finished measurement. */
+    double latestStepNanos() {
+        return recent.getLast().stepNanos();
+    }
+
+    /** As {@link #latestStepNanos}, for the fastest of the latest measurements. */
+    double fastestStepNanos() {
+        return recent.stream().mapToDouble(Span::stepNanos).min().orElseThrow();
     }
 
     /** Takes each member's computing time in each of the latest measurements, oldest first. */

@@ -9,10 +9,12 @@ import io.tempo.PeerFailedException;
 import io.tempo.Select;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.diagnosis.StatusReport;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.mailbox.Mailbox;
+import io.tempo.internal.scheduler.ComputeTimer;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Sleep;
 import io.tempo.internal.sync.Stopwatch;
@@ -81,7 +83,12 @@ public final class LocalChare extends Waiter implements Runnable {
         Strand own = isHosted()
                 ? node.scheduler().borrowedStrand()
                 : node.scheduler().newStrand(threadName(ref, node.index()), this);
-        this.strand = ref.id().isStepped() ? new Stopwatch(own, node.scheduler()) : own;
+        this.strand = ref.id().isStepped() ? new Stopwatch(own, timerOfLoad(node)) : own;
+    }
+
+    private static ComputeTimer timerOfLoad(NodeContext node) {
+        boolean mayBalance = node.count() > 1 && !node.settings().steps().balancePeriod().isZero();
+        return mayBalance ? ComputeTimer.of(node.scheduler()) : ComputeTimer.rough(node.scheduler());
     }
 
     private static String threadName(ChareRef ref, int node) {

@@ -197,7 +197,7 @@ public class ChareContext extends MessagingContext implements NodeBound {
     @Override
     public <R extends @Nullable Object> Pending<R> forkAnywhere(Computation<Chare, ? extends R> body) {
         chare.enter();
-        return this.<R>fork(services.loadProbe().leastLoaded(chare), body);
+        return services.stealing().<R>fork(chare, body);
     }
 
     @Override

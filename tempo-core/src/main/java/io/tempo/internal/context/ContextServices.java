@@ -7,10 +7,10 @@ import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.messaging.Metrics;
 import io.tempo.internal.messaging.Router;
 import io.tempo.internal.messaging.Timers;
-import io.tempo.internal.spawn.LoadProbe;
 import io.tempo.internal.spawn.NameRegistry;
 import io.tempo.internal.spawn.Results;
 import io.tempo.internal.spawn.Spawner;
+import io.tempo.internal.steal.WorkStealing;
 
 /** The parts of a node that carry out the calls of the API. A million contexts share this one object. */
 public record ContextServices(
@@ -21,7 +21,7 @@ public record ContextServices(
         FailureRegistry failures,
         Spawner spawner,
         Results results,
-        LoadProbe loadProbe,
+        WorkStealing stealing,
         NameRegistry names,
         Metrics metrics,
         Drains drains,

@@ -3,6 +3,7 @@ package io.tempo.internal.coordinator;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Placement;
 import io.tempo.internal.balance.Balancer;
+import io.tempo.internal.balance.MoveReview;
 import io.tempo.internal.balance.Moves;
 import io.tempo.internal.base.UserLog;
 import io.tempo.internal.settings.StepSettings;
@@ -35,16 +36,20 @@ final class MigrationPlanner {
     private boolean mayBalance;
     private boolean awaitsCorrection;
     private @Nullable Balancer balancer;
+    private MoveReview review;
 
     MigrationPlanner(StepSettings settings, UserLog log, Placement initialRef) {
         this.log = log;
         this.settings = settings;
+        this.review = new MoveReview(settings.threshold());
         this.mayBalance = initialRef instanceof Placement.Blocks
                 && !settings.balancePeriod().isZero();
     }
 
+    /** Call it at each start of the array. After a rollback, no move may be undone onto a lost node. */
     void setCores(int[] byNode) {
         cores = byNode;
+        review = new MoveReview(settings.threshold());
     }
 
     /**
@@ -89,15 +94,14 @@ final class MigrationPlanner {
     }
 
     /**
-     * Returns a better balanced placement, if there is one. The program did not ask for this move, so a state that
+     * Returns a better balanced placement, or the one before a move that did not pay. The program did not ask for this move, so a state that
      * cannot be copied only turns balancing off, and does not fail the array.
      */
     Optional<Placement> balancedMove(
             PhaseRunner phases, CollectionRef where, StepLoop.Report report, long tookNanos, long stepsTaken)
             throws IOException {
-        Balancer.Proposal better = balancer == null || !balancer.observe(report.loads(), tookNanos, stepsTaken)
-                ? null
-                : balancer.propose(fetchLoads(phases, where)).orElse(null);
+        Balancer.Proposal better =
+                balancer == null ? null : proposal(balancer, phases, where, balancer.observe(report.loads(), tookNanos, stepsTaken));
         if (better == null) {
             return Optional.empty();
         }
@@ -111,8 +115,24 @@ final class MigrationPlanner {
         }
         log.info("moving " + Moves.between(where.placement(), better.placement()) + " at step " + report.step() + ": "
                 + better.reason());
-        awaitsCorrection = !awaitsCorrection;
         return Optional.of(better.placement());
+    }
+
+    private Balancer.@Nullable Proposal proposal(
+            Balancer current, PhaseRunner phases, CollectionRef where, boolean mayPay) throws IOException {
+        Balancer.Proposal undo = review.review(current).orElse(null);
+        if (undo != null) {
+            awaitsCorrection = false;
+            return undo;
+        }
+        Balancer.Proposal better = mayPay && review.allowsMove(current)
+                ? current.propose(fetchLoads(phases, where)).orElse(null)
+                : null;
+        if (better != null) {
+            awaitsCorrection = !awaitsCorrection;
+            review.onMoveProposed(current);
+        }
+        return better;
     }
 
     /** The loads of one node's members, by slot, in each of the latest measurements. */

@@ -47,11 +47,13 @@ import io.tempo.internal.recovery.MessageLogs;
 import io.tempo.internal.settings.Settings;
 import io.tempo.internal.shared.SharedValues;
 import io.tempo.internal.spawn.ChareLauncher;
-import io.tempo.internal.spawn.LoadProbe;
 import io.tempo.internal.spawn.NameRegistry;
 import io.tempo.internal.spawn.Results;
 import io.tempo.internal.spawn.SpawnListener;
 import io.tempo.internal.spawn.Spawner;
+import io.tempo.internal.steal.OwnedForks;
+import io.tempo.internal.steal.StealServices;
+import io.tempo.internal.steal.WorkStealing;
 import io.tempo.internal.steps.ArrayEndings;
 import io.tempo.internal.steps.BackgroundTask;
 import io.tempo.internal.steps.PhaseExecutor;
@@ -124,8 +126,9 @@ public final class Node {
         ChareLauncher launcher = new ChareLauncher(directory, teams, this::newContext);
         Results results = new Results(node, rpc, deathWatch);
 
+        OwnedForks ownedForks = new OwnedForks();
         StepServices steps =
-                new StepServices(node, network, rpc, directory, timers, launcher, results, logs, arrayEndings);
+                new StepServices(node, network, rpc, directory, timers, launcher, results, logs, arrayEndings, ownedForks);
         StepParticipants participants = new StepParticipants(steps);
         BackgroundTask.Starter tasks = new BackgroundTask.Starter(node, network, job, failures);
         PhaseExecutor.register(rpc, tasks, participants);
@@ -148,7 +151,7 @@ public final class Node {
                 failures,
                 spawner,
                 results,
-                new LoadProbe(node, rpc, termination),
+                new WorkStealing(new StealServices(chares, membership, network, lostNodes, deathWatch, spawner, launcher, spawnListener, ownedForks)),
                 names,
                 new Metrics(network, rpc, directory, chares.totals(), delivery),
                 new Drains(network, rpc),

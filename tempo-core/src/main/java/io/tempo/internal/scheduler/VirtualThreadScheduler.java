@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs chares on virtual threads, and timers on one platform thread that busy chares cannot starve. */
 public final class VirtualThreadScheduler implements Scheduler, HeapAwareScheduler {
+    private static final long DETOUR_PERIOD_NANOS = 2_000_000;
+
     private final long originNanos;
     private final int cores = Runtime.getRuntime().availableProcessors();
     private final ThreadFactory threads = Thread.ofVirtual().factory();
@@ -28,6 +30,7 @@ public final class VirtualThreadScheduler implements Scheduler, HeapAwareSchedul
 
     private final RunnableCount runnable = new RunnableCount();
 
+    private volatile long lastDetourNanos;
     private volatile @Nullable Headroom headroom;
     private volatile @Nullable Runnable onTaskLost;
 
@@ -61,6 +64,27 @@ public final class VirtualThreadScheduler implements Scheduler, HeapAwareSchedul
     @Override
     public Strand newBackgroundStrand(String name, Runnable task) {
         return new ThreadStrand(this, background, task);
+    }
+
+    /**
+     * A carrier takes threads from one of the JDK's queues until that is empty. Tasks that each call this again would keep
+     * it from the strands that a timer or the network has woken. So now and then the timer's thread starts the task,
+     * which puts it into another queue.
+     */
+    @Override
+    public void whenCoreIsFree(Runnable task) {
+        Strand strand = newStrand("dispatcher", task);
+        long nowNanos = nowNanos();
+        if (nowNanos - lastDetourNanos < DETOUR_PERIOD_NANOS || !Thread.currentThread().isVirtual()) {
+            strand.start();
+            return;
+        }
+        lastDetourNanos = nowNanos;
+        addRunnable(1);
+        after(0, () -> {
+            strand.start();
+            addRunnable(-1);
+        });
     }
 
     @Override

@@ -128,13 +128,18 @@ public final class Results {
             Packed result = results[index];
             if (result == null) {
                 ChareRef chare = ref instanceof CollectionRef collection ? collection.at(index) : (ChareRef) ref;
-                throw new PeerFailedException(chare.describe() + " was stopped before it had a result.", chare, null);
+                throw noResult(chare);
             }
             if (result.value instanceof Oversized dropped) {
                 throw dropped.toException();
             }
             return node.codec().unpack(result.value);
         }
+    }
+
+    /** Returns the exception for a chare that has ended with neither a result nor a failure. */
+    public static PeerFailedException noResult(ChareRef chare) {
+        return new PeerFailedException(chare.describe() + " was stopped before it had a result.", chare, null);
     }
 
     private record Packed(@Nullable Object value) {}

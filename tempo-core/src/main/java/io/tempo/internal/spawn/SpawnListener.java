@@ -1,8 +1,10 @@
 package io.tempo.internal.spawn;
 
+import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.job.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** Is told when chares are created. No method may block. */
@@ -18,4 +20,7 @@ public interface SpawnListener {
 
     /** Runs on the creator's thread, once a creation has been sent to other nodes. */
     void afterRemoteCreation(LocalChare creator, Ref created);
+
+    /** Runs on the node that a fork was stolen from, if the thief is lost before the fork has ended. */
+    void onLost(@Nullable Id owner, Failure failure);
 }

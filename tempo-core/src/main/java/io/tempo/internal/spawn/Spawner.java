@@ -79,8 +79,17 @@ public final class Spawner {
     /** Creates a single chare on node {@code target}. {@code beforeStart} gets its address before it runs. */
     public Ref chare(LocalChare creator, int target, Program program, Consumer<Ref> beforeStart) {
         node.checkNode(target);
-        Supplier<Ref> address = () -> new ChareRef(nextId(Id.Kind.CHARE, ""), 0, ChareRef.OWN_CONTEXT, target);
-        return create(creator, new int[] {target}, address, program, beforeStart);
+        return create(creator, new int[] {target}, () -> newAddressOn(target), program, beforeStart);
+    }
+
+    /** Returns an address for a single chare, which no other has. */
+    public ChareRef newAddressOn(int host) {
+        return new ChareRef(nextId(Id.Kind.CHARE, ""), 0, ChareRef.OWN_CONTEXT, host);
+    }
+
+    /** Makes a single chare on this node, for the caller to start. {@code note} is from the {@link SpawnListener}. */
+    public ChareSet registerHere(@Nullable Id owner, @Nullable Object note) {
+        return register(newAddressOn(node.index()), owner, note);
     }
 
     public Ref collection(

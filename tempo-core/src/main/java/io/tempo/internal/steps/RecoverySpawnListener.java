@@ -61,4 +61,11 @@ public final class RecoverySpawnListener implements SpawnListener {
             });
         }
     }
+
+    @Override
+    public void onLost(@Nullable Id owner, Failure failure) {
+        if (owner == null || participants.of(owner).isRetired()) {
+            failures.report(failure);
+        }
+    }
 }

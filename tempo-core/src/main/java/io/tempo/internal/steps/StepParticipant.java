@@ -181,11 +181,16 @@ public final class StepParticipant {
     /** Holds back all messages into the array from this node, and waits until the earlier ones have arrived. */
     public void closeInputs(BackgroundTask task) {
         boundary.log.close();
+        if (services.logs().areKept()) {
+            // A checkpoint must know of each child that it lacks, and a queued fork is not yet one.
+            services.forks().stopQueueing(id);
+        }
         task.awaitDrain();
     }
 
     /** Lets messages into the array again, to where {@link #startMembers} has last put the members. */
     public void openInputs(long step, ArrayBoundary.Mode next) {
+        services.forks().resumeQueueing(id);
         boundary.open(requireNonNull(placed), step, next);
     }
 
@@ -340,6 +345,7 @@ public final class StepParticipant {
         boundary.log.close();
         // Set the flag before listing the sets. A set that is registered too late for the list then sees the flag.
         isRollingBack = true;
+        services.forks().stopQueueing(id);
         services.endings().reopen(id);
         membersToStart.clear();
         incoming.clear();
@@ -419,6 +425,7 @@ public final class StepParticipant {
         membersToStart.clear();
         incoming.clear();
         isRollingBack = false;
+        services.forks().resumeQueueing(id);
         boundary.end();
         services.endings().ending(id).fire(outcome);
     }
@@ -436,10 +443,11 @@ public final class StepParticipant {
      * them can run now, or has a one-off timer pending.
      */
     public OptionalLong readParks() {
-        if (services.timers().hasOneOffFrom(sender -> id.equals(sender.set.owner))) {
+        OptionalLong forks = services.forks().readActivity(id);
+        if (forks.isEmpty() || services.timers().hasOneOffFrom(sender -> id.equals(sender.set.owner))) {
             return OptionalLong.empty();
         }
-        long reading = 0;
+        long reading = forks.getAsLong();
         for (ChareSet set : sets()) {
             for (Strand strand : set.strands()) {
                 int parks = strand.parksIfStuck();

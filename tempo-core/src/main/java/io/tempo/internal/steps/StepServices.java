@@ -8,6 +8,7 @@ import io.tempo.internal.messaging.Timers;
 import io.tempo.internal.recovery.MessageLogs;
 import io.tempo.internal.spawn.ChareLauncher;
 import io.tempo.internal.spawn.Results;
+import io.tempo.internal.steal.OwnedForks;
 
 /** The parts of a node that the stepped arrays on it use. */
 public record StepServices(
@@ -19,4 +20,5 @@ public record StepServices(
         ChareLauncher launcher,
         Results results,
         MessageLogs logs,
-        ArrayEndings endings) {}
+        ArrayEndings endings,
+        OwnedForks forks) {}

@@ -1,40 +1,42 @@
 package io.tempo.internal.sync;
 
-import io.tempo.spi.Scheduler;
+import io.tempo.internal.scheduler.ComputeTimer;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Wraps a strand, and measures its computing time: the time in which it neither parks nor spins. Only the strand's own
- * thread reads it.
+ * Wraps a strand, and stops a {@link ComputeTimer} whenever the strand parks or spins. Only the strand's own thread reads
+ * it.
  */
 public final class Stopwatch implements Strand {
     private final Strand strand;
-    private final Scheduler scheduler;
+    private final ComputeTimer timer;
+    private long lapNanos;
 
-    /** The time that the next lap leaves out: the clock's reading at the last lap, plus the waits since. */
-    private long discountNanos;
-
-    public Stopwatch(Strand strand, Scheduler scheduler) {
+    public Stopwatch(Strand strand, ComputeTimer timer) {
         this.strand = strand;
-        this.scheduler = scheduler;
+        this.timer = timer;
     }
 
-    /** Returns the computing time since the last call. */
+    /** Returns the computing time since the last call. The first call starts the timer. */
     public long lap() {
-        long lapNanos = scheduler.busyNanos() - discountNanos;
-        discountNanos += lapNanos;
-        return lapNanos;
+        long nanos = lapNanos + timer.stop();
+        lapNanos = 0;
+        timer.start();
+        return nanos;
     }
 
     private boolean waiting(BooleanSupplier wait) {
-        discountNanos -= scheduler.busyNanos();
+        if (!timer.isRunning()) {
+            return wait.getAsBoolean();
+        }
+        lapNanos += timer.stop();
         try {
             return wait.getAsBoolean();
         } finally {
-            discountNanos += scheduler.busyNanos();
+            timer.start();
         }
     }
 

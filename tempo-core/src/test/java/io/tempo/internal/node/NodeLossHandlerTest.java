@@ -11,6 +11,7 @@ import io.tempo.internal.coordinator.SteppedArrays;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.messaging.FlowControl;
 import io.tempo.internal.recovery.MessageLogs;
+import io.tempo.internal.steal.OwnedForks;
 import io.tempo.internal.steps.StepParticipants;
 import io.tempo.internal.steps.StepServices;
 import io.tempo.internal.sync.Signal;
@@ -38,7 +39,7 @@ class NodeLossHandlerTest {
         FlowControl flowControl = new FlowControl(node.context, node.rpc, node.chares.unreadBytes());
         MessageLogs logs = new MessageLogs(node.context, node.network, node.rpc, node.directory, null);
         StepParticipants participants = new StepParticipants(
-                new StepServices(node.context, node.network, node.rpc, node.directory, null, null, null, logs, null));
+                new StepServices(node.context, node.network, node.rpc, node.directory, null, null, null, logs, null, new OwnedForks()));
         SteppedArrays noArrays = new SteppedArrays(new CoordinatorServices(
                 node.context,
                 node.membership,

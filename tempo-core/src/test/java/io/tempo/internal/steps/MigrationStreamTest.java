@@ -29,7 +29,7 @@ class MigrationStreamTest {
         NodeParts node = cluster.node(0);
         cluster.node(1).rpc.on(MigrationStream.Piece.class, incoming::add);
         StepServices services =
-                new StepServices(node.context, node.network, node.rpc, null, null, null, null, null, null);
+                new StepServices(node.context, node.network, node.rpc, null, null, null, null, null, null, null);
         new BackgroundTask.Starter(node.context, node.network, node.job, node.failures).start("move", task -> {
             try (OutputStream out = MigrationStream.to(1, ARRAY, member, services, task)) {
                 out.write(source, from, count);

@@ -1,0 +1,113 @@
+package io.tempo.internal.steal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.Body;
+import io.tempo.Chare;
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.LocalMembers;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.ChareSet;
+import io.tempo.internal.job.Failure;
+import io.tempo.internal.job.Outcome;
+import io.tempo.internal.spawn.Results;
+import io.tempo.internal.sync.Signal;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a fork into a chare on this node, and the end of that chare into what the fork's {@code Pending} gives. */
+final class ForkRunner {
+    private final NodeContext node;
+    private final StealServices services;
+    private final Bodies bodies;
+    private final BiConsumer<Fork, ForkEnd> onEnd;
+
+    /** The fork that the calling thread runs, if it runs one. */
+    @SuppressWarnings("ThreadLocalUsage") // A thread's fork belongs to one job.
+    private final ThreadLocal<Fork.@Nullable Lineage> current = new ThreadLocal<>();
+
+    ForkRunner(StealServices services, Bodies bodies, BiConsumer<Fork, ForkEnd> onEnd) {
+        this.node = services.node();
+        this.services = services;
+        this.bodies = bodies;
+        this.onEnd = onEnd;
+    }
+
+    /** Returns the depth of a fork that the calling thread makes. */
+    int nextDepth() {
+        Fork.Lineage parent = current.get();
+        return parent == null ? 0 : parent.depth() + 1;
+    }
+
+    /** Makes the fork's chare, which stops, checkpoints and rollbacks can find from now on. */
+    Run register(Fork fork) {
+        ChareSet set = services.spawner().registerHere(fork.lineage.owner(), fork.lineage.note());
+        Run run = new Run(fork, set);
+        fork.markBegun(run.chare);
+        return run;
+    }
+
+    /** The chare of one fork. */
+    @SuppressWarnings("serial") // It never leaves this node.
+    final class Run implements Body<Chare> {
+        final Fork fork;
+        final ChareRef chare;
+        private final ChareSet set;
+        private final Bodies.Snapshot body;
+        private @Nullable ForkEnd result;
+
+        private Run(Fork fork, ChareSet set) {
+            this.fork = fork;
+            this.set = set;
+            this.chare = requireNonNull(set.chareInSlot(0)).ref;
+            this.body = fork.body();
+        }
+
+        void start() {
+            Signal<Outcome> ending = fork.source == null
+                    ? services.deathWatch().ending(chare)
+                    : services.deathWatch().endingForOthers(new LocalMembers(set.id, new int[] {0}));
+            ending.subscribe(outcome -> onEnd.accept(fork, endOf(outcome)));
+            services.launcher().start(set, unused -> this);
+        }
+
+        @Override
+        public void run(Chare self) throws Exception {
+            current.set(fork.lineage);
+            Object value = bodies.open(body).run(self);
+            result = fork.source == null
+                    ? new ForkEnd.Packed(node.codec().pack(value))
+                    : new ForkEnd.Encoded(node.codec().encode(value));
+        }
+
+        private ForkEnd endOf(Outcome outcome) {
+            Failure failure = outcome.failure();
+            return failure != null ? new ForkEnd.Failed(failure) : result != null ? result : new ForkEnd.Stopped(chare);
+        }
+    }
+
+    /** Returns the end of a stolen fork of which no report will come, because its thief is lost or the job is over. */
+    ForkEnd endWithoutReport(Fork fork) {
+        ChareRef chare = services.spawner().newAddressOn(fork.thief());
+        Failure failure = services.lostNodes().outcomeOf(chare).failure();
+        if (failure == null) {
+            return new ForkEnd.Stopped(chare);
+        }
+        services.listener().onLost(fork.lineage.owner(), failure);
+        return new ForkEnd.Failed(failure);
+    }
+
+    /** Returns a copy of the result, or throws what {@code await} throws. */
+    @Nullable
+    Object resultOf(ForkEnd end) {
+        Failure failure = end instanceof ForkEnd.Failed failed ? failed.failure() : null;
+        services.chares().failures().throwIfFailed(Outcome.of(failure, true));
+        return switch (end) {
+            case ForkEnd.Packed packed -> node.codec().unpack(packed.result());
+            case ForkEnd.Encoded encoded -> node.codec().decode(encoded.result());
+            case ForkEnd.Dropped dropped -> throw dropped.result().toException();
+            case ForkEnd.Stopped stopped -> throw Results.noResult(stopped.chare());
+            case ForkEnd.Failed failed -> throw failed.failure().toException(node);
+        };
+    }
+}
