@@ -58,6 +58,14 @@ class BenchmarksTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"tree", "tree-serial", "loop", "loop-serial", "wide"})
+    void stealingGivesATime(String work) throws Exception {
+        try (Tempo tempo = Tempo.start()) {
+            assertThat(StealWork.measure(tempo, work)).isPositive();
+        }
+    }
+
     @Test
     void pekkoGetsAWholeOrderBack() {
         OrderSerializer serializer = new OrderSerializer();

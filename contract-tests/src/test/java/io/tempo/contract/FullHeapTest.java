@@ -13,6 +13,7 @@ import io.tempo.LimitExceededException;
 import io.tempo.Member;
 import io.tempo.Op;
 import io.tempo.PeerFailedException;
+import io.tempo.Pending;
 import io.tempo.Steps;
 import io.tempo.Tag;
 import io.tempo.Tempo;
@@ -121,6 +122,26 @@ class FullHeapTest {
                 })
                 .await();
         assertThat(allocated).isEqualTo(chunks);
+    }
+
+    @Test
+    void aStolenForksResultThatDoesNotFitAtHomeIsDropped() {
+        String error = tempo.fork(1, parent -> {
+                    while (true) {
+                        List<Pending<byte[]>> forks = new ArrayList<>();
+                        while (forks.size() <= Runtime.getRuntime().availableProcessors()) {
+                            forks.add(parent.forkAnywhere(self -> new byte[self.node() == 0 ? HEAP_MIB * MIB : 0]));
+                        }
+                        try {
+                            forks.forEach(Pending::await);
+                        } catch (LimitExceededException dropped) {
+                            return dropped.getMessage();
+                        }
+                    }
+                })
+                .await();
+        assertThat(error).matches(NAMES_SIZE_AND_NODE);
+        tempo.awaitAll();
     }
 
     @Test

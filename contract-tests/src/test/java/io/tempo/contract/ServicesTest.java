@@ -103,16 +103,6 @@ class ServicesTest extends Contract {
     }
 
     @Test
-    @FewSeeds(oneIn = 200)
-    void forkAnywhereAvoidsABusyNode() {
-        List<ChareProxy> busy = IntStream.range(0, far)
-                .mapToObj(node -> tempo.spawn(node, self -> Thread.sleep(Duration.ofMinutes(1))))
-                .toList();
-        assertThat(tempo.forkAnywhere(Chare::node).await()).isEqualTo(far);
-        busy.forEach(tempo::stop);
-    }
-
-    @Test
     void countersFollowTheMessagesAndThreadsNameChareAndNode() {
         ChareProxy main = tempo.proxy();
         Counters before = tempo.counters(far);

@@ -51,6 +51,8 @@ class SamplesTest {
             philosophers      | 5    | meals = 500
             queens            | 1    | solutions for 12 queens = 14200
             queens --class W  | 500  | solutions for 14 queens = 365596
+            uts               | 1000 | nodes = 4130071, leaves = 3305118
+            uts --tree T5     | 50   | nodes = 4147582, leaves = 2181318
             bank              | 1    | total = 100, restarts = 1
             bank              | 10   | total = 1000, restarts = 1
             embedded          | 100  | takings = 5050

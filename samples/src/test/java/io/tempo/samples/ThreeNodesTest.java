@@ -19,6 +19,7 @@ class ThreeNodesTest {
             bank         | total = 700, restarts = 1
             queens       | solutions for 12 queens = 14200
             bfs          | valid searches = 64 of 64
+            uts          | nodes = 4130071, leaves = 3305118
             philosophers | meals = 700
             embedded     | takings = 28
             is           | ranks as published = 50 of 50

@@ -87,6 +87,52 @@ class BalancingTest {
         assertThat(printed.lines()).isEmpty();
     }
 
+    /** The heavy members slow down by this much once they are split between nodes, as if they sent each other much. */
+    private static Computation<Member, Integer> losingBySplit(int millis) {
+        return self -> {
+            self.sleep(Duration.ofMillis(self.index() < 20 && self.node() == 1 ? millis : 0));
+            return nineTenthsOnNodeZero(self);
+        };
+    }
+
+    @Test
+    void aMoveThatDidNotPayIsUndoneAndNotMadeAgainSoon() {
+        assertThat(lastStep("", ArraySpec.of(40), losingBySplit(80)))
+                .isBetween(Duration.ofMillis(90), Duration.ofMillis(91));
+        assertThat(printed.lines())
+                .satisfiesExactly(
+                        move -> assertThat(move).startsWith("moving members 11 to 19 from node 0 to node 1"),
+                        undo -> assertThat(undo)
+                                .startsWith("moving members 11 to 19 from node 1 to node 0")
+                                .contains("did not pay, since a step took 90.", "ms before it and 120."));
+    }
+
+    @Test
+    void aMoveThatPaidLessThanExpectedStands() {
+        assertThat(lastStep("", ArraySpec.of(40), losingBySplit(30))).isLessThan(Duration.ofMillis(75));
+        assertThat(printed.lines()).hasSize(1);
+    }
+
+    @Test
+    void aMoveThatWasUndoneBecauseTheWorkGrewIsMadeAgain() {
+        assertThat(lastStep(
+                        "",
+                        ArraySpec.of(40),
+                        self -> (self.now().toMillis() < 1620 ? 1 : 3) * nineTenthsOnNodeZero(self)))
+                .isLessThan(Duration.ofMillis(155));
+        assertThat(printed.lines()).hasSize(3);
+    }
+
+    @Test
+    void anUndoneMoveIsTriedAgainEverMoreRarely() {
+        lastStep("tempo.balance.period = 1ms", ArraySpec.of(40), losingBySplit(80));
+        assertThat(printed.lines())
+                .filteredOn(line -> !line.contains("did not pay"))
+                .satisfiesExactly(
+                        first -> assertThat(first).contains("at step 3:"),
+                        second -> assertThat(second).contains("at step 38:"));
+    }
+
     @Test
     void aProgramsOwnPlacementStandsAndBalancingCanBeTurnedOff() {
         assertThat(List.of(

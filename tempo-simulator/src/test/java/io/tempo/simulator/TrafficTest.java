@@ -105,6 +105,16 @@ class TrafficTest {
         assertThat(traffic.mostPeers).isLessThanOrEqualTo(MOST_PEERS);
     }
 
+    @Test
+    void forksReachMostNodesThroughFewPeersAndThenStealingStops() {
+        Traffic traffic = count("forks", MANY_NODES, tempo -> {
+            assertThat(Set.copyOf(WorkStealingTest.tree(tempo, 8 * MANY_NODES))).hasSizeGreaterThan(MANY_NODES / 2);
+            // This returns only once no packet is under way.
+            tempo.awaitQuiescence();
+        });
+        assertThat(traffic.mostPeers).isLessThanOrEqualTo(MOST_PEERS);
+    }
+
     private void assertScales(String name, Consumer<Tempo> program) {
         Traffic few = count(name, FEW_NODES, program);
         Traffic many = count(name, MANY_NODES, program);

@@ -140,6 +140,17 @@ enum Feature {
         }
     },
 
+    /** Each member forks a tree that idle nodes steal. Its leaves ask a server, and report to the main chare. */
+    STEALING(4) {
+        @Override
+        boolean addTo(Program program, int array, SplittableRandom random) {
+            int levels = random.nextInt(1, 3);
+            return each(
+                    program,
+                    array,
+                    (turn, value) -> forkTree(turn.self(), levels, turn.outside(), turn.report("fork", value)));
+        }
+    },
     /** A member, or a chare that it forks, asks a server. No answer may be there before its question. */
     SERVER(3) {
         @Override
@@ -384,6 +395,19 @@ enum Feature {
 
     private static boolean each(Program program, int array, Program.Action action) {
         return program.shapes.get(array).step().add(action);
+    }
+
+    private static long forkTree(Chare self, int levels, Outside outside, Result.Report report) {
+        if (levels == 0) {
+            self.declareWork(MOMENT);
+            self.send(outside.main(), Outside.REPORT, report);
+            self.send(outside.server(), Outside.QUESTION, report.value());
+            return self.receive(Outside.ANSWER);
+        }
+        Computation<Chare, Long> subtree = child -> forkTree(child, levels - 1, outside, report);
+        Pending<Long> first = self.forkAnywhere(subtree);
+        Pending<Long> second = self.forkAnywhere(subtree);
+        return Turn.mix(first.await(), second.await());
     }
 
     private static int next(Member self) {
