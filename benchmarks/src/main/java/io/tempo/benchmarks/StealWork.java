@@ -11,7 +11,7 @@ import java.util.stream.LongStream;
 /** Both sides of the {@link StealRows}. It prints microseconds. */
 public final class StealWork {
     /** A task of this many rounds takes about 50 µs. */
-    private static final int ROUNDS = Laps.scaled(36_000);
+    private static final int ROUNDS = Laps.scaled(25_000);
 
     private static final int TASKS = Laps.scaled(10_000);
     private static final int WIDE_LEVELS = Laps.IS_TINY ? 2 : 6;
