@@ -8,6 +8,7 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.ArraySpec;
 import io.tempo.Op;
+import io.tempo.Pending;
 import io.tempo.Steps;
 import io.tempo.Tag;
 import io.tempo.Tempo;
@@ -15,10 +16,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -82,6 +85,27 @@ class RecordingTest {
         assertThat(runWithSlowMember("tempo.profile = true", false))
                 .containsPattern("send +ha\"lo\\? +60 +480\\d\\d ")
                 .containsPattern("it waited for others\\R +grid\\[4] ");
+    }
+
+    @Test
+    void stolenForksAppearInTheProfileAndOnTheirThievesInTheTrace() {
+        List<Integer> nodes = new ArrayList<>();
+        String profile = run(
+                traceTo("forks.json") + "tempo.profile = true",
+                tempo -> nodes.addAll(IntStream.range(0, 30)
+                        .mapToObj(fork -> tempo.forkAnywhere(self -> {
+                            self.declareWork(Duration.ofMillis(1));
+                            self.sleep(Duration.ofMillis(1));
+                            return self.node();
+                        }))
+                        .toList()
+                        .stream()
+                        .map(Pending::await)
+                        .toList()));
+        assertThat(nodes).contains(0, 1, 2);
+        assertThat(profile).containsPattern("sleep +30 ").containsPattern("await +\\d+ ");
+        assertThat(events("forks.json", "cat", "sleep").stream().map(event -> event.getInt("pid")))
+                .containsExactlyInAnyOrderElementsOf(nodes);
     }
 
     @Test

@@ -94,8 +94,8 @@ final class MigrationPlanner {
     }
 
     /**
-     * Returns a better balanced placement, or the one before a move that did not pay. The program did not ask for this move, so a state that
-     * cannot be copied only turns balancing off, and does not fail the array.
+     * Returns a better balanced placement, or the one before a move that did not pay. The program did not ask for
+     * this move, so a state that cannot be copied only turns balancing off, and does not fail the array.
      */
     Optional<Placement> balancedMove(
             PhaseRunner phases, CollectionRef where, StepLoop.Report report, long tookNanos, long stepsTaken)
