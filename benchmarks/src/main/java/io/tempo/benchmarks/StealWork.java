@@ -72,7 +72,8 @@ public final class StealWork {
 
     private static long search(Subtree tree) {
         long value = task(tree.seed);
-        return value + tree.children(value).stream().mapToLong(StealWork::search).sum();
+        return value
+                + tree.children(value).stream().mapToLong(StealWork::search).sum();
     }
 
     private static long searchByForks(Chare self, Subtree tree) {

@@ -41,7 +41,9 @@ class ForkAnywhereTest extends Contract {
     }
 
     private static <R> List<Pending<R>> forkMany(Chare self, Computation<Chare, R> body) {
-        return IntStream.range(0, MANY).mapToObj(fork -> self.<R>forkAnywhere(body)).toList();
+        return IntStream.range(0, MANY)
+                .mapToObj(fork -> self.<R>forkAnywhere(body))
+                .toList();
     }
 
     /**
@@ -111,18 +113,23 @@ class ForkAnywhereTest extends Contract {
     void nullAndLongResultsArrive() {
         assertThat(forkMany(tempo, self -> null)).allMatch(fork -> fork.await() == null);
         assertThat(outcomesOfStolen(self -> IntStream.range(0, 30_000).toArray()))
-                .allMatch(result -> Arrays.equals((int[]) result, IntStream.range(0, 30_000).toArray()));
+                .allMatch(result ->
+                        Arrays.equals((int[]) result, IntStream.range(0, 30_000).toArray()));
     }
 
     @Test
     void awaitAllWaitsForForksThatNobodyAwaitsAndThrowsTheirFailures() {
         ChareProxy main = tempo.proxy();
-        tempo.spawn(far, parent -> forkMany(parent, self -> self.forkAnywhere(child -> {
-                    work(child);
-                    child.send(main, GO, true);
-                    return 0;
-                })
-                != null));
+        tempo.spawn(
+                far,
+                parent -> forkMany(
+                        parent,
+                        self -> self.forkAnywhere(child -> {
+                                    work(child);
+                                    child.send(main, GO, true);
+                                    return 0;
+                                })
+                                != null));
         tempo.awaitAll();
         takeAtOnce(MANY);
 

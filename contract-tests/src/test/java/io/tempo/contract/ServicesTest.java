@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tempo.ArrayProxy;
 import io.tempo.ArraySpec;
-import io.tempo.Chare;
 import io.tempo.ChareFailedException;
 import io.tempo.ChareProxy;
 import io.tempo.Counters;
@@ -16,7 +15,6 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;

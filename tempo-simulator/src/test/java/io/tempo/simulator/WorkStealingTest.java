@@ -42,7 +42,9 @@ class WorkStealingTest extends WithCheckpoints {
     }
 
     private static <R> List<Pending<R>> loop(Chare self, int forks, Computation<Chare, R> body) {
-        return IntStream.range(0, forks).mapToObj(fork -> self.<R>forkAnywhere(body)).toList();
+        return IntStream.range(0, forks)
+                .mapToObj(fork -> self.<R>forkAnywhere(body))
+                .toList();
     }
 
     private static int task(Chare self) {
@@ -132,7 +134,8 @@ class WorkStealingTest extends WithCheckpoints {
                 return self.proxy();
             }));
             while (!forks.isEmpty()) {
-                for (Pending<ChareProxy> fork : forks.stream().filter(Pending::isDone).toList()) {
+                for (Pending<ChareProxy> fork :
+                        forks.stream().filter(Pending::isDone).toList()) {
                     forks.remove(fork);
                     assertThat(tempo.probe(PASSED.from(fork.await()))).isTrue();
                     nodes.add(tempo.receive(PASSED.from(fork.await())).intValue());
@@ -145,8 +148,8 @@ class WorkStealingTest extends WithCheckpoints {
     @Test
     void aCycleThroughAStolenForkIsFoundWhileOtherCharesRun() {
         try (Tempo tempo = SimulationTest.start(2, "")) {
-            ChareProxy ticker = tempo.spawn(
-                    self -> self.select().after(Duration.ofMillis(100), () -> {}).until(() -> false));
+            ChareProxy ticker = tempo.spawn(self ->
+                    self.select().after(Duration.ofMillis(100), () -> {}).until(() -> false));
             ChareProxy main = tempo.proxy();
             Pending<Long> fork = tempo.forkAnywhere(self -> self.receive(PASSED.from(main)));
             tempo.declareWork(MILLISECOND);
@@ -215,7 +218,7 @@ class WorkStealingTest extends WithCheckpoints {
         try (Tempo tempo = start(4, dies(2, deathMillis))) {
             ChareProxy main = tempo.proxy();
             tempo.compute(2, Steps.<Long>of(25, self -> 0L, (self, none, step) -> {
-                long first = 30 * step + 15 * self.index();
+                long first = 30 * step + 15L * self.index();
                 IntStream.range(0, 15)
                         .mapToObj(offset -> self.forkAnywhere(child -> {
                             task(child);
@@ -231,7 +234,8 @@ class WorkStealingTest extends WithCheckpoints {
             while (tempo.probe(PASSED)) {
                 received.add(tempo.receive(PASSED).intValue());
             }
-            assertThat(received.stream().sorted()).isEqualTo(IntStream.range(0, 750).boxed().toList());
+            assertThat(received.stream().sorted())
+                    .isEqualTo(IntStream.range(0, 750).boxed().toList());
         }
         assertThat(printed.lines()).anyMatch(line -> line.contains("on 3 of 4 nodes"));
     }

@@ -100,8 +100,9 @@ final class MigrationPlanner {
     Optional<Placement> balancedMove(
             PhaseRunner phases, CollectionRef where, StepLoop.Report report, long tookNanos, long stepsTaken)
             throws IOException {
-        Balancer.Proposal better =
-                balancer == null ? null : proposal(balancer, phases, where, balancer.observe(report.loads(), tookNanos, stepsTaken));
+        Balancer.Proposal better = balancer == null
+                ? null
+                : proposal(balancer, phases, where, balancer.observe(report.loads(), tookNanos, stepsTaken));
         if (better == null) {
             return Optional.empty();
         }

@@ -127,8 +127,8 @@ public final class Node {
         Results results = new Results(node, rpc, deathWatch);
 
         OwnedForks ownedForks = new OwnedForks();
-        StepServices steps =
-                new StepServices(node, network, rpc, directory, timers, launcher, results, logs, arrayEndings, ownedForks);
+        StepServices steps = new StepServices(
+                node, network, rpc, directory, timers, launcher, results, logs, arrayEndings, ownedForks);
         StepParticipants participants = new StepParticipants(steps);
         BackgroundTask.Starter tasks = new BackgroundTask.Starter(node, network, job, failures);
         PhaseExecutor.register(rpc, tasks, participants);
@@ -151,7 +151,16 @@ public final class Node {
                 failures,
                 spawner,
                 results,
-                new WorkStealing(new StealServices(chares, membership, network, lostNodes, deathWatch, spawner, launcher, spawnListener, ownedForks)),
+                new WorkStealing(new StealServices(
+                        chares,
+                        membership,
+                        network,
+                        lostNodes,
+                        deathWatch,
+                        spawner,
+                        launcher,
+                        spawnListener,
+                        ownedForks)),
                 names,
                 new Metrics(network, rpc, directory, chares.totals(), delivery),
                 new Drains(network, rpc),

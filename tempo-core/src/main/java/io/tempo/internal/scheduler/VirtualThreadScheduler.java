@@ -75,7 +75,8 @@ public final class VirtualThreadScheduler implements Scheduler, HeapAwareSchedul
     public void whenCoreIsFree(Runnable task) {
         Strand strand = newStrand("dispatcher", task);
         long nowNanos = nowNanos();
-        if (nowNanos - lastDetourNanos < DETOUR_PERIOD_NANOS || !Thread.currentThread().isVirtual()) {
+        if (nowNanos - lastDetourNanos < DETOUR_PERIOD_NANOS
+                || !Thread.currentThread().isVirtual()) {
             strand.start();
             return;
         }

@@ -39,7 +39,11 @@ final class Fork implements DependentWait {
      * @param owner the stepped array whose rollback undoes it, if there is one
      * @param note what the {@code SpawnListener} gave at the call
      */
-    record Lineage(int home, int depth, @Nullable Id owner, @Nullable Object note) {}
+    record Lineage(
+            int home,
+            int depth,
+            @Nullable Id owner,
+            @Nullable Object note) {}
 
     /** The node from which a fork was stolen, and the fork's {@link #serial} there. */
     record Source(int victim, long serial) {}
@@ -84,7 +88,8 @@ final class Fork implements DependentWait {
         if (begun != null) {
             return "for the result of " + begun;
         }
-        return "for the result of a fork that " + (thief == NOT_STOLEN ? "has not begun" : "node " + thief + " has taken");
+        return "for the result of a fork that "
+                + (thief == NOT_STOLEN ? "has not begun" : "node " + thief + " has taken");
     }
 
     /** A fork that has not begun needs only a free core, so it is part of no cycle. */

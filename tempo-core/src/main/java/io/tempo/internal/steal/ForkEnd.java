@@ -1,8 +1,8 @@
 package io.tempo.internal.steal;
 
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.link.Oversized;
 import io.tempo.internal.job.Failure;
+import io.tempo.internal.link.Oversized;
 import org.jspecify.annotations.Nullable;
 
 /** How a fork has ended. All but {@link Packed} can be sent. */

@@ -34,7 +34,8 @@ final class Reports {
      * The news of one fork: its end, or else the chare that it has begun as. The search for cycles of waits needs the
      * latter, and a short fork ends before it is sent.
      */
-    record Report(long serial, @Nullable ChareRef begun, @Nullable ForkEnd end) {}
+    record Report(
+            long serial, @Nullable ChareRef begun, @Nullable ForkEnd end) {}
 
     record Batch(int thief, int victim, List<Report> reports) implements ControlMessage {
         @Override

@@ -76,7 +76,8 @@ public final class WorkStealing {
     public <R extends @Nullable Object> Pending<R> fork(LocalChare caller, Computation<Chare, ? extends R> body) {
         Bodies.Snapshot snapshot = bodies.snapshot(requireNonNull(body, "body"));
         Object note = services.listener().beforeCreation(caller);
-        Fork fork = new Fork(snapshot, new Fork.Lineage(node.index(), runner.nextDepth(), caller.set.owner, note), null);
+        Fork fork =
+                new Fork(snapshot, new Fork.Lineage(node.index(), runner.nextDepth(), caller.set.owner, note), null);
         Pending<R> pending = new PendingResult<>(caller, fork.end, fork, (Function<ForkEnd, R>) resultOf);
         Signal<Boolean> departure;
         try {

@@ -38,8 +38,8 @@ class NodeLossHandlerTest {
     private static Shutdown installHandler(NodeParts node) {
         FlowControl flowControl = new FlowControl(node.context, node.rpc, node.chares.unreadBytes());
         MessageLogs logs = new MessageLogs(node.context, node.network, node.rpc, node.directory, null);
-        StepParticipants participants = new StepParticipants(
-                new StepServices(node.context, node.network, node.rpc, node.directory, null, null, null, logs, null, new OwnedForks()));
+        StepParticipants participants = new StepParticipants(new StepServices(
+                node.context, node.network, node.rpc, node.directory, null, null, null, logs, null, new OwnedForks()));
         SteppedArrays noArrays = new SteppedArrays(new CoordinatorServices(
                 node.context,
                 node.membership,

@@ -87,6 +87,6 @@ class ComputeTimerTest {
             return null;
         });
         assertThat(measured.stream().mapToLong(Long::longValue).sum())
-                .isBetween(threads * WORK_NANOS / 2, 2 * threads * WORK_NANOS);
+                .isBetween(threads * WORK_NANOS / 2, 2L * threads * WORK_NANOS);
     }
 }
