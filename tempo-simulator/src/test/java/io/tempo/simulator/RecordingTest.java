@@ -7,6 +7,8 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.ArraySpec;
+import io.tempo.Chare;
+import io.tempo.Computation;
 import io.tempo.Op;
 import io.tempo.Pending;
 import io.tempo.Steps;
@@ -21,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -90,20 +91,20 @@ class RecordingTest {
     @Test
     void stolenForksAppearInTheProfileAndOnTheirThievesInTheTrace() {
         List<Integer> nodes = new ArrayList<>();
-        String profile = run(
-                traceTo("forks.json") + "tempo.profile = true",
-                tempo -> nodes.addAll(IntStream.range(0, 30)
-                        .mapToObj(fork -> tempo.forkAnywhere(self -> {
-                            self.declareWork(Duration.ofMillis(1));
-                            self.sleep(Duration.ofMillis(1));
-                            return self.node();
-                        }))
-                        .toList()
-                        .stream()
-                        .map(Pending::await)
-                        .toList()));
+        Computation<Chare, List<Integer>> loop = self -> {
+            List<Pending<Integer>> forks = new ArrayList<>();
+            while (forks.size() < 30) {
+                forks.add(self.forkAnywhere(child -> {
+                    child.declareWork(Duration.ofMillis(1));
+                    child.sleep(Duration.ofMillis(1));
+                    return child.node();
+                }));
+            }
+            return forks.stream().map(Pending::await).toList();
+        };
+        String profile = run(traceTo("forks.json") + "tempo.profile = true", tempo -> nodes.addAll(tempo.fork(loop).await()));
         assertThat(nodes).contains(0, 1, 2);
-        assertThat(profile).containsPattern("sleep +30 ").containsPattern("await +\\d+ ");
+        assertThat(profile).containsPattern("sleep +30 ").containsPattern("await +30 ");
         assertThat(events("forks.json", "cat", "sleep").stream().map(event -> event.getInt("pid")))
                 .containsExactlyInAnyOrderElementsOf(nodes);
     }
