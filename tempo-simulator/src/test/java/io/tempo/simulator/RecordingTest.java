@@ -102,7 +102,9 @@ class RecordingTest {
             }
             return forks.stream().map(Pending::await).toList();
         };
-        String profile = run(traceTo("forks.json") + "tempo.profile = true", tempo -> nodes.addAll(tempo.fork(loop).await()));
+        String profile = run(
+                traceTo("forks.json") + "tempo.profile = true",
+                tempo -> nodes.addAll(tempo.fork(loop).await()));
         assertThat(nodes).contains(0, 1, 2);
         assertThat(profile).containsPattern("sleep +30 ").containsPattern("await +30 ");
         assertThat(events("forks.json", "cat", "sleep").stream().map(event -> event.getInt("pid")))

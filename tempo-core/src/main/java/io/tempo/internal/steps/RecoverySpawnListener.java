@@ -1,5 +1,6 @@
 package io.tempo.internal.steps;
 
+import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.DeathWatch;

@@ -41,6 +41,7 @@ class SharedCheckpointsTest {
                     null,
                     null,
                     new MessageLogs(node.context, node.network, node.rpc, node.directory, null),
+                    null,
                     null))));
 
     private final SharedCheckpoints checkpoints = nodes.getFirst().checkpoints;
