@@ -189,6 +189,11 @@ public final class Results {
         return new Conclusion(outcome, here == null ? List.of() : here.all());
     }
 
+    /** Drops the results that this node has kept, since the members will compute them again. */
+    public void discardKept(Id collection) {
+        kept.remove(collection);
+    }
+
     /** On the creator's node, takes in the results of a conclusion, and returns its outcome. */
     public Outcome accept(Id collection, Conclusion conclusion) {
         conclusion.results.forEach(

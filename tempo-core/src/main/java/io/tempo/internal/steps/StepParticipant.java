@@ -355,6 +355,7 @@ public final class StepParticipant {
                 .filter(set -> !set.id.equals(id) && !set.ending.hasFired())
                 .forEach(this::markUndone);
         stopAndDrain(sets, task);
+        services.results().discardKept(id);
     }
 
     /**
