@@ -149,8 +149,8 @@ class CheckpointTest extends WithCheckpoints {
     @Test
     void aLaterFormatIsRefusedAndIsNoDamage() throws IOException {
         runRing(1, 20);
-        rewriteManifest(20, "\"version\" : 1", "\"version\" : 2");
-        assertRefused("format version 2", tempo -> runRing(tempo, 20));
+        rewriteManifest(20, "\"version\" : 2", "\"version\" : 3");
+        assertRefused("format version 3, and this release of Tempo reads versions 1 to 2", tempo -> runRing(tempo, 20));
     }
 
     /** Runs a program whose state class has the given members and whose enum has the given constants. */

@@ -29,7 +29,7 @@ import java.util.zip.CRC32C;
 public record Manifest(Subject subject, long step, List<Part> parts, List<ClassSchema> schemas) {
     static final String FILE = "manifest";
 
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final int OLDEST_VERSION = 1;
     private static final int INDEX_BYTES_PER_MEMBER = 16;
     private static final int CHECKSUM_LINE_BYTES = "crc32c 12345678\n".length();
