@@ -226,8 +226,7 @@ public final class Mailbox {
      */
     public boolean offer(Envelope envelope, IncomingArray array) {
         // The message cannot overtake an earlier one. That one is either still on the stack or in the slot, or the
-        // owner has seen it
-        // before it posted this receive, or has cancelled this receive to look at it.
+        // owner has seen it before it posted this receive, or has cancelled this receive to look at it.
         Post posted = post;
         return posted != null
                 && top() == null
@@ -244,7 +243,10 @@ public final class Mailbox {
 
     /** Estimates the bytes of the unread messages. Any thread may call it. */
     public long unreadBytes() {
-        return backlogBytes + (top() instanceof Envelope newest ? newest.arrival : 0);
+        Envelope inSlot = unreadInSlot();
+        return backlogBytes
+                + (inSlot == null ? 0 : inSlot.bytes)
+                + (top() instanceof Envelope newest ? newest.arrival : 0);
     }
 
     /** Estimates the number of unread messages. Any thread may call it. */

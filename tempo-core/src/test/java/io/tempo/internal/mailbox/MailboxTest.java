@@ -266,6 +266,19 @@ class MailboxTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aShortMessageCountsAsUnreadUntilItIsTaken(boolean isPadded) {
+        Mailbox mailbox = emptyMailbox(isPadded);
+        Envelope sent = new Envelope(0, new Sender(0), Tag.of("t"), new long[2], 2 * Long.BYTES);
+        mailbox.deliver(sent.markRecyclable());
+        assertThat(mailbox.unreadBytes()).isEqualTo(sent.bytes());
+        assertThat(mailbox.peek(0, Patterns.any())).isNotNull();
+        assertThat(mailbox.unreadBytes()).isEqualTo(sent.bytes());
+        assertThat(mailbox.take(0, Patterns.any())).isNotNull();
+        assertThat(mailbox.unreadBytes()).isZero();
+    }
+
     @Test
     void aTransferredArrayComesOutOfThePaddedInboxAsTheSameObject() {
         Mailbox mailbox = emptyMailbox(true);
