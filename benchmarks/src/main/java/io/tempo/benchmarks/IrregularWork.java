@@ -74,10 +74,10 @@ final class IrregularWork {
     private static double lowestKey(Member self, int backlog) throws Exception {
         SplittableRandom random = new SplittableRandom(1);
         Match<Integer> lowest = WORK.lowestKey();
-        random.longs(backlog, 0, backlog).forEach(key -> self.send(0, WORK.at(key), 1));
+        random.longs(backlog, 0, backlog).forEach(key -> self.send(self.index(), WORK.at(key), 1));
         double micros = Laps.micros(repeats -> {
             for (int repeat = 0; repeat < repeats; repeat++) {
-                self.send(0, WORK.at(keyOf(self.receiveMessage(lowest)) + random.nextInt(backlog)), 1);
+                self.send(self.index(), WORK.at(keyOf(self.receiveMessage(lowest)) + random.nextInt(backlog)), 1);
             }
         });
         self.drain(WORK.anyKey(), left -> {});
@@ -92,7 +92,7 @@ final class IrregularWork {
         random.longs(backlog, 0, backlog).forEach(key -> queue.add(new Message<>(self.proxy(), WORK.at(key), 1)));
         return Laps.micros(repeats -> {
             for (int repeat = 0; repeat < repeats; repeat++) {
-                self.send(0, WORK.at(keyOf(queue.remove()) + random.nextInt(backlog)), 1);
+                self.send(self.index(), WORK.at(keyOf(queue.remove()) + random.nextInt(backlog)), 1);
                 queue.add(self.receiveMessage(any));
             }
         });
