@@ -52,4 +52,20 @@ public final class WirePoller {
         }
         return isReady;
     }
+
+    /**
+     * As {@link #spinUntil}, but no longer than a spin within one node. It is for a wait that a background strand of this
+     * node may have to end, since a long spin could keep that strand from a core.
+     */
+    public boolean spinBriefly(Strand strand, BooleanSupplier ready) {
+        onWait();
+        boolean isReady = strand.spinUntil(() -> {
+            pollOnce();
+            return ready.getAsBoolean();
+        });
+        if (!isReady && wire.canPoll()) {
+            wire.stopPolling();
+        }
+        return isReady;
+    }
 }

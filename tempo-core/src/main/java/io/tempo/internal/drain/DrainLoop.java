@@ -142,7 +142,7 @@ final class DrainLoop {
 
     private void awaitOverOr(BooleanSupplier condition) {
         BooleanSupplier isReady = () -> condition.getAsBoolean() || call.isOver();
-        if (!member.spinUntil(isReady)) {
+        if (!member.node.poller().spinBriefly(strand, isReady)) {
             while (!isReady.getAsBoolean() && member.mayPark(wait, Scheduler.NO_DEADLINE)) {
                 strand.park(wait, Scheduler.NO_DEADLINE);
             }
