@@ -70,7 +70,8 @@ public final class Actors<I> implements Serializable {
     }
 
     /**
-     * Returns the plain address behind an actor's typed proxy. Use it to stop, watch, register or send to the actor.
+     * Returns the plain address behind an actor's typed proxy. Use it to stop, watch, register or send to the actor. It
+     * also takes the proxy of an element. To stop, watch or join that address means the element's whole keyed array.
      */
     public static ChareProxy addressOf(Object typedProxy) {
         return EntryProxy.addressOf(typedProxy);

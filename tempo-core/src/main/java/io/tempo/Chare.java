@@ -225,6 +225,14 @@ public interface Chare {
     <T extends @Nullable Object> Shared<T> share(T value);
 
     /**
+     * Makes a {@link Keyed keyed array}, which has no elements yet, and blocks until every node knows it. The factory runs
+     * on an element's node, before that element's first call. The elements of a node share what it has captured.
+     *
+     * @throws TempoException if the factory or the locator must cross nodes and captures something that cannot be copied
+     */
+    <K, I> Keyed<K, I> keyed(Class<I> type, KeyedSpec<K> spec, Computation<Element<K, I>, ? extends I> factory);
+
+    /**
      * Registers a name for a chare, which lasts until that chare ends. It blocks until {@link #find} can see the name
      * from every node.
      *

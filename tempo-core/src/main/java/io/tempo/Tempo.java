@@ -3,6 +3,7 @@ package io.tempo;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.tempo.internal.Bootstrap;
+import io.tempo.internal.phases.PhaseProgram;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +72,20 @@ public interface Tempo extends Chare, AutoCloseable {
     /** As {@link #compute(ArraySpec, Steps)}, with the members in blocks. */
     default <R extends @Nullable Object> List<R> compute(int size, Steps<?, R> steps) {
         return this.<R>compute(ArraySpec.of(size), steps);
+    }
+
+    /**
+     * Runs {@link Phases} on the main chare's thread, and returns the last state. After {@code start} and after each phase
+     * it waits as {@link #awaitQuiescence} does. The settings of {@code tempo.checkpoint} apply, with a phase counting as a
+     * step. If that folder holds a checkpoint of these phases, they resume from it.
+     *
+     * @throws CheckpointException if a checkpoint cannot be saved, for instance because a chare is still alive, or does not
+     *     fit this program
+     * @throws ChareFailedException if a chare or a keyed array has failed, or a phase has thrown a checked exception. An
+     *     unchecked one is thrown as it is.
+     */
+    default <S extends @Nullable Object> S compute(Phases<S> phases) {
+        return ((PhaseProgram.Host) this).<S>run(phases.program());
     }
 
     /**

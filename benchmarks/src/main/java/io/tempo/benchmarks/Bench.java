@@ -60,6 +60,7 @@ public final class Bench implements Callable<Integer> {
         all.addAll(Rows.ALL);
         all.addAll(StealRows.ALL);
         all.addAll(TrafficRow.all());
+        all.addAll(KeyedRows.ALL);
         Map<String, String> skipped = new HashMap<>();
         addNasRows(all, skipped);
         if (runs < 1 || !names.stream().allMatch(name -> all.stream().anyMatch(row -> matches(name, row)))) {

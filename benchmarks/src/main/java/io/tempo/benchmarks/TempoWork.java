@@ -313,7 +313,7 @@ public final class TempoWork {
         return self.index() == 0 ? (double) (liveBytes() - before) / rounds : 0;
     }
 
-    private static long liveBytes() {
+    static long liveBytes() {
         System.gc();
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }

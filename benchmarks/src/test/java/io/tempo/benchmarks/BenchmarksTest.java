@@ -66,6 +66,14 @@ class BenchmarksTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"element-call", "actor-call", "element-void", "actor-void", "replies", "one-way"})
+    void keyedArraysGiveATime(String work) {
+        try (Tempo tempo = Tempo.start()) {
+            assertThat(KeyedWork.measure(tempo, work, 10)).isPositive();
+        }
+    }
+
     @Test
     void pekkoGetsAWholeOrderBack() {
         OrderSerializer serializer = new OrderSerializer();

@@ -76,10 +76,15 @@ class ArchitectureTest {
             "context",
             "actor",
             "monitor",
+            "task",
             "recovery",
             "steps",
             "shared",
             "coordinator",
+            "element",
+            "keyed.proxy",
+            "keyed",
+            "phases",
             "node");
 
     /** The adapter's packages under {@code io.tempo.pekko.internal}, lowest first. */

@@ -1,5 +1,6 @@
 package io.tempo.samples;
 
+import io.tempo.samples.amr.Amr;
 import io.tempo.samples.bfs.Bfs;
 import io.tempo.samples.embedded.Embedded;
 import io.tempo.samples.nas.Cg;
@@ -35,6 +36,7 @@ public final class Samples {
                 new Queens(),
                 new Uts(),
                 new Bank(),
+                new Amr(),
                 new Embedded());
     }
 }

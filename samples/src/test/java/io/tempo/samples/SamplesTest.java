@@ -55,6 +55,8 @@ class SamplesTest {
             uts --tree T5     | 50   | nodes = 4147582, leaves = 2181318
             bank              | 1    | total = 100, restarts = 1
             bank              | 10   | total = 1000, restarts = 1
+            amr --depth 3 --steps 40 | 1 | dye lost = 0
+            amr --depth 6 --steps 60 | 1 | dye lost = 0
             embedded          | 100  | takings = 5050
             """)
     void givesTheKnownAnswerOnAnyNumberOfMembers(String command, int elements, String answer) throws Exception {

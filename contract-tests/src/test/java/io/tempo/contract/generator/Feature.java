@@ -5,6 +5,8 @@ import io.tempo.ArrayProxy;
 import io.tempo.Chare;
 import io.tempo.ChareProxy;
 import io.tempo.Computation;
+import io.tempo.Keyed;
+import io.tempo.KeyedSpec;
 import io.tempo.Member;
 import io.tempo.Op;
 import io.tempo.Pending;
@@ -151,6 +153,26 @@ enum Feature {
                     (turn, value) -> forkTree(turn.self(), levels, turn.outside(), turn.report("fork", value)));
         }
     },
+
+    /** The first member makes a keyed array that lasts for one step. */
+    KEYED(5) {
+        @Override
+        boolean addTo(Program program, int array, SplittableRandom random) {
+            return each(program, array, (turn, value) -> {
+                if (turn.self().index() > 0) {
+                    return value;
+                }
+                Keyed<Long, Peer> peers = turn.self().keyed(Peer.class, KeyedSpec.named("peers"), Peer.Simple::new);
+                for (long call = 0; call < 8; call++) {
+                    peers.at(call % 5).append(value + call);
+                }
+                long mixed = peers.reduce(Peer::value, 0L, Turn::mix);
+                turn.self().stop(peers);
+                return mixed;
+            });
+        }
+    },
+
     /** A member, or a chare that it forks, asks a server. No answer may be there before its question. */
     SERVER(3) {
         @Override

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.FutureTask;
+import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -45,26 +46,34 @@ class GeneratedProgramsTest {
     private final Map<String, Integer> cases = new TreeMap<>();
 
     @Test
-    void everyDisturbedRunGivesTheUndisturbedResult() throws Exception {
+    void everyDisturbedRunOfStepsGivesTheUndisturbedResult() throws Exception {
+        checkAll(Program::new, "went back to a checkpoint", "resumed from a checkpoint", "saved a cut");
+    }
+
+    @Test
+    void everyDisturbedRunOfPhasesGivesTheUndisturbedResult() throws Exception {
+        checkAll(PhasedProgram::new, "went back to a checkpoint", "resumed from a checkpoint", "moved elements");
+    }
+
+    private void checkAll(LongFunction<Generated> generator, String... expectedCases) throws Exception {
         Long only = Long.getLong("program");
         FutureTask<Boolean> runs = new FutureTask<>(
                 () -> (only == null ? LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS) : LongStream.of(only))
-                        .forEach(this::checkQuietly),
+                        .forEach(seed -> checkQuietly(seed, generator.apply(seed))),
                 true);
         // Run on a virtual thread: the simulation switches between virtual threads on one carrier with no kernel call.
         Thread.ofVirtual().name("main").start(runs);
         runs.get();
         System.out.println("Generated programs: " + cases);
         if (only == null && SEEDS >= SEEDS_FOR_ALL_CASES) {
-            assertThat(cases).containsKeys("went back to a checkpoint", "resumed from a checkpoint", "saved a cut");
+            assertThat(cases).containsKeys(expectedCases);
         }
     }
 
-    private void checkQuietly(long seed) {
+    private void checkQuietly(long seed, Generated program) {
         PrintStream original = System.err;
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
         System.setErr(new PrintStream(printed, true, UTF_8));
-        Program program = new Program(seed);
         try {
             check(seed, program);
             assertThat(printed.toString(UTF_8).lines())
@@ -81,12 +90,15 @@ class GeneratedProgramsTest {
         count("passed", true);
         count(
                 "went back to a checkpoint",
-                Pattern.compile("resuming from step [1-9]\\d* on")
+                Pattern.compile("resuming from (step|phase) [1-9]\\d* on")
                         .matcher(lines)
                         .find());
         count(
                 "resumed from a checkpoint",
-                Pattern.compile("resuming from step \\d+\\R").matcher(lines).find());
+                Pattern.compile("resuming from (step|phase) \\d+\\R")
+                        .matcher(lines)
+                        .find());
+        count("moved elements", lines.contains(" elements of "));
         count("saved a cut", lines.contains(" and step "));
         count("left a checkpoint out", lines.contains("was left out"));
     }
@@ -97,7 +109,7 @@ class GeneratedProgramsTest {
         }
     }
 
-    private void check(long seed, Program program) {
+    private void check(long seed, Generated program) {
         SplittableRandom random = new SplittableRandom(~seed);
         Result expected = run(program, "nodes = 1");
         assertThat(expected.values()).doesNotContain(-1L);
@@ -112,7 +124,7 @@ class GeneratedProgramsTest {
                         random.nextBoolean()
                                 ? "every-steps = " + random.nextInt(1, 6)
                                 : "period = " + random.nextInt(1, 12) + "ms",
-                        random.nextInt(4) == 0 ? "1us" : "0",
+                        random.nextInt(program instanceof PhasedProgram ? 2 : 4) == 0 ? "1us" : "0",
                         seed,
                         random.nextInt(1, 60),
                         random.nextInt(4) == 0 ? "0.001" : "0",
@@ -122,11 +134,11 @@ class GeneratedProgramsTest {
         assertSame(saving, expected);
 
         // The same seed gives the same schedule up to the first death, so an array is still running at this time.
-        long deathNanos = random.nextLong(saving.finishedAtNanos() * 9 / 10);
+        long deathNanos = random.nextLong(saving.begunAtNanos(), saving.finishedAtNanos() * 9 / 10);
         String disturbed = settings + on(4, seed + " disturbed");
-        if (program.isResumable) {
-            String faults =
-                    dies(0, deathNanos) + (random.nextBoolean() ? dies(2, random.nextLong(deathNanos + 1)) : "");
+        if (program.isResumable()) {
+            String faults = dies(0, deathNanos)
+                    + (random.nextBoolean() ? dies(2, random.nextLong(saving.begunAtNanos(), deathNanos + 1)) : "");
             runUnless("killed node 0", program, disturbed + faults, expected);
             String resumed = settings + on(random.nextInt(1, 5), seed + " disturbed");
             assertSame(run(program, resumed), expected);
@@ -143,7 +155,7 @@ class GeneratedProgramsTest {
     }
 
     /** Asserts that the run either gives the expected result or fails with a message that contains {@code failure}. */
-    private void runUnless(String failure, Program program, String settings, Result expected) {
+    private void runUnless(String failure, Generated program, String settings, Result expected) {
         try {
             assertSame(run(program, settings), expected);
         } catch (TempoException e) {
@@ -168,7 +180,7 @@ class GeneratedProgramsTest {
         return "simulation.faults += { kind = dead-node, node = " + node + ", at = " + atNanos + "ns }\n";
     }
 
-    private static Result run(Program program, String settings) {
+    private static Result run(Generated program, String settings) {
         System.err.println(settings);
         try (Tempo tempo = Tempo.start(ConfigFactory.parseString(
                 "tempo { transport = simulated, simulation.report = false\n" + settings + "}"))) {

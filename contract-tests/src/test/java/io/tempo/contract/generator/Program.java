@@ -17,7 +17,7 @@ import java.util.function.BiConsumer;
  * A program that a seed describes: some stepped arrays that take their steps in rounds, the chares around them, and a
  * main chare that drives them. Its result depends on nothing but the seed. Each {@link Feature} adds its part.
  */
-final class Program {
+final class Program implements Generated {
     static final Tag<List<ArrayProxy>> ARRAYS = Tag.of("arrays");
     static final Tag<Long> RESULT = Tag.of("result");
 
@@ -85,7 +85,13 @@ final class Program {
         }
     }
 
-    Result run(Tempo tempo) {
+    @Override
+    public boolean isResumable() {
+        return isResumable;
+    }
+
+    @Override
+    public Result run(Tempo tempo) {
         Run run = new Run(tempo);
         Outside outside = Outside.start(tempo);
         for (int array = 0; array < shapes.size(); array++) {
@@ -113,7 +119,7 @@ final class Program {
         }
         long finishedAtNanos = tempo.now().toNanos();
         run.arrays.forEach(tempo::join);
-        return new Result(values, outside.finish(tempo), run.firstSteps, finishedAtNanos);
+        return new Result(values, outside.finish(tempo), run.firstSteps, 0, finishedAtNanos);
     }
 
     private static Steps<State, State> stepsOf(int array, Shape shape, Outside outside) {

@@ -3,13 +3,12 @@ package io.tempo.internal.actor;
 import io.tempo.Actors;
 import io.tempo.ChareProxy;
 import io.tempo.CollectionProxy;
-import io.tempo.Pending;
 import io.tempo.TempoProxy;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.chare.LocalChare;
-import io.tempo.internal.chare.PendingResult;
 import io.tempo.internal.codec.value.Immutable;
 import io.tempo.internal.messaging.Router;
 import java.io.Serializable;
@@ -18,7 +17,6 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the calls of an interface's methods into messages to an {@link EntryServer}. */
@@ -40,23 +38,29 @@ public final class EntryProxy implements InvocationHandler, Immutable, Serializa
     }
 
     public static <I> I of(Class<I> type, TempoProxy target) {
+        Ref ref = Ref.of(target);
+        if (ref.id().kind().isKeyed()) {
+            throw new IllegalArgumentException(
+                    ref + " is no actor. The typed proxy of an element comes from Keyed.at.");
+        }
         return type.cast(Proxy.newProxyInstance(
-                type.getClassLoader(), new Class<?>[] {checkInterface(type)}, new EntryProxy(Ref.of(target))));
+                type.getClassLoader(), new Class<?>[] {checkInterface(type)}, new EntryProxy(ref)));
     }
 
     public static ChareProxy addressOf(Object typedProxy) {
-        if (targetOf(typedProxy) instanceof ChareRef chare) {
+        Object handler = handlerOf(typedProxy);
+        Ref target = handler instanceof EntryProxy actor
+                ? actor.target
+                : handler instanceof Ref.Holder element ? element.address() : null;
+        if (target instanceof ChareRef chare && chare.id().kind() != Id.Kind.KEYED) {
             return chare;
         }
         throw new IllegalArgumentException(typedProxy + " is not the typed proxy of one actor.");
     }
 
-    private static @Nullable Ref targetOf(@Nullable Object object) {
-        return object != null
-                        && Proxy.isProxyClass(object.getClass())
-                        && Proxy.getInvocationHandler(object) instanceof EntryProxy handler
-                ? handler.target
-                : null;
+    /** Returns null unless the object is a dynamic proxy. */
+    public static @Nullable InvocationHandler handlerOf(@Nullable Object object) {
+        return object != null && Proxy.isProxyClass(object.getClass()) ? Proxy.getInvocationHandler(object) : null;
     }
 
     @Override
@@ -65,7 +69,8 @@ public final class EntryProxy implements InvocationHandler, Immutable, Serializa
                 arguments == null ? List.of() : Arrays.stream(arguments).toList();
         if (method.getDeclaringClass() == Object.class) {
             return switch (method.getName()) {
-                case "equals" -> target.equals(targetOf(values.getFirst()));
+                case "equals" ->
+                    handlerOf(values.getFirst()) instanceof EntryProxy other && target.equals(other.target);
                 case "hashCode" -> target.hashCode();
                 default -> proxy.getClass().getInterfaces()[0].getSimpleName() + " at " + target;
             };
@@ -78,46 +83,22 @@ public final class EntryProxy implements InvocationHandler, Immutable, Serializa
             });
         }
         if (target instanceof CollectionRef) {
-            throw new UnsupportedOperationException(method.getName() + " has a result, so it cannot go to all of "
-                    + target + " at once. Use gather or reduce.");
+            throw EntryCall.refusalToAll(method, target);
         }
-        boolean blocks = method.getReturnType() != Pending.class;
-        Pending<@Nullable Object> reply =
-                EntryProxy.<@Nullable Object>ask(target, invocation, method.getName() + "()", blocks, List::getFirst);
-        return blocks ? reply.await() : reply;
+        return EntryCall.of(target, method).invoke(routeOf(target, invocation));
     }
 
     @SuppressWarnings({"unchecked", "NullAway"}) // They are copies of the call's Rs.
     public static <R extends @Nullable Object> List<R> gather(CollectionProxy members, Actors.Call<?, ?> call) {
-        return ask(Ref.of(members), call, "a call", true, results -> (List<R>) results)
+        Ref target = Ref.of(members);
+        return new EntryCall(target, "a call", true)
+                .begin(routeOf(target, call), results -> (List<R>) results)
                 .await();
     }
 
-    private static <R extends @Nullable Object> Pending<R> ask(
-            Ref target,
-            Actors.Call<?, ?> call,
-            String what,
-            boolean blocks,
-            Function<List<@Nullable Object>, R> shape) {
-        return NodeRegistry.asChare(target, (runtime, caller) -> {
-            PendingCall pending = runtime.replies().expect(target, what);
-            try {
-                if (blocks) {
-                    pending.checkNotWaitingForItself(caller.ref);
-                }
-                send(
-                        runtime.router(),
-                        caller,
-                        target,
-                        new EntryServer.Request(call, caller.node.index(), pending.ticket));
-            } catch (RuntimeException | Error refused) {
-                pending.close();
-                throw refused;
-            }
-            pending.watchForEnds(runtime.deathWatch());
-            return new PendingResult<Boolean, R>(
-                    caller, pending.done, pending, done -> shape.apply(pending.results(caller)));
-        });
+    private static EntryCall.Route routeOf(Ref target, Actors.Call<?, ?> call) {
+        return (runtime, caller, replyTo) ->
+                send(runtime.router(), caller, target, new EntryServer.Request(call, replyTo.node(), replyTo.ticket()));
     }
 
     private static void send(Router router, LocalChare caller, Ref target, EntryServer.Request request) {

@@ -8,7 +8,6 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.base.NodeContext;
-import io.tempo.internal.chare.DeathWatch;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.chare.StackTraces;
 import io.tempo.internal.diagnosis.Need;
@@ -20,6 +19,7 @@ import io.tempo.internal.sync.Signal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -130,11 +130,10 @@ final class PendingCall implements DependentWait {
      * Ends the wait if an actor ends without a reply. A reply arrives before the news of the end, unless it was
      * deferred.
      */
-    void watchForEnds(DeathWatch deathWatch) {
+    void watchForEnds(Function<ChareRef, Signal<Outcome>> endOf) {
         for (int each = 0; each < replies.length && !done.hasFired(); each++) {
             int index = each;
-            Signal<Outcome>.Subscription end =
-                    deathWatch.ending(chareAt(index)).subscribe(outcome -> ended(index, outcome));
+            Signal<Outcome>.Subscription end = endOf.apply(chareAt(index)).subscribe(outcome -> ended(index, outcome));
             done.subscribe(ignored -> end.cancel());
         }
     }

@@ -74,7 +74,7 @@ public final class Replies {
      * nothing, if the result cannot be copied.
      */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback passes every outcome on.
-    void answer(Caller caller, LocalChare actor, @Nullable Object result) {
+    public void answer(Caller caller, LocalChare actor, @Nullable Object result) {
         ChareRef from = actor.ref;
         if (result instanceof Pending<?> later) {
             DeferredReply entry = new DeferredReply(caller, actor, later);
@@ -85,8 +85,13 @@ public final class Replies {
                 }
                 deferred.remove(entry.subject, entry);
             });
-            return;
+        } else {
+            answerNow(caller, from, result);
         }
+    }
+
+    /** As {@link #answer}, for a result that is no {@link Pending}. */
+    public void answerNow(Caller caller, ChareRef from, @Nullable Object result) {
         boolean isEncoded = !staysHere(caller);
         send(
                 caller,
@@ -98,7 +103,7 @@ public final class Replies {
                         false));
     }
 
-    void sendFailure(Caller caller, ChareRef from, Throwable thrown) {
+    public void sendFailure(Caller caller, ChareRef from, Throwable thrown) {
         boolean isEncoded = !staysHere(caller);
         send(
                 caller,

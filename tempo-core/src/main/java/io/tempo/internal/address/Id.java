@@ -19,6 +19,9 @@ public record Id(int job, int creator, long counter, Kind kind, String name) imp
      * different. The creator holds the upper 31 bits of the earlier job's number. The counter holds, from the top: a
      * zero bit, the lowest bit of that job's number, the original creator, and the original counter.
      */
+    /** In the name of an element, what follows the last of these is its encoded key. */
+    static final char KEY_SEPARATOR = '\0';
+
     private static final int COUNTER_BITS = 44;
     private static final int CREATOR_BITS = 18;
 
@@ -30,7 +33,16 @@ public record Id(int job, int creator, long counter, Kind kind, String name) imp
         ARRAY,
         GROUP,
         /** Stands for a node itself, where a failure needs a proxy to blame. */
-        NODE;
+        NODE,
+
+        KEYED,
+
+        /** An element has the numbers of its keyed array, and only its name tells it from the others. */
+        ELEMENT;
+
+        public boolean isKeyed() {
+            return this == KEYED || this == ELEMENT;
+        }
 
         public boolean isCollection() {
             return this == ARRAY || this == GROUP;
@@ -45,13 +57,23 @@ public record Id(int job, int creator, long counter, Kind kind, String name) imp
     @Override
     public boolean equals(@Nullable Object other) {
         return this == other
-                || (other instanceof Id id && counter == id.counter && creator == id.creator && job == id.job);
+                || (other instanceof Id id
+                        && counter == id.counter
+                        && creator == id.creator
+                        && job == id.job
+                        && isSameElement(id));
+    }
+
+    private boolean isSameElement(Id other) {
+        return (kind != Kind.ELEMENT && other.kind != Kind.ELEMENT) || name.equals(other.name);
     }
 
     /** Leaves the job out, so that a map of proxies has the same order in every run. */
     @Override
     public int hashCode() {
-        return isOfEarlierJob() ? asFirstMade().hashCode() : Long.hashCode(counter) + 1_000_003 * creator;
+        return isOfEarlierJob()
+                ? asFirstMade().hashCode()
+                : Long.hashCode(counter) + 1_000_003 * creator + (kind == Kind.ELEMENT ? name.hashCode() : 0);
     }
 
     @Override
@@ -60,7 +82,7 @@ public record Id(int job, int creator, long counter, Kind kind, String name) imp
             return asFirstMade() + " of an earlier job";
         }
         if (!name.isEmpty()) {
-            return name;
+            return kind == Kind.ELEMENT ? name.substring(0, name.lastIndexOf(KEY_SEPARATOR)) : name;
         }
         return switch (kind) {
             case MAIN -> "main";
@@ -77,6 +99,11 @@ public record Id(int job, int creator, long counter, Kind kind, String name) imp
         long jobAndCreator = (long) (job & 1) << CREATOR_BITS | creator;
         long packed = jobAndCreator << COUNTER_BITS | (counter & ((1L << COUNTER_BITS) - 1));
         return new Id(laterJob, Integer.MIN_VALUE | job >>> 1, packed, kind, name);
+    }
+
+    /** Returns an id that equals that of this keyed array, or of this element's. */
+    public Id keyedArray() {
+        return kind == Kind.ELEMENT ? new Id(job, creator, counter, Kind.KEYED, "") : this;
     }
 
     /** Tells whether this came from {@link #inLaterJob}. */

@@ -10,10 +10,18 @@ import java.io.Serializable;
 public sealed interface Ref extends TempoProxy, Immutable, Serializable permits ChareRef, CollectionRef {
     Id id();
 
+    /** A proxy that is more than an address. */
+    interface Holder {
+        ChareRef address();
+    }
+
     /** Returns the address behind a proxy that the program gave. */
     static Ref of(TempoProxy proxy) {
         if (proxy instanceof Ref ref) {
             return ref;
+        }
+        if (proxy instanceof Holder holder) {
+            return holder.address();
         }
         throw new IllegalArgumentException("A proxy comes from Tempo, and cannot be a "
                 + requireNonNull(proxy, "proxy").getClass().getName() + ".");

@@ -1,5 +1,6 @@
 package io.tempo.internal.chare;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -70,18 +71,18 @@ public final class ChareSet {
             ChareServices services,
             Ref ref,
             @Nullable Id owner,
-            Function<ChareSet, MemberListener> newListener,
+            @Nullable Function<ChareSet, MemberListener> newListener,
             Consumer<ChareSet> onAllEnded) {
         this.owner = owner;
         this.services = services;
         this.node = services.node();
         this.onAllEnded = onAllEnded;
         this.id = ref.id();
-        this.isCounted = new AtomicBoolean(!id.kind().isHosted());
+        this.isCounted = new AtomicBoolean(!id.kind().isHosted() && id.kind() != Id.Kind.ELEMENT);
         if (ref instanceof CollectionRef whole) {
             int[] members = whole.rankMap().members(whole.rankMap().rankOfNode(node.index()));
             collection = whole;
-            listener = newListener.apply(this);
+            listener = requireNonNull(newListener).apply(this);
             chares = new AtomicReferenceArray<>(members.length);
             for (int slot = 0; slot < members.length; slot++) {
                 chares.setPlain(slot, new LocalChare(this, whole.at(members[slot])));

@@ -6,13 +6,37 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells which chare's body the calling thread is running. */
 public final class CurrentChare {
-    private static final ThreadLocal<@Nullable LocalChare> CURRENT = new ThreadLocal<>();
+    /** A {@link LocalChare} or a {@link Source}. */
+    private static final ThreadLocal<@Nullable Object> CURRENT = new ThreadLocal<>();
+
+    /** A thread that runs the program's code for one chare after another, and makes each only if it is needed. */
+    public interface Source {
+        NodeContext node();
+
+        LocalChare chare();
+    }
 
     private CurrentChare() {}
 
     /** A chare has a thread of its own, so this never needs to be undone. */
     static void set(LocalChare chare) {
         CURRENT.set(chare);
+    }
+
+    public static void set(Source source) {
+        CURRENT.set(source);
+    }
+
+    public static @Nullable Source source() {
+        return CURRENT.get() instanceof Source source ? source : null;
+    }
+
+    /** Returns the node of the chare whose body the caller runs, or null. */
+    public static @Nullable NodeContext node() {
+        Object current = CURRENT.get();
+        return current instanceof LocalChare chare
+                ? chare.node
+                : current instanceof Source source ? source.node() : null;
     }
 
     /** Tells whether the caller runs the body of a chare, in any job. The main chare and inboxes have no body. */
@@ -23,8 +47,11 @@ public final class CurrentChare {
     /** Returns null unless the caller runs the body of a chare on that node. */
     @SuppressWarnings("ReferenceEquality") // Two jobs in one JVM can have equal settings and numbers.
     public static @Nullable LocalChare on(NodeContext node) {
-        LocalChare chare = CURRENT.get();
-        return chare != null && chare.node == node ? chare : null;
+        Object current = CURRENT.get();
+        if (current instanceof LocalChare chare) {
+            return chare.node == node ? chare : null;
+        }
+        return current instanceof Source source && source.node() == node ? source.chare() : null;
     }
 
     /**

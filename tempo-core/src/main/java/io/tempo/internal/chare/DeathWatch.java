@@ -2,6 +2,7 @@ package io.tempo.internal.chare;
 
 import io.tempo.Ended;
 import io.tempo.Tag;
+import io.tempo.TempoProxy;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.LocalMembers;
@@ -195,7 +196,8 @@ public final class DeathWatch {
      * Has an {@link EndNotification} put into the watcher's mailbox, unless the watcher's {@link LocalChare#scope} ends
      * first.
      */
-    public void watch(LocalChare watcher, long context, Ref watched, Tag<Ended> tag) {
+    public void watch(LocalChare watcher, long context, TempoProxy proxy, Tag<Ended> tag) {
+        Ref watched = node.resolve(proxy);
         ChareRef source = watched instanceof CollectionRef collection ? collection.at(0) : (ChareRef) watched;
         // Each of the two subscriptions cancels the other, so that nothing stays behind on the chare that lives longer.
         AtomicReference<Signal<Outcome>.@Nullable Subscription> unwatch = new AtomicReference<>();
@@ -203,15 +205,15 @@ public final class DeathWatch {
         Signal<Outcome>.Subscription leaving =
                 scope.subscribe(outcome -> Optional.ofNullable(unwatch.get()).ifPresent(watch -> watch.cancel()));
         Signal<Outcome>.Subscription watching = ending(watched).subscribe(outcome -> {
-            leaving.cancel();
             Failure failure = outcome.failure();
-            if (services.job().hasFailed() || scope.hasFired()) {
-                return;
+            if (!services.job().hasFailed() && !scope.hasFired()) {
+                if (failure != null) {
+                    services.failures().markTold(failure);
+                }
+                watcher.mailbox.deliver(new Envelope(context, source, tag, new EndNotification(proxy, failure)));
             }
-            if (failure != null) {
-                services.failures().markTold(failure);
-            }
-            watcher.mailbox.deliver(new Envelope(context, source, tag, new EndNotification(watched, failure)));
+            // This comes last, since a chare that has neither a watch nor a message may be dropped.
+            leaving.cancel();
         });
         unwatch.set(watching);
     }

@@ -35,6 +35,8 @@ public final class Directory implements JobAborter.Waiters {
     private final ChareServices services;
     private final Map<Id, ChareSet> sets = new ConcurrentHashMap<>();
 
+    private volatile boolean isStoppingNewChares;
+
     // Guarded by this.
     private final Map<Integer, Long> lastCounterByCreator = new HashMap<>();
     private final Map<Id, List<Held>> held = new LinkedHashMap<>();
@@ -133,9 +135,19 @@ public final class Directory implements JobAborter.Waiters {
         }
         // Closing marks the job as stopped and then lists the sets. So either it finds this set, or this check finds
         // the mark.
-        if (services.job().isStopped()) {
+        if (services.job().isStopped() || (isStoppingNewChares && !set.id.kind().isHosted())) {
             set.stop();
         }
+    }
+
+    /** While this is on, a chare is stopped before it begins. Turn it on before listing the sets in order to stop them. */
+    public void setStoppingNewChares(boolean isOn) {
+        isStoppingNewChares = isOn;
+    }
+
+    /** Lets the monitors find a set whose messages and end are somebody else's business, until it is forgotten. */
+    void list(ChareSet set) {
+        sets.put(set.id, set);
     }
 
     private void onAllEnded(ChareSet set) {

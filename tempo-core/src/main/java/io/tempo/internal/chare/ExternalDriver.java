@@ -1,9 +1,10 @@
 package io.tempo.internal.chare;
 
+import io.tempo.ChareStoppedError;
 import io.tempo.DeadlockException;
 import org.jspecify.annotations.Nullable;
 
-/** Tracks the host thread that drives the main chare or an inbox, and the deadlock that its next call must throw. */
+/** Tracks the host thread that drives the main chare or an inbox, and what its next call must throw. */
 public final class ExternalDriver {
     /** The thread that made the latest Tempo call. */
     @Nullable
@@ -11,6 +12,7 @@ public final class ExternalDriver {
 
     private volatile @Nullable ExternalWaiter awaiting;
     private volatile @Nullable DeadlockException deadlock;
+    private volatile @Nullable String unwinding;
 
     /**
      * Returns the thread's current wait for a {@link Pending}, or null if there is none. Such a wait has a strand of
@@ -31,7 +33,23 @@ public final class ExternalDriver {
         deadlock = report;
     }
 
-    void checkNoDeadlock() {
+    /** Makes every call throw {@link ChareStoppedError} with this reason, until that is set to null. */
+    public void setUnwinding(@Nullable String reason) {
+        unwinding = reason;
+    }
+
+    /** Throws if the chare is being unwound, and the caller is its thread. */
+    public void checkNotUnwindingCaller() {
+        if (unwinding != null && Thread.currentThread().equals(thread)) {
+            checkNotCutShort();
+        }
+    }
+
+    void checkNotCutShort() {
+        String reason = unwinding;
+        if (reason != null) {
+            throw new ChareStoppedError(reason);
+        }
         DeadlockException report = deadlock;
         if (report != null) {
             deadlock = null;

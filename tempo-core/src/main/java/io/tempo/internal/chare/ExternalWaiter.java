@@ -58,7 +58,7 @@ public final class ExternalWaiter extends Waiter implements AutoCloseable {
     @Override
     public void checkStopped() {
         if (driven != null) {
-            driven.checkNoDeadlock();
+            driven.checkNotCutShort();
         }
         String report = deadlock;
         if (report != null) {

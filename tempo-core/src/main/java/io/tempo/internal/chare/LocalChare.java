@@ -47,7 +47,8 @@ public final class LocalChare extends Waiter implements Runnable {
     /** Null unless a thread of the host program drives the chare. */
     public final @Nullable ExternalDriver driver;
 
-    private final Strand strand;
+    /** It changes only for a {@link ResumableChare}. */
+    private Strand strand;
 
     private volatile boolean isAboutToStop;
     private volatile boolean isStopped;
@@ -80,7 +81,7 @@ public final class LocalChare extends Waiter implements Runnable {
         this.ref = ref;
         this.mailbox = new Mailbox(set.services.unreadBytes());
         this.driver = ref.id().kind().isHosted() ? new ExternalDriver() : null;
-        Strand own = isHosted()
+        Strand own = isHosted() || ref.id().kind() == Id.Kind.ELEMENT
                 ? node.scheduler().borrowedStrand()
                 : node.scheduler().newStrand(threadName(ref, node.index()), this);
         this.strand = ref.id().isStepped() ? new Stopwatch(own, timerOfLoad(node)) : own;
@@ -107,6 +108,10 @@ public final class LocalChare extends Waiter implements Runnable {
     @Override
     public Strand strand() {
         return strand;
+    }
+
+    void runOn(Strand other) {
+        strand = other;
     }
 
     public void start(Body<Chare> startBody, Chare context) {
@@ -253,19 +258,30 @@ public final class LocalChare extends Waiter implements Runnable {
      * until the outer scope ends.
      */
     public void runInOwnScope(Select.Action code) throws Exception {
+        runInScope(code, false);
+    }
+
+    /** As {@link #runInOwnScope}, but the code's timers and watches also end when it returns. */
+    public void runInClosedScope(Select.Action code) throws Exception {
+        runInScope(code, true);
+    }
+
+    private void runInScope(Select.Action code, boolean endsAtReturn) throws Exception {
         Signal<Outcome> outer = scope();
         Signal<Outcome> inner = new Signal<>();
         Signal<Outcome>.Subscription nesting = outer.subscribe(inner::fire);
         Signal<Outcome> previous = scope;
         scope = inner;
+        boolean mustEnd = true;
         try {
             code.run();
-        } catch (Exception thrown) {
-            nesting.cancel();
-            inner.fire(Outcome.CLEAN);
-            throw thrown;
+            mustEnd = endsAtReturn;
         } finally {
             scope = previous;
+            if (mustEnd) {
+                nesting.cancel();
+                inner.fire(Outcome.CLEAN);
+            }
         }
     }
 
@@ -294,7 +310,7 @@ public final class LocalChare extends Waiter implements Runnable {
         isAboutToStop = true;
     }
 
-    private void end(boolean threw) {
+    void end(boolean threw) {
         synchronized (this) {
             if (hasEnded) {
                 return;
@@ -334,7 +350,7 @@ public final class LocalChare extends Waiter implements Runnable {
     }
 
     /** Tells whether a stop is coming. It may have reached other chares already. */
-    private boolean isAboutToStop() {
+    public boolean isAboutToStop() {
         return isAboutToStop || set.isAboutToStop() || set.services.job().isClosing();
     }
 
@@ -428,7 +444,7 @@ public final class LocalChare extends Waiter implements Runnable {
     @Override
     public void checkStopped() {
         if (driver != null) {
-            driver.checkNoDeadlock();
+            driver.checkNotCutShort();
         }
         if (isStopped()) {
             mailbox.discardBacklog(false);

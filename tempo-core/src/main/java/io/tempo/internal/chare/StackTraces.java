@@ -25,7 +25,7 @@ public final class StackTraces {
     }
 
     /** Gives the caller's stack to an exception and to its causes, where Tempo made them with no trace. */
-    static void fillIfEmpty(Throwable thrown) {
+    public static void fillIfEmpty(Throwable thrown) {
         Throwable next = thrown;
         for (int depth = 0; next != null && depth < MAX_CAUSES; depth++) {
             if ((next instanceof PeerFailedException || next instanceof ChareStoppedError)

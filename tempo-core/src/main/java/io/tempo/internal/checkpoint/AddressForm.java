@@ -21,9 +21,10 @@ import java.util.stream.IntStream;
  * number, so it works in the job that reads it. When a later job reads any other proxy of the writing job, the proxy
  * names a chare that has ended. The handle of a shared value also works in the job that reads it.
  *
+ * @param holdsKeyedArrays whether the checkpoint restores the keyed arrays, so that their proxies work in its reader too
  * @param handlesWritten collects this job's handles
  */
-record AddressForm(int job, Set<SharedRef> handlesWritten) implements StreamCodec.Form {
+record AddressForm(int job, boolean holdsKeyedArrays, Set<SharedRef> handlesWritten) implements StreamCodec.Form {
     private static final byte BLOCKS = 0;
     private static final byte ROUND_ROBIN = 1;
     private static final byte RUNS = 2;
@@ -110,7 +111,10 @@ record AddressForm(int job, Set<SharedRef> handlesWritten) implements StreamCode
     }
 
     private void writeId(Id id, DataOutput out) throws IOException {
-        boolean outlivesJob = id.isStepped() || id.kind() == Id.Kind.MAIN || id.isOfEarlierJob();
+        boolean outlivesJob = id.isStepped()
+                || id.kind() == Id.Kind.MAIN
+                || id.isOfEarlierJob()
+                || (holdsKeyedArrays && id.kind().isKeyed());
         byte whose = id.job() != job ? OF_UNRELATED_JOB : outlivesJob ? OF_READER : OF_WRITER;
         out.writeByte(whose);
         if (whose != OF_READER) {

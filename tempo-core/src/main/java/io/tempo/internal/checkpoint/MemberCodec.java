@@ -25,7 +25,16 @@ public final class MemberCodec {
     private final Set<SharedRef> handles = new LinkedHashSet<>();
 
     public MemberCodec(int job, ClassLoader classLoader, int maxNestingDepth) {
-        values = new StreamCodec(classLoader, maxNestingDepth, new AddressForm(job, handles));
+        this(job, classLoader, maxNestingDepth, false);
+    }
+
+    private MemberCodec(int job, ClassLoader classLoader, int maxNestingDepth, boolean holdsKeyedArrays) {
+        values = new StreamCodec(classLoader, maxNestingDepth, new AddressForm(job, holdsKeyedArrays, handles));
+    }
+
+    /** Returns the codec for a checkpoint of phases. Its records wrap each element's object in two arrays. */
+    public static MemberCodec forPhases(int job, ClassLoader classLoader, int maxNestingDepth) {
+        return new MemberCodec(job, classLoader, maxNestingDepth + 2, true);
     }
 
     public void write(SavedMember member, OutputStream out) throws IOException {

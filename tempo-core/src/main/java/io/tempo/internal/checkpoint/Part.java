@@ -9,13 +9,14 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
@@ -144,8 +145,15 @@ public record Part(String file, int members, int first, int last, long bytes, lo
         }
     }
 
+    /** Throws unless this node sees a checkpoint's folder. */
+    public static void checkShared(Path folder) throws IOException {
+        if (!Files.isDirectory(folder)) {
+            throw new IOException("there is no " + folder + ". All nodes must share that folder");
+        }
+    }
+
     /** Reads those of its members that have one of these indices, which are sorted. */
-    public void read(Path folder, int[] indices, MemberCodec codec, Disk disk, Map<Integer, SavedMember> into)
+    public void read(Path folder, int[] indices, MemberCodec codec, Disk disk, BiConsumer<Integer, SavedMember> into)
             throws IOException {
         if (indices.length == 0 || indices[0] > last || indices[indices.length - 1] < first) {
             return;
@@ -154,7 +162,7 @@ public record Part(String file, int members, int first, int last, long bytes, lo
                 folder,
                 member -> Arrays.binarySearch(indices, member) >= 0,
                 disk,
-                (member, record) -> into.put(member, codec.read(record)));
+                (member, record) -> into.accept(member, codec.read(record)));
     }
 
     /** Throws {@link DamageException} unless the whole part is as it was written. */

@@ -224,6 +224,11 @@ public final class Network {
         return packetsReceived.sumOver(membership.live());
     }
 
+    /** Tells whether {@link #awaitRoom(Waiter, int)} would return at once. */
+    public boolean hasRoom(int peer) {
+        return links.hasRoom(peer) && sendOrder.congestionAt(peer) == null;
+    }
+
     /**
      * Blocks while the link to a node is full. This cannot deadlock, since a link empties whatever the chares there do.
      */
@@ -294,7 +299,15 @@ public final class Network {
      * in {@link #awaitInFlight}.
      */
     void afterDeliveryTo(int peer, Runnable action) {
-        Signal<Boolean> delivered = packetsSent.countOf(peer) == 0 ? multicast.delivered() : drained();
+        runWhenFired(packetsSent.countOf(peer) == 0 ? multicast.delivered() : drained(), action);
+    }
+
+    /** As {@link #afterDeliveryTo}, for all peers. */
+    public void whenDrained(Runnable action) {
+        runWhenFired(drained(), action);
+    }
+
+    private void runWhenFired(Signal<Boolean> delivered, Runnable action) {
         packetsSent.count(node.index());
         delivered.subscribe(done -> {
             action.run();

@@ -8,21 +8,22 @@ public enum PacketType {
     MESSAGE(1),
     MESSAGE_TO_ALL(2),
     COLLECTIVE_STEP(3),
+    ELEMENT_CALL(4),
 
     /** A control message that {@link ControlMessage#isObservation only inspects the job}. */
-    OBSERVATION(4),
+    OBSERVATION(5),
 
     /** A control message that {@link ControlMessage#isUrgent waits for no multicast}. */
-    URGENT(5),
+    URGENT(6),
 
     /** A {@link RelayPacket}, which holds a packet of one of the types above. */
-    RELAY(6),
+    RELAY(7),
 
     /** Says that a subtree has delivered a {@link RelayPacket}. */
-    CONFIRMATION(7),
+    CONFIRMATION(8),
 
     /** Says where the multicasts belong among the direct packets. See {@link SendOrder}. */
-    FENCE(8);
+    FENCE(9);
 
     private static final PacketType[] BY_CODE = values();
 

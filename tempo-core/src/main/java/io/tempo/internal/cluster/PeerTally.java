@@ -35,7 +35,7 @@ public final class PeerTally {
         peers.stream().map(this::of).toList().forEach(LongAdder::increment);
     }
 
-    void retract(int peer) {
+    public void retract(int peer) {
         of(peer).decrement();
     }
 

@@ -10,8 +10,11 @@ import io.tempo.Chare;
 import io.tempo.ChareProxy;
 import io.tempo.Computation;
 import io.tempo.Counters;
+import io.tempo.Element;
 import io.tempo.Ended;
 import io.tempo.GroupProxy;
+import io.tempo.Keyed;
+import io.tempo.KeyedSpec;
 import io.tempo.Member;
 import io.tempo.Pending;
 import io.tempo.Shared;
@@ -185,7 +188,7 @@ public class ChareContext extends MessagingContext implements NodeBound {
     @Override
     public void watch(TempoProxy proxy, Tag<Ended> tag) {
         chare.enter();
-        services.deathWatch().watch(chare, address.context(), node.resolve(proxy), requireNonNull(tag, "tag"));
+        services.deathWatch().watch(chare, address.context(), proxy, requireNonNull(tag, "tag"));
     }
 
     @Override
@@ -205,6 +208,12 @@ public class ChareContext extends MessagingContext implements NodeBound {
     public <T extends @Nullable Object> Shared<T> share(T value) {
         chare.enter();
         return (Shared<T>) services.sharing().share(chare, value);
+    }
+
+    @Override
+    public <K, I> Keyed<K, I> keyed(Class<I> type, KeyedSpec<K> spec, Computation<Element<K, I>, ? extends I> factory) {
+        chare.enter();
+        return services.keyed().create(chare, type, spec, factory);
     }
 
     @Override

@@ -22,6 +22,7 @@ public record ContextServices(
         Spawner spawner,
         Results results,
         WorkStealing stealing,
+        KeyedCreator keyed,
         NameRegistry names,
         Metrics metrics,
         Drains drains,

@@ -5,7 +5,6 @@ import io.tempo.PeerFailedException;
 import io.tempo.TempoException;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.RankMap;
-import io.tempo.internal.base.UserLog;
 import io.tempo.internal.chare.Recipe;
 import io.tempo.internal.checkpoint.CheckpointStore;
 import io.tempo.internal.checkpoint.DamageException;
@@ -14,9 +13,10 @@ import io.tempo.internal.checkpoint.Part;
 import io.tempo.internal.codec.ClassSchema;
 import io.tempo.internal.recovery.ResentInputs;
 import io.tempo.internal.shared.SharedCheckpoints;
-import io.tempo.internal.steps.ErrorText;
-import io.tempo.internal.steps.Phase;
 import io.tempo.internal.steps.StepParticipant;
+import io.tempo.internal.task.CheckpointErrors;
+import io.tempo.internal.task.ErrorText;
+import io.tempo.internal.task.NodeTask;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 
 /** Writes and loads the checkpoints of one stepped array, from node 0. */
 final class ArrayCheckpointer {
-    private final PhaseRunner phases;
+    private final LiveNodes nodes;
     private final SteppedArray array;
     private final CheckpointStore store;
     private final SharedCheckpoints shared;
@@ -46,9 +46,9 @@ final class ArrayCheckpointer {
 
     private List<ResentInputs.Unread> unreadFromOutside = List.of();
 
-    ArrayCheckpointer(PhaseRunner phases, SteppedArray array, CheckpointStore store, SharedCheckpoints shared) {
+    ArrayCheckpointer(LiveNodes nodes, SteppedArray array, CheckpointStore store, SharedCheckpoints shared) {
         Recipe<?, ?> recipe = array.program.recipe();
-        this.phases = phases;
+        this.nodes = nodes;
         this.array = array;
         this.store = store;
         this.shared = shared;
@@ -83,11 +83,11 @@ final class ArrayCheckpointer {
                 load(checkpoint);
                 return;
             } catch (DamageException e) {
-                warnOfDamage(phases.task.node.log(), checkpoint, e);
+                CheckpointErrors.warnOfDamage(nodes.task.node.log(), checkpoint, e);
             }
         }
         if (!checkpoints.isEmpty()) {
-            throw allDamaged(store.folder);
+            throw CheckpointErrors.allDamaged(store.folder);
         }
         load(0);
     }
@@ -102,7 +102,7 @@ final class ArrayCheckpointer {
                 load(checkpoint);
             }
         } catch (DamageException e) {
-            throw refusal(checkpoint, "it is damaged: " + e.getMessage());
+            throw CheckpointErrors.refusal(checkpoint, "it is damaged: " + e.getMessage());
         }
     }
 
@@ -110,40 +110,27 @@ final class ArrayCheckpointer {
         try {
             Manifest manifest = Manifest.read(checkpoint);
             Optional<String> incompatibility =
-                    manifest.incompatibility(subject, array.program.recipe().count(), phases.task.node.classLoader());
+                    manifest.incompatibility(subject, array.program.recipe().count(), nodes.task.node.classLoader());
             if (incompatibility.isPresent()) {
                 throw new TempoException(incompatibility.get());
             }
             String path = checkpoint.toString();
-            shared.restore(checkpoint, manifest.parts(), phases.task, phases::checkNoLoss);
+            shared.restore(checkpoint, manifest.parts(), nodes.task, nodes::checkNoLoss);
             List<Part> parts = manifest.parts().stream()
                     .filter(part -> part.writerOfSharedValues().isEmpty())
                     .toList();
             CollectionRef where = array.where;
-            unreadFromOutside = phases.ask(
+            unreadFromOutside = nodes.ask(
                     array.id(),
                     (participant, task) -> participant.load(path, parts, where, task),
-                    Phase.Combiner.concatenation());
+                    NodeTask.Combiner.concatenation());
             latestStep = manifest.step();
             writtenStep = latestStep;
         } catch (DamageException | PeerFailedException passedOn) {
             throw passedOn;
         } catch (IOException | TempoException e) {
-            throw refusal(checkpoint, ErrorText.describe(e));
+            throw CheckpointErrors.refusal(checkpoint, ErrorText.describe(e));
         }
-    }
-
-    static void warnOfDamage(UserLog log, Path checkpoint, DamageException damage) {
-        log.warn("the checkpoint " + checkpoint + " is damaged: " + damage.getMessage());
-    }
-
-    static CheckpointException allDamaged(Path folder) {
-        return refusal(folder, "every checkpoint there is damaged");
-    }
-
-    static CheckpointException refusal(Path source, String reason) {
-        return new CheckpointException("Cannot resume from " + source + ": " + reason
-                + ". Nothing was changed. To start over, set another tempo.checkpoint.directory, or empty this one.");
     }
 
     /** Writes a checkpoint at the array's step. The members are paused, and the input logs are closed. */
@@ -153,7 +140,7 @@ final class ArrayCheckpointer {
         try {
             Path draft = store.newDraft();
             String path = draft.toString();
-            StepParticipant.Saved saved = phases.ask(
+            StepParticipant.Saved saved = nodes.ask(
                     array.id(),
                     (participant, task) -> {
                         participant.noteCheckpoint(step, oldest);
@@ -161,7 +148,7 @@ final class ArrayCheckpointer {
                     },
                     StepParticipant.Saved::plus);
             saved.unsavedByNode().forEach((host, chare) -> array.guard.noteUnsaved(step, host, chare));
-            SharedCheckpoints.Saved values = shared.save(draft, saved.handles(), phases.task, phases::checkNoLoss);
+            SharedCheckpoints.Saved values = shared.save(draft, false, saved.handles(), nodes.task, nodes::checkNoLoss);
             List<Part> parts = partsIn(draft, saved.digest());
             parts.addAll(values.parts());
             List<ClassSchema> schemas = Stream.concat(saved.schemas().stream(), values.schemas().stream())
@@ -187,7 +174,7 @@ final class ArrayCheckpointer {
         RankMap ranks = array.where.rankMap();
         List<Part> parts = new ArrayList<>();
         for (int rank = 0; rank < ranks.ranks(); rank++) {
-            parts.add(Part.find(draft, ranks.head(rank), ranks.count(rank), phases.task));
+            parts.add(Part.find(draft, ranks.head(rank), ranks.count(rank), nodes.task));
         }
         if (parts.stream().mapToLong(Part::digest).sum() != digest) {
             throw new IOException("node 0 does not find in " + draft
@@ -212,22 +199,10 @@ final class ArrayCheckpointer {
     void trimLogs() throws IOException {
         long step = latestStep;
         long oldest = oldestStep;
-        phases.run(array.id(), (participant, task) -> participant.noteCheckpoint(step, oldest));
+        nodes.run(array.id(), (participant, task) -> participant.noteCheckpoint(step, oldest));
     }
 
-    private interface Cleanup {
-        void run() throws IOException;
-    }
-
-    /** Runs a deletion, and only warns if it fails. Leftover files take room, but are no reason to stop the job. */
-    private void cleanUp(Cleanup cleanup) {
-        try {
-            cleanup.run();
-        } catch (IOException e) {
-            phases.task
-                    .node
-                    .log()
-                    .warn("old files in " + store.folder + " cannot be deleted: " + ErrorText.describe(e));
-        }
+    private void cleanUp(CheckpointErrors.Cleanup cleanup) {
+        CheckpointErrors.cleanUp(nodes.task.node.log(), store.folder, cleanup);
     }
 }

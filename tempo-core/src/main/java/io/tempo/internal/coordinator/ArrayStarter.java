@@ -21,20 +21,20 @@ import org.jspecify.annotations.Nullable;
 final class ArrayStarter {
     private final NodeContext node;
     private final CoordinatorServices services;
-    private final PhaseRunner phases;
+    private final LiveNodes nodes;
     private final ArrayGroups groups;
     private final @Nullable CheckpointCoordinator checkpoints;
     private final QuiescenceReplay quiescence;
 
     ArrayStarter(
             CoordinatorServices services,
-            PhaseRunner phases,
+            LiveNodes nodes,
             ArrayGroups groups,
             @Nullable CheckpointCoordinator checkpoints,
             QuiescenceReplay quiescence) {
-        this.node = phases.task.node;
+        this.node = nodes.task.node;
         this.services = services;
-        this.phases = phases;
+        this.nodes = nodes;
         this.groups = groups;
         this.checkpoints = checkpoints;
         this.quiescence = quiescence;
@@ -43,10 +43,10 @@ final class ArrayStarter {
     /** Stops the arrays, and drops their held messages, failures and names. All must stop before any starts again. */
     void stopForRollback(List<SteppedArray> arrays) throws IOException {
         for (SteppedArray array : arrays) {
-            phases.run(array.id(), StepParticipant::stopForRollback);
+            nodes.run(array.id(), StepParticipant::stopForRollback);
         }
-        int[] liveNodes = phases.living();
-        phases.runOnNodes((participants, task) -> {
+        int[] liveNodes = nodes.living();
+        nodes.runOnNodes((participants, task) -> {
             participants.logs().beginRollback(liveNodes);
             return true;
         });
@@ -77,10 +77,10 @@ final class ArrayStarter {
         } else {
             array.guard.beganAt(step, !unread.isEmpty());
             if (!unread.isEmpty()) {
-                phases.run(array.id(), (participant, task) -> participant.boundary.expectResent(unread));
+                nodes.run(array.id(), (participant, task) -> participant.boundary.expectResent(unread));
             }
         }
-        StepParticipant.RolledBack found = phases.ask(
+        StepParticipant.RolledBack found = nodes.ask(
                 array.id(), (participant, task) -> participant.rollBackTo(step), StepParticipant.RolledBack::plus);
         if (found.lost() != null) {
             throw array.guard.refusalFor(step, found.lost());
@@ -103,7 +103,7 @@ final class ArrayStarter {
                     array.step,
                     "the messages from before step " + array.checkpoints().oldestStep() + " are no longer kept.");
         }
-        array.guard.check(array.step, phases.living());
+        array.guard.check(array.step, nodes.living());
     }
 
     /** The cores of each live node from {@code fromNode} up to the next entry. Equal nodes need only one entry. */
@@ -118,11 +118,11 @@ final class ArrayStarter {
 
     private void place(SteppedArray array) throws IOException {
         byte[] encoded = array.encodedProgram;
-        List<Cores> runs = phases.ask(
+        List<Cores> runs = nodes.ask(
                 array.id(),
                 (participant, task) -> List.of(new Cores(task.node.index(), participant.take(encoded))),
                 Cores::join);
-        int[] liveNodes = phases.living();
+        int[] liveNodes = nodes.living();
         int[] cores = new int[node.count()];
         int run = 0;
         for (int live : liveNodes) {
@@ -137,7 +137,7 @@ final class ArrayStarter {
 
     /** Ends a rollback, once every array has been loaded or has failed. */
     void beginRepeating() throws IOException {
-        phases.runOnNodes((participants, task) -> {
+        nodes.runOnNodes((participants, task) -> {
             participants.logs().order.beginRepeating();
             return true;
         });
@@ -145,14 +145,14 @@ final class ArrayStarter {
 
     /** Starts the loaded members in a pause. */
     void start(SteppedArray array, boolean isAfterLoss) throws IOException {
-        array.startMembers(phases, node.scheduler().nowNanos());
-        array.open(phases);
+        array.startMembers(nodes, node.scheduler().nowNanos());
+        array.open(nodes);
         array.savedAtNanos = node.scheduler().nowNanos();
         array.state = SteppedArray.State.PAUSED;
         if (isAfterLoss || array.step > 0) {
             node.log()
                     .info("resuming from step " + array.step
-                            + (isAfterLoss ? " on " + phases.living().length + " of " + node.count() + " nodes" : ""));
+                            + (isAfterLoss ? " on " + nodes.living().length + " of " + node.count() + " nodes" : ""));
         }
         array.readiness.fire(Optional.empty());
     }

@@ -19,8 +19,9 @@ import io.tempo.internal.checkpoint.SavedMember;
 import io.tempo.internal.messaging.EncodedMessage;
 import io.tempo.internal.recovery.ArrayBoundary;
 import io.tempo.internal.shared.SharedCheckpoints;
-import io.tempo.internal.steps.ErrorText;
 import io.tempo.internal.steps.StepParticipants;
+import io.tempo.internal.task.CheckpointErrors;
+import io.tempo.internal.task.ErrorText;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -44,7 +45,7 @@ final class CheckpointCoordinator {
      */
 
     private final NodeContext node;
-    private final PhaseRunner phases;
+    private final LiveNodes nodes;
     private final ArrayGroups groups;
     private final StepParticipants participants;
     private final SharedCheckpoints shared;
@@ -57,15 +58,15 @@ final class CheckpointCoordinator {
     private volatile boolean isClosed;
 
     CheckpointCoordinator(
-            PhaseRunner phases,
+            LiveNodes nodes,
             ArrayGroups groups,
             StepParticipants participants,
             SharedCheckpoints shared,
             Path directory) {
         this.shared = shared;
         this.participants = participants;
-        this.node = phases.task.node;
-        this.phases = phases;
+        this.node = nodes.task.node;
+        this.nodes = nodes;
         this.groups = groups;
         this.directory = directory.toAbsolutePath().normalize();
     }
@@ -76,17 +77,12 @@ final class CheckpointCoordinator {
     }
 
     private CheckpointStore lock(long number) {
-        try {
-            CheckpointStore store = new CheckpointStore(folderOf(number), phases.task);
-            stores.put(number, store);
-            if (isClosed) {
-                store.close();
-            }
-            return store;
-        } catch (IOException e) {
-            throw new CheckpointException("Checkpoints cannot be kept in " + folderOf(number)
-                    + " (tempo.checkpoint.directory): " + ErrorText.describe(e) + ".");
+        CheckpointStore store = CheckpointErrors.open(folderOf(number), nodes.task);
+        stores.put(number, store);
+        if (isClosed) {
+            unlock(number);
         }
+        return store;
     }
 
     private void open(SteppedArray array) {
@@ -96,12 +92,12 @@ final class CheckpointCoordinator {
                 cutsOnDisk = CutFile.read(directory);
             } catch (IOException e) {
                 unlock(1);
-                throw ArrayCheckpointer.refusal(directory, ErrorText.describe(e));
+                throw CheckpointErrors.refusal(directory, ErrorText.describe(e));
             }
             groups.restore(cutsOnDisk);
         }
         array.checkpoints = new ArrayCheckpointer(
-                phases, array, array.number() == 1 ? requireNonNull(stores.get(1L)) : lock(array.number()), shared);
+                nodes, array, array.number() == 1 ? requireNonNull(stores.get(1L)) : lock(array.number()), shared);
     }
 
     void retire(SteppedArray array) {
@@ -138,7 +134,7 @@ final class CheckpointCoordinator {
         Cut.Entry entry = group.newestEntryOf(array.number());
         Cut.End end = entry == null ? null : entry.end();
         if (end != null && end.count() != array.program.recipe().count()) {
-            throw ArrayCheckpointer.refusal(
+            throw CheckpointErrors.refusal(
                     directory,
                     array + " had ended there with a count of " + end.count()
                             + " steps, and other stepped arrays have gone on from its end, so its count cannot change");
@@ -166,7 +162,7 @@ final class CheckpointCoordinator {
             if (!group.isVerified) {
                 // A retired array cannot go back to the cut before.
                 if (group.cuts.size() == 1 || group.numbers.stream().anyMatch(groups::isRetired)) {
-                    throw ArrayCheckpointer.allDamaged(directory);
+                    throw CheckpointErrors.allDamaged(directory);
                 }
                 group.cuts.removeFirst();
             }
@@ -182,12 +178,12 @@ final class CheckpointCoordinator {
                     verifyParts(checkpoint, loading);
                 }
             } catch (DamageException e) {
-                ArrayCheckpointer.warnOfDamage(node.log(), checkpoint, e);
+                CheckpointErrors.warnOfDamage(node.log(), checkpoint, e);
                 return false;
             } catch (PeerFailedException jobFailed) {
                 throw jobFailed;
             } catch (IOException | TempoException e) {
-                throw ArrayCheckpointer.refusal(checkpoint, ErrorText.describe(e));
+                throw CheckpointErrors.refusal(checkpoint, ErrorText.describe(e));
             }
         }
         return true;
@@ -197,8 +193,8 @@ final class CheckpointCoordinator {
     private void verifyParts(Path checkpoint, SteppedArray loading) throws IOException {
         List<Part> parts = Manifest.read(checkpoint).parts();
         String path = checkpoint.toString();
-        int[] liveNodes = phases.living();
-        phases.run(loading.id(), (participant, task) -> {
+        int[] liveNodes = nodes.living();
+        nodes.run(loading.id(), (participant, task) -> {
             for (int at = Arrays.binarySearch(liveNodes, task.node.index());
                     at < parts.size();
                     at += liveNodes.length) {
@@ -264,7 +260,7 @@ final class CheckpointCoordinator {
             Cut.Entry entry = group.newestEntryOf(number);
             if (!groups.isMade(number)
                     && (entry == null || entry.end() == null)
-                    && phases.ask(
+                    && nodes.ask(
                             SteppedArray.idOf(node.job(), number, ""),
                             (participant, task) -> participant.boundary.log.holdsMessagesOfOtherArrays(),
                             Boolean::logicalOr)) {
@@ -295,7 +291,7 @@ final class CheckpointCoordinator {
         List<List<Cut>> cuts = groups.cuts();
         try {
             if (!cuts.equals(cutsOnDisk)) {
-                CutFile.write(directory, cuts, phases.task);
+                CutFile.write(directory, cuts, nodes.task);
                 cutsOnDisk = cuts;
             }
         } catch (IOException e) {

@@ -18,7 +18,7 @@ final class CheckpointScheduler {
     /** Arrays of different groups wait for each other for at most the checkpoint period divided by this. */
     private static final int PERIODS_PER_WAIT = 10;
 
-    private final PhaseRunner phases;
+    private final LiveNodes nodes;
     private final Scheduler scheduler;
     private final ArrayGroups groups;
     private final CheckpointCoordinator checkpoints;
@@ -48,13 +48,9 @@ final class CheckpointScheduler {
     }
 
     CheckpointScheduler(
-            PhaseRunner phases,
-            ArrayGroups groups,
-            CheckpointCoordinator checkpoints,
-            StepSettings settings,
-            Host host) {
-        this.phases = phases;
-        this.scheduler = phases.task.node.scheduler();
+            LiveNodes nodes, ArrayGroups groups, CheckpointCoordinator checkpoints, StepSettings settings, Host host) {
+        this.nodes = nodes;
+        this.scheduler = nodes.task.node.scheduler();
         this.groups = groups;
         this.checkpoints = checkpoints;
         this.host = host;
@@ -96,7 +92,7 @@ final class CheckpointScheduler {
         for (SteppedArray array : groups.all()) {
             if (takesCheckpoints(array) && !array.isCheckpointDue) {
                 array.isCheckpointDue = true;
-                CutSearch.askToPause(phases, array);
+                CutSearch.askToPause(nodes, array);
             }
         }
     }
@@ -129,7 +125,7 @@ final class CheckpointScheduler {
         boolean isDue = takesCheckpoints(array) && companions.stream().anyMatch(other -> other.isCheckpointDue);
         if (isDue && group.aborted != null) {
             group.warn(
-                    phases.task.node.log(),
+                    nodes.task.node.log(),
                     "no more checkpoints are saved of " + array + ", which has exchanged messages with " + group.aborted
                             + ". That array was stopped or has failed, and a resume could not repeat that.");
             skip(groups.arraysOf(group));
@@ -159,8 +155,7 @@ final class CheckpointScheduler {
     private long search(List<SteppedArray> paused, List<SteppedArray> running, List<SteppedArray> companions)
             throws IOException {
         boolean isOneGroup = companions.stream().map(groups::groupOf).distinct().count() == 1;
-        CutSearch.Advice advice = searches.computeIfAbsent(
-                        companions.getFirst(), first -> new CutSearch(phases, groups))
+        CutSearch.Advice advice = searches.computeIfAbsent(companions.getFirst(), first -> new CutSearch(nodes, groups))
                 .advise(paused, running);
         switch (advice) {
             case CutSearch.Hold hold -> {
@@ -174,7 +169,7 @@ final class CheckpointScheduler {
                 if (isOneGroup) {
                     groups.groupOf(companions.getFirst())
                             .warn(
-                                    phases.task.node.log(),
+                                    nodes.task.node.log(),
                                     "a checkpoint was left out: " + companions
                                             + " send to each other, and were never all between two steps at once.");
                     skip(companions);
@@ -196,7 +191,7 @@ final class CheckpointScheduler {
 
     private void save(List<SteppedArray> paused) throws IOException {
         for (SteppedArray array : paused) {
-            phases.run(array.id(), StepParticipant::closeInputs);
+            nodes.run(array.id(), StepParticipant::closeInputs);
         }
         // Draining the links may have revealed a message that adds a running array to the group.
         host.takeEvents();
@@ -219,14 +214,14 @@ final class CheckpointScheduler {
                 array.checkpoints().trimLogs();
                 array.mode = array.isAtLastStep ? ArrayBoundary.Mode.FINISHING : ArrayBoundary.Mode.STEPPING;
             }
-            array.open(phases);
+            array.open(nodes);
         }
     }
 
     /** Lets a paused array go on. If it has taken its last step, this first prepares it for its finish function. */
     private void release(SteppedArray array) throws IOException {
         if (takesCheckpoints(array) && array.isAtLastStep && array.mode != ArrayBoundary.Mode.FINISHING) {
-            phases.run(array.id(), StepParticipant::closeInputs);
+            nodes.run(array.id(), StepParticipant::closeInputs);
             host.takeEvents();
             ArrayGroup group = groups.groupOf(array);
             if (group.numbers.size() > 1
@@ -235,11 +230,11 @@ final class CheckpointScheduler {
                 checkpoints.writeLast(array);
             }
             array.mode = ArrayBoundary.Mode.FINISHING;
-            array.open(phases);
+            array.open(nodes);
         } else if (array.mode == ArrayBoundary.Mode.RESUMED
                 && array.step > array.checkpoints().latestStep()) {
             array.lateMessages.clear();
-            array.setMode(phases, ArrayBoundary.Mode.STEPPING);
+            array.setMode(nodes, ArrayBoundary.Mode.STEPPING);
         }
         host.release(array);
     }

@@ -8,8 +8,9 @@ import io.tempo.internal.job.JobState;
 import io.tempo.internal.job.TerminationDetector;
 import io.tempo.internal.shared.SharedCheckpoints;
 import io.tempo.internal.spawn.NameRegistry;
-import io.tempo.internal.steps.BackgroundTask;
 import io.tempo.internal.steps.StepParticipants;
+import io.tempo.internal.task.BackgroundTask;
+import io.tempo.internal.task.NodeTasks;
 
 /** The parts of node 0 that the coordinator uses. */
 public record CoordinatorServices(
@@ -21,5 +22,6 @@ public record CoordinatorServices(
         TerminationDetector termination,
         NameRegistry names,
         BackgroundTask.Starter tasks,
+        NodeTasks nodeTasks,
         StepParticipants participants,
         SharedCheckpoints shared) {}

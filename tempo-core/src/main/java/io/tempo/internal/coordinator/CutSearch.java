@@ -35,7 +35,7 @@ final class CutSearch {
      */
     private static final int MAX_TURNS = 64;
 
-    private final PhaseRunner phases;
+    private final LiveNodes nodes;
     private final Scheduler scheduler;
     private final ArrayGroups groups;
 
@@ -61,9 +61,9 @@ final class CutSearch {
 
     record GiveUp() implements Advice {}
 
-    CutSearch(PhaseRunner phases, ArrayGroups groups) {
-        this.phases = phases;
-        this.scheduler = phases.task.node.scheduler();
+    CutSearch(LiveNodes nodes, ArrayGroups groups) {
+        this.nodes = nodes;
+        this.scheduler = nodes.task.node.scheduler();
         this.groups = groups;
     }
 
@@ -72,14 +72,14 @@ final class CutSearch {
         askedToPause.removeAll(paused);
         for (SteppedArray array : running) {
             if (array.state == SteppedArray.State.RUNNING && askedToPause.add(array)) {
-                measure(array, askToPause(phases, array));
+                measure(array, askToPause(nodes, array));
             }
         }
         if (heldSinceNanos < 0) {
             heldSinceNanos = scheduler.nowNanos();
             pollNanos = FIRST_POLL_NANOS;
         }
-        boolean areStill = StillnessProbe.areStill(phases, running);
+        boolean areStill = StillnessProbe.areStill(nodes, running);
         if (running.stream()
                 .anyMatch(array -> array.state == SteppedArray.State.RUNNING
                         ? array.reports.hasFired()
@@ -104,8 +104,8 @@ final class CutSearch {
     }
 
     /** Makes an array pause at the end of its current step, and returns roughly which step that is. */
-    static long askToPause(PhaseRunner phases, SteppedArray array) throws IOException {
-        return phases.ask(
+    static long askToPause(LiveNodes nodes, SteppedArray array) throws IOException {
+        return nodes.ask(
                 array.id(),
                 (participant, task) -> {
                     StepLoop running = participant.loop();

@@ -7,8 +7,8 @@ import io.tempo.internal.balance.MoveReview;
 import io.tempo.internal.balance.Moves;
 import io.tempo.internal.base.UserLog;
 import io.tempo.internal.settings.StepSettings;
-import io.tempo.internal.steps.Phase;
 import io.tempo.internal.steps.StepLoop;
+import io.tempo.internal.task.NodeTask;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -98,17 +98,17 @@ final class MigrationPlanner {
      * this move, so a state that cannot be copied only turns balancing off, and does not fail the array.
      */
     Optional<Placement> balancedMove(
-            PhaseRunner phases, CollectionRef where, StepLoop.Report report, long tookNanos, long stepsTaken)
+            LiveNodes nodes, CollectionRef where, StepLoop.Report report, long tookNanos, long stepsTaken)
             throws IOException {
         Balancer.Proposal better = balancer == null
                 ? null
-                : proposal(balancer, phases, where, balancer.observe(report.loads(), tookNanos, stepsTaken));
+                : proposal(balancer, nodes, where, balancer.observe(report.loads(), tookNanos, stepsTaken));
         if (better == null) {
             return Optional.empty();
         }
         CollectionRef target = CollectionRef.of(where.id(), better.placement());
         try {
-            phases.run(where.id(), (participant, task) -> participant.checkMovable(target));
+            nodes.run(where.id(), (participant, task) -> participant.checkMovable(target));
         } catch (IOException e) {
             log.warn(where + " cannot be balanced: " + e.getMessage());
             stopBalancing();
@@ -119,15 +119,15 @@ final class MigrationPlanner {
         return Optional.of(better.placement());
     }
 
-    private Balancer.@Nullable Proposal proposal(
-            Balancer current, PhaseRunner phases, CollectionRef where, boolean mayPay) throws IOException {
+    private Balancer.@Nullable Proposal proposal(Balancer current, LiveNodes nodes, CollectionRef where, boolean mayPay)
+            throws IOException {
         Balancer.Proposal undo = review.review(current).orElse(null);
         if (undo != null) {
             awaitsCorrection = false;
             return undo;
         }
         Balancer.Proposal better = mayPay && review.allowsMove(current)
-                ? current.propose(fetchLoads(phases, where)).orElse(null)
+                ? current.propose(fetchLoads(nodes, where)).orElse(null)
                 : null;
         if (better != null) {
             awaitsCorrection = !awaitsCorrection;
@@ -140,14 +140,14 @@ final class MigrationPlanner {
     private record NodeLoads(int node, List<long[]> byMeasurement) {}
 
     /** Returns the loads of all members, by index, in each of the latest measurements. */
-    private static List<long[]> fetchLoads(PhaseRunner phases, CollectionRef where) throws IOException {
-        List<NodeLoads> byNode = phases.ask(
+    private static List<long[]> fetchLoads(LiveNodes nodes, CollectionRef where) throws IOException {
+        List<NodeLoads> byNode = nodes.ask(
                 where.id(),
                 (participant, task) -> {
                     StepLoop paused = participant.loop();
                     return paused == null ? List.of() : List.of(new NodeLoads(task.node.index(), paused.recentLoads()));
                 },
-                Phase.Combiner.concatenation());
+                NodeTask.Combiner.concatenation());
         List<long[]> loads = Stream.generate(() -> new long[where.size()])
                 .limit(byNode.getFirst().byMeasurement.size())
                 .toList();

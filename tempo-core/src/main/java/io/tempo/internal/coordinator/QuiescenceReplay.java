@@ -14,14 +14,14 @@ final class QuiescenceReplay {
     private static final long FIRST_POLL_NANOS = 50_000;
     private static final long LONGEST_POLL_NANOS = 10_000_000;
 
-    private final PhaseRunner phases;
+    private final LiveNodes nodes;
     private final ArrayGroups groups;
     private final NavigableSet<Long> toRepeat = new TreeSet<>();
     private long noted;
     private long pollNanos = FIRST_POLL_NANOS;
 
-    QuiescenceReplay(PhaseRunner phases, ArrayGroups groups) {
-        this.phases = phases;
+    QuiescenceReplay(LiveNodes nodes, ArrayGroups groups) {
+        this.nodes = nodes;
         this.groups = groups;
     }
 
@@ -29,7 +29,7 @@ final class QuiescenceReplay {
     void note() throws IOException {
         long number = ++noted;
         for (SteppedArray array : groups.all()) {
-            phases.run(array.id(), (participant, task) -> participant.boundary.log.noteQuiescence(number));
+            nodes.run(array.id(), (participant, task) -> participant.boundary.log.noteQuiescence(number));
         }
     }
 
@@ -53,13 +53,13 @@ final class QuiescenceReplay {
             return 0;
         }
         // Members in a pause seem still, but they will go on without any message, so they are not quiet.
-        if (!StillnessProbe.areStill(phases, arrays) || !arrays.stream().allMatch(QuiescenceReplay::waitsForMessage)) {
+        if (!StillnessProbe.areStill(nodes, arrays) || !arrays.stream().allMatch(QuiescenceReplay::waitsForMessage)) {
             pollNanos = Math.min(2 * pollNanos, LONGEST_POLL_NANOS);
             return pollNanos;
         }
         long number = toRepeat.removeFirst();
         for (SteppedArray array : arrays) {
-            phases.run(array.id(), (participant, task) -> participant.boundary.log.repeatQuiescence(number));
+            nodes.run(array.id(), (participant, task) -> participant.boundary.log.repeatQuiescence(number));
         }
         pollNanos = FIRST_POLL_NANOS;
         return pollNanos;

@@ -7,8 +7,9 @@ import io.tempo.PeerFailedException;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.recovery.ArrayEvent;
-import io.tempo.internal.steps.BackgroundTask;
 import io.tempo.internal.sync.Signal;
+import io.tempo.internal.task.BackgroundTask;
+import io.tempo.internal.task.NodeLostException;
 import io.tempo.spi.Wait;
 import java.time.Duration;
 import java.util.Map;
@@ -119,15 +120,15 @@ final class StepCoordinator {
     }
 
     private void run(BackgroundTask task) {
-        PhaseRunner phases = new PhaseRunner(task, services.rpc(), services.membership());
-        StepDriver arrays = new StepDriver(this, services, phases, events);
+        LiveNodes nodes = new LiveNodes(task, services.nodeTasks(), services.membership());
+        StepDriver arrays = new StepDriver(this, services, nodes, events);
         driver = arrays;
         setBusy(true);
         try {
             while (true) {
                 Signal<Boolean> woken = new Signal<>();
                 wakeUp = woken;
-                await(task, woken, work(phases, arrays));
+                await(task, woken, work(nodes, arrays));
             }
         } catch (ChareStoppedError | PeerFailedException jobIsOver) {
             // Nothing to report: a chare that waits for an array learns from its own node that the job is over.
@@ -139,7 +140,7 @@ final class StepCoordinator {
     }
 
     /** Does all the work that is due, and returns the nanoseconds until more is due. */
-    private long work(PhaseRunner phases, StepDriver arrays) {
+    private long work(LiveNodes nodes, StepDriver arrays) {
         try {
             arrays.recoverIfNodeIsLost();
             for (SteppedArray array = created.poll(); array != null; array = created.poll()) {
@@ -149,11 +150,11 @@ final class StepCoordinator {
             for (QuiescenceRequest request = quiescenceRequests.peek();
                     request != null;
                     request = quiescenceRequests.peek()) {
-                request.isNoted.fire(request.nodes == phases.living().length && arrays.noteQuiescence());
+                request.isNoted.fire(request.nodes == nodes.living().length && arrays.noteQuiescence());
                 quiescenceRequests.remove();
             }
             return waitNanos;
-        } catch (PhaseRunner.NodeLostException | OutOfMemoryError tryAgain) {
+        } catch (NodeLostException | OutOfMemoryError tryAgain) {
             return 0;
         }
     }

@@ -17,11 +17,12 @@ import io.tempo.internal.recovery.ArrayBoundary;
 import io.tempo.internal.recovery.ArrayEvent;
 import io.tempo.internal.settings.StepSettings;
 import io.tempo.internal.spawn.Results;
-import io.tempo.internal.steps.ErrorText;
 import io.tempo.internal.steps.StepLoop;
 import io.tempo.internal.steps.StepParticipant;
 import io.tempo.internal.steps.StepParticipants;
 import io.tempo.internal.sync.Signal;
+import io.tempo.internal.task.ErrorText;
+import io.tempo.internal.task.NodeLostException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -44,7 +45,7 @@ final class StepDriver implements CheckpointScheduler.Host {
     private final NodeContext node;
     private final StepCoordinator coordinator;
     private final CoordinatorServices services;
-    private final PhaseRunner phases;
+    private final LiveNodes nodes;
 
     private final Queue<ArrayEvent> events;
     private final ArrayGroups groups = new ArrayGroups();
@@ -60,22 +61,21 @@ final class StepDriver implements CheckpointScheduler.Host {
     }
 
     @SuppressWarnings("NullAway") // The scheduler calls back only once this is built.
-    StepDriver(
-            StepCoordinator coordinator, CoordinatorServices services, PhaseRunner phases, Queue<ArrayEvent> events) {
-        this.node = phases.task.node;
+    StepDriver(StepCoordinator coordinator, CoordinatorServices services, LiveNodes nodes, Queue<ArrayEvent> events) {
+        this.node = nodes.task.node;
         this.coordinator = coordinator;
         this.services = services;
         StepSettings settings = node.settings().steps();
-        this.phases = phases;
+        this.nodes = nodes;
 
         this.events = events;
         Path directory = settings.directory();
         checkpoints = directory == null
                 ? null
-                : new CheckpointCoordinator(phases, groups, services.participants(), services.shared(), directory);
-        schedule = checkpoints == null ? null : new CheckpointScheduler(phases, groups, checkpoints, settings, this);
-        quiescence = new QuiescenceReplay(phases, groups);
-        starter = new ArrayStarter(services, phases, groups, checkpoints, quiescence);
+                : new CheckpointCoordinator(nodes, groups, services.participants(), services.shared(), directory);
+        schedule = checkpoints == null ? null : new CheckpointScheduler(nodes, groups, checkpoints, settings, this);
+        quiescence = new QuiescenceReplay(nodes, groups);
+        starter = new ArrayStarter(services, nodes, groups, checkpoints, quiescence);
     }
 
     void add(SteppedArray array) {
@@ -88,7 +88,7 @@ final class StepDriver implements CheckpointScheduler.Host {
             action.run();
         } catch (CheckpointException e) {
             arrays.forEach(array -> array.fail(e));
-        } catch (PhaseRunner.NodeLostException | PeerFailedException passedOn) {
+        } catch (NodeLostException | PeerFailedException passedOn) {
             throw passedOn;
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             arrays.forEach(array -> array.fail(new TempoException(
@@ -130,12 +130,12 @@ final class StepDriver implements CheckpointScheduler.Host {
 
     /** If a node has been lost, rolls back every array that has started and is not retired, on the remaining nodes. */
     void recoverIfNodeIsLost() {
-        isRecovering |= phases.hasLoss();
+        isRecovering |= nodes.hasLoss();
         if (!isRecovering) {
             return;
         }
-        phases.task.checkPeers();
-        phases.acceptLosses();
+        nodes.task.checkPeers();
+        nodes.acceptLosses();
         takeEvents();
         groups.all().stream().filter(array -> array.isStopWanted).forEach(this::markAborted);
         List<SteppedArray> undone = groups.all().stream()
@@ -165,7 +165,7 @@ final class StepDriver implements CheckpointScheduler.Host {
                         () -> starter.load(array));
             }
         }
-        services.shared().onStarted(phases.living().length);
+        services.shared().onStarted(nodes.living().length);
         if (isAfterLoss) {
             attempt(arrays, starter::beginRepeating);
         }
@@ -223,12 +223,12 @@ final class StepDriver implements CheckpointScheduler.Host {
 
     private void advanceState(SteppedArray array) {
         StepLoop.Report report = array.state == SteppedArray.State.RUNNING ? array.reports.value() : null;
-        phases.checkNoLoss();
+        nodes.checkNoLoss();
         if (mustEnd(array) || (report != null && report.isOver())) {
             Id id = array.id();
             array.state = SteppedArray.State.ENDING;
             array.conclusion =
-                    phases.begin((participants, task) -> participants.of(id).conclude(task), Results.Conclusion::and);
+                    nodes.begin((participants, task) -> participants.of(id).conclude(task), Results.Conclusion::and);
             array.conclusion.subscribe(ignored -> coordinator.wake());
         } else if (array.state == SteppedArray.State.RUNNING && array.waitsToProceed && mayProceed(array)) {
             proceed(array);
@@ -248,7 +248,7 @@ final class StepDriver implements CheckpointScheduler.Host {
         array.stepNanos = tookNanos / Math.max(1, stepsTaken);
         Optional<Placement> move = array.planner.requestedMove(array.where.placement(), report);
         if (move.isEmpty() && !array.isAtLastStep) {
-            move = array.planner.balancedMove(phases, array.where, report, tookNanos, stepsTaken);
+            move = array.planner.balancedMove(nodes, array.where, report, tookNanos, stepsTaken);
         }
         array.move = move.orElse(null);
         if (schedule != null) {
@@ -299,21 +299,21 @@ final class StepDriver implements CheckpointScheduler.Host {
     }
 
     private void move(SteppedArray array, Placement placement) throws IOException {
-        phases.run(array.id(), StepParticipant::closeInputs);
+        nodes.run(array.id(), StepParticipant::closeInputs);
         takeEvents();
         // Skip the move while messages wait on this array's nodes for an array that is not made yet. A member that
         // moved could overtake its own waiting messages.
         if (checkpoints == null || !checkpoints.hasMessagesForUnmade(groups.groupOf(array))) {
             for (SteppedArray receiver : groups.arraysOf(groups.groupOf(array))) {
-                receiver.collectLateMessages(phases);
+                receiver.collectLateMessages(nodes);
             }
             long beganNanos = node.scheduler().nowNanos();
             CollectionRef target = CollectionRef.of(array.id(), placement);
-            phases.run(array.id(), (participant, task) -> participant.sendMovingMembers(target, task));
+            nodes.run(array.id(), (participant, task) -> participant.sendMovingMembers(target, task));
             array.where = target;
-            array.startMembers(phases, beganNanos);
+            array.startMembers(nodes, beganNanos);
         }
-        array.open(phases);
+        array.open(nodes);
     }
 
     private void conclude(SteppedArray array) {
@@ -326,8 +326,8 @@ final class StepDriver implements CheckpointScheduler.Host {
                     && !array.isStopWanted
                     && checkpoints != null
                     && requireNonNull(ofMembers.get()).failure() == null) {
-                phases.run(array.id(), (participant, task) -> participant.boundary.checkRepeats(Long.MAX_VALUE));
-                array.collectLateMessages(phases);
+                nodes.run(array.id(), (participant, task) -> participant.boundary.checkRepeats(Long.MAX_VALUE));
+                array.collectLateMessages(nodes);
                 array.hasLateMessages |= !array.lateMessages.isEmpty();
             }
         });

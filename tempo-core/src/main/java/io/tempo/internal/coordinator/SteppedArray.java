@@ -11,10 +11,10 @@ import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.messaging.EncodedMessage;
 import io.tempo.internal.recovery.ArrayBoundary;
 import io.tempo.internal.spawn.Results;
-import io.tempo.internal.steps.Phase;
 import io.tempo.internal.steps.StepLoop;
 import io.tempo.internal.steps.StepProgram;
 import io.tempo.internal.sync.Signal;
+import io.tempo.internal.task.NodeTask;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +59,7 @@ final class SteppedArray {
     Signal<StepLoop.Report> reports = new Signal<>();
 
     /** While the array is ending: fires with the outcome of its members. */
-    Signal<PhaseRunner.Answer<Results.Conclusion>> conclusion = new Signal<>();
+    Signal<LiveNodes.Answer<Results.Conclusion>> conclusion = new Signal<>();
 
     /** The placement to which the members move before their next step, or null if they stay. */
     @Nullable
@@ -140,33 +140,35 @@ final class SteppedArray {
     }
 
     /** Opens the array's input logs on all nodes. */
-    void open(PhaseRunner phases) throws IOException {
+    void open(LiveNodes nodes) throws IOException {
         long atStep = step;
         ArrayBoundary.Mode next = mode;
-        phases.run(id(), (participant, task) -> participant.openInputs(atStep, next));
+        nodes.run(id(), (participant, task) -> participant.openInputs(atStep, next));
     }
 
-    void setMode(PhaseRunner phases, ArrayBoundary.Mode next) throws IOException {
+    void setMode(LiveNodes nodes, ArrayBoundary.Mode next) throws IOException {
         mode = next;
-        phases.run(id(), (participant, task) -> participant.boundary.setMode(next));
+        nodes.run(id(), (participant, task) -> participant.boundary.setMode(next));
     }
 
     /** Starts the members on the nodes that {@link #where} names. They wait in a pause. */
-    void startMembers(PhaseRunner phases, long moveBeganNanos) throws IOException {
+    void startMembers(LiveNodes nodes, long moveBeganNanos) throws IOException {
         CollectionRef members = where;
         long atStep = step;
-        phases.run(id(), (participant, task) -> participant.startMembers(members, atStep));
-        planner.onPlaced(where.placement(), phases.task.node.scheduler().nowNanos() - moveBeganNanos);
+        nodes.run(id(), (participant, task) -> participant.startMembers(members, atStep));
+        planner.onPlaced(where.placement(), nodes.task.node.scheduler().nowNanos() - moveBeganNanos);
     }
 
     /**
      * Fetches the messages from other arrays that the nodes have recorded. Call it before a sender moves, so that the
      * sender's messages stay in order.
      */
-    void collectLateMessages(PhaseRunner phases) throws IOException {
+    void collectLateMessages(LiveNodes nodes) throws IOException {
         if (mode.records()) {
-            lateMessages.addAll(phases.ask(
-                    id(), (participant, task) -> participant.boundary.takeRecorded(), Phase.Combiner.concatenation()));
+            lateMessages.addAll(nodes.ask(
+                    id(),
+                    (participant, task) -> participant.boundary.takeRecorded(),
+                    NodeTask.Combiner.concatenation()));
         }
     }
 

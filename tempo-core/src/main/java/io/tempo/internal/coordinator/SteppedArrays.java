@@ -105,6 +105,10 @@ public final class SteppedArrays {
                         || (made.get() > 0 && services.job().isClosing()));
     }
 
+    public boolean isAnyRunning() {
+        return coordinator.hasRunningArrays();
+    }
+
     /** Lets another job use the checkpoint folder. */
     public void close() {
         coordinator.close();

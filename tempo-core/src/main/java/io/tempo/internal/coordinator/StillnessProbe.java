@@ -2,8 +2,8 @@ package io.tempo.internal.coordinator;
 
 import io.tempo.internal.address.Id;
 import io.tempo.internal.codec.value.Fingerprint;
-import io.tempo.internal.steps.BackgroundTask;
 import io.tempo.internal.steps.StepParticipants;
+import io.tempo.internal.task.BackgroundTask;
 import java.io.IOException;
 import java.util.List;
 import java.util.OptionalLong;
@@ -24,11 +24,11 @@ final class StillnessProbe {
 
     private StillnessProbe() {}
 
-    static boolean areStill(PhaseRunner phases, List<SteppedArray> arrays) throws IOException {
+    static boolean areStill(LiveNodes nodes, List<SteppedArray> arrays) throws IOException {
         List<Id> ids = arrays.stream().map(SteppedArray::id).toList();
         long first = RUNNING;
         for (int reading = 0; reading < READINGS; reading++) {
-            long parks = phases.askNodes(
+            long parks = nodes.askNodes(
                     (participants, task) -> read(ids, participants, task),
                     (some, others) ->
                             some == RUNNING || others == RUNNING ? RUNNING : (some + others) & Long.MAX_VALUE);

@@ -4,7 +4,7 @@
  * <p>The main chare calls {@link SteppedArrays}, which queues the work for the {@link StepCoordinator}'s strand. On
  * that strand, {@link StepDriver} takes each {@link SteppedArray} through its states. {@link ArrayStarter} starts the
  * members, {@link CheckpointScheduler} decides when to save them, {@link CheckpointCoordinator} saves and loads them,
- * and {@link MigrationPlanner} decides where they move. {@link PhaseRunner} has the nodes do the work.
+ * and {@link MigrationPlanner} decides where they move. {@link LiveNodes} has the nodes do the work.
  *
  * <ul>
  *   <li>A <i>group</i> is a set of arrays that have sent each other messages.

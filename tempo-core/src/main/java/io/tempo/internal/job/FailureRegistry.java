@@ -114,6 +114,12 @@ public final class FailureRegistry {
         untold.values().removeIf(failure -> owner.equals(failure.owner));
     }
 
+    /** Forgets all failures, since the whole job goes back to a checkpoint. Keyed arrays get the same ids again. */
+    public synchronized void forgetAll() {
+        told.removeIf(id -> id.kind().isKeyed());
+        untold.clear();
+    }
+
     /** Throws, for a {@code join} or an {@code await}, if the outcome is a failure. */
     public void throwIfFailed(Outcome outcome) {
         throwIfJobFailed(true);

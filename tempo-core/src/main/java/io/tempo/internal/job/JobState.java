@@ -1,6 +1,8 @@
 package io.tempo.internal.job;
 
 import io.tempo.internal.sync.Signal;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +12,7 @@ public final class JobState {
     public final Signal<Boolean> aborted = new Signal<>();
 
     private final AtomicInteger backgroundWork = new AtomicInteger();
+    private final List<Workload> workloads = new CopyOnWriteArrayList<>();
     private volatile boolean isClosing;
     private volatile boolean isStopped;
     private volatile @Nullable Failure failure;
@@ -39,7 +42,7 @@ public final class JobState {
     }
 
     @Nullable
-    Failure failure() {
+    public Failure failure() {
         return failure;
     }
 
@@ -52,6 +55,19 @@ public final class JobState {
      */
     public void countBackgroundWork(boolean hasBegun) {
         backgroundWork.addAndGet(hasBegun ? 1 : -1);
+    }
+
+    public void addWorkload(Workload workload) {
+        workloads.add(workload);
+    }
+
+    public List<Workload> workloads() {
+        return workloads;
+    }
+
+    /** As {@link Workload#stampIfStill}, for all of this node's workloads. */
+    public long workloadStamp() {
+        return Workload.sum(workloads.stream().mapToLong(Workload::stampIfStill));
     }
 
     public boolean hasBackgroundWork() {

@@ -52,6 +52,15 @@ public final class TerminationDetector {
         Arrays.stream(hosts).filter(host -> host != node.index()).forEach(creationsSent::count);
     }
 
+    public void countCreationSent(int host) {
+        creationsSent.count(host);
+    }
+
+    /** Undoes {@link #countCreationSent}, if the send has failed. */
+    public void retractCreation(int host) {
+        creationsSent.retract(host);
+    }
+
     /** Call it after {@link #countStart}, so that no tally counts a creation and misses its chares. */
     public void countCreationReceived(int creator) {
         creationsReceived.count(creator);

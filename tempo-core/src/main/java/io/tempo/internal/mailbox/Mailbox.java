@@ -80,7 +80,7 @@ public final class Mailbox {
     }
 
     /** Counts a change in the bytes of a stack or a backlog. */
-    static void countChange(LongAdder unread, long before, long after) {
+    public static void countChange(LongAdder unread, long before, long after) {
         long change = (after & -GRANULE_BYTES) - (before & -GRANULE_BYTES);
         if (change != 0) {
             unread.add(change);
@@ -288,6 +288,12 @@ public final class Mailbox {
         for (Envelope envelope = chain; envelope != null && seen.size() < limit; envelope = envelope.next) {
             seen.add(envelope);
         }
+    }
+
+    /** Drops all unread messages. Only the owner may call it. */
+    public void clear() {
+        Envelope unused = collectArrivals();
+        discardBacklog(true);
     }
 
     /** Refuses all later messages. Any thread may call it. */

@@ -43,13 +43,56 @@ public final class FlowControl {
 
     // This node's state as a receiver.
     private final Set<Hold> holds = ConcurrentHashMap.newKeySet();
-    private final Map<LocalChare, Exemption> exemptions = new ConcurrentHashMap<>();
+    private final Map<Receiver, Exemption> exemptions = new ConcurrentHashMap<>();
     private final AtomicBoolean isKnownAsFull = new AtomicBoolean();
 
     // This node's state as a sender. A key is a slow chare's own address, or the index of a full node.
     private final Map<Object, Signal<Boolean>> blocked = new ConcurrentHashMap<>();
 
-    private record Hold(LocalChare receiver, int senderNode) {}
+    /** Whatever messages wait for, and can be too slow. Any thread may ask it. */
+    public interface Receiver {
+        /** Returns the address by which senders ask whether they must wait. */
+        ChareRef address();
+
+        long unreadBytes();
+
+        /** Returns how many messages it has taken. */
+        long takes();
+
+        /** Tells whether it cannot take its messages for now, and may depend on its senders to go on. */
+        boolean isWaitingForOthers();
+
+        Signal<?> ending();
+    }
+
+    private record ChareReceiver(LocalChare chare) implements Receiver {
+        @Override
+        public ChareRef address() {
+            return chare.ref;
+        }
+
+        @Override
+        public long unreadBytes() {
+            return chare.mailbox.unreadBytes();
+        }
+
+        @Override
+        public long takes() {
+            return chare.mailbox.takes();
+        }
+
+        @Override
+        public boolean isWaitingForOthers() {
+            return chare.isWaitingForOthers();
+        }
+
+        @Override
+        public Signal<?> ending() {
+            return chare.ending;
+        }
+    }
+
+    private record Hold(Receiver receiver, int senderNode) {}
 
     /** Left by a hold that timed out: the mailbox's count of takes when the hold began, and its bytes when it ended. */
     private record Exemption(long takes, long bytes) {}
@@ -72,8 +115,18 @@ public final class FlowControl {
         }
     }
 
+    /** Tells whether this node delays any senders. */
+    public boolean delaysAny() {
+        return !blocked.isEmpty();
+    }
+
+    /** Tells whether {@link #awaitReceiver} would wait for this receiver. */
+    public boolean delays(ChareRef receiver) {
+        return blocked.containsKey(receiver);
+    }
+
     /** Delays a sender whose receiver is slow. */
-    void awaitReceiver(LocalChare sender, ChareRef target) {
+    public void awaitReceiver(LocalChare sender, ChareRef target) {
         Signal<Boolean> hold = blocked.isEmpty() ? null : blocked.get(target.inContext(ChareRef.OWN_CONTEXT));
         if (hold != null && !sender.isAt(target)) {
             sender.await(
@@ -104,7 +157,7 @@ public final class FlowControl {
     }
 
     /** Throws unless a node has room for a message, or gets it within the delay. */
-    void checkRoom(LocalChare sender, int host, int bytes) {
+    public void checkRoom(LocalChare sender, int host, int bytes) {
         if (bytes > limitBytes) {
             throw full("A message of " + bytes + " bytes is", "Send it in pieces");
         }
@@ -152,11 +205,16 @@ public final class FlowControl {
      * slow.
      */
     void checkMailbox(LocalChare receiver, int senderNode) {
+        check(new ChareReceiver(receiver), senderNode);
+    }
+
+    /** As {@link #checkMailbox}, for any receiver. */
+    public void check(Receiver receiver, int senderNode) {
         if (isSlow(receiver, SLOW_FROM_BYTES) && !isExempt(receiver)) {
             Hold hold = new Hold(receiver, senderNode);
             if (holds.add(hold)) {
-                rpc.tell(senderNode, new Block(receiver.ref, true));
-                pollHold(hold, receiver.mailbox.takes(), deadline());
+                rpc.tell(senderNode, new Block(receiver.address(), true));
+                pollHold(hold, receiver.takes(), deadline());
             }
         }
         if (senderNode != node.index() && unread.sum() > limitBytes && isKnownAsFull.compareAndSet(false, true)) {
@@ -165,32 +223,29 @@ public final class FlowControl {
         }
     }
 
-    private static boolean isSlow(LocalChare receiver, long fromBytes) {
-        return receiver.mailbox.unreadBytes() > fromBytes && !receiver.isWaitingForOthers();
+    private static boolean isSlow(Receiver receiver, long fromBytes) {
+        return receiver.unreadBytes() > fromBytes && !receiver.isWaitingForOthers();
     }
 
-    private boolean isExempt(LocalChare receiver) {
+    private boolean isExempt(Receiver receiver) {
         Exemption exemption = exemptions.get(receiver);
-        return exemption != null
-                && exemption.takes == receiver.mailbox.takes()
-                && receiver.mailbox.unreadBytes() < 2 * exemption.bytes;
+        return exemption != null && exemption.takes == receiver.takes() && receiver.unreadBytes() < 2 * exemption.bytes;
     }
 
     private void pollHold(Hold hold, long takesBefore, long deadlineNanos) {
         node.scheduler().after(POLL_NANOS, () -> {
-            LocalChare receiver = hold.receiver;
+            Receiver receiver = hold.receiver;
             boolean isLate = node.scheduler().nowNanos() >= deadlineNanos;
             if (!isLate && isSlow(receiver, SLOW_FROM_BYTES / 2)) {
                 pollHold(hold, takesBefore, deadlineNanos);
                 return;
             }
-            if (isLate
-                    && exemptions.put(receiver, new Exemption(takesBefore, receiver.mailbox.unreadBytes())) == null) {
-                receiver.ending.subscribe(outcome -> exemptions.remove(receiver));
+            if (isLate && exemptions.put(receiver, new Exemption(takesBefore, receiver.unreadBytes())) == null) {
+                receiver.ending().subscribe(outcome -> exemptions.remove(receiver));
             }
             // Lift the block before removing the hold. Otherwise a new hold could begin first, and this message would
             // lift the new one.
-            rpc.tell(hold.senderNode, new Block(receiver.ref, false));
+            rpc.tell(hold.senderNode, new Block(receiver.address(), false));
             holds.remove(hold);
         });
     }
@@ -207,7 +262,7 @@ public final class FlowControl {
     }
 
     /** Tells, without waiting, whether a node has room for a message. */
-    boolean hasRoom(int host, long bytes) {
+    public boolean hasRoom(int host, long bytes) {
         return host == node.index() ? unread.sum() + bytes <= limitBytes : !blocked.containsKey(host);
     }
 

@@ -5,6 +5,7 @@ import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.diagnosis.WaitGraph;
 import io.tempo.internal.diagnosis.WaitReport;
+import io.tempo.internal.job.Workload;
 import io.tempo.internal.sync.Signal;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -185,7 +186,8 @@ public final class CycleDetector {
             WaitReport report = reportOf(scan);
             boolean maySend = services.timers().hasOneOff()
                     || services.timers().hasPeriodic()
-                    || services.job().hasBackgroundWork();
+                    || services.job().hasBackgroundWork()
+                    || services.job().workloadStamp() == Workload.ACTIVE;
             answer.fire(new SecondScan(report, scan.isEveryChareStuck() && !maySend));
         });
         return answer;

@@ -11,6 +11,7 @@ import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.codec.value.Fingerprint;
 import io.tempo.internal.diagnosis.StatusReport;
 import io.tempo.internal.job.Failure;
+import io.tempo.internal.job.Workload;
 import io.tempo.internal.sync.Signal;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
@@ -116,14 +117,22 @@ public final class DeadlockDetector {
     public void awaitQuiescence(LocalChare main) {
         Wait wait = Wait.in("awaitQuiescence", () -> "for the job to fall quiet");
         Snapshot previous = Snapshot.ALIVE;
-        for (long pause = PERIOD_NANOS / 1024; ; pause = Math.min(2 * pause, PERIOD_NANOS / 8)) {
+        long startNanos = node.scheduler().nowNanos();
+        while (true) {
             Snapshot snapshot = requireNonNull(
                     main.await(services.rpc().askAll(new TakeSnapshot()), wait, Scheduler.NO_DEADLINE - 1));
             if (snapshot.provesStillnessSince(previous)) {
                 return;
             }
+            boolean looksQuiet = snapshot.provesStillnessSince(snapshot) && !previous.provesStillnessSince(previous);
             previous = snapshot;
-            main.pause(wait, node.scheduler().nowNanos() + pause);
+            if (!looksQuiet) {
+                // The pause is a share of the wait so far, which bounds both the delay and the number of checks.
+                long nowNanos = node.scheduler().nowNanos();
+                main.pause(
+                        wait,
+                        nowNanos + Math.clamp((nowNanos - startNanos) / 8, PERIOD_NANOS / 2048, PERIOD_NANOS / 8));
+            }
         }
     }
 
@@ -150,6 +159,10 @@ public final class DeadlockDetector {
         lastActiveStrand = null;
         // While pinned chares hold every carrier, the others cannot run, whether they are ready or not.
         boolean isStarved = countsAll && pinning.holdsEveryCarrier();
+        long workload = isStarved ? 0 : services.job().workloadStamp();
+        if (workload == Workload.ACTIVE) {
+            return Snapshot.ALIVE;
+        }
         long waiters = 0;
         long parks = 0;
 
@@ -170,7 +183,7 @@ public final class DeadlockDetector {
         boolean isStill = !isObviouslyActive(countsAll);
         long sent = services.network().packetsSent();
         long hash = node.index();
-        for (long counter : new long[] {waiters, parks, sent, received}) {
+        for (long counter : new long[] {workload, waiters, parks, sent, received}) {
             hash = Fingerprint.mix(hash, counter);
         }
         return new Snapshot(isStill, hash, sent - received);

@@ -13,13 +13,16 @@ import io.tempo.internal.context.ContextServices;
 import io.tempo.internal.coordinator.SteppedArrays;
 import io.tempo.internal.monitor.DeadlockDetector;
 import io.tempo.internal.monitor.StatusCollector;
+import io.tempo.internal.phases.PhaseLoop;
+import io.tempo.internal.phases.PhaseProgram;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Implements {@link Tempo}: the main chare, plus the calls that concern the whole job. */
-final class MainContext extends ChareContext implements Tempo {
+final class MainContext extends ChareContext implements Tempo, PhaseProgram.Host {
 
     private final SteppedArrays steppedArrays;
+    private final PhaseLoop phases;
     private final DeadlockDetector deadlocks;
     private final StatusCollector status;
     private final Shutdown shutdown;
@@ -28,11 +31,13 @@ final class MainContext extends ChareContext implements Tempo {
             ContextServices services,
             LocalChare chare,
             SteppedArrays steppedArrays,
+            PhaseLoop phases,
             DeadlockDetector deadlocks,
             StatusCollector status,
             Shutdown shutdown) {
         super(services, chare, chare.ref);
         this.steppedArrays = steppedArrays;
+        this.phases = phases;
         this.deadlocks = deadlocks;
         this.status = status;
         this.shutdown = shutdown;
@@ -41,14 +46,22 @@ final class MainContext extends ChareContext implements Tempo {
     @Override
     public ArrayProxy array(ArraySpec spec, Steps<?, ?> steps) {
         chare.enter();
+        phases.checkMayTakeSteps();
         return (ArrayProxy) steppedArrays.create(chare, spec, steps, false, ref -> {});
     }
 
     @Override
     public <R extends @Nullable Object> List<R> compute(ArraySpec spec, Steps<?, R> steps) {
         chare.enter();
+        phases.checkMayTakeSteps();
         return this.<R>resultsOf(
                 steppedArrays.create(chare, spec, steps, true, services.results()::expect), spec.size());
+    }
+
+    @Override
+    public <S extends @Nullable Object> S run(PhaseProgram<S> program) {
+        chare.enter();
+        return phases.<S>run(this, chare, program);
     }
 
     @Override

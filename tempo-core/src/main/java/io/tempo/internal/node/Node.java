@@ -30,6 +30,13 @@ import io.tempo.internal.job.JobAborter;
 import io.tempo.internal.job.JobState;
 import io.tempo.internal.job.LostNodes;
 import io.tempo.internal.job.TerminationDetector;
+import io.tempo.internal.keyed.ElementRouter;
+import io.tempo.internal.keyed.KeyedArrays;
+import io.tempo.internal.keyed.KeyedBalancer;
+import io.tempo.internal.keyed.KeyedCalls;
+import io.tempo.internal.keyed.KeyedEndings;
+import io.tempo.internal.keyed.KeyedServices;
+import io.tempo.internal.keyed.proxy.KeyedRuntime;
 import io.tempo.internal.messaging.Delivery;
 import io.tempo.internal.messaging.DirectRouter;
 import io.tempo.internal.messaging.FlowControl;
@@ -43,6 +50,9 @@ import io.tempo.internal.monitor.NodeJmx;
 import io.tempo.internal.monitor.Pinning;
 import io.tempo.internal.monitor.StatusCollector;
 import io.tempo.internal.monitor.TraceCollector;
+import io.tempo.internal.phases.PhaseLoop;
+import io.tempo.internal.phases.PhaseParticipant;
+import io.tempo.internal.phases.PhaseServices;
 import io.tempo.internal.recovery.MessageLogs;
 import io.tempo.internal.settings.Settings;
 import io.tempo.internal.shared.SharedValues;
@@ -55,12 +65,12 @@ import io.tempo.internal.steal.OwnedForks;
 import io.tempo.internal.steal.StealServices;
 import io.tempo.internal.steal.WorkStealing;
 import io.tempo.internal.steps.ArrayEndings;
-import io.tempo.internal.steps.BackgroundTask;
-import io.tempo.internal.steps.PhaseExecutor;
 import io.tempo.internal.steps.RecoverySpawnListener;
 import io.tempo.internal.steps.StepParticipants;
 import io.tempo.internal.steps.StepRouter;
 import io.tempo.internal.steps.StepServices;
+import io.tempo.internal.task.BackgroundTask;
+import io.tempo.internal.task.NodeTasks;
 import io.tempo.internal.team.CollectivePackets;
 import io.tempo.internal.team.CollectiveReceiver;
 import io.tempo.internal.team.Rendezvous;
@@ -81,6 +91,8 @@ public final class Node {
     private final ActorRuntime actors;
     private final SteppedArrays steppedArrays;
     private final SharedValues shared;
+    private final KeyedRuntime keyedCalls;
+    private final PhaseLoop phases;
     private final StatusCollector status;
     private final DeadlockDetector deadlocks;
     private final CycleDetector cycles;
@@ -114,9 +126,16 @@ public final class Node {
         Timers timers = new Timers(flowControl);
         MessageLogs logs = new MessageLogs(node, network, rpc, directory, delivery);
 
+        Replies replies = new Replies(node, rpc, logs.areKept() ? logs.replies : ReplyRecorder.NONE);
+        BackgroundTask.Starter tasks = new BackgroundTask.Starter(node, network, job, failures);
+        NodeTasks nodeTasks = new NodeTasks(rpc, tasks);
+        KeyedArrays keyed = new KeyedArrays(
+                new KeyedServices(chares, membership, network, directory, flowControl, replies, nodeTasks));
+
         ArrayEndings arrayEndings = new ArrayEndings(node.scheduler(), rpc, logs);
-        DeathWatch deathWatch = new DeathWatch(chares, directory, lostNodes, arrayEndings);
-        ChareStopper stopper = new ChareStopper(rpc, directory, arrayEndings);
+        KeyedEndings endings = new KeyedEndings(keyed, arrayEndings);
+        DeathWatch deathWatch = new DeathWatch(chares, directory, lostNodes, endings);
+        ChareStopper stopper = new ChareStopper(rpc, directory, endings);
         NameRegistry names = new NameRegistry(rpc, deathWatch);
 
         CollectivePackets collectivePackets = new CollectivePackets(node.job(), node.count());
@@ -130,17 +149,25 @@ public final class Node {
         StepServices steps = new StepServices(
                 node, network, rpc, directory, timers, launcher, results, logs, arrayEndings, ownedForks);
         StepParticipants participants = new StepParticipants(steps);
-        BackgroundTask.Starter tasks = new BackgroundTask.Starter(node, network, job, failures);
-        PhaseExecutor.register(rpc, tasks, participants);
+        nodeTasks.add(participants);
         shared = new SharedValues(chares, membership, tasks, participants);
         steppedArrays = new SteppedArrays(new CoordinatorServices(
-                node, membership, rpc, job, failures, termination, names, tasks, participants, shared.checkpoints));
+                node,
+                membership,
+                rpc,
+                job,
+                failures,
+                termination,
+                names,
+                tasks,
+                nodeTasks,
+                participants,
+                shared.checkpoints));
 
-        // Stepped arrays plug into the lower parts here, through those parts' interfaces.
-        Router router = new StepRouter(
-                steps, participants, flowControl, new DirectRouter(node, network, flowControl, delivery));
+        // Stepped and keyed arrays plug into the lower parts here, through those parts' interfaces.
+        DirectRouter direct = new DirectRouter(node, network, flowControl, delivery);
+        Router router = new ElementRouter(keyed, direct, new StepRouter(steps, participants, flowControl, direct));
         SpawnListener spawnListener = new RecoverySpawnListener(participants, deathWatch, lostNodes, failures);
-        Replies replies = new Replies(node, rpc, logs.areKept() ? logs.replies : ReplyRecorder.NONE);
 
         Spawner spawner = new Spawner(node, network, rpc, termination, lostNodes, launcher, results, spawnListener);
         contexts = new ContextServices(
@@ -161,12 +188,14 @@ public final class Node {
                         launcher,
                         spawnListener,
                         ownedForks)),
+                keyed,
                 names,
                 new Metrics(network, rpc, directory, chares.totals(), delivery),
                 new Drains(network, rpc),
                 shared,
                 participants);
         actors = new ActorRuntime(node, router, replies, deathWatch, spawner);
+        keyedCalls = new KeyedCalls(keyed, chare -> newContext(chare, null));
 
         MonitorServices monitored = new MonitorServices(
                 node,
@@ -186,9 +215,29 @@ public final class Node {
         cycles = new CycleDetector(monitored, pinning, status);
         traces = node.recorder() == null ? null : new TraceCollector(node, rpc, node.recorder());
 
+        KeyedBalancer balancer = new KeyedBalancer(keyed, tasks, logs::isHoldingAny);
+        PhaseParticipant participant = new PhaseParticipant(keyed, ownedForks);
+        nodeTasks.add(participant);
+        phases = new PhaseLoop(new PhaseServices(
+                keyed,
+                balancer,
+                participant,
+                shared.checkpoints,
+                tasks,
+                deadlocks::awaitQuiescence,
+                steppedArrays::isAnyRunning));
+
         shutdown = new Shutdown(chares, network, directory, this::release);
         lossHandler = new NodeLossHandler(
-                chares, network, membership, directory, lostNodes, logs, steppedArrays, flowControl, shutdown);
+                chares,
+                network,
+                membership,
+                directory,
+                lostNodes,
+                logs,
+                new JobRecovery(steppedArrays, phases, endings),
+                flowControl,
+                shutdown);
     }
 
     /** Starts node 0, and returns its main chare. */
@@ -207,7 +256,7 @@ public final class Node {
         if (node.settings().detectsDeadlock()) {
             deadlocks.start(main);
         }
-        return new MainContext(contexts, main, steppedArrays, deadlocks, status, shutdown);
+        return new MainContext(contexts, main, steppedArrays, phases, deadlocks, status, shutdown);
     }
 
     /** Runs a worker node until the job is over, and tells whether node 0 closed the job. */
@@ -224,7 +273,8 @@ public final class Node {
     }
 
     private void open() {
-        NodeRegistry.add(actors);
+        NodeRegistry.NODES.add(actors);
+        KeyedRuntime.NODES.add(keyedCalls);
         shared.open();
         if (node.settings().usesJmx() && !node.scheduler().isSimulated()) {
             management = new NodeJmx(node, contexts.metrics(), status);
@@ -237,7 +287,8 @@ public final class Node {
     }
 
     private void release() {
-        NodeRegistry.remove(actors);
+        NodeRegistry.NODES.remove(actors);
+        KeyedRuntime.NODES.remove(keyedCalls);
         shared.close();
         try (Scheduler scheduler = node.scheduler();
                 wire;

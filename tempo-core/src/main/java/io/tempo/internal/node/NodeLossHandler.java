@@ -8,7 +8,6 @@ import io.tempo.internal.chare.Directory;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Network;
-import io.tempo.internal.coordinator.SteppedArrays;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.LostNodes;
 import io.tempo.internal.link.Oversized;
@@ -23,7 +22,7 @@ final class NodeLossHandler implements Network.FaultListener {
     private final Directory directory;
     private final LostNodes lostNodes;
     private final MessageLogs logs;
-    private final SteppedArrays steppedArrays;
+    private final Recovery recovery;
     private final FlowControl flowControl;
     private final Shutdown shutdown;
 
@@ -38,6 +37,15 @@ final class NodeLossHandler implements Network.FaultListener {
         }
     }
 
+    /** On node 0, the parts that can make up for a lost worker. */
+    interface Recovery {
+        /** Tells whether the job can go on without a worker that has just been lost, and if so begins to recover. */
+        boolean begin();
+
+        /** Says that the worker has left the membership. {@code loss} is a clause that says what has happened. */
+        void onRemoved(String loss);
+    }
+
     NodeLossHandler(
             ChareServices chares,
             Network network,
@@ -45,7 +53,7 @@ final class NodeLossHandler implements Network.FaultListener {
             Directory directory,
             LostNodes lostNodes,
             MessageLogs logs,
-            SteppedArrays steppedArrays,
+            Recovery recovery,
             FlowControl flowControl,
             Shutdown shutdown) {
         this.node = chares.node();
@@ -54,7 +62,7 @@ final class NodeLossHandler implements Network.FaultListener {
         this.directory = directory;
         this.lostNodes = lostNodes;
         this.logs = logs;
-        this.steppedArrays = steppedArrays;
+        this.recovery = recovery;
         this.flowControl = flowControl;
         this.shutdown = shutdown;
         chares.rpc().on(Lost.class, message -> {
@@ -80,7 +88,8 @@ final class NodeLossHandler implements Network.FaultListener {
     public void onNodeLost(int lost, String reason) {
         // Record the loss before removing the node from the membership. The removal answers all open requests to the
         // node, and a join would otherwise mistake such an answer for a clean end.
-        if (canGoOnWithout(lost)) {
+        boolean goesOn = canGoOnWithout(lost);
+        if (goesOn) {
             goOnWithout(lost, reason);
         } else {
             chares.aborter().onNodeLost(lost, reason);
@@ -88,16 +97,18 @@ final class NodeLossHandler implements Network.FaultListener {
         membership.remove(lost);
         if (lost == Membership.COORDINATOR) {
             shutdown.onMainNodeLost();
+        } else if (goesOn && node.index() == Membership.COORDINATOR) {
+            recovery.onRemoved("node " + lost + " is lost: " + reason);
         }
     }
 
-    /** Only node 0 knows whether a stepped array runs. A worker goes on until node 0 says that the job has failed. */
+    /** Only node 0 knows whether steps or phases run. A worker goes on until node 0 says that the job has failed. */
     private boolean canGoOnWithout(int lost) {
         return lost != Membership.COORDINATOR
                 && logs.areKept()
                 && !chares.job().isStopped()
                 && !chares.job().hasFailed()
-                && (node.index() != Membership.COORDINATOR || steppedArrays.canRecover());
+                && (node.index() != Membership.COORDINATOR || recovery.begin());
     }
 
     private void goOnWithout(int lost, String reason) {

@@ -2,6 +2,7 @@ package io.tempo.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.address.Id;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ChareServices;
 import io.tempo.internal.chare.ChareSet;
@@ -14,6 +15,7 @@ import io.tempo.internal.cluster.Network;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.job.JobState;
 import io.tempo.internal.job.Outcome;
+import io.tempo.internal.job.Workload;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.UninterruptibleWaiter;
 import io.tempo.spi.Scheduler;
@@ -176,7 +178,12 @@ final class Shutdown {
 
     private Signal<RunningChares> begin() {
         job.markClosing();
-        return Signal.fired(runningChares(chare -> !chare.isStopped()));
+        List<String> unfinished = job.workloads().stream()
+                .flatMap(workload -> workload.unfinished().stream())
+                .toList();
+        return Signal.fired(new RunningChares(unfinished.size(), unfinished, UnreadMessages.Tally.NONE)
+                .plus(runningChares(
+                        chare -> !chare.isStopped() && chare.ref.id().kind() != Id.Kind.ELEMENT)));
     }
 
     private record StopChares() implements ClosingPhase {}
@@ -218,6 +225,7 @@ final class Shutdown {
 
     private void stopChares() {
         job.markStopped();
+        job.workloads().forEach(Workload::stop);
         directory.forEach(ChareSet::stop);
         job.aborted.fire(true);
     }

@@ -193,6 +193,10 @@ public final class InputLog {
         return isReplaying;
     }
 
+    synchronized boolean isHoldingAny() {
+        return !held.isEmpty() || !heldUnlogged.isEmpty();
+    }
+
     /** Tells whether the log is holding back messages from other stepped arrays. A checkpoint would miss them. */
     public synchronized boolean holdsMessagesOfOtherArrays() {
         return heldUnlogged.stream().anyMatch(input -> input.source == Source.OTHER_ARRAY);

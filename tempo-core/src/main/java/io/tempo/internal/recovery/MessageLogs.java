@@ -73,6 +73,11 @@ public final class MessageLogs {
                 .toList());
     }
 
+    /** Tells whether this node holds back any message to a stepped array. */
+    public boolean isHoldingAny() {
+        return boundaries.values().stream().anyMatch(boundary -> boundary.log.isHoldingAny());
+    }
+
     /** Tells whether this node still holds messages that a rollback must deliver again. */
     public boolean isReplaying() {
         return boundaries.values().stream().anyMatch(boundary -> boundary.log.isReplaying());

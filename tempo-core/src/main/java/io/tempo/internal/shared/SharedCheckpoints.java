@@ -13,9 +13,9 @@ import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.codec.ClassSchema;
 import io.tempo.internal.shared.handle.SharedCopy;
 import io.tempo.internal.shared.handle.SharedRef;
-import io.tempo.internal.steps.BackgroundTask;
-import io.tempo.internal.steps.ErrorText;
 import io.tempo.internal.sync.Signal;
+import io.tempo.internal.task.BackgroundTask;
+import io.tempo.internal.task.ErrorText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -63,7 +63,7 @@ public final class SharedCheckpoints {
         }
     }
 
-    private record Write(String draft, int round, List<SharedRef> values) implements DiskRequest {}
+    private record Write(String draft, boolean isOfPhases, int round, List<SharedRef> values) implements DiskRequest {}
 
     private record Read(String checkpoint, Part part) implements DiskRequest {}
 
@@ -95,9 +95,11 @@ public final class SharedCheckpoints {
      * Writes and syncs each of these values once, and those whose handles they contain. It leaves out any that is released or
      * lost. Call it at most once for a draft.
      *
+     * @param isOfPhases whether the checkpoint holds the keyed arrays, whose proxies the values may contain
      * @param checkNoLoss throws if a node has been lost since the caller began its checkpoint
      */
-    public Saved save(Path draft, Collection<SharedRef> values, BackgroundTask task, Runnable checkNoLoss)
+    public Saved save(
+            Path draft, boolean isOfPhases, Collection<SharedRef> values, BackgroundTask task, Runnable checkNoLoss)
             throws IOException {
         List<Part.Written> written = new ArrayList<>();
         Set<SharedRef> seen = new HashSet<>();
@@ -114,7 +116,7 @@ public final class SharedCheckpoints {
             }
             List<Signal<Result>> answers = new ArrayList<>();
             for (Map.Entry<Integer, List<SharedRef>> held : byHolder.entrySet()) {
-                answers.add(rpc.ask(held.getKey(), new Write(draft.toString(), round, held.getValue())));
+                answers.add(rpc.ask(held.getKey(), new Write(draft.toString(), isOfPhases, round, held.getValue())));
             }
             wanted = new ArrayList<>();
             for (Result result : await(answers, task, checkNoLoss)) {
@@ -193,7 +195,12 @@ public final class SharedCheckpoints {
                 records.add(ValueStreams.asRecord(contents.value()));
             }
         }
-        MemberCodec codec = ValueStreams.codecOf(task.node);
+        MemberCodec codec = request.isOfPhases
+                ? MemberCodec.forPhases(
+                        task.node.job(),
+                        task.node.classLoader(),
+                        task.node.settings().maxNestingDepth())
+                : ValueStreams.codecOf(task.node);
         Part.Written written = Part.write(
                 Path.of(request.draft),
                 Part.nameOfSharedValues(task.node.index(), request.round),
@@ -209,7 +216,7 @@ public final class SharedCheckpoints {
         Path folder = Path.of(request.checkpoint);
         MemberCodec codec = ValueStreams.codecOf(task.node);
         Map<Integer, SavedMember> records = new HashMap<>();
-        request.part.read(folder, new int[] {0}, codec, task, records);
+        request.part.read(folder, new int[] {0}, codec, task, records::put);
         List<SharedRef> handles = (List<SharedRef>)
                 requireNonNull(requireNonNull(records.remove(0)).state());
         Set<SharedRef> missing = Set.copyOf(
@@ -217,7 +224,7 @@ public final class SharedCheckpoints {
         int[] indices = IntStream.rangeClosed(1, handles.size())
                 .filter(index -> missing.contains(handles.get(index - 1)))
                 .toArray();
-        request.part.read(folder, indices, codec, task, records);
+        request.part.read(folder, indices, codec, task, records::put);
         for (int index : indices) {
             SharedRef value = handles.get(index - 1);
             copies.install(

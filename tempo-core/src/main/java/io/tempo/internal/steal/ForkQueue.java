@@ -1,6 +1,5 @@
 package io.tempo.internal.steal;
 
-import io.tempo.internal.address.Id;
 import io.tempo.internal.sync.Signal;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -10,6 +9,7 @@ import java.util.NavigableSet;
 import java.util.SequencedSet;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The forks on this node that have not begun, and the order in which they do. {@link WorkStealing}'s lock guards it. */
@@ -91,9 +91,7 @@ final class ForkQueue {
         return deepestFirst.descendingSet().stream().limit(count).toList();
     }
 
-    List<Fork> ownedBy(Id array) {
-        return oldestFirst.stream()
-                .filter(fork -> array.equals(fork.lineage.owner()))
-                .toList();
+    List<Fork> select(Predicate<Fork> isChosen) {
+        return oldestFirst.stream().filter(isChosen).toList();
     }
 }

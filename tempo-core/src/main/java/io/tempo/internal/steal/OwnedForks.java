@@ -5,7 +5,6 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 
 /**
  * The forks on this node that the chares of stepped arrays have made. Checkpoints and rollbacks know only chares, so
@@ -15,8 +14,10 @@ public final class OwnedForks {
     private final Set<Id> unqueued = ConcurrentHashMap.newKeySet();
     private final Map<Id, Activity> activities = new ConcurrentHashMap<>();
 
+    private volatile boolean queuesNone;
+
     /** It is set before the network starts. */
-    private Consumer<Id> beginQueued = array -> {};
+    private Runnable beginQueued = () -> {};
 
     /** How many of an array's forks and reports wait on this node, and how often that has changed. */
     private record Activity(long waiting, long changes) {
@@ -27,7 +28,7 @@ public final class OwnedForks {
         }
     }
 
-    void onStopQueueing(Consumer<Id> action) {
+    void onStopQueueing(Runnable action) {
         beginQueued = action;
     }
 
@@ -38,15 +39,21 @@ public final class OwnedForks {
     public void stopQueueing(Id array) {
         // Mark the array first. A fork that enters the queue too late to be found there then sees the mark.
         unqueued.add(array);
-        beginQueued.accept(array);
+        beginQueued.run();
     }
 
     public void resumeQueueing(Id array) {
         unqueued.remove(array);
     }
 
+    /** Turns {@link #stopQueueing} on or off for all forks, whoever has made them. */
+    public void setQueueingNone(boolean isOn) {
+        queuesNone = isOn;
+        beginQueued.run();
+    }
+
     boolean mustBeginAtOnce(Fork.Lineage lineage) {
-        return lineage.owner() != null && unqueued.contains(lineage.owner());
+        return queuesNone || (lineage.owner() != null && unqueued.contains(lineage.owner()));
     }
 
     void countWaiting(Fork.Lineage lineage, int change) {

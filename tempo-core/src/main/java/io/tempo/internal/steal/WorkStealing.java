@@ -6,7 +6,6 @@ import io.tempo.Chare;
 import io.tempo.Computation;
 import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.address.Id;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.chare.PendingResult;
@@ -113,8 +112,8 @@ public final class WorkStealing {
         }
     }
 
-    private synchronized void beginQueued(Id array) {
-        queue.ownedBy(array).forEach(this::beginOutOfTurn);
+    private synchronized void beginQueued() {
+        queue.select(fork -> services.owned().mustBeginAtOnce(fork.lineage)).forEach(this::beginOutOfTurn);
     }
 
     private void beginOutOfTurn(Fork fork) {

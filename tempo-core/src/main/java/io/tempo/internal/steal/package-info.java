@@ -7,8 +7,8 @@
  * {@link Neighbours}, and one that has a free core, a {@link Thief}, takes half of them. They may be stolen again from
  * there. {@link Reports} of their ends go back the way that they came.
  *
- * <p>Every message follows from a fork, so a job that makes none sends none. {@link OwnedForks} is all that stepped
- * arrays need to know of this package.
+ * <p>Every message follows from a fork, so a job that makes none sends none. {@link OwnedForks} is all that checkpoints
+ * and rollbacks need to know of this package.
  */
 @NullMarked
 package io.tempo.internal.steal;

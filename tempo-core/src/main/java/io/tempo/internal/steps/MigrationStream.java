@@ -2,6 +2,7 @@ package io.tempo.internal.steps;
 
 import io.tempo.internal.address.Id;
 import io.tempo.internal.cluster.ControlMessage;
+import io.tempo.internal.task.BackgroundTask;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -7,14 +7,11 @@ import io.tempo.internal.balance.LoadHistory;
 import io.tempo.internal.balance.LoadSummary;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ChareSet;
-import io.tempo.internal.chare.EndNotification;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.chare.Recipe;
 import io.tempo.internal.checkpoint.MemberCodec;
 import io.tempo.internal.checkpoint.SavedMember;
-import io.tempo.internal.codec.Codec;
 import io.tempo.internal.context.MemberContext;
-import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.recovery.Origin;
 import io.tempo.internal.spawn.Results;
 import io.tempo.internal.sync.Signal;
@@ -142,15 +139,9 @@ public final class StepLoop {
         states[slot] = member.state();
         chare.restoreSplits(member.splits());
         for (SavedMember.SavedMessage message : member.unread()) {
-            if (names.restore(chare.ref.index(), message)) {
-                continue;
+            if (!names.restore(chare.ref.index(), message)) {
+                UnreadCopies.deliver(message, chare);
             }
-            chare.mailbox.deliver(new Envelope(
-                    message.context(),
-                    message.source(),
-                    message.tag(),
-                    message.value(),
-                    Codec.bytesOf(message.value())));
         }
     }
 
@@ -160,19 +151,11 @@ public final class StepLoop {
         if (chare == null || set.isStopped()) {
             throw new TempoException("the members have ended");
         }
-        List<SavedMember.SavedMessage> messages = chare.mailbox.unreadMessages(Integer.MAX_VALUE).stream()
-                .map(envelope -> new SavedMember.SavedMessage(
-                        envelope.context(),
-                        envelope.source(),
-                        envelope.tag(),
-                        envelope.payload() instanceof EndNotification notification
-                                ? notification.open(node)
-                                : node.codec().unpack(envelope.payload())))
-                .toList();
         return new SavedMember(
                 states[slot],
                 chare.splits(),
-                Stream.concat(messages.stream(), names.save(chare.ref)).toList());
+                Stream.concat(UnreadCopies.of(chare).stream(), names.save(chare.ref))
+                        .toList());
     }
 
     /**

@@ -22,11 +22,11 @@ import io.tempo.internal.recovery.Origin;
 import io.tempo.internal.recovery.ResentInputs;
 import io.tempo.internal.shared.handle.SharedRef;
 import io.tempo.internal.spawn.Results;
+import io.tempo.internal.task.BackgroundTask;
 import io.tempo.spi.Strand;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Does one node's work for one stepped array: it starts, saves, loads, moves and stops the members here when the
- * coordinator's phases call it. A node has one even if it holds no members.
+ * coordinator's tasks call it. A node has one even if it holds no members.
  */
 public final class StepParticipant {
     private static final long WORKER_POLL_NANOS = 100_000;
@@ -231,7 +231,7 @@ public final class StepParticipant {
         if (paused == null) {
             return new Saved(0, List.of(), List.of(), unsavedChild());
         }
-        checkShared(draft);
+        Part.checkShared(Path.of(draft));
         MemberCodec codec = codec();
         Part.Written part = Part.write(
                 Path.of(draft), membersHere(requireNonNull(paused.set.collection)), paused::capture, codec, task);
@@ -243,12 +243,6 @@ public final class StepParticipant {
         return running.isEmpty() ? Map.of() : Map.of(node.index(), running.getFirst());
     }
 
-    private static void checkShared(String folder) throws IOException {
-        if (!Files.isDirectory(Path.of(folder))) {
-            throw new IOException("there is no " + folder + ". All nodes must share that folder");
-        }
-    }
-
     /**
      * Reads this node's members from a checkpoint. Returns their unread messages from chares that are not members of a
      * stepped array.
@@ -257,12 +251,12 @@ public final class StepParticipant {
             throws IOException {
         int[] members = membersHere(where);
         if (members.length > 0) {
-            checkShared(checkpoint);
+            Part.checkShared(Path.of(checkpoint));
         }
         membersToStart.clear();
         MemberCodec codec = codec();
         for (Part part : parts) {
-            part.read(Path.of(checkpoint), members, codec, task, membersToStart);
+            part.read(Path.of(checkpoint), members, codec, task, membersToStart::put);
         }
         List<ResentInputs.Unread> unread = new ArrayList<>();
         membersToStart.forEach((member, saved) -> {

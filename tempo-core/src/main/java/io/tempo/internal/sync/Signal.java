@@ -90,6 +90,10 @@ public final class Signal<T> {
         return value != null;
     }
 
+    public synchronized boolean hasListeners() {
+        return first != null;
+    }
+
     /** Runs {@code listener} when the signal fires, or now if it has fired. The listener must not block. */
     public Subscription subscribe(Consumer<T> listener) {
         Subscription subscription = new Subscription(listener);

@@ -48,7 +48,7 @@ class PendingCallTest {
 
     @Test
     void anActorsEndFailsTheCallOnlyIfItHasNotReplied() {
-        call.watchForEnds(node.deathWatch);
+        call.watchForEnds(node.deathWatch::ending);
         reply(0, "zero");
         cluster.finish(cluster.member(actors, 0));
         assertThat(call.done.hasFired()).isFalse();

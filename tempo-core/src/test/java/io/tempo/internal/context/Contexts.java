@@ -25,7 +25,20 @@ final class Contexts {
         };
         NameRegistry names = new NameRegistry(node.rpc, node.deathWatch);
         ContextServices services = new ContextServices(
-                null, null, node.deathWatch, null, node.failures, null, null, null, names, null, null, null, noSteps);
+                null,
+                null,
+                node.deathWatch,
+                null,
+                node.failures,
+                null,
+                null,
+                null,
+                null,
+                names,
+                null,
+                null,
+                null,
+                noSteps);
         return new ChareContext(services, chare, chare.ref);
     }
 }

@@ -6,14 +6,9 @@ import com.typesafe.config.ConfigUtil;
 import io.tempo.PeerFailedException;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.chare.LocalChare;
-import io.tempo.internal.coordinator.CoordinatorServices;
-import io.tempo.internal.coordinator.SteppedArrays;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.messaging.FlowControl;
 import io.tempo.internal.recovery.MessageLogs;
-import io.tempo.internal.steal.OwnedForks;
-import io.tempo.internal.steps.StepParticipants;
-import io.tempo.internal.steps.StepServices;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.testing.BlockingCall;
 import io.tempo.internal.testing.ManualCluster;
@@ -38,19 +33,17 @@ class NodeLossHandlerTest {
     private static Shutdown installHandler(NodeParts node) {
         FlowControl flowControl = new FlowControl(node.context, node.rpc, node.chares.unreadBytes());
         MessageLogs logs = new MessageLogs(node.context, node.network, node.rpc, node.directory, null);
-        StepParticipants participants = new StepParticipants(new StepServices(
-                node.context, node.network, node.rpc, node.directory, null, null, null, logs, null, new OwnedForks()));
-        SteppedArrays noArrays = new SteppedArrays(new CoordinatorServices(
-                node.context,
-                node.membership,
-                node.rpc,
-                node.job,
-                node.failures,
-                node.termination,
-                null,
-                null,
-                participants,
-                null));
+        NodeLossHandler.Recovery none = new NodeLossHandler.Recovery() {
+            @Override
+            public boolean begin() {
+                return false;
+            }
+
+            @Override
+            public void onRemoved(String loss) {
+                throw new AssertionError("The job went on after " + loss);
+            }
+        };
         Shutdown shutdown = new Shutdown(node.chares, node.network, node.directory, () -> {});
         node.onNodeLost(new NodeLossHandler(
                 node.chares,
@@ -59,7 +52,7 @@ class NodeLossHandlerTest {
                 node.directory,
                 node.lostNodes,
                 logs,
-                noArrays,
+                none,
                 flowControl,
                 shutdown)::onNodeLost);
         return shutdown;

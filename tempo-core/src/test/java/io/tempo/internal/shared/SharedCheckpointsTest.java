@@ -7,9 +7,9 @@ import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.checkpoint.Part;
 import io.tempo.internal.recovery.MessageLogs;
 import io.tempo.internal.shared.handle.SharedRef;
-import io.tempo.internal.steps.BackgroundTask;
 import io.tempo.internal.steps.StepParticipants;
 import io.tempo.internal.steps.StepServices;
+import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.testing.ManualCluster;
 import io.tempo.internal.testing.NodeParts;
 import java.io.IOException;
@@ -88,7 +88,7 @@ class SharedCheckpointsTest {
         SharedRef released = share(1, "released later");
         SharedRef lost = share(2, "lost later");
         Object keptCopy = get(1, kept);
-        List<Part> parts = onNode0(task -> checkpoints.save(folder, checkpoints.live(), task, () -> {}))
+        List<Part> parts = onNode0(task -> checkpoints.save(folder, false, checkpoints.live(), task, () -> {}))
                 .parts();
         SharedRef newer = share(0, "newer");
         cluster.start(() -> nodes.get(1).release(released));
@@ -111,8 +111,8 @@ class SharedCheckpointsTest {
     @Test
     void aValueThatCannotBeWrittenFailsTheSaveAndNamesItsNode() {
         SharedRef value = share(2, "x");
-        assertThatThrownBy(() ->
-                        onNode0(task -> checkpoints.save(folder.resolve("missing"), List.of(value), task, () -> {})))
+        assertThatThrownBy(() -> onNode0(
+                        task -> checkpoints.save(folder.resolve("missing"), false, List.of(value), task, () -> {})))
                 .cause()
                 .isInstanceOf(IOException.class)
                 .hasMessageContainingAll("on node 2", "missing");

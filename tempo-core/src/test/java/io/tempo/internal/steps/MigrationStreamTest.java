@@ -3,6 +3,7 @@ package io.tempo.internal.steps;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tempo.internal.address.Id;
+import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.testing.ManualCluster;
 import io.tempo.internal.testing.NodeParts;
 import java.io.IOException;

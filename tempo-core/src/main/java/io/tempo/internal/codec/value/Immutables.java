@@ -67,6 +67,11 @@ public final class Immutables {
         return visit(value, Math.min(MAX_DEPTH, maxDepth - 1), MAX_VISITS) >= 0;
     }
 
+    /** Tells whether {@code value} is immutable and has no parts that could be mutable, judging by its class alone. */
+    public static boolean isLeaf(Object value) {
+        return IS_LEAF.get(value.getClass());
+    }
+
     /** Tells whether {@code value} is a record of primitives and enums, or one of Tempo's addresses. */
     public static boolean isFlatRecord(Object value) {
         return value instanceof Record && IS_LEAF.get(value.getClass());

@@ -1,4 +1,4 @@
-package io.tempo.internal.steps;
+package io.tempo.internal.task;
 
 import io.tempo.ChareStoppedError;
 import io.tempo.internal.base.NodeContext;
@@ -14,7 +14,7 @@ import java.nio.channels.FileChannel;
 import java.util.function.Consumer;
 
 /**
- * Runs one piece of work for the stepped arrays on a background strand. Its waits throw when the job closes or fails.
+ * Runs one piece of work on a background strand. Its waits throw when the job closes or fails.
  */
 public final class BackgroundTask extends Waiter implements Disk {
     /** How long a simulated disk takes to sync. Such a disk reads and writes 1 GB a second. */

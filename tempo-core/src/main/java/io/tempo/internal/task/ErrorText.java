@@ -1,4 +1,4 @@
-package io.tempo.internal.steps;
+package io.tempo.internal.task;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;

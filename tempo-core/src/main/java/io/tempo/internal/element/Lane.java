@@ -1,0 +1,534 @@
+package io.tempo.internal.element;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Key;
+import io.tempo.internal.address.KeyRanges;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.EndNotification;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.chare.ResumableChare;
+import io.tempo.internal.job.Failure;
+import io.tempo.internal.job.Workload;
+import io.tempo.internal.mailbox.Envelope;
+import io.tempo.internal.mailbox.Mailbox;
+import io.tempo.internal.sync.Signal;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some of one keyed array's elements on this node, under one lock. A method wakes runners, ends chares and reports to the
+ * termination detector only after it has left that lock.
+ */
+final class Lane {
+    private final ElementServices services;
+    private final NodeContext node;
+    private final RunQueue queue;
+    private volatile boolean isHalted;
+
+    /** Fires when the lane has halted and its last call has ended. */
+    final Signal<Boolean> drained = new Signal<>();
+
+    // Guarded by this.
+    private ElementTable table = new ElementTable();
+    private final List<LocalElement> forwards = new ArrayList<>();
+    private final Set<LocalElement> withChare = new LinkedHashSet<>();
+    private KeyRanges.Range home;
+    private @Nullable Failure failure;
+
+    /** The elements that exist and are not guests. */
+    private long residents;
+
+    /** The calls that wait or run. */
+    private long openCalls;
+
+    /** Whether the termination detector counts this lane as running. */
+    private boolean isCounted;
+
+    private long begunCalls;
+    private long queuedBytes;
+    private long bytesUntilCheck = LocalChare.BYTES_PER_MAILBOX_CHECK;
+    private long loadNanos;
+    private short loadEpoch;
+
+    /** What a runner with no call does next. */
+    enum Next {
+        SEARCH,
+        WAIT,
+        EXIT
+    }
+
+    @SuppressWarnings("NullAway") // The queue makes its first runner after this lane is published.
+    Lane(ElementServices services, KeyRanges.Range home) {
+        this.services = services;
+        this.node = services.node();
+        this.home = home;
+        this.queue = new RunQueue(() -> new Runner(this, services));
+    }
+
+    private static void wake(@Nullable Runner recruited) {
+        if (recruited != null) {
+            recruited.wake();
+        }
+    }
+
+    /** As {@link LocalElements#post}. */
+    boolean post(Key key, int hash, Call call, int senderNode) {
+        Runner recruited;
+        boolean isCheckDue;
+        synchronized (this) {
+            if (isHalted) {
+                return true;
+            }
+            LocalElement element = table.entryOf(key, hash);
+            if (element.holder != LocalElement.NOT_FORWARDED && !call.isEncoded()) {
+                return false;
+            }
+            add(element, call);
+            isCheckDue = takeBacklogCheck();
+            recruited = queue.recruit();
+        }
+        wake(recruited);
+        if (isCheckDue) {
+            services.handler().onBacklog(senderNode);
+        }
+        return true;
+    }
+
+    private boolean takeBacklogCheck() {
+        boolean isDue = bytesUntilCheck <= 0;
+        if (isDue) {
+            bytesUntilCheck = LocalChare.BYTES_PER_MAILBOX_CHECK;
+        }
+        return isDue;
+    }
+
+    private void add(LocalElement element, Call call) {
+        if (element.holder != LocalElement.NOT_FORWARDED) {
+            services.handler().forward(element.holder, element.key(), call);
+            return;
+        }
+        bytesUntilCheck -= call.bytes();
+        if (call instanceof Call.TaggedMessage message) {
+            Object snapshot = message.value().snapshot(0, node.codec());
+            chareOf(element)
+                    .chare
+                    .mailbox
+                    .deliver(new Envelope(
+                            ChareRef.OWN_CONTEXT,
+                            message.source(),
+                            message.tag(),
+                            snapshot,
+                            message.value().bytes()));
+            return;
+        }
+        element.addCall(call);
+        countQueued(call.bytes());
+        openCalls++;
+        if (!isCounted) {
+            isCounted = true;
+            services.chares().termination().countStart();
+        }
+        if (!element.isScheduled) {
+            queue.add(element);
+        }
+    }
+
+    private void countQueued(long bytes) {
+        Mailbox.countChange(services.chares().unreadBytes(), queuedBytes, queuedBytes + bytes);
+        queuedBytes += bytes;
+    }
+
+    private ResumableChare chareOf(LocalElement element) {
+        if (element.chare == null) {
+            element.chare = new ResumableChare(
+                    services.chares(), services.directory(), element.key().addressIn(services.array()));
+            withChare.add(element);
+        }
+        return element.chare;
+    }
+
+    /** As {@link LocalElements#postToAll}. */
+    long postToAll(Call call, int senderNode) {
+        Runner recruited;
+        boolean isCheckDue;
+        long[] posted = {0};
+        synchronized (this) {
+            if (call instanceof Call.Invocation invocation && !isHalted) {
+                queue.holdBack(invocation.broadcast());
+            }
+            table.forEach(element -> {
+                if (home.contains(element.position)) {
+                    add(element, call);
+                    posted[0]++;
+                }
+            });
+            isCheckDue = takeBacklogCheck();
+            recruited = queue.recruit();
+        }
+        wake(recruited);
+        if (isCheckDue) {
+            services.handler().onBacklog(senderNode);
+        }
+        return posted[0];
+    }
+
+    /** As {@link LocalElements#count}. */
+    LocalElements.Count count(Call.Query probe) {
+        Runner recruited;
+        LocalElements.Count count;
+        synchronized (this) {
+            Predicate<Call> isEarlier = call -> call.sender() == probe.sender();
+            Stream<LocalElement> running = queue.runners().stream()
+                    .filter(runner -> runner.element != null
+                            && (isEarlier.test(runner.call)
+                                    || runner.element.calls().stream().anyMatch(isEarlier)))
+                    .map(runner -> runner.element);
+            // An element that asks cannot wait for its own call to end.
+            List<LocalElement> unsettled = Stream.concat(
+                            running,
+                            queue.waiting()
+                                    .filter(element -> element.calls().stream().anyMatch(isEarlier)))
+                    .filter(element -> !isHalted && home.contains(element.position) && element.hash != probe.sender())
+                    .toList();
+            count = new LocalElements.Count(
+                    residents
+                            - unsettled.stream()
+                                    .filter(element -> element.object != null)
+                                    .count(),
+                    unsettled.size() + forwards.size());
+            unsettled.forEach(element -> add(element, probe));
+            forwards.forEach(element -> add(element, probe));
+            recruited = queue.recruit();
+        }
+        wake(recruited);
+        return count;
+    }
+
+    /** Changes the run queue, and starts the work that this frees. */
+    private void changeQueue(Consumer<RunQueue> change) {
+        Runner recruited;
+        synchronized (this) {
+            change.accept(queue);
+            recruited = queue.recruit();
+        }
+        wake(recruited);
+    }
+
+    void release(long broadcast) {
+        changeQueue(runQueue -> runQueue.release(broadcast));
+    }
+
+    void setPaused(boolean isPaused) {
+        changeQueue(runQueue -> runQueue.setPaused(isPaused));
+    }
+
+    /** Ends the runner's call if it has one, and gives it the next if it wants one. Tells whether it has got one. */
+    boolean advance(Runner runner, long computedNanos, boolean wantsCall) {
+        ResumableChare ended = null;
+        Runner recruited;
+        boolean hasFallenIdle;
+        synchronized (this) {
+            if (runner.element != null) {
+                ended = endCall(runner, runner.element, computedNanos);
+            }
+            LocalElement next = wantsCall ? queue.take() : null;
+            runner.element = next;
+            runner.call = next == null ? null : beginCall(next);
+            recruited = queue.recruit();
+            hasFallenIdle = takeIdleness();
+        }
+        wake(recruited);
+        if (ended != null) {
+            ended.end();
+        }
+        onIdle(hasFallenIdle);
+        return runner.element != null;
+    }
+
+    private Call beginCall(LocalElement element) {
+        Call call = requireNonNull(element.nextCall());
+        element.removeNextCall();
+        countQueued(-call.bytes());
+        begunCalls++;
+        return call;
+    }
+
+    /** Returns the element's chare if that must end. */
+    private @Nullable ResumableChare endCall(Runner runner, LocalElement element, long computedNanos) {
+        if (runner.attached != null) {
+            runner.attached.detach();
+            runner.attached = null;
+        }
+        ResumableChare ended = element.chare != null && (isHalted || runner.isRemoving || element.chare.isEmpty())
+                ? takeChare(element)
+                : null;
+        runner.isRemoving = false;
+        element.addLoad(loadEpoch, computedNanos);
+        loadNanos += computedNanos;
+        openCalls--;
+        queue.onCallEnded();
+        element.isScheduled = false;
+        if (element.nextCall() != null && !isHalted) {
+            queue.add(element);
+        } else if (element.isVacant()) {
+            table.remove(element);
+        }
+        return ended;
+    }
+
+    private @Nullable ResumableChare takeChare(LocalElement element) {
+        ResumableChare chare = element.chare;
+        element.chare = null;
+        withChare.remove(element);
+        return chare;
+    }
+
+    private boolean takeIdleness() {
+        boolean hasFallenIdle = isCounted && openCalls == 0;
+        isCounted &= !hasFallenIdle;
+        return hasFallenIdle;
+    }
+
+    private void onIdle(boolean hasFallenIdle) {
+        if (hasFallenIdle) {
+            services.chares().termination().countEnd();
+        }
+        if (isHalted && !hasOpenCalls()) {
+            drained.fire(true);
+        }
+    }
+
+    synchronized boolean hasOpenCalls() {
+        return openCalls > 0;
+    }
+
+    boolean hasWork() {
+        return queue.hasWork();
+    }
+
+    synchronized boolean isOnlySearcher() {
+        return queue.searching() == 1 && !isHalted;
+    }
+
+    synchronized Next rest(Runner runner) {
+        return queue.hasWork() ? Next.SEARCH : queue.rest(runner, !isHalted) ? Next.WAIT : Next.EXIT;
+    }
+
+    /** Gives the running element a chare on its runner's strand. */
+    synchronized ResumableChare attach(Runner runner) {
+        ResumableChare resumable = chareOf(requireNonNull(runner.element));
+        resumable.attach(runner.strand);
+        runner.attached = resumable;
+        if (isHalted) {
+            halt(resumable.chare);
+        }
+        return resumable;
+    }
+
+    synchronized void setObject(LocalElement element, @Nullable Object object) {
+        if (home.contains(element.position) && !isHalted) {
+            residents += (object == null ? 0 : 1) - (element.object == null ? 0 : 1);
+        }
+        element.object = object;
+    }
+
+    boolean isHalted() {
+        return isHalted;
+    }
+
+    /** As {@link LocalElements#halt}. */
+    void halt(@Nullable Failure cause) {
+        List<ResumableChare> dormant = new ArrayList<>();
+        List<Runner> idle;
+        boolean hasFallenIdle;
+        synchronized (this) {
+            isHalted = true;
+            failure = cause;
+            idle = queue.clear();
+            table = new ElementTable();
+            forwards.clear();
+            residents = 0;
+            countQueued(-queuedBytes);
+            openCalls = 0;
+            for (Runner runner : queue.runners()) {
+                if (runner.element != null) {
+                    openCalls++;
+                    withChare.remove(runner.element);
+                    haltCall(runner);
+                }
+            }
+            List.copyOf(withChare).forEach(element -> dormant.add(requireNonNull(takeChare(element))));
+            hasFallenIdle = takeIdleness();
+        }
+        idle.forEach(Runner::wake);
+        dormant.forEach(ResumableChare::end);
+        onIdle(hasFallenIdle);
+    }
+
+    private void haltCall(Runner runner) {
+        if (runner.attached != null) {
+            halt(runner.attached.chare);
+        } else if (failure == null) {
+            runner.strand.interrupt();
+        }
+    }
+
+    private void halt(LocalChare running) {
+        if (failure == null) {
+            running.stop();
+        } else {
+            running.set.fail(failure);
+            running.strand().wake();
+        }
+    }
+
+    /** Stops counting the calls that still run after a halt. */
+    void abandon() {
+        boolean wasCounted;
+        synchronized (this) {
+            wasCounted = isCounted;
+            isCounted = false;
+        }
+        onIdle(wasCounted);
+    }
+
+    /** As {@link Workload#stampIfStill}. */
+    synchronized long stampIfStill() {
+        boolean isActive = queue.searching() > 0
+                || queue.runners().stream().anyMatch(runner -> runner.element != null && runner.attached == null);
+        return isActive ? Workload.ACTIVE : 2 * begunCalls + openCalls;
+    }
+
+    /** Tells whether a call to one of the chosen elements runs, and does not wait for another chare. */
+    synchronized boolean isComputing(Predicate<LocalElement> isChosen) {
+        return queue.runners().stream().anyMatch(runner -> runner.isComputing() && isChosen.test(runner.element));
+    }
+
+    synchronized long queuedBytes() {
+        return queuedBytes;
+    }
+
+    synchronized long begunCalls() {
+        return begunCalls;
+    }
+
+    /** As {@link LocalElements#takeLoad}. */
+    synchronized long takeLoad() {
+        long nanos = loadNanos;
+        loadNanos = 0;
+        return nanos;
+    }
+
+    synchronized void forgetElementLoads() {
+        loadEpoch++;
+    }
+
+    synchronized void forEachLoad(LocalElements.LoadVisitor visitor) {
+        table.forEach(element -> {
+            if (element.loadIn(loadEpoch) > 0) {
+                visitor.visit(element.position, element.loadIn(loadEpoch), element.isFixed);
+            }
+        });
+    }
+
+    /** As {@link LocalElements#rehome}. */
+    synchronized void rehome(KeyRanges.Range range) {
+        home = range;
+        forwards.forEach(table::remove);
+        forwards.clear();
+        residents = 0;
+        table.forEach(element -> residents += element.object != null && home.contains(element.position) ? 1 : 0);
+    }
+
+    /** Adds the chosen entries to a list, without the forwards. */
+    synchronized void collect(Predicate<LocalElement> isChosen, List<LocalElement> into) {
+        table.forEach(element -> {
+            if (element.holder == LocalElement.NOT_FORWARDED && isChosen.test(element)) {
+                into.add(element);
+            }
+        });
+    }
+
+    synchronized boolean isEmpty() {
+        return table.size() == 0;
+    }
+
+    /** Returns the elements that run a call, or have a timer or a watch. */
+    synchronized List<LocalElement> bound() {
+        return Stream.concat(
+                        queue.runners().stream().map(runner -> runner.element).filter(Objects::nonNull),
+                        withChare.stream()
+                                .filter(element -> requireNonNull(element.chare).hasTimersOrWatches()))
+                .distinct()
+                .toList();
+    }
+
+    /** As {@link LocalElements#stateOf}. */
+    synchronized ElementState stateOf(LocalElement element) {
+        List<Call> calls = new ArrayList<>(0);
+        if (element.chare != null) {
+            for (Envelope envelope : element.chare.chare.mailbox.unreadMessages(Integer.MAX_VALUE)) {
+                Object payload =
+                        envelope.payload() instanceof EndNotification end ? end.open(node) : envelope.payload();
+                calls.add(new Call.TaggedMessage(
+                        (ChareRef) envelope.source(), envelope.tag(), Values.ofSnapshot(payload)));
+            }
+        }
+        calls.addAll(element.calls());
+        return new ElementState(element.key(), element.object, calls);
+    }
+
+    /** As {@link LocalElements#drop}. */
+    void drop(LocalElement element) {
+        ResumableChare ended;
+        boolean hasFallenIdle;
+        synchronized (this) {
+            if (isHalted) {
+                return;
+            }
+            openCalls -= element.calls().size();
+            element.calls().forEach(call -> countQueued(-call.bytes()));
+            element.clearCalls();
+            setObject(element, null);
+            table.remove(element);
+            ended = takeChare(element);
+            hasFallenIdle = takeIdleness();
+        }
+        if (ended != null) {
+            ended.end();
+        }
+        onIdle(hasFallenIdle);
+    }
+
+    /** As {@link LocalElements#put}. */
+    void put(ElementState state, int hash) {
+        changeQueue(runQueue -> {
+            if (!isHalted && (state.object() != null || !state.calls().isEmpty())) {
+                LocalElement element = table.entryOf(state.key(), hash);
+                setObject(element, state.object());
+                state.calls().forEach(call -> add(element, call));
+            }
+        });
+    }
+
+    synchronized void addForward(Key key, int hash, int holder) {
+        if (!isHalted) {
+            LocalElement forward = table.entryOf(key, hash);
+            forward.holder = holder;
+            forwards.add(forward);
+        }
+    }
+
+    synchronized void setFixed(LocalElement element) {
+        element.isFixed = true;
+    }
+}

@@ -1,0 +1,257 @@
+package io.tempo.internal.element;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Key;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.CurrentChare;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.chare.ResumableChare;
+import io.tempo.internal.chare.StackTraces;
+import io.tempo.internal.codec.KeyCodec;
+import io.tempo.internal.scheduler.ComputeTimer;
+import io.tempo.internal.sync.Sleep;
+import io.tempo.internal.sync.Stopwatch;
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Strand;
+import io.tempo.spi.Wait;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A strand that runs the calls of one lane's elements, one after the other. */
+public final class Runner implements Runnable, CurrentChare.Source {
+    /** Virtual threads have no time slices, so a runner counts each such stretch of running as one poll of its strand. */
+    private static final long POLL_NANOS = 100_000;
+
+    private static final int MOST_POLLS = 64;
+    private static final Wait FOR_CALLS = () -> "for a call to an element";
+
+    private final Lane lane;
+    private final ElementServices services;
+    private final NodeContext node;
+    private final @Nullable Stopwatch stopwatch;
+    final Strand strand;
+    private volatile boolean isStarted;
+    private volatile boolean isRecruited;
+
+    // Only this runner's thread writes these, under the lane's lock.
+    @Nullable
+    LocalElement element;
+
+    @Nullable
+    Call call;
+
+    @Nullable
+    ResumableChare attached;
+
+    // Only this runner's thread uses these.
+    boolean isRemoving;
+    private @Nullable Object verifiedSelf;
+    private long polledAtNanos;
+
+    @SuppressWarnings("NullAway") // The strand uses this object only once it is started.
+    Runner(Lane lane, ElementServices services) {
+        this.lane = lane;
+        this.services = services;
+        this.node = services.node();
+        Strand own = node.scheduler().newStrand(services.array() + "@node" + node.index(), this);
+        this.stopwatch = services.measuresLoad() ? new Stopwatch(own, ComputeTimer.of(node.scheduler())) : null;
+        this.strand = stopwatch != null ? stopwatch : own;
+    }
+
+    /** Returns the runner whose thread the caller is, or null. */
+    public static @Nullable Runner current() {
+        return CurrentChare.source() instanceof Runner runner ? runner : null;
+    }
+
+    /** Starts or wakes a runner that has been recruited. */
+    void wake() {
+        if (isStarted) {
+            isRecruited = true;
+            strand.wake();
+            return;
+        }
+        isStarted = true;
+        try {
+            strand.start();
+        } catch (OutOfMemoryError e) {
+            // The lane counts on this runner, and no other will come.
+            services.chares().aborter().onHeapFull();
+        }
+    }
+
+    @Override
+    public void run() {
+        CurrentChare.set(this);
+        Thread.currentThread().setContextClassLoader(node.classLoader());
+        do {
+            polledAtNanos =
+                    node.scheduler().isSimulated() ? 0 : node.scheduler().nowNanos();
+            boolean hasCall = lane.advance(this, 0, true);
+            while (hasCall) {
+                long computedNanos = runCall();
+                int polls = pollsDue();
+                hasCall = lane.advance(this, computedNanos, polls == 0);
+                if (polls > 0) {
+                    // This is between two calls, so that no other runner is recruited while this one yields.
+                    for (int poll = 0; poll < polls; poll++) {
+                        strand.idle();
+                    }
+                    hasCall = lane.advance(this, 0, true);
+                }
+            }
+        } while (awaitWork());
+    }
+
+    private long runCall() {
+        if (stopwatch != null) {
+            stopwatch.lap();
+        }
+        try {
+            // An interrupt was meant for an earlier call, unless the lane has halted. That is known before the
+            // interrupt.
+            Thread.interrupted();
+            enter();
+            services.handler().run(this, requireNonNull(call));
+        } catch (Throwable thrown) {
+            onThrown(thrown);
+        }
+        if (attached != null && attached.chare.isStopped() && !lane.isHalted()) {
+            services.handler().onStopped();
+        }
+        verifiedSelf = null;
+        if (stopwatch == null) {
+            return 0;
+        }
+        services.handler().onLoad(node.scheduler().nowNanos());
+        return stopwatch.lap();
+    }
+
+    private void onThrown(Throwable thrown) {
+        // A call that is stopped unwinds by throwing, and that is no failure.
+        if (!lane.isHalted()
+                && !services.chares().job().isClosing()
+                && (attached == null || !attached.chare.isAboutToStop())) {
+            StackTraces.fillIfEmpty(thrown);
+            services.handler().onFailure(address(), thrown);
+        }
+    }
+
+    private int pollsDue() {
+        long polls = node.scheduler().isSimulated() ? 0 : (node.scheduler().nowNanos() - polledAtNanos) / POLL_NANOS;
+        polledAtNanos += polls * POLL_NANOS;
+        return (int) Math.min(polls, MOST_POLLS);
+    }
+
+    /** Waits until there may be work, and returns false if this runner should exit instead. */
+    private boolean awaitWork() {
+        if (lane.isOnlySearcher() && node.poller().spinUntil(strand, lane::hasWork)) {
+            return true;
+        }
+        node.poller().onWait();
+        isRecruited = false;
+        Lane.Next next = lane.rest(this);
+        while (next == Lane.Next.WAIT && !isRecruited) {
+            Thread.interrupted();
+            strand.park(FOR_CALLS, Scheduler.NO_DEADLINE);
+        }
+        return next != Lane.Next.EXIT;
+    }
+
+    /** As {@link LocalChare#enter}, but it gives the element a chare only if there may be something to throw. */
+    public void enter() {
+        if (lane.isHalted() || attached != null || node.headroom().mayBeFull()) {
+            chare().enter();
+        } else {
+            node.scheduler().beginCall();
+        }
+    }
+
+    /** Throws if the running call is being stopped, or its array has failed. */
+    public void checkRunning() {
+        if (lane.isHalted() || attached != null) {
+            chare().checkStopped();
+            chare().checkPeers();
+        }
+    }
+
+    @Override
+    public NodeContext node() {
+        return node;
+    }
+
+    @Override
+    public LocalChare chare() {
+        return (attached != null ? attached : lane.attach(this)).chare;
+    }
+
+    public Id array() {
+        return services.array();
+    }
+
+    public Key key() {
+        return requireNonNull(element).key();
+    }
+
+    /** Returns the running element's {@link Call#sender}. */
+    public int sender() {
+        return requireNonNull(element).hash;
+    }
+
+    ChareRef address() {
+        return attached != null ? attached.chare.ref : key().addressIn(services.array());
+    }
+
+    /** Tells whether {@code self}, which has this array and key, belongs to the running element. */
+    public boolean runs(Object self, Id array, Object key) {
+        @SuppressWarnings("ReferenceEquality") // It only saves encoding the key again.
+        boolean isSame = self == verifiedSelf
+                || (array.equals(services.array()) && Arrays.equals(KeyCodec.encode(key), key().bytes()));
+        if (isSame) {
+            verifiedSelf = self;
+        }
+        return isSame;
+    }
+
+    /** Returns the running element's object, or null if it has none. */
+    public @Nullable Object object() {
+        return requireNonNull(element).object;
+    }
+
+    public void setObject(Object made) {
+        lane.setObject(requireNonNull(element), made);
+    }
+
+    /** Has the element removed when its call returns. */
+    public void remove() {
+        isRemoving = true;
+    }
+
+    /** Says that the program's code has returned. It comes before the reply, whose receiver may count the elements. */
+    public void onReturned() {
+        if (isRemoving) {
+            lane.setObject(requireNonNull(element), null);
+        }
+    }
+
+    /**
+     * Runs a wait that ends whatever the elements do, and begins no other call of the lane meanwhile. Otherwise every
+     * ready element would begin the same wait, each on a thread of its own.
+     */
+    public void runWithLanePaused(Runnable wait) {
+        lane.setPaused(true);
+        try {
+            wait.run();
+        } finally {
+            lane.setPaused(false);
+        }
+    }
+
+    /** Tells whether its call can go on without any other chare. */
+    boolean isComputing() {
+        Wait wait = strand.waiting();
+        return element != null && (wait == null || wait instanceof Sleep);
+    }
+}

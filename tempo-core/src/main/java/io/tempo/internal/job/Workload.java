@@ -1,0 +1,27 @@
+package io.tempo.internal.job;
+
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** Work of one node that has no chare while it waits for its turn, or even while it runs. */
+public interface Workload {
+    /** What {@link #stampIfStill} returns while some of the work can run. */
+    long ACTIVE = -1;
+
+    /**
+     * Returns {@link #ACTIVE}, unless all that is left of the work waits as a chare. Two equal readings of any other
+     * value prove that no work has come or begun in between.
+     */
+    long stampIfStill();
+
+    /** Adds up the stamps of several parts. */
+    static long sum(LongStream stamps) {
+        return stamps.reduce(0, (first, second) -> first == ACTIVE || second == ACTIVE ? ACTIVE : first + second);
+    }
+
+    /** Names what is unfinished, for the warning of a job that closes too early. */
+    List<String> unfinished();
+
+    /** Drops what has not begun, and interrupts the rest. */
+    void stop();
+}

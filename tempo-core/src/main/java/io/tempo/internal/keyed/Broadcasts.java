@@ -1,0 +1,67 @@
+package io.tempo.internal.keyed;
+
+import io.tempo.internal.address.Id;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.cluster.CombinedRequest;
+import io.tempo.internal.cluster.ControlMessage;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.element.Call;
+import io.tempo.internal.job.TerminationDetector;
+import io.tempo.internal.sync.Signal;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Sends a call to all elements of an array, in two steps. First every node queues the call, and only then may any element
+ * begin it. So whatever the call causes comes after it at every element, and an element that it makes does not get it.
+ */
+final class Broadcasts {
+    private final NodeContext node;
+    private final Rpc rpc;
+    private final TerminationDetector termination;
+    private final AtomicLong made = new AtomicLong();
+
+    private record Enqueue(Id array, Call.Invocation call, int senderNode) implements CombinedRequest<Boolean> {
+        @Override
+        public Boolean answerOfLostNode() {
+            return true;
+        }
+
+        @Override
+        public Boolean combine(Boolean first, Boolean second) {
+            return true;
+        }
+    }
+
+    private record Release(Id array, long broadcast) implements ControlMessage {}
+
+    Broadcasts(KeyedArrays arrays) {
+        this.node = arrays.services.node();
+        this.rpc = arrays.services.rpc();
+        this.termination = arrays.services.chares().termination();
+        rpc.onRequest(Enqueue.class, request -> {
+            arrays.ifLive(request.array, array -> array.elements.postToAll(request.call, request.senderNode));
+            if (request.senderNode != node.index()) {
+                termination.countCreationReceived(request.senderNode);
+            }
+            return Signal.fired(true);
+        });
+        rpc.on(
+                Release.class,
+                release -> arrays.ifLive(release.array, array -> array.elements.release(release.broadcast)));
+    }
+
+    /** Returns a number that no other broadcast of the job has. */
+    long nextNumber() {
+        return made.incrementAndGet() * node.count() + node.index();
+    }
+
+    /** Sends a call without waiting. It must be encoded if the job has other nodes. */
+    void send(KeyedArray array, Call.Invocation call) {
+        array.gate.pass(() -> {
+            int[] homes = array.ranges().nodes();
+            termination.countCreationsSent(homes);
+            rpc.askAll(homes, new Enqueue(array.id, call, node.index()))
+                    .subscribe(all -> rpc.tellAll(homes, new Release(array.id, call.broadcast())));
+        });
+    }
+}

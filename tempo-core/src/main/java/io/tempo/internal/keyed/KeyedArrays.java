@@ -1,0 +1,241 @@
+package io.tempo.internal.keyed;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.Computation;
+import io.tempo.Element;
+import io.tempo.Keyed;
+import io.tempo.KeyedSpec;
+import io.tempo.TempoException;
+import io.tempo.internal.actor.EntryProxy;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Key;
+import io.tempo.internal.address.KeyRanges;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.cluster.Membership;
+import io.tempo.internal.cluster.Request;
+import io.tempo.internal.codec.KeyCodec;
+import io.tempo.internal.context.KeyedCreator;
+import io.tempo.internal.element.Call;
+import io.tempo.internal.job.Failure;
+import io.tempo.internal.job.JobState;
+import io.tempo.internal.job.Outcome;
+import io.tempo.internal.job.Workload;
+import io.tempo.internal.keyed.proxy.KeyedRef;
+import io.tempo.internal.link.Oversized;
+import io.tempo.internal.sync.Signal;
+import io.tempo.internal.task.ErrorText;
+import io.tempo.internal.task.NodeLostException;
+import io.tempo.spi.Wait;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The keyed arrays that this node knows. Every node knows every array before the program gets its address. */
+public final class KeyedArrays implements KeyedCreator, Workload {
+    /** Set in the counter of every array, and never reached by the counter of any other creation. */
+    private static final long KEYED_BIT = 1L << 62;
+
+    public final KeyedServices services;
+    private final NodeContext node;
+    private final CallPackets packets;
+    private final Map<Id, KeyedArray> live = new ConcurrentHashMap<>();
+
+    /** An entry stays after its array's end, for later joins. */
+    private final Map<Id, Signal<Outcome>> endings = new ConcurrentHashMap<>();
+
+    /** On node 0, how many arrays of each name the job has made. Guarded by this. */
+    private final Map<String, Integer> madeByName = new HashMap<>();
+
+    private record NewId(String name) implements Request<Id> {
+        @Override
+        public Id answerOfLostNode() {
+            return new Id(0, 0, 0, Id.Kind.KEYED, name);
+        }
+    }
+
+    @SuppressWarnings("NullAway") // Nothing arrives before the network starts.
+    public KeyedArrays(KeyedServices services) {
+        this.services = services;
+        this.node = services.node();
+        this.packets = new CallPackets(services, new CallPackets.Receiver() {
+            @Override
+            public void onCall(Id array, Key key, Call call, int senderNode) {
+                KeyedArray known = find(array);
+                if (known != null) {
+                    known.elements.post(key, call, senderNode);
+                }
+            }
+
+            @Override
+            public void onOversized(Id array, Oversized packet) {
+                ifLive(
+                        array,
+                        known -> known.end(
+                                Failure.of(node, KeyedArray.addressOf(known.id), known.owner, packet.toException())));
+            }
+        });
+        services.rpc().onRequest(NewId.class, request -> Signal.fired(newId(request.name)));
+        services.tasks().add(this);
+        JobState job = services.chares().job();
+        job.addWorkload(this);
+        job.aborted.subscribe(
+                ignored -> live.values().forEach(array -> array.halt(job.isStopped() ? null : job.failure())));
+    }
+
+    /** Returns null if the array has ended. */
+    public @Nullable KeyedArray find(Id array) {
+        return live.get(array);
+    }
+
+    void ifLive(Id array, Consumer<KeyedArray> action) {
+        KeyedArray known = find(array);
+        if (known != null) {
+            action.accept(known);
+        }
+    }
+
+    /** Returns the arrays that have not ended, in the same order on every node. */
+    public List<KeyedArray> all() {
+        return live.values().stream()
+                .sorted(Comparator.comparingLong(array -> array.id.counter()))
+                .toList();
+    }
+
+    /** Fires at an array's end. One that this job does not know has ended. */
+    Signal<Outcome> ending(Id array) {
+        Signal<Outcome> known = endings.get(array);
+        return known != null ? known : Signal.fired(Outcome.CLEAN);
+    }
+
+    /** Returns the signal after which a call that is sent to the array now gets no reply. */
+    Signal<Outcome> callsEnd(Id id, @Nullable KeyedArray array) {
+        return array != null ? array.callsEnd : ending(id);
+    }
+
+    /** The id depends only on the name and on how many arrays had it before, so it is the same in every run of a program. */
+    private synchronized Id newId(String name) {
+        int number = madeByName.merge(name, 1, Integer::sum);
+        long hash = Key.hashed(KeyCodec.encode(List.of(name, number))).position();
+        return new Id(node.job(), Membership.COORDINATOR, hash >>> 2 | KEYED_BIT, Id.Kind.KEYED, name);
+    }
+
+    public synchronized Map<String, Integer> madeByName() {
+        return new TreeMap<>(madeByName);
+    }
+
+    public synchronized void setMadeByName(Map<String, Integer> counts) {
+        madeByName.clear();
+        madeByName.putAll(counts);
+    }
+
+    /** Makes an array, and blocks until every node knows it. */
+    @Override
+    @SuppressWarnings("unchecked") // The locator and the factory get only keys that came through this array's address.
+    public <K, I> Keyed<K, I> create(
+            LocalChare creator, Class<I> type, KeyedSpec<K> spec, Computation<Element<K, I>, ? extends I> factory) {
+        EntryMethods.of(EntryProxy.checkInterface(type));
+        KeyedDefinition definition = new KeyedDefinition(
+                spec.name(), type, (KeyedSpec.Locator<Object>) spec.locator(), (Computation<Element<?, ?>, ?>)
+                        (Computation<?, ?>) requireNonNull(factory, "factory"));
+        byte[] encoded = node.count() == 1 ? new byte[0] : node.codec().encode(definition);
+        Wait wait = Wait.in("keyed", () -> "for the nodes to make " + spec.name());
+        Id id = creator.await(services.rpc().askCoordinator(new NewId(spec.name())), wait);
+        creator.checkPeers();
+        Id owner = creator.set.owner;
+        KeyRanges ranges = KeyRanges.even(services.membership().live(), spec.locator() == null);
+        if (node.count() == 1) {
+            add(id, definition, owner, ranges, false);
+        } else {
+            addOnAllNodes(creator, wait, id, encoded, ranges);
+        }
+        return new KeyedRef<>(KeyedArray.addressOf(id), type);
+    }
+
+    private void addOnAllNodes(LocalChare creator, Wait wait, Id id, byte[] definition, KeyRanges ranges) {
+        Id owner = creator.set.owner;
+        try {
+            services.tasks()
+                    .on(ranges.nodes(), KeyedArrays.class, creator, wait)
+                    .run((arrays, task) -> arrays.add(
+                            id,
+                            (KeyedDefinition) requireNonNull(task.node.codec().decode(definition)),
+                            owner,
+                            ranges,
+                            false));
+        } catch (IOException | NodeLostException e) {
+            services.rpc().tellCoordinator(new KeyedMessages.EndWanted(id, null));
+            throw new TempoException("The keyed array " + id + " cannot be made: "
+                    + (e instanceof NodeLostException ? "a node was lost meanwhile" : ErrorText.describe(e)) + ".");
+        }
+    }
+
+    /**
+     * Adds this node's share of an array, with no elements. If the array is here already, the new share replaces the old,
+     * and the calls that wait for the old one's replies throw.
+     *
+     * @param isHeld whether it starts as after {@link KeyedArray#hold}
+     */
+    public KeyedArray add(Id id, KeyedDefinition definition, @Nullable Id owner, KeyRanges ranges, boolean isHeld) {
+        Signal<Outcome> ending =
+                endings.compute(id, (unused, known) -> known == null || known.hasFired() ? new Signal<>() : known);
+        KeyedArray array = new KeyedArray(services, packets, id, definition, owner, ranges, ending);
+        if (isHeld) {
+            array.hold();
+        }
+        KeyedArray replaced = live.put(id, array);
+        if (replaced != null) {
+            replaced.halt(null);
+            replaced.callsEnd.fire(Outcome.CLEAN);
+        }
+        // Closing and a loss each change the state and then list the arrays. So either they find this one, or these
+        // checks
+        // find the change.
+        if (services.chares().job().aborted.hasFired()) {
+            array.halt(null);
+        }
+        if (Arrays.stream(ranges.nodes()).anyMatch(services.membership()::isLost)) {
+            throw new NodeLostException();
+        }
+        return array;
+    }
+
+    /** Forgets an array that has halted on all nodes, and tells those who wait for it here. */
+    public void onEnded(KeyedArray array, Outcome outcome) {
+        // The signals come first, so that whoever no longer finds the array finds its outcome.
+        array.ending.fire(outcome);
+        array.callsEnd.fire(outcome);
+        if (array.elements.ending().hasFired()) {
+            live.remove(array.id, array);
+        } else {
+            // A call that has outlasted its array's failure must still be stopped when the job closes.
+            array.elements.ending().subscribe(drained -> live.remove(array.id, array));
+        }
+    }
+
+    @Override
+    public long stampIfStill() {
+        return Workload.sum(live.values().stream().mapToLong(array -> array.elements.stampIfStill()));
+    }
+
+    @Override
+    public List<String> unfinished() {
+        return all().stream()
+                .filter(array -> !array.isHalted() && array.elements.hasOpenCalls())
+                .map(array -> "the elements of " + array.id)
+                .toList();
+    }
+
+    @Override
+    public void stop() {
+        live.values().forEach(array -> array.halt(null));
+    }
+}

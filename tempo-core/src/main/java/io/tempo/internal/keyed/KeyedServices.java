@@ -1,0 +1,29 @@
+package io.tempo.internal.keyed;
+
+import io.tempo.internal.actor.Replies;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.ChareServices;
+import io.tempo.internal.chare.Directory;
+import io.tempo.internal.cluster.Membership;
+import io.tempo.internal.cluster.Network;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.messaging.FlowControl;
+import io.tempo.internal.task.NodeTasks;
+
+/** The parts of a node that its keyed arrays use. */
+public record KeyedServices(
+        ChareServices chares,
+        Membership membership,
+        Network network,
+        Directory directory,
+        FlowControl flowControl,
+        Replies replies,
+        NodeTasks tasks) {
+    public NodeContext node() {
+        return chares.node();
+    }
+
+    public Rpc rpc() {
+        return chares.rpc();
+    }
+}

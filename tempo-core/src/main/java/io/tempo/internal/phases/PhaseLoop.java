@@ -1,0 +1,243 @@
+package io.tempo.internal.phases;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.ChareFailedException;
+import io.tempo.ChareStoppedError;
+import io.tempo.CheckpointException;
+import io.tempo.Select;
+import io.tempo.Tempo;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.ChareServices;
+import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.settings.StepSettings;
+import io.tempo.internal.task.NodeLostException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Runs phases on the main chare's thread, decides when they are saved, and starts them again after the loss of a worker. */
+public final class PhaseLoop {
+    private final PhaseServices services;
+    private final NodeContext node;
+    private final ChareServices chares;
+    private final StepSettings settings;
+
+    // Only the main chare's thread uses these.
+    private int runs;
+    private boolean isRunning;
+
+    // Guarded by this.
+    private boolean isRecoverable;
+    private boolean hasRecoverableRun;
+    private boolean hasLoss;
+
+    /** The main chare, while it runs the program's code or waits for a quiescence. A loss must then unwind it. */
+    private @Nullable LocalChare inProgram;
+
+    public PhaseLoop(PhaseServices services) {
+        this.services = services;
+        this.chares = services.arrays().services.chares();
+        this.node = chares.node();
+        this.settings = node.settings().steps();
+    }
+
+    /** As {@link Tempo#compute(Phases)}. */
+    public <S extends @Nullable Object> S run(Tempo self, LocalChare main, PhaseProgram<S> program) {
+        if (isRunning) {
+            throw new IllegalStateException("Phases cannot be nested, but this is called inside a phase.");
+        }
+        Path directory = settings.directory();
+        if (directory != null && services.hasRunningSteps().getAsBoolean()) {
+            throw mixedWithSteps();
+        }
+        isRunning = true;
+        try (PhaseRecovery recovery = directory == null
+                ? null
+                : new PhaseRecovery(services, main, directory.resolve("phases-" + ++runs), program)) {
+            return new Run<S>(self, main, program, recovery).toEnd();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            isRunning = false;
+        }
+    }
+
+    /** Throws if a stepped array that the main chare makes now would have checkpoints inside a phase. */
+    public void checkMayTakeSteps() {
+        if (isRunning && settings.savesCheckpoints()) {
+            throw mixedWithSteps();
+        }
+    }
+
+    private static CheckpointException mixedWithSteps() {
+        return new CheckpointException(
+                "A stepped array cannot run during phases while tempo.checkpoint.directory is set, since"
+                        + " the two would roll back to different points. Run one after the other.");
+    }
+
+    /** Tells node 0 that a worker is lost. Returns true if phases will roll back, and so undo all that this breaks. */
+    public synchronized boolean recoverFromLoss() {
+        hasLoss |= isRecoverable;
+        if (isRecoverable && inProgram != null) {
+            requireNonNull(inProgram.driver).setUnwinding("This phase is unwound, because a worker is lost.");
+            inProgram.currentWaiter().strand().wake();
+        }
+        return isRecoverable;
+    }
+
+    /** Tells whether phases have run with checkpoints and the job is closing, so that a loss no longer matters. */
+    public synchronized boolean isOver() {
+        return hasRecoverableRun && chares.job().isClosing();
+    }
+
+    private synchronized void beginRecoverableRun() {
+        isRecoverable = true;
+        hasRecoverableRun = true;
+        hasLoss = false;
+    }
+
+    /** Returns true, and lets the run go on, if a loss has to be recovered from first. */
+    private synchronized boolean takeLossOrEnd() {
+        isRecoverable = hasLoss;
+        hasLoss = false;
+        return isRecoverable;
+    }
+
+    private synchronized void enterProgram(LocalChare main) {
+        if (hasLoss) {
+            throw new NodeLostException();
+        }
+        inProgram = main;
+    }
+
+    private synchronized void leaveProgram(LocalChare main) {
+        inProgram = null;
+        requireNonNull(main.driver).setUnwinding(null);
+    }
+
+    /** One call of {@code compute}. */
+    private final class Run<S extends @Nullable Object> {
+        private final Tempo self;
+        private final LocalChare main;
+        private final PhaseProgram<S> program;
+        private final @Nullable PhaseRecovery recovery;
+        private @Nullable S state;
+        private long phase;
+        private long savedAtNanos;
+
+        Run(Tempo self, LocalChare main, PhaseProgram<S> program, @Nullable PhaseRecovery recovery) {
+            this.self = self;
+            this.main = main;
+            this.program = program;
+            this.recovery = recovery;
+        }
+
+        @SuppressWarnings("NullAway") // The program's own types say whether the state may be null.
+        S toEnd() {
+            if (recovery != null) {
+                beginRecoverableRun();
+            }
+            for (boolean isAfterLoss = false; ; isAfterLoss = true) {
+                try {
+                    attempt(isAfterLoss);
+                    if (!takeLossOrEnd()) {
+                        return state;
+                    }
+                } catch (Exception | Error thrown) {
+                    if (!isDueToLoss()) {
+                        throw asUnchecked(thrown);
+                    }
+                }
+            }
+        }
+
+        /** A loss can make the program throw a moment before this node hears of it. */
+        private boolean isDueToLoss() {
+            boolean isJobOver = chares.job().aborted.hasFired();
+            try {
+                if (recovery != null && !isJobOver && node.count() > 1) {
+                    recovery.awaitNewsOfLosses();
+                }
+            } catch (RuntimeException | ChareStoppedError lossOrEndOfJob) {
+                isJobOver = chares.job().aborted.hasFired();
+            }
+            return takeLossOrEnd() && !isJobOver;
+        }
+
+        private RuntimeException asUnchecked(Throwable thrown) {
+            if (thrown instanceof Error error) {
+                throw error;
+            }
+            return thrown instanceof RuntimeException unchecked
+                    ? unchecked
+                    : new ChareFailedException("main failed in its phases: " + thrown, main.ref, thrown);
+        }
+
+        @SuppressWarnings({"unchecked", "NullAway"}) // The state is a copy of the program's S.
+        private void attempt(boolean isAfterLoss) throws Exception {
+            Optional<PhaseCheckpoints.Restored> restored =
+                    recovery == null ? Optional.empty() : isAfterLoss ? recovery.rollBack() : recovery.begin();
+            phase = restored.map(PhaseCheckpoints.Restored::phase).orElse(0L);
+            savedAtNanos = node.scheduler().nowNanos();
+            if (isAfterLoss || restored.isPresent()) {
+                int live = services.arrays().services.membership().liveCount();
+                node.log()
+                        .info("resuming from phase " + phase
+                                + (isAfterLoss ? " on " + live + " of " + node.count() + " nodes" : ""));
+            }
+            if (restored.isPresent()) {
+                state = (S) restored.get().main().state();
+            } else {
+                runToQuiescence(() -> state = program.start().run(self));
+                saveAfterStart();
+            }
+            while (phase < program.count() && !program.isDone().holds(state)) {
+                runToQuiescence(() -> state = program.phase().run(self, state, phase));
+                phase++;
+                if (recovery != null && isCheckpointDue()) {
+                    save(recovery, true);
+                }
+            }
+        }
+
+        private void saveAfterStart() throws Exception {
+            if (recovery != null) {
+                recovery.checkState(state);
+                if (isCheckpointDue() || (!recovery.canStartOver() && node.count() > 1)) {
+                    save(recovery, isCheckpointDue());
+                }
+            }
+        }
+
+        private boolean isCheckpointDue() {
+            long periodNanos = TimeUnit.NANOSECONDS.convert(settings.checkpointPeriod());
+            return (phase > 0 && settings.everySteps() > 0 && phase % settings.everySteps() == 0)
+                    || (periodNanos > 0 && node.scheduler().nowNanos() - savedAtNanos >= periodNanos);
+        }
+
+        private void save(PhaseRecovery saver, boolean isRequired) throws Exception {
+            while (!saver.save(phase, state, isRequired)) {
+                runToQuiescence(() -> {});
+            }
+            savedAtNanos = node.scheduler().nowNanos();
+        }
+
+        private void runToQuiescence(Select.Action code) throws Exception {
+            enterProgram(main);
+            try {
+                main.runInClosedScope(() -> {
+                    code.run();
+                    main.enter();
+                    services.awaitQuiescence().accept(main);
+                    chares.failures().throwUntold();
+                });
+            } finally {
+                leaveProgram(main);
+            }
+        }
+    }
+}
