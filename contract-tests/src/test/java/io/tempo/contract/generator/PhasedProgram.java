@@ -4,13 +4,10 @@ import io.tempo.Chare;
 import io.tempo.Keyed;
 import io.tempo.KeyedSpec;
 import io.tempo.Match;
-import io.tempo.Message;
 import io.tempo.Phases;
 import io.tempo.Tempo;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -59,8 +56,8 @@ final class PhasedProgram implements Generated {
         int firstUnread = values.size();
         // A message that came twice is still unread.
         while (tempo.probe(Match.any())) {
- values.add((long) tempo.receiveMessage(Match.any()).tag().name().hashCode());
- }
+            values.add((long) tempo.receiveMessage(Match.any()).tag().name().hashCode());
+        }
         values.subList(firstUnread, values.size()).sort(null);
         return new Result(values, List.of(), List.of(), begunAtNanos, finishedAtNanos);
     }

@@ -8,15 +8,14 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class OrderedFoldTest {
     private static Object bracket(Object left, Object right) {
- return "(" + left + " " + right + ")";
- }
+        return "(" + left + " " + right + ")";
+    }
 
     private static List<OrderedFold.Operand> operandsAt(long... positions) {
         return IntStream.range(0, positions.length)
@@ -27,7 +26,8 @@ class OrderedFoldTest {
 
     @Test
     void followsTheBitsOfThePositionsAndFoldsEqualOnesFromTheLeft() {
-        assertThat(OrderedFold.all(operandsAt(-1, 0, 1, 2, 4, 4, 4), OrderedFoldTest::bracket)).isEqualTo("(0 (((1 2) 3) ((4 5) 6)))");
+        assertThat(OrderedFold.all(operandsAt(-1, 0, 1, 2, 4, 4, 4), OrderedFoldTest::bracket))
+                .isEqualTo("(0 (((1 2) 3) ((4 5) 6)))");
     }
 
     @Test
