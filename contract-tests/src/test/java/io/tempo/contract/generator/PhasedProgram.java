@@ -1,5 +1,7 @@
 package io.tempo.contract.generator;
 
+import java.util.concurrent.atomic.AtomicLong;
+
 import io.tempo.Chare;
 import io.tempo.Keyed;
 import io.tempo.KeyedSpec;
@@ -46,8 +48,12 @@ final class PhasedProgram implements Generated {
     @Override
     public Result run(Tempo tempo) {
         Keyed<Long, Peer> madeFirst = makesPeersFirst ? make(tempo, "peers", isLocated) : null;
-        long begunAtNanos = tempo.now().toNanos();
-        State last = tempo.compute(Phases.<State>of(phases, self -> start(self, madeFirst), this::advance));
+        // The job can recover only once the nodes have said what they hold, which is just before the start.
+        AtomicLong begunAtNanos = new AtomicLong();
+        State last = tempo.compute(Phases.<State>of(phases, self -> {
+            begunAtNanos.set(self.now().toNanos());
+            return start(self, madeFirst);
+        }, this::advance));
         long finishedAtNanos = tempo.now().toNanos();
         List<Long> values = new ArrayList<>(List.of(last.value));
         for (Keyed<Long, Peer> array : List.of(last.peers, last.tree)) {
@@ -59,7 +65,7 @@ final class PhasedProgram implements Generated {
             values.add((long) tempo.receiveMessage(Match.any()).tag().name().hashCode());
         }
         values.subList(firstUnread, values.size()).sort(null);
-        return new Result(values, List.of(), List.of(), begunAtNanos, finishedAtNanos);
+        return new Result(values, List.of(), List.of(), begunAtNanos.get(), finishedAtNanos);
     }
 
     private State start(Tempo self, Keyed<Long, Peer> madeFirst) {
