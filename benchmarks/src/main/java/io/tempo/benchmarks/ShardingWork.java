@@ -31,6 +31,8 @@ public final class ShardingWork {
     /** The queues hold a whole round of calls, since Pekko drops what does not fit. */
     private static final String SETTINGS = """
             pekko { loglevel = off, stdout-loglevel = off, actor.provider = cluster }
+            # The typed actors of other benchmarks are on the class path, and their receptionist would need another module.
+            pekko.actor.typed.library-extensions = []
             pekko.remote.artery { canonical { hostname = "127.0.0.1", port = 0 }, advanced.outbound-message-queue-size = 200000 }
             pekko.cluster { min-nr-of-members = 2, jmx.enabled = off, sharding { buffer-size = 200000, passivation.strategy = none } }
             """;
