@@ -9,6 +9,8 @@ import io.tempo.ChareFailedException;
 import io.tempo.ChareProxy;
 import io.tempo.ChareStoppedError;
 import io.tempo.Inbox;
+import io.tempo.Keyed;
+import io.tempo.KeyedSpec;
 import io.tempo.Member;
 import io.tempo.Op;
 import io.tempo.PeerFailedException;
@@ -30,6 +32,23 @@ import org.junit.jupiter.params.provider.EnumSource;
 class CloseTest {
     private static final Tag<Boolean> READY = Tag.of("ready");
     private static final Tag<Boolean> NEVER = Tag.of("never");
+
+    @Test
+    void closeWarnsOfElementsOnlyIfACallHasNotReturned() throws Exception {
+        for (int job = 0; job <= 100; job++) {
+            Tempo tempo = Tempo.start();
+            Keyed<Object, KeyedTest.Counter> counters =
+                    tempo.keyed(KeyedTest.Counter.class, KeyedSpec.named("counters"), KeyedTest.SimpleCounter::new);
+            counters.at(1).add(1);
+            assertThat(job % 2 == 0 ? counters.at(1).get() : counters.size()).isEqualTo(1);
+            if (job < 100) {
+                assertThat(standardErrorOf(tempo::close)).isEmpty();
+            } else {
+                counters.at(1).start(self -> self.receive(NEVER));
+                assertThat(standardErrorOf(tempo::close)).contains("the elements of counters");
+            }
+        }
+    }
 
     @ParameterizedTest
     @EnumSource(names = {"ONE_JVM", "ROUGH_WIRE", "THREE_JVMS", "PEKKO_CLUSTER"})

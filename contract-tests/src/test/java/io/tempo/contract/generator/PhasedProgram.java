@@ -1,7 +1,5 @@
 package io.tempo.contract.generator;
 
-import java.util.concurrent.atomic.AtomicLong;
-
 import io.tempo.Chare;
 import io.tempo.Keyed;
 import io.tempo.KeyedSpec;
@@ -11,6 +9,7 @@ import io.tempo.Tempo;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -50,10 +49,13 @@ final class PhasedProgram implements Generated {
         Keyed<Long, Peer> madeFirst = makesPeersFirst ? make(tempo, "peers", isLocated) : null;
         // The job can recover only once the nodes have said what they hold, which is just before the start.
         AtomicLong begunAtNanos = new AtomicLong();
-        State last = tempo.compute(Phases.<State>of(phases, self -> {
-            begunAtNanos.set(self.now().toNanos());
-            return start(self, madeFirst);
-        }, this::advance));
+        State last = tempo.compute(Phases.<State>of(
+                phases,
+                self -> {
+                    begunAtNanos.set(self.now().toNanos());
+                    return start(self, madeFirst);
+                },
+                this::advance));
         long finishedAtNanos = tempo.now().toNanos();
         List<Long> values = new ArrayList<>(List.of(last.value));
         for (Keyed<Long, Peer> array : List.of(last.peers, last.tree)) {

@@ -5,6 +5,8 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.cluster.Network;
+import io.tempo.internal.cluster.PacketType;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.diagnosis.Subject;
@@ -21,15 +23,18 @@ public final class Replies {
 
     private final NodeContext node;
     private final Rpc rpc;
+    private final ReplyPackets packets;
     private final ReplyRecorder recorder;
     private final AtomicLong tickets = new AtomicLong();
     private final Map<Long, PendingCall> open = new ConcurrentHashMap<>();
     private final Map<Subject.DeferredReply, DeferredReply> deferred = new ConcurrentHashMap<>();
 
-    public Replies(NodeContext node, Rpc rpc, ReplyRecorder recorder) {
+    public Replies(NodeContext node, Network network, Rpc rpc, ReplyRecorder recorder) {
         this.node = node;
         this.rpc = rpc;
         this.recorder = recorder;
+        this.packets = new ReplyPackets(node, network, this::onReply);
+        network.onPacket(PacketType.REPLY, packets);
         rpc.on(Reply.class, this::onReply);
         rpc.onFallback(
                 Reply.Dropped.class,
@@ -123,7 +128,7 @@ public final class Replies {
                     latest -> rpc.tell(
                             latest.node(),
                             new Reply(latest.ticket(), reply.from(), reply.packed(), true, reply.isFailure())));
-        } else {
+        } else if (!packets.trySend(caller.node(), reply)) {
             rpc.tell(caller.node(), reply);
         }
     }

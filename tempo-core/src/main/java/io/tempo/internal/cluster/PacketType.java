@@ -9,21 +9,22 @@ public enum PacketType {
     MESSAGE_TO_ALL(2),
     COLLECTIVE_STEP(3),
     ELEMENT_CALL(4),
+    REPLY(5),
 
     /** A control message that {@link ControlMessage#isObservation only inspects the job}. */
-    OBSERVATION(5),
+    OBSERVATION(6),
 
     /** A control message that {@link ControlMessage#isUrgent waits for no multicast}. */
-    URGENT(6),
+    URGENT(7),
 
     /** A {@link RelayPacket}, which holds a packet of one of the types above. */
-    RELAY(7),
+    RELAY(8),
 
     /** Says that a subtree has delivered a {@link RelayPacket}. */
-    CONFIRMATION(8),
+    CONFIRMATION(9),
 
     /** Says where the multicasts belong among the direct packets. See {@link SendOrder}. */
-    FENCE(9);
+    FENCE(10);
 
     private static final PacketType[] BY_CODE = values();
 

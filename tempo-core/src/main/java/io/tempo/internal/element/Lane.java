@@ -272,6 +272,7 @@ final class Lane {
                 ? takeChare(element)
                 : null;
         runner.isRemoving = false;
+        runner.hasReturned = false;
         element.addLoad(loadEpoch, computedNanos);
         loadNanos += computedNanos;
         openCalls--;
@@ -309,6 +310,12 @@ final class Lane {
 
     synchronized boolean hasOpenCalls() {
         return openCalls > 0;
+    }
+
+    /** As {@link LocalElements#hasUnfinishedCalls}. */
+    synchronized boolean hasUnfinishedCalls() {
+        return openCalls
+                > queue.runners().stream().filter(runner -> runner.hasReturned).count();
     }
 
     boolean hasWork() {

@@ -112,6 +112,11 @@ public final class LocalElements implements FlowControl.Receiver {
         return lanes.stream().anyMatch(Lane::hasOpenCalls);
     }
 
+    /** Leaves out the calls whose method has returned. Their callers may have the reply, and take them for ended. */
+    public boolean hasUnfinishedCalls() {
+        return lanes.stream().anyMatch(Lane::hasUnfinishedCalls);
+    }
+
     /** Tells whether no key has an element, a call or a message here. */
     public boolean isEmpty() {
         return lanes.stream().allMatch(Lane::isEmpty);

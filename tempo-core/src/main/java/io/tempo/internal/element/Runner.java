@@ -46,6 +46,9 @@ public final class Runner implements Runnable, CurrentChare.Source {
     @Nullable
     ResumableChare attached;
 
+    /** Whoever has the call's reply sees this set, since it is written before that is sent. */
+    boolean hasReturned;
+
     // Only this runner's thread uses these.
     boolean isRemoving;
     private @Nullable Object verifiedSelf;
@@ -231,6 +234,7 @@ public final class Runner implements Runnable, CurrentChare.Source {
 
     /** Says that the program's code has returned. It comes before the reply, whose receiver may count the elements. */
     public void onReturned() {
+        hasReturned = true;
         if (isRemoving) {
             lane.setObject(requireNonNull(element), null);
         }

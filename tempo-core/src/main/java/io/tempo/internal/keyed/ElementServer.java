@@ -120,6 +120,7 @@ final class ElementServer {
         Object element = runner.object();
         Call.SharedCode code = query.code();
         if (element == null || code == null) {
+            runner.onReturned();
             sendResult(runner, query, element == null ? null : EXISTS, false);
             return;
         }

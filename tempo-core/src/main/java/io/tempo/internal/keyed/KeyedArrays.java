@@ -229,7 +229,7 @@ public final class KeyedArrays implements KeyedCreator, Workload {
     @Override
     public List<String> unfinished() {
         return all().stream()
-                .filter(array -> !array.isHalted() && array.elements.hasOpenCalls())
+                .filter(array -> !array.isHalted() && array.elements.hasUnfinishedCalls())
                 .map(array -> "the elements of " + array.id)
                 .toList();
     }

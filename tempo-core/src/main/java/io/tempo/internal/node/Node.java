@@ -126,7 +126,7 @@ public final class Node {
         Timers timers = new Timers(flowControl);
         MessageLogs logs = new MessageLogs(node, network, rpc, directory, delivery);
 
-        Replies replies = new Replies(node, rpc, logs.areKept() ? logs.replies : ReplyRecorder.NONE);
+        Replies replies = new Replies(node, network, rpc, logs.areKept() ? logs.replies : ReplyRecorder.NONE);
         BackgroundTask.Starter tasks = new BackgroundTask.Starter(node, network, job, failures);
         NodeTasks nodeTasks = new NodeTasks(rpc, tasks);
         KeyedArrays keyed = new KeyedArrays(

@@ -19,7 +19,7 @@ class RepliesTest {
     private final ManualCluster cluster = new ManualCluster(2);
 
     private final List<Replies> replies =
-            cluster.onEach(node -> new Replies(node.context, node.rpc, ReplyRecorder.NONE));
+            cluster.onEach(node -> new Replies(node.context, node.network, node.rpc, ReplyRecorder.NONE));
     private final LocalChare caller = cluster.newMain();
     private final LocalChare actor = cluster.newChare(1);
     private final PendingCall call = replies.get(0).expect(actor.ref, "size()");

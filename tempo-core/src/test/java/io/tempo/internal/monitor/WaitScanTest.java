@@ -24,7 +24,7 @@ class WaitScanTest {
     private final ManualCluster cluster = new ManualCluster(2);
 
     private final NodeParts node = cluster.node(0);
-    private final Replies replies = new Replies(node.context, node.rpc, ReplyRecorder.NONE);
+    private final Replies replies = new Replies(node.context, node.network, node.rpc, ReplyRecorder.NONE);
     private final Timers timers = new Timers(new FlowControl(node.context, node.rpc, node.chares.unreadBytes()));
     private final LocalChare waiter = cluster.newChare(0);
     private final LocalChare remote = cluster.newChare(1);
