@@ -105,6 +105,37 @@ class PhasesTest extends WithCheckpoints {
     }
 
     @Test
+    void workFromBeforeThePhasesDoesNotReachTheElementsOfAResume() {
+        for (int run = 0; run < 2; run++) {
+            try (Tempo tempo = start(2, "")) {
+                Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");
+                tempo.spawn(1, filler -> {
+                    filler.sleep(Duration.ofMillis(50));
+                    fill(tallies);
+                });
+                assertCounted(tempo.compute(counting(15, self -> tallies)), 15);
+            }
+        }
+        assertThat(printed.lines()).contains("resuming from phase 10");
+    }
+
+    @Test
+    void aLossUnwindsAConditionThatWaitsForTheElements() {
+        try (Tempo tempo = start(2, dies(1, 50))) {
+            assertCounted(tempo.compute(counting(3).until(PhasesTest::isTooLarge)), 3);
+            assertThat(tempo.now()).isLessThan(Duration.ofMillis(200));
+        }
+        assertThat(printed.lines()).contains("resuming from phase 0 on 1 of 2 nodes");
+    }
+
+    /** Takes 30 ms, during which it waits for the last node. */
+    private static boolean isTooLarge(Keyed<Long, Tally> tallies) {
+        tallies.at(Long.MAX_VALUE).work(Duration.ofMillis(30), 0);
+        tallies.at(Long.MAX_VALUE).remove();
+        return tallies.size() > KEYS;
+    }
+
+    @Test
     void aValueThatWasSharedBeforeThePhasesOutlastsRollbacksAndIsSavedOnlyOnce() throws IOException {
         int tableBytes = 1 << 20;
         for (int phases = 20; phases <= 60; phases += 20) {

@@ -19,6 +19,8 @@ interface Tally {
     /** Keeps a value that cannot be copied. */
     void keepThread();
 
+    void remove();
+
     long value();
 
     long valueOf(long sibling);
@@ -53,6 +55,11 @@ interface Tally {
         @Override
         public void keepThread() {
             kept.add(Thread.currentThread());
+        }
+
+        @Override
+        public void remove() {
+            self.remove();
         }
 
         @Override

@@ -138,18 +138,21 @@ final class PhaseCheckpoints implements Closeable {
                 id.counter(), id.name(), definition.type().getName(), definition.locator() == null, isDefinedHere);
     }
 
+    List<Path> newestFirst() {
+        try {
+            return requireNonNull(store).newestFirst();
+        } catch (IOException e) {
+            throw CheckpointErrors.refusal(folder, ErrorText.describe(e));
+        }
+    }
+
     /**
      * Has the nodes load the newest undamaged checkpoint, and leaves their arrays held. Returns null, and changes nothing,
      * if none was ever saved.
      */
     @Nullable
     Restored loadNewest(NodeTasks.On<PhaseParticipant> nodes, BackgroundTask task) {
-        List<Path> checkpoints;
-        try {
-            checkpoints = requireNonNull(store).newestFirst();
-        } catch (IOException e) {
-            throw CheckpointErrors.refusal(folder, ErrorText.describe(e));
-        }
+        List<Path> checkpoints = newestFirst();
         for (Path checkpoint : checkpoints) {
             try {
                 Restored restored = load(checkpoint, nodes, task);

@@ -180,7 +180,7 @@ public final class PhaseLoop {
         @SuppressWarnings({"unchecked", "NullAway"}) // The state is a copy of the program's S.
         private void attempt(boolean isAfterLoss) throws Exception {
             Optional<PhaseCheckpoints.Restored> restored =
-                    recovery == null ? Optional.empty() : isAfterLoss ? recovery.rollBack() : recovery.begin();
+                    recovery == null ? Optional.empty() : isAfterLoss ? recovery.rollBack() : begin(recovery);
             phase = restored.map(PhaseCheckpoints.Restored::phase).orElse(0L);
             savedAtNanos = node.scheduler().nowNanos();
             if (isAfterLoss || restored.isPresent()) {
@@ -195,12 +195,33 @@ public final class PhaseLoop {
                 runToQuiescence(() -> state = program.start().run(self));
                 saveAfterStart();
             }
-            while (phase < program.count() && !program.isDone().holds(state)) {
+            while (phase < program.count() && !isDone()) {
                 runToQuiescence(() -> state = program.phase().run(self, state, phase));
                 phase++;
                 if (recovery != null && isCheckpointDue()) {
                     save(recovery, true);
                 }
+            }
+        }
+
+        private Optional<PhaseCheckpoints.Restored> begin(PhaseRecovery saver) throws Exception {
+            if (!saver.begin()) {
+                return Optional.empty();
+            }
+            // The checkpoint holds the effects of all work from before the phases, so none may reach its elements
+            // again.
+            runToQuiescence(() -> {});
+            return saver.resume();
+        }
+
+        /** The condition may call Tempo, so a loss must unwind it as it does a phase. */
+        @SuppressWarnings("NullAway") // The program's own types say whether the state may be null.
+        private boolean isDone() throws Exception {
+            enterProgram(main);
+            try {
+                return program.isDone().holds(state);
+            } finally {
+                leaveProgram(main);
             }
         }
 

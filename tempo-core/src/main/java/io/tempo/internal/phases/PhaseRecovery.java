@@ -54,15 +54,23 @@ final class PhaseRecovery implements Closeable {
         return canStartOver;
     }
 
-    /** Resumes from the newest checkpoint. Returns nothing, and changes nothing, if there is none. */
-    Optional<PhaseCheckpoints.Restored> begin() {
+    /** Notes what the job holds as the phases begin, and tells whether there is a checkpoint to resume from. */
+    boolean begin() {
         return lead("for the checkpoints of its phases", (nodes, task) -> {
             checkpoints.open(task);
             nodes.run(PhaseParticipant::begin);
             canStartOver = nodes.ask((participant, there) -> participant.isEmpty(), Boolean::logicalAnd)
                     && UnreadCopies.of(main).isEmpty();
-            return Optional.ofNullable(checkpoints.loadNewest(nodes, task)).map(this::restoreMailbox);
+            return !checkpoints.newestFirst().isEmpty();
         });
+    }
+
+    /** Loads the newest checkpoint, at a quiescence. Returns nothing, and changes nothing, if there is none. */
+    Optional<PhaseCheckpoints.Restored> resume() {
+        return lead(
+                "for the checkpoints of its phases",
+                (nodes, task) ->
+                        Optional.ofNullable(checkpoints.loadNewest(nodes, task)).map(this::restoreMailbox));
     }
 
     /** Stops all that runs, and goes back to the newest checkpoint. Returns nothing if the phases must start over. */
