@@ -9,6 +9,7 @@ import com.typesafe.config.ConfigFactory;
 import io.tempo.ArraySpec;
 import io.tempo.Chare;
 import io.tempo.Computation;
+import io.tempo.Keyed;
 import io.tempo.Op;
 import io.tempo.Pending;
 import io.tempo.Steps;
@@ -19,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -86,6 +88,26 @@ class RecordingTest {
         assertThat(runWithSlowMember("tempo.profile = true", false))
                 .containsPattern("send +ha\"lo\\? +60 +480\\d\\d ")
                 .containsPattern("it waited for others\\R +grid\\[4] ");
+    }
+
+    @Test
+    void eachElementHasItsOwnRowInTheTraceAndGetsItsOwnArrows() {
+        run(traceTo("keyed.json"), tempo -> {
+            Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");
+            // The first call arrives last, since its element is on another node.
+            for (long key : List.of(Long.MAX_VALUE, 1L)) {
+                tallies.at(key).work(Duration.ofMillis(1), 0);
+                tempo.sleep(Duration.ofNanos(1000));
+            }
+        });
+        Map<Integer, String> rows = events("keyed.json", "name", "thread_name").stream()
+                .collect(Collectors.toMap(event -> event.getInt("tid"), event -> event.getString("args.name")));
+        Map<Integer, Double> departures = events("keyed.json", "ph", "s").stream()
+                .collect(Collectors.toMap(event -> event.getInt("id"), event -> event.getDouble("ts")));
+        assertThat(events("keyed.json", "ph", "f").stream()
+                        .sorted(Comparator.comparing(event -> departures.get(event.getInt("id"))))
+                        .map(event -> rows.get(event.getInt("tid"))))
+                .containsExactly("tallies[" + Long.MAX_VALUE + "]", "tallies[1]");
     }
 
     @Test

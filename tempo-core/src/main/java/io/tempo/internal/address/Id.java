@@ -73,7 +73,7 @@ public record Id(int job, int creator, long counter, Kind kind, String name) imp
     public int hashCode() {
         return isOfEarlierJob()
                 ? asFirstMade().hashCode()
-                : Long.hashCode(counter) + 1_000_003 * creator + (kind == Kind.ELEMENT ? name.hashCode() : 0);
+                : Long.hashCode(counter) + 1_000_003 * creator + elementName().hashCode();
     }
 
     @Override
@@ -99,6 +99,11 @@ public record Id(int job, int creator, long counter, Kind kind, String name) imp
         long jobAndCreator = (long) (job & 1) << CREATOR_BITS | creator;
         long packed = jobAndCreator << COUNTER_BITS | (counter & ((1L << COUNTER_BITS) - 1));
         return new Id(laterJob, Integer.MIN_VALUE | job >>> 1, packed, kind, name);
+    }
+
+    /** Returns what tells an element from the others of its keyed array. For any other id it is empty. */
+    public String elementName() {
+        return kind == Kind.ELEMENT ? name : "";
     }
 
     /** Returns an id that equals that of this keyed array, or of this element's. */

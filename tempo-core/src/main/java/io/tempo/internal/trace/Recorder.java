@@ -86,7 +86,12 @@ public final class Recorder {
 
     /** All addresses of a chare have the same stripe, and neighbouring members have different ones. */
     private Stripe stripeOf(ChareRef chare) {
-        return stripes.get(((int) chare.id().counter() + chare.index()) & (stripes.size() - 1));
+        return stripes.get(((int) chare.id().counter() + memberOf(chare)) & (stripes.size() - 1));
+    }
+
+    /** Tells apart the members of a collection, and the elements of a keyed array. */
+    private static int memberOf(ChareRef chare) {
+        return chare.index() + chare.id().elementName().hashCode();
     }
 
     public void sent(ChareRef source, ChareRef target, Tag<?> tag, long bytes) {
@@ -224,7 +229,7 @@ public final class Recorder {
     }
 
     private static long fingerprint(ChareRef chare) {
-        return mix(mix(mix(chare.id().creator(), chare.id().counter()), chare.index()), chare.context());
+        return mix(mix(mix(chare.id().creator(), chare.id().counter()), memberOf(chare)), chare.context());
     }
 
     private static long mix(long hash, long value) {

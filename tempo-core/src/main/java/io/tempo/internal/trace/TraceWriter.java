@@ -36,7 +36,8 @@ public final class TraceWriter {
     private static final Comparator<ChareRef> DISPLAY_ORDER = Comparator.comparingInt(
                     (ChareRef chare) -> chare.id().creator())
             .thenComparingLong(chare -> chare.id().counter())
-            .thenComparingInt(ChareRef::index);
+            .thenComparingInt(ChareRef::index)
+            .thenComparing(chare -> chare.id().elementName());
 
     private final Writer out;
     private final List<Recording> byNode;
