@@ -4,12 +4,11 @@ import io.tempo.Chare;
 import io.tempo.Pending;
 import io.tempo.Tempo;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 
-/** Both sides of the {@link StealRows}. It prints microseconds, for a tree or a loop those of one task. */
+/** Both sides of the {@link StealRows}. It prints microseconds. */
 public final class StealWork {
     /** A task of this many rounds takes about 50 µs. */
     private static final int ROUNDS = Laps.scaled(25_000);
@@ -22,33 +21,28 @@ public final class StealWork {
 
     public static void main(String[] arguments) throws Exception {
         try (Tempo tempo = Tempo.start()) {
-            Arrays.stream(measure(tempo, arguments[0])).forEach(System.out::println);
+            System.out.println(measure(tempo, arguments[0]));
         }
     }
 
-    static double[] measure(Tempo tempo, String work) throws Exception {
+    static double measure(Tempo tempo, String work) throws Exception {
         Subtree root = new Subtree(1, TASKS);
-        long leaves = (long) Math.pow(WIDE_CHILDREN, WIDE_LEVELS);
         return switch (work) {
-            case "tree" -> perTask(Laps.earlyAndWarmMicros(checked(() -> searchByForks(tempo, root), search(root))));
-            case "tree-serial" -> perTask(Laps.micros(checked(() -> search(root), search(root))));
-            case "loop" -> perTask(Laps.earlyAndWarmMicros(checked(() -> loopByForks(tempo), loop())));
-            case "loop-serial" -> perTask(Laps.micros(checked(StealWork::loop, loop())));
-            case "wide" -> new double[] {Laps.micros(checked(() -> countLeaves(tempo, WIDE_LEVELS), leaves))};
+            case "tree" -> micros(() -> searchByForks(tempo, root), search(root));
+            case "tree-serial" -> micros(() -> search(root), search(root));
+            case "loop" -> micros(() -> loopByForks(tempo), loop());
+            case "loop-serial" -> micros(StealWork::loop, loop());
+            case "wide" -> micros(() -> countLeaves(tempo, WIDE_LEVELS), (long) Math.pow(WIDE_CHILDREN, WIDE_LEVELS));
             default -> throw new IllegalArgumentException("There is no work named " + work + ".");
         };
     }
 
-    private static double[] perTask(double... micros) {
-        return Arrays.stream(micros).map(ofAll -> ofAll / TASKS).toArray();
-    }
-
-    private static Laps.Batch checked(LongSupplier work, long expected) {
-        return repeats -> {
+    private static double micros(LongSupplier work, long expected) throws Exception {
+        return Laps.micros(repeats -> {
             for (int repeat = 0; repeat < repeats; repeat++) {
                 Laps.check(work.getAsLong() == expected);
             }
-        };
+        });
     }
 
     /** Each round needs the one before, so no compiler can shorten it. */

@@ -135,6 +135,19 @@ class KeyedTest extends Contract {
     }
 
     @Test
+    void sizeCountsWhatAnElementOfAnotherArrayHasMadeUnderItsOwnKey() throws Exception {
+        Keyed<Object, Counter> callers = counters();
+        Keyed<Object, Counter> called = counters();
+        for (int key = 0; key < 10; key++) {
+            long size = callers.at(key).run(self -> {
+                called.at(self.key()).add(1);
+                return called.size();
+            });
+            assertThat(size).isEqualTo(key + 1);
+        }
+    }
+
+    @Test
     void keysAreTheSameIfTheirTypesAndPartsAre() throws Exception {
         Keyed<Object, Counter> counters = counters();
         List<Object> keys = List.of(

@@ -124,6 +124,78 @@ class KeyedArraysTest {
     }
 
     @Test
+    void aFewElementsThatCannotMoveDoNotMakeTheOthersMoveOneByOne() {
+        int keys = 2000;
+        try (Tempo tempo = start(2, "simulation.latency = 1ms")) {
+            Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");
+            LongStream.range(0, keys).forEach(key -> tallies.at(key).work(Duration.ZERO, 0));
+            List.of(1500L, 1900L).forEach(key -> tallies.at(key).keepThread());
+            for (int round = 0; round < 10; round++) {
+                tallies.all().work(Duration.ofNanos(10_000), round);
+                assertThat(tallies.size()).isEqualTo(keys);
+            }
+            assertThat(tallies.reduce(Tally::node, 0, Op.sum())).isGreaterThan(keys / 3);
+            // One round trip for each element that moves would take two seconds.
+            assertThat(tempo.now()).isLessThan(Duration.ofMillis(500));
+        }
+    }
+
+    /** Returns an array whose last two elements have had to stay on node 0, while their home is now the last node. */
+    private static Keyed<Long, Tally> withGuests(Tempo tempo) {
+        Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");
+        tallies.at(KEYS - 2L).keepThread();
+        tallies.at(KEYS - 1L).keepThread();
+        work(tempo, tallies, 20);
+        assertThat(tallies.at(KEYS - 3L).node()).isEqualTo(tempo.nodes() - 1);
+        assertThat(tallies.at(KEYS - 1L).node()).isZero();
+        return tallies;
+    }
+
+    @Test
+    void sizeWaitsOnlyForItsCallersCallsToElementsThatCouldNotMove() throws Exception {
+        try (Tempo tempo = start(2, "")) {
+            Keyed<Long, Tally> tallies = withGuests(tempo);
+            tempo.join(tempo.spawn(self -> tallies.at(KEYS - 2L).run(element -> element.receive(NUMBER))));
+            ChareProxy main = tempo.proxy();
+            tallies.at(KEYS - 1L)
+                    .run(self -> self.send(main, NUMBER, self.siblings().size()));
+            assertThat(tempo.receive(NUMBER)).isEqualTo(KEYS);
+
+            tallies.at(KEYS - 1L).run(self -> {
+                self.sleep(MILLISECOND);
+                self.remove();
+            });
+            assertThat(tallies.size()).isEqualTo(KEYS - 1);
+            assertThat(tallies.size()).isEqualTo(KEYS - 1);
+            tempo.stop(tallies);
+        }
+    }
+
+    @Test
+    void anElementThatCouldNotMoveBeginsACallToAllOnlyOnceEveryNodeHasIt() throws Exception {
+        try (Tempo tempo = start(4, "simulation.jitter = 100us")) {
+            Keyed<Long, Tally> tallies = withGuests(tempo);
+            tempo.join(tempo.spawn(1, caller -> {
+                for (long round = 1; round <= 200; round++) {
+                    long number = round;
+                    tallies.all().run(self -> {
+                        if (self.key() == KEYS - 1) {
+                            self.siblings().at(KEYS / 2L).run(other -> other.send(other.proxy(), NUMBER, -number));
+                        } else if (self.key() == KEYS / 2) {
+                            self.send(self.proxy(), NUMBER, number);
+                        }
+                    });
+                    caller.sleep(Duration.ofMillis(5));
+                    tallies.at(KEYS / 2L)
+                            .run(self -> assertThat(List.of(self.receive(NUMBER), self.receive(NUMBER)))
+                                    .containsExactly(number, -number));
+                }
+            }));
+            tempo.awaitAll();
+        }
+    }
+
+    @Test
     void callsBetweenWorkersNeedNoMessageFromNodeZero() throws Exception {
         try (Tempo tempo = start(3, "balance.period = 0")) {
             Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");
@@ -168,6 +240,39 @@ class KeyedArraysTest {
                 sendWithBallast(tallies.at(key), ballast);
             }
             assertThat(tempo.now()).isGreaterThan(Duration.ofSeconds(3));
+            tempo.awaitAll();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, Long.MAX_VALUE})
+    void aFastCallerOfAllIsHeldBackForOneSlowElement(long slow) throws Exception {
+        try (Tempo tempo = start(2, "balance.period = 0, limits.send-delay = 10s")) {
+            Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");
+            work(tempo, tallies, 1);
+            tallies.at(slow).value();
+            byte[] ballast = new byte[80_000];
+            for (int call = 0; call < 400; call++) {
+                tallies.all().run(self -> self.sleep(Duration.ofMillis(self.key() == slow ? 10 + ballast[0] : 0)));
+            }
+            assertThat(tempo.now()).isGreaterThan(Duration.ofSeconds(3));
+            tempo.awaitAll();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2})
+    void aFastCallerIsHeldBackForASlowElementThatCouldNotMove(int callerNode) {
+        try (Tempo tempo = start(3, "limits.send-delay = 10s")) {
+            Keyed<Long, Tally> tallies = withGuests(tempo);
+            Duration begun = tempo.now();
+            tempo.join(tempo.spawn(callerNode, caller -> {
+                byte[] ballast = new byte[80_000];
+                for (int call = 0; call < 400; call++) {
+                    tallies.at(KEYS - 1L).run(self -> self.sleep(Duration.ofMillis(10 + ballast[0])));
+                }
+            }));
+            assertThat(tempo.now().minus(begun)).isGreaterThan(Duration.ofSeconds(2));
             tempo.awaitAll();
         }
     }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.Tag;
 import io.tempo.internal.actor.Caller;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Key;
 import io.tempo.internal.codec.Codec;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** What is sent to an element. Nobody changes it, so many elements can share one. */
@@ -13,7 +15,7 @@ public sealed interface Call {
     /** About what a waiting call takes in memory, apart from its values. */
     int OVERHEAD_BYTES = 128;
 
-    /** What a call that many elements share takes for each of them. */
+    /** What a call that many elements share takes for each of them, apart from its values. */
     int SHARED_BYTES = 8;
 
     /** Stands for all threads of a node that run no chare. */
@@ -77,8 +79,21 @@ public sealed interface Call {
      *
      * @param collector where the results of the element's home are collected
      * @param code null if it only asks whether the element exists
+     * @param asker the key of the caller, if that is an element of the same array
      */
-    record Query(Caller collector, @Nullable SharedCode code, int sender) implements Call {
+    record Query(
+            Caller collector,
+            @Nullable SharedCode code,
+            int sender,
+            @Nullable Key asker) implements Call {
+        /** Tells whether an element must run this behind its other calls, or whether it can be counted at once. */
+        boolean mustWaitFor(LocalElement element, @Nullable Call running) {
+            // An element that asks cannot wait for its own call to end.
+            return ((running != null && running.sender() == sender)
+                            || element.calls().stream().anyMatch(call -> call.sender() == sender))
+                    && (asker == null || !Arrays.equals(asker.bytes(), element.keyBytes));
+        }
+
         @Override
         public int bytes() {
             return SHARED_BYTES;

@@ -11,6 +11,9 @@ public interface CallHandler {
     /** Sends an encoded call on to the node that holds the element. The caller holds a lane's lock. */
     void forward(int holder, Key key, Call call);
 
+    /** Answers a query that only asks whether an element exists. The caller holds a lane's lock. */
+    void answer(Call.Query probe, Key key, boolean exists);
+
     /** Says that the array must fail. */
     void onFailure(ChareRef culprit, Throwable thrown);
 

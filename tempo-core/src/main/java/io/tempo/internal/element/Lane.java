@@ -15,8 +15,10 @@ import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Mailbox;
 import io.tempo.internal.sync.Signal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -41,6 +43,8 @@ final class Lane {
     private ElementTable table = new ElementTable();
     private final List<LocalElement> forwards = new ArrayList<>();
     private final Set<LocalElement> withChare = new LinkedHashSet<>();
+    private final Map<LocalElement, Call> runningGuests = new HashMap<>();
+    private final BroadcastBytes broadcastBytes;
     private KeyRanges.Range home;
     private @Nullable Failure failure;
 
@@ -71,6 +75,7 @@ final class Lane {
         this.services = services;
         this.node = services.node();
         this.home = home;
+        this.broadcastBytes = new BroadcastBytes(node.scheduler().parallelism());
         this.queue = new RunQueue(() -> new Runner(this, services));
     }
 
@@ -92,7 +97,11 @@ final class Lane {
             if (element.holder != LocalElement.NOT_FORWARDED && !call.isEncoded()) {
                 return false;
             }
-            add(element, call);
+            if (home.contains(element.position)) {
+                add(element, call);
+            } else {
+                addForGuest(element, call);
+            }
             isCheckDue = takeBacklogCheck();
             recruited = queue.recruit();
         }
@@ -101,6 +110,23 @@ final class Lane {
             services.handler().onBacklog(senderNode);
         }
         return true;
+    }
+
+    /** Does for a call that a guest's home has passed on what {@link #count} and {@link #postToAll} do at that home. */
+    private void addForGuest(LocalElement guest, Call call) {
+        if (call instanceof Call.Query probe
+                && probe.code() == null
+                && !probe.mustWaitFor(guest, runningGuests.get(guest))) {
+            services.handler().answer(probe, guest.key(), guest.object != null);
+            if (!guest.isScheduled && guest.isVacant()) {
+                table.remove(guest);
+            }
+            return;
+        }
+        if (call instanceof Call.Invocation invocation && invocation.broadcast() != Call.NO_BROADCAST) {
+            queue.holdBack(invocation.broadcast());
+        }
+        add(guest, call);
     }
 
     private boolean takeBacklogCheck() {
@@ -112,11 +138,14 @@ final class Lane {
     }
 
     private void add(LocalElement element, Call call) {
+        bytesUntilCheck -= call.bytes();
         if (element.holder != LocalElement.NOT_FORWARDED) {
+            if (call instanceof Call.Invocation invocation && invocation.broadcast() != Call.NO_BROADCAST) {
+                bytesUntilCheck -= invocation.arguments().bytes();
+            }
             services.handler().forward(element.holder, element.key(), call);
             return;
         }
-        bytesUntilCheck -= call.bytes();
         if (call instanceof Call.TaggedMessage message) {
             Object snapshot = message.value().snapshot(0, node.codec());
             chareOf(element)
@@ -131,7 +160,9 @@ final class Lane {
             return;
         }
         element.addCall(call);
-        countQueued(call.bytes());
+        long sharedBytes = broadcastBytes.onQueued(call);
+        bytesUntilCheck -= sharedBytes;
+        countQueued(call.bytes() + sharedBytes);
         openCalls++;
         if (!isCounted) {
             isCounted = true;
@@ -140,6 +171,10 @@ final class Lane {
         if (!element.isScheduled) {
             queue.add(element);
         }
+    }
+
+    private void countTaken(Call call) {
+        countQueued(-(long) call.bytes() - broadcastBytes.onTaken(call));
     }
 
     private void countQueued(long bytes) {
@@ -186,18 +221,12 @@ final class Lane {
         Runner recruited;
         LocalElements.Count count;
         synchronized (this) {
-            Predicate<Call> isEarlier = call -> call.sender() == probe.sender();
             Stream<LocalElement> running = queue.runners().stream()
-                    .filter(runner -> runner.element != null
-                            && (isEarlier.test(runner.call)
-                                    || runner.element.calls().stream().anyMatch(isEarlier)))
+                    .filter(runner -> runner.element != null && probe.mustWaitFor(runner.element, runner.call))
                     .map(runner -> runner.element);
-            // An element that asks cannot wait for its own call to end.
             List<LocalElement> unsettled = Stream.concat(
-                            running,
-                            queue.waiting()
-                                    .filter(element -> element.calls().stream().anyMatch(isEarlier)))
-                    .filter(element -> !isHalted && home.contains(element.position) && element.hash != probe.sender())
+                            running, queue.waiting().filter(element -> probe.mustWaitFor(element, null)))
+                    .filter(element -> !isHalted && home.contains(element.position))
                     .toList();
             count = new LocalElements.Count(
                     residents
@@ -257,8 +286,11 @@ final class Lane {
     private Call beginCall(LocalElement element) {
         Call call = requireNonNull(element.nextCall());
         element.removeNextCall();
-        countQueued(-call.bytes());
+        countTaken(call);
         begunCalls++;
+        if (!home.contains(element.position)) {
+            runningGuests.put(element, call);
+        }
         return call;
     }
 
@@ -273,6 +305,9 @@ final class Lane {
                 : null;
         runner.isRemoving = false;
         runner.hasReturned = false;
+        if (!runningGuests.isEmpty()) {
+            runningGuests.remove(element);
+        }
         element.addLoad(loadEpoch, computedNanos);
         loadNanos += computedNanos;
         openCalls--;
@@ -420,6 +455,14 @@ final class Lane {
         return queue.runners().stream().anyMatch(runner -> runner.isComputing() && isChosen.test(runner.element));
     }
 
+    /** Returns the calls that run without a chare. */
+    synchronized List<Workload.Running> running() {
+        return queue.runners().stream()
+                .filter(runner -> runner.element != null && runner.attached == null && !runner.hasReturned)
+                .map(runner -> new Workload.Running(runner.address(), runner.strand))
+                .toList();
+    }
+
     synchronized long queuedBytes() {
         return queuedBytes;
     }
@@ -452,6 +495,11 @@ final class Lane {
         home = range;
         forwards.forEach(table::remove);
         forwards.clear();
+        for (Runner runner : queue.runners()) {
+            if (runner.element != null && !home.contains(runner.element.position)) {
+                runningGuests.put(runner.element, requireNonNull(runner.call));
+            }
+        }
         residents = 0;
         table.forEach(element -> residents += element.object != null && home.contains(element.position) ? 1 : 0);
     }
@@ -503,7 +551,7 @@ final class Lane {
                 return;
             }
             openCalls -= element.calls().size();
-            element.calls().forEach(call -> countQueued(-call.bytes()));
+            element.calls().forEach(this::countTaken);
             element.clearCalls();
             setObject(element, null);
             table.remove(element);

@@ -11,6 +11,8 @@ import io.tempo.internal.sync.Signal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,7 @@ public final class LocalElements implements FlowControl.Receiver {
     private final ChareRef address;
     private final List<Lane> lanes;
     private final Signal<Boolean> drained;
+    private final Set<Integer> holders = new ConcurrentSkipListSet<>();
 
     /**
      * A count of elements that is not final.
@@ -127,6 +130,11 @@ public final class LocalElements implements FlowControl.Receiver {
         return Workload.sum(lanes.stream().mapToLong(Lane::stampIfStill));
     }
 
+    /** As {@link Workload#running}. */
+    public List<Workload.Running> running() {
+        return lanes.stream().flatMap(lane -> lane.running().stream()).toList();
+    }
+
     /** Returns the computing time of all calls since it was last asked. */
     public long takeLoad() {
         return lanes.stream().mapToLong(Lane::takeLoad).sum();
@@ -144,6 +152,7 @@ public final class LocalElements implements FlowControl.Receiver {
     /** Gives this node another range, and drops its forwards. No call may be on its way to a home. */
     public void rehome(KeyRanges.Range range) {
         lanes.forEach(lane -> lane.rehome(range));
+        holders.clear();
     }
 
     /** Tells whether a call to one of the chosen elements runs, and does not wait for another chare. */
@@ -189,6 +198,12 @@ public final class LocalElements implements FlowControl.Receiver {
     public void addForward(Key key, int holder) {
         int hash = key.hashCode();
         laneOf(hash).addForward(key, hash, holder);
+        holders.add(holder);
+    }
+
+    /** Returns the nodes to which the forwards pass calls. */
+    public List<Integer> holders() {
+        return List.copyOf(holders);
     }
 
     @Override

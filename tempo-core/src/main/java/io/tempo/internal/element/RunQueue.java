@@ -128,7 +128,7 @@ final class RunQueue {
     }
 
     void holdBack(long broadcast) {
-        unreleased.put(broadcast, new ArrayList<>());
+        unreleased.putIfAbsent(broadcast, new ArrayList<>());
     }
 
     void release(long broadcast) {

@@ -200,7 +200,7 @@ public final class Runner implements Runnable, CurrentChare.Source {
 
     /** Returns the running element's {@link Call#sender}. */
     public int sender() {
-        return requireNonNull(element).hash;
+        return requireNonNull(element).hash ^ services.array().hashCode();
     }
 
     ChareRef address() {

@@ -1,5 +1,7 @@
 package io.tempo.internal.job;
 
+import io.tempo.internal.address.ChareRef;
+import io.tempo.spi.Strand;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -18,6 +20,12 @@ public interface Workload {
     static long sum(LongStream stamps) {
         return stamps.reduce(0, (first, second) -> first == ACTIVE || second == ACTIVE ? ACTIVE : first + second);
     }
+
+    /** A piece of work that runs without a chare, under the address that its chare would have. */
+    record Running(ChareRef address, Strand strand) {}
+
+    /** Returns what the job's status would otherwise miss. */
+    List<Running> running();
 
     /** Names what is unfinished, for the warning of a job that closes too early. */
     List<String> unfinished();

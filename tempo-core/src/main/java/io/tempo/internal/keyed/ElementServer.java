@@ -4,6 +4,7 @@ import io.tempo.Actors;
 import io.tempo.Pending;
 import io.tempo.internal.actor.Caller;
 import io.tempo.internal.actor.Replies;
+import io.tempo.internal.address.Key;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ReadyResult;
 import io.tempo.internal.codec.KeyCodec;
@@ -121,13 +122,13 @@ final class ElementServer {
         Call.SharedCode code = query.code();
         if (element == null || code == null) {
             runner.onReturned();
-            sendResult(runner, query, element == null ? null : EXISTS, false);
+            sendExistence(runner.key(), query, element != null);
             return;
         }
         try {
             Object result = returning(runner, () -> ((Actors.Call<Object, ?>) code.get(node.codec())).on(element));
             sendResult(
-                    runner,
+                    runner.key(),
                     query,
                     node.codec().encode(result instanceof Pending<?> later ? later.await() : result),
                     false);
@@ -135,15 +136,17 @@ final class ElementServer {
             report(
                     runner,
                     thrown,
-                    failure -> sendResult(runner, query, node.controlCodec().encodeFailure(failure), true));
+                    failure ->
+                            sendResult(runner.key(), query, node.controlCodec().encodeFailure(failure), true));
         }
     }
 
-    private void sendResult(Runner runner, Call.Query query, byte @Nullable [] value, boolean isFailure) {
+    void sendExistence(Key key, Call.Query query, boolean exists) {
+        sendResult(key, query, exists ? EXISTS : null, false);
+    }
+
+    private void sendResult(Key key, Call.Query query, byte @Nullable [] value, boolean isFailure) {
         Caller collector = query.collector();
-        services.rpc()
-                .tell(
-                        collector.node(),
-                        new KeyedMessages.QueryResult(collector.ticket(), runner.key(), value, isFailure));
+        services.rpc().tell(collector.node(), new KeyedMessages.QueryResult(collector.ticket(), key, value, isFailure));
     }
 }

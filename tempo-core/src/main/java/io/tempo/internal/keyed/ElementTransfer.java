@@ -141,7 +141,9 @@ final class ElementTransfer {
                 throw jobFailed;
             } catch (TempoException | IOException e) {
                 if (guests.size() > 1) {
-                    guests.forEach(guest -> sendBatch(List.of(guest)));
+                    // Each batch costs a round trip, so the culprits are found by halving.
+                    sendBatch(guests.subList(0, guests.size() / 2));
+                    sendBatch(guests.subList(guests.size() / 2, guests.size()));
                     return;
                 }
                 Key key = guests.getFirst().key();

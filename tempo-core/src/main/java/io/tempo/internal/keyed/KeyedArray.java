@@ -48,6 +48,7 @@ public final class KeyedArray implements CallHandler {
     private final NodeContext node;
     private final CallPackets packets;
     private final ElementServer server;
+    private final ForwardedCalls forwarded;
     private final AtomicBoolean isHeld = new AtomicBoolean();
     private final AtomicLong reportLoadAtNanos = new AtomicLong();
     private volatile KeyRanges ranges;
@@ -77,6 +78,7 @@ public final class KeyedArray implements CallHandler {
         this.elements = new LocalElements(
                 new ElementServices(id, services.chares(), services.directory(), this, measuresLoad),
                 ranges.rangeOf(node.index()));
+        this.forwarded = new ForwardedCalls(id, elements, services);
         beginMeasurement();
     }
 
@@ -199,7 +201,13 @@ public final class KeyedArray implements CallHandler {
 
     @Override
     public void forward(int holder, Key key, Call call) {
+        forwarded.increment();
         packets.send(holder, id, key, call);
+    }
+
+    @Override
+    public void answer(Call.Query probe, Key key, boolean exists) {
+        server.sendExistence(key, probe, exists);
     }
 
     @Override
@@ -222,6 +230,7 @@ public final class KeyedArray implements CallHandler {
     @Override
     public void onBacklog(int senderNode) {
         services.flowControl().check(elements, senderNode);
+        services.flowControl().check(forwarded, senderNode);
         checkFullness();
     }
 }

@@ -227,6 +227,13 @@ public final class KeyedArrays implements KeyedCreator, Workload {
     }
 
     @Override
+    public List<Running> running() {
+        return all().stream()
+                .flatMap(array -> array.elements.running().stream())
+                .toList();
+    }
+
+    @Override
     public List<String> unfinished() {
         return all().stream()
                 .filter(array -> !array.isHalted() && array.elements.hasUnfinishedCalls())

@@ -69,10 +69,16 @@ final class Queries {
      *
      * @param call null to count the elements
      * @param op null unless the results are to be combined
+     * @param asker as in {@link Call.Query}
      */
     @SuppressWarnings("ArrayRecordComponent")
-    private record Ask(Id array, byte @Nullable [] call, byte @Nullable [] op, int sender, int senderNode)
-            implements CombinedRequest<Answer> {
+    private record Ask(
+            Id array,
+            byte @Nullable [] call,
+            byte @Nullable [] op,
+            int sender,
+            @Nullable Key asker,
+            int senderNode) implements CombinedRequest<Answer> {
         @Override
         public Answer answerOfLostNode() {
             return Answer.HALTED;
@@ -175,15 +181,17 @@ final class Queries {
     private Answer ask(ChareRef address, String operation, Actors.@Nullable Call<?, ?> call, @Nullable Op<?> op) {
         int sender = senders.enter(address);
         Runner runner = senders.runner();
-        if (call != null && runner != null && runner.array().equals(address.id())) {
-            throw new DeadlockException("Deadlock: " + runner.chare().ref + " would wait for a " + operation + " of "
-                    + address + ", but it must answer that itself, and an element runs one call at a time.");
+        Key asker = runner != null && runner.array().equals(address.id()) ? runner.key() : null;
+        if (call != null && asker != null) {
+            throw new DeadlockException("Deadlock: " + asker.addressIn(address.id()) + " would wait for a " + operation
+                    + " of " + address + ", but it must answer that itself, and an element runs one call at a time.");
         }
         Ask request = new Ask(
                 address.id(),
                 call == null ? null : node.codec().encode(call),
                 op == null ? null : node.codec().encode(op),
                 sender,
+                asker,
                 node.index());
         KeyedArray array = arrays.find(address.id());
         Signal<Outcome> callsEnd = arrays.callsEnd(address.id(), array);
@@ -230,7 +238,10 @@ final class Queries {
         collectors.put(ticket, collector);
         Signal<Boolean>.Subscription halt = array.halted.subscribe(halted -> collector.done.fire(Answer.HALTED));
         Call.Query query = new Call.Query(
-                new Caller(node.index(), ticket), ask.call == null ? null : new Call.SharedCode(ask.call), ask.sender);
+                new Caller(node.index(), ticket),
+                ask.call == null ? null : new Call.SharedCode(ask.call),
+                ask.sender,
+                ask.asker);
         KeyRanges.Range range = array.home();
         collector.expect(
                 ask.call == null

@@ -42,7 +42,8 @@ public final class StatusCollector {
             node.scheduler()
                     .newBackgroundStrand(
                             "status scan",
-                            () -> report.fire(new StatusScan().scan(services.directory(), pinning, request.chosen)))
+                            () -> report.fire(new StatusScan()
+                                    .scan(services.directory(), services.job().workloads(), pinning, request.chosen)))
                     .start();
             return report.map(List::of);
         });

@@ -7,6 +7,7 @@ import io.tempo.internal.chare.Directory;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.diagnosis.StatusReport;
 import io.tempo.internal.drain.DrainWait;
+import io.tempo.internal.job.Workload;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.messaging.PendingReceive;
 import io.tempo.internal.team.CollectiveState;
@@ -46,7 +47,8 @@ final class StatusScan {
      * Describes the chosen chares, or all if {@code chosen} is null. An entry with no indices adds no chares, but only
      * the collective calls of its collection.
      */
-    StatusReport scan(Directory directory, Pinning pinning, @Nullable List<LocalMembers> chosen) {
+    StatusReport scan(
+            Directory directory, List<Workload> workloads, Pinning pinning, @Nullable List<LocalMembers> chosen) {
         pinning.explanation().ifPresent(statusReport::note);
         Map<Id, LocalMembers> byId = new HashMap<>();
         Objects.requireNonNullElse(chosen, List.<LocalMembers>of())
@@ -64,8 +66,17 @@ final class StatusScan {
                                 .forEach(strand -> noteIfRendezvous(strand.waiting()));
                     }
                 });
+        if (chosen == null) {
+            workloads.forEach(workload -> workload.running().forEach(this::addRunning));
+        }
         calls.forEach(rendezvous -> statusReport.noteEntered(callOf(rendezvous), rendezvous.arrivedMembers()));
         return statusReport;
+    }
+
+    private void addRunning(Workload.Running running) {
+        String place =
+                stacks++ < MAX_STACKS ? StatusReport.placeIn(running.strand().stack()) : "";
+        statusReport.add(new StatusReport.ChareStatus(running.address(), 1, place, null, "", null, ""));
     }
 
     private void noteIfRendezvous(@Nullable Wait wait) {
