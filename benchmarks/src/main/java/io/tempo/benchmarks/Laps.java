@@ -39,6 +39,11 @@ final class Laps {
         return new double[] {micros(self, batch), micros(batch, FULL_WARM_UP_NANOS, nanos -> self.bcast(0, nanos))};
     }
 
+    /** As above, for work that one thread drives. */
+    static double[] earlyAndWarmMicros(Batch batch) throws Exception {
+        return new double[] {micros(batch), micros(batch, FULL_WARM_UP_NANOS, nanos -> nanos)};
+    }
+
     /** Returns a batch of numbered rounds, which ends when all members have done them. */
     static Batch rounds(Member self, IntConsumer operation) {
         return repeats -> {

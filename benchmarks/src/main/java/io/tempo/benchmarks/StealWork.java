@@ -4,11 +4,12 @@ import io.tempo.Chare;
 import io.tempo.Pending;
 import io.tempo.Tempo;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 
-/** Both sides of the {@link StealRows}. It prints microseconds. */
+/** Both sides of the {@link StealRows}. It prints microseconds, for a tree or a loop those of one task. */
 public final class StealWork {
     /** A task of this many rounds takes about 50 µs. */
     private static final int ROUNDS = Laps.scaled(25_000);
@@ -21,28 +22,33 @@ public final class StealWork {
 
     public static void main(String[] arguments) throws Exception {
         try (Tempo tempo = Tempo.start()) {
-            System.out.println(measure(tempo, arguments[0]));
+            Arrays.stream(measure(tempo, arguments[0])).forEach(System.out::println);
         }
     }
 
-    static double measure(Tempo tempo, String work) throws Exception {
+    static double[] measure(Tempo tempo, String work) throws Exception {
         Subtree root = new Subtree(1, TASKS);
+        long leaves = (long) Math.pow(WIDE_CHILDREN, WIDE_LEVELS);
         return switch (work) {
-            case "tree" -> micros(() -> searchByForks(tempo, root), search(root));
-            case "tree-serial" -> micros(() -> search(root), search(root));
-            case "loop" -> micros(() -> loopByForks(tempo), loop());
-            case "loop-serial" -> micros(StealWork::loop, loop());
-            case "wide" -> micros(() -> countLeaves(tempo, WIDE_LEVELS), (long) Math.pow(WIDE_CHILDREN, WIDE_LEVELS));
+            case "tree" -> perTask(Laps.earlyAndWarmMicros(checked(() -> searchByForks(tempo, root), search(root))));
+            case "tree-serial" -> perTask(Laps.micros(checked(() -> search(root), search(root))));
+            case "loop" -> perTask(Laps.earlyAndWarmMicros(checked(() -> loopByForks(tempo), loop())));
+            case "loop-serial" -> perTask(Laps.micros(checked(StealWork::loop, loop())));
+            case "wide" -> new double[] {Laps.micros(checked(() -> countLeaves(tempo, WIDE_LEVELS), leaves))};
             default -> throw new IllegalArgumentException("There is no work named " + work + ".");
         };
     }
 
-    private static double micros(LongSupplier work, long expected) throws Exception {
-        return Laps.micros(repeats -> {
+    private static double[] perTask(double... micros) {
+        return Arrays.stream(micros).map(ofAll -> ofAll / TASKS).toArray();
+    }
+
+    private static Laps.Batch checked(LongSupplier work, long expected) {
+        return repeats -> {
             for (int repeat = 0; repeat < repeats; repeat++) {
                 Laps.check(work.getAsLong() == expected);
             }
-        });
+        };
     }
 
     /** Each round needs the one before, so no compiler can shorten it. */

@@ -62,7 +62,9 @@ class BenchmarksTest {
     @ValueSource(strings = {"tree", "tree-serial", "loop", "loop-serial", "wide"})
     void stealingGivesATime(String work) throws Exception {
         try (Tempo tempo = Tempo.start()) {
-            assertThat(StealWork.measure(tempo, work)).isPositive();
+            assertThat(Arrays.stream(StealWork.measure(tempo, work)))
+                    .isNotEmpty()
+                    .allMatch(micros -> micros > 0);
         }
     }
 

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs chares on virtual threads, and timers on one platform thread that busy chares cannot starve. */
 public final class VirtualThreadScheduler implements Scheduler, HeapAwareScheduler {
-    private static final long DETOUR_PERIOD_NANOS = 2_000_000;
+    /** A detour wakes two threads and costs about 50 µs, which is a hundredth of this. */
+    private static final long DETOUR_PERIOD_NANOS = 5_000_000;
 
     private final long originNanos;
     private final int cores = Runtime.getRuntime().availableProcessors();

@@ -40,6 +40,7 @@ public final class LocalWorkers {
             "-XX:CompileCommand=CompileThresholdScaling,io.tempo.pekko.internal.*::*,0.5",
             "-XX:CompileCommand=dontinline,io.tempo.internal.link.*::*",
             "-XX:CompileCommand=dontinline,io.tempo.internal.cluster.*::*",
+            "-XX:CompileCommand=dontinline,io.tempo.internal.steal.*::*",
             "-XX:CompileCommand=dontinline,io.tempo.pekko.internal.*::*");
 
     private static final String DEFERRED_JMX_OPTION =
