@@ -3,6 +3,8 @@ package io.tempo.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tempo.Actors;
+import io.tempo.ChareProxy;
 import io.tempo.ChareStoppedError;
 import io.tempo.CheckpointException;
 import io.tempo.Computation;
@@ -167,6 +169,20 @@ class PhasesTest extends WithCheckpoints {
                     .isInstanceOf(CheckpointException.class)
                     .hasMessageContaining("shared#1 is released or lost");
         }
+    }
+
+    @Test
+    void theAddressOfAnElementWithAVeryLongKeyIsSaved() {
+        String key = "\ud83d\ude00".repeat(40_000);
+        for (int run = 0; run < 2; run++) {
+            try (Tempo tempo = start(1, "")) {
+                Keyed<String, Runnable> tasks = tempo.keyed(Runnable.class, KeyedSpec.named("tasks"), self -> () -> {});
+                ChareProxy address = Actors.addressOf(tasks.at(key));
+                ChareProxy saved = tempo.compute(Phases.of(10, self -> address, (self, state, phase) -> state));
+                assertThat(saved).isEqualTo(address);
+            }
+        }
+        assertThat(printed.lines()).contains("resuming from phase 10");
     }
 
     @Test

@@ -123,18 +123,27 @@ record AddressForm(int job, boolean holdsKeyedArrays, Set<SharedRef> handlesWrit
         out.writeInt(id.creator());
         out.writeLong(id.counter());
         out.writeUTF(id.kind().name());
-        out.writeUTF(id.name());
+        if (id.kind() == Id.Kind.ELEMENT) {
+            // The name holds the key, which can be longer than writeUTF allows.
+            writeInts(id.name().chars().toArray(), out);
+        } else {
+            out.writeUTF(id.name());
+        }
     }
 
     private Id readId(DataInput in) throws IOException {
         byte whose = in.readByte();
-        Id id = new Id(
-                whose == OF_READER ? job : in.readInt(),
-                in.readInt(),
-                in.readLong(),
-                Id.Kind.valueOf(in.readUTF()),
-                in.readUTF());
+        int ownJob = whose == OF_READER ? job : in.readInt();
+        int creator = in.readInt();
+        long counter = in.readLong();
+        Id.Kind kind = Id.Kind.valueOf(in.readUTF());
+        Id id = new Id(ownJob, creator, counter, kind, kind == Id.Kind.ELEMENT ? readLongText(in) : in.readUTF());
         return whose == OF_WRITER && id.job() != job ? id.inLaterJob(job) : id;
+    }
+
+    private static String readLongText(DataInput in) throws IOException {
+        int[] chars = readInts(in);
+        return new String(chars, 0, chars.length);
     }
 
     private static void writePlacement(Placement placement, DataOutput out) throws IOException {

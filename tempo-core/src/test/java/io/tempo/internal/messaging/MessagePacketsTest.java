@@ -6,7 +6,9 @@ import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Key;
 import io.tempo.internal.address.Placement;
+import io.tempo.internal.codec.KeyCodec;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
@@ -78,6 +80,9 @@ class MessagePacketsTest {
         List<Id.Kind> kinds = List.of(Id.Kind.values());
         Id.Kind kind = kinds.get(random.nextInt(kinds.size()));
         Id id = new Id(JOB, random.nextInt(100), random.nextLong(), kind, randomText(random));
+        if (kind == Id.Kind.ELEMENT) {
+            return Key.hashed(KeyCodec.encode(randomText(random))).addressIn(id);
+        }
         return new ChareRef(id, random.nextInt(1 << 30), random.nextLong(), random.nextInt(100));
     }
 
