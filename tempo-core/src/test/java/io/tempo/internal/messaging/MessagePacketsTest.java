@@ -11,6 +11,7 @@ import io.tempo.internal.address.Placement;
 import io.tempo.internal.codec.KeyCodec;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -28,7 +29,11 @@ class MessagePacketsTest {
     void aHeaderKeepsBothAddressesAndTheTag(@ForAll long seed) {
         Random random = new Random(seed);
         ChareRef from = randomAddress(random);
-        ChareRef to = randomAddress(random);
+        // A message for an element goes by its key, and not in such a packet.
+        ChareRef to = Stream.generate(() -> randomAddress(random))
+                .filter(address -> address.id().kind() != Id.Kind.ELEMENT)
+                .findFirst()
+                .orElseThrow();
         Tag<Object> plain = Tag.of(randomText(random));
         Tag<Object> tag = random.nextBoolean() ? plain : plain.at(random.nextBoolean() ? 0 : random.nextLong());
 
