@@ -8,7 +8,9 @@ import io.tempo.Op;
 import io.tempo.Tempo;
 import java.util.stream.Stream;
 import org.assertj.core.data.Percentage;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -47,7 +49,9 @@ class AlgorithmChoiceTest {
         assertThat(Prediction.micros(nodes, "", call)).isLessThan(1.1 * chain).isLessThan(0.6 * tree);
     }
 
+    /** It takes about 13 s of a core, and several times as long on a busy machine. */
     @Test
+    @Timeout(value = 4, unit = TimeUnit.MINUTES)
     void aThousandNodesWithSixtyFourMembersEachAllreduce() {
         int size = 1024 * 64;
         try (Tempo tempo = SimulationTest.start(1024, "")) {

@@ -10,16 +10,22 @@ import org.jspecify.annotations.Nullable;
  * Finds out that this JVM's heap is full, so that the other nodes can be told why this node stops answering.
  *
  * <p>When the heap is full, a thread that allocates can spend seconds in garbage collections or in waiting for free
- * heap, and that includes the threads that send heartbeats. The monitor therefore has a thread of its own, which
- * allocates nothing while the heap is full. What it finds only explains the loss of a node, and never causes one.
+ * heap, and that includes the threads that send heartbeats. Even {@link Runtime#freeMemory} can wait that long,
+ * since it takes the lock that each collection holds. So the monitor has two threads. The one that reports allocates
+ * nothing, and only looks at a soft reference. The other measures the free heap, and renews that reference once there
+ * is room again. What the monitor finds only explains the loss of a node, and never causes one.
  */
 public final class HeapMonitor implements AutoCloseable {
     private static final long PERIOD_NANOS = 500_000_000;
 
+    /** Time to renew the soft reference before a report, since one allocation that was too large also clears it. */
+    private static final long RENEWAL_NANOS = 50_000_000;
+
     private final LongSupplier freeBytes;
     private final long maxBytes;
     private volatile Listener[] listeners = {};
-    private volatile @Nullable Thread thread;
+    private volatile @Nullable Thread reporter;
+    private volatile @Nullable Thread renewer;
     private volatile boolean isClosed;
 
     /** The JVM clears every soft reference before it throws an {@link OutOfMemoryError}. */
@@ -55,7 +61,8 @@ public final class HeapMonitor implements AutoCloseable {
     }
 
     public void start() {
-        thread = Thread.ofPlatform().name("tempo-heap-monitor").daemon().start(this::run);
+        renewer = Thread.ofPlatform().name("tempo-heap-renewer").daemon().start(this::runRenewer);
+        reporter = Thread.ofPlatform().name("tempo-heap-monitor").daemon().start(this::runReporter);
     }
 
     /**
@@ -63,30 +70,55 @@ public final class HeapMonitor implements AutoCloseable {
      * is free. No fixed threshold would do: G1 can run out of memory while a third of the heap counts as free.
      */
     public boolean isFull() {
+        if (!isCleared()) {
+            return false;
+        }
         long free = freeBytes.getAsLong();
-        // Calling get, rather than refersTo, keeps the JVM from clearing the reference just because it is old.
-        return softReference.get() == null && free < maxBytes / 2 && free - maxBytes / 10 < leastFreeBytes;
+        return free < maxBytes / 2 && free - maxBytes / 10 < leastFreeBytes;
     }
 
-    private void run() {
+    /** Calling get, rather than refersTo, keeps the JVM from clearing the reference just because it is old. */
+    private boolean isCleared() {
+        return softReference.get() == null;
+    }
+
+    private void runReporter() {
         while (!isClosed) {
+            if (isCleared()) {
+                LockSupport.unpark(renewer);
+                LockSupport.parkNanos(RENEWAL_NANOS);
+            }
             try {
-                check();
+                report();
             } catch (OutOfMemoryError e) {
-                // The heap filled up during this check, and the next one will find it full.
+                // A listener needed heap after all. It is called again in the next period.
             }
             LockSupport.parkNanos(PERIOD_NANOS);
         }
     }
 
-    void check() {
-        boolean isFull = isFull();
+    void report() {
+        boolean isFull = isCleared();
         for (Listener listener : listeners) {
             listener.onHeapState(isFull);
         }
-        if (isFull) {
+    }
+
+    private void runRenewer() {
+        while (!isClosed) {
+            try {
+                renewIfFreed();
+            } catch (OutOfMemoryError e) {
+                // The heap has filled up again, so the reference stays cleared.
+            }
+            LockSupport.park();
+        }
+    }
+
+    void renewIfFreed() {
+        if (isFull()) {
             leastFreeBytes = Math.min(leastFreeBytes, freeBytes.getAsLong());
-        } else if (softReference.get() == null && !isFull()) {
+        } else if (isCleared() && !isFull()) {
             softReference = new SoftReference<>(new Object());
             leastFreeBytes = Long.MAX_VALUE;
         }
@@ -95,6 +127,7 @@ public final class HeapMonitor implements AutoCloseable {
     @Override
     public void close() {
         isClosed = true;
-        LockSupport.unpark(thread);
+        LockSupport.unpark(reporter);
+        LockSupport.unpark(renewer);
     }
 }

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 class HeapMonitorTest {
@@ -28,11 +31,35 @@ class HeapMonitorTest {
         monitor.softReference.clear();
         for (long free : new long[] {400, 300, 399, 400}) {
             freeBytes = free;
-            monitor.check();
+            monitor.renewIfFreed();
+            monitor.report();
         }
 
         assertThat(states).containsExactly(true, true, true, false);
         assertThat(monitor.softReference.get()).isNotNull();
+    }
+
+    @Test
+    void aFullHeapIsReportedWhileCollectionsHoldUpTheMeasurement() throws InterruptedException {
+        Semaphore heapLock = new Semaphore(0);
+        CountDownLatch reports = new CountDownLatch(2);
+        try (HeapMonitor heldUp = new HeapMonitor(1000, () -> {
+            heapLock.acquireUninterruptibly();
+            heapLock.release();
+            return 0;
+        })) {
+            heldUp.addListener(isFull -> {
+                if (isFull) {
+                    reports.countDown();
+                }
+            });
+            heldUp.softReference.clear();
+            heldUp.start();
+
+            assertThat(reports.await(30, TimeUnit.SECONDS)).isTrue();
+        } finally {
+            heapLock.release();
+        }
     }
 
     @Test
