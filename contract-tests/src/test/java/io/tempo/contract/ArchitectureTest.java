@@ -78,6 +78,7 @@ class ArchitectureTest {
             "monitor",
             "task",
             "recovery",
+            "resize",
             "steps",
             "shared",
             "coordinator",

@@ -55,6 +55,11 @@ class GeneratedProgramsTest {
         checkAll(PhasedProgram::new, "went back to a checkpoint", "resumed from a checkpoint", "moved elements");
     }
 
+    @Test
+    void everyResumeWithAnotherMemberCountGivesTheUndisturbedResult() throws Exception {
+        checkAll(ResizedProgram::new, "resized");
+    }
+
     private void checkAll(LongFunction<Generated> generator, String... expectedCases) throws Exception {
         Long only = Long.getLong("program");
         FutureTask<Boolean> runs = new FutureTask<>(
@@ -98,6 +103,7 @@ class GeneratedProgramsTest {
                 Pattern.compile("resuming from (step|phase) \\d+\\R")
                         .matcher(lines)
                         .find());
+        count("resized", lines.contains("resizing "));
         count("moved elements", lines.contains(" elements of "));
         count("saved a cut", lines.contains(" and step "));
         count("left a checkpoint out", lines.contains("was left out"));
