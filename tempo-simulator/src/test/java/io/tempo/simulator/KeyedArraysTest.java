@@ -81,6 +81,25 @@ class KeyedArraysTest {
     }
 
     @Test
+    void aMoveThatDoesNotPayIsUndoneAndTriedEverMoreRarely() {
+        try (Tempo tempo = start(2, "simulation.latency = 100us")) {
+            Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");
+            // Only one call runs at a time, so a second node brings nothing but messages.
+            for (int round = 0; round < 75; round++) {
+                for (long key = 0; key < KEYS; key++) {
+                    tallies.at(key).work(MILLISECOND, round);
+                    assertThat(tallies.at(key).value()).isEqualTo(valueAfter(round + 1));
+                }
+            }
+            assertThat(tallies.gather(Tally::node).values()).hasSize(KEYS).containsOnly(0);
+        }
+        // The run has about 100 measurements, and the tries come after 3, about 38 and about 105.
+        assertThat(printed.lines())
+                .map(line -> line.endsWith("of tallies, since the last move did not pay"))
+                .containsExactly(false, true, false, true);
+    }
+
+    @Test
     void elementsWithWaitingCallsAndUnreadMessagesMoveWithThem() throws Exception {
         try (Tempo tempo = start(3, "")) {
             Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MoveReview {
     /** A move has paid if it saves this share of the threshold. */
-    private static final double SHARE_THAT_PAYS = 0.1;
+    static final double SHARE_THAT_PAYS = 0.1;
 
     private static final int FIRST_REST_MEASUREMENTS = 32;
     private static final int MOST_DOUBLINGS = 10;
@@ -62,7 +62,12 @@ public final class MoveReview {
      */
     public boolean allowsMove(Balancer current) {
         return undoneInARow == 0
-                || current.measurement() >= (long) FIRST_REST_MEASUREMENTS << Math.min(undoneInARow - 1, MOST_DOUBLINGS)
+                || current.measurement() >= restAfter(undoneInARow)
                 || current.fastestStepNanos() > undoneStepNanos * (1 + threshold);
+    }
+
+    /** Returns how many measurements pass before the next try. */
+    static long restAfter(int undoneInARow) {
+        return (long) FIRST_REST_MEASUREMENTS << Math.min(undoneInARow - 1, MOST_DOUBLINGS);
     }
 }

@@ -22,15 +22,19 @@ public final class RangeBalancer {
      * What some nodes have computed in one measurement.
      *
      * @param slowestNodeNanos the highest load of a node, divided by its cores
+     * @param calls how many calls they have begun, in this measurement and all before it
      */
-    public record Totals(double slowestNodeNanos, long nanos, int cores) {
-        public static Totals ofNode(long nanos, int cores) {
-            return new Totals((double) nanos / cores, nanos, cores);
+    public record Totals(double slowestNodeNanos, long nanos, int cores, long calls) {
+        public static Totals ofNode(long nanos, int cores, long calls) {
+            return new Totals((double) nanos / cores, nanos, cores, calls);
         }
 
         public Totals plus(Totals other) {
             return new Totals(
-                    Math.max(slowestNodeNanos, other.slowestNodeNanos), nanos + other.nanos, cores + other.cores);
+                    Math.max(slowestNodeNanos, other.slowestNodeNanos),
+                    nanos + other.nanos,
+                    cores + other.cores,
+                    calls + other.calls);
         }
     }
 
@@ -82,7 +86,8 @@ public final class RangeBalancer {
         return payingMeasurements == 0;
     }
 
-    private void restart() {
+    /** Forgets the measurements so far. */
+    public void restart() {
         payingMeasurements = 0;
         payingNanos = 0;
     }

@@ -6,6 +6,7 @@ import io.tempo.TempoException;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.KeyRanges;
 import io.tempo.internal.balance.RangeBalancer;
+import io.tempo.internal.balance.RangeReview;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.ControlMessage;
@@ -21,6 +22,7 @@ import io.tempo.internal.task.NodeTask;
 import io.tempo.spi.Wait;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -54,11 +56,15 @@ public final class KeyedBalancer {
     /** What is known of one array. Only the array's turn uses it. */
     private static final class History {
         final RangeBalancer balancer;
+        RangeReview review;
+        int[] nodes = {};
         long measuredAtNanos;
+        long calls;
         boolean hasWarned;
 
-        History(RangeBalancer balancer, long measuredAtNanos) {
-            this.balancer = balancer;
+        History(double threshold, long measuredAtNanos) {
+            this.balancer = new RangeBalancer(threshold);
+            this.review = new RangeReview(threshold);
             this.measuredAtNanos = measuredAtNanos;
         }
     }
@@ -66,7 +72,7 @@ public final class KeyedBalancer {
     private record Measure(Id array) implements CombinedRequest<RangeBalancer.Totals> {
         @Override
         public RangeBalancer.Totals answerOfLostNode() {
-            return new RangeBalancer.Totals(0, 0, 0);
+            return new RangeBalancer.Totals(0, 0, 0, 0);
         }
 
         @Override
@@ -96,7 +102,7 @@ public final class KeyedBalancer {
             }
             array.beginMeasurement();
             return Signal.fired(RangeBalancer.Totals.ofNode(
-                    array.elements.takeLoad(), node.scheduler().parallelism()));
+                    array.elements.takeLoad(), node.scheduler().parallelism(), array.elements.takes()));
         });
     }
 
@@ -178,12 +184,29 @@ public final class KeyedBalancer {
         long nowNanos = node.scheduler().nowNanos();
         long lastedNanos = nowNanos - history.measuredAtNanos;
         history.measuredAtNanos = nowNanos;
-        if (history.balancer.observe(totals, lastedNanos)) {
+        RangeReview.Rate rate = new RangeReview.Rate(
+                (double) totals.nanos() / lastedNanos, (double) (totals.calls() - history.calls) / lastedNanos);
+        history.calls = totals.calls();
+        if (!Arrays.equals(nodes, history.nodes)) {
+            // What other nodes got done says nothing about these.
+            history.nodes = nodes;
+            history.review = new RangeReview(node.settings().steps().threshold());
+        }
+        Optional<KeyRanges> back = history.review.review(rate);
+        if (back.isPresent()) {
+            history.balancer.restart();
+            report(array, history, "the last move did not pay", move(array, history, back.get(), task));
+        } else if (history.balancer.observe(totals, lastedNanos) && history.review.allowsMove()) {
             Optional<KeyRanges> better = history.balancer.propose(services.tasks()
                     .on(nodes, KeyedArrays.class, task, wait)
                     .ask((shares, unused) -> List.of(loadOf(shares, id)), NodeTask.Combiner.concatenation()));
             if (better.isPresent()) {
-                report(array, history, totals, Migration.run(services, id, better.get(), nodes, task));
+                history.review.onMove(array.ranges(), rate);
+                String reason = String.format(
+                        Locale.ROOT,
+                        "the busiest node had %.1f times its share of the load",
+                        totals.slowestNodeNanos() * totals.cores() / totals.nanos());
+                report(array, history, reason, move(array, history, better.get(), task));
             }
         }
         if (history.balancer.isAtStart()) {
@@ -191,12 +214,21 @@ public final class KeyedBalancer {
         }
     }
 
+    private ElementTransfer.Report move(KeyedArray array, History history, KeyRanges ranges, BackgroundTask task)
+            throws IOException {
+        long startNanos = node.scheduler().nowNanos();
+        ElementTransfer.Report sent = Migration.run(services, array.id, ranges, history.nodes, task);
+        // The pause must not count against the new ranges.
+        history.measuredAtNanos += node.scheduler().nowNanos() - startNanos;
+        return sent;
+    }
+
     private History historyOf(KeyedArray array) {
         History known = histories.get(array);
         if (known != null) {
             return known;
         }
-        History history = new History(new RangeBalancer(node.settings().steps().threshold()), array.madeAtNanos);
+        History history = new History(node.settings().steps().threshold(), array.madeAtNanos);
         histories.put(array, history);
         array.halted.subscribe(halted -> histories.remove(array));
         return history;
@@ -218,16 +250,11 @@ public final class KeyedBalancer {
         return RangeBalancer.NodeLoad.of(here.index(), here.scheduler().parallelism(), fixedNanos.sum(), movable);
     }
 
-    private void report(KeyedArray array, History history, RangeBalancer.Totals totals, ElementTransfer.Report sent) {
+    private void report(KeyedArray array, History history, String reason, ElementTransfer.Report sent) {
         if (sent.moved() > 0) {
             node.log()
-                    .info(String.format(
-                            Locale.ROOT,
-                            "moved %d %s of %s, since the busiest node had %.1f times its share of the load",
-                            sent.moved(),
-                            sent.moved() == 1 ? "element" : "elements",
-                            array.id,
-                            totals.slowestNodeNanos() * totals.cores() / totals.nanos()));
+                    .info("moved " + sent.moved() + (sent.moved() == 1 ? " element of " : " elements of ") + array.id
+                            + ", since " + reason);
         }
         if (!sent.obstacle().isEmpty() && !history.hasWarned) {
             history.hasWarned = true;
