@@ -19,6 +19,7 @@ import io.tempo.PeerFailedException;
 import io.tempo.Pending;
 import io.tempo.Phases;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -202,6 +203,31 @@ class KeyedTest extends Contract {
                 .isEqualTo(Map.of(0, 13L, 1, 113L, 2, 213L, 3, 313L, 4, 4123L, 5, 513L, 9, 2L));
         assertThat(digit).containsExactly(2);
         assertThat(IntStream.range(0, 6)).allMatch(key -> counters.at(key).isSame(digit, digit));
+    }
+
+    @Test
+    void aLongStreamOfCallsKeepsItsOrderAcrossRemovalsAndWaits() throws Exception {
+        Keyed<Object, Counter> counters = counters();
+        long[] expected = new long[3];
+        for (int call = 1; call <= 900; call++) {
+            int key = call / 50 % expected.length;
+            if (call % 211 == 0) {
+                counters.at(key).start(Element::remove);
+                expected[key] = 0;
+            } else if (call % 97 == 0) {
+                counters.at(key).start(self -> self.sleep(Duration.ofMillis(1)));
+            } else if (call % 2 == 0) {
+                counters.at(key).append(new int[] {call});
+                expected[key] = 10 * expected[key] + call;
+            } else {
+                counters.at(key).add(call);
+                expected[key] += call;
+            }
+        }
+        for (int key = 0; key < expected.length; key++) {
+            assertThat(counters.at(key).get()).isEqualTo(expected[key]);
+        }
+        tempo.awaitAll();
     }
 
     @Test

@@ -1,7 +1,7 @@
 package io.tempo.internal.actor;
 
 import io.tempo.Pending;
-import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Key;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.chare.PendingResult;
@@ -15,23 +15,34 @@ import org.jspecify.annotations.Nullable;
 /**
  * A call of an entry method that has a result, before it is sent.
  *
- * @param what names the call in reports, after the words "the reply to"
+ * @param target the actor, the collection of actors, or the keyed array that is called
+ * @param key the element of that keyed array, or null if the target is none
+ * @param method null for the call of a {@code gather}
  * @param blocks whether the caller will wait for the reply at once
  */
-public record EntryCall(Ref target, String what, boolean blocks) {
+public record EntryCall(
+        Ref target, @Nullable Key key, @Nullable String method, boolean blocks) {
     /** Takes a call to its target. */
     public interface Route {
         /** Sends the call. If it throws, nothing was sent. */
         void send(ActorRuntime runtime, LocalChare caller, Caller replyTo);
 
-        /** Fires once one of the target's actors will send no more replies. */
-        default Signal<Outcome> endOf(ActorRuntime runtime, ChareRef actor) {
-            return runtime.deathWatch().ending(actor);
+        /**
+         * Returns a signal for which {@link Replies#failCallsAt} was called, or that has fired, if the route knows when
+         * no more replies will come. With null, the call watches for the end of each actor.
+         */
+        default @Nullable Signal<Outcome> end() {
+            return null;
         }
     }
 
-    public static EntryCall of(Ref target, Method method) {
-        return new EntryCall(target, method.getName() + "()", method.getReturnType() != Pending.class);
+    public static EntryCall of(Ref target, @Nullable Key key, Method method) {
+        return new EntryCall(target, key, method.getName(), method.getReturnType() != Pending.class);
+    }
+
+    /** Returns who must answer. An element's address takes long to make, and only reports need it. */
+    Ref callee() {
+        return key == null ? target : key.addressIn(target.id());
     }
 
     /** Returns the error for a call with a result through a proxy of all actors of {@code target}. */
@@ -53,7 +64,8 @@ public record EntryCall(Ref target, String what, boolean blocks) {
 
     <R extends @Nullable Object> Pending<R> begin(Route route, Function<List<@Nullable Object>, R> shape) {
         return NodeRegistry.asChare(target, (runtime, caller) -> {
-            PendingCall pending = runtime.replies().expect(target, what);
+            Signal<Outcome> end = route.end();
+            PendingCall pending = runtime.replies().expect(this, end);
             try {
                 if (blocks) {
                     pending.checkNotWaitingForItself(caller.ref);
@@ -63,7 +75,11 @@ public record EntryCall(Ref target, String what, boolean blocks) {
                 pending.close();
                 throw refused;
             }
-            pending.watchForEnds(actor -> route.endOf(runtime, actor));
+            if (end == null) {
+                pending.watchForEnds(runtime.deathWatch()::ending);
+            } else {
+                pending.failIfEnded();
+            }
             return new PendingResult<Boolean, R>(
                     caller, pending.done, pending, done -> shape.apply(pending.results(caller)));
         });

@@ -85,13 +85,13 @@ public final class EntryProxy implements InvocationHandler, Immutable, Serializa
         if (target instanceof CollectionRef) {
             throw EntryCall.refusalToAll(method, target);
         }
-        return EntryCall.of(target, method).invoke(routeOf(target, invocation));
+        return EntryCall.of(target, null, method).invoke(routeOf(target, invocation));
     }
 
     @SuppressWarnings({"unchecked", "NullAway"}) // They are copies of the call's Rs.
     public static <R extends @Nullable Object> List<R> gather(CollectionProxy members, Actors.Call<?, ?> call) {
         Ref target = Ref.of(members);
-        return new EntryCall(target, "a call", true)
+        return new EntryCall(target, null, null, true)
                 .begin(routeOf(target, call), results -> (List<R>) results)
                 .await();
     }

@@ -6,6 +6,7 @@ import io.tempo.DeadlockException;
 import io.tempo.PeerFailedException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.LocalChare;
@@ -20,7 +21,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A call that waits for its reply, or for one from each member of a collection. */
@@ -28,9 +28,12 @@ final class PendingCall implements DependentWait {
     final long ticket;
     final Signal<Boolean> done = new Signal<>();
     private final NodeContext node;
-    private final Predicate<ChareRef> isDeferredBy;
+    private final Registry registry;
+    private final EntryCall call;
     private final Ref target;
-    private final String what;
+
+    /** As {@link EntryCall.Route#end}. */
+    private final @Nullable Signal<Outcome> end;
 
     // Guarded by this, and fixed once done.
     private final @Nullable Reply[] replies;
@@ -41,27 +44,33 @@ final class PendingCall implements DependentWait {
 
     private @Nullable String deadlock;
 
-    /**
-     * @param what names the call in reports, after the words "the reply to"
-     * @param isDeferredBy tells whether an actor on this node has deferred its reply to this call
-     */
-    PendingCall(NodeContext node, long ticket, Ref target, String what, Predicate<ChareRef> isDeferredBy) {
+    /** Keeps a node's open calls. */
+    interface Registry {
+        /** Tells whether an actor on this node has deferred its reply to a call. */
+        boolean isDeferred(long ticket, ChareRef actor);
+
+        void onDone(long ticket);
+    }
+
+    PendingCall(NodeContext node, long ticket, EntryCall call, @Nullable Signal<Outcome> end, Registry registry) {
         this.node = node;
         this.ticket = ticket;
-        this.isDeferredBy = isDeferredBy;
-        this.what = what;
-        this.target = target;
+        this.registry = registry;
+        this.call = call;
+        this.target = call.target();
+        this.end = end;
         this.missing = target instanceof CollectionRef members ? members.size() : 1;
         this.replies = new @Nullable Reply[missing];
     }
 
     private ChareRef chareAt(int index) {
-        return target instanceof CollectionRef members ? members.at(index) : (ChareRef) target;
+        return target instanceof CollectionRef members ? members.at(index) : (ChareRef) call.callee();
     }
 
     @Override
     public String describe() {
-        return "for the reply to " + what + " from " + target;
+        return "for the reply to " + (call.method() == null ? "a call" : call.method() + "()") + " from "
+                + call.callee();
     }
 
     @Override
@@ -70,7 +79,7 @@ final class PendingCall implements DependentWait {
         for (int index = 0; index < replies.length; index++) {
             unanswered.set(index, replies[index] == null);
         }
-        return missing == 0 ? null : Need.of(new Subject.OpenCall(node.index(), ticket, target, unanswered));
+        return missing == 0 ? null : Need.of(new Subject.OpenCall(node.index(), ticket, call.callee(), unanswered));
     }
 
     /**
@@ -80,13 +89,13 @@ final class PendingCall implements DependentWait {
     public void checkNotWaitingForItself(ChareRef waiter) {
         int own = target instanceof CollectionRef members
                 ? members.indexOf(waiter.inContext(members.context()))
-                : waiter.id().equals(target.id()) && waiter.index() == ((ChareRef) target).index() ? 0 : -1;
+                : isCallee(waiter) ? 0 : -1;
         if (own < 0 || !node.settings().detectsDeadlock()) {
             return;
         }
         // A deferred reply is sent before it is removed from the list of deferred replies. So read that list first and
         // the replies second, or a reply could be missed in both.
-        boolean isDeferred = isDeferredBy.test(waiter);
+        boolean isDeferred = registry.isDeferred(ticket, waiter);
         synchronized (this) {
             if (isDeferred || missing == 0 || replies[own] != null) {
                 return;
@@ -95,6 +104,14 @@ final class PendingCall implements DependentWait {
         throw new DeadlockException("Deadlock: " + waiter + " would wait " + describe()
                 + ", but it must answer that call itself, and an actor runs one call at a time."
                 + " Call the object's method directly, or let the entry method return a Pending.");
+    }
+
+    private boolean isCallee(ChareRef waiter) {
+        if (call.key() != null && waiter.id().kind() != Id.Kind.ELEMENT) {
+            return false;
+        }
+        ChareRef callee = chareAt(0);
+        return waiter.id().equals(callee.id()) && waiter.index() == callee.index();
     }
 
     void fail(String report) {
@@ -133,8 +150,17 @@ final class PendingCall implements DependentWait {
     void watchForEnds(Function<ChareRef, Signal<Outcome>> endOf) {
         for (int each = 0; each < replies.length && !done.hasFired(); each++) {
             int index = each;
-            Signal<Outcome>.Subscription end = endOf.apply(chareAt(index)).subscribe(outcome -> ended(index, outcome));
-            done.subscribe(ignored -> end.cancel());
+            Signal<Outcome>.Subscription watch =
+                    endOf.apply(chareAt(index)).subscribe(outcome -> ended(index, outcome));
+            done.subscribe(ignored -> watch.cancel());
+        }
+    }
+
+    /** Ends the wait if its route has ended. */
+    void failIfEnded() {
+        Outcome outcome = end == null ? null : end.value();
+        if (outcome != null) {
+            ended(0, outcome);
         }
     }
 
@@ -151,7 +177,7 @@ final class PendingCall implements DependentWait {
     }
 
     void close() {
-
+        registry.onDone(ticket);
         done.fire(true);
     }
 

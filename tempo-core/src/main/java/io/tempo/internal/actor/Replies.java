@@ -2,7 +2,6 @@ package io.tempo.internal.actor;
 
 import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.address.Ref;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.cluster.Network;
@@ -10,6 +9,8 @@ import io.tempo.internal.cluster.PacketType;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.diagnosis.Subject;
+import io.tempo.internal.job.Outcome;
+import io.tempo.internal.sync.Signal;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,6 +29,18 @@ public final class Replies {
     private final AtomicLong tickets = new AtomicLong();
     private final Map<Long, PendingCall> open = new ConcurrentHashMap<>();
     private final Map<Subject.DeferredReply, DeferredReply> deferred = new ConcurrentHashMap<>();
+
+    private final PendingCall.Registry registry = new PendingCall.Registry() {
+        @Override
+        public boolean isDeferred(long ticket, ChareRef actor) {
+            return deferred.containsKey(new Subject.DeferredReply(node.index(), ticket, Subject.of(actor)));
+        }
+
+        @Override
+        public void onDone(long ticket) {
+            open.remove(ticket);
+        }
+    };
 
     public Replies(NodeContext node, Network network, Rpc rpc, ReplyRecorder recorder) {
         this.node = node;
@@ -61,17 +74,18 @@ public final class Replies {
         deferred.values().forEach(action);
     }
 
-    PendingCall expect(Ref target, String what) {
-        long ticket = tickets.incrementAndGet();
-        PendingCall call = new PendingCall(
-                node,
-                ticket,
-                target,
-                what,
-                actor -> deferred.containsKey(new Subject.DeferredReply(node.index(), ticket, Subject.of(actor))));
-        open.put(ticket, call);
-        call.done.subscribe(ignored -> open.remove(ticket));
-        return call;
+    PendingCall expect(EntryCall call, @Nullable Signal<Outcome> end) {
+        PendingCall pending = new PendingCall(node, tickets.incrementAndGet(), call, end, registry);
+        open.put(pending.ticket, pending);
+        return pending;
+    }
+
+    /**
+     * Fails the open calls whose route has this end, when it fires. If each call subscribed by itself, all callers and
+     * repliers would meet at the signal's lock.
+     */
+    public void failCallsAt(Signal<Outcome> end) {
+        end.subscribe(outcome -> open.values().forEach(PendingCall::failIfEnded));
     }
 
     /**

@@ -2,8 +2,8 @@ package io.tempo.internal.base;
 
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wire;
+import java.util.Arrays;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a thread read the wire itself while it spins for a message. This saves the hand-over from the wire's thread to
@@ -13,23 +13,24 @@ public final class WirePoller {
     private final Wire wire;
     private final Runnable poll;
 
-    /** It is set before any chare runs. */
-    private @Nullable Runnable beforeWait;
+    /** They are added before any chare runs. */
+    private Runnable[] beforeWait = {};
 
     WirePoller(Wire wire) {
         this.wire = wire;
         this.poll = wire::poll;
     }
 
-    /** Sets the action that sends what was held back in the hope of more. */
+    /** Adds an action that releases what the waiting thread has held back in the hope of more. */
     public void beforeEachWait(Runnable action) {
-        beforeWait = action;
+        beforeWait = Arrays.copyOf(beforeWait, beforeWait.length + 1);
+        beforeWait[beforeWait.length - 1] = action;
     }
 
     /** Says that the caller is about to wait, and so will send nothing more for now. */
     public void onWait() {
-        if (beforeWait != null) {
-            beforeWait.run();
+        for (Runnable action : beforeWait) {
+            action.run();
         }
     }
 

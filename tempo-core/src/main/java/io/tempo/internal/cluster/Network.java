@@ -104,7 +104,9 @@ public final class Network {
         prepareToSend(peer, parts, 0);
         try {
             int hash = PacketHeader.hashOf(parts[0]);
-            if (hash == PacketHeader.NOT_SHARED) {
+            if (PacketType.ELEMENT_CALL.isTypeOf(parts) || PacketType.REPLY.isTypeOf(parts)) {
+                links.sendCall(peer, parts);
+            } else if (hash == PacketHeader.NOT_SHARED) {
                 links.send(peer, parts);
             } else {
                 links.sendInterned(peer, hash, parts);

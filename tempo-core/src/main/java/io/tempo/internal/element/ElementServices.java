@@ -11,7 +11,12 @@ import io.tempo.internal.chare.Directory;
  * @param measuresLoad whether the elements' computing time is measured
  */
 public record ElementServices(
-        Id array, ChareServices chares, Directory directory, CallHandler handler, boolean measuresLoad) {
+        Id array,
+        ChareServices chares,
+        Directory directory,
+        BurstingLanes bursting,
+        CallHandler handler,
+        boolean measuresLoad) {
     NodeContext node() {
         return chares.node();
     }

@@ -11,6 +11,7 @@ import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.chare.ResumableChare;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.Workload;
+import io.tempo.internal.link.Burst;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Mailbox;
 import io.tempo.internal.sync.Signal;
@@ -45,6 +46,7 @@ final class Lane {
     private final Set<LocalElement> withChare = new LinkedHashSet<>();
     private final Map<LocalElement, Call> runningGuests = new HashMap<>();
     private final BroadcastBytes broadcastBytes;
+    private final Burst burst;
     private KeyRanges.Range home;
     private @Nullable Failure failure;
 
@@ -76,6 +78,7 @@ final class Lane {
         this.node = services.node();
         this.home = home;
         this.broadcastBytes = new BroadcastBytes(node.scheduler().parallelism());
+        this.burst = new Burst(node.scheduler(), () -> changeBurst(Burst::tick));
         this.queue = new RunQueue(() -> new Runner(this, services));
     }
 
@@ -103,13 +106,42 @@ final class Lane {
                 addForGuest(element, call);
             }
             isCheckDue = takeBacklogCheck();
-            recruited = queue.recruit();
+            recruited = senderNode == node.index() && gathers() ? null : queue.recruit();
         }
         wake(recruited);
         if (isCheckDue) {
             services.handler().onBacklog(senderNode);
         }
         return true;
+    }
+
+    private boolean gathers() {
+        boolean wasUnderWay = burst.isUnderWay();
+        boolean gathers = burst.gathers(Thread.currentThread().threadId());
+        if (!wasUnderWay && burst.isUnderWay()) {
+            try {
+                services.bursting().add(this);
+            } catch (OutOfMemoryError e) {
+                burst.end();
+            }
+        }
+        return gathers;
+    }
+
+    void endBurstOfCurrentThread() {
+        if (burst.isOf(Thread.currentThread().threadId())) {
+            changeBurst(Burst::end);
+        }
+    }
+
+    /** Also starts the calls that have gathered. */
+    private void changeBurst(Consumer<Burst> change) {
+        changeQueue(runQueue -> {
+            change.accept(burst);
+            if (!burst.isUnderWay()) {
+                services.bursting().remove(this);
+            }
+        });
     }
 
     /** Does for a call that a guest's home has passed on what {@link #count} and {@link #postToAll} do at that home. */
@@ -271,7 +303,7 @@ final class Lane {
             }
             LocalElement next = wantsCall ? queue.take() : null;
             runner.element = next;
-            runner.call = next == null ? null : beginCall(next);
+            runner.call = next == null ? null : beginCall(runner, next);
             recruited = queue.recruit();
             hasFallenIdle = takeIdleness();
         }
@@ -283,19 +315,35 @@ final class Lane {
         return runner.element != null;
     }
 
-    private Call beginCall(LocalElement element) {
-        Call call = requireNonNull(element.nextCall());
-        element.removeNextCall();
-        countTaken(call);
-        begunCalls++;
-        if (!home.contains(element.position)) {
+    private Call beginCall(Runner runner, LocalElement element) {
+        Call call = takeCall(element);
+        if (home.contains(element.position)) {
+            runner.series.list(call, element);
+        } else {
             runningGuests.put(element, call);
         }
         return call;
     }
 
+    private Call takeCall(LocalElement element) {
+        Call call = requireNonNull(element.nextCall());
+        element.removeNextCall();
+        countTaken(call);
+        begunCalls++;
+        return call;
+    }
+
+    /** Counts the calls that a runner has begun without the lock. Each of them has ended the call before it. */
+    private void endSeries(Runner runner, LocalElement element) {
+        for (int begun = runner.series.end(); begun > 0 && !isHalted; begun--) {
+            takeCall(element);
+            openCalls--;
+        }
+    }
+
     /** Returns the element's chare if that must end. */
     private @Nullable ResumableChare endCall(Runner runner, LocalElement element, long computedNanos) {
+        endSeries(runner, element);
         if (runner.attached != null) {
             runner.attached.detach();
             runner.attached = null;
@@ -357,8 +405,14 @@ final class Lane {
         return queue.hasWork();
     }
 
-    synchronized boolean isOnlySearcher() {
-        return queue.searching() == 1 && !isHalted;
+    /** Tells whether a call may begin. */
+    boolean isOpen() {
+        return !isHalted && !queue.isPaused();
+    }
+
+    /** Tells whether the calling runner should spin for the next call. In a burst that would keep calls from gathering. */
+    synchronized boolean wantsSpin() {
+        return queue.searching() == 1 && !isHalted && !burst.isUnderWay();
     }
 
     synchronized Next rest(Runner runner) {
@@ -367,7 +421,9 @@ final class Lane {
 
     /** Gives the running element a chare on its runner's strand. */
     synchronized ResumableChare attach(Runner runner) {
-        ResumableChare resumable = chareOf(requireNonNull(runner.element));
+        LocalElement element = requireNonNull(runner.element);
+        endSeries(runner, element);
+        ResumableChare resumable = chareOf(element);
         resumable.attach(runner.strand);
         runner.attached = resumable;
         if (isHalted) {
@@ -446,6 +502,7 @@ final class Lane {
     /** As {@link Workload#stampIfStill}. */
     synchronized long stampIfStill() {
         boolean isActive = queue.searching() > 0
+                || queue.hasWork()
                 || queue.runners().stream().anyMatch(runner -> runner.element != null && runner.attached == null);
         return isActive ? Workload.ACTIVE : 2 * begunCalls + openCalls;
     }

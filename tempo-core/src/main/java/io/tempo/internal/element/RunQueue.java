@@ -20,6 +20,7 @@ final class RunQueue {
      * A call may block in any way, and Tempo cannot always see that it does. So while an element is ready, some runner is
      * always searching: it is outside any call, and awake or about to be. If no core is free, that runner only waits in the
      * JDK's scheduler. So there are about as many runners as cores, plus one for each call that is blocked.
+     * The one exception is a Burst, whose calls may wait up to a millisecond for a runner.
      */
 
     private static final int MOST_IDLE_RUNNERS = 2;
@@ -33,7 +34,9 @@ final class RunQueue {
     private final Map<Long, List<LocalElement>> unreleased = new LinkedHashMap<>();
 
     private int searching;
-    private int pauses;
+
+    /** A runner reads it without the lock, between the calls of a series. */
+    private volatile int pauses;
 
     /** A spinning runner reads it without the lock. */
     private volatile boolean hasWork;
@@ -123,8 +126,13 @@ final class RunQueue {
 
     /** No call begins while there are more pauses than resumptions. */
     void setPaused(boolean isPaused) {
-        pauses += isPaused ? 1 : -1;
+        int before = pauses;
+        pauses = before + (isPaused ? 1 : -1);
         update();
+    }
+
+    boolean isPaused() {
+        return pauses > 0;
     }
 
     void holdBack(long broadcast) {

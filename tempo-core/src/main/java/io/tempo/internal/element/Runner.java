@@ -11,6 +11,7 @@ import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.chare.ResumableChare;
 import io.tempo.internal.chare.StackTraces;
 import io.tempo.internal.codec.KeyCodec;
+import io.tempo.internal.link.Burst;
 import io.tempo.internal.scheduler.ComputeTimer;
 import io.tempo.internal.sync.Sleep;
 import io.tempo.internal.sync.Stopwatch;
@@ -26,6 +27,7 @@ public final class Runner implements Runnable, CurrentChare.Source {
     private static final long POLL_NANOS = 100_000;
 
     private static final int MOST_POLLS = 64;
+    private static final int WAITS_AFTER_BATCH = 64;
     private static final Wait FOR_CALLS = () -> "for a call to an element";
 
     private final Lane lane;
@@ -50,7 +52,10 @@ public final class Runner implements Runnable, CurrentChare.Source {
     boolean hasReturned;
 
     // Only this runner's thread uses these.
+    final CallSeries series = new CallSeries();
     boolean isRemoving;
+    private long callsSinceWait;
+    private int waitsWithoutSpin;
     private @Nullable Object verifiedSelf;
     private long polledAtNanos;
 
@@ -94,7 +99,7 @@ public final class Runner implements Runnable, CurrentChare.Source {
                     node.scheduler().isSimulated() ? 0 : node.scheduler().nowNanos();
             boolean hasCall = lane.advance(this, 0, true);
             while (hasCall) {
-                long computedNanos = runCall();
+                long computedNanos = runCalls();
                 int polls = pollsDue();
                 hasCall = lane.advance(this, computedNanos, polls == 0);
                 if (polls > 0) {
@@ -108,21 +113,15 @@ public final class Runner implements Runnable, CurrentChare.Source {
         } while (awaitWork());
     }
 
-    private long runCall() {
+    /** Runs the call that the lane has given, and as much of its series as it may. Returns their computing time. */
+    private long runCalls() {
         if (stopwatch != null) {
             stopwatch.lap();
         }
-        try {
-            // An interrupt was meant for an earlier call, unless the lane has halted. That is known before the
-            // interrupt.
-            Thread.interrupted();
-            enter();
-            services.handler().run(this, requireNonNull(call));
-        } catch (Throwable thrown) {
-            onThrown(thrown);
-        }
-        if (attached != null && attached.chare.isStopped() && !lane.isHalted()) {
-            services.handler().onStopped();
+        runCall(requireNonNull(call));
+        while (series.hasNext() && !isRemoving && lane.isOpen() && nanosSincePoll() < POLL_NANOS) {
+            hasReturned = false;
+            runCall(series.next());
         }
         verifiedSelf = null;
         if (stopwatch == null) {
@@ -130,6 +129,22 @@ public final class Runner implements Runnable, CurrentChare.Source {
         }
         services.handler().onLoad(node.scheduler().nowNanos());
         return stopwatch.lap();
+    }
+
+    private void runCall(Call next) {
+        callsSinceWait++;
+        try {
+            // An interrupt was meant for an earlier call, unless the lane has halted. That is known before the
+            // interrupt.
+            Thread.interrupted();
+            enter();
+            services.handler().run(this, next);
+        } catch (Throwable thrown) {
+            onThrown(thrown);
+        }
+        if (attached != null && attached.chare.isStopped() && !lane.isHalted()) {
+            services.handler().onStopped();
+        }
     }
 
     private void onThrown(Throwable thrown) {
@@ -142,15 +157,22 @@ public final class Runner implements Runnable, CurrentChare.Source {
         }
     }
 
+    private long nanosSincePoll() {
+        return node.scheduler().isSimulated() ? 0 : node.scheduler().nowNanos() - polledAtNanos;
+    }
+
     private int pollsDue() {
-        long polls = node.scheduler().isSimulated() ? 0 : (node.scheduler().nowNanos() - polledAtNanos) / POLL_NANOS;
+        long polls = nanosSincePoll() / POLL_NANOS;
         polledAtNanos += polls * POLL_NANOS;
         return (int) Math.min(polls, MOST_POLLS);
     }
 
     /** Waits until there may be work, and returns false if this runner should exit instead. */
     private boolean awaitWork() {
-        if (lane.isOnlySearcher() && node.poller().spinUntil(strand, lane::hasWork)) {
+        // Calls that come in batches leave long gaps, in which spinning would take a core from their sender.
+        waitsWithoutSpin = callsSinceWait >= Burst.FEWEST_CALLS ? WAITS_AFTER_BATCH : Math.max(0, waitsWithoutSpin - 1);
+        callsSinceWait = 0;
+        if (waitsWithoutSpin == 0 && lane.wantsSpin() && node.poller().spinUntil(strand, lane::hasWork)) {
             return true;
         }
         node.poller().onWait();

@@ -7,6 +7,7 @@ import io.tempo.internal.address.Key;
 import io.tempo.internal.address.KeyRanges;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.cluster.Membership;
+import io.tempo.internal.element.BurstingLanes;
 import io.tempo.internal.element.Call;
 import io.tempo.internal.element.CallHandler;
 import io.tempo.internal.element.ElementServices;
@@ -58,6 +59,7 @@ public final class KeyedArray implements CallHandler {
     KeyedArray(
             KeyedServices services,
             CallPackets packets,
+            BurstingLanes bursting,
             Id id,
             KeyedDefinition definition,
             @Nullable Id owner,
@@ -76,9 +78,10 @@ public final class KeyedArray implements CallHandler {
         boolean measuresLoad =
                 node.count() > 1 && node.settings().steps().balancePeriod().isPositive();
         this.elements = new LocalElements(
-                new ElementServices(id, services.chares(), services.directory(), this, measuresLoad),
+                new ElementServices(id, services.chares(), services.directory(), bursting, this, measuresLoad),
                 ranges.rangeOf(node.index()));
         this.forwarded = new ForwardedCalls(id, elements, services);
+        services.replies().failCallsAt(callsEnd);
         beginMeasurement();
     }
 

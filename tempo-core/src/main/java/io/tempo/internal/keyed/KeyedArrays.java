@@ -17,6 +17,7 @@ import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Request;
 import io.tempo.internal.codec.KeyCodec;
 import io.tempo.internal.context.KeyedCreator;
+import io.tempo.internal.element.BurstingLanes;
 import io.tempo.internal.element.Call;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.JobState;
@@ -47,6 +48,7 @@ public final class KeyedArrays implements KeyedCreator, Workload {
     public final KeyedServices services;
     private final NodeContext node;
     private final CallPackets packets;
+    private final BurstingLanes bursting;
     private final Map<Id, KeyedArray> live = new ConcurrentHashMap<>();
 
     /** An entry stays after its array's end, for later joins. */
@@ -66,6 +68,7 @@ public final class KeyedArrays implements KeyedCreator, Workload {
     public KeyedArrays(KeyedServices services) {
         this.services = services;
         this.node = services.node();
+        this.bursting = new BurstingLanes(node);
         this.packets = new CallPackets(services, new CallPackets.Receiver() {
             @Override
             public void onCall(Id array, Key key, Call call, int senderNode) {
@@ -187,7 +190,7 @@ public final class KeyedArrays implements KeyedCreator, Workload {
     public KeyedArray add(Id id, KeyedDefinition definition, @Nullable Id owner, KeyRanges ranges, boolean isHeld) {
         Signal<Outcome> ending =
                 endings.compute(id, (unused, known) -> known == null || known.hasFired() ? new Signal<>() : known);
-        KeyedArray array = new KeyedArray(services, packets, id, definition, owner, ranges, ending);
+        KeyedArray array = new KeyedArray(services, packets, bursting, id, definition, owner, ranges, ending);
         if (isHeld) {
             array.hold();
         }

@@ -73,7 +73,7 @@ public final class KeyedCalls implements KeyedRuntime {
         if (key == null) {
             throw EntryCall.refusalToAll(method, ref);
         }
-        return EntryCall.of(key.addressIn(id), method).invoke(new EntryCall.Route() {
+        return EntryCall.of(ref.address(), key, method).invoke(new EntryCall.Route() {
             @Override
             public void send(ActorRuntime runtime, LocalChare caller, Caller replyTo) {
                 if (array != null) {
@@ -82,7 +82,7 @@ public final class KeyedCalls implements KeyedRuntime {
             }
 
             @Override
-            public Signal<Outcome> endOf(ActorRuntime runtime, ChareRef element) {
+            public Signal<Outcome> end() {
                 return arrays.callsEnd(id, array);
             }
         });

@@ -56,6 +56,8 @@ final class Link {
     /** Null on a virtual clock, where sending takes no time and so all packets would seem to be one burst. */
     private final @Nullable Batching batching;
 
+    private final Burst calls;
+
     /** Allocated at its full size, since growing could run out of heap after a frame has left the send queue. */
     private final Deque<ByteBuffer> unacknowledged = new ArrayDeque<>(WINDOW_FRAMES + 1);
 
@@ -81,6 +83,10 @@ final class Link {
     private boolean isTickDue;
     private boolean isStalled;
     private boolean isHolding;
+
+    /** Whether the send queue ends in calls that their {@link Burst} will release. */
+    private boolean isGathering;
+
     private volatile boolean isClosed;
     private volatile boolean hasRoom = true;
     private volatile boolean isAckDue;
@@ -107,6 +113,7 @@ final class Link {
         this.holdingLinks = shared.holdingLinks;
         this.payloadBytes = Math.min(FramePool.LARGEST_BYTES, wire.maxFrameBytes()) - Frame.HEADER_BYTES;
         this.batching = scheduler.isSimulated() ? null : new Batching();
+        this.calls = new Burst(scheduler, this::tickCalls);
         this.incoming =
                 new FrameOrder(new PacketAssembler(sink, headroom), new ArrayAssembler(sink, shared.arrays, headroom));
     }
@@ -145,6 +152,34 @@ final class Link {
         }
     }
 
+    /** As {@link #send}, for a call to an element or a reply. All threads' calls on this link count as one burst. */
+    synchronized void sendCall(byte[][] parts) {
+        if (batching != null && !isClosed) {
+            listAsHolding(Stripes.ofCurrentThread());
+            if (calls.gathers(0) && chunks.isEmpty() && sendQueue.bytes() < Batching.MOST_BYTES) {
+                scheduleTick();
+                sendQueue.add(SendQueue.NO_SLOT, parts);
+                isGathering = sendQueue.bytes() < Batching.MOST_BYTES;
+                if (!isGathering) {
+                    sendQueued(false);
+                }
+                return;
+            }
+        }
+        send(SendQueue.NO_SLOT, parts);
+    }
+
+    private synchronized void tickCalls() {
+        calls.tick();
+        releaseGathered();
+    }
+
+    private void releaseGathered() {
+        if (isGathering && !isClosed) {
+            sendQueued(false);
+        }
+    }
+
     private void listAsHolding(int stripe) {
         if ((listedStripes & (1L << stripe)) == 0) {
             holdingLinks.add(stripe, this);
@@ -167,6 +202,8 @@ final class Link {
     synchronized void release(int stripe) {
         listedStripes &= ~(1L << stripe);
         requireNonNull(batching).onWait();
+        calls.end();
+        releaseGathered();
         if (isHolding && !isClosed) {
             releaseHeld();
         }
@@ -219,6 +256,7 @@ final class Link {
     /** Sends what the window allows. If the heap runs out, the next tick continues, so the caller must schedule one. */
     private void sendQueued(boolean asksForAck) {
         isHolding = false;
+        isGathering = false;
         try {
             sendFrames(asksForAck);
         } catch (OutOfMemoryError e) {
@@ -364,7 +402,10 @@ final class Link {
                 resendBefore(resendUpTo);
             }
             bytesSinceAck += frameBytes;
-            releaseHeld();
+            // If each frame that arrives released the calls, two busy nodes would keep each other's batches small.
+            if (!isGathering) {
+                releaseHeld();
+            }
             armTick();
             if (wantedUpTo >= 0
                     || incoming.delivered() - lastAckSent >= ACK_AFTER_FRAMES

@@ -157,6 +157,11 @@ public final class Links {
         to(peer).send(SendQueue.NO_SLOT, parts);
     }
 
+    /** As {@link #send}, for a call to an element or a reply, which may gather with others in a {@link Burst}. */
+    public void sendCall(int peer, byte[][] parts) {
+        to(peer).sendCall(parts);
+    }
+
     /**
      * As {@link #send}, for a packet whose first part is an array that many packets share. That part usually travels only
      * once. {@code hash} is the same for all those packets.

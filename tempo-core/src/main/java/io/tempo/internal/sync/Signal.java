@@ -16,7 +16,7 @@ public final class Signal<T> {
      * before that receive or join learns of the end.
      */
     private volatile @Nullable T value;
-    private boolean isDelivered;
+    private volatile boolean isDelivered;
     private @Nullable Subscription first;
     private @Nullable Subscription last;
 
@@ -90,6 +90,11 @@ public final class Signal<T> {
         return value != null;
     }
 
+    /** Tells whether it has fired, and every listener so far has run. */
+    boolean isDelivered() {
+        return isDelivered;
+    }
+
     public synchronized boolean hasListeners() {
         return first != null;
     }
@@ -121,6 +126,10 @@ public final class Signal<T> {
                 return;
             }
             value = firedValue;
+            if (first == null) {
+                isDelivered = true;
+                return;
+            }
         }
         // If one listener runs out of heap, the others must still run.
         OutOfMemoryError error = null;

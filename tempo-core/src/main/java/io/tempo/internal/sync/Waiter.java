@@ -69,6 +69,10 @@ public abstract class Waiter {
 
     /** As {@link #await(Signal, Wait, long)}. A profile lists the wait under the name {@code operation}. */
     public <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
+        if (signal.isDelivered()) {
+            checkStopped();
+            return signal.value();
+        }
         AtomicReference<@Nullable T> result = new AtomicReference<>();
         Strand strand = strand();
         Signal<T>.Subscription subscription = signal.subscribe(value -> {

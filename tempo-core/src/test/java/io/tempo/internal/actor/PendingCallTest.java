@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tempo.DeadlockException;
 import io.tempo.PeerFailedException;
+import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.testing.ManualCluster;
@@ -22,7 +23,16 @@ class PendingCallTest {
     private final LocalChare caller = cluster.newMain();
     private final CollectionRef actors = cluster.newArray(1);
     private boolean isDeferred;
-    private final PendingCall call = new PendingCall(node.context, 1, actors, "size()", actor -> isDeferred);
+    private final PendingCall call = new PendingCall(
+            node.context, 1, new EntryCall(actors, null, "size", true), null, new PendingCall.Registry() {
+                @Override
+                public boolean isDeferred(long ticket, ChareRef actor) {
+                    return isDeferred;
+                }
+
+                @Override
+                public void onDone(long ticket) {}
+            });
 
     private void reply(int index, String result) {
         call.take(new Reply(call.ticket, actors.at(index), node.context.codec().encode(result), true, false));

@@ -378,6 +378,46 @@ class LinksTest {
         assertThat(inFlight).hasSize(4);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void slowCallsGatherUntilTheCallerWaitsOrTheTimerRuns(boolean doesCallerWait) {
+        gapNanos = 15_000;
+        for (int count = 0; count < 100; count++) {
+            links.get(0).sendCall(1, new byte[][] {{(byte) count}});
+        }
+        assertThat(inFlight).hasSize(Burst.FEWEST_CALLS);
+        while (!inFlight.isEmpty()) {
+            step(new SplittableRandom(1), 0);
+        }
+        assertThat(received.get(1)).hasSize(Burst.FEWEST_CALLS);
+
+        if (doesCallerWait) {
+            links.get(0).releaseHeld();
+        } else {
+            List.copyOf(timers).forEach(Runnable::run);
+        }
+        while (!inFlight.isEmpty()) {
+            step(new SplittableRandom(1), 0);
+        }
+        assertThat(received.get(1)).hasSize(100).map(parts -> parts[0][0]).isSorted();
+        assertThat(links.get(0).framesSent()).isEqualTo(Burst.FEWEST_CALLS + 1);
+    }
+
+    @Test
+    void callsThatAreFarApartOrAwaitedOneByOneNeverGather() {
+        for (int count = 1; count <= 80; count++) {
+            gapNanos = count <= 40 ? 1_000_000 : 15_000;
+            links.get(0).sendCall(1, new byte[][] {{0}});
+            assertThat(links.get(0).framesSent()).isEqualTo(count);
+            while (!inFlight.isEmpty()) {
+                step(new SplittableRandom(1), 0);
+            }
+            if (count >= 40) {
+                links.get(0).releaseHeld();
+            }
+        }
+    }
+
     @Test
     void aBurstOfShortMessagesTravelsInBatches() {
         for (int count = 0; count < 1000; count++) {
