@@ -117,6 +117,26 @@ public interface Tempo extends Chare, AutoCloseable {
     void awaitQuiescence();
 
     /**
+     * Saves a checkpoint of the running stepped arrays at the end of their current step, or of the running phases at the
+     * end of the current phase, and blocks until it is on disk. Any thread may call it, but not from inside a step or a
+     * phase, which could then never end.
+     *
+     * @throws CheckpointException if {@code tempo.checkpoint.directory} is not set, if no stepped array or phases run or
+     *     they end first, or if the checkpoint cannot be saved
+     */
+    void checkpoint();
+
+    /**
+     * Blocks until node 0 gets SIGTERM or SIGINT, or another thread closes the job. Any thread may call it. After a signal,
+     * the program has {@code tempo.cluster.leave-timeout} to finish its work and {@link #close} the job, and all workers
+     * stay meanwhile. The JVM exits once the job is closed and the caller's thread has ended. A job inside an application's
+     * ActorSystem gets no signals.
+     *
+     * @throws PeerFailedException if the job fails, as it does when a node is lost
+     */
+    void awaitShutdown();
+
+    /**
      * Describes the live job as a deadlock report would: who runs and who waits, at which line, and for what. Any
      * thread may call it at any time, and it blocks only until the nodes have answered. The text is for people, and may
      * change.

@@ -54,7 +54,7 @@ public final class PekkoTransport implements Transport {
                 wire = membership.wire();
                 membership.startJob(job, secret);
             }
-            return job.environment(config, classLoader, wire);
+            return job.environment(config, classLoader, wire).withSignals();
         } catch (RuntimeException | Error e) {
             workers.kill();
             if (wire != null) {
@@ -87,7 +87,8 @@ public final class PekkoTransport implements Transport {
         PekkoMembership membership =
                 new PekkoMembership(settings, settings.index, Secret.of(settings), inbound, () -> {});
         try (StandaloneWire wire = membership.wire()) {
-            if (!Worker.serve(membership.joinAsWorker(settings.seed, classLoader))) {
+            if (!Worker.serve(
+                    membership.joinAsWorker(settings.seed, classLoader).withSignals())) {
                 throw new TempoException(inbound.firstLoss.getNow("Node 0 is lost."));
             }
         }

@@ -2,6 +2,7 @@ package io.tempo.internal;
 
 import com.typesafe.config.Config;
 import io.tempo.spi.Environment;
+import io.tempo.spi.NodeProcess;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Transport;
 import io.tempo.spi.Wire;
@@ -22,7 +23,8 @@ final class LocalTransport implements Transport {
                 config,
                 classLoader,
                 Scheduler.onVirtualThreads(Instant.now()),
-                new NoWire());
+                new NoWire(),
+                NodeProcess.ofThisJvm());
     }
 
     private static final class NoWire implements Wire {

@@ -16,10 +16,16 @@ import java.util.stream.Stream;
 /** One entry of {@code tempo.simulation.faults}. */
 record Fault(long atNanos, Consumer<Simulation> effect) {
     private static final Map<String, List<String>> KEYS = new TreeMap<>(Map.of(
-            "lost-frame", List.of("from", "to"),
-            "reset", List.of("from", "to"),
-            "slow-link", List.of("node", "factor", "for"),
-            "dead-node", List.of("node")));
+            "lost-frame",
+            List.of("from", "to"),
+            "reset",
+            List.of("from", "to"),
+            "slow-link",
+            List.of("node", "factor", "for"),
+            "dead-node",
+            List.of("node"),
+            "sigterm",
+            List.of("node")));
 
     private static final double SLOWEST = 1e6;
 
@@ -63,6 +69,9 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
         int node = node(fault, "node", nodes);
         if (kind.equals("dead-node")) {
             return simulation -> simulation.kill(node);
+        }
+        if (kind.equals("sigterm")) {
+            return simulation -> simulation.signal(node);
         }
         double factor = fault.getDouble("factor");
         long lastsNanos = nanos(fault, "for");

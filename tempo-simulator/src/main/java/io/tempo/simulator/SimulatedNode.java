@@ -26,6 +26,7 @@ final class SimulatedNode implements Scheduler {
     /** When each core is free again. Guarded by this. */
     private final PriorityQueue<Long> cores;
 
+    private volatile String death = "";
     private volatile boolean isDead;
     private volatile boolean isClosed;
 
@@ -36,7 +37,9 @@ final class SimulatedNode implements Scheduler {
         this.cores = new PriorityQueue<>(Collections.nCopies(cores, 0L));
     }
 
-    void die() {
+    /** {@code how} is a sentence for the exception that ends the node's threads. */
+    void die(String how) {
+        death = how;
         isDead = true;
     }
 
@@ -54,11 +57,10 @@ final class SimulatedNode implements Scheduler {
      */
     void checkAlive(SimulatedThread simulated) {
         if (isDead) {
-            String message = "The simulation killed node " + index + (index == 0 ? ", and the job with it." : ".");
             if (simulated.node == null) {
-                throw new TempoException(message);
+                throw new TempoException(death);
             }
-            throw new ChareStoppedError(message);
+            throw new ChareStoppedError(death);
         }
     }
 

@@ -28,6 +28,7 @@ final class Simulation {
     private final Config config;
     private final Config settings;
     private final List<SimulatedNode> nodes;
+    private final List<SimulatedProcess> processes;
     private final List<Fault> faults;
     private final AtomicInteger workers = new AtomicInteger();
     private final Strand mainStrand;
@@ -46,6 +47,10 @@ final class Simulation {
         nodes = IntStream.range(0, count)
                 .mapToObj(index -> new SimulatedNode(this, index, cores))
                 .toList();
+        processes = IntStream.range(0, count)
+                .mapToObj(index ->
+                        new SimulatedProcess(nanos -> engine.at(engine.after(nanos), () -> end(index, true))))
+                .toList();
         network = new Network(engine, nodes, settings, random.split());
         mainStrand = nodes.getFirst().borrowedStrand();
     }
@@ -53,8 +58,8 @@ final class Simulation {
     /** Starts the workers, and returns node 0's environment. The caller has the first turn. */
     Environment open(ClassLoader classLoader) {
         int job = ThreadLocalRandom.current().nextInt(LEAST_JOB_ID, Integer.MAX_VALUE);
-        Function<SimulatedNode, Environment> environment =
-                node -> new Environment(job, config, classLoader, node, network.wireOf(node));
+        Function<SimulatedNode, Environment> environment = node ->
+                new Environment(job, config, classLoader, node, network.wireOf(node), processes.get(node.index));
         engine.open();
         for (SimulatedNode node : nodes.subList(1, nodes.size())) {
             workers.incrementAndGet();
@@ -79,18 +84,31 @@ final class Simulation {
         }
     }
 
-    /** Ends a node as {@code kill -9} would. Node 0 holds the program, so the whole job dies with it. */
+    /** Ends a node as {@code kill -9} would. */
     void kill(int index) {
+        end(index, false);
+    }
+
+    /** Sends a node SIGTERM. */
+    void signal(int index) {
+        processes.get(index).signal();
+    }
+
+    /** Ends a node's process. Node 0 holds the program, so the whole job ends with it. */
+    private void end(int index, boolean isAfterSignal) {
         if (predictedNanos >= 0 || nodes.get(index).isDead()) {
             return;
         }
         for (SimulatedNode node : index == 0 ? nodes : List.of(nodes.get(index))) {
-            node.die();
+            node.die((isAfterSignal ? "SIGTERM ended node " : "The simulation killed node ")
+                    + node.index
+                    + (node.index == 0 ? ", and the job with it." : "."));
             engine.wakeThreadsOf(node);
         }
         long noticedNanos = engine.after(settings.getDuration("detection").toNanos());
         for (SimulatedNode node : nodes) {
-            network.reportLoss(node.index, index, "the simulation killed it", noticedNanos);
+            network.reportLoss(
+                    node.index, index, isAfterSignal ? "SIGTERM ended it" : "the simulation killed it", noticedNanos);
         }
     }
 

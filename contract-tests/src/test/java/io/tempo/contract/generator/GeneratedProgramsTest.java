@@ -24,7 +24,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Runs seeded programs that mix Tempo's features while nodes die. Each result is compared with that of the same program
+ * Runs seeded programs that mix Tempo's features while nodes die or get SIGTERM. Each result is compared with that of the same program
  * on one node with no checkpoints. The properties {@code programs} and {@code first-program} choose the seeds, and
  * {@code program} replays a single seed.
  */
@@ -47,17 +47,17 @@ class GeneratedProgramsTest {
 
     @Test
     void everyDisturbedRunOfStepsGivesTheUndisturbedResult() throws Exception {
-        checkAll(Program::new, "went back to a checkpoint", "resumed from a checkpoint", "saved a cut");
+        checkAll(Program::new, "went back to a checkpoint", "resumed from a checkpoint", "saved a cut", "was stopped");
     }
 
     @Test
     void everyDisturbedRunOfPhasesGivesTheUndisturbedResult() throws Exception {
-        checkAll(PhasedProgram::new, "went back to a checkpoint", "resumed from a checkpoint", "moved elements");
-    }
-
-    @Test
-    void everyResumeWithAnotherMemberCountGivesTheUndisturbedResult() throws Exception {
-        checkAll(ResizedProgram::new, "resized");
+        checkAll(
+                PhasedProgram::new,
+                "went back to a checkpoint",
+                "resumed from a checkpoint",
+                "moved elements",
+                "was stopped");
     }
 
     private void checkAll(LongFunction<Generated> generator, String... expectedCases) throws Exception {
@@ -84,7 +84,8 @@ class GeneratedProgramsTest {
             assertThat(printed.toString(UTF_8).lines())
                     .noneMatch(line -> line.startsWith("warning")
                             && !line.contains(" is lost: ")
-                            && !line.contains("was left out"));
+                            && !line.contains("was left out")
+                            && !line.contains("stopped by a signal. No checkpoint is saved"));
         } catch (RuntimeException | AssertionError e) {
             throw new AssertionError(
                     "Replay with -Dprogram=" + seed + ": " + program + "\n" + printed.toString(UTF_8) + e, e);
@@ -103,7 +104,8 @@ class GeneratedProgramsTest {
                 Pattern.compile("resuming from (step|phase) \\d+\\R")
                         .matcher(lines)
                         .find());
-        count("resized", lines.contains("resizing "));
+        count("was stopped", lines.contains("run the same command to resume"));
+        count("was stopped with no checkpoint", lines.contains("the job is stopped by a signal"));
         count("moved elements", lines.contains(" elements of "));
         count("saved a cut", lines.contains(" and step "));
         count("left a checkpoint out", lines.contains("was left out"));
@@ -158,6 +160,38 @@ class GeneratedProgramsTest {
                 runUnless("node 3 is lost: the simulation killed it", program, disturbed + faults, expected);
             }
         }
+        if (seed % 2 == 0) {
+            checkSignals(program, settings, seed + " signalled", saving, expected, random);
+        }
+    }
+
+    /**
+     * Sends SIGTERM at a random time, which is often during a checkpoint or a move. In half of the runs a worker dies just
+     * before or after it, so that the signal meets a recovery.
+     */
+    private void checkSignals(
+            Generated program,
+            String settings,
+            String folder,
+            Result saving,
+            Result expected,
+            SplittableRandom random) {
+        long atNanos = random.nextLong(saving.begunAtNanos(), saving.finishedAtNanos() * 9 / 10);
+        StringBuilder faults = new StringBuilder();
+        if (random.nextBoolean()) {
+            faults.append(dies(2, Math.max(saving.begunAtNanos(), atNanos + random.nextLong(-8_000_000, 2_000_000))));
+        }
+        if (!program.isResumable() || random.nextInt(4) == 0) {
+            // Node 0 lets the worker go after a tenth of the timeout. That may be when the arrays have ended.
+            String alone = "cluster.leave-timeout = " + random.nextInt(1, 40) + "ms\n" + fault("sigterm", 3, atNanos);
+            runUnless("is lost: SIGTERM ended it", program, settings + on(4, folder) + faults + alone, expected);
+            return;
+        }
+        for (int node = random.nextBoolean() ? 3 : 0; node >= 0; node--) {
+            faults.append(fault("sigterm", node, atNanos + random.nextLong(500_000)));
+        }
+        runUnless("SIGTERM ended node 0", program, settings + on(4, folder) + faults, expected);
+        assertSame(run(program, settings + on(random.nextInt(1, 5), folder)), expected);
     }
 
     /** Asserts that the run either gives the expected result or fails with a message that contains {@code failure}. */
@@ -183,7 +217,11 @@ class GeneratedProgramsTest {
     }
 
     private static String dies(int node, long atNanos) {
-        return "simulation.faults += { kind = dead-node, node = " + node + ", at = " + atNanos + "ns }\n";
+        return fault("dead-node", node, atNanos);
+    }
+
+    private static String fault(String kind, int node, long atNanos) {
+        return "simulation.faults += { kind = " + kind + ", node = " + node + ", at = " + atNanos + "ns }\n";
     }
 
     private static Result run(Generated program, String settings) {

@@ -39,13 +39,17 @@ public final class ExternalWaiter extends Waiter implements AutoCloseable {
         }
     }
 
+    public static ExternalWaiter ofCaller(ChareServices services) {
+        return new ExternalWaiter(services, null);
+    }
+
     /** Blocks the caller until a signal fires, whether or not it runs the body of a chare on that node. */
     public static <T> T awaitOnAnyThread(ChareServices services, Signal<T> signal, Wait wait) {
         LocalChare caller = CurrentChare.on(services.node());
         if (caller != null) {
             return caller.await(signal, wait);
         }
-        try (ExternalWaiter waiter = new ExternalWaiter(services, null)) {
+        try (ExternalWaiter waiter = ofCaller(services)) {
             return waiter.await(signal, wait);
         }
     }

@@ -41,8 +41,7 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
     private static final int HEAP_SHARE = 16;
 
     /**
-     * Identifies the array that was saved. Only an array with the same values can resume from the checkpoint,
-     * except that a resize function allows other {@code members}.
+     * Identifies the array that was saved. Only an array with the same values can resume from the checkpoint.
      *
      * @param program the class that holds the code of the step
      */
@@ -54,6 +53,9 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
             if (!array.equals(wanted.array)) {
                 return Optional.of(
                         "it is of an array named \"" + array + "\", and this one is named \"" + wanted.array + "\"");
+            }
+            if (members != wanted.members) {
+                return Optional.of("it has " + members + " members, and this array has " + wanted.members);
             }
             return shorten(inputs).equals(shorten(wanted.inputs))
                     ? Optional.empty()
@@ -75,10 +77,7 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
         }
     }
 
-    /**
-     * Returns the reason why an array that takes {@code steps} steps cannot resume from here, or nothing if it can. It
-     * does not compare the member counts.
-     */
+    /** Returns the reason why an array that takes {@code steps} steps cannot resume from here, or nothing if it can. */
     public Optional<String> incompatibility(Subject wanted, long steps, ClassLoader classLoader) {
         return subject.incompatibility(wanted)
                 .or(() -> schemas.stream()

@@ -29,7 +29,7 @@ final class CheckpointScheduler {
     private final Map<SteppedArray, CutSearch> searches = new HashMap<>();
 
     /**
-     * The arrays that were running when a checkpoint period ended. Chares outside may pass messages between them, so
+     * The arrays that were running when a checkpoint period ended or a request came. Chares outside may pass messages between them, so
      * they are saved at the same moment if they all pause before {@link #togetherUntilNanos}.
      */
     private List<SteppedArray> together = List.of();
@@ -63,7 +63,7 @@ final class CheckpointScheduler {
                 : periodNanos - (scheduler.nowNanos() - array.savedAtNanos);
     }
 
-    private static boolean takesCheckpoints(SteppedArray array) {
+    static boolean takesCheckpoints(SteppedArray array) {
         return !array.hasEnded() && array.checkpoints != null && array.mode != ArrayBoundary.Mode.ISOLATED;
     }
 
@@ -95,6 +95,12 @@ final class CheckpointScheduler {
                 CutSearch.askToPause(nodes, array);
             }
         }
+    }
+
+    /** Has the arrays wait for each other at their next checkpoint, for at most the given time from now. */
+    void saveTogether(List<SteppedArray> arrays, long waitNanos) {
+        together = arrays;
+        togetherUntilNanos = scheduler.nowNanos() + waitNanos;
     }
 
     void reset() {

@@ -9,6 +9,7 @@ import io.tempo.internal.job.TerminationDetector;
 import io.tempo.internal.shared.SharedCheckpoints;
 import io.tempo.internal.spawn.NameRegistry;
 import io.tempo.internal.steps.StepParticipants;
+import io.tempo.internal.stop.CheckpointRequests;
 import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.task.NodeTasks;
 
@@ -24,4 +25,5 @@ public record CoordinatorServices(
         BackgroundTask.Starter tasks,
         NodeTasks nodeTasks,
         StepParticipants participants,
-        SharedCheckpoints shared) {}
+        SharedCheckpoints shared,
+        CheckpointRequests checkpointRequests) {}

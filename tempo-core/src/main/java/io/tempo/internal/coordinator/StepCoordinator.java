@@ -47,6 +47,7 @@ final class StepCoordinator {
         services.rpc().on(ArrayEvent.class, this::onEvent);
         services.membership().onLoss(lost -> wake());
         services.participants().logs().order.onProgress(this::wake);
+        services.checkpointRequests().onRequest(this::wake);
     }
 
     /** Only the main chare calls it. */
@@ -63,11 +64,13 @@ final class StepCoordinator {
 
     void countRunning() {
         running.incrementAndGet();
+        services.checkpointRequests().countRunning();
         services.termination().countStart();
     }
 
     void countEnded() {
         running.decrementAndGet();
+        services.checkpointRequests().countEnded();
         services.termination().countEnd();
     }
 

@@ -51,6 +51,7 @@ final class StepDriver implements CheckpointScheduler.Host {
     private final ArrayGroups groups = new ArrayGroups();
     private final @Nullable CheckpointCoordinator checkpoints;
     private final @Nullable CheckpointScheduler schedule;
+    private final @Nullable RequestedCheckpoints requested;
     private final QuiescenceReplay quiescence;
     private final ArrayStarter starter;
     private boolean isRecovering;
@@ -74,6 +75,9 @@ final class StepDriver implements CheckpointScheduler.Host {
                 ? null
                 : new CheckpointCoordinator(nodes, groups, services.participants(), services.shared(), directory);
         schedule = checkpoints == null ? null : new CheckpointScheduler(nodes, groups, checkpoints, settings, this);
+        requested = schedule == null
+                ? null
+                : new RequestedCheckpoints(services.checkpointRequests(), nodes, groups, schedule);
         quiescence = new QuiescenceReplay(nodes, groups);
         starter = new ArrayStarter(services, nodes, groups, checkpoints, quiescence);
     }
@@ -187,6 +191,7 @@ final class StepDriver implements CheckpointScheduler.Host {
             areLogsGrown = false;
             attempt(groups.all(), requireNonNull(schedule)::saveSoon);
         }
+        serveRequests();
         groups.all().forEach(this::advanceState);
         AtomicLong waitNanos = new AtomicLong(Long.MAX_VALUE);
         for (SteppedArray array : groups.all()) {
@@ -207,12 +212,23 @@ final class StepDriver implements CheckpointScheduler.Host {
                     waitNanos.accumulateAndGet(schedule.advance(array), Math::min);
                 }
             });
+            if (requested != null) {
+                requested.answer();
+            }
         }
+        serveRequests();
         if (quiescence.isReplaying()) {
             attempt(groups.all(), () -> waitNanos.accumulateAndGet(quiescence.advance(), Math::min));
         }
         boolean hasNewProblem = groups.all().stream().anyMatch(StepDriver::mustEnd);
         return hasNewProblem ? 0 : waitNanos.get();
+    }
+
+    private void serveRequests() {
+        if (requested != null) {
+            attempt(groups.all(), requested::makeDue);
+            requested.answer();
+        }
     }
 
     private static boolean mustEnd(SteppedArray array) {

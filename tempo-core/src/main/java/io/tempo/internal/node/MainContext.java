@@ -15,6 +15,8 @@ import io.tempo.internal.monitor.DeadlockDetector;
 import io.tempo.internal.monitor.StatusCollector;
 import io.tempo.internal.phases.PhaseLoop;
 import io.tempo.internal.phases.PhaseProgram;
+import io.tempo.internal.stop.CheckpointRequests;
+import io.tempo.internal.stop.JobStop;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,8 @@ final class MainContext extends ChareContext implements Tempo, PhaseProgram.Host
     private final PhaseLoop phases;
     private final DeadlockDetector deadlocks;
     private final StatusCollector status;
+    private final CheckpointRequests checkpoints;
+    private final JobStop stop;
     private final Shutdown shutdown;
 
     MainContext(
@@ -34,12 +38,16 @@ final class MainContext extends ChareContext implements Tempo, PhaseProgram.Host
             PhaseLoop phases,
             DeadlockDetector deadlocks,
             StatusCollector status,
+            CheckpointRequests checkpoints,
+            JobStop stop,
             Shutdown shutdown) {
         super(services, chare, chare.ref);
         this.steppedArrays = steppedArrays;
         this.phases = phases;
         this.deadlocks = deadlocks;
         this.status = status;
+        this.checkpoints = checkpoints;
+        this.stop = stop;
         this.shutdown = shutdown;
     }
 
@@ -102,13 +110,24 @@ final class MainContext extends ChareContext implements Tempo, PhaseProgram.Host
     }
 
     @Override
+    public void checkpoint() {
+        phases.checkMayAwaitCheckpoint();
+        checkpoints.save();
+    }
+
+    @Override
+    public void awaitShutdown() {
+        stop.awaitShutdown();
+    }
+
+    @Override
     public String status() {
         return status.status();
     }
 
     @Override
     public void close() {
-        shutdown.close();
+        stop.close(shutdown::close);
     }
 
     private static final class InboxContext extends ChareContext implements Inbox {

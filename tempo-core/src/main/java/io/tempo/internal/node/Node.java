@@ -69,6 +69,10 @@ import io.tempo.internal.steps.RecoverySpawnListener;
 import io.tempo.internal.steps.StepParticipants;
 import io.tempo.internal.steps.StepRouter;
 import io.tempo.internal.steps.StepServices;
+import io.tempo.internal.stop.CheckpointRequests;
+import io.tempo.internal.stop.Departures;
+import io.tempo.internal.stop.JobStop;
+import io.tempo.internal.stop.WorkerStop;
 import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.task.NodeTasks;
 import io.tempo.internal.team.CollectivePackets;
@@ -76,6 +80,7 @@ import io.tempo.internal.team.CollectiveReceiver;
 import io.tempo.internal.team.Rendezvous;
 import io.tempo.internal.team.TeamServices;
 import io.tempo.spi.Environment;
+import io.tempo.spi.NodeProcess;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
 import org.jspecify.annotations.Nullable;
@@ -96,6 +101,8 @@ public final class Node {
     private final StatusCollector status;
     private final DeadlockDetector deadlocks;
     private final CycleDetector cycles;
+    private final NodeProcess process;
+    private final CheckpointRequests checkpointRequests;
     private final Shutdown shutdown;
     private final NodeLossHandler lossHandler;
 
@@ -107,6 +114,7 @@ public final class Node {
     private Node(Environment environment, Settings settings) {
         node = NodeContext.of(environment, settings);
         wire = environment.wire();
+        process = environment.process();
 
         Membership membership = new Membership(node.count());
         network = new Network(node, wire, membership);
@@ -151,6 +159,7 @@ public final class Node {
         StepParticipants participants = new StepParticipants(steps);
         nodeTasks.add(participants);
         shared = new SharedValues(chares, membership, tasks, participants);
+        checkpointRequests = new CheckpointRequests(chares);
         steppedArrays = new SteppedArrays(new CoordinatorServices(
                 node,
                 membership,
@@ -162,7 +171,8 @@ public final class Node {
                 tasks,
                 nodeTasks,
                 participants,
-                shared.checkpoints));
+                shared.checkpoints,
+                checkpointRequests));
 
         // Stepped and keyed arrays plug into the lower parts here, through those parts' interfaces.
         DirectRouter direct = new DirectRouter(node, network, flowControl, delivery);
@@ -224,6 +234,7 @@ public final class Node {
                 participant,
                 shared.checkpoints,
                 tasks,
+                checkpointRequests,
                 deadlocks::awaitQuiescence,
                 steppedArrays::isAnyRunning));
 
@@ -247,6 +258,8 @@ public final class Node {
 
     private Tempo startMain() {
         LocalChare main = contexts.spawner().createHosted(Id.Kind.MAIN);
+        JobStop stop = new JobStop(chares, process, checkpointRequests);
+        new Departures(node, chares.rpc(), stop, checkpointRequests).listen();
         open();
         if (traces != null) {
             traces.start();
@@ -256,14 +269,17 @@ public final class Node {
         if (node.settings().detectsDeadlock()) {
             deadlocks.start(main);
         }
-        return new MainContext(contexts, main, steppedArrays, phases, deadlocks, status, shutdown);
+        stop.listen();
+        return new MainContext(
+                contexts, main, steppedArrays, phases, deadlocks, status, checkpointRequests, stop, shutdown);
     }
 
     /** Runs a worker node until the job is over, and tells whether node 0 closed the job. */
     public static boolean serve(Environment environment, Settings settings) {
         Node worker = new Node(environment, settings);
+        WorkerStop stop = new WorkerStop(worker.node, worker.chares.rpc(), worker.process);
         worker.open();
-        return worker.shutdown.serve();
+        return stop.serve(worker.shutdown::serve);
     }
 
     private Chare newContext(LocalChare chare, @Nullable Rendezvous firstCall) {

@@ -11,10 +11,12 @@ import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ChareServices;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.settings.StepSettings;
+import io.tempo.internal.stop.CheckpointRequest;
 import io.tempo.internal.task.NodeLostException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,9 @@ public final class PhaseLoop {
     // Only the main chare's thread uses these.
     private int runs;
     private boolean isRunning;
+
+    /** The main chare's thread, while it runs phases. */
+    private volatile @Nullable Thread runner;
 
     // Guarded by this.
     private boolean isRecoverable;
@@ -55,6 +60,8 @@ public final class PhaseLoop {
             throw mixedWithSteps();
         }
         isRunning = true;
+        runner = Thread.currentThread();
+        services.checkpointRequests().countRunning();
         try (PhaseRecovery recovery = directory == null
                 ? null
                 : new PhaseRecovery(services, main, directory.resolve("phases-" + ++runs), program)) {
@@ -63,6 +70,8 @@ public final class PhaseLoop {
             throw new UncheckedIOException(e);
         } finally {
             isRunning = false;
+            runner = null;
+            services.checkpointRequests().countEnded();
         }
     }
 
@@ -70,6 +79,14 @@ public final class PhaseLoop {
     public void checkMayTakeSteps() {
         if (isRunning && settings.savesCheckpoints()) {
             throw mixedWithSteps();
+        }
+    }
+
+    /** Throws if the caller is inside a phase, and so would wait for a checkpoint that has to wait for the caller. */
+    public void checkMayAwaitCheckpoint() {
+        if (Thread.currentThread().equals(runner)) {
+            throw new IllegalStateException("checkpoint() waits for the end of the phase, so a phase cannot call it."
+                    + " Call it from another thread, or set tempo.checkpoint.every-steps.");
         }
     }
 
@@ -198,8 +215,8 @@ public final class PhaseLoop {
             while (phase < program.count() && !isDone()) {
                 runToQuiescence(() -> state = program.phase().run(self, state, phase));
                 phase++;
-                if (recovery != null && isCheckpointDue()) {
-                    save(recovery, true);
+                if (recovery != null) {
+                    saveIfWanted(recovery);
                 }
             }
         }
@@ -228,10 +245,33 @@ public final class PhaseLoop {
         private void saveAfterStart() throws Exception {
             if (recovery != null) {
                 recovery.checkState(state);
-                if (isCheckpointDue() || (!recovery.canStartOver() && node.count() > 1)) {
-                    save(recovery, isCheckpointDue());
+                if (!saveIfWanted(recovery) && !recovery.canStartOver() && node.count() > 1) {
+                    save(recovery, false);
                 }
             }
+        }
+
+        /**
+         * Saves a checkpoint if one is due or requested, and tells whether it has. If one that was only requested cannot be
+         * saved, the phases go on.
+         */
+        private boolean saveIfWanted(PhaseRecovery saver) throws Exception {
+            List<CheckpointRequest> requests = services.checkpointRequests().unanswered();
+            boolean isDue = isCheckpointDue();
+            if (!isDue && requests.isEmpty()) {
+                return false;
+            }
+            try {
+                save(saver, true);
+            } catch (CheckpointException e) {
+                requests.forEach(request -> request.refuse(requireNonNull(e.getMessage())));
+                if (isDue) {
+                    throw e;
+                }
+                return false;
+            }
+            CheckpointRequest.confirm(requests, main);
+            return true;
         }
 
         private boolean isCheckpointDue() {

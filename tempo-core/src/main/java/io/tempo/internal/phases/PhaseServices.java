@@ -4,6 +4,7 @@ import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.keyed.KeyedArrays;
 import io.tempo.internal.keyed.KeyedBalancer;
 import io.tempo.internal.shared.SharedCheckpoints;
+import io.tempo.internal.stop.CheckpointRequests;
 import io.tempo.internal.task.BackgroundTask;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -20,5 +21,6 @@ public record PhaseServices(
         PhaseParticipant participant,
         SharedCheckpoints shared,
         BackgroundTask.Starter tasks,
+        CheckpointRequests checkpointRequests,
         Consumer<LocalChare> awaitQuiescence,
         BooleanSupplier hasRunningSteps) {}

@@ -26,10 +26,12 @@ public final class SettingsCheck {
     private static final String ROOT = "tempo";
 
     /**
-     * This section is accepted even if no default defines it, so that one settings file serves a program both with and
-     * without the Pekko adapter.
+     * Without the Pekko adapter, which defines most of this section, its unknown keys are accepted. So one settings file
+     * serves a program both with and without the adapter.
      */
     private static final String ADAPTER_SECTION = "tempo.cluster";
+
+    private static final String KEY_OF_ADAPTER = "port";
 
     private static final Map<String, Rule> NARROWER_RULES = Map.ofEntries(
             entry("tempo.nodes", Rule.wholeNumber(1, Integer.MAX_VALUE)),
@@ -137,7 +139,7 @@ public final class SettingsCheck {
             ConfigValue byDefault = knownSection.get(key);
             if (byDefault != null) {
                 checkKnown(path, value, byDefault);
-            } else if (!path.equals(ADAPTER_SECTION)) {
+            } else if (!sectionPath.equals(ADAPTER_SECTION) || knownSection.containsKey(KEY_OF_ADAPTER)) {
                 reportUnknown(path, value);
             }
         });

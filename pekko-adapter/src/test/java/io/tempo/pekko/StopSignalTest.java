@@ -1,0 +1,155 @@
+package io.tempo.pekko;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigValueFactory;
+import io.tempo.Phases;
+import io.tempo.Steps;
+import io.tempo.Tempo;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Sends real signals to programs that were started with {@code java}. The simulator's tests have the other cases. */
+class StopSignalTest {
+    @TempDir
+    Path folder;
+
+    private Process main;
+
+    /** Takes steps or phases for ever, and prints the number of each as it begins. */
+    static final class Counter {
+        private Counter() {}
+
+        public static void main(String[] args) {
+            try (Tempo tempo = Tempo.start(ConfigFactory.parseString(args[0]))) {
+                if (tempo.config().getString("kind").equals("phase")) {
+                    tempo.compute(Phases.of(Long.MAX_VALUE, self -> 0, (self, state, phase) -> {
+                        System.out.println("begins " + phase);
+                        self.sleep(Duration.ofMillis(10));
+                        return state;
+                    }));
+                } else {
+                    tempo.compute(4, Steps.of(Long.MAX_VALUE, self -> 0, (self, state, step) -> {
+                        if (self.index() == 0) {
+                            System.out.println("begins " + step);
+                        }
+                        self.sleep(Duration.ofMillis(10));
+                        return state;
+                    }));
+                }
+            }
+        }
+    }
+
+    /** Waits in {@code awaitShutdown}, and then still uses its worker. */
+    static final class Service {
+        private Service() {}
+
+        public static void main(String[] args) throws Exception {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
+            try (Tempo tempo = Tempo.start(ConfigFactory.parseString(args[0]))) {
+                tempo.sleep(Duration.ZERO);
+                Future<Boolean> announced = Jobs.inBackground(() -> {
+                    Jobs.await(() -> tempo.status().contains("SIGTERM"));
+                    System.out.println("waiting");
+                    return true;
+                });
+                tempo.awaitShutdown();
+                announced.get();
+                System.out.println("drained " + tempo.compute(2, self -> self.node()));
+            }
+            System.out.println("closed");
+        }
+    }
+
+    @AfterEach
+    void endJob() {
+        if (main != null) {
+            main.destroyForcibly().onExit().join();
+        }
+    }
+
+    private Config settings(int nodes, String kind) {
+        return Jobs.overrides(nodes, "leave-timeout = 10m, failure-timeout = 1m")
+                .withValue("kind", ConfigValueFactory.fromAnyRef(kind))
+                .withValue("tempo.checkpoint.directory", ConfigValueFactory.fromAnyRef(folder.toString()));
+    }
+
+    private List<String> launch(Class<?> program, Config settings, int lines) throws IOException {
+        main = Jobs.launch(program, settings, Map.of());
+        return main.inputReader().lines().limit(lines).toList();
+    }
+
+    /** Sends SIGTERM to all nodes, and returns what they print until they have ended. */
+    private List<String> stop() throws InterruptedException {
+        List<ProcessHandle> workers = main.children().toList();
+        main.toHandle().destroy();
+        workers.forEach(ProcessHandle::destroy);
+        List<String> lines = main.inputReader().lines().toList();
+        assertThat(main.waitFor()).isEqualTo(143);
+        Jobs.await(() -> workers.stream().allMatch(Jobs::hasEnded));
+        return lines;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, step", "1, phase"})
+    void aStoppedJobResumesWhereItStopped(int nodes, String kind) throws Exception {
+        assertThat(launch(Counter.class, settings(nodes, kind), 1)).containsExactly("begins 0");
+
+        List<String> lines = stop();
+
+        long next = 1 + lines.stream().filter(line -> line.startsWith("begins")).count();
+        assertThat(lines)
+                .endsWith(
+                        "checkpoint saved at " + kind + " " + next,
+                        "stopped by a signal; run the same command to resume");
+        assertThat(launch(Counter.class, settings(1, kind), 2))
+                .containsExactly("resuming from " + kind + " " + next, "begins " + next);
+    }
+
+    @Test
+    void aMainInAwaitShutdownRunsToItsEndBeforeTheShutdownHooks() throws Exception {
+        assertThat(launch(Service.class, settings(2, ""), 1)).containsExactly("waiting");
+
+        assertThat(stop()).containsExactly("drained [0, 1]", "closed", "hook");
+    }
+
+    @Test
+    void otherThreadsMayAskForACheckpointAndWaitForTheShutdown() throws Exception {
+        CountDownLatch begun = new CountDownLatch(1);
+        AtomicBoolean isSaved = new AtomicBoolean();
+        Future<Boolean> waiting;
+        try (Tempo tempo = Tempo.start(settings(1, ""))) {
+            waiting = Jobs.inBackground(() -> {
+                begun.await();
+                tempo.checkpoint();
+                isSaved.set(true);
+                tempo.awaitShutdown();
+                return true;
+            });
+
+            tempo.compute(Phases.of(Long.MAX_VALUE, self -> 0, (self, state, phase) -> {
+                        begun.countDown();
+                        return state;
+                    })
+                    .until(state -> isSaved.get()));
+
+            assertThat(folder.resolve("phases-1")).isDirectoryContaining("glob:**checkpoint-*");
+            assertThat(waiting).isNotDone();
+        }
+        assertThat(waiting.get()).isTrue();
+    }
+}

@@ -1,0 +1,39 @@
+package io.tempo.internal.stop;
+
+import io.tempo.internal.sync.Signal;
+import io.tempo.internal.sync.Waiter;
+import java.util.List;
+import java.util.Optional;
+
+/** One request for a checkpoint at the next step or phase. */
+public final class CheckpointRequest {
+    /** Fires when the checkpoint is on disk, or with a sentence that says why there will be none. */
+    final Signal<Optional<String>> answer = new Signal<>();
+
+    private final long holdUntilNanos;
+
+    CheckpointRequest(long holdUntilNanos) {
+        this.holdUntilNanos = holdUntilNanos;
+    }
+
+    /**
+     * Says that the requests' checkpoint is on disk. If node 0 is about to exit, this blocks the {@code saver}, so that no
+     * step or phase begins which a resume would run again.
+     */
+    public static void confirm(List<CheckpointRequest> requests, Waiter saver) {
+        requests.forEach(request -> request.answer.fire(Optional.empty()));
+        for (CheckpointRequest request : requests) {
+            if (request.holdUntilNanos > saver.node.scheduler().nowNanos()) {
+                saver.pause(() -> "for the job to stop", request.holdUntilNanos);
+            }
+        }
+    }
+
+    public void refuse(String reason) {
+        answer.fire(Optional.of(reason));
+    }
+
+    public boolean isAnswered() {
+        return answer.hasFired();
+    }
+}

@@ -1,0 +1,155 @@
+package io.tempo.internal.stop;
+
+import io.tempo.ChareStoppedError;
+import io.tempo.TempoException;
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.ChareServices;
+import io.tempo.internal.chare.ExternalWaiter;
+import io.tempo.internal.sync.Signal;
+import io.tempo.internal.sync.UninterruptibleWaiter;
+import io.tempo.spi.NodeProcess;
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wait;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Stops the job when node 0 gets a stop signal. */
+public final class JobStop {
+    /*
+     * If no thread waits in awaitShutdown, node 0 saves a checkpoint and exits. It does not close the job, since the main
+     * chare would then throw, and its program would report a failure. If a thread does wait there, the program drains, and
+     * node 0 exits after the program has closed the job. In both cases the workers end only when node 0 has.
+     */
+
+    private final NodeContext node;
+    private final ChareServices chares;
+    private final NodeProcess process;
+    private final CheckpointRequests checkpoints;
+    private final Set<Thread> waiting = ConcurrentHashMap.newKeySet();
+
+    /** Fires with true at the signal, or with false when the job begins to close without one. */
+    private final Signal<Boolean> shutdown = new Signal<>();
+
+    /** Null until the signal has come. */
+    private volatile @Nullable Stop stop;
+
+    /** @param draining the threads that were in {@code awaitShutdown} when the signal came */
+    private record Stop(long deadlineNanos, List<Thread> draining) {}
+
+    public JobStop(ChareServices chares, NodeProcess process, CheckpointRequests checkpoints) {
+        this.node = chares.node();
+        this.chares = chares;
+        this.process = process;
+        this.checkpoints = checkpoints;
+        chares.rpc().onRequest(WorkerStop.JobStops.class, request -> Signal.fired(true));
+    }
+
+    public void listen() {
+        process.listen(node.settings().leaveTimeout(), () -> node.scheduler().after(0, this::onSignal));
+    }
+
+    /** Tells whether node 0 has had the signal, or the job has begun to close. */
+    boolean isEnding() {
+        return shutdown.hasFired();
+    }
+
+    /** Returns a small share of the leave timeout: a tenth, but at most a second. */
+    static Duration marginOf(Duration leaveTimeout) {
+        return leaveTimeout.toSeconds() < 10 ? leaveTimeout.dividedBy(10) : Duration.ofSeconds(1);
+    }
+
+    private void onSignal() {
+        // Give up a little early, so that the JVM is gone in time, and before a worker that got the signal too.
+        Duration timeout = node.settings().leaveTimeout();
+        Stop begun = new Stop(node.deadlineAfter(timeout.minus(marginOf(timeout))), new ArrayList<>(waiting));
+        stop = begun;
+        Signal<Boolean> workersKnow = chares.rpc().askAll(new WorkerStop.JobStops());
+        Runnable cancel =
+                node.scheduler().after(begun.deadlineNanos - node.scheduler().nowNanos(), () -> giveUp(begun));
+        if (begun.draining.isEmpty()) {
+            checkpoints.requestAndHold(node.deadlineAfter(timeout)).subscribe(refusal -> {
+                if (node.scheduler().nowNanos() < begun.deadlineNanos) {
+                    report(refusal);
+                }
+                workersKnow.subscribe(all -> {
+                    cancel.run();
+                    process.allowExit(List.of());
+                });
+            });
+        } else {
+            // This one is for the case that the drain takes too long.
+            checkpoints.request();
+        }
+        shutdown.fire(true);
+    }
+
+    private void report(Optional<String> refusal) {
+        if (node.settings().steps().savesCheckpoints()) {
+            refusal.ifPresentOrElse(
+                    reason -> node.log().warn("the job is stopped by a signal. " + reason),
+                    () -> node.log().info("stopped by a signal; run the same command to resume"));
+        }
+    }
+
+    private void giveUp(Stop begun) {
+        node.log()
+                .warn("the job is stopped by a signal, and did not "
+                        + (begun.draining.isEmpty() ? "save a checkpoint" : "close")
+                        + " within tempo.cluster.leave-timeout.");
+        process.allowExit(List.of());
+    }
+
+    /** As {@link io.tempo.Tempo#awaitShutdown}. */
+    public void awaitShutdown() {
+        if (isEnding()) {
+            return;
+        }
+        waiting.add(Thread.currentThread());
+        try (ExternalWaiter waiter = ExternalWaiter.ofCaller(chares)) {
+            // With a deadline, however late, the wait is no part of a deadlock. Only a virtual clock gets there.
+            Wait wait = Wait.in("awaitShutdown", () -> "for SIGTERM or SIGINT");
+            if (waiter.await(shutdown, wait, Scheduler.NO_DEADLINE - 1) == null) {
+                throw new TempoException("awaitShutdown would wait for ever, since nothing else can happen in this"
+                        + " simulation. Add a sigterm for node 0 to tempo.simulation.faults.");
+            }
+        } catch (IllegalStateException | ChareStoppedError thrown) {
+            if (!chares.job().isClosing()) {
+                throw thrown;
+            }
+        } finally {
+            waiting.remove(Thread.currentThread());
+        }
+    }
+
+    /** Runs the action that closes the job. After a drain, it first saves what still runs. */
+    public void close(Runnable closeJob) {
+        shutdown.fire(false);
+        try {
+            try {
+                saveAfterDrain();
+            } finally {
+                closeJob.run();
+            }
+        } finally {
+            Stop begun = stop;
+            List<Thread> draining = begun == null ? List.of() : begun.draining;
+            process.allowExit(Stream.concat(draining.stream(), Stream.of(Thread.currentThread()))
+                    .toList());
+        }
+    }
+
+    private void saveAfterDrain() {
+        Stop begun = stop;
+        if (begun != null && !begun.draining.isEmpty() && !chares.job().isClosing()) {
+            new UninterruptibleWaiter(node)
+                    .awaitThroughInterrupts(
+                            checkpoints.requestAndHold(begun.deadlineNanos), "for a checkpoint", begun.deadlineNanos);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.tempo.internal.stop;
+
+import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.cluster.CombinedRequest;
+import io.tempo.internal.cluster.ControlMessage;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.sync.Signal;
+import io.tempo.spi.NodeProcess;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** A worker's part in a stop. When it gets the signal, it tells node 0, and goes on working until node 0 has decided. */
+public final class WorkerStop {
+    private final NodeContext node;
+    private final Rpc rpc;
+    private final NodeProcess process;
+
+    /** Whether this node or node 0 has had a stop signal. */
+    private volatile boolean isStopping;
+
+    /** Says that node 0 has had the signal, so that a worker does not take the end of node 0 for a crash. */
+    record JobStops() implements CombinedRequest<Boolean> {
+        @Override
+        public Boolean combine(Boolean first, Boolean second) {
+            return true;
+        }
+
+        @Override
+        public Boolean answerOfLostNode() {
+            return true;
+        }
+    }
+
+    /** Tells a worker that has had the signal that it need not stay any longer. */
+    record Exit() implements ControlMessage {}
+
+    public WorkerStop(NodeContext node, Rpc rpc, NodeProcess process) {
+        this.node = node;
+        this.rpc = rpc;
+        this.process = process;
+        rpc.onRequest(JobStops.class, request -> {
+            isStopping = true;
+            return Signal.fired(true);
+        });
+        rpc.on(Exit.class, message -> process.allowExit(List.of()));
+    }
+
+    /**
+     * Runs {@code serveJob}, and returns its result. If a signal was the reason for its end, the process exits instead,
+     * so that a launcher can tell a stopped job from one that has finished or failed.
+     */
+    public boolean serve(BooleanSupplier serveJob) {
+        process.listen(node.settings().leaveTimeout(), () -> {
+            isStopping = true;
+            node.scheduler().after(0, () -> rpc.tellCoordinator(new Departures.Signalled(node.index())));
+        });
+        try {
+            return serveJob.getAsBoolean();
+        } finally {
+            process.allowExit(List.of());
+            if (isStopping) {
+                process.exit();
+            }
+        }
+    }
+}
