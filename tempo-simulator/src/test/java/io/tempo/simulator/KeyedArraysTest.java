@@ -100,6 +100,23 @@ class KeyedArraysTest {
     }
 
     @Test
+    void aLullAfterAMoveDoesNotKeepTheNextLoadFromBeingSpread() {
+        try (Tempo tempo = start(2, "")) {
+            Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");
+            while (printed.lines().isEmpty()) {
+                work(tempo, tallies, 1);
+            }
+            for (int call = 0; call < 30; call++) {
+                tallies.at(0L).work(MILLISECOND, call);
+                tempo.sleep(MILLISECOND.multipliedBy(10));
+            }
+            assertThat(printed.lines()).last().asString().endsWith("did not pay");
+
+            assertThat(work(tempo, tallies, 6)).isLessThan(MILLISECOND.multipliedBy(KEYS / 2 + 2));
+        }
+    }
+
+    @Test
     void elementsWithWaitingCallsAndUnreadMessagesMoveWithThem() throws Exception {
         try (Tempo tempo = start(3, "")) {
             Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");

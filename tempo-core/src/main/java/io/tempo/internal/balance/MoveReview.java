@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MoveReview {
     /** A move has paid if it saves this share of the threshold. */
-    static final double SHARE_THAT_PAYS = 0.1;
+    private static final double SHARE_THAT_PAYS = 0.1;
 
     private static final int FIRST_REST_MEASUREMENTS = 32;
     private static final int MOST_DOUBLINGS = 10;

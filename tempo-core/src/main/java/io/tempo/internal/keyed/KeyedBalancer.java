@@ -184,15 +184,14 @@ public final class KeyedBalancer {
         long nowNanos = node.scheduler().nowNanos();
         long lastedNanos = nowNanos - history.measuredAtNanos;
         history.measuredAtNanos = nowNanos;
-        RangeReview.Rate rate = new RangeReview.Rate(
-                (double) totals.nanos() / lastedNanos, (double) (totals.calls() - history.calls) / lastedNanos);
+        RangeReview.Work work = new RangeReview.Work(totals.nanos(), totals.calls() - history.calls, lastedNanos);
         history.calls = totals.calls();
         if (!Arrays.equals(nodes, history.nodes)) {
             // What other nodes got done says nothing about these.
             history.nodes = nodes;
             history.review = new RangeReview(node.settings().steps().threshold());
         }
-        Optional<KeyRanges> back = history.review.review(rate);
+        Optional<KeyRanges> back = history.review.review(work);
         if (back.isPresent()) {
             history.balancer.restart();
             report(array, history, "the last move did not pay", move(array, history, back.get(), task));
@@ -201,7 +200,7 @@ public final class KeyedBalancer {
                     .on(nodes, KeyedArrays.class, task, wait)
                     .ask((shares, unused) -> List.of(loadOf(shares, id)), NodeTask.Combiner.concatenation()));
             if (better.isPresent()) {
-                history.review.onMove(array.ranges(), rate);
+                history.review.onMove(array.ranges());
                 String reason = String.format(
                         Locale.ROOT,
                         "the busiest node had %.1f times its share of the load",
@@ -216,10 +215,13 @@ public final class KeyedBalancer {
 
     private ElementTransfer.Report move(KeyedArray array, History history, KeyRanges ranges, BackgroundTask task)
             throws IOException {
-        long startNanos = node.scheduler().nowNanos();
         ElementTransfer.Report sent = Migration.run(services, array.id, ranges, history.nodes, task);
-        // The pause must not count against the new ranges.
-        history.measuredAtNanos += node.scheduler().nowNanos() - startNanos;
+        // Begin a new measurement, since neither the pause nor the calls that ended in it say anything of the new
+        // ranges.
+        Wait wait = () -> "for the load of " + array.id;
+        history.calls = task.await(services.rpc().askAll(history.nodes, new Measure(array.id)), wait)
+                .calls();
+        history.measuredAtNanos = node.scheduler().nowNanos();
         return sent;
     }
 
