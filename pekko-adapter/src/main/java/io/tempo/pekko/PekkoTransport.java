@@ -4,6 +4,7 @@ import com.typesafe.config.Config;
 import io.tempo.TempoException;
 import io.tempo.pekko.internal.config.ClassPath;
 import io.tempo.pekko.internal.config.ClusterSettings;
+import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.JobIdentity;
 import io.tempo.pekko.internal.config.Secret;
 import io.tempo.pekko.internal.join.Fingerprint;
@@ -19,6 +20,9 @@ import io.tempo.spi.Worker;
 
 /** Runs a job's nodes in separate JVMs: as a Pekko cluster, or on one host as processes that node 0 watches. */
 public final class PekkoTransport implements Transport {
+    /** {@code bin/tempo --restarts} sets this system property on node 0, and the workers get it with the job's settings. */
+    private static final String RESTARTS_LEFT = "io.tempo.restarts-left";
+
     @Override
     public String name() {
         return "pekko";
@@ -65,7 +69,8 @@ public final class PekkoTransport implements Transport {
     }
 
     /**
-     * Joins the job at {@code tempo.cluster.seed} as node {@code tempo.cluster.index}, and blocks until it ends.
+     * Joins the job at {@code tempo.cluster.seed} as node {@code tempo.cluster.index}, and blocks until it ends. If
+     * node 0 was started with {@code --restarts} and is lost, this joins its successor.
      *
      * @param config this node's resolved settings
      * @param classLoader what loads the program's classes
@@ -83,14 +88,29 @@ public final class PekkoTransport implements Transport {
                     "a node that joins needs an index from 1, here or in the variable TEMPO_INDEX. Node 0 is the"
                             + " one that runs the program.");
         }
+        while (serveOneJob(settings, settings.seed, classLoader)) {
+            settings.warn("Node " + settings.index + " waits for node 0 to start again.");
+        }
+    }
+
+    /** Returns true if the job has ended with the loss of a node 0 that will be started again. */
+    private static boolean serveOneJob(ClusterSettings settings, Endpoint seed, ClassLoader classLoader) {
         Inbound inbound = new Inbound();
         PekkoMembership membership =
                 new PekkoMembership(settings, settings.index, Secret.of(settings), inbound, () -> {});
         try (StandaloneWire wire = membership.wire()) {
-            if (!Worker.serve(
-                    membership.joinAsWorker(settings.seed, classLoader).withSignals())) {
-                throw new TempoException(inbound.firstLoss.getNow("Node 0 is lost."));
+            Environment job = membership.joinAsWorker(seed, classLoader);
+            if (Worker.serve(job.withSignals())) {
+                return false;
             }
+            String loss = inbound.firstLoss.getNow("Node 0 is lost.");
+            boolean isRestarted =
+                    job.config().hasPath(RESTARTS_LEFT) && job.config().getLong(RESTARTS_LEFT) > 0;
+            if (!isRestarted || inbound.fault() != null) {
+                throw new TempoException(loss);
+            }
+            settings.warn(loss);
+            return true;
         }
     }
 }

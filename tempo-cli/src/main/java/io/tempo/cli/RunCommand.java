@@ -26,6 +26,9 @@ final class RunCommand implements Callable<Integer> {
     private JobOptions job = new JobOptions();
 
     @Mixin
+    private RestartsOption restarts = new RestartsOption();
+
+    @Mixin
     private ClassPathOption classPath = new ClassPathOption();
 
     @Parameters(index = "0", paramLabel = "PROGRAM", description = "A .java file, or the name of a class.")
@@ -41,7 +44,7 @@ final class RunCommand implements Callable<Integer> {
 
     private int runClass() throws Exception {
         ClassLoader loader = ClassPathOption.install(classPath.entries());
-        job.apply(loader);
+        restarts.apply(job.apply(loader));
         return MainMethod.find(List.of(program), loader).run(arguments);
     }
 
@@ -52,7 +55,7 @@ final class RunCommand implements Callable<Integer> {
         List<Path> entries = new ArrayList<>(libraries);
         entries.addFirst(classes);
         ClassLoader loader = ClassPathOption.install(entries);
-        job.apply(loader);
+        restarts.apply(job.apply(loader));
         List<String> compiled = source.compile(libraries, classes).orElse(null);
         return compiled == null
                 ? ExitCode.SOFTWARE

@@ -24,6 +24,9 @@ final class SampleCommand implements Runnable {
     @Mixin
     private JobOptions job = new JobOptions();
 
+    @Mixin
+    private RestartsOption restarts = new RestartsOption();
+
     @Option(names = "--elements", paramLabel = "P", description = "The number of members.", scope = ScopeType.INHERIT)
     private @Nullable Integer elements;
 
@@ -50,7 +53,7 @@ final class SampleCommand implements Runnable {
             throw new UsageException("--elements must be 1 or more, but is " + elements + ".");
         }
         sample.readInput();
-        job.apply(ClassLoader.getSystemClassLoader());
+        restarts.apply(job.apply(ClassLoader.getSystemClassLoader()));
         PrintWriter out = command.getOut();
         boolean verified;
         try (Tempo tempo = Tempo.start()) {
