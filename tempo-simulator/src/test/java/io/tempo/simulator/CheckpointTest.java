@@ -11,6 +11,7 @@ import io.tempo.ArraySpec;
 import io.tempo.CheckpointException;
 import io.tempo.Steps;
 import io.tempo.Tempo;
+import java.io.File;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -232,6 +233,29 @@ class CheckpointTest extends WithCheckpoints {
             assertRefused("another job is using it", second -> runRing(second, 20));
             first.stop(running);
         }
+    }
+
+    @Test
+    void aJobFailsAndKeepsItsCheckpointsOnceAnotherHasTakenTheFolderOver() {
+        try (Tempo tempo = start(2, "")) {
+            ArrayProxy running = tempo.array(MEMBERS, ring(1000));
+            tempo.sleep(Duration.ofMillis(18));
+            // A job on another host does this at its first save, if no lock has kept it out.
+            assertThat(folder.toFile().listFiles((parent, name) -> name.startsWith("owner-")))
+                    .singleElement()
+                    .matches(File::delete);
+            assertThatThrownBy(() -> tempo.join(running))
+                    .hasCauseInstanceOf(CheckpointException.class)
+                    .hasMessageContaining("another job has taken the folder over");
+        }
+        assertThat(folder.toFile().list()).containsExactlyInAnyOrder("lock", "checkpoint-000000010");
+    }
+
+    @Test
+    void aFolderNameThatTheSystemForbidsIsASettingsError() {
+        assertThatThrownBy(() -> Tempo.start(ConfigFactory.parseMap(Map.of("tempo.checkpoint.directory", "a\0b"))))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining("tempo.checkpoint.directory is not a valid path");
     }
 
     @Test

@@ -2,6 +2,8 @@ package io.tempo.internal.base;
 
 import io.tempo.Tempo;
 import java.nio.charset.StandardCharsets;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,6 +15,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class UserLog {
     private final boolean sendsMessagesToSlf4j;
+    private final Set<String> givenOnce = ConcurrentHashMap.newKeySet();
 
     public UserLog(boolean sendsMessagesToSlf4j) {
         this.sendsMessagesToSlf4j = sendsMessagesToSlf4j;
@@ -30,6 +33,13 @@ public final class UserLog {
     /** Writes a message about a problem. On standard error it begins with "warning:". */
     public void warn(String message) {
         problem(sendsMessagesToSlf4j ? message : "warning: " + message);
+    }
+
+    /** As {@link #warn}, unless this method has written the same message before. */
+    public void warnOnce(String message) {
+        if (givenOnce.add(message)) {
+            warn(message);
+        }
     }
 
     /** Writes a message about a problem, with no prefix. The message must be a whole sentence. */

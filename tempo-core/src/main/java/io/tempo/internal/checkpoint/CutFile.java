@@ -6,6 +6,9 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -21,6 +24,7 @@ import java.util.zip.CheckedOutputStream;
 /** The file that lists the {@link Cut}s of a job: for each group of arrays that send to each other, newest first. */
 public final class CutFile {
     public static final String NAME = "cuts";
+    private static final String DRAFT = NAME + ".draft";
     private static final int VERSION = 1;
     private static final long NOT_ENDED = -1;
 
@@ -28,10 +32,10 @@ public final class CutFile {
 
     /** Returns no groups if there is no such file. */
     public static List<List<Cut>> read(Path folder) throws IOException {
-        Path file = folder.resolve(NAME);
-        if (!Files.exists(file)) {
+        if (!Files.exists(folder.resolve(NAME))) {
             return List.of();
         }
+        Path file = folder.resolve(isHalfReplaced(folder) ? DRAFT : NAME);
         checkSum(file);
         try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
             int version = in.readInt();
@@ -48,6 +52,23 @@ public final class CutFile {
                 groups.add(cuts);
             }
             return groups;
+        }
+    }
+
+    /** Tells whether a job has died in {@link #overwriteWithDraft}. The draft is then in force. */
+    private static boolean isHalfReplaced(Path folder) throws IOException {
+        return Files.exists(folder.resolve(DRAFT))
+                && Files.exists(folder.resolve(NAME))
+                && !isIntact(folder.resolve(NAME))
+                && isIntact(folder.resolve(DRAFT));
+    }
+
+    private static boolean isIntact(Path file) throws IOException {
+        try {
+            checkSum(file);
+            return true;
+        } catch (DamageException e) {
+            return false;
         }
     }
 
@@ -80,9 +101,12 @@ public final class CutFile {
         return new Cut(arrays);
     }
 
-    /** Replaces the file by one rename, so that a crash leaves the old one or the new. */
-    public static void write(Path folder, List<List<Cut>> groups, Disk disk) throws IOException {
-        Path draft = folder.resolve(NAME + ".draft");
+    /** Replaces the file, so that a crash leaves the old list or the new. */
+    static void write(Path folder, List<List<Cut>> groups, DiskSync sync) throws IOException {
+        if (isHalfReplaced(folder)) {
+            overwriteWithDraft(folder, sync);
+        }
+        Path draft = folder.resolve(DRAFT);
         CRC32C checksum = new CRC32C();
         try (DataOutputStream out = new DataOutputStream(
                 new CheckedOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)), checksum))) {
@@ -96,9 +120,23 @@ public final class CutFile {
             }
             out.writeInt((int) checksum.getValue());
         }
-        disk.sync(draft);
-        Files.move(draft, folder.resolve(NAME), StandardCopyOption.ATOMIC_MOVE);
-        disk.sync(folder);
+        sync.file(draft);
+        try {
+            Files.move(draft, folder.resolve(NAME), StandardCopyOption.ATOMIC_MOVE);
+        } catch (FileSystemException noAtomicRename) {
+            overwriteWithDraft(folder, sync);
+        }
+        sync.folder(folder);
+    }
+
+    /** Writes in place, since a missing file would mean that there are no cuts. */
+    private static void overwriteWithDraft(Path folder, DiskSync sync) throws IOException {
+        sync.folder(folder);
+        try (InputStream in = Files.newInputStream(folder.resolve(DRAFT));
+                OutputStream out = Files.newOutputStream(folder.resolve(NAME))) {
+            in.transferTo(out);
+        }
+        sync.file(folder.resolve(NAME));
     }
 
     private static void writeCut(Cut cut, DataOutputStream out) throws IOException {

@@ -2,7 +2,6 @@ package io.tempo.internal.checkpoint;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Path;
 
 /**
  * The points at which checkpoint code waits for the disk. In a simulation they take virtual time, and a node can be
@@ -14,10 +13,4 @@ public interface Disk {
 
     /** Returns once what was written to a file or a folder would survive a loss of power. */
     void sync(FileChannel channel) throws IOException;
-
-    default void sync(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path)) {
-            sync(channel);
-        }
-    }
 }

@@ -12,9 +12,11 @@ import com.typesafe.config.ConfigSyntax;
 import com.typesafe.config.ConfigValueFactory;
 import io.tempo.TempoException;
 import io.tempo.internal.codec.ClassSchema;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.RandomAccessFile;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -179,15 +181,15 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
      * Verifies the checksum, and returns the length of the JSON. It uses a small buffer, since the file may be huge.
      */
     private static long check(Path file) throws IOException {
-        try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
-            long jsonBytes = Math.max(0, in.length() - CHECKSUM_LINE_BYTES);
-            byte[] tail = new byte[(int) (in.length() - jsonBytes)];
-            in.seek(jsonBytes);
-            in.readFully(tail);
+        try (SeekableByteChannel channel = Files.newByteChannel(file)) {
+            long jsonBytes = Math.max(0, channel.size() - CHECKSUM_LINE_BYTES);
+            DataInputStream in = new DataInputStream(Channels.newInputStream(channel));
+            channel.position(jsonBytes);
+            byte[] tail = in.readNBytes(CHECKSUM_LINE_BYTES);
             String line = new String(tail, UTF_8);
             CRC32C checksum = new CRC32C();
             byte[] buffer = new byte[64 << 10];
-            in.seek(0);
+            channel.position(0);
             // Do not read a file whose last line is not a checksum: it may be some other file of gigabytes.
             for (long left = line.startsWith("crc32c ") ? jsonBytes : 0; left > 0; left -= buffer.length) {
                 int count = (int) Math.min(left, buffer.length);

@@ -35,6 +35,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Saves and loads stepped arrays from node 0. An array is saved alone, or in one {@link Cut} with its group. */
 final class CheckpointCoordinator {
@@ -54,6 +55,7 @@ final class CheckpointCoordinator {
     /** By the array's number. Store 1 is the job's own folder, which stays locked until the job closes. */
     private final Map<Long, CheckpointStore> stores = new ConcurrentHashMap<>();
 
+    private @Nullable CheckpointStore jobStore;
     private List<List<Cut>> cutsOnDisk = List.of();
     private volatile boolean isClosed;
 
@@ -77,7 +79,7 @@ final class CheckpointCoordinator {
     }
 
     private CheckpointStore lock(long number) {
-        CheckpointStore store = CheckpointErrors.open(folderOf(number), nodes.task);
+        CheckpointStore store = CheckpointErrors.open(folderOf(number), nodes.task, node.log());
         stores.put(number, store);
         if (isClosed) {
             unlock(number);
@@ -87,7 +89,7 @@ final class CheckpointCoordinator {
 
     private void open(SteppedArray array) {
         if (!stores.containsKey(1L)) {
-            lock(1);
+            jobStore = lock(1);
             try {
                 cutsOnDisk = CutFile.read(directory);
             } catch (IOException e) {
@@ -97,7 +99,7 @@ final class CheckpointCoordinator {
             groups.restore(cutsOnDisk);
         }
         array.checkpoints = new ArrayCheckpointer(
-                nodes, array, array.number() == 1 ? requireNonNull(stores.get(1L)) : lock(array.number()), shared);
+                nodes, array, array.number() == 1 ? requireNonNull(jobStore) : lock(array.number()), shared);
     }
 
     void retire(SteppedArray array) {
@@ -291,7 +293,7 @@ final class CheckpointCoordinator {
         List<List<Cut>> cuts = groups.cuts();
         try {
             if (!cuts.equals(cutsOnDisk)) {
-                CutFile.write(directory, cuts, nodes.task);
+                requireNonNull(jobStore).writeCuts(cuts);
                 cutsOnDisk = cuts;
             }
         } catch (IOException e) {

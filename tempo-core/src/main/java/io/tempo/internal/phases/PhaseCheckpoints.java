@@ -70,7 +70,7 @@ final class PhaseCheckpoints implements Closeable {
 
     void open(Disk disk) {
         shared.begin();
-        store = CheckpointErrors.open(folder, disk);
+        store = CheckpointErrors.open(folder, disk, node.log());
     }
 
     @Override

@@ -1,6 +1,8 @@
 package io.tempo.internal.settings;
 
 import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
@@ -38,15 +40,24 @@ public record StepSettings(
     }
 
     static StepSettings of(Config config) {
-        String directory = config.getString("tempo.checkpoint.directory");
         return new StepSettings(
-                directory.isEmpty() ? null : Path.of(directory),
+                directoryOf(config),
                 config.getLong("tempo.checkpoint.every-steps"),
                 config.getDuration("tempo.checkpoint.period"),
                 OnChangedSend.valueOf(
                         config.getString("tempo.checkpoint.on-changed-send").toUpperCase(Locale.ROOT)),
                 config.getDuration("tempo.balance.period"),
                 config.getDouble("tempo.balance.threshold"));
+    }
+
+    private static @Nullable Path directoryOf(Config config) {
+        String key = "tempo.checkpoint.directory";
+        try {
+            return config.getString(key).isEmpty() ? null : Path.of(config.getString(key));
+        } catch (InvalidPathException e) {
+            throw new ConfigException.Generic(Origins.of(config.getValue(key)) + ": " + key
+                    + " is not a valid path on this system: " + e.getMessage() + ".");
+        }
     }
 
     public boolean savesCheckpoints() {

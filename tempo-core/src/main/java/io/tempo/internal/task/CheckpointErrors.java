@@ -18,9 +18,9 @@ public final class CheckpointErrors {
     }
 
     /** Locks a folder of checkpoints, or throws. */
-    public static CheckpointStore open(Path folder, Disk disk) {
+    public static CheckpointStore open(Path folder, Disk disk, UserLog log) {
         try {
-            return new CheckpointStore(folder, disk);
+            return new CheckpointStore(folder, disk, log::warnOnce);
         } catch (IOException e) {
             throw new CheckpointException("Checkpoints cannot be kept in " + folder + " (tempo.checkpoint.directory): "
                     + ErrorText.describe(e) + ".");

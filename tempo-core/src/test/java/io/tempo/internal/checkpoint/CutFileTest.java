@@ -27,8 +27,8 @@ class CutFileTest {
     @TempDir
     Path folder;
 
-    private static Disk disk(boolean failsToSync) {
-        return new Disk() {
+    private static DiskSync disk(boolean failsToSync) {
+        return new DiskSync(new Disk() {
             @Override
             public void moved(long bytes) {}
 
@@ -38,7 +38,7 @@ class CutFileTest {
                     throw new IOException("the disk is full");
                 }
             }
-        };
+        });
     }
 
     private byte[] writeGroups() throws IOException {
