@@ -39,11 +39,23 @@ public final class TempoCommand {
         // Initialises SLF4J now. It prints warnings if two threads first use it at once, as the threads of a program's
         // own ActorSystem do.
         LoggerFactory.getILoggerFactory();
-        int exitCode = commandLine().execute(args);
-        // After a success the program's own threads may finish, as they would under plain java.
-        if (exitCode != ExitCode.OK) {
+        CommandLine tempo = commandLine();
+        int exitCode = ExitCode.SOFTWARE;
+        try {
+            exitCode = tempo.execute(args);
+        } catch (Error notHandledByPicocli) {
+            notHandledByPicocli.printStackTrace(tempo.getErr());
+            tempo.getErr().flush();
+        }
+        // After a success the program's own threads may finish, as they would under plain java. A worker does not
+        // wait for the threads that chares have left, since a launcher such as srun would then wait for ever too.
+        if (exitCode != ExitCode.OK || isWorker(tempo.getParseResult())) {
             System.exit(exitCode);
         }
+    }
+
+    private static boolean isWorker(ParseResult parsed) {
+        return parsed.asCommandLineList().getLast().getCommand() instanceof NodeCommand;
     }
 
     static CommandLine commandLine() {
