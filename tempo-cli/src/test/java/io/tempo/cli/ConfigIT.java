@@ -30,7 +30,7 @@ class ConfigIT extends InFolder {
 
     @Test
     void everyExampleInThePackagePassesTheCheck() throws Exception {
-        File[] examples = Shell.HOME.resolve("conf").toFile().listFiles();
+        File[] examples = Shell.HOME.resolve("conf").toFile().listFiles((conf, name) -> name.endsWith(".conf"));
 
         assertThat(examples)
                 .isNotEmpty()
