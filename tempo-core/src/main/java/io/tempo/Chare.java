@@ -28,8 +28,20 @@ public interface Chare {
     /** Returns the node that this chare runs on, from 0. */
     int node();
 
-    /** Returns the number of nodes in the job. */
+    /**
+     * Returns one more than the highest index of a node so far. That is the number of nodes, unless some have left or are lost,
+     * since an index is never used again.
+     */
     int nodes();
+
+    /** Returns the indices of the nodes that are in the job now, in ascending order. It does not block. */
+    List<Integer> liveNodes();
+
+    /**
+     * Has this chare sent a message with the {@link #liveNodes} after each time that a node joins, leaves or is lost. The watch
+     * ends as one of {@link #watch} does. While it lasts, the job is not reported as deadlocked, except for a cycle of waits.
+     */
+    void watchNodes(Tag<List<Integer>> tag);
 
     /** Returns the job's settings, which are the same on every node. */
     Config config();
@@ -114,7 +126,8 @@ public interface Chare {
     ArrayProxy array(int size, Body<? super Member> body);
 
     /**
-     * Starts a group, which has one member on each node, without waiting for it. A member's index is its node's number.
+     * Starts a group, which has one member on each live node, without waiting for it. The members are in the order of their nodes, so
+     * a member's index is its node's number unless a node is gone. The group keeps these members when the nodes change.
      */
     GroupProxy group(Body<? super Member> body);
 

@@ -38,6 +38,17 @@ public interface Tempo extends Chare, AutoCloseable {
     }
 
     /**
+     * Makes this JVM a worker of the job at {@code tempo.cluster.seed}, as {@code tempo node} does, and blocks until that job ends or
+     * the worker has left it. The job may be running already. It takes the settings of {@code ConfigFactory.load()}.
+     *
+     * @throws com.typesafe.config.ConfigException if a setting is wrong
+     * @throws TempoException if the worker is refused, the job does not start in time, or node 0 is lost
+     */
+    static void serve() {
+        Bootstrap.join();
+    }
+
+    /**
      * Starts a job, runs {@code body} in an array of {@code size} members, waits for every chare, and closes the job.
      *
      * @throws ChareFailedException if a chare failed, and no other call or watch has reported it
@@ -115,6 +126,26 @@ public interface Tempo extends Chare, AutoCloseable {
      * @throws ChareFailedException if a chare failed, and no other call or watch has reported it
      */
     void awaitQuiescence();
+
+    /**
+     * Starts a worker on this host, blocks until it has joined the job, and returns its index. Keyed arrays have spread onto it by
+     * then, and stepped arrays do at the end of their current step. Any thread may call it.
+     *
+     * @throws LimitExceededException if the job has {@code tempo.cluster.max-nodes} live nodes already
+     * @throws TempoException if the worker does not come up, or no node can join this kind of job
+     */
+    int addNode();
+
+    /**
+     * Moves the members of stepped arrays, the elements, the queued forks and the shared values off a worker, and blocks until that
+     * has left the job. Nothing is lost and nothing rolls back. It waits for the steps, calls and forks that run there to end. Any
+     * thread may call it.
+     *
+     * @throws IllegalArgumentException if the node is node 0, or is not alive
+     * @throws TempoException if the node holds a chare that cannot move, or is not empty within {@code tempo.cluster.leave-timeout}.
+     *     The message names that chare, and the node stays in the job.
+     */
+    void removeNode(int node);
 
     /**
      * Saves a checkpoint of the running stepped arrays at the end of their current step, or of the running phases at the

@@ -86,6 +86,7 @@ class ArchitectureTest {
             "keyed.proxy",
             "keyed",
             "phases",
+            "elastic",
             "node");
 
     /** The adapter's packages under {@code io.tempo.pekko.internal}, lowest first. */

@@ -53,6 +53,9 @@ public final class PekkoTransport implements Transport {
                 server.open();
                 workers.announce(Integer.toString(membership.endpoint().port()));
                 server.awaitAll();
+                wire.admissions()
+                        .setLauncher(() -> workers.addThrough(
+                                server, membership.endpoint().port(), settings, secret, classLoader));
             } else {
                 ProcessMembership membership = new ProcessMembership(settings, 0, inbound, workers);
                 wire = membership.wire();
@@ -68,9 +71,15 @@ public final class PekkoTransport implements Transport {
         }
     }
 
+    @Override
+    public void join(Config config, ClassLoader classLoader) {
+        serve(config, classLoader);
+    }
+
     /**
-     * Joins the job at {@code tempo.cluster.seed} as node {@code tempo.cluster.index}, and blocks until it ends. If
-     * node 0 was started with {@code --restarts} and is lost, this joins its successor.
+     * Joins the job at {@code tempo.cluster.seed}, and blocks until it ends or this node has left it. In a job that is still
+     * starting, the node gets {@code tempo.cluster.index} unless that is 0. If node 0 was started with {@code --restarts}
+     * and is lost, this joins its successor.
      *
      * @param config this node's resolved settings
      * @param classLoader what loads the program's classes
@@ -78,18 +87,13 @@ public final class PekkoTransport implements Transport {
      * @throws TempoException if the node is refused, the job does not start in time, or node 0 is lost
      */
     public static void serve(Config config, ClassLoader classLoader) {
-        ClusterSettings settings = new ClusterSettings(config);
+        ClusterSettings settings = ClusterSettings.ofWorker(config);
         if (settings.seed == null) {
             throw settings.bad("seed", "a node needs node 0's \"host:port\", here or in the variable TEMPO_SEED.");
         }
-        if (settings.index == 0) {
-            throw settings.bad(
-                    "index",
-                    "a node that joins needs an index from 1, here or in the variable TEMPO_INDEX. Node 0 is the"
-                            + " one that runs the program.");
-        }
+
         while (serveOneJob(settings, settings.seed, classLoader)) {
-            settings.warn("Node " + settings.index + " waits for node 0 to start again.");
+            settings.warn(JoinServer.nameOf(settings.index) + " waits for node 0 to start again.");
         }
     }
 

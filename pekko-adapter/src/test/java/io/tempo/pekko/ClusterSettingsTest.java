@@ -52,9 +52,7 @@ class ClusterSettingsTest {
     }
 
     @Test
-    void aNodeThatJoinsNeedsASeedAndAnIndex() {
+    void aNodeThatJoinsNeedsASeed() {
         assertThatThrownBy(() -> Jobs.serve(Jobs.overrides(2, "index = 1"))).hasMessageContaining("TEMPO_SEED");
-        assertThatThrownBy(() -> Jobs.serve(Jobs.overrides(2, "seed = \"localhost:7355\"")))
-                .hasMessageContaining("TEMPO_INDEX");
     }
 }

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
+import io.tempo.Member;
+import io.tempo.Tag;
 import io.tempo.Tempo;
 import io.tempo.TempoException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -40,16 +43,27 @@ class JoinTest {
     }
 
     @Test
-    void aNodeThatJoinsLateIsRefusedAndTheJobGoesOn() throws Exception {
+    void aRunningJobTakesANodeOnlyWhileItHasRoom() throws Exception {
         SeededJob job = new SeededJob(2, secret);
         Future<Boolean> worker = job.startWorker(1, "");
+        Future<Boolean> successor;
 
         try (Tempo main = job.startMain("")) {
-            assertThatThrownBy(job.startWorker(1, "")::get).hasMessageContaining("has that index already");
-            assertThatThrownBy(job.startWorker(2, "")::get).hasMessageContaining("so the last index is 1");
+            Future<Boolean> twin = job.startWorker(1, "");
+            Future<Boolean> surplus = job.startWorker(0, "");
+            assertThatThrownBy(twin::get).hasMessageContaining("has that index already");
+            assertThatThrownBy(surplus::get).hasMessageContaining("tempo.cluster.max-nodes allows no more");
             assertThat(SeededJob.countNodes(main)).containsExactly(2, 2);
+
+            main.removeNode(1);
+            assertThat(worker.get()).isTrue();
+            Tag<List<Integer>> nodes = Tag.of("nodes");
+            main.watchNodes(nodes);
+            successor = job.startWorker(1, "");
+            assertThat(main.receive(nodes)).containsExactly(0, 2);
+            assertThat(main.<Integer>compute(2, Member::node)).containsExactly(0, 2);
         }
-        assertThat(worker.get()).isTrue();
+        assertThat(successor.get()).isTrue();
     }
 
     @Test

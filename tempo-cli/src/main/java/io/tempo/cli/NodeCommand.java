@@ -12,9 +12,9 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "node",
         description = {
-            "Joins a job as a worker, from another host.",
-            "It needs node 0's address (TEMPO_SEED), its own index (TEMPO_INDEX), and the job's secret (TEMPO_SECRET)"
-                    + " or certificates. The settings under tempo.cluster can give these too."
+            "Joins a job as a worker, from another host. The job may be running already.",
+            "It needs node 0's address (TEMPO_SEED), and the job's secret (TEMPO_SECRET) or certificates. TEMPO_INDEX"
+                    + " asks for an index in a job that is starting. The settings under tempo.cluster can give these too."
         })
 final class NodeCommand implements Callable<Integer> {
     @Mixin

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
 import io.tempo.Tempo;
 import io.tempo.internal.node.Node;
 import io.tempo.internal.settings.RecordingSettings;
@@ -21,8 +22,7 @@ public final class Bootstrap {
     private Bootstrap() {}
 
     public static Tempo start(Config overrides) {
-        ClassLoader classLoader =
-                requireNonNullElse(Thread.currentThread().getContextClassLoader(), Bootstrap.class.getClassLoader());
+        ClassLoader classLoader = loaderOfCaller();
         return start(
                 overrides,
                 classLoader,
@@ -40,6 +40,18 @@ public final class Bootstrap {
 
     public static Tempo start(Environment environment) {
         return closeIfThrows(environment, () -> Node.startMain(environment, Settings.of(environment.config())));
+    }
+
+    private static ClassLoader loaderOfCaller() {
+        return requireNonNullElse(Thread.currentThread().getContextClassLoader(), Bootstrap.class.getClassLoader());
+    }
+
+    /** As {@link Tempo#serve}. */
+    public static void join() {
+        ClassLoader classLoader = loaderOfCaller();
+        Config config = Settings.load(ConfigFactory.empty(), classLoader);
+        String name = config.getString("tempo.transport");
+        transport(name.equals("auto") ? "pekko" : name, config, classLoader).join(config, classLoader);
     }
 
     public static boolean serve(Environment environment) {

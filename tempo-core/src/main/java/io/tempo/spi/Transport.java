@@ -1,6 +1,7 @@
 package io.tempo.spi;
 
 import com.typesafe.config.Config;
+import io.tempo.TempoException;
 
 /** A way to run a job's nodes, found with {@link java.util.ServiceLoader}. */
 public interface Transport {
@@ -15,4 +16,13 @@ public interface Transport {
      * @param classLoader what loads the program's classes on this node
      */
     Environment open(Config config, ClassLoader classLoader);
+
+    /**
+     * Makes this JVM a worker of a job whose node 0 runs elsewhere, and blocks until the job ends or the worker has left it.
+     *
+     * @throws TempoException if the worker cannot join, or node 0 is lost
+     */
+    default void join(Config config, ClassLoader classLoader) {
+        throw new TempoException("No worker can join a job of the transport \"" + name() + "\".");
+    }
 }

@@ -10,8 +10,13 @@ public interface Wire extends AutoCloseable {
     /** Returns this node's index. */
     int node();
 
-    /** Returns the number of nodes in the job. */
+    /** Returns the number of nodes that the job began with. On a node that has joined since, it is one more than its own index. */
     int nodes();
+
+    /** Returns the part through which nodes join the running job. */
+    default Admissions admissions() {
+        return Admissions.NONE;
+    }
 
     /** Returns the length of the longest frame that {@link #send} takes. */
     int maxFrameBytes();

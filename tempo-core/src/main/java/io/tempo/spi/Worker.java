@@ -9,7 +9,7 @@ public final class Worker {
     /**
      * Runs chares for the job, and blocks until the job ends. It then closes the environment.
      *
-     * @return true if node 0 closed the job, and false if node 0 was lost
+     * @return true if node 0 closed the job or this node has left it, and false if node 0 was lost
      */
     public static boolean serve(Environment environment) {
         return Bootstrap.serve(environment);

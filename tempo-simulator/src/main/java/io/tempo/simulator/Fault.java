@@ -4,6 +4,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValue;
+import com.typesafe.config.ConfigValueFactory;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +25,10 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
             List.of("node", "factor", "for"),
             "dead-node",
             List.of("node"),
+            "joining-node",
+            List.of(),
+            "leaving-node",
+            List.of("node"),
             "sigterm",
             List.of("node")));
 
@@ -33,7 +38,18 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
         effect.accept(simulation);
     }
 
-    static Fault parse(ConfigValue entry, int nodes) {
+    /** {@code mayGrow} tells whether {@code tempo.cluster.max-nodes} is set. */
+    static List<Fault> parseAll(List<ConfigValue> entries, int nodes, boolean mayGrow) {
+        long joins = entries.stream()
+                .filter(entry -> entry instanceof ConfigObject object
+                        && ConfigValueFactory.fromAnyRef("joining-node").equals(object.get("kind")))
+                .count();
+        int indices = mayGrow ? Integer.MAX_VALUE : nodes + (int) joins;
+        return entries.stream().map(entry -> parse(entry, nodes, indices)).toList();
+    }
+
+    /** A fault of a link can name only the {@code nodes} of the job's start, and any other also the later ones. */
+    private static Fault parse(ConfigValue entry, int nodes, int indices) {
         if (!(entry instanceof ConfigObject object) || !object.containsKey("kind")) {
             throw bad(entry, "each is an object with a kind, such as { kind = dead-node, node = 2, at = 5ms }");
         }
@@ -51,7 +67,12 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
         }
         return new Fault(
                 nanos(fault, "at"),
-                own.contains("from") ? betweenNodes(kind, fault, nodes) : atNode(kind, fault, nodes));
+                switch (kind) {
+                    case "lost-frame", "reset" -> betweenNodes(kind, fault, nodes);
+                    case "slow-link" -> slowLink(fault, node(fault, "node", nodes));
+                    case "joining-node" -> Simulation::join;
+                    default -> atProcess(kind, fault, node(fault, "node", indices));
+                });
     }
 
     private static Consumer<Simulation> betweenNodes(String kind, Config fault, int nodes) {
@@ -65,14 +86,22 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
                 : simulation -> simulation.network.loseNextFrame(from, to);
     }
 
-    private static Consumer<Simulation> atNode(String kind, Config fault, int nodes) {
-        int node = node(fault, "node", nodes);
-        if (kind.equals("dead-node")) {
-            return simulation -> simulation.kill(node);
+    private static Consumer<Simulation> atProcess(String kind, Config fault, int node) {
+        if (kind.equals("leaving-node") && node == 0) {
+            throw bad(fault.getValue("node"), "node 0 runs the main chare, and cannot leave");
         }
-        if (kind.equals("sigterm")) {
-            return simulation -> simulation.signal(node);
-        }
+        return simulation -> {
+            if (simulation.isRunning(node)) {
+                switch (kind) {
+                    case "dead-node" -> simulation.kill(node);
+                    case "sigterm" -> simulation.signal(node);
+                    default -> simulation.leave(node);
+                }
+            }
+        };
+    }
+
+    private static Consumer<Simulation> slowLink(Config fault, int node) {
         double factor = fault.getDouble("factor");
         long lastsNanos = nanos(fault, "for");
         if (!(factor >= 1 && factor <= SLOWEST)) {

@@ -1,13 +1,13 @@
 package io.tempo.simulator;
 
-import static java.util.Objects.requireNonNull;
-
 import com.typesafe.config.Config;
+import io.tempo.spi.Admissions;
 import io.tempo.spi.Wire;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,8 @@ final class Network {
 
     private final Engine engine;
     private final SplittableRandom random;
-    private final List<Port> ports;
+    private final List<Port> ports = new CopyOnWriteArrayList<>();
+    private final Admissions admissions;
     private final long latencyNanos;
     private final long jitterNanos;
     private final long overheadNanos;
@@ -37,16 +38,22 @@ final class Network {
         long bytesSent;
     }
 
-    Network(Engine engine, List<SimulatedNode> nodes, Config settings, SplittableRandom random) {
+    Network(Engine engine, List<SimulatedNode> nodes, Admissions admissions, Config settings, SplittableRandom random) {
         this.engine = engine;
         this.random = random;
-        ports = nodes.stream().map(Port::new).toList();
+        this.admissions = admissions;
+        ports.addAll(nodes.stream().map(node -> new Port(node, nodes.size())).toList());
         latencyNanos = settings.getDuration("latency", TimeUnit.NANOSECONDS);
         jitterNanos = settings.getDuration("jitter", TimeUnit.NANOSECONDS);
         overheadNanos = settings.getDuration("overhead", TimeUnit.NANOSECONDS);
         nanosPerByte = 1e9 / settings.getBytes("bandwidth");
         lossChance = settings.getDouble("frame-loss");
         resetChance = settings.getDouble("resets");
+    }
+
+    /** Connects a node that joins the running job, and has the next index. */
+    void add(SimulatedNode node) {
+        ports.add(new Port(node, node.index + 1));
     }
 
     Wire wireOf(SimulatedNode node) {
@@ -82,8 +89,10 @@ final class Network {
     void reportLoss(int to, int lost, String reason, long atNanos) {
         Port port = ports.get(to);
         engine.at(atNanos, () -> {
-            if (port.node.isUp()) {
-                requireNonNull(port.listener).onNodeLost(lost, reason);
+            // A node that is still starting hears of the loss from node 0.
+            Wire.Listener listener = port.listener;
+            if (port.node.isUp() && listener != null) {
+                listener.onNodeLost(lost, reason);
             }
         });
     }
@@ -110,8 +119,9 @@ final class Network {
         engine.at(
                 firstByteNanos,
                 () -> engine.at(lastByteAt(to, channel, frame, firstByteNanos + sendingNanos), () -> {
-                    if (channel.resets == resetsAtSend && to.node.isUp() && !from.node.isDead()) {
-                        requireNonNull(to.listener).onFrame(from.node.index, frame);
+                    Wire.Listener listener = to.listener;
+                    if (channel.resets == resetsAtSend && to.node.isUp() && !from.node.isDead() && listener != null) {
+                        listener.onFrame(from.node.index, frame);
                     }
                 }));
     }
@@ -128,13 +138,15 @@ final class Network {
 
     private final class Port implements Wire {
         final SimulatedNode node;
+        final int nodesAtStart;
         final Map<Integer, Channel> channels = new HashMap<>();
         volatile @Nullable Listener listener;
         double slowness = 1;
         long outFreeNanos;
         long inFreeNanos;
 
-        Port(SimulatedNode node) {
+        Port(SimulatedNode node, int nodesAtStart) {
+            this.nodesAtStart = nodesAtStart;
             this.node = node;
         }
 
@@ -149,7 +161,12 @@ final class Network {
 
         @Override
         public int nodes() {
-            return ports.size();
+            return nodesAtStart;
+        }
+
+        @Override
+        public Admissions admissions() {
+            return admissions;
         }
 
         @Override

@@ -1,5 +1,7 @@
 package io.tempo.simulator;
 
+import static java.util.Objects.requireNonNull;
+
 import com.typesafe.config.Config;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Scheduler;
@@ -8,11 +10,12 @@ import io.tempo.spi.Worker;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One simulated job, from the start of its nodes to their end. */
 final class Simulation {
@@ -27,51 +30,87 @@ final class Simulation {
 
     private final Config config;
     private final Config settings;
-    private final List<SimulatedNode> nodes;
-    private final List<SimulatedProcess> processes;
+    private final List<SimulatedNode> nodes = new CopyOnWriteArrayList<>();
+    private final List<SimulatedProcess> processes = new CopyOnWriteArrayList<>();
+    private final SimulatedAdmissions admissions = new SimulatedAdmissions(this::startLateWorker);
+    private final int job = ThreadLocalRandom.current().nextInt(LEAST_JOB_ID, Integer.MAX_VALUE);
+
     private final List<Fault> faults;
     private final AtomicInteger workers = new AtomicInteger();
     private final Strand mainStrand;
     private volatile long predictedNanos = -1;
+    private volatile @Nullable ClassLoader classLoader;
 
+    @SuppressWarnings("NullAway") // The admissions use this object only once the job runs.
     Simulation(Config config) {
         this.config = config;
         settings = config.getConfig("tempo.simulation");
         int count = config.getInt("tempo.nodes");
-        faults = settings.getList("faults").stream()
-                .map(fault -> Fault.parse(fault, count))
-                .toList();
+        faults = Fault.parseAll(
+                settings.getList("faults"),
+                count,
+                !config.getString("tempo.cluster.max-nodes").equals("auto"));
         SplittableRandom random = new SplittableRandom(settings.getLong("seed"));
         engine = new Engine(random.split(), settings.getString("computing").equals("measured"));
-        int cores = settings.getInt("cores");
-        nodes = IntStream.range(0, count)
-                .mapToObj(index -> new SimulatedNode(this, index, cores))
-                .toList();
-        processes = IntStream.range(0, count)
-                .mapToObj(index ->
-                        new SimulatedProcess(nanos -> engine.at(engine.after(nanos), () -> end(index, true))))
-                .toList();
-        network = new Network(engine, nodes, settings, random.split());
+        IntStream.range(0, count).forEach(index -> newNode());
+        network = new Network(engine, nodes, admissions, settings, random.split());
         mainStrand = nodes.getFirst().borrowedStrand();
     }
 
+    private SimulatedNode newNode() {
+        int index = nodes.size();
+        processes.add(new SimulatedProcess(nanos -> engine.at(engine.after(nanos), () -> end(index, true))));
+        nodes.add(new SimulatedNode(this, index, settings.getInt("cores")));
+        return nodes.getLast();
+    }
+
     /** Starts the workers, and returns node 0's environment. The caller has the first turn. */
-    Environment open(ClassLoader classLoader) {
-        int job = ThreadLocalRandom.current().nextInt(LEAST_JOB_ID, Integer.MAX_VALUE);
-        Function<SimulatedNode, Environment> environment = node ->
-                new Environment(job, config, classLoader, node, network.wireOf(node), processes.get(node.index));
+    Environment open(ClassLoader loader) {
+        classLoader = loader;
         engine.open();
-        for (SimulatedNode node : nodes.subList(1, nodes.size())) {
-            workers.incrementAndGet();
-            engine.makeReady(
-                    new SimulatedThread(node, "worker@node" + node.index, () -> serve(environment.apply(node))));
-        }
+        nodes.stream().skip(1).forEach(this::startWorker);
         if (workers.get() > 0) {
             // Lets each worker run until it listens and waits, so that no frame reaches it too early.
             mainStrand.park(() -> "for the workers to start", 1);
         }
         faults.forEach(fault -> engine.at(fault.atNanos(), () -> fault.applyTo(this)));
-        return environment.apply(nodes.getFirst());
+        return environmentOf(nodes.getFirst());
+    }
+
+    private Environment environmentOf(SimulatedNode node) {
+        return new Environment(
+                job, config, requireNonNull(classLoader), node, network.wireOf(node), processes.get(node.index));
+    }
+
+    private void startWorker(SimulatedNode node) {
+        workers.incrementAndGet();
+        engine.makeReady(new SimulatedThread(node, "worker@node" + node.index, () -> serve(environmentOf(node))));
+    }
+
+    private int startLateWorker() {
+        SimulatedNode node = newNode();
+        network.add(node);
+        startWorker(node);
+        return node.index;
+    }
+
+    /** Starts a worker that joins the running job, if that has room. */
+    void join() {
+        if (nodes.getFirst().isUp()) {
+            admissions.join();
+        }
+    }
+
+    /** Has a worker hand over what it holds and leave. */
+    void leave(int index) {
+        if (nodes.getFirst().isUp()) {
+            admissions.leave(index);
+        }
+    }
+
+    /** Tells whether a node has started and not ended. A fault for any other node does nothing. */
+    boolean isRunning(int index) {
+        return index < nodes.size() && nodes.get(index).isUp();
     }
 
     private void serve(Environment environment) {
@@ -119,7 +158,7 @@ final class Simulation {
     /** Runs the workers to their end, once node 0 has left. */
     void close() {
         try {
-            for (SimulatedNode node : nodes.subList(1, nodes.size())) {
+            for (SimulatedNode node : List.copyOf(nodes).subList(1, nodes.size())) {
                 network.reportLoss(node.index, 0, "it has closed the job", engine.after(TimeUnit.SECONDS.toNanos(1)));
             }
             if (nodes.getFirst().isDead()) {

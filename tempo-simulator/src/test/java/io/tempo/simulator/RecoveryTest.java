@@ -47,7 +47,7 @@ class RecoveryTest extends WithCheckpoints {
             runRing(tempo, 30);
             assertThat(tempo.<Integer>compute(4, Member::node)).containsExactly(0, 0, 2, 2);
             assertThatThrownBy(() -> tempo.spawn(1, self -> {})).hasMessageContaining("node 1 is lost");
-            assertThatThrownBy(() -> tempo.group(self -> {})).hasMessageContaining("node 1 is lost");
+            assertThat(tempo.group(self -> {}).size()).isEqualTo(2);
             tempo.awaitAll();
             assertThatThrownBy(() -> tempo.join(tempo.spawn(2, self -> self.receive(NUMBER))))
                     .isInstanceOf(DeadlockException.class);

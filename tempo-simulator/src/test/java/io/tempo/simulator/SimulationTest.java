@@ -220,7 +220,7 @@ class SimulationTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
     3                                                               | each is an object with a kind
-    { kind = flood, at = 1s }                                       | one of dead-node, lost-frame, reset, sigterm, slow-link
+    { kind = flood, at = 1s }                                       | one of dead-node, joining-node, leaving-node, lost-frame, reset, sigterm, slow-link
     { kind = dead-node, nod = 1, at = 1s }                          | has the keys [kind, at, node]
     { kind = dead-node, node = 3, at = 1s }                         | from 0 to 2
     { kind = dead-node, node = 1, at = -1s }                        | 0 or more

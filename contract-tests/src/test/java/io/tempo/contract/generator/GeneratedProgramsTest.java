@@ -71,7 +71,7 @@ class GeneratedProgramsTest {
         runs.get();
         System.out.println("Generated programs: " + cases);
         if (only == null && SEEDS >= SEEDS_FOR_ALL_CASES) {
-            assertThat(cases).containsKeys(expectedCases);
+            assertThat(cases).containsKeys(expectedCases).containsKeys("took in a node", "let a node leave");
         }
     }
 
@@ -107,6 +107,8 @@ class GeneratedProgramsTest {
         count("was stopped", lines.contains("run the same command to resume"));
         count("was stopped with no checkpoint", lines.contains("the job is stopped by a signal"));
         count("moved elements", lines.contains(" elements of "));
+        count("took in a node", lines.contains(" has joined;"));
+        count("let a node leave", lines.contains(" has left;"));
         count("saved a cut", lines.contains(" and step "));
         count("left a checkpoint out", lines.contains("was left out"));
     }
@@ -162,6 +164,12 @@ class GeneratedProgramsTest {
         }
         if (seed % 2 == 0) {
             checkSignals(program, settings, seed + " signalled", saving, expected, random);
+        }
+        // A death may come when the arrays have ended, and then it ends the job.
+        String changing = settings + on(4, seed + " changing") + NodeChanges.draw(saving, random);
+        runUnless("is lost: the simulation killed it", program, changing, expected);
+        if (program.isResumable() && seed % 4 == 1) {
+            assertSame(run(program, settings + on(random.nextInt(1, 5), seed + " changing")), expected);
         }
     }
 

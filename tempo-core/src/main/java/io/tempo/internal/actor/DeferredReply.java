@@ -15,11 +15,13 @@ public final class DeferredReply {
     /** Null if it is not known what the Pending waits for. */
     public final @Nullable Wait wait;
 
+    final Caller caller;
     private volatile boolean wasSeen;
 
     DeferredReply(Caller caller, LocalChare actor, Pending<?> later) {
         this.subject = new Subject.DeferredReply(caller.node(), caller.ticket(), Subject.of(actor.ref));
         this.actor = actor;
+        this.caller = caller;
         this.wait = later instanceof PendingResult<?, ?> result ? result.reason() : null;
     }
 

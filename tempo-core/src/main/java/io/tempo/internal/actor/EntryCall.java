@@ -71,6 +71,7 @@ public record EntryCall(
                     pending.checkNotWaitingForItself(caller.ref);
                 }
                 route.send(runtime, caller, new Caller(caller.node.index(), pending.ticket));
+                pending.isSent = true;
             } catch (RuntimeException | Error refused) {
                 pending.close();
                 throw refused;

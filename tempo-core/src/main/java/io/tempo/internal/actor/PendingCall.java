@@ -13,6 +13,7 @@ import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.chare.StackTraces;
 import io.tempo.internal.diagnosis.Need;
 import io.tempo.internal.diagnosis.Subject;
+import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.sync.DependentWait;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A call that waits for its reply, or for one from each member of a collection. */
 final class PendingCall implements DependentWait {
+    /** Whether the call has left its caller. */
+    volatile boolean isSent;
+
     final long ticket;
     final Signal<Boolean> done = new Signal<>();
     private final NodeContext node;
@@ -209,6 +213,15 @@ final class PendingCall implements DependentWait {
                             : node.codec().decode((byte[]) requireNonNull(packed)));
         }
         return results;
+    }
+
+    boolean isToElementOf(Id array) {
+        return target.id().keyedArray().equals(array);
+    }
+
+    /** Ends the wait for an element's reply, which was lost with a node. */
+    void failByLoss(Failure loss) {
+        ended(0, Outcome.of(loss, true));
     }
 
     /** Throws what an entry method threw, as it is. A checked exception is one that the method declares. */

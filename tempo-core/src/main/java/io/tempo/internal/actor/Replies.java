@@ -2,6 +2,7 @@ package io.tempo.internal.actor;
 
 import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.cluster.Network;
@@ -11,6 +12,8 @@ import io.tempo.internal.codec.Codec;
 import io.tempo.internal.diagnosis.Subject;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.sync.Signal;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -152,5 +155,18 @@ public final class Replies {
      */
     private boolean staysHere(Caller caller) {
         return caller.node() == node.index() && !recorder.records(caller);
+    }
+
+    /** Returns the calls from this node that wait for the reply of an element now. */
+    public OpenCalls callsToElementsOf(Id array) {
+        return new OpenCalls(open.values().stream()
+                .filter(call -> call.isToElementOf(array))
+                .sorted(Comparator.comparingLong(call -> call.ticket))
+                .toList());
+    }
+
+    /** Returns the callers whose replies this node has deferred. */
+    public List<Caller> deferredCallers() {
+        return deferred.values().stream().map(reply -> reply.caller).toList();
     }
 }

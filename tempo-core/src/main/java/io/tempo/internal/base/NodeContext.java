@@ -15,6 +15,7 @@ import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * parts.
  *
  * @param job the number that tells this job's addresses from those of other jobs
- * @param count the number of nodes that the job began with
+ * @param indices how many node indices the job has used, as this node knows it
  * @param codec copies the program's values, within the program's limits
  * @param controlCodec copies control messages and failures, which must get through whatever those limits are
  * @param recorder null unless the job is profiled or traced
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public record NodeContext(
         int job,
         int index,
-        int count,
+        AtomicInteger indices,
         Config config,
         Settings settings,
         ClassLoader classLoader,
@@ -51,7 +52,7 @@ public record NodeContext(
         return new NodeContext(
                 environment.jobId(),
                 wire.node(),
-                wire.nodes(),
+                new AtomicInteger(wire.nodes()),
                 environment.config(),
                 settings,
                 classLoader,
@@ -69,15 +70,30 @@ public record NodeContext(
         return new Recorder(scheduler::nowNanos, maxEvents, scheduler.isSimulated() ? 1 : Stripes.COUNT);
     }
 
+    /** Returns one more than the highest index of a node so far. It rises when a node joins, and never falls. */
+    public int count() {
+        return indices.get();
+    }
+
+    /** Returns a bound on the number of nodes that are alive at the same time. */
+    public int mostNodes() {
+        return Math.max(count(), settings.membership().maxNodes());
+    }
+
+    /** Tells whether this is the job's only node, and no other can join. */
+    public boolean isAlone() {
+        return mostNodes() == 1;
+    }
+
     public long stopTimeoutNanos() {
         return TimeUnit.NANOSECONDS.convert(settings.stopTimeout());
     }
 
     /** Returns a node index that came from the program, or throws if the job has no such node. */
     public int checkNode(int target) {
-        if (target < 0 || target >= count) {
+        if (target < 0 || target >= count()) {
             throw new IllegalArgumentException(
-                    "There is no node " + target + " in this job, whose nodes are 0 to " + (count - 1) + ".");
+                    "There is no node " + target + " in this job, whose nodes are 0 to " + (count() - 1) + ".");
         }
         return target;
     }

@@ -13,6 +13,7 @@ import io.tempo.internal.address.Ref;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.job.Failure;
+import io.tempo.internal.job.LostNodes;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.mailbox.PaddedInbox;
 import io.tempo.internal.sync.Signal;
@@ -59,6 +60,7 @@ public final class ChareSet {
     private volatile boolean isStopped;
     private volatile boolean isAbandoned;
     private volatile boolean hasReleasedMembers;
+    private boolean isFork;
 
     /** The slots of the chares that threw. Guarded by this. */
     private @Nullable BitSet threw;
@@ -233,6 +235,25 @@ public final class ChareSet {
             node.scheduler().after(node.stopTimeoutNanos(), this::fireEnding);
             hasReleasedMembers = true;
         }
+    }
+
+    /** Fails a collection that has lost members with their node. */
+    public void failIfIncomplete(LostNodes lostNodes) {
+        if (collection != null && !ending.hasFired()) {
+            lostNodes.failureIn(collection).ifPresent(found -> {
+                services.failures().report(found);
+                fail(found);
+            });
+        }
+    }
+
+    /** Notes that this chare runs a body of {@code forkAnywhere}. Call it before the chare starts. */
+    public void markFork() {
+        isFork = true;
+    }
+
+    public boolean isFork() {
+        return isFork;
     }
 
     /** Wakes every chare here, so that it checks whether its wait can still end. */

@@ -89,7 +89,7 @@ public final class LocalChare extends Waiter implements Runnable {
 
     private static ComputeTimer timerOfLoad(NodeContext node) {
         boolean mayBalance =
-                node.count() > 1 && !node.settings().steps().balancePeriod().isZero();
+                !node.isAlone() && !node.settings().steps().balancePeriod().isZero();
         return mayBalance ? ComputeTimer.of(node.scheduler()) : ComputeTimer.rough(node.scheduler());
     }
 

@@ -1,13 +1,11 @@
 package io.tempo.internal.cluster;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.link.Oversized;
+import io.tempo.internal.link.PeerTable;
 import io.tempo.internal.sync.Signal;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the packets from the links. It passes multicasts on, and delivers each packet in its origin's order. */
@@ -17,8 +15,8 @@ final class Arrivals {
     private final Relay relay;
     private final Receiver receiver;
 
-    /** By origin. An entry is null until that node has sent a multicast here. */
-    private final AtomicReferenceArray<@Nullable ArrivalOrder> orders;
+    /** By origin. A node has no entry until it has sent a multicast here. */
+    private final PeerTable<ArrivalOrder> orders;
 
     private final AtomicInteger holdingOrders = new AtomicInteger();
 
@@ -34,7 +32,7 @@ final class Arrivals {
         this.membership = membership;
         this.relay = relay;
         this.receiver = receiver;
-        this.orders = new AtomicReferenceArray<>(node.count());
+        this.orders = new PeerTable<>(node.count(), origin -> new ArrivalOrder(holdingOrders));
     }
 
     void onPacket(int peer, byte[][] parts, @Nullable Object array) {
@@ -44,9 +42,9 @@ final class Arrivals {
         } else if (type == PacketType.CONFIRMATION) {
             relay.onConfirmation(parts);
         } else if (type == PacketType.FENCE) {
-            orderOf(peer).addFence(SendOrder.numberOfFence(parts));
+            orders.get(peer).addFence(SendOrder.numberOfFence(parts));
         } else if (mustWait(peer, type)) {
-            orderOf(peer).addDirect(unlessLost(peer, () -> receiver.deliver(peer, parts, array)));
+            orders.get(peer).addDirect(unlessLost(peer, () -> receiver.deliver(peer, parts, array)));
         } else {
             receiver.deliver(peer, parts, array);
         }
@@ -58,7 +56,7 @@ final class Arrivals {
         if (type == PacketType.RELAY) {
             onRelayed(peer, RelayPacket.decode(parts), packet);
         } else if (mustWait(peer, type)) {
-            orderOf(peer).addDirect(unlessLost(peer, () -> receiver.deliverOversized(parts, packet)));
+            orders.get(peer).addDirect(unlessLost(peer, () -> receiver.deliverOversized(parts, packet)));
         } else {
             receiver.deliverOversized(parts, packet);
         }
@@ -70,13 +68,8 @@ final class Arrivals {
     }
 
     private boolean mustWait(int peer, PacketType type) {
-        ArrivalOrder order = orders.get(peer);
+        ArrivalOrder order = orders.find(peer);
         return order != null && order.isHolding() && type.waitsAtFences();
-    }
-
-    private ArrivalOrder orderOf(int origin) {
-        return requireNonNull(
-                orders.updateAndGet(origin, known -> known != null ? known : new ArrivalOrder(holdingOrders)));
     }
 
     private Runnable unlessLost(int origin, Runnable delivery) {
@@ -105,14 +98,14 @@ final class Arrivals {
         Runnable delivery = dropped == null
                 ? () -> receiver.deliver(origin, packet.inner(), null)
                 : () -> receiver.deliverOversized(packet.inner(), new Oversized(origin, node.index(), dropped.bytes()));
-        orderOf(origin)
+        orders.get(origin)
                 .addRelayed(packet.targets().getFirst(), unlessLost(origin, delivery))
                 .subscribe(here -> passedOn.subscribe(all -> relay.confirm(parent, origin, attempt, all)));
     }
 
     /** Drops what waits for a multicast of a lost node, which may never come. */
     void onLoss(int lost) {
-        ArrivalOrder order = orders.get(lost);
+        ArrivalOrder order = orders.find(lost);
         if (order != null) {
             // The caller may be a handler, which holds the lock of another origin's order.
             node.scheduler().after(0, order::close);

@@ -66,7 +66,7 @@ public final class Network {
             relay.onLoss(lost);
             multicast.onLoss(lost);
         });
-        if (node.count() > 1) {
+        if (!node.isAlone()) {
             node.poller().beforeEachWait(links::releaseHeld);
         }
     }

@@ -1,46 +1,36 @@
 package io.tempo.internal.cluster;
 
-import static java.util.Objects.requireNonNull;
-
+import io.tempo.internal.link.PeerTable;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.atomic.LongAdder;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A count for each other node. The sum leaves lost nodes out, since the matching counts on their side are gone. Each
  * count is striped, so senders on different cores write to no common cache line.
  */
 public final class PeerTally {
-    private final AtomicReferenceArray<@Nullable LongAdder> counts;
+    private final PeerTable<LongAdder> counts;
 
     public PeerTally(int nodes) {
-        counts = new AtomicReferenceArray<>(nodes);
-    }
-
-    private LongAdder of(int peer) {
-        if (counts.get(peer) == null) {
-            counts.compareAndSet(peer, null, new LongAdder());
-        }
-        return requireNonNull(counts.get(peer));
+        counts = new PeerTable<>(nodes, peer -> new LongAdder());
     }
 
     public void count(int peer) {
-        of(peer).increment();
+        counts.get(peer).increment();
     }
 
     /** Allocates first, so that a full heap leaves no peer counted. */
     void countAll(List<Integer> peers) {
-        peers.stream().map(this::of).toList().forEach(LongAdder::increment);
+        peers.stream().map(counts::get).toList().forEach(LongAdder::increment);
     }
 
     public void retract(int peer) {
-        of(peer).decrement();
+        counts.get(peer).decrement();
     }
 
     long countOf(int peer) {
-        LongAdder count = counts.get(peer);
+        LongAdder count = counts.find(peer);
         return count == null ? 0 : count.sum();
     }
 

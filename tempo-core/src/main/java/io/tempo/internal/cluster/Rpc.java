@@ -258,6 +258,11 @@ public final class Rpc {
         trees.stopRelaying();
     }
 
+    /** Sends this node's answers that still wait in a tree straight to their askers. Call it before this node leaves the job. */
+    public void handOverAnswers() {
+        trees.handOverAnswers();
+    }
+
     @SuppressWarnings("unchecked") // onRequest takes only a handler with the request's type of answer.
     private <A> Signal<A> answer(Request<A> request) {
         return (Signal<A>) handlerOf(requestHandlers, request).apply(request);

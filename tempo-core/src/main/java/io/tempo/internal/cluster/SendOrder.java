@@ -3,12 +3,12 @@ package io.tempo.internal.cluster;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.link.Links;
+import io.tempo.internal.link.PeerTable;
 import io.tempo.internal.sync.Signal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +27,7 @@ final class SendOrder {
      */
 
     private final Links links;
-    private final AtomicReferenceArray<@Nullable Peer> peers;
+    private final PeerTable<Peer> peers;
 
     private static final class Peer {
         /** Whether a direct packet was sent since the last multicast. */
@@ -50,18 +50,11 @@ final class SendOrder {
 
     SendOrder(Links links, int nodes) {
         this.links = links;
-        this.peers = new AtomicReferenceArray<>(nodes);
-    }
-
-    private Peer peer(int node) {
-        if (peers.get(node) == null) {
-            peers.compareAndSet(node, null, new Peer());
-        }
-        return requireNonNull(peers.get(node));
+        this.peers = new PeerTable<>(nodes, node -> new Peer());
     }
 
     void beforeDirect(int node) {
-        Peer peer = peer(node);
+        Peer peer = peers.get(node);
         if (peer.needsFence) {
             synchronized (this) {
                 sendFenceIfNeeded(node, peer);
@@ -70,7 +63,7 @@ final class SendOrder {
     }
 
     void afterDirect(int node, byte[][] parts, long moreBytes) {
-        Peer peer = peer(node);
+        Peer peer = peers.get(node);
         if (!peer.hasDirect) {
             peer.hasDirect = true;
         }
@@ -85,7 +78,7 @@ final class SendOrder {
      */
     @Nullable
     Signal<Boolean> congestionAt(int node) {
-        Peer peer = peer(node);
+        Peer peer = peers.get(node);
         Signal<Boolean> lifted = peer.fenceLifted;
         return lifted.hasFired() || peer.heldBytes.get() < Multicast.WINDOW_BYTES ? null : lifted;
     }
@@ -94,7 +87,7 @@ final class SendOrder {
     List<RelayPacket.Target> nextPlaces(List<Integer> nodes) {
         List<RelayPacket.Target> targets = new ArrayList<>(nodes.size());
         for (int node : nodes) {
-            Peer peer = peer(node);
+            Peer peer = peers.get(node);
             targets.add(new RelayPacket.Target(node, peer.multicasts + 1, peer.hasDirect));
         }
         return targets;
@@ -107,7 +100,7 @@ final class SendOrder {
      */
     void commit(List<RelayPacket.Target> targets, Signal<Boolean> delivered) {
         for (RelayPacket.Target target : targets) {
-            Peer peer = peer(target.node());
+            Peer peer = peers.get(target.node());
             peer.multicasts = target.number();
             peer.lastDelivered = delivered;
             peer.needsFence = true;

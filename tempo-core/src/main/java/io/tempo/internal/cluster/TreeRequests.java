@@ -37,7 +37,8 @@ final class TreeRequests {
     private record Key(int asker, long ticket) {}
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Open<A>(int[] nodes, CombinedRequest<A> request, Signal<A> result) {}
+    private record Open<A>(
+            int[] nodes, CombinedRequest<A> request, Signal<A> result, Map<Integer, Object> answersOfLeft) {}
 
     /** The answer of this node, and the combined one of each child's subtree. */
     private record Answers(Signal<Object> own, Map<Integer, Signal<Object>> byChild) {
@@ -62,6 +63,9 @@ final class TreeRequests {
         }
     }
 
+    /** The own answer of a node that leaves the job, and so cannot be asked for it later. */
+    private record LastAnswer(Key key, int node, Object value) implements ControlMessage {}
+
     private record Done(Key key) implements ControlMessage {
         @Override
         public boolean isObservation() {
@@ -80,6 +84,10 @@ final class TreeRequests {
                 answer -> answersTo(answer.key).of(answer.child).fire(answer.value));
         rpc.onRequest(FetchOwnAnswer.class, fetch -> answersTo(fetch.key).own.map(Optional::of));
         rpc.on(Done.class, done -> answers.remove(done.key));
+        rpc.on(
+                LastAnswer.class,
+                last -> Optional.ofNullable(open.get(last.key))
+                        .ifPresent(asked -> asked.answersOfLeft.put(last.node, last.value)));
         membership.onLoss(this::onLoss);
     }
 
@@ -92,7 +100,7 @@ final class TreeRequests {
             return combineEach(nodes, request, peer -> rpc.ask(peer, request));
         }
         Key key = new Key(node.index(), tickets.incrementAndGet());
-        Open<A> asked = new Open<>(nodes, request, new Signal<>());
+        Open<A> asked = new Open<>(nodes, request, new Signal<>(), new ConcurrentHashMap<>());
         NodeTree tree = NodeTree.of(node.index(), nodes, node.settings().treeFanOut());
         boolean asksItself = tree.below().size() < nodes.length;
         open.put(key, asked);
@@ -172,7 +180,8 @@ final class TreeRequests {
             combineEach(
                             asked.nodes,
                             asked.request,
-                            peer -> rpc.ask(peer, fetch).map(own -> (A) own.orElseGet(asked.request::answerOfLostNode)))
+                            peer -> rpc.ask(peer, fetch).map(own -> (A) own.orElseGet(
+                                    () -> asked.answersOfLeft.getOrDefault(peer, asked.request.answerOfLostNode()))))
                     .subscribe(value -> finish(key, asked, value));
         }
     }
@@ -182,6 +191,15 @@ final class TreeRequests {
         open.forEach((key, asked) -> {
             if (Arrays.stream(asked.nodes).anyMatch(peer -> peer == lost)) {
                 fetchDirectly(key, asked);
+            }
+        });
+    }
+
+    void handOverAnswers() {
+        answers.forEach((key, known) -> {
+            Object own = known.own.value();
+            if (own != null) {
+                rpc.tell(key.asker, new LastAnswer(key, node.index(), own));
             }
         });
     }

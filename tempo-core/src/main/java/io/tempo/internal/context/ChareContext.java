@@ -21,7 +21,6 @@ import io.tempo.Shared;
 import io.tempo.Tag;
 import io.tempo.TempoProxy;
 import io.tempo.internal.address.ChareRef;
-import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.chare.PendingResult;
@@ -54,6 +53,17 @@ public class ChareContext extends MessagingContext implements NodeBound {
     @Override
     public int nodes() {
         return node.count();
+    }
+
+    @Override
+    public List<Integer> liveNodes() {
+        return services.nodeWatch().liveNodes();
+    }
+
+    @Override
+    public void watchNodes(Tag<List<Integer>> tag) {
+        chare.enter();
+        services.nodeWatch().watch(chare, address, requireNonNull(tag, "tag"));
     }
 
     @Override
@@ -119,16 +129,13 @@ public class ChareContext extends MessagingContext implements NodeBound {
     @Override
     public ArrayProxy array(ArraySpec spec, Body<? super Member> body) {
         chare.enter();
-        return (ArrayProxy)
-                services.spawner().collection(chare, Id.Kind.ARRAY, spec, new Spawner.Program(body, false), ref -> {});
+        return (ArrayProxy) services.spawner().array(chare, spec, new Spawner.Program(body, false), ref -> {});
     }
 
     @Override
     public GroupProxy group(Body<? super Member> body) {
         chare.enter();
-        return (GroupProxy) services.spawner()
-                .collection(
-                        chare, Id.Kind.GROUP, ArraySpec.of(node.count()), new Spawner.Program(body, false), ref -> {});
+        return (GroupProxy) services.spawner().group(chare, new Spawner.Program(body, false));
     }
 
     @Override
@@ -140,13 +147,7 @@ public class ChareContext extends MessagingContext implements NodeBound {
     public <R extends @Nullable Object> List<R> compute(ArraySpec spec, Computation<? super Member, ? extends R> body) {
         chare.enter();
         return this.<R>resultsOf(
-                services.spawner()
-                        .collection(
-                                chare,
-                                Id.Kind.ARRAY,
-                                spec,
-                                new Spawner.Program(body, true),
-                                services.results()::expect),
+                services.spawner().array(chare, spec, new Spawner.Program(body, true), services.results()::expect),
                 spec.size());
     }
 

@@ -5,6 +5,7 @@ import io.tempo.internal.chare.DeathWatch;
 import io.tempo.internal.drain.Drains;
 import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.messaging.Metrics;
+import io.tempo.internal.messaging.NodeWatch;
 import io.tempo.internal.messaging.Router;
 import io.tempo.internal.messaging.Timers;
 import io.tempo.internal.spawn.NameRegistry;
@@ -17,6 +18,7 @@ public record ContextServices(
         Router router,
         Timers timers,
         DeathWatch deathWatch,
+        NodeWatch nodeWatch,
         ChareStopper stopper,
         FailureRegistry failures,
         Spawner spawner,

@@ -1,9 +1,11 @@
 package io.tempo.internal.coordinator;
 
 import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Placement;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.messaging.EncodedMessage;
 import io.tempo.internal.recovery.ArrayBoundary;
+import io.tempo.internal.recovery.CausalOrder;
 import io.tempo.internal.recovery.InputLog;
 import io.tempo.internal.recovery.ResentInputs;
 import io.tempo.internal.steps.StepParticipant;
@@ -45,9 +47,9 @@ final class ArrayStarter {
         for (SteppedArray array : arrays) {
             nodes.run(array.id(), StepParticipant::stopForRollback);
         }
-        int[] liveNodes = nodes.living();
+        CausalOrder.Rollback rollback = new CausalOrder.Rollback(nodes.losses(), nodes.living(), node.count());
         nodes.runOnNodes((participants, task) -> {
-            participants.logs().beginRollback(liveNodes);
+            participants.logs().beginRollback(rollback);
             return true;
         });
         for (SteppedArray array : arrays) {
@@ -117,22 +119,32 @@ final class ArrayStarter {
     }
 
     private void place(SteppedArray array) throws IOException {
+        int[] up = takeUpNodes(array);
+        Placement placement = array.evenOn(up);
+        array.where = placement.equals(array.initialRef.placement())
+                ? array.initialRef
+                : CollectionRef.of(array.id(), placement);
+    }
+
+    /** Gives the nodes an array's program, and its planner the cores of those that are up. Returns those nodes. */
+    int[] takeUpNodes(SteppedArray array) throws IOException {
         byte[] encoded = array.encodedProgram;
         List<Cores> runs = nodes.ask(
                 array.id(),
                 (participant, task) -> List.of(new Cores(task.node.index(), participant.take(encoded))),
                 Cores::join);
-        int[] liveNodes = nodes.living();
+        int[] up = nodes.up();
         int[] cores = new int[node.count()];
         int run = 0;
-        for (int live : liveNodes) {
-            run += run + 1 < runs.size() && runs.get(run + 1).fromNode == live ? 1 : 0;
-            cores[live] = runs.get(run).count;
+        for (int host : up) {
+            while (run + 1 < runs.size() && runs.get(run + 1).fromNode <= host) {
+                run++;
+            }
+            cores[host] = runs.get(run).count;
         }
         array.planner.setCores(cores);
-        array.where = liveNodes.length == node.count()
-                ? array.initialRef
-                : CollectionRef.of(array.id(), array.initialRef.placement().avoidingAllBut(liveNodes));
+        array.plannedNodes = up;
+        return up;
     }
 
     /** Ends a rollback, once every array has been loaded or has failed. */

@@ -5,6 +5,7 @@ import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.job.JobState;
+import io.tempo.internal.job.LostNodes;
 import io.tempo.internal.job.TerminationDetector;
 import io.tempo.internal.shared.SharedCheckpoints;
 import io.tempo.internal.spawn.NameRegistry;
@@ -17,6 +18,7 @@ import io.tempo.internal.task.NodeTasks;
 public record CoordinatorServices(
         NodeContext node,
         Membership membership,
+        LostNodes lostNodes,
         Rpc rpc,
         JobState job,
         FailureRegistry failures,

@@ -11,6 +11,7 @@ import io.tempo.internal.task.NodeTask;
 import io.tempo.internal.task.NodeTasks;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.Arrays;
 
 /** Has every live node run one {@link NodeTask}, and waits for all of them. Only the coordinator's strand uses it. */
 final class LiveNodes {
@@ -18,8 +19,13 @@ final class LiveNodes {
     private final NodeTasks tasks;
     private final Membership membership;
 
-    /** The nodes that were alive at the latest recovery. */
+    /** Without checkpoints no rollback follows a loss, so a task must be carried through on the other nodes. */
+    private final boolean ignoresLosses;
+
+    /** The active nodes, and the count of lost ones, at the latest recovery. Nodes may have joined and left since. */
     private int[] living;
+
+    private int losses;
 
     /** A task that concerns one array. It is sent to other nodes, so it must capture only values. */
     interface ArrayTask<A> extends Serializable {
@@ -35,7 +41,9 @@ final class LiveNodes {
         this.task = task;
         this.tasks = tasks;
         this.membership = membership;
-        this.living = membership.live();
+        this.ignoresLosses = !task.node.settings().steps().savesCheckpoints();
+        this.losses = membership.losses();
+        this.living = membership.active();
     }
 
     int[] living() {
@@ -44,16 +52,32 @@ final class LiveNodes {
 
     /** Makes later tasks run only on the nodes that are alive now. */
     void acceptLosses() {
-        living = membership.live();
+        // In this order, a loss in between is still found by hasLoss.
+        losses = membership.losses();
+        living = membership.active();
+    }
+
+    /** Takes note of a node that has joined or left. A loss is still found by {@link #hasLoss}. */
+    void acceptResize() {
+        living = membership.active();
+    }
+
+    /** Returns the nodes that may be given members. */
+    int[] up() {
+        return Arrays.stream(living).filter(membership::isUp).toArray();
+    }
+
+    int losses() {
+        return losses;
     }
 
     boolean hasLoss() {
-        return membership.liveCount() < living.length;
+        return membership.losses() > losses;
     }
 
     void checkNoLoss() {
         task.checkPeers();
-        if (hasLoss()) {
+        if (!ignoresLosses && hasLoss()) {
             throw new NodeLostException();
         }
     }
@@ -80,9 +104,16 @@ final class LiveNodes {
         });
     }
 
+    /** Runs a task on one node, which need not be among the living ones. Its loss is thrown as {@link NodeLostException}. */
+    <A> A askOne(int node, NodeTask<StepParticipants, A> work) throws IOException {
+        return tasks.on(new int[] {node}, StepParticipants.class, task, () -> "for node " + node)
+                .ask(work, (only, none) -> only);
+    }
+
     /** As {@link #askNodes}, without waiting. */
     <A> Signal<Answer<A>> begin(NodeTask<StepParticipants, A> work, NodeTask.Combiner<A> combiner) {
-        return tasks.begin(living, StepParticipants.class, work, combiner).map(result -> new Answer<A>(result));
+        return tasks.begin(living, StepParticipants.class, work, combiner, ignoresLosses)
+                .map(result -> new Answer<A>(result));
     }
 
     /** The result of one task on all nodes. */

@@ -30,10 +30,11 @@ final class MigrationPlanner {
     private final StepSettings settings;
     private final UserLog log;
 
-    /** The number of cores of each node, or zero for a lost node. */
+    /** The number of cores of each node, or zero for one that is not up. */
     private int[] cores = {};
 
     private boolean mayBalance;
+    private boolean isPlacedByProgram;
     private boolean awaitsCorrection;
     private @Nullable Balancer balancer;
     private MoveReview review;
@@ -42,6 +43,7 @@ final class MigrationPlanner {
         this.log = log;
         this.settings = settings;
         this.review = new MoveReview(settings.threshold());
+        this.isPlacedByProgram = initialRef instanceof Placement.Runs;
         this.mayBalance = initialRef instanceof Placement.Blocks
                 && !settings.balancePeriod().isZero();
     }
@@ -72,6 +74,11 @@ final class MigrationPlanner {
         return balancer == null ? 0 : balancer.measurement();
     }
 
+    /** Tells whether the program has chosen the members' nodes, with {@code placedBy} or {@code moveTo}. */
+    boolean isPlacedByProgram() {
+        return isPlacedByProgram;
+    }
+
     private void stopBalancing() {
         mayBalance = false;
         balancer = null;
@@ -84,6 +91,7 @@ final class MigrationPlanner {
     Optional<Placement> requestedMove(Placement now, StepLoop.Report report) {
         Map<Integer, Integer> wishes = new HashMap<>(report.wishes());
         if (!wishes.isEmpty()) {
+            isPlacedByProgram = true;
             stopBalancing();
         }
         wishes.entrySet().removeIf(wish -> cores[wish.getValue()] == 0 || wish.getValue() == now.nodeOf(wish.getKey()));

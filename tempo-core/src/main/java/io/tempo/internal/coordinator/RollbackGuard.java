@@ -54,6 +54,11 @@ final class RollbackGuard {
         }
     }
 
+    /** Tells whether a node has logged a message that the checkpoint at a step lacks. */
+    boolean hasInputsSince(long step, int host) {
+        return lastInputSteps.getOrDefault(host, -1L) >= step;
+    }
+
     void noteUnsaved(long step, int host, Id chare) {
         unsavedChares.computeIfAbsent(step, key -> new TreeMap<>()).put(host, chare);
         if (!hasWarnedOfUnsaved) {

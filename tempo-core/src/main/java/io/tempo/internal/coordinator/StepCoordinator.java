@@ -4,19 +4,25 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.ChareStoppedError;
 import io.tempo.PeerFailedException;
+import io.tempo.TempoException;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.recovery.ArrayEvent;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.task.BackgroundTask;
+import io.tempo.internal.task.ErrorText;
 import io.tempo.internal.task.NodeLostException;
 import io.tempo.spi.Wait;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,10 +42,16 @@ final class StepCoordinator {
 
     private volatile Signal<Boolean> wakeUp = new Signal<>();
     private volatile @Nullable StepDriver driver;
-    private boolean isStarted;
+    private final AtomicBoolean isStarted = new AtomicBoolean();
+    private final Queue<Consumer<MembershipChanges>> changeRequests = new ConcurrentLinkedQueue<>();
 
-    /** @param nodes how many nodes were alive when the main chare began to wait */
-    private record QuiescenceRequest(int nodes, Signal<Boolean> isNoted) {}
+    /** Work that a join or a leave has for this strand. If a node is lost meanwhile, it runs again after the recovery. */
+    interface Change<T> {
+        T apply(MembershipChanges changes) throws IOException;
+    }
+
+    /** @param losses how many nodes were lost when the main chare began to wait */
+    private record QuiescenceRequest(int losses, Signal<Boolean> isNoted) {}
 
     StepCoordinator(CoordinatorServices services) {
         this.node = services.node();
@@ -55,11 +67,31 @@ final class StepCoordinator {
         guards.put(array.id(), array.guard);
         countRunning();
         created.add(array);
-        if (!isStarted) {
-            isStarted = true;
+        startOrWake();
+    }
+
+    private void startOrWake() {
+        if (!isStarted.getAndSet(true)) {
             services.tasks().start("step coordinator", this::run);
         }
         wake();
+    }
+
+    /** Blocks the caller until this strand has made the change, between two of its own operations. */
+    <T> T call(Change<T> change, BackgroundTask caller) {
+        Signal<Supplier<T>> outcome = new Signal<>();
+        changeRequests.add(changes -> {
+            try {
+                T result = change.apply(changes);
+                outcome.fire(() -> result);
+            } catch (IOException e) {
+                outcome.fire(() -> {
+                    throw new TempoException(ErrorText.describe(e) + ".", e);
+                });
+            }
+        });
+        startOrWake();
+        return caller.await(outcome, () -> "for the stepped arrays").get();
     }
 
     void countRunning() {
@@ -95,8 +127,8 @@ final class StepCoordinator {
      * Notes a quiescence for later rollbacks. The signal fires with false, and the caller must wait again, if a node
      * has been lost meanwhile or earlier quiescences are still being repeated.
      */
-    Signal<Boolean> noteQuiescence(int nodesBefore) {
-        QuiescenceRequest request = new QuiescenceRequest(nodesBefore, new Signal<>());
+    Signal<Boolean> noteQuiescence(int lossesBefore) {
+        QuiescenceRequest request = new QuiescenceRequest(lossesBefore, new Signal<>());
         quiescenceRequests.add(request);
         wake();
         return request.isNoted;
@@ -149,11 +181,18 @@ final class StepCoordinator {
             for (SteppedArray array = created.poll(); array != null; array = created.poll()) {
                 arrays.add(array);
             }
+            for (Consumer<MembershipChanges> request = changeRequests.peek();
+                    request != null;
+                    request = changeRequests.peek()) {
+                arrays.takeEvents();
+                request.accept(arrays.changes);
+                changeRequests.remove();
+            }
             long waitNanos = arrays.advance();
             for (QuiescenceRequest request = quiescenceRequests.peek();
                     request != null;
                     request = quiescenceRequests.peek()) {
-                request.isNoted.fire(request.nodes == nodes.living().length && arrays.noteQuiescence());
+                request.isNoted.fire(request.losses == nodes.losses() && arrays.noteQuiescence());
                 quiescenceRequests.remove();
             }
             return waitNanos;

@@ -54,6 +54,7 @@ final class StepDriver implements CheckpointScheduler.Host {
     private final @Nullable RequestedCheckpoints requested;
     private final QuiescenceReplay quiescence;
     private final ArrayStarter starter;
+    final MembershipChanges changes;
     private boolean isRecovering;
     private boolean areLogsGrown;
 
@@ -80,6 +81,7 @@ final class StepDriver implements CheckpointScheduler.Host {
                 : new RequestedCheckpoints(services.checkpointRequests(), nodes, groups, schedule);
         quiescence = new QuiescenceReplay(nodes, groups);
         starter = new ArrayStarter(services, nodes, groups, checkpoints, quiescence);
+        changes = new MembershipChanges(services, nodes, groups, starter);
     }
 
     void add(SteppedArray array) {
@@ -132,7 +134,7 @@ final class StepDriver implements CheckpointScheduler.Host {
         }
     }
 
-    /** If a node has been lost, rolls back every array that has started and is not retired, on the remaining nodes. */
+    /** If a node has been lost, rolls back every array that has started and is not retired, on the remaining nodes. Without checkpoints, it fails the arrays that had members there. */
     void recoverIfNodeIsLost() {
         isRecovering |= nodes.hasLoss();
         if (!isRecovering) {
@@ -140,6 +142,11 @@ final class StepDriver implements CheckpointScheduler.Host {
         }
         nodes.task.checkPeers();
         nodes.acceptLosses();
+        if (schedule == null) {
+            groups.all().forEach(changes::failIfIncomplete);
+            isRecovering = false;
+            return;
+        }
         takeEvents();
         groups.all().stream().filter(array -> array.isStopWanted).forEach(this::markAborted);
         List<SteppedArray> undone = groups.all().stream()
@@ -152,7 +159,7 @@ final class StepDriver implements CheckpointScheduler.Host {
             array.state = SteppedArray.State.STARTING;
         }
         if (!undone.isEmpty()) {
-            requireNonNull(schedule).reset();
+            schedule.reset();
             attempt(undone, () -> starter.stopForRollback(undone));
             takeEvents();
             start(undone, true);
@@ -169,7 +176,7 @@ final class StepDriver implements CheckpointScheduler.Host {
                         () -> starter.load(array));
             }
         }
-        services.shared().onStarted(nodes.living().length);
+        services.shared().onStarted(nodes.losses());
         if (isAfterLoss) {
             attempt(arrays, starter::beginRepeating);
         }
@@ -262,8 +269,10 @@ final class StepDriver implements CheckpointScheduler.Host {
         array.step += stepsTaken;
         array.isAtLastStep = report.isLast();
         array.stepNanos = tookNanos / Math.max(1, stepsTaken);
-        Optional<Placement> move = array.planner.requestedMove(array.where.placement(), report);
-        if (move.isEmpty() && !array.isAtLastStep) {
+        boolean isStale = changes.isStale(array);
+        Optional<Placement> move =
+                isStale ? changes.replan(array, report) : array.planner.requestedMove(array.where.placement(), report);
+        if (move.isEmpty() && !isStale && !array.isAtLastStep) {
             move = array.planner.balancedMove(nodes, array.where, report, tookNanos, stepsTaken);
         }
         array.move = move.orElse(null);
@@ -274,9 +283,13 @@ final class StepDriver implements CheckpointScheduler.Host {
 
     @Override
     public void release(SteppedArray array) throws IOException {
-        if (array.move != null) {
-            move(array, array.move);
-            array.move = null;
+        Placement move = array.move;
+        array.move = null;
+        if (move != null && !changes.isOutdated(move)) {
+            move(array, move);
+        }
+        if (changes.failIfIncomplete(array)) {
+            return;
         }
         array.state = SteppedArray.State.RUNNING;
         array.reports = new Signal<>();
@@ -300,7 +313,7 @@ final class StepDriver implements CheckpointScheduler.Host {
         // An array that is due for a checkpoint and has no companions pauses after its next step. One with companions
         // was released because they wait for it, so it runs until it has sent something.
         boolean isAlone = schedule == null || schedule.companionsOf(array).size() == 1;
-        boolean pausesAtOnce = array.isCheckpointDue && (isAlone || array.waitsToProceed);
+        boolean pausesAtOnce = (array.isCheckpointDue && (isAlone || array.waitsToProceed)) || changes.isStale(array);
         array.waitsToProceed = false;
         array.proceededAtNanos = node.scheduler().nowNanos();
         array.reports = services.rpc()
@@ -326,6 +339,9 @@ final class StepDriver implements CheckpointScheduler.Host {
             long beganNanos = node.scheduler().nowNanos();
             CollectionRef target = CollectionRef.of(array.id(), placement);
             nodes.run(array.id(), (participant, task) -> participant.sendMovingMembers(target, task));
+            if (changes.failIfIncomplete(array)) {
+                return;
+            }
             array.where = target;
             array.startMembers(nodes, beganNanos);
         }
@@ -333,6 +349,7 @@ final class StepDriver implements CheckpointScheduler.Host {
     }
 
     private void conclude(SteppedArray array) {
+        changes.failIfIncomplete(array);
         AtomicReference<Outcome> ofMembers = new AtomicReference<>(Outcome.CLEAN);
         attempt(List.of(array), () -> {
             ofMembers.set(services.participants()
@@ -372,7 +389,7 @@ final class StepDriver implements CheckpointScheduler.Host {
                 && groups.arraysOf(group).stream().allMatch(SteppedArray::hasEnded)) {
             retireEnded(group);
         }
-        services.rpc().tellAll(new StepParticipants.End(array.id(), outcome));
+        services.rpc().tellAll(nodes.living(), new StepParticipants.End(array.id(), outcome));
         array.readiness.fire(Optional.ofNullable(array.problem));
         coordinator.countEnded();
     }
@@ -399,7 +416,8 @@ final class StepDriver implements CheckpointScheduler.Host {
     private void retire(SteppedArray array) {
         groups.retire(array);
         array.lateMessages.clear();
-        services.rpc().tellAll(new StepParticipants.Retire(array.where));
+        services.rpc().tellAll(nodes.living(), new StepParticipants.Retire(array.where));
+        changes.onRetired(array.where);
         if (checkpoints != null) {
             checkpoints.retire(array);
         }

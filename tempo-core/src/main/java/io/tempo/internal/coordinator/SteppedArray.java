@@ -17,6 +17,7 @@ import io.tempo.internal.sync.Signal;
 import io.tempo.internal.task.NodeTask;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,13 @@ final class SteppedArray {
     State state = State.NEW;
     /** The array's address with its current placement. */
     CollectionRef where;
+
+    /** The nodes that were up when the members were last placed. */
+    int[] plannedNodes = {};
+
+    /** Why the members could not be moved off a leaving node at the latest pause, or null. */
+    @Nullable
+    String immobility;
 
     /** The count of steps taken at the latest pause. */
     long step;
@@ -128,6 +136,17 @@ final class SteppedArray {
 
     boolean hasEnded() {
         return state == State.ENDED || state == State.RETIRED;
+    }
+
+    /** Returns the placement that the array would have if it were made for these nodes, which are in ascending order. */
+    Placement evenOn(int[] hosts) {
+        Placement initial = initialRef.placement();
+        int madeFor = switch (initial) {
+            case Placement.Blocks blocks -> blocks.nodes();
+            case Placement.RoundRobin dealt -> dealt.nodes();
+            case Placement.Runs runs -> Arrays.stream(runs.nodes()).max().orElseThrow() + 1;
+        };
+        return hosts.length == madeFor && hosts[madeFor - 1] < madeFor ? initial : initial.avoidingAllBut(hosts);
     }
 
     ArrayCheckpointer checkpoints() {

@@ -15,6 +15,8 @@ import io.tempo.internal.chare.Recipe;
 import io.tempo.internal.settings.StepSettings;
 import io.tempo.internal.spawn.Spawner;
 import io.tempo.internal.steps.StepProgram;
+import io.tempo.internal.task.BackgroundTask;
+import io.tempo.internal.task.Obstacle;
 import io.tempo.spi.Wait;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -50,7 +52,7 @@ public final class SteppedArrays {
         Placement placement = Spawner.placementOf(spec, node);
         StepProgram program =
                 new StepProgram((Recipe<@Nullable Object, @Nullable Object>) recipe, hasResult, settings.everySteps());
-        byte[] encodedProgram = node.count() == 1 ? new byte[0] : node.codec().encode(program);
+        byte[] encodedProgram = node.isAlone() ? new byte[0] : node.codec().encode(program);
         CollectionRef ref =
                 CollectionRef.of(SteppedArray.idOf(node.job(), made.incrementAndGet(), spec.name()), placement);
         SteppedArray array = new SteppedArray(
@@ -85,12 +87,12 @@ public final class SteppedArrays {
     public void awaitQuiescence(LocalChare main, Runnable awaitQuiet) {
         boolean isNoted = false;
         while (!isNoted) {
-            int nodes = services.membership().liveCount();
+            int losses = services.membership().losses();
             awaitQuiet.run();
             isNoted = !settings.savesCheckpoints()
                     || made.get() == 0
                     || main.await(
-                            coordinator.noteQuiescence(nodes),
+                            coordinator.noteQuiescence(losses),
                             Wait.in("awaitQuiescence", () -> "for the job to fall quiet"));
         }
     }
@@ -107,6 +109,34 @@ public final class SteppedArrays {
 
     public boolean isAnyRunning() {
         return coordinator.hasRunningArrays();
+    }
+
+    /**
+     * Gives a joining node the state of all arrays, and runs {@code markUp} before that state changes again. If the node cannot
+     * take the state, it returns the reason instead.
+     */
+    public Optional<String> enrol(int joining, Runnable markUp, BackgroundTask task) {
+        return coordinator.call(changes -> changes.enrol(joining, markUp), task);
+    }
+
+    /** Has the arrays spread over the nodes that are up, each at the end of its current step. It does not wait for that. */
+    public void spread(BackgroundTask task) {
+        coordinator.call(
+                changes -> {
+                    changes.pauseStale();
+                    return true;
+                },
+                task);
+    }
+
+    /** Has the members on a leaving node move at the end of their current step. Returns what is still there. */
+    public Optional<Obstacle> evacuate(int leaving, BackgroundTask task) {
+        return coordinator.call(changes -> changes.evacuate(leaving), task);
+    }
+
+    /** Runs {@code markExiting} and does without a leaving node from then on, or else returns what the arrays still need there. */
+    public Optional<Obstacle> release(int leaving, Runnable markExiting, BackgroundTask task) {
+        return coordinator.call(changes -> changes.release(leaving, markExiting), task);
     }
 
     /** Lets another job use the checkpoint folder. */

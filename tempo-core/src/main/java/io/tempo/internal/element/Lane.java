@@ -2,6 +2,7 @@ package io.tempo.internal.element;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.actor.Caller;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Key;
 import io.tempo.internal.address.KeyRanges;
@@ -642,5 +643,24 @@ final class Lane {
 
     synchronized void setFixed(LocalElement element) {
         element.isFixed = true;
+    }
+
+    /** Returns who waits for the reply to a call that waits or runs here. */
+    synchronized List<Caller> callers() {
+        List<@Nullable Call> calls = new ArrayList<>();
+        queue.runners().forEach(runner -> calls.add(runner.call));
+        queue.waiting().forEach(element -> calls.addAll(element.calls()));
+        queue.runners().stream()
+                .map(runner -> runner.element)
+                .filter(Objects::nonNull)
+                .forEach(element -> calls.addAll(element.calls()));
+        return calls.stream()
+                .map(call -> call instanceof Call.Invocation invocation ? invocation.replyTo() : null)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    void releaseAll() {
+        changeQueue(RunQueue::releaseAll);
     }
 }

@@ -58,6 +58,16 @@ public final class LocalElement {
         return position;
     }
 
+    /** Tells whether the last attempt to move it found that it cannot be copied. Call it under the lane's lock. */
+    public boolean isFixed() {
+        return isFixed;
+    }
+
+    /** Tells whether it has a timer or a watch, and no call that could end it. Call it under the lane's lock. */
+    public boolean isIdleWithTimersOrWatches() {
+        return !isScheduled && chare != null && chare.hasTimersOrWatches();
+    }
+
     @SuppressWarnings("unchecked")
     private @Nullable ArrayDeque<Call> queue() {
         return calls instanceof ArrayDeque<?> queue ? (ArrayDeque<Call>) queue : null;

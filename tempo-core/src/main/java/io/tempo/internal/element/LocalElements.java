@@ -1,5 +1,6 @@
 package io.tempo.internal.element;
 
+import io.tempo.internal.actor.Caller;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Key;
@@ -230,5 +231,15 @@ public final class LocalElements implements FlowControl.Receiver {
     @Override
     public Signal<Boolean> ending() {
         return drained;
+    }
+
+    /** Returns who waits for the reply to a call that waits or runs here. */
+    public List<Caller> callers() {
+        return lanes.stream().flatMap(lane -> lane.callers().stream()).toList();
+    }
+
+    /** Releases every broadcast. It is for when the node that should do so may be lost. */
+    public void releaseAll() {
+        lanes.forEach(Lane::releaseAll);
     }
 }

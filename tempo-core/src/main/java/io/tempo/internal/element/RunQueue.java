@@ -159,4 +159,8 @@ final class RunQueue {
         idle.clear();
         return woken;
     }
+
+    void releaseAll() {
+        List.copyOf(unreleased.keySet()).forEach(this::release);
+    }
 }

@@ -35,8 +35,7 @@ public final class Failure {
         this.summary = summary;
         this.atNanos = node.scheduler().nowNanos();
         this.isSecondary = cause instanceof PeerFailedException;
-        this.encodedCause =
-                node.count() == 1 ? new byte[0] : node.controlCodec().encodeFailure(cause);
+        this.encodedCause = node.isAlone() ? new byte[0] : node.controlCodec().encodeFailure(cause);
         this.cause = cause;
     }
 
@@ -52,7 +51,7 @@ public final class Failure {
 
     public static Failure of(NodeContext node, ChareRef culprit, @Nullable Id owner, Throwable thrown) {
         Throwable original = thrown instanceof PeerFailedException ? thrown.getCause() : null;
-        String where = node.count() == 1 && !(thrown instanceof OutOfMemoryError) ? "" : " on node " + node.index();
+        String where = node.isAlone() && !(thrown instanceof OutOfMemoryError) ? "" : " on node " + node.index();
         String summary = culprit.describe() + " failed" + where + ": " + describe(thrown);
         return new Failure(node, culprit, owner, summary, requireNonNullElse(original, thrown));
     }
@@ -62,9 +61,14 @@ public final class Failure {
         return new Failure(node, culprit, null, requireNonNull(problem.getMessage()), problem);
     }
 
-    static Failure ofLostNode(NodeContext node, int lost, String reason) {
+    public static Failure ofLostNode(NodeContext node, int lost, String reason) {
         String summary = "node " + lost + " is lost: " + reason;
         return new Failure(node, nodeAsCulprit(node, lost), null, summary, new TempoException(summary));
+    }
+
+    static Failure ofLeftNode(NodeContext node, int left, boolean isStillLeaving) {
+        String summary = "node " + left + (isStillLeaving ? " is leaving" : " has left") + " the job";
+        return new Failure(node, nodeAsCulprit(node, left), null, summary, new TempoException(summary));
     }
 
     static Failure ofFullHeap(NodeContext node, String summary) {

@@ -2,18 +2,28 @@ package io.tempo.internal.job;
 
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.Placement;
+import io.tempo.internal.address.RankMap;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.cluster.Membership;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 
-/** The worker nodes that the job has lost and goes on without. Their chares count as failed. */
+/** The worker nodes that the job goes on without. The chares of a lost one count as failed, and those of one that has left had ended. */
 public final class LostNodes {
     private final NodeContext node;
     private final Membership membership;
     private final Map<Integer, String> reasons = new ConcurrentHashMap<>();
+
+    /** The failures of chares on the nodes that have left. No node can be asked for them any more. */
+    private final Map<Id, Failure> failuresOfLeft = new ConcurrentHashMap<>();
 
     public LostNodes(NodeContext node, Membership membership) {
         this.node = node;
@@ -28,6 +38,28 @@ public final class LostNodes {
         return reasons.containsKey(host);
     }
 
+    /** Returns why each node was lost. */
+    public Map<Integer, String> reasons() {
+        return new TreeMap<>(reasons);
+    }
+
+    public void addFailuresOfLeft(List<Failure> failures) {
+        failures.forEach(failure -> failuresOfLeft.put(failure.culprit.id(), failure));
+    }
+
+    public List<Failure> failuresOfLeft() {
+        return List.copyOf(failuresOfLeft.values());
+    }
+
+    /** Returns the failure of some member that was on a lost node, if one was. */
+    public Optional<Failure> failureIn(CollectionRef collection) {
+        RankMap ranks = collection.rankMap();
+        return IntStream.range(0, reasons.isEmpty() ? 0 : ranks.ranks())
+                .filter(rank -> contains(ranks.node(rank)))
+                .mapToObj(rank -> failureOf(collection.at(ranks.head(rank))))
+                .findFirst();
+    }
+
     /** Returns the failure of a chare that was on a lost node. */
     public Failure failureOf(ChareRef chare) {
         return Failure.ofRuntime(
@@ -38,11 +70,12 @@ public final class LostNodes {
         return "node " + lost + " is lost: " + reasons.get(lost);
     }
 
-    /** Returns the outcome of a chare whose node was lost before it answered. */
+    /** Returns the outcome of a chare whose node was gone before it answered. */
     public Outcome outcomeOf(ChareRef chare) {
-        // If the node is not listed, its loss has failed the whole job. Then every wait throws, and the outcome is not
-        // used.
-        return contains(chare.node()) ? Outcome.of(failureOf(chare), true) : Outcome.CLEAN;
+        // If the node is not listed, it has left, or its loss has failed the whole job. In the latter case every wait
+        // throws,
+        // and the outcome is not used.
+        return Outcome.of(contains(chare.node()) ? failureOf(chare) : failuresOfLeft.get(chare.id()), true);
     }
 
     /**
@@ -57,15 +90,29 @@ public final class LostNodes {
         return Outcome.of(Failure.ofRuntime(node, chare, new TempoException(problem)), true);
     }
 
-    /** Returns a placement with no member on a lost node. */
+    /** Returns a placement that uses only the nodes which take new work. */
     public Placement avoid(Placement placement) {
-        return reasons.isEmpty() ? placement : placement.avoidingAllBut(membership.live());
+        int[] up = membership.up();
+        return up.length == node.count() ? placement : placement.avoidingAllBut(up);
     }
 
-    public void checkNotLost(int host) {
+    /** Returns the placement of a group: one member on each node that takes new work. */
+    public Placement oneOnEach() {
+        int[] up = membership.up();
+        Placement first = new Placement.Blocks(up.length, up.length);
+        return up[up.length - 1] < up.length ? first : first.avoidingAllBut(up);
+    }
+
+    /** Throws unless a node takes new chares. */
+    public void checkTakesChares(int host) {
         String reason = reasons.get(host);
         if (reason != null) {
             throw Failure.ofLostNode(node, host, reason).toPeerException(node);
+        }
+        Membership.State state = membership.stateOf(host);
+        if (state != Membership.State.UP && state != Membership.State.JOINING) {
+            throw Failure.ofLeftNode(node, host, state == Membership.State.LEAVING)
+                    .toPeerException(node);
         }
     }
 }

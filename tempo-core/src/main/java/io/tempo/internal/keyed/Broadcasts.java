@@ -22,6 +22,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * <p>A guest gets the call by way of its home, and so must get the release in the same way.
  */
 final class Broadcasts {
+    private static final int NODE_BITS = 20;
+
     private final NodeContext node;
     private final Rpc rpc;
     private final TerminationDetector termination;
@@ -72,7 +74,7 @@ final class Broadcasts {
 
     /** Returns a number that no other broadcast of the job has. */
     long nextNumber() {
-        return made.incrementAndGet() * node.count() + node.index();
+        return made.incrementAndGet() << NODE_BITS | node.index();
     }
 
     /** Sends a call without waiting. It must be encoded if the job has other nodes. */

@@ -56,7 +56,11 @@ final class CallGate {
     }
 
     void close() {
-        opening = new Signal<>();
+        synchronized (this) {
+            if (opening == null) {
+                opening = new Signal<>();
+            }
+        }
         for (Object stripe : stripes) {
             synchronized (stripe) {
                 // Taking the lock is the point: it waits for a sender that has found the gate open.

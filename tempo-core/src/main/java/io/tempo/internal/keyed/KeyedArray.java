@@ -45,6 +45,9 @@ public final class KeyedArray implements CallHandler {
     final CallGate gate = new CallGate();
     final long madeAtNanos;
 
+    /** Fires when the job goes on without elements of this array, and is then replaced. */
+    volatile Signal<Outcome> nextLoss = new Signal<>();
+
     private final KeyedServices services;
     private final NodeContext node;
     private final CallPackets packets;
@@ -76,7 +79,7 @@ public final class KeyedArray implements CallHandler {
         this.madeAtNanos = node.scheduler().nowNanos();
         this.server = new ElementServer(services, new KeyedRef<>(addressOf(id), definition.type()), definition);
         boolean measuresLoad =
-                node.count() > 1 && node.settings().steps().balancePeriod().isPositive();
+                !node.isAlone() && node.settings().steps().balancePeriod().isPositive();
         this.elements = new LocalElements(
                 new ElementServices(id, services.chares(), services.directory(), bursting, this, measuresLoad),
                 ranges.rangeOf(node.index()));
@@ -140,9 +143,13 @@ public final class KeyedArray implements CallHandler {
      * counts as running, since the calls that it holds are counted nowhere else.
      */
     public void hold() {
-        if (isHeld.compareAndSet(false, true)) {
+        boolean isFirst = isHeld.compareAndSet(false, true);
+        if (isFirst) {
             services.chares().termination().countStart();
-            gate.close();
+        }
+        // A move that a loss has cut short may have left the array held and its gate open.
+        gate.close();
+        if (isFirst) {
             elements.setPaused(true);
         }
         if (isHalted()) {

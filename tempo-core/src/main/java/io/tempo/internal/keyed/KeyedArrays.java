@@ -25,9 +25,11 @@ import io.tempo.internal.job.Outcome;
 import io.tempo.internal.job.Workload;
 import io.tempo.internal.keyed.proxy.KeyedRef;
 import io.tempo.internal.link.Oversized;
+import io.tempo.internal.sync.Mutex;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.task.ErrorText;
 import io.tempo.internal.task.NodeLostException;
+import io.tempo.internal.task.NodeTask;
 import io.tempo.spi.Wait;
 import java.io.IOException;
 import java.util.Arrays;
@@ -57,12 +59,24 @@ public final class KeyedArrays implements KeyedCreator, Workload {
     /** On node 0, how many arrays of each name the job has made. Guarded by this. */
     private final Map<String, Integer> madeByName = new HashMap<>();
 
-    private record NewId(String name) implements Request<Id> {
+    /** Counts the times that a rollback has replaced the arrays. Guarded by this. */
+    private int resets;
+
+    /** On node 0, it is held while an array is made, and while the arrays are saved, restored or fitted to other nodes. */
+    final Mutex mutex = new Mutex();
+
+    /** Asks node 0 to make an array. It does so between two changes of the nodes, so that no node misses the array. */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Create(
+            String name, byte[] definition, @Nullable Id owner, boolean isHashed) implements Request<Made> {
         @Override
-        public Id answerOfLostNode() {
-            return new Id(0, 0, 0, Id.Kind.KEYED, name);
+        public Made answerOfLostNode() {
+            return new Made(null, "node 0 is lost");
         }
     }
+
+    /** @param id null if the array was not made */
+    private record Made(@Nullable Id id, String problem) {}
 
     @SuppressWarnings("NullAway") // Nothing arrives before the network starts.
     public KeyedArrays(KeyedServices services) {
@@ -86,7 +100,7 @@ public final class KeyedArrays implements KeyedCreator, Workload {
                                 Failure.of(node, KeyedArray.addressOf(known.id), known.owner, packet.toException())));
             }
         });
-        services.rpc().onRequest(NewId.class, request -> Signal.fired(newId(request.name)));
+        services.rpc().onRequest(Create.class, this::onCreate);
         services.tasks().add(this);
         JobState job = services.chares().job();
         job.addWorkload(this);
@@ -136,6 +150,7 @@ public final class KeyedArrays implements KeyedCreator, Workload {
     }
 
     public synchronized void setMadeByName(Map<String, Integer> counts) {
+        resets++;
         madeByName.clear();
         madeByName.putAll(counts);
     }
@@ -149,36 +164,93 @@ public final class KeyedArrays implements KeyedCreator, Workload {
         KeyedDefinition definition = new KeyedDefinition(
                 spec.name(), type, (KeyedSpec.Locator<Object>) spec.locator(), (Computation<Element<?, ?>, ?>)
                         (Computation<?, ?>) requireNonNull(factory, "factory"));
-        byte[] encoded = node.count() == 1 ? new byte[0] : node.codec().encode(definition);
-        Wait wait = Wait.in("keyed", () -> "for the nodes to make " + spec.name());
-        Id id = creator.await(services.rpc().askCoordinator(new NewId(spec.name())), wait);
-        creator.checkPeers();
         Id owner = creator.set.owner;
-        KeyRanges ranges = KeyRanges.even(services.membership().live(), spec.locator() == null);
-        if (node.count() == 1) {
-            add(id, definition, owner, ranges, false);
+        boolean isHashed = spec.locator() == null;
+        Id id;
+        if (node.isAlone()) {
+            id = newId(spec.name());
+            add(id, definition, owner, KeyRanges.even(services.membership().up(), isHashed), false);
         } else {
-            addOnAllNodes(creator, wait, id, encoded, ranges);
+            Made made = creator.await(
+                    services.rpc()
+                            .askCoordinator(new Create(spec.name(), node.codec().encode(definition), owner, isHashed)),
+                    Wait.in("keyed", () -> "for the nodes to make " + spec.name()));
+            creator.checkPeers();
+            id = made.id;
+            if (id == null) {
+                throw new TempoException("The keyed array " + spec.name() + " cannot be made: " + made.problem + ".");
+            }
         }
         return new KeyedRef<>(KeyedArray.addressOf(id), type);
     }
 
-    private void addOnAllNodes(LocalChare creator, Wait wait, Id id, byte[] definition, KeyRanges ranges) {
-        Id owner = creator.set.owner;
-        try {
-            services.tasks()
-                    .on(ranges.nodes(), KeyedArrays.class, creator, wait)
-                    .run((arrays, task) -> arrays.add(
-                            id,
-                            (KeyedDefinition) requireNonNull(task.node.codec().decode(definition)),
-                            owner,
-                            ranges,
-                            false));
-        } catch (IOException | NodeLostException e) {
-            services.rpc().tellCoordinator(new KeyedMessages.EndWanted(id, null));
-            throw new TempoException("The keyed array " + id + " cannot be made: "
-                    + (e instanceof NodeLostException ? "a node was lost meanwhile" : ErrorText.describe(e)) + ".");
-        }
+    private synchronized int resets() {
+        return resets;
+    }
+
+    private Signal<Made> onCreate(Create request) {
+        Signal<Made> made = new Signal<>();
+        int resetsBefore = resets();
+        mutex.acquire().subscribe(release -> {
+            made.subscribe(done -> release.run());
+            if (resets() == resetsBefore) {
+                addOnAllNodes(newId(request.name), request, made);
+            } else {
+                made.fire(new Made(null, "the phases have gone back to a checkpoint meanwhile"));
+            }
+        });
+        return made;
+    }
+
+    private void addOnAllNodes(Id id, Create request, Signal<Made> made) {
+        KeyRanges ranges = KeyRanges.even(services.membership().up(), request.isHashed);
+        NodeTask<KeyedArrays, Boolean> add = (arrays, task) -> {
+            arrays.add(id, request.definition, request.owner, ranges);
+            return true;
+        };
+        services.tasks()
+                .begin(services.membership().active(), KeyedArrays.class, add, Boolean::logicalAnd)
+                .subscribe(result -> {
+                    try {
+                        result.get();
+                        made.fire(new Made(id, ""));
+                    } catch (IOException | NodeLostException e) {
+                        boolean isLoss = e instanceof NodeLostException;
+                        if (isLoss
+                                && node.settings().membership().continuesAfterLoss()
+                                && !services.chares().job().aborted.hasFired()) {
+                            addOnAllNodes(id, request, made);
+                        } else {
+                            services.rpc().tellCoordinator(new KeyedMessages.EndWanted(id, null));
+                            made.fire(new Made(null, isLoss ? "a node was lost meanwhile" : ErrorText.describe(e)));
+                        }
+                    }
+                });
+    }
+
+    void add(Id id, byte[] definition, @Nullable Id owner, KeyRanges ranges) {
+        add(id, (KeyedDefinition) requireNonNull(node.codec().decode(definition)), owner, ranges, false);
+    }
+
+    /** Returns how the arrays that have failed ended. */
+    Map<Id, Outcome> failures() {
+        Map<Id, Outcome> failed = new HashMap<>();
+        endings.forEach((id, ending) -> {
+            Outcome outcome = ending.value();
+            if (outcome != null && outcome.failure() != null) {
+                failed.put(id, outcome);
+            }
+        });
+        return failed;
+    }
+
+    /** On a node that joins, notes an array that has ended. It halts this node's share, if there is one. */
+    void addEnded(Id id, Outcome outcome) {
+        ifLive(id, array -> {
+            array.halt(outcome.failure());
+            onEnded(array, outcome);
+        });
+        endings.putIfAbsent(id, Signal.fired(outcome));
     }
 
     /**

@@ -121,13 +121,33 @@ public final class KeyedBalancer {
         });
     }
 
+    /** Work on the keyed arrays, during which no other moves their elements. */
+    public interface ExclusiveWork<T> {
+        T run() throws IOException;
+    }
+
+    /** On node 0, runs work while no array is being made, balanced, saved, restored or fitted to other nodes. */
+    public <T> T exclusively(BackgroundTask task, Wait wait, ExclusiveWork<T> work) throws IOException {
+        Signal<Runnable> acquired = arrays.mutex.acquire();
+        try {
+            task.await(acquired, wait);
+            task.await(suspend(), wait);
+            return work.run();
+        } finally {
+            acquired.subscribe(release -> {
+                resume();
+                release.run();
+            });
+        }
+    }
+
     /** Begins no more turns until {@link #resume}. Fires once none is under way. */
-    public synchronized Signal<Boolean> suspend() {
+    private synchronized Signal<Boolean> suspend() {
         isSuspended = true;
         return turnOver != null ? turnOver : Signal.fired(true);
     }
 
-    public void resume() {
+    private void resume() {
         synchronized (this) {
             isSuspended = false;
         }
@@ -167,7 +187,7 @@ public final class KeyedBalancer {
                 balance(array, task);
             }
         } catch (NodeLostException | ChareStoppedError | PeerFailedException over) {
-            // The loss of a node, or the end of the job, halts the array on every node.
+            // The loss of a node, or the end of the job, halts or repairs the array on every node.
         } catch (IOException | RuntimeException | Error e) {
             TempoException problem = new TempoException(
                     "The elements of " + array.id + " cannot be moved: " + ErrorText.describe(e) + ".");
@@ -178,7 +198,7 @@ public final class KeyedBalancer {
     private void balance(KeyedArray array, BackgroundTask task) throws IOException {
         Id id = array.id;
         History history = historyOf(array);
-        int[] nodes = services.membership().live();
+        int[] nodes = services.membership().active();
         Wait wait = () -> "for the load of " + id;
         RangeBalancer.Totals totals = task.await(services.rpc().askAll(nodes, new Measure(id)), wait);
         long nowNanos = node.scheduler().nowNanos();
@@ -190,6 +210,10 @@ public final class KeyedBalancer {
             // What other nodes got done says nothing about these.
             history.nodes = nodes;
             history.review = new RangeReview(node.settings().steps().threshold());
+        }
+        if (!Arrays.stream(nodes).allMatch(services.membership()::isUp)) {
+            // A node that is leaving must not get elements back.
+            return;
         }
         Optional<KeyRanges> back = history.review.review(work);
         if (back.isPresent()) {

@@ -114,7 +114,7 @@ public final class KeyedCalls implements KeyedRuntime {
         }
 
         void sendToAll(KeyedArray array) {
-            Values values = Values.of(arguments, node.codec(), node.count() == 1, true);
+            Values values = Values.of(arguments, node.codec(), node.isAlone(), true);
             int bytes = values.bytes();
             senders.awaitRoomOnAll(array, bytes);
             broadcasts.send(

@@ -13,6 +13,7 @@ import io.tempo.internal.job.Outcome;
 import io.tempo.internal.sync.Signal;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -108,6 +109,13 @@ public final class KeyedEndings implements ArrayManager {
         Signal<Boolean> answer = new Signal<>();
         over.subscribe(inTime -> services.network().whenDrained(() -> answer.fire(true)));
         return answer;
+    }
+
+    /** On node 0, ends the arrays whose owner will make them again after its rollback. */
+    public void endOwnedBy(Predicate<Id> rollsBack) {
+        arrays.all().stream()
+                .filter(array -> array.owner != null && rollsBack.test(array.owner))
+                .forEach(array -> end(array, null));
     }
 
     /** On node 0, fails every array, since each had a range on the lost node or could have got one. */

@@ -37,7 +37,7 @@ final class Migration {
         return report;
     }
 
-    private static void drainAfter(KeyedArrays arrays, Id id, BackgroundTask task, Consumer<KeyedArray> step) {
+    static void drainAfter(KeyedArrays arrays, Id id, BackgroundTask task, Consumer<KeyedArray> step) {
         arrays.ifLive(id, step);
         task.awaitDrain();
     }

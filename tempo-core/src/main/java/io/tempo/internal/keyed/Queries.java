@@ -24,6 +24,7 @@ import io.tempo.internal.element.Runner;
 import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.job.JobState;
 import io.tempo.internal.job.Outcome;
+import io.tempo.internal.job.TerminationDetector;
 import io.tempo.internal.sync.Signal;
 import io.tempo.spi.Wait;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -194,17 +196,24 @@ final class Queries {
                 asker,
                 node.index());
         KeyedArray array = arrays.find(address.id());
-        Signal<Outcome> callsEnd = arrays.callsEnd(address.id(), array);
+        Signal<Outcome> callsEnd = new Signal<>();
         Signal<Answer> settled = new Signal<>();
-        Signal<Outcome>.Subscription end = callsEnd.subscribe(outcome -> settled.fire(Answer.HALTED));
-        settled.subscribe(answer -> end.cancel());
+        callsEnd.subscribe(outcome -> settled.fire(Answer.HALTED));
+        Consumer<Signal<Outcome>> endAt = cause -> {
+            Signal<Outcome>.Subscription end = cause.subscribe(callsEnd::fire);
+            settled.subscribe(answer -> end.cancel());
+        };
+        endAt.accept(arrays.callsEnd(address.id(), array));
         if (array != null && !array.isHalted()) {
-            // If a node has halted, the reason comes with the array's end.
-            array.gate.pass(() -> rpc.askAll(array.ranges().nodes(), request).subscribe(answer -> {
-                if (!answer.isHalted || answer.failure != null) {
-                    settled.fire(answer);
-                }
-            }));
+            array.gate.pass(() -> {
+                endAt.accept(array.nextLoss);
+                // If a node has halted or is lost, the reason comes with one of those two signals.
+                rpc.askAll(array.ranges().nodes(), request).subscribe(answer -> {
+                    if (!answer.isHalted || answer.failure != null) {
+                        settled.fire(answer);
+                    }
+                });
+            });
         }
         Wait wait = () -> "for the " + operation + " of " + address;
         Answer answer = NodeRegistry.asChare(
@@ -236,6 +245,10 @@ final class Queries {
         long ticket = tickets.incrementAndGet();
         Collector collector = new Collector(ask.call != null);
         collectors.put(ticket, collector);
+        // The elements may move before they answer, and this node must not leave the job meanwhile.
+        TerminationDetector termination = arrays.services.chares().termination();
+        termination.countStart();
+        Signal<Outcome>.Subscription loss = array.nextLoss.subscribe(outcome -> collector.done.fire(Answer.HALTED));
         Signal<Boolean>.Subscription halt = array.halted.subscribe(halted -> collector.done.fire(Answer.HALTED));
         Call.Query query = new Call.Query(
                 new Caller(node.index(), ticket),
@@ -251,6 +264,7 @@ final class Queries {
         collector.done.subscribe(collected -> {
             collectors.remove(ticket);
             halt.cancel();
+            loss.cancel();
             // A lane that has just halted looks empty.
             if (array.elements.isHalted() && collected.failure == null) {
                 answer.fire(Answer.HALTED);
@@ -259,6 +273,7 @@ final class Queries {
             } else {
                 combineLater(collected.results, range, ask.op, answer);
             }
+            termination.countEnd();
         });
         return answer;
     }

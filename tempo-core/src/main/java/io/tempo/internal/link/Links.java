@@ -1,7 +1,5 @@
 package io.tempo.internal.link;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tempo.internal.bulk.ArrayPool;
 import io.tempo.internal.bulk.IncomingArray;
 import io.tempo.internal.bulk.Region;
@@ -11,12 +9,9 @@ import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One node's links to all the others. A link costs nothing until it is used, and has no thread of its own. */
@@ -26,7 +21,7 @@ public final class Links {
     private final Link.Shared shared;
     private final Headroom headroom;
     private final Receiver receiver;
-    private final AtomicReferenceArray<@Nullable Link> links;
+    private final PeerTable<Link> links;
     private final Set<Integer> lost = ConcurrentHashMap.newKeySet();
     private volatile boolean isClosed;
 
@@ -68,7 +63,7 @@ public final class Links {
                 arrays,
                 new HoldingLinks());
         this.receiver = receiver;
-        this.links = new AtomicReferenceArray<>(wire.nodes());
+        this.links = new PeerTable<>(wire.nodes(), peer -> new Link(peer, shared, sinkFor(peer)));
     }
 
     public void start() {
@@ -109,10 +104,9 @@ public final class Links {
     }
 
     private Link to(int peer) {
-        Link link = links.get(peer);
+        Link link = links.find(peer);
         if (link == null) {
-            links.compareAndSet(peer, null, new Link(peer, shared, sinkFor(peer)));
-            link = requireNonNull(links.get(peer));
+            link = links.get(peer);
             if (isClosed) {
                 link.close();
             }
@@ -143,13 +137,6 @@ public final class Links {
                 }
             }
         };
-    }
-
-    private List<Link> inUse() {
-        return IntStream.range(0, links.length())
-                .mapToObj(links::get)
-                .filter(Objects::nonNull)
-                .toList();
     }
 
     /** Queues a packet without waiting, or throws and sends nothing. Nobody may change the parts afterwards. */
@@ -196,7 +183,7 @@ public final class Links {
 
     /** Runs {@code action} once every peer that is not lost has taken in all that was sent before this call. */
     public void whenDrained(Runnable action) {
-        List<Link> used = inUse();
+        List<Link> used = links.all();
         AtomicInteger remaining = new AtomicInteger(used.size() + 1);
         Runnable countDown = () -> {
             if (remaining.decrementAndGet() == 0) {
@@ -208,19 +195,19 @@ public final class Links {
     }
 
     public long framesSent() {
-        return inUse().stream().mapToLong(Link::framesSent).sum();
+        return links.all().stream().mapToLong(Link::framesSent).sum();
     }
 
     public long framesReceived() {
-        return inUse().stream().mapToLong(Link::framesReceived).sum();
+        return links.all().stream().mapToLong(Link::framesReceived).sum();
     }
 
     public long framesResent() {
-        return inUse().stream().mapToLong(Link::framesResent).sum();
+        return links.all().stream().mapToLong(Link::framesResent).sum();
     }
 
     public void close() {
         isClosed = true;
-        inUse().forEach(Link::close);
+        links.all().forEach(Link::close);
     }
 }

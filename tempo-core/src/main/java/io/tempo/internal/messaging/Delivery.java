@@ -34,6 +34,8 @@ public final class Delivery {
     /** Along a tree, every node gets the list of all members of a split. For a larger one, each gets its own directly. */
     private static final int LARGEST_RELAYED_SPLIT = 4096;
 
+    private static final int MOST_COUNTERS = 4096;
+
     private final NodeContext node;
     private final Network network;
     private final Directory directory;
@@ -41,7 +43,10 @@ public final class Delivery {
     private final MessagePackets packets;
     private final LongAdder dropped = new LongAdder();
 
-    /** By peer: about how many bytes have come from it since flow control last checked a mailbox. */
+    /**
+     * By the low bits of a peer's index: about how many bytes have come from it since flow control last checked a mailbox. Two
+     * peers that share a counter only make the checks less regular.
+     */
     private final long[] bytesSinceCheck;
 
     /**
@@ -73,8 +78,8 @@ public final class Delivery {
         this.network = network;
         this.directory = directory;
         this.flowControl = flowControl;
-        this.packets = new MessagePackets(node.job(), node.count());
-        this.bytesSinceCheck = new long[node.count()];
+        this.packets = new MessagePackets(node.job(), node.mostNodes());
+        this.bytesSinceCheck = new long[Integer.highestOneBit(2 * Math.min(node.mostNodes(), MOST_COUNTERS) - 1)];
         PacketHandler handler = new MessageHandler();
         network.onPacket(PacketType.MESSAGE, handler);
         network.onPacket(PacketType.MESSAGE_TO_ALL, handler);
@@ -156,11 +161,12 @@ public final class Delivery {
 
     /** Counts bytes from a peer. Returns that peer if a mailbox check is due, and otherwise {@link #NO_CHECK}. */
     private int countFrom(int peer, int bytes) {
-        bytesSinceCheck[peer] += bytes;
-        if (bytesSinceCheck[peer] < LocalChare.BYTES_PER_MAILBOX_CHECK) {
+        int counter = peer & (bytesSinceCheck.length - 1);
+        bytesSinceCheck[counter] += bytes;
+        if (bytesSinceCheck[counter] < LocalChare.BYTES_PER_MAILBOX_CHECK) {
             return NO_CHECK;
         }
-        bytesSinceCheck[peer] = 0;
+        bytesSinceCheck[counter] = 0;
         return peer;
     }
 

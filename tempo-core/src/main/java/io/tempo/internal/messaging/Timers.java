@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,6 +25,7 @@ public final class Timers {
     private final Set<Entry> oneOff = ConcurrentHashMap.newKeySet();
     private final Set<Entry> periodic = ConcurrentHashMap.newKeySet();
 
+    private final AtomicInteger outsideEvents = new AtomicInteger();
     private final FlowControl flowControl;
 
     private record Entry(LocalChare sender, ChareRef target, String tagName, Timer timer) {}
@@ -58,8 +60,15 @@ public final class Timers {
         return !oneOff.isEmpty();
     }
 
+    /** Tells whether a periodic timer runs, or an outside event is expected. Both rule out a deadlock, but not a quiescence. */
     public boolean hasPeriodic() {
-        return !periodic.isEmpty();
+        return !periodic.isEmpty() || outsideEvents.get() > 0;
+    }
+
+    /** Notes that a chare may be woken at any time by something outside the job, until the returned action is run. */
+    public Runnable expectOutsideEvent() {
+        outsideEvents.incrementAndGet();
+        return outsideEvents::decrementAndGet;
     }
 
     public boolean hasOneOffFrom(Predicate<LocalChare> isChosen) {

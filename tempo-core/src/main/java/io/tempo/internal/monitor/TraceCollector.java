@@ -7,6 +7,7 @@ import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.settings.RecordingSettings;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.UninterruptibleWaiter;
+import io.tempo.internal.sync.Waiter;
 import io.tempo.internal.trace.Profile;
 import io.tempo.internal.trace.Recorder;
 import io.tempo.internal.trace.Recording;
@@ -16,7 +17,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /**
@@ -31,6 +34,9 @@ public final class TraceCollector {
     private final Recorder recorder;
     private final RecordingSettings settings;
 
+    /** On node 0, the records of the nodes that have left the job. */
+    private final Map<Integer, Recording> ofLeft = new ConcurrentHashMap<>();
+
     /** Every node of a job that is profiled or traced has one, to answer node 0. */
     public TraceCollector(NodeContext node, Rpc rpc, Recorder recorder) {
         this.node = node;
@@ -44,10 +50,20 @@ public final class TraceCollector {
 
     /** On node 0, blocks until the other nodes' clocks are set. */
     public void start() {
-        for (int peer = 1; peer < node.count() && !node.scheduler().isSimulated(); peer++) {
+        IntStream.range(1, node.count()).forEach(this::setClockOf);
+        emptyEarlierTrace();
+    }
+
+    /** On node 0, blocks until one node's clock is set. */
+    public void setClockOf(int peer) {
+        if (!node.scheduler().isSimulated()) {
             rpc.tell(peer, new SetClock(offsetOf(peer)));
         }
-        emptyEarlierTrace();
+    }
+
+    /** On node 0, blocks until it has the records of a node that is leaving. */
+    public void collectFrom(int leaving, Waiter waiter) {
+        ofLeft.put(leaving, waiter.await(rpc.ask(leaving, new Collect()), () -> "for the records of node " + leaving));
     }
 
     /**
@@ -111,7 +127,8 @@ public final class TraceCollector {
     /** On node 0, collects the nodes' records, and writes the profile and the trace. */
     public void finish(UninterruptibleWaiter closer) {
         List<Signal<Recording>> answers = IntStream.range(0, node.count())
-                .mapToObj(peer -> rpc.ask(peer, new Collect()))
+                .mapToObj(peer ->
+                        ofLeft.containsKey(peer) ? Signal.fired(ofLeft.get(peer)) : rpc.ask(peer, new Collect()))
                 .toList();
         closer.awaitThroughInterrupts(Signal.all(answers), "for the nodes' records", node.deadlineAfter(TIMEOUT));
         List<Recording> byNode = answers.stream()

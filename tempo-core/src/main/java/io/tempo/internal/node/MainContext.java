@@ -11,6 +11,7 @@ import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.context.ChareContext;
 import io.tempo.internal.context.ContextServices;
 import io.tempo.internal.coordinator.SteppedArrays;
+import io.tempo.internal.elastic.NodeManager;
 import io.tempo.internal.monitor.DeadlockDetector;
 import io.tempo.internal.monitor.StatusCollector;
 import io.tempo.internal.phases.PhaseLoop;
@@ -27,6 +28,7 @@ final class MainContext extends ChareContext implements Tempo, PhaseProgram.Host
     private final PhaseLoop phases;
     private final DeadlockDetector deadlocks;
     private final StatusCollector status;
+    private final NodeManager nodeManager;
     private final CheckpointRequests checkpoints;
     private final JobStop stop;
     private final Shutdown shutdown;
@@ -38,6 +40,7 @@ final class MainContext extends ChareContext implements Tempo, PhaseProgram.Host
             PhaseLoop phases,
             DeadlockDetector deadlocks,
             StatusCollector status,
+            NodeManager nodeManager,
             CheckpointRequests checkpoints,
             JobStop stop,
             Shutdown shutdown) {
@@ -46,6 +49,7 @@ final class MainContext extends ChareContext implements Tempo, PhaseProgram.Host
         this.phases = phases;
         this.deadlocks = deadlocks;
         this.status = status;
+        this.nodeManager = nodeManager;
         this.checkpoints = checkpoints;
         this.stop = stop;
         this.shutdown = shutdown;
@@ -118,6 +122,16 @@ final class MainContext extends ChareContext implements Tempo, PhaseProgram.Host
     @Override
     public void awaitShutdown() {
         stop.awaitShutdown();
+    }
+
+    @Override
+    public int addNode() {
+        return nodeManager.addNode();
+    }
+
+    @Override
+    public void removeNode(int worker) {
+        nodeManager.removeNode(worker);
     }
 
     @Override

@@ -25,6 +25,8 @@ import io.tempo.internal.context.MemberContext;
 import io.tempo.internal.coordinator.CoordinatorServices;
 import io.tempo.internal.coordinator.SteppedArrays;
 import io.tempo.internal.drain.Drains;
+import io.tempo.internal.elastic.ElasticServices;
+import io.tempo.internal.elastic.NodeManager;
 import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.job.JobAborter;
 import io.tempo.internal.job.JobState;
@@ -36,11 +38,13 @@ import io.tempo.internal.keyed.KeyedBalancer;
 import io.tempo.internal.keyed.KeyedCalls;
 import io.tempo.internal.keyed.KeyedEndings;
 import io.tempo.internal.keyed.KeyedServices;
+import io.tempo.internal.keyed.Repartitioner;
 import io.tempo.internal.keyed.proxy.KeyedRuntime;
 import io.tempo.internal.messaging.Delivery;
 import io.tempo.internal.messaging.DirectRouter;
 import io.tempo.internal.messaging.FlowControl;
 import io.tempo.internal.messaging.Metrics;
+import io.tempo.internal.messaging.NodeWatch;
 import io.tempo.internal.messaging.Router;
 import io.tempo.internal.messaging.Timers;
 import io.tempo.internal.monitor.CycleDetector;
@@ -104,6 +108,7 @@ public final class Node {
     private final NodeProcess process;
     private final CheckpointRequests checkpointRequests;
     private final Shutdown shutdown;
+    private final NodeManager nodeManager;
     private final NodeLossHandler lossHandler;
 
     /** Null unless the job is profiled or traced. */
@@ -116,7 +121,7 @@ public final class Node {
         wire = environment.wire();
         process = environment.process();
 
-        Membership membership = new Membership(node.count());
+        Membership membership = Membership.atStartOf(node, wire.admissions());
         network = new Network(node, wire, membership);
         Rpc rpc = new Rpc(node, network, membership);
 
@@ -140,13 +145,16 @@ public final class Node {
         KeyedArrays keyed = new KeyedArrays(
                 new KeyedServices(chares, membership, network, directory, flowControl, replies, nodeTasks));
 
+        // Its listener for losses comes first, so that a watcher finds the arrays held.
+        Repartitioner repartitioner = new Repartitioner(keyed);
+
         ArrayEndings arrayEndings = new ArrayEndings(node.scheduler(), rpc, logs);
         KeyedEndings endings = new KeyedEndings(keyed, arrayEndings);
         DeathWatch deathWatch = new DeathWatch(chares, directory, lostNodes, endings);
         ChareStopper stopper = new ChareStopper(rpc, directory, endings);
         NameRegistry names = new NameRegistry(rpc, deathWatch);
 
-        CollectivePackets collectivePackets = new CollectivePackets(node.job(), node.count());
+        CollectivePackets collectivePackets = new CollectivePackets(node.job(), node.mostNodes());
         CollectiveReceiver.register(collectivePackets, network, rpc, directory);
         TeamServices teams =
                 new TeamServices(new AlgorithmTable(node.config()), collectivePackets, network, rpc, deathWatch);
@@ -163,6 +171,7 @@ public final class Node {
         steppedArrays = new SteppedArrays(new CoordinatorServices(
                 node,
                 membership,
+                lostNodes,
                 rpc,
                 job,
                 failures,
@@ -184,6 +193,7 @@ public final class Node {
                 router,
                 timers,
                 deathWatch,
+                new NodeWatch(node, membership, job, timers),
                 stopper,
                 failures,
                 spawner,
@@ -239,6 +249,20 @@ public final class Node {
                 steppedArrays::isAnyRunning));
 
         shutdown = new Shutdown(chares, network, directory, this::release);
+        ElasticServices elastic = new ElasticServices(
+                keyed.services,
+                wire.admissions(),
+                lostNodes,
+                tasks,
+                contexts,
+                logs,
+                steppedArrays,
+                shared,
+                balancer,
+                repartitioner,
+                participant,
+                traces);
+        nodeManager = new NodeManager(elastic, shutdown::leave);
         lossHandler = new NodeLossHandler(
                 chares,
                 network,
@@ -246,7 +270,7 @@ public final class Node {
                 directory,
                 lostNodes,
                 logs,
-                new JobRecovery(steppedArrays, phases, endings),
+                new JobRecovery(elastic, phases, endings, nodeManager),
                 flowControl,
                 shutdown);
     }
@@ -270,8 +294,18 @@ public final class Node {
             deadlocks.start(main);
         }
         stop.listen();
+        nodeManager.listen();
         return new MainContext(
-                contexts, main, steppedArrays, phases, deadlocks, status, checkpointRequests, stop, shutdown);
+                contexts,
+                main,
+                steppedArrays,
+                phases,
+                deadlocks,
+                status,
+                nodeManager,
+                checkpointRequests,
+                stop,
+                shutdown);
     }
 
     /** Runs a worker node until the job is over, and tells whether node 0 closed the job. */

@@ -1,14 +1,11 @@
 package io.tempo.internal.node;
 
-import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ChareServices;
-import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.Directory;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Network;
-import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.LostNodes;
 import io.tempo.internal.link.Oversized;
 import io.tempo.internal.messaging.FlowControl;
@@ -42,8 +39,8 @@ final class NodeLossHandler implements Network.FaultListener {
         /** Tells whether the job can go on without a worker that has just been lost, and if so begins to recover. */
         boolean begin();
 
-        /** Says that the worker has left the membership. {@code loss} is a clause that says what has happened. */
-        void onRemoved(String loss);
+        /** Says that the worker has left the membership. */
+        void onRemoved(int lost, String reason);
     }
 
     NodeLossHandler(
@@ -86,9 +83,15 @@ final class NodeLossHandler implements Network.FaultListener {
 
     @Override
     public void onNodeLost(int lost, String reason) {
+        Membership.State state = membership.freeze(lost);
+        if (state == Membership.State.EXITING) {
+            spread(lost, reason);
+            membership.remove(lost);
+            return;
+        }
         // Record the loss before removing the node from the membership. The removal answers all open requests to the
         // node, and a join would otherwise mistake such an answer for a clean end.
-        boolean goesOn = canGoOnWithout(lost);
+        boolean goesOn = canGoOnWithout(lost, state);
         if (goesOn) {
             goOnWithout(lost, reason);
         } else {
@@ -97,42 +100,45 @@ final class NodeLossHandler implements Network.FaultListener {
         membership.remove(lost);
         if (lost == Membership.COORDINATOR) {
             shutdown.onMainNodeLost();
-        } else if (goesOn && node.index() == Membership.COORDINATOR) {
-            recovery.onRemoved("node " + lost + " is lost: " + reason);
+        } else if (goesOn && state.isActive() && node.index() == Membership.COORDINATOR) {
+            recovery.onRemoved(lost, reason);
         }
     }
 
     /** Only node 0 knows whether steps or phases run. A worker goes on until node 0 says that the job has failed. */
-    private boolean canGoOnWithout(int lost) {
-        return lost != Membership.COORDINATOR
-                && logs.areKept()
-                && !chares.job().isStopped()
-                && !chares.job().hasFailed()
-                && (node.index() != Membership.COORDINATOR || recovery.begin());
+    private boolean canGoOnWithout(int lost, Membership.State state) {
+        if (lost == Membership.COORDINATOR
+                || chares.job().isStopped()
+                || chares.job().hasFailed()) {
+            return false;
+        }
+        // A node that has just joined may not know the state of the others yet, and then takes them for joining too.
+        return !state.isActive()
+                || ((logs.areKept() || node.settings().membership().continuesAfterLoss())
+                        && (node.index() != Membership.COORDINATOR || recovery.begin()));
     }
 
     private void goOnWithout(int lost, String reason) {
         lostNodes.add(lost, reason);
         if (node.index() == Membership.COORDINATOR) {
             node.log().warn("node " + lost + " is lost: " + reason);
+        }
+        spread(lost, reason);
+        directory.giveUpOnCreationsOf(lost);
+        directory.forEach(set -> {
+            if (!logs.isUndoneByRollback(set)) {
+                set.failIfIncomplete(lostNodes);
+            }
+        });
+    }
+
+    /** Passes the news on, and lets the senders go that the node has held back. */
+    private void spread(int lost, String reason) {
+        if (node.index() == Membership.COORDINATOR) {
             chares.rpc().tellOthers(new Lost(lost, reason));
         } else {
             chares.rpc().tellCoordinator(new Lost(lost, reason));
         }
         flowControl.liftBlocks(lost);
-        directory.giveUpOnCreationsOf(lost);
-        directory.forEach(set -> failIfIncomplete(set, lost));
-    }
-
-    /** Fails a collection that had members on the lost node, unless a rollback will replace it. */
-    private void failIfIncomplete(ChareSet set, int lost) {
-        CollectionRef collection = set.collection;
-        int rank = collection == null ? -1 : collection.rankMap().rankOfNode(lost);
-        if (collection != null && rank >= 0 && !logs.isUndoneByRollback(set) && !set.ending.hasFired()) {
-            Failure failure =
-                    lostNodes.failureOf(collection.at(collection.rankMap().head(rank)));
-            chares.failures().report(failure);
-            set.fail(failure);
-        }
     }
 }

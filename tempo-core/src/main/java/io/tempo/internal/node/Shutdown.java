@@ -230,6 +230,13 @@ final class Shutdown {
         job.aborted.fire(true);
     }
 
+    /** Ends a worker that has left the job, once node 0 has its last message. */
+    void leave() {
+        stopChares();
+        network.linksDrained().subscribe(over::fire);
+        node.scheduler().after(GRACE_FOR_LINKS.toNanos(), () -> over.fire(true));
+    }
+
     void onMainNodeLost() {
         boolean wasClosing = job.isStopped();
         stopChares();

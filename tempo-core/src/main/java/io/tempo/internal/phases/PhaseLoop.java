@@ -176,7 +176,7 @@ public final class PhaseLoop {
         private boolean isDueToLoss() {
             boolean isJobOver = chares.job().aborted.hasFired();
             try {
-                if (recovery != null && !isJobOver && node.count() > 1) {
+                if (recovery != null && !isJobOver && !node.isAlone()) {
                     recovery.awaitNewsOfLosses();
                 }
             } catch (RuntimeException | ChareStoppedError lossOrEndOfJob) {
@@ -201,7 +201,7 @@ public final class PhaseLoop {
             phase = restored.map(PhaseCheckpoints.Restored::phase).orElse(0L);
             savedAtNanos = node.scheduler().nowNanos();
             if (isAfterLoss || restored.isPresent()) {
-                int live = services.arrays().services.membership().liveCount();
+                int live = services.arrays().services.membership().active().length;
                 node.log()
                         .info("resuming from phase " + phase
                                 + (isAfterLoss ? " on " + live + " of " + node.count() + " nodes" : ""));
@@ -245,7 +245,7 @@ public final class PhaseLoop {
         private void saveAfterStart() throws Exception {
             if (recovery != null) {
                 recovery.checkState(state);
-                if (!saveIfWanted(recovery) && !recovery.canStartOver() && node.count() > 1) {
+                if (!saveIfWanted(recovery) && !recovery.canStartOver() && !node.isAlone()) {
                     save(recovery, false);
                 }
             }

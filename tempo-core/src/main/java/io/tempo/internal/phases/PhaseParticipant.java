@@ -112,6 +112,19 @@ public final class PhaseParticipant {
         task.awaitDrain();
     }
 
+    /** On node 0, tells a joining node which arrays were made before the phases. */
+    public void copyTo(int joining, BackgroundTask task) throws IOException {
+        byte[] encoded = node.codec().encode(new HashMap<>(madeBefore));
+        services.tasks()
+                .on(new int[] {joining}, PhaseParticipant.class, task, () -> "for node " + joining)
+                .run((there, unused) -> there.adopt(encoded));
+    }
+
+    @SuppressWarnings("unchecked") // It was encoded from such a map.
+    private void adopt(byte[] encoded) {
+        madeBefore.putAll((Map<Id, KeyedDefinition>) requireNonNull(node.codec().decode(encoded)));
+    }
+
     Map<Id, KeyedDefinition> madeBefore() {
         return madeBefore;
     }

@@ -13,6 +13,7 @@ import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.UninterruptibleWaiter;
 import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.task.ErrorText;
+import io.tempo.internal.task.NodeLostException;
 import io.tempo.internal.task.NodeTasks;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wait;
@@ -38,6 +39,9 @@ final class PhaseRecovery implements Closeable {
     /** Whether the job held nothing when the phases began, so that a rollback needs no checkpoint. */
     private boolean canStartOver;
 
+    /** How many nodes were lost when the phases began or last went back. */
+    private int losses;
+
     /** Work for a background strand. */
     private interface Work<T> {
         T run(NodeTasks.On<PhaseParticipant> nodes, BackgroundTask task) throws IOException;
@@ -47,6 +51,7 @@ final class PhaseRecovery implements Closeable {
         this.services = services;
         this.keyed = services.arrays().services;
         this.main = main;
+        this.losses = keyed.membership().losses();
         this.checkpoints = new PhaseCheckpoints(services, folder, program);
     }
 
@@ -76,6 +81,7 @@ final class PhaseRecovery implements Closeable {
     /** Stops all that runs, and goes back to the newest checkpoint. Returns nothing if the phases must start over. */
     Optional<PhaseCheckpoints.Restored> rollBack() {
         return lead("for its phases to roll back", (nodes, task) -> {
+            losses = keyed.membership().losses();
             // The second round catches what was on its way during the first. Such chares are stopped before they begin.
             nodes.run(PhaseParticipant::stopAll);
             nodes.run(PhaseParticipant::stopAll);
@@ -108,6 +114,10 @@ final class PhaseRecovery implements Closeable {
      */
     boolean save(long phase, @Nullable Object state, boolean isRequired) {
         return lead("for the checkpoint of its phases", (nodes, task) -> {
+            if (keyed.membership().losses() > losses) {
+                // The node was lost before it could be asked, so the checkpoint would lack its elements.
+                throw new NodeLostException();
+            }
             // The second round drains the calls that the first has brought to a forward.
             nodes.run(PhaseParticipant::hold);
             nodes.run(PhaseParticipant::hold);
@@ -154,7 +164,7 @@ final class PhaseRecovery implements Closeable {
                     throw thrown;
                 });
             } finally {
-                services.balancer().resume();
+
                 job.countBackgroundWork(false);
             }
         });
@@ -165,15 +175,16 @@ final class PhaseRecovery implements Closeable {
     }
 
     private <T> T runAndRelease(Work<T> work, BackgroundTask task, Wait wait) {
-        task.await(services.balancer().suspend(), wait);
-        NodeTasks.On<PhaseParticipant> nodes =
-                keyed.tasks().on(keyed.membership().live(), PhaseParticipant.class, task, wait);
         try {
-            try {
-                return work.run(nodes, task);
-            } finally {
-                nodes.run((participant, there) -> participant.release());
-            }
+            return services.balancer().exclusively(task, wait, () -> {
+                NodeTasks.On<PhaseParticipant> nodes =
+                        keyed.tasks().on(keyed.membership().active(), PhaseParticipant.class, task, wait);
+                try {
+                    return work.run(nodes, task);
+                } finally {
+                    nodes.run((participant, there) -> participant.release());
+                }
+            });
         } catch (IOException e) {
             throw new CheckpointException("The phases cannot go on: " + ErrorText.describe(e) + ".");
         }

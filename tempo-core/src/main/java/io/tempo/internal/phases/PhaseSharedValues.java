@@ -8,6 +8,7 @@ import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.task.NodeLostException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -65,7 +66,7 @@ final class PhaseSharedValues {
     }
 
     private void checkAlive(int[] nodes) {
-        if (membership.liveCount() < nodes.length) {
+        if (Arrays.stream(nodes).anyMatch(membership::isLost)) {
             throw new NodeLostException();
         }
     }

@@ -349,6 +349,21 @@ public final class ArrayBoundary {
         releaseInputs();
     }
 
+    /** What a node that joins must know to send to the array, and to roll it back. */
+    public record Snapshot(Mode mode, long pausedAtStep, long oldestStep, InputLog.Snapshot log) {}
+
+    public Snapshot snapshot() {
+        return new Snapshot(mode, run.pausedAtStep, run.oldestStep, log.snapshot());
+    }
+
+    /** On a node that joins, takes node 0's snapshot, and opens the input log. */
+    public void adopt(Snapshot snapshot, CollectionRef where) {
+        log.adopt(snapshot.log);
+        unsaved.checkpoint(snapshot.log.checkpointStep(), snapshot.oldestStep, List.of());
+        forgetBefore(snapshot.oldestStep);
+        open(where, snapshot.pausedAtStep, snapshot.mode);
+    }
+
     /** Delivers the held messages whose causes have happened again. */
     void releaseInputs() {
         synchronized (log) {

@@ -4,6 +4,7 @@ import io.tempo.internal.address.Id;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.link.PeerTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -12,8 +13,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -46,17 +45,18 @@ public final class CausalOrder {
     private final Map<Id, ArrayRun> runs = new ConcurrentHashMap<>();
     private final List<Runnable> progressListeners = new CopyOnWriteArrayList<>();
 
-    /** For each node, how many of its epochs have been repeated since the latest rollback. */
-    private final AtomicLongArray repeated;
+    /**
+     * For each node of the latest rollback, how many of its epochs have been repeated since. The array is replaced under the lock,
+     * and never changed in place.
+     */
+    private volatile long[] repeated = {};
 
-    /** For each peer, the {@link #version} of the clock that was last sent to it. */
-    private final AtomicLongArray versionSent;
+    private final PeerTable<Sent> sentByPeer;
 
     private volatile long version;
     private volatile boolean isRepeating;
 
-    /** The nodes that were alive at the latest rollback. Their number tells one rollback from another. */
-    private volatile int[] liveNodes;
+    private volatile Rollback latest = new Rollback(0, new int[0], 0);
 
     // The rest is guarded by this.
 
@@ -66,17 +66,35 @@ public final class CausalOrder {
     /** The latest event of each channel in this node's open epoch. */
     private final Map<CausalEvent.Key, CausalEvent> openEpoch = new LinkedHashMap<>();
 
-    /** For each peer, the clock that was last sent to it. */
-    private final long[][] clockSent;
-
-    /** For each peer, the value of {@link #safe} that was last sent to it. */
-    private final long[][] safeSent;
+    /** News of a rollback that this node does not know yet, since it is joining. */
+    private final List<Progress> early = new ArrayList<>();
 
     /** For each node, the epoch up to which its events are known to be on node 0. Only a worker uses it. The array is never changed in place. */
     private long[] safe;
 
     /** The array is replaced and never changed in place, so that logged messages can share it. */
     private long[] clock;
+
+    /**
+     * One rollback of the job.
+     *
+     * @param number rises with each rollback
+     * @param survivors the nodes that take part, in ascending order
+     * @param nodes one more than the highest index of a node so far
+     */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Rollback(int number, int[] survivors, int nodes) {}
+
+    /** What a node that joins must know of the latest rollback. */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Snapshot(Rollback rollback, long[] repeated) {}
+
+    /** What was last sent to one peer. */
+    private static final class Sent {
+        volatile long version;
+        long[] clock = {};
+        long[] safe = {};
+    }
 
     /** One node's entries in {@link #clock} and {@link #safe}. */
     private record Entry(int node, long epoch, long safe) {}
@@ -101,15 +119,10 @@ public final class CausalOrder {
         this.self = self;
         this.rpc = rpc;
         this.budget = budget;
-        this.liveNodes = IntStream.range(0, nodes).toArray();
+
         this.clock = new long[nodes];
         this.safe = new long[nodes];
-        this.clockSent = new long[nodes][];
-        Arrays.fill(clockSent, clock);
-        this.safeSent = clockSent.clone();
-        this.versionSent = new AtomicLongArray(nodes);
-        this.repeated = new AtomicLongArray(
-                LongStream.generate(() -> RepeatQueue.ALL_REPEATED).limit(nodes).toArray());
+        this.sentByPeer = new PeerTable<>(nodes, peer -> new Sent());
         rpc.on(Clock.class, this::onClock);
         rpc.on(Repeat.class, this::onRepeat);
         rpc.on(Progress.class, this::onProgress);
@@ -176,30 +189,36 @@ public final class CausalOrder {
 
     /** Sends the clock to a peer, unless the peer already has this version. */
     void beforePacket(int peer) {
-        if (versionSent.get(peer) != version) {
+        Sent sent = sentByPeer.get(peer);
+        if (sent.version != version) {
             synchronized (this) {
-                if (versionSent.get(peer) != version) {
+                if (sent.version != version) {
                     closeEpoch();
-                    rpc.tell(peer, clockFor(peer));
-                    clockSent[peer] = clock;
-                    safeSent[peer] = safe;
+                    rpc.tell(peer, clockFor(peer, sent));
+                    sent.clock = clock;
+                    sent.safe = safe;
                     // Set this only after sending. Otherwise another thread could skip the send, and its packet could
                     // overtake the clock.
-                    versionSent.set(peer, version);
+                    sent.version = version;
                 }
             }
         }
     }
 
-    private Clock clockFor(int peer) {
+    /** A clock has no entries for the nodes that have joined since it was read. */
+    private static long entryOf(long[] epochs, int node) {
+        return node < epochs.length ? epochs[node] : 0;
+    }
+
+    private Clock clockFor(int peer, Sent sent) {
         boolean keepsAll = self == Membership.COORDINATOR;
         List<Entry> entries = new ArrayList<>();
         List<CausalEvent> events = new ArrayList<>();
         for (int node = 0; node < clock.length; node++) {
-            if (clock[node] != clockSent[peer][node] || (!keepsAll && safe[node] != safeSent[peer][node])) {
+            if (clock[node] != entryOf(sent.clock, node) || (!keepsAll && safe[node] != entryOf(sent.safe, node))) {
                 entries.add(new Entry(node, clock[node], keepsAll ? clock[node] : safe[node]));
                 if (!keepsAll && node != peer) {
-                    events.addAll(queueOf(node).after(Math.max(safe[node], clockSent[peer][node])));
+                    events.addAll(queueOf(node).after(Math.max(safe[node], entryOf(sent.clock, node))));
                 }
             }
         }
@@ -217,14 +236,16 @@ public final class CausalOrder {
 
     private synchronized void merge(Clock message) {
         for (CausalEvent event : message.events) {
-            if (event.epoch() > clock[event.node()]) {
+            if (event.epoch() > entryOf(clock, event.node())) {
                 queueOf(event.node()).add(event);
             }
         }
-        long[] merged = clock.clone();
-        safe = safe.clone();
+        // The entries are in the order of their nodes.
+        int nodes = Math.max(clock.length, message.entries.isEmpty() ? 0 : message.entries.getLast().node + 1);
+        long[] merged = Arrays.copyOf(clock, nodes);
+        safe = Arrays.copyOf(safe, nodes);
         for (Entry entry : message.entries) {
-            merged[entry.node] = Math.max(clock[entry.node], entry.epoch);
+            merged[entry.node] = Math.max(merged[entry.node], entry.epoch);
             safe[entry.node] = Math.max(safe[entry.node], entry.safe);
             if (self != Membership.COORDINATOR && entry.node != self) {
                 queueOf(entry.node).forgetUpTo(safe[entry.node]);
@@ -239,7 +260,7 @@ public final class CausalOrder {
     /** Tells whether every event that a clock from {@link #now} covers has happened in the arrays' current runs. */
     public boolean isRepeated(long[] epochs) {
         for (int node = 0; node < epochs.length; node++) {
-            if (repeated.get(node) < epochs[node]) {
+            if (repeatedOf(node) < epochs[node]) {
                 return false;
             }
         }
@@ -248,28 +269,49 @@ public final class CausalOrder {
 
     /** Tells whether some node is still waiting for events from before the latest rollback to be repeated. */
     public boolean isCatchingUp() {
-        return IntStream.range(0, repeated.length()).anyMatch(node -> repeated.get(node) != RepeatQueue.ALL_REPEATED);
+        return Arrays.stream(repeated).anyMatch(epochs -> epochs != RepeatQueue.ALL_REPEATED);
+    }
+
+    /** Tells whether this node still tracks the repeats of its own events, which no other node can take over. */
+    public boolean isAwaitingRepeats() {
+        return repeatedOf(self) != RepeatQueue.ALL_REPEATED;
+    }
+
+    private long repeatedOf(int node) {
+        long[] known = repeated;
+        return node < known.length ? known[node] : RepeatQueue.ALL_REPEATED;
+    }
+
+    public synchronized Snapshot snapshot() {
+        return new Snapshot(latest, repeated);
+    }
+
+    /** On a node that joins, takes node 0's snapshot. */
+    public synchronized void adopt(Snapshot snapshot) {
+        latest = snapshot.rollback;
+        repeated = snapshot.repeated;
+        List<Progress> due = List.copyOf(early);
+        early.clear();
+        due.forEach(this::take);
     }
 
     /** Begins a rollback, while the arrays are stopped. */
-    public synchronized void reset(int[] survivors) {
-        liveNodes = survivors;
+    public synchronized void reset(Rollback rollback) {
+        latest = rollback;
         isRepeating = false;
-        for (int node = 0; node < repeated.length(); node++) {
-            repeated.set(node, -1);
-        }
+        repeated = LongStream.generate(() -> -1).limit(rollback.nodes).toArray();
     }
 
     /** Returns the node that tracks the repeats of a node's events. */
     private int keeperOf(int node) {
-        return Arrays.binarySearch(liveNodes, node) < 0 ? Membership.COORDINATOR : node;
+        return Arrays.binarySearch(latest.survivors, node) < 0 ? Membership.COORDINATOR : node;
     }
 
     /** Ends a rollback. Call it once the logs of all arrays are back at their checkpoints. */
     public void beginRepeating() {
         synchronized (this) {
             closeEpoch();
-            for (int node = 0; node < clock.length; node++) {
+            for (int node = 0; node < latest.nodes; node++) {
                 if (keeperOf(node) == self) {
                     queueOf(node).beginRepeating();
                 }
@@ -284,7 +326,7 @@ public final class CausalOrder {
      * will. The caller must not hold an input log's lock.
      */
     public void noteSent(int host, Output output) {
-        if (repeated.get(host) != RepeatQueue.ALL_REPEATED) {
+        if (repeatedOf(host) != RepeatQueue.ALL_REPEATED) {
             CausalEvent.Key channel = new CausalEvent.Key(output.array(), output.channel());
             rpc.tell(keeperOf(host), new Repeat(host, channel, output.origin().step()));
         }
@@ -310,12 +352,12 @@ public final class CausalOrder {
     private synchronized List<Progress> findProgress() {
         List<Progress> news = new ArrayList<>();
         boolean hasMore = false;
-        for (int node = 0; isRepeating && node < clock.length; node++) {
+        for (int node = 0; isRepeating && node < latest.nodes; node++) {
             if (keeperOf(node) == self) {
                 long epochs = queueOf(node).repeatedEpochs();
                 hasMore |= epochs != RepeatQueue.ALL_REPEATED;
-                if (epochs > repeated.get(node)) {
-                    news.add(new Progress(liveNodes.length, node, epochs));
+                if (epochs > repeatedOf(node)) {
+                    news.add(new Progress(latest.number, node, epochs));
                 }
             }
         }
@@ -324,11 +366,17 @@ public final class CausalOrder {
     }
 
     private void onProgress(Progress progress) {
-        synchronized (this) {
-            if (progress.rollback == liveNodes.length) {
-                repeated.accumulateAndGet(progress.node, progress.epochs, Math::max);
-            }
-        }
+        take(progress);
         progressListeners.forEach(Runnable::run);
+    }
+
+    private synchronized void take(Progress progress) {
+        if (progress.rollback > latest.number) {
+            early.add(progress);
+        } else if (progress.rollback == latest.number && progress.epochs > repeated[progress.node]) {
+            long[] more = repeated.clone();
+            more[progress.node] = progress.epochs;
+            repeated = more;
+        }
     }
 }

@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,6 +105,15 @@ public final class InputLog {
     /** A delivered entry. It came after the checkpoint at {@code afterStep}, so that checkpoint lacks it. */
     private record Logged(Entry entry, long afterStep) {}
 
+    /**
+     * What the log of a node that joins takes over from node 0's. Its chares may act on a quiescence from before their node's
+     * start, so their messages must wait for that one too after a rollback.
+     *
+     * @param quiescence the number of the latest one in the log, or 0
+     * @param afterStep the checkpoint that it came after, or -1 while it waits to be repeated
+     */
+    record Snapshot(long checkpointStep, long repeatedQuiescence, long quiescence, long afterStep) {}
+
     InputLog(LogBudget budget, CausalOrder order, Receiver receiver) {
         this.order = order;
         this.budget = budget;
@@ -157,6 +167,31 @@ public final class InputLog {
         budget.addUntilCheckpoint(quiescence.bytes());
         held.add(quiescence);
         repeatQuiescence(number);
+    }
+
+    synchronized Snapshot snapshot() {
+        return Stream.concat(held.reversed().stream().map(entry -> new Logged(entry, -1)), logged.reversed().stream())
+                .filter(each -> each.entry instanceof Quiescence)
+                .findFirst()
+                .map(last -> new Snapshot(
+                        checkpointStep, repeatedQuiescence, ((Quiescence) last.entry).number, last.afterStep))
+                .orElse(new Snapshot(checkpointStep, repeatedQuiescence, 0, 0));
+    }
+
+    /** The log must be empty. */
+    synchronized void adopt(Snapshot snapshot) {
+        checkpointStep = snapshot.checkpointStep;
+        repeatedQuiescence = snapshot.repeatedQuiescence;
+        if (snapshot.quiescence > 0) {
+            Quiescence quiescence = new Quiescence(snapshot.quiescence);
+            budget.addUntilCheckpoint(quiescence.bytes());
+            isReplaying = snapshot.afterStep < 0;
+            if (isReplaying) {
+                held.add(quiescence);
+            } else {
+                logged.add(new Logged(quiescence, snapshot.afterStep));
+            }
+        }
     }
 
     /** Notes that a quiescence has been reached again, and delivers the messages that were waiting for it. */

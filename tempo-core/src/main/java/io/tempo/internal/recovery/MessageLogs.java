@@ -57,13 +57,18 @@ public final class MessageLogs {
 
     /** Tells whether the set holds members or children of a stepped array that can still roll back. */
     public boolean isUndoneByRollback(ChareSet set) {
-        return set.owner != null && !boundaryOf(set.owner).isRetired();
+        return canRollBack(set.owner);
+    }
+
+    /** Tells whether a rollback may still start a stepped array again. */
+    public boolean canRollBack(@Nullable Id array) {
+        return array != null && areKept() && !boundaryOf(array).isRetired();
     }
 
     /** Begins a rollback. Drops the held messages that the stopped arrays sent, since they will send them again. */
-    public void beginRollback(int[] liveNodes) {
+    public void beginRollback(CausalOrder.Rollback rollback) {
         boundaries.values().forEach(boundary -> boundary.log.dropUnlogged());
-        order.reset(liveNodes);
+        order.reset(rollback);
     }
 
     /** Returns a signal that fires once the input logs have delivered all that they now hold from {@code sender}. */

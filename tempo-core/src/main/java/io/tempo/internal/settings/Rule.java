@@ -51,10 +51,13 @@ record Rule(String allowed, BiPredicate<Config, String> test) {
     }
 
     static Rule autoOrSizeUpTo(int mebibytes) {
-        Rule size = sizeUpTo(mebibytes);
+        return autoOr(sizeUpTo(mebibytes));
+    }
+
+    static Rule autoOr(Rule other) {
         return new Rule(
-                "auto or " + size.allowed,
-                (config, path) -> config.getString(path).equals("auto") || size.accepts(config, path));
+                "auto or " + other.allowed,
+                (config, path) -> config.getString(path).equals("auto") || other.accepts(config, path));
     }
 
     static Rule sizeUpTo(long mebibytes) {

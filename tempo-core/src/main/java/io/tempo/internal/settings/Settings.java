@@ -25,7 +25,8 @@ public record Settings(
         boolean usesJmx,
         boolean sendsMessagesToSlf4j,
         RecordingSettings recording,
-        StepSettings steps) {
+        StepSettings steps,
+        MembershipSettings membership) {
     /** Resolves a job's settings: {@code overrides}, then system properties, then files. */
     public static Config load(Config overrides, ClassLoader classLoader) {
         Config resolved = overrides
@@ -40,9 +41,10 @@ public record Settings(
     public static Settings of(Config config) {
         int nodes = config.getInt("tempo.nodes");
         String transport = config.getString("tempo.transport");
+        MembershipSettings membership = MembershipSettings.of(config);
         return new Settings(
                 nodes,
-                transport.equals("auto") ? (nodes == 1 ? "local" : "pekko") : transport,
+                transport.equals("auto") ? (membership.maxNodes() == 1 ? "local" : "pekko") : transport,
                 config.getDuration("tempo.stop-timeout"),
                 config.getDuration("tempo.cluster.leave-timeout"),
                 config.getInt("tempo.tree-fan-out"),
@@ -57,6 +59,7 @@ public record Settings(
                 config.getBoolean("tempo.jmx"),
                 config.getString("tempo.messages").equals("slf4j"),
                 RecordingSettings.of(config),
-                StepSettings.of(config));
+                StepSettings.of(config),
+                membership);
     }
 }

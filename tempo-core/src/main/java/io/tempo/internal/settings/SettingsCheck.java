@@ -35,6 +35,8 @@ public final class SettingsCheck {
 
     private static final Map<String, Rule> NARROWER_RULES = Map.ofEntries(
             entry("tempo.nodes", Rule.wholeNumber(1, Integer.MAX_VALUE)),
+            entry("tempo.cluster.max-nodes", Rule.autoOr(Rule.wholeNumber(1, Integer.MAX_VALUE))),
+            entry("tempo.cluster.on-worker-loss", Rule.oneOf(List.of("fail", "continue"))),
             entry("tempo.tree-fan-out", Rule.wholeNumber(1, 1 << 20)),
             entry("tempo.messages", Rule.oneOf(List.of("stderr", "slf4j"))),
             entry("tempo.transport", Rule.oneOf(List.of("auto", "local", "pekko", "simulated"))),

@@ -45,6 +45,15 @@ final class Holders {
         return complete.isEmpty() ? OptionalInt.empty() : OptionalInt.of(complete.getFirst());
     }
 
+    /** Stops relying on a node's copy, unless it is the only one. Returns false if it is. */
+    boolean tryRemove(int node) {
+        if (complete.contains(node) && complete.stream().allMatch(other -> other == node || membership.isLost(other))) {
+            return false;
+        }
+        complete.remove(node);
+        return true;
+    }
+
     void addComplete(int node) {
         add(node);
         if (!complete.contains(node)) {

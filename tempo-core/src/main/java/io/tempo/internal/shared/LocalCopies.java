@@ -64,6 +64,11 @@ final class LocalCopies {
         entry.settled.fire(Optional.empty());
     }
 
+    /** Keeps a value that a leaving node has handed over. A handle reaches it after its next fetch. */
+    synchronized void retain(SharedRef value, SharedCopy.Contents contents) {
+        retained.put(value, contents);
+    }
+
     /** Ends a fetch. Returns false if the entry has been dropped meanwhile. */
     boolean complete(SharedRef value, Entry entry, SharedCopy.Contents contents) {
         synchronized (this) {

@@ -244,9 +244,9 @@ public final class SharedCheckpoints {
         directory.onLoaded(array, step);
     }
 
-    /** Notes that all arrays are loaded for this many live nodes. A value that is still lost then stays lost. */
-    public void onStarted(int nodes) {
-        directory.onStarted(nodes);
+    /** Notes that all arrays are loaded after this many losses of a node. A value that is still lost then stays lost. */
+    public void onStarted(int losses) {
+        directory.onStarted(losses);
     }
 
     /** Notes a checkpoint of a stepped array. Call it before the members go on. */

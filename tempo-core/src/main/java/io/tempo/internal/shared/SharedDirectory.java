@@ -40,8 +40,8 @@ final class SharedDirectory {
     /** The step of the newest checkpoint of each array that can roll back. */
     private final Map<Id, Long> latestSteps = new HashMap<>();
 
-    /** How many nodes were alive when the arrays last started. With fewer, a rollback is due or under way. */
-    private int nodesAtStart;
+    /** How many nodes were lost when the arrays last started. With more, a rollback is due or under way. */
+    private int lossesAtStart;
 
     private long generations;
 
@@ -122,7 +122,7 @@ final class SharedDirectory {
     SharedDirectory(Rpc rpc, Membership membership) {
         this.rpc = rpc;
         this.membership = membership;
-        this.nodesAtStart = membership.liveCount();
+
         rpc.onRequest(Register.class, this::register);
         rpc.onRequest(Replace.class, request -> replace(request.value));
         rpc.onRequest(Release.class, request -> release(request.value));
@@ -161,7 +161,7 @@ final class SharedDirectory {
             asker.answer.fire(new Source(source.getAsInt(), entry.generation));
         } else if (!entry.isLive()) {
             asker.answer.fire(Source.RELEASED);
-        } else if (!entry.isExpected && (latestSteps.isEmpty() || membership.liveCount() >= nodesAtStart)) {
+        } else if (!entry.isExpected && (latestSteps.isEmpty() || membership.losses() == lossesAtStart)) {
             asker.answer.fire(Source.LOST);
         }
         return asker.answer.hasFired();
@@ -256,6 +256,26 @@ final class SharedDirectory {
         return entry == null || !entry.isLive() ? OptionalInt.empty() : entry.holders.anyComplete();
     }
 
+    /** Stops relying on the copies of a node that leaves. Returns the generations of the values that no other node has. */
+    synchronized Map<SharedRef, Long> removeHolder(int node) {
+        Map<SharedRef, Long> sole = new LinkedHashMap<>();
+        entries.forEach((value, entry) -> {
+            if (!entry.holders.tryRemove(node)) {
+                sole.put(value, entry.generation);
+            }
+        });
+        return sole;
+    }
+
+    /** Makes node 0 a holder, and runs {@code keep}, unless the value has been released or replaced since that generation. */
+    synchronized void takeOver(SharedRef value, long generation, Runnable keep) {
+        Entry entry = entries.get(value);
+        if (entry != null && entry.generation == generation) {
+            keep.run();
+            entry.holders.addComplete(Membership.COORDINATOR);
+        }
+    }
+
     synchronized List<SharedRef> live() {
         return entries.keySet().stream()
                 .filter(value -> holderOf(value).isPresent())
@@ -280,8 +300,8 @@ final class SharedDirectory {
         }
     }
 
-    synchronized void onStarted(int nodes) {
-        nodesAtStart = nodes;
+    synchronized void onStarted(int losses) {
+        lossesAtStart = losses;
         entries.values().forEach(this::answerAskers);
     }
 

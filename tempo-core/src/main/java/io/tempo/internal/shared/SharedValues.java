@@ -25,6 +25,7 @@ import io.tempo.internal.task.ErrorText;
 import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Wait;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -42,6 +43,7 @@ public final class SharedValues implements Sharing, SharedStore {
     private final StepParticipants participants;
     private final LocalCopies copies = new LocalCopies();
     private final ValueTransfer transfer;
+    private final SharedDirectory directory;
     private final AtomicLong numbers = new AtomicLong();
 
     public SharedValues(
@@ -52,7 +54,8 @@ public final class SharedValues implements Sharing, SharedStore {
         this.tasks = tasks;
         this.participants = participants;
         this.transfer = new ValueTransfer(rpc, tasks, copies);
-        this.checkpoints = new SharedCheckpoints(rpc, membership, tasks, new SharedDirectory(rpc, membership), copies);
+        this.directory = new SharedDirectory(rpc, membership);
+        this.checkpoints = new SharedCheckpoints(rpc, membership, tasks, directory, copies);
         rpc.onRequest(SharedDirectory.Evict.class, evict -> {
             copies.drop(evict.value(), evict.retainer() == node.index());
             return Signal.fired(true);
@@ -62,6 +65,18 @@ public final class SharedValues implements Sharing, SharedStore {
     /** Lets handles find this node. */
     public void open() {
         SharedStores.add(node.job(), this);
+    }
+
+    /** On node 0, fetches the values that only a leaving node holds. Returns false if some may be left, for another call. */
+    public boolean takeOverFrom(int leaving, BackgroundTask task) throws IOException {
+        for (Map.Entry<SharedRef, Long> sole : directory.removeHolder(leaving).entrySet()) {
+            SharedRef value = sole.getKey();
+            SharedCopy.Contents contents = transfer.fetch(value, leaving, task);
+            if (contents != null) {
+                directory.takeOver(value, sole.getValue(), () -> copies.retain(value, contents));
+            }
+        }
+        return directory.removeHolder(leaving).isEmpty();
     }
 
     /** Frees this node's copies, even if the program keeps their handles. */

@@ -21,6 +21,11 @@ import io.tempo.internal.cluster.Network;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.job.LostNodes;
 import io.tempo.internal.job.TerminationDetector;
+import io.tempo.internal.sync.Signal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -37,6 +42,9 @@ public final class Spawner {
     private final Results results;
     private final SpawnListener listener;
     private final AtomicLong counter = new AtomicLong();
+
+    /** The creations that may have chosen their nodes, and are not sent yet. */
+    private final Set<Signal<Boolean>> unsent = ConcurrentHashMap.newKeySet();
 
     /**
      * What the chares of one creation run.
@@ -79,7 +87,29 @@ public final class Spawner {
     /** Creates a single chare on node {@code target}. {@code beforeStart} gets its address before it runs. */
     public Ref chare(LocalChare creator, int target, Program program, Consumer<Ref> beforeStart) {
         node.checkNode(target);
-        return create(creator, new int[] {target}, () -> newAddressOn(target), program, beforeStart);
+        if (target == node.index()) {
+            return create(creator, new int[] {target}, () -> newAddressOn(target), program, beforeStart);
+        }
+        return listedAsUnsent(() -> {
+            lostNodes.checkTakesChares(target);
+            return create(creator, new int[] {target}, () -> newAddressOn(target), program, beforeStart);
+        });
+    }
+
+    private Ref listedAsUnsent(Supplier<Ref> creation) {
+        Signal<Boolean> sent = new Signal<>();
+        unsent.add(sent);
+        try {
+            return creation.get();
+        } finally {
+            unsent.remove(sent);
+            sent.fire(true);
+        }
+    }
+
+    /** Fires when the creations that are under way have been sent. Later ones avoid the nodes that are leaving now. */
+    public Signal<List<Boolean>> creationsSent() {
+        return Signal.all(List.copyOf(unsent));
     }
 
     /** Returns an address for a single chare, which no other has. */
@@ -92,14 +122,24 @@ public final class Spawner {
         return register(newAddressOn(node.index()), owner, note);
     }
 
-    public Ref collection(
-            LocalChare creator, Id.Kind kind, ArraySpec spec, Program program, Consumer<Ref> beforeStart) {
-        Placement placement = kind == Id.Kind.ARRAY
-                ? lostNodes.avoid(placementOf(spec, node))
-                : (Placement) spec.placement(node.count());
+    public Ref array(LocalChare creator, ArraySpec spec, Program program, Consumer<Ref> beforeStart) {
+        return listedAsUnsent(() -> collection(
+                creator, Id.Kind.ARRAY, spec.name(), lostNodes.avoid(placementOf(spec, node)), program, beforeStart));
+    }
+
+    public Ref group(LocalChare creator, Program program) {
+        return listedAsUnsent(() -> collection(creator, Id.Kind.GROUP, "", lostNodes.oneOnEach(), program, ref -> {}));
+    }
+
+    private Ref collection(
+            LocalChare creator,
+            Id.Kind kind,
+            String name,
+            Placement placement,
+            Program program,
+            Consumer<Ref> beforeStart) {
         int[] hosts = new RankMap(placement).nodes();
-        return create(
-                creator, hosts, () -> CollectionRef.of(nextId(kind, spec.name()), placement), program, beforeStart);
+        return create(creator, hosts, () -> CollectionRef.of(nextId(kind, name), placement), program, beforeStart);
     }
 
     /** Returns where the members go if no node is lost, or throws if there are too many. */
@@ -127,14 +167,7 @@ public final class Spawner {
             start(register(ref, owner, note), program);
             return ref;
         }
-        boolean hasLocalChares = false;
-        for (int host : hosts) {
-            if (host == node.index()) {
-                hasLocalChares = true;
-            } else {
-                lostNodes.checkNotLost(host);
-            }
-        }
+        boolean hasLocalChares = Arrays.stream(hosts).anyMatch(host -> host == node.index());
         network.awaitRoom(creator, hosts);
         byte[] code = node.codec().encode(program.code);
         Ref ref;

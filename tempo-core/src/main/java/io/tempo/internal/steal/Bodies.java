@@ -37,7 +37,7 @@ final class Bodies {
     }
 
     Snapshot snapshot(Computation<Chare, ?> body) {
-        if (node.count() == 1) {
+        if (node.isAlone()) {
             return new Local(body);
         }
         if (isImmutable(body)) {

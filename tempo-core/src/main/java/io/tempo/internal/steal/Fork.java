@@ -68,6 +68,12 @@ final class Fork implements DependentWait {
         thief = node;
     }
 
+    /** Takes the fork back from a thief that has not begun it. */
+    void markReturned(Bodies.Snapshot returned) {
+        body = returned;
+        thief = NOT_STOLEN;
+    }
+
     int thief() {
         return thief;
     }

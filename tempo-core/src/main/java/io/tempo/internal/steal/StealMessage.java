@@ -17,6 +17,9 @@ sealed interface StealMessage extends ControlMessage {
     /** Answers a {@link Steal}, perhaps with no forks. */
     record Stolen(int victim, List<StolenFork> forks) implements StealMessage {}
 
+    /** Gives forks back to their victim, because the thief is leaving the job. */
+    record Returned(int thief, List<StolenFork> forks) implements StealMessage {}
+
     /** A fork on its way. Reports name it by {@code serial}. */
     record StolenFork(long serial, Fork.Lineage lineage, Bodies.Encoded body) {}
 }

@@ -35,7 +35,11 @@ final class Thief {
     }
 
     boolean canAsk() {
-        return asked == NOBODY && !victims.isEmpty();
+        return asked == NOBODY && !victims.isEmpty() && membership.isUp(self);
+    }
+
+    boolean isAsking() {
+        return asked != NOBODY;
     }
 
     void ask() {

@@ -1,8 +1,11 @@
 package io.tempo.internal.steal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Rpc;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,7 +49,8 @@ final class Victim {
     boolean canOffer() {
         if (!knowsNeighbours) {
             knowsNeighbours = true;
-            untold.addAll(Neighbours.of(self, membership.live()));
+            int[] up = membership.up();
+            untold.addAll(Arrays.binarySearch(up, self) < 0 ? List.of() : Neighbours.of(self, up));
         }
         return !untold.isEmpty() && !isJobOver();
     }
@@ -93,6 +97,56 @@ final class Victim {
         given.forEach(fork -> services.owned().countWaiting(fork.lineage(), -1));
     }
 
+    /**
+     * Empties the queue of a leaving node, except for the bodies that cannot be copied. A stolen fork goes back to its victim, so
+     * that its report need not pass through this node. Any other is pushed to a node that is up, as if that had stolen it.
+     */
+    void handOverAll() {
+        int[] up = membership.up();
+        for (Fork fork : queue.select(any -> true)) {
+            Bodies.Encoded body = bodies.forThief(fork.body());
+            if (body == null) {
+                continue;
+            }
+            Fork.Source source = fork.source;
+            boolean goesBack = source != null && membership.isUp(source.victim());
+            int taker = goesBack ? requireNonNull(source).victim() : up[(int) (fork.serial % up.length)];
+            queue.remove(fork);
+            services.chares().termination().countCreationSent(taker);
+            if (goesBack) {
+                rpc.tell(
+                        taker,
+                        new StealMessage.Returned(
+                                self,
+                                List.of(new StealMessage.StolenFork(
+                                        requireNonNull(source).serial(), fork.lineage, body))));
+                services.chares().termination().countEnd();
+            } else {
+                fork.markStolenBy(taker);
+                stolen.put(fork.serial, fork);
+                rpc.tell(
+                        taker,
+                        new StealMessage.Stolen(
+                                self, List.of(new StealMessage.StolenFork(fork.serial, fork.lineage, body))));
+            }
+            services.owned().countWaiting(fork.lineage, -1);
+        }
+    }
+
+    /** Returns the forks that a thief has given back, for the queue. */
+    List<Fork> onReturned(StealMessage.Returned returned) {
+        List<Fork> forks = new ArrayList<>();
+        for (StealMessage.StolenFork given : returned.forks()) {
+            Fork fork = stolen.remove(given.serial());
+            if (fork != null) {
+                fork.markReturned(given.body());
+                forks.add(fork);
+            }
+        }
+        services.chares().termination().countCreationReceived(returned.thief());
+        return forks;
+    }
+
     /** Returns the stolen fork that a report is about, or null if its end is known already. */
     @Nullable
     Fork onReport(Reports.Report report) {
@@ -106,7 +160,7 @@ final class Victim {
         return gone;
     }
 
-    /** A loss changes the numbers of the live nodes, and so the neighbours. */
+    /** A change of the nodes changes their numbers, and so the neighbours. */
     void onMembershipChanged() {
         untold.clear();
         knowsNeighbours = false;

@@ -9,6 +9,7 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.chare.PendingResult;
+import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Network;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.sync.Signal;
@@ -132,6 +133,9 @@ public final class WorkStealing {
 
     /** Does what a change of the queue or of the offers calls for. */
     private void proceed(int uncountedThreads) {
+        if (!queue.isEmpty() && services.membership().stateOf(node.index()) == Membership.State.LEAVING) {
+            victim.handOverAll();
+        }
         offerSurplus(uncountedThreads);
         arm();
     }
@@ -180,6 +184,10 @@ public final class WorkStealing {
                 arm();
             }
             case StealMessage.Steal steal -> victim.onSteal(steal.thief());
+            case StealMessage.Returned returned -> {
+                victim.onReturned(returned).forEach(this::add);
+                proceed(0);
+            }
             case StealMessage.Stolen stolen -> {
                 thief.accept(stolen).forEach(this::add);
                 proceed(0);
@@ -214,6 +222,28 @@ public final class WorkStealing {
 
     private synchronized boolean hasQueuedForks() {
         return !queue.isEmpty();
+    }
+
+    /** Offers forks to a node that has come up, or hands all over if this node is leaving. */
+    public synchronized void onStateChanged() {
+        victim.onMembershipChanged();
+        proceed(0);
+    }
+
+    /**
+     * On a leaving node that holds no chare and no element, stops waiting for the forks whose results nobody can take any more.
+     * Returns false if forks may still come, because a request for some is under way.
+     */
+    public boolean dropUnawaited() {
+        List<Fork> dropped;
+        boolean isAsking;
+        synchronized (this) {
+            isAsking = thief.isAsking();
+            dropped = victim.giveUp(
+                    fork -> fork.source == null || services.membership().isLost(fork.source.victim()));
+        }
+        dropped.forEach(fork -> services.chares().termination().countEnd());
+        return !isAsking;
     }
 
     /** A fork that a lost node had stolen fails, since it may have begun, and none must run twice. */

@@ -38,6 +38,10 @@ public final class RecoverySpawnListener implements SpawnListener {
 
     @Override
     public void beforeStart(ChareSet set, @Nullable Object note) {
+        // The creator may have chosen a node that is lost by now.
+        if (!participants.logs().isUndoneByRollback(set)) {
+            set.failIfIncomplete(lostNodes);
+        }
         if (set.owner == null) {
             return;
         }
@@ -53,7 +57,9 @@ public final class RecoverySpawnListener implements SpawnListener {
     /** A lost node cannot report the failure of its own chares, so their creator does. */
     @Override
     public void afterRemoteCreation(LocalChare creator, Ref created) {
-        if (participants.logs().areKept() && !participants.logs().isUndoneByRollback(creator.set)) {
+        boolean maySurviveLoss = participants.logs().areKept()
+                || creator.node.settings().membership().continuesAfterLoss();
+        if (maySurviveLoss && !participants.logs().isUndoneByRollback(creator.set)) {
             deathWatch.ending(created).subscribe(outcome -> {
                 Failure failure = outcome.failure();
                 if (failure != null && lostNodes.contains(failure.culprit.node())) {
@@ -65,7 +71,7 @@ public final class RecoverySpawnListener implements SpawnListener {
 
     @Override
     public void onLost(@Nullable Id owner, Failure failure) {
-        if (owner == null || participants.of(owner).isRetired()) {
+        if (!participants.logs().canRollBack(owner)) {
             failures.report(failure);
         }
     }

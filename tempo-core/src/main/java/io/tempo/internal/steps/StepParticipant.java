@@ -425,6 +425,18 @@ public final class StepParticipant {
         services.endings().ending(id).fire(outcome);
     }
 
+    /** Returns how the array has ended, or null if it has not. */
+    public @Nullable Outcome outcome() {
+        return services.endings().ending(id).value();
+    }
+
+    /** On a node that joins, takes over node 0's state of an array that is not retired. */
+    public void adopt(byte[] encodedProgram, CollectionRef where, ArrayBoundary.Snapshot snapshot) {
+        take(encodedProgram);
+        placed = where;
+        boundary.adopt(snapshot, where);
+    }
+
     /** Frees all that was kept only for a rollback. */
     void retire(CollectionRef where) {
         program = null;

@@ -32,7 +32,7 @@ public final class ErrorText {
 
     /** As {@link #describe}, and names the node where that could matter. */
     public static String describeOn(NodeContext node, Throwable thrown) {
-        return (node.count() == 1 || thrown instanceof DamageException ? "" : "on node " + node.index() + ", ")
+        return (node.isAlone() || thrown instanceof DamageException ? "" : "on node " + node.index() + ", ")
                 + describe(thrown);
     }
 }

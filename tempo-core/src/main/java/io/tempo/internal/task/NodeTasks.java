@@ -55,10 +55,14 @@ public final class NodeTasks {
         }
     }
 
-    private record Run(Class<?> part, NodeTask<Object, Object> task, NodeTask.Combiner<Object> combiner)
+    private record Run(
+            Class<?> part, NodeTask<Object, Object> task, NodeTask.Combiner<Object> combiner, boolean ignoresLosses)
             implements CombinedRequest<Result<Object>> {
         @Override
         public Result<Object> combine(Result<Object> first, Result<Object> second) {
+            if (ignoresLosses && (first.problem == Problem.LOST_NODE || second.problem == Problem.LOST_NODE)) {
+                return first.problem == Problem.LOST_NODE ? second : first;
+            }
             if (first.problem != Problem.NONE || second.problem != Problem.NONE) {
                 // A loss comes first, since it may be the cause of the other problem.
                 return first.problem == Problem.NONE || second.problem == Problem.LOST_NODE ? second : first;
@@ -101,10 +105,22 @@ public final class NodeTasks {
     }
 
     /** Runs a task on each of the nodes, and fires once all have answered or are lost. */
-    @SuppressWarnings("unchecked") // The types of the parameters ensure that the task and the combiner fit.
     public <P, A> Signal<Result<A>> begin(
             int[] nodes, Class<P> part, NodeTask<P, A> task, NodeTask.Combiner<A> combiner) {
-        return rpc.askAll(nodes, new Run(part, (NodeTask<Object, Object>) task, (NodeTask.Combiner<Object>) combiner))
+        return begin(nodes, part, task, combiner, false);
+    }
+
+    /** With {@code ignoresLosses}, the result is that of the nodes which are not lost. */
+    @SuppressWarnings("unchecked") // The types of the parameters ensure that the task and the combiner fit.
+    public <P, A> Signal<Result<A>> begin(
+            int[] nodes, Class<P> part, NodeTask<P, A> task, NodeTask.Combiner<A> combiner, boolean ignoresLosses) {
+        return rpc.askAll(
+                        nodes,
+                        new Run(
+                                part,
+                                (NodeTask<Object, Object>) task,
+                                (NodeTask.Combiner<Object>) combiner,
+                                ignoresLosses))
                 .map(result -> (Result<A>) result);
     }
 

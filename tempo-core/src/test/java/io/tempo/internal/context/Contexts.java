@@ -29,6 +29,7 @@ final class Contexts {
                 null,
                 node.deathWatch,
                 null,
+                null,
                 node.failures,
                 null,
                 null,

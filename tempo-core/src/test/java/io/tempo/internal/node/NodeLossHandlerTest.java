@@ -40,8 +40,8 @@ class NodeLossHandlerTest {
             }
 
             @Override
-            public void onRemoved(String loss) {
-                throw new AssertionError("The job went on after " + loss);
+            public void onRemoved(int lost, String reason) {
+                throw new AssertionError("The job went on after " + reason);
             }
         };
         Shutdown shutdown = new Shutdown(node.chares, node.network, node.directory, () -> {});

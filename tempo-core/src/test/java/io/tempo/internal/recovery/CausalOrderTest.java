@@ -43,7 +43,7 @@ class CausalOrderTest {
         cluster.lose(2, new int[] {0, 1});
         cluster.lose(3, new int[] {0, 1});
         List<CausalOrder> survivors = orders.subList(0, 2);
-        survivors.forEach(order -> order.reset(new int[] {0, 1}));
+        survivors.forEach(order -> order.reset(new CausalOrder.Rollback(1, new int[] {0, 1}, 4)));
         passOn(1, 0);
         survivors.forEach(CausalOrder::beginRepeating);
         cluster.settle();

@@ -96,7 +96,7 @@ class InputLogTest {
     void afterARollbackMessagesWaitUntilTheCausalOrderLetsThemPass() {
         order.onProgress(log::release);
         postFromOutside("old");
-        order.reset(new int[] {0});
+        order.reset(new CausalOrder.Rollback(1, new int[] {0}, 1));
         rollBackToStart();
         postFromOutside("new");
         assertThat(received).isEmpty();

@@ -26,7 +26,7 @@ public record Binding(String host, InetAddress address, int port, int dataPort) 
         }
         InetAddress seedAddress = lookUp(settings, "seed", seed.host());
         requireProtection(settings, "seed", seedAddress);
-        boolean isSeed = settings.index == 0;
+        boolean isSeed = !settings.isWorker;
         String host =
                 isSeed ? seed.host() : settings.host.isEmpty() ? localAddressTowards(seedAddress, seed) : settings.host;
         String key = settings.bindHost.isEmpty() ? "host" : "bind-host";

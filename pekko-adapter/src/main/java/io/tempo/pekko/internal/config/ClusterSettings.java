@@ -23,6 +23,9 @@ public final class ClusterSettings {
 
     public final Config config;
     public final int nodes;
+
+    /** The most nodes that can be alive at the same time. */
+    public final int maxNodes;
     /** Whether frames take the direct link, and not Artery. */
     public final boolean isDirect;
 
@@ -39,7 +42,10 @@ public final class ClusterSettings {
     /** Null when node 0 starts the other nodes itself. */
     public final @Nullable Endpoint seed;
 
+    /** The index that this node asks for, or 0. A worker that asks for none gets the lowest that is free. */
     public final int index;
+
+    public final boolean isWorker;
     final String host;
     final String bindHost;
     final int port;
@@ -50,6 +56,15 @@ public final class ClusterSettings {
 
     /** Throws {@link ConfigException} for a wrong setting. */
     public ClusterSettings(Config config) {
+        this(config, false);
+    }
+
+    /** Reads the settings of a node that is a worker even if it has no index. */
+    public static ClusterSettings ofWorker(Config config) {
+        return new ClusterSettings(config, true);
+    }
+
+    private ClusterSettings(Config config, boolean isKnownAsWorker) {
         this.config = config;
         nodes = config.getInt("tempo.nodes");
         jvmOptions = config.getStringList(PREFIX + "jvm-options");
@@ -57,6 +72,8 @@ public final class ClusterSettings {
         failureTimeout = durationFrom("failure-timeout", Duration.ofSeconds(3));
         seed = text("seed").isEmpty() ? null : parseSeed();
         index = wholeNumberUpTo("index", Integer.MAX_VALUE);
+        isWorker = isKnownAsWorker || index != 0;
+        maxNodes = text("max-nodes").equals("auto") ? nodes : Math.max(nodes, config.getInt(PREFIX + "max-nodes"));
         host = text("host");
         bindHost = text("bind-host");
         port = wholeNumberUpTo("port", MAX_PORT);
@@ -74,6 +91,15 @@ public final class ClusterSettings {
     /** Returns all of the job's settings as text, which another node reads with {@link #parse}. */
     public String rendered() {
         return config.root().render(ConfigRenderOptions.concise());
+    }
+
+    /** As {@link #rendered}, for a worker on node 0's own host, which cannot listen at node 0's ports. */
+    public String renderedForLocalWorker() {
+        Config own = seed == null
+                ? config
+                : ConfigFactory.parseString("tempo.cluster { host = \"\", port = 0, data-port = 0 }")
+                        .withFallback(config);
+        return own.root().render(ConfigRenderOptions.concise());
     }
 
     public static Config parse(String rendered) {

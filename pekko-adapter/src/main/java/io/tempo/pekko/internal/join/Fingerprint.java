@@ -30,7 +30,7 @@ public record Fingerprint(String version, Map<String, String> settings, Map<Stri
         settings.put("tempo.cluster.link", cluster.isDirect ? "direct" : "artery");
         settings.put("tempo.cluster.failure-timeout", ClusterSettings.describe(cluster.failureTimeout));
         // A worker whose tempo.nodes is the default of 1 has not set it, and takes the count from node 0.
-        if (cluster.index == 0 || cluster.nodes != 1) {
+        if (!cluster.isWorker || cluster.nodes != 1) {
             settings.put("tempo.nodes", String.valueOf(cluster.nodes));
         }
         return new Fingerprint(

@@ -3,11 +3,11 @@ package io.tempo.pekko.internal.join;
 import io.tempo.TempoException;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
-import io.tempo.pekko.internal.config.Secret;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A worker's side of the protocol in {@link JoinMessage}: it asks node 0 for a place in the job. */
 public final class JoinClient {
@@ -16,12 +16,14 @@ public final class JoinClient {
     private final ClusterSettings settings;
     private final JoinTransport transport;
     private final Endpoint seed;
-    private final String nonce = Secret.randomText();
+    private final String nonce;
     private final BlockingQueue<JoinMessage.Answer> answers = new LinkedBlockingQueue<>();
     private String salt = "";
     private boolean isAdmitted;
+    private @Nullable String delay;
 
-    public JoinClient(ClusterSettings settings, JoinTransport transport, Endpoint seed) {
+    public JoinClient(ClusterSettings settings, JoinTransport transport, Endpoint seed, String nonce) {
+        this.nonce = nonce;
         this.settings = settings;
         this.transport = transport;
         this.seed = seed;
@@ -36,11 +38,12 @@ public final class JoinClient {
         });
         try {
             JoinMessage.Start start = awaitStart(fingerprint);
-            transport.start(start.endpoints());
+            transport.start(start.index(), start.endpoints());
             return start;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new CancellationException("Node " + transport.node() + " was interrupted while it joined the job.");
+            throw new CancellationException(
+                    JoinServer.nameOf(transport.node()) + " was interrupted while it joined the job.");
         }
     }
 
@@ -59,7 +62,9 @@ public final class JoinClient {
                         sendHello(fingerprint);
                     }
                 }
+                case JoinMessage.Delay later -> delay = later.reason();
                 case JoinMessage.Admission admission -> {
+                    delay = null;
                     if (!isAdmitted) {
                         isAdmitted = true;
                         transport.joinCluster(seed, salt);
@@ -91,13 +96,17 @@ public final class JoinClient {
             throw new TempoException(loss);
         }
         if (System.nanoTime() - deadlineNanos > 0) {
+            if (delay != null) {
+                throw new TempoException(delay);
+            }
             String within =
                     " within " + ClusterSettings.describe(settings.joinTimeout) + " (tempo.cluster.join-timeout).";
             throw new TempoException(
                     isAdmitted
-                            ? "Node 0 at " + seed + " admitted node " + transport.node() + ", but did not start the job"
-                                    + within + " Are all the other nodes running?"
-                            : "Node " + transport.node() + " got no answer from node 0 at " + seed + within
+                            ? "Node 0 at " + seed + " admitted "
+                                    + (transport.node() == 0 ? "this worker" : "node " + transport.node())
+                                    + ", but did not start the job" + within + " Are all the other nodes running?"
+                            : JoinServer.nameOf(transport.node()) + " got no answer from node 0 at " + seed + within
                                     + " Is node 0 running, with the same seed and secret or certificates, and can it"
                                     + " reach " + transport.endpoint() + "?");
         }

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  *   Hello, with no salt    -&gt;
  *                          &lt;-   Challenge, with this job's salt
  *   Hello, with the salt   -&gt;
- *                          &lt;-   Refusal or Admission; the worker then joins the Pekko cluster
- *                          &lt;-   Start, once all have joined
+ *                          &lt;-   Refusal, Delay or Admission; the worker then joins the Pekko cluster
+ *                          &lt;-   Start, once all have joined, or in a running job once this one has
  * </pre>
  *
  * Any message can be lost, so the worker repeats its Hello until it gets Start or Refusal, and node 0 answers each
@@ -49,11 +49,15 @@ public sealed interface JoinMessage extends Serializable {
 
     record Refusal(String nonce, String reason) implements Answer {}
 
+    /** Says that the running job has no place for the worker yet. {@code reason} is that of the refusal which may follow. */
+    record Delay(String nonce, String reason) implements Answer {}
+
     record Admission(String nonce) implements Answer {}
 
     /** {@code config} is node 0's settings as text, or null for a worker that already has them. */
     record Start(
             String nonce,
+            int index,
             JobIdentity job,
             List<Endpoint> endpoints,
             @Nullable String config) implements Answer {}

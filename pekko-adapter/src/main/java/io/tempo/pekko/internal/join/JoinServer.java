@@ -4,29 +4,52 @@ import io.tempo.TempoException;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.JobIdentity;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Node 0's side of the protocol in {@link JoinMessage}: it admits the workers, and starts the job when all have joined.
+ * Node 0's side of the protocol in {@link JoinMessage}: it admits the workers, and starts the job when all have joined. After that it admits more while the job has room.
  */
 public final class JoinServer {
     private static final long POLL_MILLIS = 10;
+
+    /** How much longer than {@code tempo.cluster.failure-timeout} node 0 can take to find a worker lost. */
+    private static final Duration DETECTION_SLACK = Duration.ofSeconds(3);
 
     private final ClusterSettings settings;
     private final JoinTransport transport;
     private final JobIdentity job;
     private final Fingerprint fingerprint;
-    private final Map<Integer, JoinMessage.Hello> admitted = new TreeMap<>();
-    private @Nullable List<Endpoint> endpoints;
+
+    /** The workers that wait for the job's start, by nonce, in the order in which they came. */
+    private final Map<String, JoinMessage.Hello> waiting = new LinkedHashMap<>();
+
+    /** The workers that the job has had, from node 1 on. It is empty until the job has started. */
+    private final List<JoinMessage.Hello> workers = new ArrayList<>();
+
+    /** By nonce: when a worker that has no place yet first asked for one. */
+    private final Map<String, Long> delayedSinceNanos = new HashMap<>();
+
+    /** By nonce: who waits for the index of a worker that node 0 has started. */
+    private final Map<String, IntConsumer> expected = new HashMap<>();
+
+    private boolean hasStarted;
     private @Nullable String failure;
+    private String lastRefusal = "";
 
     public JoinServer(ClusterSettings settings, JoinTransport transport, JobIdentity job, Fingerprint fingerprint) {
         this.settings = settings;
@@ -71,17 +94,32 @@ public final class JoinServer {
     private RuntimeException refuseAdmittedNodes(RuntimeException cause) {
         String reason = String.valueOf(cause.getMessage());
         failure = reason;
-        admitted.values()
+        waiting.values()
                 .forEach(hello -> transport.tell(hello.endpoint(), new JoinMessage.Refusal(hello.nonce(), reason)));
         return cause;
     }
 
+    /** Gives the waiting workers the indices that they ask for, and those that ask for none the remaining ones. */
+    private Map<Integer, JoinMessage.Hello> places() {
+        Map<Integer, JoinMessage.Hello> places = new TreeMap<>();
+        waiting.values().stream()
+                .filter(hello -> hello.index() > 0 && hello.index() < settings.nodes)
+                .forEach(hello -> places.put(hello.index(), hello));
+        Iterator<JoinMessage.Hello> others =
+                waiting.values().stream().filter(hello -> hello.index() == 0).iterator();
+        for (int node = 1; node < settings.nodes && others.hasNext(); node++) {
+            places.computeIfAbsent(node, free -> others.next());
+        }
+        return places;
+    }
+
     private List<Integer> absentNodes() {
+        Map<Integer, JoinMessage.Hello> places = places();
         Set<Endpoint> members = transport.clusterMembersAmong(
-                admitted.values().stream().map(JoinMessage.Hello::endpoint).toList());
+                places.values().stream().map(JoinMessage.Hello::endpoint).toList());
         return IntStream.range(1, settings.nodes)
                 .filter(node -> {
-                    JoinMessage.Hello hello = admitted.get(node);
+                    JoinMessage.Hello hello = places.get(node);
                     return hello == null || !members.contains(hello.endpoint());
                 })
                 .boxed()
@@ -99,11 +137,22 @@ public final class JoinServer {
     }
 
     private void start() {
-        List<Endpoint> all = new ArrayList<>(List.of(transport.endpoint()));
-        admitted.values().forEach(hello -> all.add(hello.endpoint()));
-        endpoints = all;
-        transport.start(all);
-        admitted.values().forEach(this::answer);
+        workers.addAll(places().values());
+        waiting.clear();
+        hasStarted = true;
+        transport.start(0, endpoints(settings.nodes));
+        workers.forEach(this::answer);
+    }
+
+    private List<Endpoint> endpoints(int count) {
+        return Stream.concat(Stream.of(transport.endpoint()), workers.stream().map(JoinMessage.Hello::endpoint))
+                .limit(count)
+                .toList();
+    }
+
+    /** Has the index of the worker with this nonce passed on, once the running job has admitted it. */
+    public synchronized void expect(String nonce, IntConsumer onAdmitted) {
+        expected.put(nonce, onAdmitted);
     }
 
     private synchronized void answer(JoinMessage.Hello hello) {
@@ -114,33 +163,109 @@ public final class JoinServer {
         if (!hello.salt().equals(job.salt())) {
             return new JoinMessage.Challenge(hello.nonce(), job.salt());
         }
+        return hasStarted ? answerWhileRunning(hello) : answerBeforeStart(hello);
+    }
+
+    /** A refusal fails a job that is still starting. */
+    private JoinMessage answerBeforeStart(JoinMessage.Hello hello) {
         List<String> problems = problemsWith(hello);
         if (!problems.isEmpty()) {
-            String reason = "Node " + hello.index() + " at " + hello.endpoint() + " is refused: "
-                    + String.join("; ", problems) + ".";
-            // A refusal fails a job that is still starting, but not one that is already running.
-            failure = endpoints == null && failure == null ? reason : failure;
+            String reason = describeRefusal(hello, String.join("; ", problems));
+            failure = failure == null ? reason : failure;
             return new JoinMessage.Refusal(hello.nonce(), reason);
         }
         if (failure != null) {
             return new JoinMessage.Refusal(hello.nonce(), failure);
         }
-        admitted.put(hello.index(), hello);
-        if (endpoints == null) {
-            return new JoinMessage.Admission(hello.nonce());
-        }
-        return new JoinMessage.Start(hello.nonce(), job, endpoints, settings.seed == null ? null : settings.rendered());
+        waiting.put(hello.nonce(), hello);
+        return new JoinMessage.Admission(hello.nonce());
     }
 
     private List<String> problemsWith(JoinMessage.Hello hello) {
-        JoinMessage.Hello earlier = admitted.get(hello.index());
-        if (earlier != null && !earlier.nonce().equals(hello.nonce())) {
-            return List.of("the node at " + earlier.endpoint() + " has that index already");
+        for (JoinMessage.Hello earlier : waiting.values()) {
+            if (hello.index() > 0
+                    && earlier.index() == hello.index()
+                    && !earlier.nonce().equals(hello.nonce())) {
+                return List.of("the node at " + earlier.endpoint() + " has that index already");
+            }
         }
-        if (hello.index() >= settings.nodes) {
-            return List.of("the job has " + settings.nodes + " nodes (tempo.nodes), so the last index is "
-                    + (settings.nodes - 1));
+        if (hello.index() >= settings.maxNodes) {
+            return List.of("the job has "
+                    + (settings.maxNodes == settings.nodes
+                            ? settings.nodes + " nodes (tempo.nodes)"
+                            : "at most " + settings.maxNodes + " nodes (tempo.cluster.max-nodes)")
+                    + ", so the last index is " + (settings.maxNodes - 1));
         }
         return hello.fingerprint().differencesFrom(fingerprint);
+    }
+
+    private JoinMessage answerWhileRunning(JoinMessage.Hello hello) {
+        for (int node = 1; node <= workers.size(); node++) {
+            if (workers.get(node - 1).nonce().equals(hello.nonce())) {
+                return startOf(hello, node);
+            }
+        }
+        List<String> differences = hello.fingerprint().differencesFrom(fingerprint);
+        if (!differences.isEmpty()) {
+            return refuseWhileRunning(hello, describeRefusal(hello, String.join("; ", differences)));
+        }
+        String obstacle = obstacleTo(hello);
+        if (obstacle != null) {
+            // A worker that is started again after a crash can be here before node 0 has found the old one lost.
+            long sinceNanos = delayedSinceNanos.computeIfAbsent(hello.nonce(), unused -> System.nanoTime());
+            String reason = describeRefusal(hello, obstacle);
+            return System.nanoTime() - sinceNanos
+                            < settings.failureTimeout.plus(DETECTION_SLACK).toNanos()
+                    ? new JoinMessage.Delay(hello.nonce(), reason)
+                    : refuseWhileRunning(hello, reason);
+        }
+        delayedSinceNanos.remove(hello.nonce());
+        if (transport.clusterMembersAmong(List.of(hello.endpoint())).isEmpty()) {
+            return new JoinMessage.Admission(hello.nonce());
+        }
+        int node = transport.admit(hello.endpoint());
+        workers.add(hello);
+        Optional.ofNullable(expected.remove(hello.nonce())).ifPresent(onAdmitted -> onAdmitted.accept(node));
+        return startOf(hello, node);
+    }
+
+    private @Nullable String obstacleTo(JoinMessage.Hello hello) {
+        for (int node = 1; node <= workers.size(); node++) {
+            JoinMessage.Hello earlier = workers.get(node - 1);
+            boolean isLive = !transport.isGone(node);
+            if (isLive && hello.index() > 0 && earlier.index() == hello.index()) {
+                return "the node at " + earlier.endpoint() + " has that index already";
+            } else if (isLive
+                    && earlier.endpoint().toString().equals(hello.endpoint().toString())) {
+                return "node " + node + " has that address already";
+            }
+        }
+        return transport.refusal();
+    }
+
+    private JoinMessage refuseWhileRunning(JoinMessage.Hello hello, String reason) {
+        if (!reason.equals(lastRefusal)) {
+            lastRefusal = reason;
+            settings.warn(reason);
+        }
+        return new JoinMessage.Refusal(hello.nonce(), reason);
+    }
+
+    private JoinMessage startOf(JoinMessage.Hello hello, int node) {
+        return new JoinMessage.Start(
+                hello.nonce(),
+                node,
+                job,
+                endpoints(Math.max(settings.nodes, node + 1)),
+                settings.seed == null ? null : settings.rendered());
+    }
+
+    private static String describeRefusal(JoinMessage.Hello hello, String problem) {
+        return nameOf(hello.index()) + " at " + hello.endpoint() + " is refused: " + problem + ".";
+    }
+
+    /** Begins a sentence about a worker that asks for this index. */
+    public static String nameOf(int index) {
+        return index == 0 ? "The worker" : "Node " + index;
     }
 }

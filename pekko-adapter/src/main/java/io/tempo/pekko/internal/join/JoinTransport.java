@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What {@link JoinClient} and {@link JoinServer} need from the node that they run on. */
 public interface JoinTransport {
-    /** Returns this node's index. */
+    /** Returns the index that this node asks for. It is 0 on node 0, and on a worker that takes any. */
     int node();
 
     /** Returns where the other nodes reach this one. */
@@ -27,7 +27,17 @@ public interface JoinTransport {
     Set<Endpoint> clusterMembersAmong(List<Endpoint> nodes);
 
     /** Starts the job's traffic. The list has every node at its index. */
-    void start(List<Endpoint> allNodes);
+    void start(int index, List<Endpoint> allNodes);
+
+    /** On node 0, returns why the running job has no room for another node, as a clause, or null if it has. */
+    @Nullable
+    String refusal();
+
+    /** On node 0, adds a worker to the running job, and returns its index. */
+    int admit(Endpoint worker);
+
+    /** Tells whether a node is lost or has left. */
+    boolean isGone(int node);
 
     /** Returns a sentence about the first node that was lost, or null if none was. */
     @Nullable

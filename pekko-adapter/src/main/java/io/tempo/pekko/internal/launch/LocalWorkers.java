@@ -1,11 +1,13 @@
 package io.tempo.pekko.internal.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tempo.TempoException;
 import io.tempo.pekko.internal.config.ClassPath;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Secret;
+import io.tempo.pekko.internal.join.JoinServer;
 import io.tempo.pekko.internal.sync.Uninterruptibly;
 import io.tempo.pekko.internal.wire.Fault;
 import io.tempo.pekko.internal.wire.Inbound;
@@ -16,6 +18,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The worker JVMs that node 0 starts on its own host. Node 0 writes the lines that {@link WorkerMain} expects to each
@@ -50,10 +56,32 @@ public final class LocalWorkers {
     private static final String CLASS_ARCHIVE_PROPERTY = "io.tempo.class-archive";
 
     private final Inbound inbound;
-    private final List<Child> children = new ArrayList<>();
-    private final CompletableFuture<String> announcement = new CompletableFuture<>();
+    private final List<Child> children = new CopyOnWriteArrayList<>();
 
-    private record Child(int index, Process process, PortReport port, OutputPump out, OutputPump err) {}
+    private volatile @Nullable ClassPath firstClassPath;
+
+    /** Guarded by this. */
+    private boolean isEnding;
+
+    /** A worker's place in the job. */
+    static final class Place {
+        /** The worker's third line, which tells it how to join. */
+        final CompletableFuture<String> announcement = new CompletableFuture<>();
+
+        final PortReport port = new PortReport();
+        final CompletableFuture<Integer> admission = new CompletableFuture<>();
+
+        /** It is 0 until a running job has admitted the worker. */
+        private volatile int index;
+
+        void admitAs(int node) {
+            index = node;
+            admission.complete(node);
+        }
+    }
+
+    /** @param number counts the workers from 1, and names their threads */
+    private record Child(int number, Place place, Process process, OutputPump out, OutputPump err) {}
 
     public LocalWorkers(Inbound inbound) {
         this.inbound = inbound;
@@ -61,36 +89,83 @@ public final class LocalWorkers {
 
     /** Starts the JVMs, which then wait for {@link #configure}. */
     public void start(ClusterSettings settings, ClassPath classPath) {
+        firstClassPath = classPath;
         for (int index = 1; index < settings.nodes; index++) {
-            children.add(launch(index, settings, classPath));
+            Place place = new Place();
+            place.admitAs(index);
+            children.add(launch(place, settings, classPath));
         }
     }
 
     public void configure(ClusterSettings settings, Secret secret) {
-        String startupData = String.join("\n", secret.reveal(), settings.rendered());
+        children.forEach(child -> configure(child, settings, secret));
+    }
+
+    private void configure(Child child, ClusterSettings settings, Secret secret) {
+        String startupData = String.join("\n", secret.reveal(), settings.renderedForLocalWorker());
         // Each worker gets a thread, because long settings can fill the pipe and block the write until the worker
         // reads.
-        children.forEach(child -> Thread.ofPlatform()
-                .name("tempo-supervisor-", child.index)
-                .daemon()
-                .start(() -> supervise(child, startupData)));
+        Thread.ofPlatform().name("tempo-supervisor-", child.number).daemon().start(() -> supervise(child, startupData));
+    }
+
+    /**
+     * Starts a worker for the running job, which will have the given place. The result completes with its index once the caller
+     * has admitted it there. It fails if the worker ends first, or takes longer than {@code tempo.cluster.join-timeout}.
+     */
+    CompletionStage<Integer> add(Place place, ClusterSettings settings, Secret secret) {
+        return add(place, settings, secret, requireNonNull(firstClassPath));
+    }
+
+    private synchronized CompletionStage<Integer> add(
+            Place place, ClusterSettings settings, Secret secret, ClassPath classPath) {
+        if (isEnding) {
+            return CompletableFuture.failedStage(new TempoException("No node can be added, since the job is ending."));
+        }
+        Child child;
+        try {
+            child = launch(place, settings, classPath);
+        } catch (TempoException e) {
+            return CompletableFuture.failedStage(e);
+        }
+        children.add(child);
+        configure(child, settings, secret);
+        CompletableFuture.delayedExecutor(settings.joinTimeout.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
+                .execute(() -> {
+                    if (place.admission.completeExceptionally(new TempoException("The new worker did not join within "
+                            + ClusterSettings.describe(settings.joinTimeout) + " (tempo.cluster.join-timeout)."))) {
+                        child.process.toHandle().destroyForcibly();
+                    }
+                });
+        return place.admission;
+    }
+
+    /** As {@link #add}, for a job with Pekko, whose {@code server} admits the worker at {@code port}. */
+    public CompletionStage<Integer> addThrough(
+            JoinServer server, int port, ClusterSettings settings, Secret secret, ClassLoader classLoader) {
+        Place place = new Place();
+        String nonce = Secret.randomText();
+        server.expect(nonce, place::admitAs);
+        place.announcement.complete(port + " " + nonce);
+        return add(place, settings, secret, ClassPath.of(classLoader));
     }
 
     /** Sends the workers their third line, which tells them how to join. */
     public void announce(String line) {
-        announcement.complete(line);
+        children.forEach(child -> child.place.announcement.complete(line));
     }
 
     /** Returns the port that each worker will report, from node 1 on. */
     List<CompletableFuture<Integer>> ports() {
-        return children.stream().map(child -> child.port.port).toList();
+        return children.stream().map(child -> child.place.port.port).toList();
     }
 
     /** A worker that has not had its announcement is not waiting for this line. */
     private void sayGoodbye() {
-        for (Child child : announcement.isDone() ? children : List.<Child>of()) {
+        for (Child child : children) {
             try {
-                writeLine(child, GOODBYE);
+                if (child.place.index != 0 && child.place.announcement.isDone()) {
+                    writeLine(child, GOODBYE);
+                }
             } catch (IOException brokenPipe) { // That worker has ended.
             }
         }
@@ -102,7 +177,8 @@ public final class LocalWorkers {
         pipe.flush();
     }
 
-    private Child launch(int index, ClusterSettings settings, ClassPath classPath) {
+    private Child launch(Place place, ClusterSettings settings, ClassPath classPath) {
+        int number = children.size() + 1;
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         if (Runtime.version().feature() >= FIRST_JDK_WITH_UNSAFE_OPTION) {
@@ -118,26 +194,28 @@ public final class LocalWorkers {
             command.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off"));
         }
         command.addAll(settings.jvmOptions);
-        command.addAll(List.of(WorkerMain.class.getName(), String.valueOf(index)));
+        command.addAll(List.of(WorkerMain.class.getName(), String.valueOf(place.index)));
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("CLASSPATH", classPath.asOption());
         Process process;
         try {
             process = builder.start();
         } catch (IOException e) {
-            throw new TempoException("The JVM of node " + index + " cannot be started: " + e.getMessage(), e);
+            throw new TempoException(
+                    "The JVM of " + (place.index == 0 ? "a new worker" : "node " + place.index) + " cannot be started: "
+                            + e.getMessage(),
+                    e);
         }
         try {
-            PortReport port = new PortReport();
             return new Child(
-                    index,
+                    number,
+                    place,
                     process,
-                    port,
-                    OutputPump.start("tempo-out-" + index, process.getInputStream(), port, () -> System.out),
+                    OutputPump.start("tempo-out-" + number, process.getInputStream(), place.port, () -> System.out),
                     OutputPump.start(
-                            "tempo-err-" + index,
+                            "tempo-err-" + number,
                             process.getErrorStream(),
-                            HeapReports.readerFor(isFull -> inbound.onHeapReport(index, isFull)),
+                            HeapReports.readerFor(isFull -> inbound.onHeapReport(place.index, isFull)),
                             () -> System.err));
         } catch (OutOfMemoryError noThread) {
             process.destroyForcibly();
@@ -149,18 +227,23 @@ public final class LocalWorkers {
         CompletableFuture<Process> exit = child.process.onExit();
         try {
             writeLine(child, startupData);
-            if (CompletableFuture.anyOf(announcement, exit).join() instanceof String line) {
+            if (CompletableFuture.anyOf(child.place.announcement, exit).join() instanceof String line) {
                 writeLine(child, line);
             }
         } catch (IOException brokenPipe) {
             child.process.toHandle().destroyForcibly();
         }
         int code = exit.join().exitValue();
+        if (child.place.admission.completeExceptionally(
+                        new TempoException("The new worker has not joined: its JVM ended with exit code " + code + "."))
+                || child.place.index == 0) {
+            return;
+        }
         inbound.onNodeLost(
-                child.index,
+                child.place.index,
                 Fault.withExitCode(code)
                         .map(fault -> fault.description)
-                        .orElse((inbound.hasReportedFullHeap(child.index) ? "its heap was full, and " : "")
+                        .orElse((inbound.hasReportedFullHeap(child.place.index) ? "its heap was full, and " : "")
                                 + "its JVM ended with exit code " + code));
     }
 
@@ -169,7 +252,7 @@ public final class LocalWorkers {
         sayGoodbye();
         long deadlineNanos = System.nanoTime() + EXIT_TIMEOUT.toNanos();
         for (Child child : children) {
-            if (!inbound.isLostWithoutGoodbye(child.index)) {
+            if (child.place.index != 0 && !inbound.isLostWithoutGoodbye(child.place.index)) {
                 Uninterruptibly.await(child.process.onExit(), Duration.ofNanos(deadlineNanos - System.nanoTime()));
             }
         }
@@ -177,6 +260,9 @@ public final class LocalWorkers {
     }
 
     public void kill() {
+        synchronized (this) {
+            isEnding = true;
+        }
         // Process.destroyForcibly would also close the pipes, which would lose a worker's last output.
         children.forEach(child -> child.process.toHandle().destroyForcibly());
         for (Child child : children) {

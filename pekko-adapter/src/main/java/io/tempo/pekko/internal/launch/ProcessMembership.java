@@ -35,7 +35,10 @@ import org.jspecify.annotations.Nullable;
 public final class ProcessMembership implements Membership {
 
     private final ClusterSettings settings;
+
+    /** It is 0 on node 0, and on a worker that is to join a running job. */
     private final int self;
+
     private final Inbound inbound;
     private final String host;
     private final DirectCarrier carrier;
@@ -52,7 +55,7 @@ public final class ProcessMembership implements Membership {
         Binding binding = Binding.of(settings);
         host = binding.host();
         carrier = new DirectCarrier(binding, settings.failureTimeout, inbound);
-        wire = new StandaloneWire(settings, self, inbound, carrier, this);
+        wire = new StandaloneWire(settings, inbound, carrier, this);
     }
 
     /** Returns the node's wire. Closing it closes this too. */
@@ -63,15 +66,28 @@ public final class ProcessMembership implements Membership {
     /** On node 0: blocks until all workers listen, and then starts the job. */
     public void startJob(JobIdentity job, Secret secret) {
         LocalWorkers started = requireNonNull(workers);
-        carrier.admit(self, secret.forJob(job.salt()));
         List<Integer> ports = new ArrayList<>(List.of(carrier.dataPort()));
         ports.addAll(awaitPorts(started.ports()));
+        wire.start(0, ports.stream().map(this::endpointAt).toList(), secret.forJob(job.salt()));
+        started.announce(announcement(job, ports.size()));
+        wire.admissions().setLauncher(() -> {
+            LocalWorkers.Place place = new LocalWorkers.Place();
+            CompletableFuture<Void> unused = place.port.port.thenAccept(port -> {
+                int node = wire.admissions().admit(endpointAt(port));
+                place.admitAs(node);
+                place.announcement.complete(announcement(job, node + 1));
+            });
+            return started.add(place, settings, secret);
+        });
+    }
+
+    /** Returns the line that describes the job, with the ports of its first {@code nodes} nodes. */
+    private String announcement(JobIdentity job, int nodes) {
         StringJoiner line = new StringJoiner(" ")
                 .add(job.salt())
                 .add(Long.toString(ChronoUnit.MICROS.between(Instant.EPOCH, job.start())));
-        ports.forEach(port -> line.add(port.toString()));
-        start(ports);
-        started.announce(line.toString());
+        wire.endpoints().stream().limit(nodes).forEach(node -> line.add(String.valueOf(node.dataPort())));
+        return line.toString();
     }
 
     private List<Integer> awaitPorts(List<CompletableFuture<Integer>> ports) {
@@ -108,13 +124,17 @@ public final class ProcessMembership implements Membership {
         List<String> words = List.of(line.split(" ", -1));
         JobIdentity job =
                 new JobIdentity(words.get(0), Instant.EPOCH.plus(Long.parseLong(words.get(1)), ChronoUnit.MICROS));
-        carrier.admit(self, secret.forJob(job.salt()));
-        start(words.stream().skip(2).map(Integer::valueOf).toList());
+        List<Endpoint> nodes = words.stream()
+                .skip(2)
+                .map(Integer::valueOf)
+                .map(this::endpointAt)
+                .toList();
+        wire.start(self != 0 ? self : nodes.size() - 1, nodes, secret.forJob(job.salt()));
         return job.environment(settings.config, classLoader, wire);
     }
 
-    private void start(List<Integer> ports) {
-        wire.start(ports.stream().map(port -> new Endpoint(host, port, port)).toList());
+    private Endpoint endpointAt(int port) {
+        return new Endpoint(host, port, port);
     }
 
     @Override
@@ -123,7 +143,7 @@ public final class ProcessMembership implements Membership {
     }
 
     @Override
-    public void onSilent(Endpoint node) {}
+    public void onGone(Endpoint node) {}
 
     /** A worker says nothing, since its exit code tells node 0 of any fault. */
     @Override

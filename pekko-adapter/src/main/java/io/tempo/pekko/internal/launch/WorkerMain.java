@@ -1,6 +1,7 @@
 package io.tempo.pekko.internal.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.TempoException;
 import io.tempo.pekko.internal.config.ClusterSettings;
@@ -24,8 +25,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
- * The main class of a worker JVM that {@link LocalWorkers} starts. Its argument is the node's index. It reads three
- * lines from its standard input: the secret, the settings, and how to join. The last is node 0's port, or
+ * The main class of a worker JVM that {@link LocalWorkers} starts. Its argument is the node's index, or 0 if the job is running already. It reads three
+ * lines from its standard input: the secret, the settings, and how to join. The last is node 0's port and perhaps a nonce, or
  * in a job with no Pekko what {@link ProcessMembership} announces. A fourth line is a goodbye. The end of that input means that node 0 has ended.
  */
 final class WorkerMain {
@@ -68,16 +69,17 @@ final class WorkerMain {
     }
 
     private boolean serve(int index) {
-        ClusterSettings settings = new ClusterSettings(ClusterSettings.parse(config.join()));
+        ClusterSettings settings = ClusterSettings.ofWorker(ClusterSettings.parse(config.join()));
         Secret jobSecret = new Secret(secret.join());
         ClassLoader classLoader = ClassLoader.getSystemClassLoader();
         if (settings.usesPekko) {
             PekkoMembership membership = new PekkoMembership(settings, index, jobSecret, inbound, () -> {});
-            return serve(
-                    membership.wire(),
-                    () -> membership.joinAsWorker(
-                            new Endpoint(membership.endpoint().host(), Integer.parseInt(announcement.join()), 0),
-                            classLoader));
+            return serve(membership.wire(), () -> {
+                String[] words = announcement.join().split(" ", -1);
+                Endpoint seed = requireNonNullElse(
+                        settings.seed, new Endpoint(membership.endpoint().host(), Integer.parseInt(words[0]), 0));
+                return membership.joinAsWorker(seed, words.length > 1 ? words[1] : Secret.randomText(), classLoader);
+            });
         }
         ProcessMembership membership = new ProcessMembership(settings, index, inbound, null);
         PortReport.write(new FileOutputStream(FileDescriptor.out), membership.port());

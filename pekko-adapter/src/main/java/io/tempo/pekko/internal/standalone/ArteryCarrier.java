@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.pekko.actor.ActorRef;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +92,12 @@ final class ArteryCarrier implements Carrier {
         failureDetector = detector;
         peers = IntStream.range(0, endpoints.size())
                 .mapToObj(node -> node == self ? requireNonNull(receiver) : pekko.actorAt(endpoints.get(node), ACTOR))
+                .toList();
+    }
+
+    @Override
+    public void onPeerAdded(Endpoint endpoint) {
+        peers = Stream.concat(peers.stream(), Stream.of(pekko.actorAt(endpoint, ACTOR)))
                 .toList();
     }
 

@@ -10,6 +10,7 @@ import io.tempo.pekko.internal.wire.FailureDetector;
 import io.tempo.pekko.internal.wire.Inbound;
 import io.tempo.spi.Wire;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -75,6 +76,11 @@ final class FallbackCarrier implements Carrier {
         direct.start(allNodes, detector);
     }
 
+    @Override
+    public void onPeerAdded(Endpoint endpoint) {
+        artery.onPeerAdded(endpoint);
+    }
+
     private Carrier to(int node) {
         if (direct.isConnected(node)) {
             return direct;
@@ -86,6 +92,9 @@ final class FallbackCarrier implements Carrier {
     @Override
     public void sendHeartbeat(int node, int heartbeat) {
         to(node).sendHeartbeat(node, heartbeat);
+        if (node >= heartbeatsOnArtery.length) {
+            heartbeatsOnArtery = Arrays.copyOf(heartbeatsOnArtery, endpoints.size());
+        }
         heartbeatsOnArtery[node] = direct.isConnected(node) ? 0 : heartbeatsOnArtery[node] + 1;
         if (node < self && heartbeatsOnArtery[node] == HEARTBEATS_BEFORE_WARNING) {
             Endpoint peer = endpoints.get(node);

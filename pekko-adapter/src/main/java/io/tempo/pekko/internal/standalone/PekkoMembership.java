@@ -20,31 +20,34 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.pekko.actor.Address;
+import org.apache.pekko.cluster.MemberStatus;
 import org.jspecify.annotations.Nullable;
 
 /** A node's place in the job's Pekko cluster. It starts the node's ActorSystem and wire, and carries the join protocol. */
 public final class PekkoMembership implements Membership, JoinTransport {
     private final ClusterSettings settings;
-    private final int self;
+    private final int wantedIndex;
     private final Secret secret;
     private final Inbound inbound;
     private final Runnable afterLeaving;
     private final PekkoNode pekko;
-    private final Carrier carrier;
+
     private final Endpoint endpoint;
     private final StandaloneWire wire;
 
     private volatile String salt = "";
 
-    /** {@code afterLeaving} runs while the wire closes, after the goodbyes are sent and before Pekko stops. */
-    public PekkoMembership(ClusterSettings settings, int self, Secret secret, Inbound inbound, Runnable afterLeaving) {
+    /** {@code wantedIndex} is as {@link #node}. {@code afterLeaving} runs while the wire closes, after the goodbyes are sent and before Pekko stops. */
+    public PekkoMembership(
+            ClusterSettings settings, int wantedIndex, Secret secret, Inbound inbound, Runnable afterLeaving) {
         this.settings = settings;
-        this.self = self;
+        this.wantedIndex = wantedIndex;
         this.secret = secret;
         this.inbound = inbound;
         this.afterLeaving = afterLeaving;
         Binding binding = Binding.of(settings);
         pekko = new PekkoNode(settings, binding, secret);
+        Carrier carrier;
         try {
             carrier = newCarrier(settings, binding, pekko, inbound);
         } catch (RuntimeException | Error e) {
@@ -52,7 +55,7 @@ public final class PekkoMembership implements Membership, JoinTransport {
             throw e;
         }
         endpoint = new Endpoint(binding.host(), pekko.port(), carrier.dataPort());
-        wire = new StandaloneWire(settings, self, inbound, carrier, this);
+        wire = new StandaloneWire(settings, inbound, carrier, this);
     }
 
     private static Carrier newCarrier(ClusterSettings settings, Binding binding, PekkoNode pekko, Inbound inbound) {
@@ -73,14 +76,20 @@ public final class PekkoMembership implements Membership, JoinTransport {
 
     /** Joins the job as a worker, blocks until it starts, and returns the environment in which to serve it. */
     public Environment joinAsWorker(Endpoint seed, ClassLoader classLoader) {
-        JoinMessage.Start start = new JoinClient(settings, this, seed).join(Fingerprint.of(settings, classLoader));
+        return joinAsWorker(seed, Secret.randomText(), classLoader);
+    }
+
+    /** As {@link #joinAsWorker(Endpoint, ClassLoader)}, with a nonce by which node 0 knows a worker that it has started. */
+    public Environment joinAsWorker(Endpoint seed, String nonce, ClassLoader classLoader) {
+        JoinMessage.Start start =
+                new JoinClient(settings, this, seed, nonce).join(Fingerprint.of(settings, classLoader));
         Config config = start.config() == null ? settings.config : ClusterSettings.parse(start.config());
         return start.job().environment(config, classLoader, wire);
     }
 
     @Override
     public int node() {
-        return self;
+        return wantedIndex;
     }
 
     @Override
@@ -107,7 +116,12 @@ public final class PekkoMembership implements Membership, JoinTransport {
     @Override
     public Set<Endpoint> clusterMembersAmong(List<Endpoint> nodes) {
         Set<Address> members = new HashSet<>();
-        pekko.cluster.state().getMembers().forEach(member -> members.add(member.address()));
+        pekko.cluster.state().getMembers().forEach(member -> {
+            // A node that is down may have had the address at which a new one listens.
+            if (!member.status().equals(MemberStatus.down())) {
+                members.add(member.address());
+            }
+        });
         return nodes.stream()
                 .filter(node -> members.contains(pekko.addressOf(node)))
                 .collect(Collectors.toSet());
@@ -121,13 +135,28 @@ public final class PekkoMembership implements Membership, JoinTransport {
     @Override
     public void joinCluster(Endpoint seed, String jobSalt) {
         salt = jobSalt;
-        carrier.admit(self, secret.forJob(jobSalt));
+
         pekko.cluster.join(pekko.addressOf(seed));
     }
 
     @Override
-    public void start(List<Endpoint> allNodes) {
-        wire.start(allNodes);
+    public void start(int index, List<Endpoint> allNodes) {
+        wire.start(index, allNodes, secret.forJob(salt));
+    }
+
+    @Override
+    public @Nullable String refusal() {
+        return wire.admissions().refusal();
+    }
+
+    @Override
+    public int admit(Endpoint worker) {
+        return wire.admissions().admit(worker);
+    }
+
+    @Override
+    public boolean isGone(int node) {
+        return inbound.isLost(node);
     }
 
     @Override
@@ -137,7 +166,7 @@ public final class PekkoMembership implements Membership, JoinTransport {
 
     /** Downs the node, without a vote, so that Pekko stops trying to reach it. */
     @Override
-    public void onSilent(Endpoint node) {
+    public void onGone(Endpoint node) {
         pekko.cluster.down(pekko.addressOf(node));
     }
 
@@ -147,6 +176,7 @@ public final class PekkoMembership implements Membership, JoinTransport {
      */
     @Override
     public void leave(List<Endpoint> nodes, @Nullable Fault fault) {
+        int self = wire.node();
         try {
             for (int node = 0; node < nodes.size(); node++) {
                 if ((node == 0) != (self == 0) && !inbound.isLost(node)) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
+import io.tempo.pekko.internal.config.Secret;
 import io.tempo.pekko.internal.wire.Carrier;
 import io.tempo.pekko.internal.wire.FailureDetector;
 import io.tempo.pekko.internal.wire.Fault;
@@ -12,7 +13,9 @@ import io.tempo.pekko.internal.wire.Inbound;
 import io.tempo.spi.Wire;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StandaloneWire implements Wire {
     private final ClusterSettings settings;
-    private final int self;
+
     private final Inbound inbound;
     private final Carrier carrier;
     private final Membership membership;
@@ -32,11 +35,18 @@ public final class StandaloneWire implements Wire {
     private @Nullable FailureDetector detector;
 
     private volatile boolean canPoll;
-    private volatile List<Endpoint> endpoints = List.of();
+    private int self;
+    private int nodesAtStart;
 
-    public StandaloneWire(ClusterSettings settings, int self, Inbound inbound, Carrier carrier, Membership membership) {
+    /** Every node that the job has had, at its index. The carrier reads this list too. */
+    private final List<Endpoint> endpoints = new CopyOnWriteArrayList<>();
+
+    private final WireAdmissions admissions = new WireAdmissions(this);
+
+    @SuppressWarnings("NullAway") // The admissions use this object only once it has started.
+    public StandaloneWire(ClusterSettings settings, Inbound inbound, Carrier carrier, Membership membership) {
         this.settings = settings;
-        this.self = self;
+
         this.inbound = inbound;
         this.carrier = carrier;
         this.membership = membership;
@@ -48,21 +58,59 @@ public final class StandaloneWire implements Wire {
     }
 
     /** Starts the job's traffic. The list has every node at its index. */
-    public void start(List<Endpoint> allNodes) {
-        endpoints = allNodes;
+    public void start(int index, List<Endpoint> allNodes, Secret jobSecret) {
+        self = index;
+        nodesAtStart = allNodes.size();
+        endpoints.addAll(allNodes);
+        carrier.admit(self, jobSecret);
         inbound.start(self, allNodes.size());
         detector =
                 new FailureDetector(self, allNodes.size(), settings.failureTimeout, carrier, inbound, this::onSilent);
-        carrier.start(allNodes, detector);
+        carrier.start(endpoints, detector);
         heapMonitor.addListener(carrier::onOwnHeapState);
         heapMonitor.start();
-        // If a host has more nodes than cores, a node that polls takes the core from the node that it waits for.
-        String host = allNodes.get(self).host();
-        long nodesHere =
-                allNodes.stream().filter(node -> node.host().equals(host)).count();
+        decideOnPolling();
+    }
+
+    /** If a host has more nodes than cores, a node that polls takes the core from the node that it waits for. */
+    private void decideOnPolling() {
+        String host = endpoints.get(self).host();
+        List<Endpoint> live = IntStream.range(0, endpoints.size())
+                .filter(node -> !inbound.isLost(node))
+                .mapToObj(endpoints::get)
+                .toList();
+        long nodesHere = live.stream().filter(node -> node.host().equals(host)).count();
         canPoll = settings.isDirect
-                && allNodes.size() > 1
+                && live.size() > 1
                 && nodesHere <= Runtime.getRuntime().availableProcessors();
+    }
+
+    /** Returns every node that the job has had, at its index. */
+    public List<Endpoint> endpoints() {
+        return List.copyOf(endpoints);
+    }
+
+    /** Adds the node with the next index, and returns that. */
+    synchronized int addPeer(Endpoint endpoint) {
+        endpoints.add(endpoint);
+        carrier.onPeerAdded(endpoint);
+        requireNonNull(detector).addPeer();
+        inbound.start(self, endpoints.size());
+        decideOnPolling();
+        return endpoints.size() - 1;
+    }
+
+    synchronized void removePeer(int node) {
+        inbound.forget(node);
+        if (self == 0 && !isClosed.get()) {
+            membership.onGone(endpoints.get(node));
+        }
+        decideOnPolling();
+    }
+
+    @Override
+    public WireAdmissions admissions() {
+        return admissions;
     }
 
     private void onSilent(int node, FailureDetector.Evidence evidence) {
@@ -71,7 +119,7 @@ public final class StandaloneWire implements Wire {
         }
         inbound.onNodeLost(node, describeSilence(node, evidence));
         if (self == 0) {
-            membership.onSilent(endpoints.get(node));
+            membership.onGone(endpoints.get(node));
         }
     }
 
@@ -100,7 +148,7 @@ public final class StandaloneWire implements Wire {
 
     @Override
     public int nodes() {
-        return endpoints.size();
+        return nodesAtStart;
     }
 
     @Override

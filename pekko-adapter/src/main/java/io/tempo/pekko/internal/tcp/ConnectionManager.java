@@ -144,8 +144,13 @@ final class ConnectionManager {
         }
 
         private Connection verify(@Nullable HandshakeMessage message) throws IOException {
-            // A lost node is refused, since it would take a handshake for a sign that the job still wants it.
-            if (message != null && message.to() == self && !inbound.isLost(message.from())) {
+            // A lost node is refused, since it would take a handshake for a sign that the job still wants it. So is a
+            // new
+            // node that this one has not heard of yet, which tries again.
+            if (message != null
+                    && message.to() == self
+                    && message.from() < endpoints.size()
+                    && !inbound.isLost(message.from())) {
                 Connection connection = connectionTo(message.from());
                 boolean isExpected = outgoing == null
                         ? connection.admits(message)

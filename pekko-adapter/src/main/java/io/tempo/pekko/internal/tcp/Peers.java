@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
  * one, and only the selector thread changes the list of those that are connected.
  */
 final class Peers {
-    private final AtomicReferenceArray<@Nullable DirectPeer> byNode;
+    /** It is replaced by a longer one when a node joins. */
+    private volatile AtomicReferenceArray<@Nullable DirectPeer> byNode;
+
     private final IntFunction<DirectPeer> factory;
     private volatile DirectPeer[] connected = {};
 
@@ -22,18 +24,27 @@ final class Peers {
     }
 
     DirectPeer get(int node) {
-        DirectPeer peer = byNode.get(node);
-        if (peer != null) {
-            return peer;
+        DirectPeer peer = find(node);
+        return peer != null ? peer : make(node);
+    }
+
+    private synchronized DirectPeer make(int node) {
+        if (node >= byNode.length()) {
+            DirectPeer[] longer = new DirectPeer[node + 1];
+            Arrays.setAll(longer, this::find);
+            byNode = new AtomicReferenceArray<>(longer);
         }
-        byNode.compareAndSet(node, null, factory.apply(node));
+        if (byNode.get(node) == null) {
+            byNode.set(node, factory.apply(node));
+        }
         return requireNonNull(byNode.get(node));
     }
 
     /** Returns null if nothing was ever sent to the node, and it has never connected. */
     @Nullable
     DirectPeer find(int node) {
-        return byNode.get(node);
+        AtomicReferenceArray<@Nullable DirectPeer> known = byNode;
+        return node < known.length() ? known.get(node) : null;
     }
 
     /** Returns the peers that have a connection, or had one a moment ago. The caller must not change the array. */

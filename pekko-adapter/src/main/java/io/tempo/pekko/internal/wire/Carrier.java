@@ -22,6 +22,9 @@ public interface Carrier extends FailureDetector.Heartbeats, AutoCloseable {
      */
     void start(List<Endpoint> endpoints, FailureDetector detector);
 
+    /** Learns that a node has joined, whose endpoint is now the last in the list that {@link #start} was given. */
+    default void onPeerAdded(Endpoint endpoint) {}
+
     /** Passes the state of this node's heap on to the other nodes, if the carrier can do so without allocating. */
     default void onOwnHeapState(boolean isFull) {}
 

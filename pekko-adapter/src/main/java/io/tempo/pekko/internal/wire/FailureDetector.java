@@ -2,7 +2,7 @@ package io.tempo.pekko.internal.wire;
 
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Finds the nodes that have stopped answering, with heartbeats on the path that frames take. Pekko's own failure
@@ -51,8 +51,10 @@ public final class FailureDetector {
     private final Heartbeats heartbeats;
     private final Inbound inbound;
     private final Listener listener;
-    private final Peer[] peers;
-    private final AtomicIntegerArray events;
+
+    /** It is replaced by a longer one when a node joins. */
+    private volatile Peer[] peers;
+
     private long ticks;
     private long skippedTicks;
 
@@ -87,6 +89,7 @@ public final class FailureDetector {
     }
 
     private static final class Peer {
+        final AtomicInteger events = new AtomicInteger();
         boolean isWatched;
         boolean hasEverAnswered;
         boolean isLostByRoot;
@@ -110,7 +113,13 @@ public final class FailureDetector {
         this.listener = listener;
         peers = new Peer[nodes];
         Arrays.setAll(peers, node -> new Peer());
-        events = new AtomicIntegerArray(nodes);
+    }
+
+    /** Adds the node with the next index. The heartbeats must be able to reach it by now. Calls must not overlap. */
+    public void addPeer() {
+        Peer[] more = Arrays.copyOf(peers, peers.length + 1);
+        more[more.length - 1] = new Peer();
+        peers = more;
     }
 
     private static int parentOf(int worker) {
@@ -123,7 +132,7 @@ public final class FailureDetector {
     }
 
     public void onHeartbeat(int sender, int heartbeat) {
-        if (heartbeat == Heartbeat.PING) {
+        if (heartbeat == Heartbeat.PING && sender < peers.length) {
             note(sender, PINGED_BY);
         } else if (Heartbeat.isReport(heartbeat) && Heartbeat.suspectIn(heartbeat) < peers.length) {
             note(Heartbeat.suspectIn(heartbeat), REPORTED | (Heartbeat.isHeapFullIn(heartbeat) ? REPORTED_FULL : 0));
@@ -132,8 +141,9 @@ public final class FailureDetector {
 
     /** It writes only what is new, so all but the first send of a tick only read. */
     private void note(int node, int event) {
-        for (int known = events.get(node); (known & event) != event; known = events.get(node)) {
-            events.compareAndSet(node, known, known | event);
+        AtomicInteger events = peers[node].events;
+        for (int known = events.get(); (known & event) != event; known = events.get()) {
+            events.compareAndSet(known, known | event);
         }
     }
 
@@ -158,7 +168,7 @@ public final class FailureDetector {
         ticks++;
         for (int node = 0; node < peers.length && !inbound.isLeaving(); node++) {
             if (node != self) {
-                int happened = events.getAndSet(node, 0);
+                int happened = peers[node].events.getAndSet(0);
                 boolean isLost = inbound.isLost(node);
                 if (node != 0 && !peers[node].isLostByRoot && (self == 0 ? isLost : (happened & REPORTED) != 0)) {
                     peers[node].isLostByRoot = true;
@@ -292,6 +302,8 @@ public final class FailureDetector {
 
     /** Returns true for one tick, when the node has been silent for half of the timeout. */
     public boolean isHalfwayToLoss(int node) {
-        return peers[node].isWatched && peers[node].silentTicks == timeoutTicks / 2 + SPARE_TICKS;
+        return node < peers.length
+                && peers[node].isWatched
+                && peers[node].silentTicks == timeoutTicks / 2 + SPARE_TICKS;
     }
 }

@@ -43,7 +43,7 @@ public final class Inbound implements Wire.Listener {
     private volatile int self;
     private volatile int nodes;
 
-    /** Sets this node's index and the number of nodes. It is called before any frame is sent. */
+    /** Sets this node's index and the number of nodes. It is called before any frame is sent, and again when a node joins. */
     public void start(int index, int nodeCount) {
         self = index;
         nodes = nodeCount;
@@ -108,6 +108,13 @@ public final class Inbound implements Wire.Listener {
 
     public boolean isLost(int node) {
         return lost.contains(node);
+    }
+
+    /** Counts a node as lost without telling the listener, which knows already. The node is expected to end by itself. */
+    public void forget(int node) {
+        if (lost.add(node)) {
+            departed.add(node);
+        }
     }
 
     /** Tells whether the node was lost without a goodbye, and so may never end by itself. */

@@ -12,9 +12,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
@@ -33,6 +35,8 @@ class JoinProtocolTest {
     private final Set<Endpoint> cluster = ConcurrentHashMap.newKeySet();
     private final List<JoinMessage> sent = new CopyOnWriteArrayList<>();
     private final Set<String> dropOnce = ConcurrentHashMap.newKeySet();
+    private final Set<Integer> live = new CopyOnWriteArraySet<>(List.of(1, 2));
+    private final AtomicInteger nextIndex = new AtomicInteger(3);
     private final FakeTransport main = new FakeTransport(0, 7000);
     private final JoinServer server = new JoinServer(SETTINGS, main, job, FINGERPRINT);
 
@@ -84,8 +88,25 @@ class JoinProtocolTest {
         }
 
         @Override
-        public void start(List<Endpoint> allNodes) {
+        public void start(int node, List<Endpoint> allNodes) {
             startedWith = allNodes;
+        }
+
+        @Override
+        public String refusal() {
+            return live.size() < 2 ? null : "the job is full";
+        }
+
+        @Override
+        public int admit(Endpoint worker) {
+            int node = nextIndex.getAndIncrement();
+            live.add(node);
+            return node;
+        }
+
+        @Override
+        public boolean isGone(int node) {
+            return !live.contains(node);
         }
 
         @Override
@@ -100,7 +121,8 @@ class JoinProtocolTest {
     }
 
     private Future<JoinMessage.Start> join(FakeTransport worker, Fingerprint fingerprint) {
-        return threads.submit(() -> new JoinClient(SETTINGS, worker, main.endpoint).join(fingerprint));
+        return threads.submit(
+                () -> new JoinClient(SETTINGS, worker, main.endpoint, "nonce " + worker.endpoint).join(fingerprint));
     }
 
     @ParameterizedTest
@@ -120,6 +142,36 @@ class JoinProtocolTest {
             assertThat(node.startedWith).containsExactly(main.endpoint, one.endpoint, two.endpoint);
         }
         assertThat(dropOnce).isEmpty();
+    }
+
+    @Test
+    void aWorkerWithNoIndexTakesTheFreeOne() throws Exception {
+        Future<JoinMessage.Start> any = join(new FakeTransport(0, 7002), FINGERPRINT);
+        Future<JoinMessage.Start> first = join(new FakeTransport(1, 7001), FINGERPRINT);
+
+        server.awaitAll();
+
+        assertThat(List.of(first.get().index(), any.get().index())).containsExactly(1, 2);
+    }
+
+    @Test
+    void aWorkerThatIsStartedAgainWaitsUntilTheOldOneIsLostAndGetsANewIndex() throws Exception {
+        List<Future<JoinMessage.Start>> first =
+                List.of(join(new FakeTransport(1, 7001), FINGERPRINT), join(new FakeTransport(2, 7002), FINGERPRINT));
+        server.awaitAll();
+        assertThat(first.getLast().get().index()).isEqualTo(2);
+        assertThatThrownBy(join(new FakeTransport(0, 7003), new Fingerprint("2.0", Map.of(), Map.of()))::get)
+                .hasMessageContaining("it runs Tempo 2.0");
+
+        FakeTransport again = new FakeTransport(1, 7004);
+        Future<JoinMessage.Start> start = join(again, FINGERPRINT);
+        while (sent.stream().noneMatch(JoinMessage.Delay.class::isInstance)) {
+            Thread.sleep(10);
+        }
+        live.remove(1);
+
+        assertThat(start.get().index()).isEqualTo(3);
+        assertThat(again.startedWith).hasSize(4).endsWith(again.endpoint);
     }
 
     @Test

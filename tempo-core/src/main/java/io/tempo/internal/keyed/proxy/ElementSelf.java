@@ -78,6 +78,16 @@ public record ElementSelf<K, I>(KeyedRef<K, I> siblings, K key) implements Eleme
     }
 
     @Override
+    public List<Integer> liveNodes() {
+        return chare().liveNodes();
+    }
+
+    @Override
+    public void watchNodes(Tag<List<Integer>> tag) {
+        chare().watchNodes(tag);
+    }
+
+    @Override
     public Config config() {
         return runtime().node().config();
     }

@@ -1,0 +1,165 @@
+package io.tempo.internal.elastic;
+
+import io.tempo.TempoException;
+import io.tempo.internal.cluster.Membership;
+import io.tempo.internal.job.Failure;
+import io.tempo.internal.keyed.Repartitioner;
+import io.tempo.internal.sync.Signal;
+import io.tempo.internal.task.BackgroundTask;
+import io.tempo.internal.task.ErrorText;
+import io.tempo.internal.task.NodeLostException;
+import io.tempo.internal.task.NodeTask;
+import io.tempo.internal.task.NodeTasks;
+import io.tempo.internal.task.Obstacle;
+import io.tempo.spi.Scheduler;
+import io.tempo.spi.Wait;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt of node 0 to have a worker hand over all that it holds, and leave. It runs on a background strand. */
+final class NodeRemoval {
+    /*
+     * 1. The node is leaving, so no new work goes there.
+     * 2. Elements move at once, and members at the end of their step. This is repeated until the node is empty, since a call or
+     *    a fork that runs there must end first. Between two rounds nothing is held, so the work that it waits for can go on.
+     * 3. Node 0 takes the shared values that no other node has.
+     * 4. The node is exiting. Its end now costs the job nothing, so all nodes can treat that as they treat a loss.
+     */
+
+    private static final long FIRST_PAUSE_NANOS = 100_000;
+    private static final long LONGEST_PAUSE_NANOS = 100_000_000;
+
+    private final ElasticServices services;
+    private final NodeStates states;
+    private final Membership membership;
+    private final int node;
+    private final boolean endsAnyway;
+    private final BackgroundTask task;
+    private final Wait wait;
+    private final NodeTasks.On<Departure> leaver;
+    private Repartitioner.@Nullable Ranges rangesBefore;
+
+    /** @param endsAnyway as in {@link NodeManager#drain}, and otherwise as in {@link NodeManager#removeNode} */
+    NodeRemoval(ElasticServices services, NodeStates states, int node, boolean endsAnyway, BackgroundTask task) {
+        this.services = services;
+        this.states = states;
+        this.membership = services.membership();
+        this.node = node;
+        this.endsAnyway = endsAnyway;
+        this.task = task;
+        this.wait = () -> "for node " + node + " to leave";
+        this.leaver = on(new int[] {node});
+    }
+
+    private NodeTasks.On<Departure> on(int[] nodes) {
+        return services.base().tasks().on(nodes, Departure.class, task, wait);
+    }
+
+    /** Returns nothing once the node has left, or else a clause that says why it has not. */
+    Optional<String> run(Signal<Boolean> isGone) {
+        Optional<String> refusal = handOver();
+        if (refusal.isPresent()) {
+            undo();
+            return refusal;
+        }
+        List<Failure> failures = List.of();
+        try {
+            Optional.ofNullable(services.traces()).ifPresent(traces -> traces.collectFrom(node, task));
+            failures = leaver.ask((departure, there) -> departure.finish(there), NodeTask.Combiner.concatenation());
+        } catch (IOException | NodeLostException endedTooSoon) {
+            // It held nothing any more, and node 0 has had the reports of its failures.
+        }
+        task.await(states.setExiting(node, failures), wait);
+        services.rpc().tell(node, new Departure.Exit());
+        task.await(isGone, wait);
+        services.node()
+                .log()
+                .info("node " + node + " has left; the job has " + NodeManager.describe(membership.active().length));
+        return Optional.empty();
+    }
+
+    private Optional<String> handOver() {
+        Scheduler scheduler = services.node().scheduler();
+        long deadlineNanos =
+                services.node().deadlineAfter(services.node().settings().leaveTimeout());
+        for (long pauseNanos = FIRST_PAUSE_NANOS; ; pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS)) {
+            Optional<Obstacle> obstacle;
+            try {
+                obstacle = round();
+            } catch (NodeLostException e) {
+                obstacle = Optional.of(Obstacle.passing("another node was lost meanwhile"));
+            } catch (IOException | TempoException e) {
+                task.checkPeers();
+                return Optional.of(ErrorText.describe(e));
+            }
+            if (obstacle.isEmpty()) {
+                return Optional.empty();
+            } else if (membership.isLost(node)) {
+                return Optional.of(
+                        services.lostNodes().contains(node)
+                                ? "it is lost: "
+                                        + services.lostNodes().reasons().get(node)
+                                : Departure.REASON);
+            } else if (obstacle.get().isLasting() && !endsAnyway) {
+                return Optional.of(obstacle.get().clause());
+            } else if (scheduler.nowNanos() >= deadlineNanos) {
+                return Optional.of("at the end of tempo.cluster.leave-timeout, "
+                        + obstacle.get().clause());
+            }
+            task.pause(wait, Math.min(deadlineNanos, scheduler.nowNanos() + pauseNanos));
+        }
+    }
+
+    /** Returns nothing if the node is exiting now. */
+    private Optional<Obstacle> round() throws IOException {
+        if (rangesBefore == null) {
+            Optional<Obstacle> resident = leaver.ask((departure, there) -> departure.resident(), Obstacle::worse);
+            if (!endsAnyway && resident.filter(Obstacle::isLasting).isPresent()) {
+                return resident;
+            }
+            task.await(states.set(node, Membership.State.LEAVING), wait);
+            on(membership.active()).run(Departure::flush);
+            rangesBefore = services.keyedArrays().ranges();
+        }
+        return services.exclusively(task, () -> {
+            services.keyedArrays().evacuate(node, task);
+            Optional<Obstacle> obstacle = services.steppedArrays().evacuate(node, task);
+            // While members are there, they may still await the forks that a look at the remainder would drop.
+            boolean hasMembers = obstacle.isPresent();
+            obstacle = Obstacle.worse(
+                    obstacle,
+                    leaver.ask(
+                            (departure, there) -> hasMembers ? departure.resident() : departure.remainder(),
+                            Obstacle::worse));
+            if (obstacle.isPresent()) {
+                return obstacle;
+            }
+            if (!services.shared().takeOverFrom(node, task)) {
+                return Optional.of(Obstacle.passing("it holds the only copy of a shared value"));
+            }
+            return services.steppedArrays().release(node, () -> states.markExitingHere(node), task);
+        });
+    }
+
+    /** Lets the node take work again, and brings back what has been moved. */
+    private void undo() {
+        if (endsAnyway || membership.stateOf(node) != Membership.State.LEAVING) {
+            return;
+        }
+        task.await(states.set(node, Membership.State.UP), wait);
+        Repartitioner.Ranges before = rangesBefore;
+        try {
+            services.exclusively(task, () -> {
+                services.steppedArrays().spread(task);
+                if (before != null) {
+                    services.keyedArrays().restore(before, task);
+                }
+                return true;
+            });
+        } catch (IOException | NodeLostException dealtWithElsewhere) {
+            // The array has failed and says why, or the loss of a node halts or repairs it.
+        }
+    }
+}

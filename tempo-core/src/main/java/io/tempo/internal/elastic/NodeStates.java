@@ -1,0 +1,132 @@
+package io.tempo.internal.elastic;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tempo.internal.cluster.CombinedRequest;
+import io.tempo.internal.cluster.ControlMessage;
+import io.tempo.internal.cluster.Membership;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.job.Failure;
+import io.tempo.internal.job.LostNodes;
+import io.tempo.internal.sync.Signal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** Carries node 0's changes of the {@link Membership} to the workers. Each signal fires once all live nodes have the change. */
+final class NodeStates {
+    /* Node 0 makes a change and sends it under this object's lock. So a new node gets each change after its Welcome, or in it. */
+
+    private final ElasticServices services;
+    private final Membership membership;
+    private final Rpc rpc;
+
+    private interface Change extends CombinedRequest<Boolean> {
+        @Override
+        default Boolean answerOfLostNode() {
+            return true;
+        }
+
+        @Override
+        default Boolean combine(Boolean first, Boolean second) {
+            return true;
+        }
+    }
+
+    private record Introduce(int node, String address) implements Change {}
+
+    private record SetState(int node, Membership.State state) implements Change {}
+
+    private record FailuresOfLeft(List<Failure> failures) implements ControlMessage {}
+
+    private record Announce() implements ControlMessage {}
+
+    /** Tells a new node of the earlier ones. Those that have no state are gone, and {@code losses} has those that did not leave. */
+    private record Welcome(
+            Map<Integer, Membership.State> states, Map<Integer, String> losses, List<Failure> failuresOfLeft)
+            implements Change {}
+
+    NodeStates(ElasticServices services) {
+        this.services = services;
+        this.membership = services.membership();
+        this.rpc = services.rpc();
+        on(Introduce.class, introduce -> {
+            if (services.node().index() != Membership.COORDINATOR) {
+                services.admissions().addPeer(introduce.node, introduce.address);
+            }
+        });
+        on(SetState.class, change -> apply(change.node, change.state));
+        on(Welcome.class, this::onWelcome);
+        rpc.on(FailuresOfLeft.class, message -> services.lostNodes().addFailuresOfLeft(message.failures));
+        rpc.on(Announce.class, message -> services.contexts().nodeWatch().notifyWatchers());
+    }
+
+    private <C extends Change> void on(Class<C> type, Consumer<C> handler) {
+        rpc.onRequest(type, change -> {
+            handler.accept(change);
+            return Signal.fired(true);
+        });
+    }
+
+    private void apply(int node, Membership.State state) {
+        if (state.isActive()) {
+            services.node().indices().accumulateAndGet(node + 1, Math::max);
+        }
+        membership.set(node, state);
+        services.contexts().stealing().onStateChanged();
+    }
+
+    /** Lets every node's wire reach a new node. This must be done before any node counts it as live. */
+    Signal<Boolean> introduce(int node) {
+        return rpc.askAll(new Introduce(node, services.admissions().addressOf(node)));
+    }
+
+    /** Makes an introduced node a live one that is joining. */
+    synchronized Signal<List<Boolean>> welcome(int node) {
+        // The node is added first. Then it hears of each loss that the lists below miss.
+        apply(node, Membership.State.JOINING);
+        Map<Integer, Membership.State> states = new TreeMap<>();
+        for (int live : membership.live()) {
+            Optional.ofNullable(membership.stateOf(live)).ifPresent(state -> states.put(live, state));
+        }
+        LostNodes lostNodes = services.lostNodes();
+        Signal<Boolean> welcomed = rpc.ask(node, new Welcome(states, lostNodes.reasons(), lostNodes.failuresOfLeft()));
+        return Signal.all(List.of(welcomed, set(node, Membership.State.JOINING)));
+    }
+
+    private void onWelcome(Welcome welcome) {
+        services.lostNodes().addFailuresOfLeft(welcome.failuresOfLeft);
+        for (int node = 1; node < services.node().index(); node++) {
+            String loss = welcome.losses.get(node);
+            Membership.State state = welcome.states.get(node);
+            if (loss == null) {
+                apply(node, requireNonNullElse(state, Membership.State.EXITING));
+            }
+            if (loss != null || state == null) {
+                services.base().network().disconnect(node, requireNonNullElse(loss, Departure.REASON));
+            }
+        }
+    }
+
+    synchronized Signal<Boolean> set(int node, Membership.State state) {
+        apply(node, state);
+        return rpc.askAll(new SetState(node, state));
+    }
+
+    /** Makes a node exiting on node 0 alone. The workers must first have its failures. */
+    synchronized void markExitingHere(int node) {
+        membership.set(node, Membership.State.EXITING);
+    }
+
+    synchronized Signal<Boolean> setExiting(int node, List<Failure> failures) {
+        rpc.tellAll(new FailuresOfLeft(failures));
+        return set(node, Membership.State.EXITING);
+    }
+
+    /** Tells the watchers of a node that has come up. They may then use it on any node, so all must know it by now. */
+    void announce() {
+        rpc.tellAll(new Announce());
+    }
+}

@@ -1,0 +1,67 @@
+package io.tempo.internal.keyed;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tempo.internal.actor.Caller;
+import io.tempo.internal.actor.OpenCalls;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.job.Failure;
+import io.tempo.internal.task.BackgroundTask;
+import io.tempo.internal.task.NodeTask;
+import io.tempo.internal.task.NodeTasks;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the calls to elements whose replies were lost with a node, and makes them throw. */
+final class LostCalls {
+    /*
+     * A caller does not know where its call is, since calls are forwarded and move with their elements. So the nodes note their
+     * open calls, drain the links until each of those is at its element, and list the replies that they owe. A reply that is sent
+     * before that list is made arrives before the next step. A noted call that is then neither answered nor owed is lost.
+     */
+
+    private static final long POLL_NANOS = 100_000;
+
+    private final KeyedArrays arrays;
+    private volatile @Nullable OpenCalls noted;
+
+    LostCalls(KeyedArrays arrays) {
+        this.arrays = arrays;
+    }
+
+    /** Node 0 leads. The array is not held, and no element moves meanwhile. */
+    static void fail(Id array, Failure loss, NodeTasks.On<LostCalls> nodes) throws IOException {
+        nodes.run((calls, task) -> calls.note(array, task));
+        nodes.run((calls, task) -> task.awaitDrain());
+        List<Caller> owed = nodes.ask((calls, task) -> calls.listOwed(array, task), NodeTask.Combiner.concatenation());
+        nodes.run((calls, task) -> {
+            Set<Caller> known = new HashSet<>(owed);
+            requireNonNull(calls.noted)
+                    .failUnless(ticket -> known.contains(new Caller(task.node.index(), ticket)), loss);
+            calls.noted = null;
+        });
+    }
+
+    private void note(Id array, BackgroundTask task) {
+        OpenCalls open = arrays.services.replies().callsToElementsOf(array);
+        noted = open;
+        while (!open.areSent()) {
+            task.pause(
+                    () -> "for the callers of " + array, task.node.scheduler().nowNanos() + POLL_NANOS);
+        }
+        task.awaitDrain();
+    }
+
+    private List<Caller> listOwed(Id array, BackgroundTask task) {
+        // A reply is deferred before its call ends, so in this order none is missed.
+        List<Caller> owed = new ArrayList<>();
+        arrays.ifLive(array, share -> owed.addAll(share.elements.callers()));
+        owed.addAll(arrays.services.replies().deferredCallers());
+        task.awaitDrain();
+        return owed;
+    }
+}
