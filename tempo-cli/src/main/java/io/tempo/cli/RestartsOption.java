@@ -4,7 +4,8 @@ import com.typesafe.config.Config;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
@@ -16,6 +17,8 @@ final class RestartsOption {
 
     /** The script sets this to its own process id. */
     private static final String SCRIPT_PID = "io.tempo.script-pid";
+
+    private static final long WATCH_PERIOD_NANOS = 500_000_000;
 
     @Option(
             names = "--restarts",
@@ -40,10 +43,18 @@ final class RestartsOption {
             throw new UsageException("--restarts works only through the script bin/tempo.");
         }
         Files.createFile(Path.of(running)).toFile().deleteOnExit();
-        // Whoever kills the command means the job, and knows only the script's process id.
-        CompletableFuture<?> unused = ProcessHandle.of(Long.getLong(SCRIPT_PID))
-                .map(ProcessHandle::onExit)
-                .orElse(CompletableFuture.completedFuture(ProcessHandle.current()))
-                .thenRun(() -> System.exit(ExitCode.SOFTWARE));
+        Thread.ofPlatform().name("tempo-script-watch").daemon().start(RestartsOption::exitWithScript);
+    }
+
+    /**
+     * Whoever kills the command means the job, and knows only the script's process id. This watches for a new parent, since
+     * {@link ProcessHandle#onExit} would wait until the script's own parent has collected its exit code.
+     */
+    private static void exitWithScript() {
+        Optional<Long> script = Optional.of(Long.getLong(SCRIPT_PID));
+        while (ProcessHandle.current().parent().map(ProcessHandle::pid).equals(script)) {
+            LockSupport.parkNanos(WATCH_PERIOD_NANOS);
+        }
+        System.exit(ExitCode.SOFTWARE);
     }
 }
