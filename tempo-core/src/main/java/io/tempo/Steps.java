@@ -2,6 +2,7 @@ package io.tempo;
 
 import io.tempo.internal.chare.Recipe;
 import java.io.Serializable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,15 @@ public interface Steps<S extends @Nullable Object, R extends @Nullable Object> {
      */
     Steps<S, R> describedAs(String inputs);
 
+    /**
+     * Lets the array resume from a checkpoint that has another member count. Each member then makes its state with
+     * {@code resize}, and the steps go on from the checkpoint's step. With the same count, {@code resize} does not run.
+     *
+     * <p>Tempo still refuses another count if a saved member has an unread message, or if the array was saved together
+     * with other stepped arrays because they send to each other.
+     */
+    Steps<S, R> resizedBy(Resize<S> resize);
+
     /** One step of one member. */
     @FunctionalInterface
     interface Step<S extends @Nullable Object> extends Serializable {
@@ -53,6 +63,20 @@ public interface Steps<S extends @Nullable Object, R extends @Nullable Object> {
     interface Condition<S extends @Nullable Object> extends Serializable {
         /** Must not call Tempo or change the state. */
         boolean holds(S state);
+    }
+
+    /** Makes a member's state from the states of a checkpoint that has another member count. */
+    @FunctionalInterface
+    interface Resize<S extends @Nullable Object> extends Serializable {
+        /**
+         * Returns the state of {@code self}. Like the start function, it may make any Tempo call. It runs again if the
+         * job loses a node before the next checkpoint. Names that the old members had registered are not restored.
+         *
+         * @param saved the old members' states, by index. Each {@code get} blocks while it reads one state from disk, and
+         *     returns a new copy that the caller owns, or throws {@link CheckpointException}. The list cannot be changed
+         *     or sent, and is valid only until this function returns.
+         */
+        S run(Member self, List<S> saved) throws Exception;
     }
 
     /** What a member does after its last step. */

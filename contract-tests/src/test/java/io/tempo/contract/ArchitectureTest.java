@@ -79,6 +79,7 @@ class ArchitectureTest {
             "task",
             "stop",
             "recovery",
+            "resize",
             "steps",
             "shared",
             "coordinator",

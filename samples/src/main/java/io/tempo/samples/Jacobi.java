@@ -57,9 +57,7 @@ public final class Jacobi implements Sample {
     @SuppressWarnings("ArrayRecordComponent")
     private record Summary(long checksum, double worstError, int[] pixels) {}
 
-    /**
-     * A checkpoint can be resumed only with the same number of members, so the default must not depend on the nodes.
-     */
+    /** The default does not depend on the nodes, so a resume on other nodes needs no resize. */
     @Override
     public int defaultElements(Tempo tempo) {
         return 12;
@@ -81,6 +79,7 @@ public final class Jacobi implements Sample {
                 ArraySpec.of(elements).named("plate"),
                 Steps.of(count, self -> start(rowsOf(self, n), n), (self, rows, step) -> relax(self, rows, n))
                         .describedAs("size " + n)
+                        .resizedBy((self, saved) -> takeRows(rowsOf(self, n), saved, n))
                         .finish((self, rows) -> summarise(rows, rowsOf(self, n).from(), n, count, draws)));
 
         if (png != null) {
@@ -113,9 +112,27 @@ public final class Jacobi implements Sample {
         return true;
     }
 
-    /** With more members than rows, the last ones get none. */
     private static Block rowsOf(Member self, int n) {
-        return self.index() < n ? Block.of(n, self.index(), Math.min(n, self.size())) : new Block(n, n);
+        return rowsOf(self.index(), self.size(), n);
+    }
+
+    /** With more members than rows, the last ones get none. */
+    private static Block rowsOf(int member, int members, int n) {
+        return member < n ? Block.of(n, member, Math.min(n, members)) : new Block(n, n);
+    }
+
+    /** Takes a block's rows from a checkpoint of another member count. It reads only the states that hold some. */
+    private static double[][] takeRows(Block block, List<double[][]> saved, int n) {
+        double[][] rows = new double[block.length()][];
+        for (int member = 0; member < saved.size(); member++) {
+            Block old = rowsOf(member, saved.size(), n);
+            int from = Math.max(block.from(), old.from());
+            int to = Math.min(block.to(), old.to());
+            if (from < to) {
+                System.arraycopy(saved.get(member), from - old.from(), rows, from - block.from(), to - from);
+            }
+        }
+        return rows;
     }
 
     private static double[][] start(Block block, int n) {

@@ -60,6 +60,11 @@ class GeneratedProgramsTest {
                 "was stopped");
     }
 
+    @Test
+    void everyResumeWithAnotherMemberCountGivesTheUndisturbedResult() throws Exception {
+        checkAll(ResizedProgram::new, "resized");
+    }
+
     private void checkAll(LongFunction<Generated> generator, String... expectedCases) throws Exception {
         Long only = Long.getLong("program");
         FutureTask<Boolean> runs = new FutureTask<>(
@@ -106,6 +111,7 @@ class GeneratedProgramsTest {
                         .find());
         count("was stopped", lines.contains("run the same command to resume"));
         count("was stopped with no checkpoint", lines.contains("the job is stopped by a signal"));
+        count("resized", lines.contains("resizing "));
         count("moved elements", lines.contains(" elements of "));
         count("took in a node", lines.contains(" has joined;"));
         count("let a node leave", lines.contains(" has left;"));

@@ -8,7 +8,7 @@ import io.tempo.Steps;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The only implementation of {@link Steps}. It checks and holds the functions that the members of a stepped array run,
+ * The implementation of {@link Steps}. It checks and holds the functions that the members of a stepped array run,
  * and travels with them to every node. It also gives the {@link #program} and the inputs by which a resume recognises
  * its own checkpoints. Checkpoints can hold its lambdas, so it must keep its name and package.
  *
@@ -50,6 +50,11 @@ public record Recipe<S extends @Nullable Object, R extends @Nullable Object>(
     @Override
     public Steps<S, R> describedAs(String text) {
         return new Recipe<S, R>(count, start, step, isDone, last, requireNonNull(text, "inputs"));
+    }
+
+    @Override
+    public Steps<S, R> resizedBy(Steps.Resize<S> resize) {
+        return new ResizableRecipe<S, R>(this, resize);
     }
 
     /** A lambda's own class has another name in every run, but the class that it is written in does not. */

@@ -43,7 +43,8 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
     private static final int HEAP_SHARE = 16;
 
     /**
-     * Identifies the array that was saved. Only an array with the same values can resume from the checkpoint.
+     * Identifies the array that was saved. Only an array with the same values can resume from the checkpoint,
+     * except that a resize function allows other {@code members}.
      *
      * @param program the class that holds the code of the step
      */
@@ -55,9 +56,6 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
             if (!array.equals(wanted.array)) {
                 return Optional.of(
                         "it is of an array named \"" + array + "\", and this one is named \"" + wanted.array + "\"");
-            }
-            if (members != wanted.members) {
-                return Optional.of("it has " + members + " members, and this array has " + wanted.members);
             }
             return shorten(inputs).equals(shorten(wanted.inputs))
                     ? Optional.empty()
@@ -79,7 +77,10 @@ public record Manifest(Subject subject, long step, List<Part> parts, List<ClassS
         }
     }
 
-    /** Returns the reason why an array that takes {@code steps} steps cannot resume from here, or nothing if it can. */
+    /**
+     * Returns the reason why an array that takes {@code steps} steps cannot resume from here, or nothing if it can. It
+     * does not compare the member counts.
+     */
     public Optional<String> incompatibility(Subject wanted, long steps, ClassLoader classLoader) {
         return subject.incompatibility(wanted)
                 .or(() -> schemas.stream()

@@ -10,6 +10,7 @@ import io.tempo.internal.shared.handle.SharedRef;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PushbackInputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -59,6 +60,15 @@ public final class MemberCodec {
                     all.get(at + 3)));
         }
         return new SavedMember(all.getFirst(), (Integer) requireNonNull(all.get(1)), unread);
+    }
+
+    /** Returns a record's unread messages. It decodes nothing if there are none. */
+    List<SavedMember.SavedMessage> readUnread(InputStream record) throws IOException {
+        // A record begins with its count of values, as a varint, and a count this small takes one byte.
+        PushbackInputStream in = new PushbackInputStream(record);
+        int firstByte = in.read();
+        in.unread(firstByte);
+        return firstByte == VALUES_BEFORE_MESSAGES ? List.of() : read(in).unread();
     }
 
     /** Returns the handles of the shared values in all that it has written, each once. */

@@ -170,34 +170,111 @@ public record Part(String file, int members, int first, int last, long bytes, lo
         scan(folder, member -> true, disk, (member, record) -> {});
     }
 
+    /** As {@link #verify}, and passes on each member's unread messages. It decodes only the members that have any. */
+    public void readUnread(
+            Path folder, MemberCodec codec, Disk disk, BiConsumer<Integer, List<SavedMember.SavedMessage>> into)
+            throws IOException {
+        scan(folder, member -> true, disk, (member, record) -> into.accept(member, codec.readUnread(record)));
+    }
+
+    /** The index at the end of a part. Its entries are sorted by member. Any thread may use it. */
+    public static final class Index {
+        private final ByteBuffer entries;
+
+        private Index(byte[] entries) {
+            this.entries = ByteBuffer.wrap(entries);
+        }
+
+        public boolean has(int member) {
+            return slotOf(member) >= 0;
+        }
+
+        private int slotOf(int member) {
+            int low = 0;
+            int high = entries.capacity() / ENTRY_BYTES - 1;
+            while (low < high) {
+                int middle = (low + high) >>> 1;
+                if (member(middle) < member) {
+                    low = middle + 1;
+                } else {
+                    high = middle;
+                }
+            }
+            return member(low) == member ? low : -1;
+        }
+
+        private int member(int slot) {
+            return entries.getInt(slot * ENTRY_BYTES);
+        }
+
+        private long start(int slot) {
+            return slot == 0 ? 0 : end(slot - 1);
+        }
+
+        private long end(int slot) {
+            return entries.getLong(slot * ENTRY_BYTES + Integer.BYTES);
+        }
+
+        private int checksum(int slot) {
+            return entries.getInt(slot * ENTRY_BYTES + Integer.BYTES + Long.BYTES);
+        }
+    }
+
+    public Index readIndex(Path folder) throws IOException {
+        try (FileChannel channel = open(folder)) {
+            return readIndex(channel, new byte[BUFFER_BYTES]);
+        }
+    }
+
+    /** Reads one member that the index {@link Index#has has}. */
+    public SavedMember read(Path folder, Index index, int member, MemberCodec codec) throws IOException {
+        int slot = index.slotOf(member);
+        try (FileChannel channel = open(folder)) {
+            byte[] buffer = new byte[Math.clamp(index.end(slot) - index.start(slot), 1, BUFFER_BYTES)];
+            return codec.read(verifiedRecord(channel, index, slot, buffer));
+        }
+    }
+
     private interface RecordReader {
         void read(int member, InputStream record) throws IOException;
     }
 
     private void scan(Path folder, IntPredicate isWanted, Disk disk, RecordReader reader) throws IOException {
-        try (FileChannel channel = FileChannel.open(folder.resolve(file))) {
-            if (channel.size() != bytes) {
-                throw new DamageException(file + " has " + channel.size() + " bytes, and should have " + bytes);
-            }
+        try (FileChannel channel = open(folder)) {
             byte[] buffer = new byte[BUFFER_BYTES];
-            long indexStart = bytes - (long) ENTRY_BYTES * members;
-            check(new RegionInput(channel, indexStart, bytes), buffer, (int) checksum, "the index");
-            ByteBuffer index = ByteBuffer.wrap(new RegionInput(channel, indexStart, bytes).readAllBytes());
-            for (long start = 0; index.hasRemaining(); ) {
-                int member = index.getInt();
-                long end = index.getLong();
-                int expected = index.getInt();
-                if (isWanted.test(member)) {
-                    // No byte is decoded before it is known to be right.
-                    check(new RegionInput(channel, start, end), buffer, expected, "member " + member);
-                    reader.read(member, new RegionInput(channel, start, end));
-                    disk.moved(end - start);
+            Index index = readIndex(channel, buffer);
+            for (int slot = 0; slot < members; slot++) {
+                if (isWanted.test(index.member(slot))) {
+                    reader.read(index.member(slot), verifiedRecord(channel, index, slot, buffer));
+                    disk.moved(index.end(slot) - index.start(slot));
                 }
-                start = end;
             }
+        }
+    }
+
+    private FileChannel open(Path folder) throws IOException {
+        try {
+            return FileChannel.open(folder.resolve(file));
         } catch (NoSuchFileException e) {
             throw new DamageException(file + " is missing");
         }
+    }
+
+    private Index readIndex(FileChannel channel, byte[] buffer) throws IOException {
+        if (channel.size() != bytes) {
+            throw new DamageException(file + " has " + channel.size() + " bytes, and should have " + bytes);
+        }
+        long indexStart = bytes - (long) ENTRY_BYTES * members;
+        check(new RegionInput(channel, indexStart, bytes), buffer, (int) checksum, "the index");
+        return new Index(new RegionInput(channel, indexStart, bytes).readAllBytes());
+    }
+
+    /** No byte is decoded before it is known to be right. */
+    private InputStream verifiedRecord(FileChannel channel, Index index, int slot, byte[] buffer) throws IOException {
+        long start = index.start(slot);
+        long end = index.end(slot);
+        check(new RegionInput(channel, start, end), buffer, index.checksum(slot), "member " + index.member(slot));
+        return new RegionInput(channel, start, end);
     }
 
     private void check(InputStream region, byte[] buffer, int expected, String what) throws IOException {

@@ -20,8 +20,10 @@ import io.tempo.internal.task.NodeTask;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Writes and loads the checkpoints of one stepped array, from node 0. */
@@ -80,7 +82,7 @@ final class ArrayCheckpointer {
         List<Path> checkpoints = store.newestFirst();
         for (Path checkpoint : checkpoints) {
             try {
-                load(checkpoint);
+                load(checkpoint, false);
                 return;
             } catch (DamageException e) {
                 CheckpointErrors.warnOfDamage(nodes.task.node.log(), checkpoint, e);
@@ -99,14 +101,15 @@ final class ArrayCheckpointer {
         Path checkpoint = CheckpointStore.checkpointAt(store.folder, step);
         try {
             if (step > 0) {
-                load(checkpoint);
+                // A rollback can find another member count in a cut only if the array joined that cut after its resize.
+                load(checkpoint, !array.readiness.hasFired());
             }
         } catch (DamageException e) {
             throw CheckpointErrors.refusal(checkpoint, "it is damaged: " + e.getMessage());
         }
     }
 
-    private void load(Path checkpoint) throws DamageException {
+    private void load(Path checkpoint, boolean resumesFromCut) throws DamageException {
         try {
             Manifest manifest = Manifest.read(checkpoint);
             Optional<String> incompatibility =
@@ -115,21 +118,66 @@ final class ArrayCheckpointer {
                 throw new TempoException(incompatibility.get());
             }
             String path = checkpoint.toString();
-            shared.restore(checkpoint, manifest.parts(), nodes.task, nodes::checkNoLoss);
             List<Part> parts = manifest.parts().stream()
                     .filter(part -> part.writerOfSharedValues().isEmpty())
                     .toList();
             CollectionRef where = array.where;
-            unreadFromOutside = nodes.ask(
-                    array.id(),
-                    (participant, task) -> participant.load(path, parts, where, task),
-                    NodeTask.Combiner.concatenation());
+            int savedMembers = manifest.subject().members();
+            boolean resizes = savedMembers != subject.members();
+            if (resizes) {
+                checkResizable(path, parts, savedMembers, resumesFromCut);
+            }
+            shared.restore(checkpoint, manifest.parts(), nodes.task, nodes::checkNoLoss);
+            if (resizes) {
+                nodes.run(array.id(), (participant, task) -> participant.loadResized(path, parts, where));
+                nodes.task
+                        .node
+                        .log()
+                        .info("resizing " + array + " from " + savedMembers + " to " + subject.members() + " members");
+            } else {
+                unreadFromOutside = nodes.ask(
+                        array.id(),
+                        (participant, task) -> participant.load(path, parts, where, task),
+                        NodeTask.Combiner.concatenation());
+            }
             latestStep = manifest.step();
             writtenStep = latestStep;
         } catch (DamageException | PeerFailedException passedOn) {
             throw passedOn;
         } catch (IOException | TempoException e) {
             throw CheckpointErrors.refusal(checkpoint, ErrorText.describe(e));
+        }
+    }
+
+    /**
+     * Throws unless the array can resume from a checkpoint of another member count. Damage must show now, while an older
+     * checkpoint can still be tried, and not when a member asks for a state. So each live node checks a share of the parts.
+     */
+    private void checkResizable(String checkpoint, List<Part> parts, int savedMembers, boolean resumesFromCut)
+            throws IOException {
+        String counts = "it has " + savedMembers + " members, and this array has " + subject.members() + ". ";
+        String sameCount = "Resume with " + savedMembers + " members";
+        if (resumesFromCut) {
+            throw new TempoException(counts + "Even Steps.resizedBy cannot change the count of an array that was saved"
+                    + " together with others, since their states and messages refer to its old members. " + sameCount);
+        }
+        if (array.program.resize() == null) {
+            throw new TempoException(counts + sameCount + ", or tell Steps.resizedBy how to divide the saved states");
+        }
+        int[] liveNodes = nodes.living();
+        Optional<String> unread = nodes.ask(
+                array.id(),
+                (participant, task) -> {
+                    int rank = Arrays.binarySearch(liveNodes, task.node.index());
+                    List<Part> share = IntStream.iterate(rank, at -> at < parts.size(), at -> at + liveNodes.length)
+                            .mapToObj(parts::get)
+                            .toList();
+                    return participant.describeUnread(checkpoint, share, task);
+                },
+                (first, second) -> first.or(() -> second));
+        if (unread.isPresent()) {
+            throw new TempoException(counts + "The count cannot change while a message is unread, and " + unread.get()
+                    + ". " + sameCount);
         }
     }
 

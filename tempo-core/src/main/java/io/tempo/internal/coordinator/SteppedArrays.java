@@ -11,7 +11,6 @@ import io.tempo.internal.address.Placement;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.LocalChare;
-import io.tempo.internal.chare.Recipe;
 import io.tempo.internal.settings.StepSettings;
 import io.tempo.internal.spawn.Spawner;
 import io.tempo.internal.steps.StepProgram;
@@ -21,7 +20,6 @@ import io.tempo.spi.Wait;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** The main chare's operations on stepped arrays. Each call passes its work on to the coordinator's strand. */
 public final class SteppedArrays {
@@ -42,16 +40,10 @@ public final class SteppedArrays {
      * Creates a stepped array, and blocks the main chare until the members are ready. {@code beforeStart} gets the
      * array's address before any member runs.
      */
-    @SuppressWarnings("unchecked") // Each function of a recipe gets only the states that the others made.
     public CollectionRef create(
             LocalChare main, ArraySpec spec, Steps<?, ?> steps, boolean hasResult, Consumer<Ref> beforeStart) {
-        if (!(requireNonNull(steps, "steps") instanceof Recipe<?, ?> recipe)) {
-            throw new IllegalArgumentException("Steps come from Steps.of, and cannot be a "
-                    + steps.getClass().getName() + ".");
-        }
+        StepProgram program = StepProgram.of(requireNonNull(steps, "steps"), hasResult, settings.everySteps());
         Placement placement = Spawner.placementOf(spec, node);
-        StepProgram program =
-                new StepProgram((Recipe<@Nullable Object, @Nullable Object>) recipe, hasResult, settings.everySteps());
         byte[] encodedProgram = node.isAlone() ? new byte[0] : node.codec().encode(program);
         CollectionRef ref =
                 CollectionRef.of(SteppedArray.idOf(node.job(), made.incrementAndGet(), spec.name()), placement);

@@ -137,11 +137,10 @@ public final class InputLog {
 
     /** As {@link #placed(CollectionRef)}, for one member. */
     public synchronized ChareRef placed(ChareRef member) {
-        return new ChareRef(
-                member.id(),
-                member.index(),
-                member.context(),
-                where == null ? 0 : where.placement().nodeOf(member.index()));
+        // A proxy that was saved before a resize may name a member that no longer exists, and then at() throws.
+        return where == null
+                ? new ChareRef(member.id(), member.index(), member.context(), 0)
+                : where.at(member.index()).inContext(member.context());
     }
 
     /** Delivers a message, or holds it until it may pass. With {@code isLogged}, it is also kept for a rollback. */

@@ -38,9 +38,13 @@ final class MemberNames {
                         CONTEXT, registrar, REGISTERED, List.of(name.getKey(), name.getValue())));
     }
 
+    static boolean isName(SavedMember.SavedMessage message) {
+        return message.context() == CONTEXT && message.tag().equals(REGISTERED);
+    }
+
     /** Restores a name from a saved message. Returns false, and does nothing, if the message is an ordinary one. */
     boolean restore(int registrar, SavedMember.SavedMessage message) {
-        if (message.context() != CONTEXT || !message.tag().equals(REGISTERED)) {
+        if (!isName(message)) {
             return false;
         }
         List<?> nameAndMember = (List<?>) requireNonNull(message.value());

@@ -13,6 +13,7 @@ import io.tempo.internal.checkpoint.MemberCodec;
 import io.tempo.internal.checkpoint.SavedMember;
 import io.tempo.internal.context.MemberContext;
 import io.tempo.internal.recovery.Origin;
+import io.tempo.internal.resize.OldMembers;
 import io.tempo.internal.spawn.Results;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Stopwatch;
@@ -43,6 +44,9 @@ public final class StepLoop {
     private final StepProgram program;
     private final long firstStep;
     private final LoadHistory history;
+
+    /** Null unless the members make their states from a checkpoint of another member count. */
+    private final @Nullable OldMembers oldMembers;
 
     // Indexed by slot. Each member writes only its own element, and other threads read it in a pause.
     private final @Nullable Object[] states;
@@ -93,7 +97,14 @@ public final class StepLoop {
         }
     }
 
-    private StepLoop(Results results, MemberCodec codec, ChareSet set, StepProgram program, long firstStep) {
+    private StepLoop(
+            Results results,
+            MemberCodec codec,
+            ChareSet set,
+            StepProgram program,
+            long firstStep,
+            @Nullable OldMembers oldMembers) {
+        this.oldMembers = oldMembers;
         this.results = results;
         this.codec = codec;
         this.set = set;
@@ -111,7 +122,7 @@ public final class StepLoop {
 
     /**
      * Starts the members, which wait in a pause. A member that is not in {@code saved} makes its state when that pause
-     * ends.
+     * ends: from {@code oldMembers}, or with the start function if that is null.
      */
     static StepLoop begin(
             StepServices services,
@@ -119,8 +130,9 @@ public final class StepLoop {
             ChareSet set,
             StepProgram program,
             long step,
-            Map<Integer, SavedMember> saved) {
-        StepLoop loop = new StepLoop(services.results(), codec, set, program, step);
+            Map<Integer, SavedMember> saved,
+            @Nullable OldMembers oldMembers) {
+        StepLoop loop = new StepLoop(services.results(), codec, set, program, step, oldMembers);
         Pause firstPause = loop.pause;
         services.launcher().start(set, chare -> {
             int slot = loop.slotOf(chare.ref.index());
@@ -227,8 +239,7 @@ public final class StepLoop {
         awaitEndOfPause(firstPause, self.chare);
         names.registerAgain(self);
         if (isNew) {
-            steps[slot] = -1;
-            states[slot] = recipe.start().run(self);
+            states[slot] = makeState(self, slot);
             if (slot == 0 && node.settings().steps().savesCheckpoints()) {
                 // Try to save one state now, so that one which cannot be saved fails at the start and not hours later.
                 codec.write(new SavedMember(states[slot], 0, List.of()), OutputStream.nullOutputStream());
@@ -256,6 +267,17 @@ public final class StepLoop {
         if (program.hasResult()) {
             results.report(set, self.chare.ref, result);
         }
+    }
+
+    private @Nullable Object makeState(MemberContext self, int slot) throws Exception {
+        if (oldMembers == null) {
+            steps[slot] = -1;
+            return program.recipe().start().run(self);
+        }
+        // A rollback to the checkpoint repeats the resize function, so what it does counts as part of the first step.
+        // Its creations get negative numbers, so that their origins differ from those of that step's own.
+        creationsInStep[slot] = Long.MIN_VALUE;
+        return oldMembers.resize(requireNonNull(program.resize()), self);
     }
 
     private boolean wantsPause(long step) {

@@ -20,6 +20,7 @@ import io.tempo.internal.recovery.ChildOrigins;
 import io.tempo.internal.recovery.MessageFingerprint;
 import io.tempo.internal.recovery.Origin;
 import io.tempo.internal.recovery.ResentInputs;
+import io.tempo.internal.resize.OldMembers;
 import io.tempo.internal.shared.handle.SharedRef;
 import io.tempo.internal.spawn.Results;
 import io.tempo.internal.task.BackgroundTask;
@@ -33,6 +34,7 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
@@ -57,6 +59,9 @@ public final class StepParticipant {
 
     /** The members that have been loaded or moved, by index, until the next step loop starts them. */
     private final Map<Integer, SavedMember> membersToStart = new ConcurrentHashMap<>();
+
+    /** Takes the place of {@link #membersToStart} if the checkpoint has another member count. */
+    private volatile @Nullable OldMembers oldMembers;
 
     private volatile @Nullable StepProgram program;
     private volatile @Nullable StepLoop loop;
@@ -253,7 +258,7 @@ public final class StepParticipant {
         if (members.length > 0) {
             Part.checkShared(Path.of(checkpoint));
         }
-        membersToStart.clear();
+        forgetLoaded();
         MemberCodec codec = codec();
         for (Part part : parts) {
             part.read(Path.of(checkpoint), members, codec, task, membersToStart::put);
@@ -271,6 +276,40 @@ public final class StepParticipant {
             }
         });
         return unread;
+    }
+
+    /** Checks these parts for damage, and describes the first unread message in them, if there is any. */
+    public Optional<String> describeUnread(String checkpoint, List<Part> parts, BackgroundTask task)
+            throws IOException {
+        MemberCodec codec = codec();
+        List<String> found = new ArrayList<>();
+        for (Part part : parts) {
+            Part.checkShared(Path.of(checkpoint));
+            part.readUnread(Path.of(checkpoint), codec, task, (member, unread) -> {
+                for (SavedMember.SavedMessage message : unread) {
+                    if (found.isEmpty() && !MemberNames.isName(message)) {
+                        found.add("member " + member + " has not received " + message.tag() + " from "
+                                + message.source());
+                    }
+                }
+            });
+        }
+        return found.stream().findFirst();
+    }
+
+    /** As {@link #load}, for a checkpoint of another member count. The members read it when they make their states. */
+    public void loadResized(String checkpoint, List<Part> parts, CollectionRef where) throws IOException {
+        int members = membersHere(where).length;
+        forgetLoaded();
+        if (members > 0) {
+            Part.checkShared(Path.of(checkpoint));
+            oldMembers = new OldMembers(Path.of(checkpoint), parts, this::codec, members);
+        }
+    }
+
+    private void forgetLoaded() {
+        membersToStart.clear();
+        oldMembers = null;
     }
 
     private interface Departure {
@@ -330,8 +369,10 @@ public final class StepParticipant {
                     services.launcher().register(where, id),
                     requireNonNull(program),
                     step,
-                    membersToStart);
+                    membersToStart,
+                    oldMembers);
         }
+        oldMembers = null;
     }
 
     /** Stops the members and all that they have created, since those steps will be taken again. */
@@ -341,7 +382,7 @@ public final class StepParticipant {
         isRollingBack = true;
         services.forks().stopQueueing(id);
         services.endings().reopen(id);
-        membersToStart.clear();
+        forgetLoaded();
         incoming.clear();
         runningChildren().forEach(boundary.unsaved::noteActive);
         List<ChareSet> sets = sets();
@@ -417,7 +458,7 @@ public final class StepParticipant {
 
     void end(Outcome outcome) {
         loop = null;
-        membersToStart.clear();
+        forgetLoaded();
         incoming.clear();
         isRollingBack = false;
         services.forks().resumeQueueing(id);
