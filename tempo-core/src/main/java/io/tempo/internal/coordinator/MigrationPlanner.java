@@ -94,11 +94,16 @@ final class MigrationPlanner {
             isPlacedByProgram = true;
             stopBalancing();
         }
-        wishes.entrySet().removeIf(wish -> cores[wish.getValue()] == 0 || wish.getValue() == now.nodeOf(wish.getKey()));
+        wishes.entrySet().removeIf(wish -> !isUp(wish.getValue()) || wish.getValue() == now.nodeOf(wish.getKey()));
         return wishes.isEmpty()
                 ? Optional.empty()
                 : Optional.of(Placement.Runs.of(
                         now.size(), cores.length, index -> wishes.getOrDefault(index, now.nodeOf(index))));
+    }
+
+    /** A node that is still joining has an index already, but no entry in {@link #cores}. */
+    private boolean isUp(int node) {
+        return node < cores.length && cores[node] > 0;
     }
 
     /**
