@@ -47,13 +47,20 @@ class GeneratedProgramsTest {
 
     @Test
     void everyDisturbedRunOfStepsGivesTheUndisturbedResult() throws Exception {
-        checkAll(Program::new, "went back to a checkpoint", "resumed from a checkpoint", "saved a cut", "was stopped");
+        checkAll(
+                Program::new,
+                SEEDS,
+                "went back to a checkpoint",
+                "resumed from a checkpoint",
+                "saved a cut",
+                "was stopped");
     }
 
     @Test
     void everyDisturbedRunOfPhasesGivesTheUndisturbedResult() throws Exception {
         checkAll(
                 PhasedProgram::new,
+                SEEDS,
                 "went back to a checkpoint",
                 "resumed from a checkpoint",
                 "moved elements",
@@ -62,13 +69,14 @@ class GeneratedProgramsTest {
 
     @Test
     void everyResumeWithAnotherMemberCountGivesTheUndisturbedResult() throws Exception {
-        checkAll(ResizedProgram::new, "resized");
+        // These programs differ less from each other, so they get fewer seeds.
+        checkAll(ResizedProgram::new, Math.ceilDiv(SEEDS, 4), "resized");
     }
 
-    private void checkAll(LongFunction<Generated> generator, String... expectedCases) throws Exception {
+    private void checkAll(LongFunction<Generated> generator, int seeds, String... expectedCases) throws Exception {
         Long only = Long.getLong("program");
         FutureTask<Boolean> runs = new FutureTask<>(
-                () -> (only == null ? LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS) : LongStream.of(only))
+                () -> (only == null ? LongStream.range(FIRST_SEED, FIRST_SEED + seeds) : LongStream.of(only))
                         .forEach(seed -> checkQuietly(seed, generator.apply(seed))),
                 true);
         // Run on a virtual thread: the simulation switches between virtual threads on one carrier with no kernel call.
