@@ -18,8 +18,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -205,6 +207,25 @@ class RemoveNodeTest extends WithChangingNodes {
             tempo.join(fixed);
             assertThat(tempo.<Integer>compute(3, Member::node)).containsExactly(0, 1, 2);
         }
+    }
+
+    /** The death falls into each stage of the leave in turn. */
+    @Test
+    void aNodeThatDiesWhileItLeavesHasEitherLeftOrIsRecoveredFrom() {
+        Set<Boolean> hasLeft = new HashSet<>();
+        for (int run = 0; run < 8; run++) {
+            String settings = "checkpoint { every-steps = 5, directory = "
+                    + ConfigUtil.quoteString(folder.resolve("run " + run).toString())
+                    + " }, simulation.detection = 10us\n";
+            try (Tempo tempo = job(3, settings + fault("leaving", 2, 8000) + fault("dead", 2, 8000 + 700 * run))) {
+                assertThat(nodesAfterRing(tempo, ArraySpec.of(MEMBERS), 20)).containsOnly(0, 1);
+            }
+            List<String> lines = printed.lines();
+            boolean isRolledBack = lines.stream().anyMatch(line -> line.startsWith("resuming"));
+            assertThat(lines.contains("node 2 has left; the job has 2 nodes")).isNotEqualTo(isRolledBack);
+            hasLeft.add(!isRolledBack);
+        }
+        assertThat(hasLeft).containsOnly(true, false);
     }
 
     @Test

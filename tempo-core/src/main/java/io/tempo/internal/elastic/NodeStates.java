@@ -112,7 +112,8 @@ final class NodeStates {
 
     synchronized Signal<Boolean> set(int node, Membership.State state) {
         apply(node, state);
-        return rpc.askAll(new SetState(node, state));
+        // A node that is being lost keeps its state, and the workers must judge its loss by that same state.
+        return membership.stateOf(node) == state ? rpc.askAll(new SetState(node, state)) : Signal.fired(true);
     }
 
     /** Makes a node exiting on node 0 alone. The workers must first have its failures. */

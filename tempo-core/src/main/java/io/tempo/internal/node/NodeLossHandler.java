@@ -27,7 +27,7 @@ final class NodeLossHandler implements Network.FaultListener {
      * Says that a node is lost. Once one node finds this, all nodes accept it, even the lost one if it can still
      * receive.
      */
-    private record Lost(int lost, String reason) implements ControlMessage {
+    private record Lost(int lost, String reason, boolean wasExiting) implements ControlMessage {
         @Override
         public boolean isUrgent() {
             return true;
@@ -66,6 +66,10 @@ final class NodeLossHandler implements Network.FaultListener {
             if (message.lost == node.index()) {
                 shutdown.onMainNodeLost();
             } else {
+                if (message.wasExiting) {
+                    // The node may have ended before this one has heard that it holds nothing any more.
+                    membership.set(message.lost, Membership.State.EXITING);
+                }
                 network.disconnect(message.lost, message.reason);
             }
         });
@@ -85,7 +89,7 @@ final class NodeLossHandler implements Network.FaultListener {
     public void onNodeLost(int lost, String reason) {
         Membership.State state = membership.freeze(lost);
         if (state == Membership.State.EXITING) {
-            spread(lost, reason);
+            spread(new Lost(lost, reason, true));
             membership.remove(lost);
             return;
         }
@@ -123,7 +127,7 @@ final class NodeLossHandler implements Network.FaultListener {
         if (node.index() == Membership.COORDINATOR) {
             node.log().warn("node " + lost + " is lost: " + reason);
         }
-        spread(lost, reason);
+        spread(new Lost(lost, reason, false));
         directory.giveUpOnCreationsOf(lost);
         directory.forEach(set -> {
             if (!logs.isUndoneByRollback(set)) {
@@ -133,12 +137,12 @@ final class NodeLossHandler implements Network.FaultListener {
     }
 
     /** Passes the news on, and lets the senders go that the node has held back. */
-    private void spread(int lost, String reason) {
+    private void spread(Lost news) {
         if (node.index() == Membership.COORDINATOR) {
-            chares.rpc().tellOthers(new Lost(lost, reason));
+            chares.rpc().tellOthers(news);
         } else {
-            chares.rpc().tellCoordinator(new Lost(lost, reason));
+            chares.rpc().tellCoordinator(news);
         }
-        flowControl.liftBlocks(lost);
+        flowControl.liftBlocks(news.lost);
     }
 }
