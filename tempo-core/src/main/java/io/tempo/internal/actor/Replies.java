@@ -138,6 +138,10 @@ public final class Replies {
     }
 
     private void send(Caller caller, Reply reply) {
+        if (caller.node() >= node.count()) {
+            // The call was saved in a checkpoint, by a job that had more nodes. Nobody waits for its reply.
+            return;
+        }
         if (reply.isEncoded() && recorder.records(caller)) {
             recorder.record(
                     caller,
