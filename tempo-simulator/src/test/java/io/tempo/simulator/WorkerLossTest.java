@@ -88,6 +88,8 @@ class WorkerLossTest extends WithChangingNodes {
             assertThat(runRing(tempo, 40)).isEqualTo(serialRing(40));
             assertThat(tallies.at(lostKey).value()).isZero();
         }
+        assertThat(printed.lines())
+                .anyMatch(line -> line.startsWith("warning: the elements of tallies do not roll back"));
     }
 
     @ParameterizedTest

@@ -60,7 +60,7 @@ public final class ChareSet {
     private volatile boolean isStopped;
     private volatile boolean isAbandoned;
     private volatile boolean hasReleasedMembers;
-    private boolean isFork;
+    private volatile boolean isFork;
 
     /** The slots of the chares that threw. Guarded by this. */
     private @Nullable BitSet threw;
@@ -247,7 +247,7 @@ public final class ChareSet {
         }
     }
 
-    /** Notes that this chare runs a body of {@code forkAnywhere}. Call it before the chare starts. */
+    /** Notes that this chare runs a body of {@code fork} or {@code forkAnywhere}. Call it before the chare starts. */
     public void markFork() {
         isFork = true;
     }

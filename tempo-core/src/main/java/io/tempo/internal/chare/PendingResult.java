@@ -100,6 +100,7 @@ public final class PendingResult<S, R extends @Nullable Object> implements Pendi
     @Override
     public CompletableFuture<R> toFuture() {
         CompletableFuture<R> future = new CompletableFuture<>();
+        job().countFuture(true);
         Signal<Boolean> settled = new Signal<>();
         Signal<Boolean>.Subscription aborted = job().aborted.subscribe(settled::fire);
         done.subscribe(value -> settled.fire(true));
@@ -113,6 +114,8 @@ public final class PendingResult<S, R extends @Nullable Object> implements Pendi
                         future.complete(await());
                     } catch (Throwable thrown) {
                         future.completeExceptionally(thrown);
+                    } finally {
+                        job().countFuture(false);
                     }
                 })
                 .start());

@@ -86,6 +86,9 @@ public final class Departure {
         if (!services.base().replies().deferredCallers().isEmpty()) {
             return Optional.of(Obstacle.passing("it still owes the reply to a call"));
         }
+        if (services.job().hasOpenFutures()) {
+            return Optional.of(Obstacle.passing("a future of toFuture has not completed there"));
+        }
         boolean isIdle = services.contexts().stealing().dropUnawaited()
                 && services.base().chares().termination().running() == 0
                 && !services.job().hasBackgroundWork();

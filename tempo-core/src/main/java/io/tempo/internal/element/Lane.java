@@ -293,6 +293,14 @@ final class Lane {
         changeQueue(runQueue -> runQueue.setPaused(isPaused));
     }
 
+    void deferRunning() {
+        changeQueue(RunQueue::deferRunning);
+    }
+
+    void endDeferral() {
+        changeQueue(RunQueue::endDeferral);
+    }
+
     /** Ends the runner's call if it has one, and gives it the next if it wants one. Tells whether it has got one. */
     boolean advance(Runner runner, long computedNanos, boolean wantsCall) {
         ResumableChare ended = null;
@@ -504,6 +512,7 @@ final class Lane {
     synchronized long stampIfStill() {
         boolean isActive = queue.searching() > 0
                 || queue.hasWork()
+                || queue.hasDeferredCalls()
                 || queue.runners().stream().anyMatch(runner -> runner.element != null && runner.attached == null);
         return isActive ? Workload.ACTIVE : 2 * begunCalls + openCalls;
     }

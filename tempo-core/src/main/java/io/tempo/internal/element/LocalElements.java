@@ -9,6 +9,7 @@ import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.Workload;
 import io.tempo.internal.messaging.FlowControl;
 import io.tempo.internal.sync.Signal;
+import io.tempo.spi.Scheduler;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -24,6 +25,8 @@ public final class LocalElements implements FlowControl.Receiver {
     private final List<Lane> lanes;
     private final Signal<Boolean> drained;
     private final Set<Integer> holders = new ConcurrentSkipListSet<>();
+    private final Scheduler scheduler;
+    private volatile Runnable cancelDeferralTimer = () -> {};
 
     /**
      * A count of elements that is not final.
@@ -39,6 +42,7 @@ public final class LocalElements implements FlowControl.Receiver {
 
     public LocalElements(ElementServices services, KeyRanges.Range home) {
         this.address = addressOn(services.array(), services.node().index());
+        this.scheduler = services.node().scheduler();
         this.lanes = Stream.generate(() -> new Lane(services, home))
                 .limit(services.node().scheduler().parallelism())
                 .toList();
@@ -154,6 +158,18 @@ public final class LocalElements implements FlowControl.Receiver {
     public void rehome(KeyRanges.Range range) {
         lanes.forEach(lane -> lane.rehome(range));
         holders.clear();
+        cancelDeferralTimer.run();
+        endDeferral();
+    }
+
+    /** Lets the elements that are in a call now begin no further one until the next {@link #rehome}, or for at most this long. */
+    public void deferRunning(long mostNanos) {
+        lanes.forEach(Lane::deferRunning);
+        cancelDeferralTimer = scheduler.after(mostNanos, this::endDeferral);
+    }
+
+    private void endDeferral() {
+        lanes.forEach(Lane::endDeferral);
     }
 
     /** Tells whether a call to one of the chosen elements runs, and does not wait for another chare. */

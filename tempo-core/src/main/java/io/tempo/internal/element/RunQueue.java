@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,6 +34,11 @@ final class RunQueue {
 
     /** For each broadcast that has not reached all nodes, the elements whose next call it is. */
     private final Map<Long, List<LocalElement>> unreleased = new LinkedHashMap<>();
+
+    /** The elements that begin no further call until {@link #endDeferral}, and those of them that have one. */
+    private final Set<LocalElement> deferring = new HashSet<>(0);
+
+    private final List<LocalElement> deferred = new ArrayList<>(0);
 
     private int searching;
 
@@ -61,7 +68,9 @@ final class RunQueue {
         List<LocalElement> waiting = !unreleased.isEmpty() && element.nextCall() instanceof Call.Invocation next
                 ? unreleased.get(next.broadcast())
                 : null;
-        if (waiting != null) {
+        if (!deferring.isEmpty() && deferring.contains(element)) {
+            deferred.add(element);
+        } else if (waiting != null) {
             waiting.add(element);
         } else {
             ready.add(element);
@@ -144,15 +153,33 @@ final class RunQueue {
         update();
     }
 
+    /** Lets the elements that are running now begin no further call. */
+    void deferRunning() {
+        runners.stream().filter(runner -> runner.element != null).forEach(runner -> deferring.add(runner.element));
+    }
+
+    void endDeferral() {
+        deferring.clear();
+        deferred.forEach(this::add);
+        deferred.clear();
+    }
+
+    boolean hasDeferredCalls() {
+        return !deferred.isEmpty();
+    }
+
     /** Returns the elements that have calls and are not running. */
     Stream<LocalElement> waiting() {
-        return Stream.concat(ready.stream(), unreleased.values().stream().flatMap(List::stream));
+        return Stream.concat(Stream.of(ready, deferred), unreleased.values().stream())
+                .flatMap(Collection::stream);
     }
 
     /** Drops all elements, and returns the idle runners, which the caller must wake so that they exit. */
     List<Runner> clear() {
         ready.clear();
         unreleased.clear();
+        deferring.clear();
+        deferred.clear();
         update();
         List<Runner> woken = List.copyOf(idle);
         searching += idle.size();

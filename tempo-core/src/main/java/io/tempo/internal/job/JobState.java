@@ -12,6 +12,7 @@ public final class JobState {
     public final Signal<Boolean> aborted = new Signal<>();
 
     private final AtomicInteger backgroundWork = new AtomicInteger();
+    private final AtomicInteger openFutures = new AtomicInteger();
     private final List<Workload> workloads = new CopyOnWriteArrayList<>();
     private volatile boolean isClosing;
     private volatile boolean isStopped;
@@ -55,6 +56,15 @@ public final class JobState {
      */
     public void countBackgroundWork(boolean hasBegun) {
         backgroundWork.addAndGet(hasBegun ? 1 : -1);
+    }
+
+    /** Notes that {@code toFuture} has made a future on this node, or that its callbacks have run. */
+    public void countFuture(boolean isOpen) {
+        openFutures.addAndGet(isOpen ? 1 : -1);
+    }
+
+    public boolean hasOpenFutures() {
+        return openFutures.get() > 0;
     }
 
     public void addWorkload(Workload workload) {

@@ -8,6 +8,7 @@ import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Key;
 import io.tempo.internal.address.KeyRanges;
 import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.element.Call;
 import io.tempo.internal.element.ElementState;
 import io.tempo.internal.element.LocalElement;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 final class ElementTransfer {
     /** How long a move waits for the calls that are computing. Their elements then stay until the next move. */
     private static final long MOST_WAIT_NANOS = 1_000_000_000;
+
+    /** How long an element of a leaving node keeps its calls back for the next move, which may never come. */
+    private static final long MOST_DEFERRAL_NANOS = 5_000_000_000L;
 
     private static final long POLL_NANOS = 200_000;
     private static final int BATCH_BYTES = 1 << 20;
@@ -78,6 +82,10 @@ final class ElementTransfer {
         long deadlineNanos = node.scheduler().nowNanos() + MOST_WAIT_NANOS;
         while (array.elements.isComputing(isGuest) && node.scheduler().nowNanos() < deadlineNanos) {
             task.pause(() -> "for the calls of " + id, node.scheduler().nowNanos() + POLL_NANOS);
+        }
+        if (services.membership().stateOf(node.index()) == Membership.State.LEAVING) {
+            // Otherwise every move could find a busy element in another call, and the node would never be empty.
+            array.elements.deferRunning(MOST_DEFERRAL_NANOS);
         }
         // No call begins, so an element that is not bound now stays so.
         Set<LocalElement> bound = new HashSet<>(array.elements.bound());

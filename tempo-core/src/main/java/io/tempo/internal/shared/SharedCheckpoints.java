@@ -134,19 +134,19 @@ public final class SharedCheckpoints {
 
     /**
      * Makes all shared values of a checkpoint live, and returns them. Each that no node has any more is loaded on one node: the
-     * one that saved it, if that is alive. Parts that hold no shared values are ignored.
+     * one that saved it, if that is up. Parts that hold no shared values are ignored.
      *
      * @throws DamageException if a part is not as it was written
      */
     public Set<SharedRef> restore(Path checkpoint, List<Part> parts, BackgroundTask task, Runnable checkNoLoss)
             throws IOException {
-        int[] live = membership.live();
+        // A node that is joining or leaving may end with no rollback, and would take the only copy with it.
+        int[] up = membership.up();
         List<Signal<Result>> answers = new ArrayList<>();
         for (Part part : parts) {
             part.writerOfSharedValues().ifPresent(writer -> {
-                boolean isAlive = writer < task.node.count() && !membership.isLost(writer);
-                answers.add(
-                        rpc.ask(isAlive ? writer : live[writer % live.length], new Read(checkpoint.toString(), part)));
+                int reader = membership.isUp(writer) ? writer : up[writer % up.length];
+                answers.add(rpc.ask(reader, new Read(checkpoint.toString(), part)));
             });
         }
         Set<SharedRef> restored = new HashSet<>();

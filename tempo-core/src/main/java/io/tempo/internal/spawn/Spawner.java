@@ -117,9 +117,9 @@ public final class Spawner {
         return new ChareRef(nextId(Id.Kind.CHARE, ""), 0, ChareRef.OWN_CONTEXT, host);
     }
 
-    /** Makes a single chare on this node, for the caller to start. {@code note} is from the {@link SpawnListener}. */
+    /** Makes the chare of a fork on this node, for the caller to start. {@code note} is from the {@link SpawnListener}. */
     public ChareSet registerHere(@Nullable Id owner, @Nullable Object note) {
-        return register(newAddressOn(node.index()), owner, note);
+        return register(newAddressOn(node.index()), owner, note, true);
     }
 
     public Ref array(LocalChare creator, ArraySpec spec, Program program, Consumer<Ref> beforeStart) {
@@ -164,7 +164,7 @@ public final class Spawner {
         if (hosts.length == 1 && hosts[0] == node.index()) {
             Ref ref = address.get();
             beforeStart.accept(ref);
-            start(register(ref, owner, note), program);
+            start(register(ref, owner, note, program.hasResult), program);
             return ref;
         }
         boolean hasLocalChares = Arrays.stream(hosts).anyMatch(host -> host == node.index());
@@ -177,7 +177,7 @@ public final class Spawner {
         synchronized (this) {
             ref = address.get();
             beforeStart.accept(ref);
-            local = hasLocalChares ? register(ref, owner, note) : null;
+            local = hasLocalChares ? register(ref, owner, note, program.hasResult) : null;
             termination.countCreationsSent(hosts);
             rpc.tellOthers(hosts, new Create(ref, owner, note, code, program.hasResult));
         }
@@ -188,14 +188,17 @@ public final class Spawner {
         return ref;
     }
 
-    private ChareSet register(Ref ref, @Nullable Id owner, @Nullable Object note) {
+    private ChareSet register(Ref ref, @Nullable Id owner, @Nullable Object note, boolean hasResult) {
         ChareSet set = launcher.register(ref, owner);
+        if (hasResult && ref instanceof ChareRef) {
+            set.markFork();
+        }
         listener.beforeStart(set, note);
         return set;
     }
 
     private void onCreate(Create create) {
-        ChareSet set = register(create.ref, create.owner, create.note);
+        ChareSet set = register(create.ref, create.owner, create.note, create.hasResult);
         termination.countCreationReceived(create.ref.id().creator());
         // Decoding runs the program's class initialisers, which may block, and the link's thread must not.
         node.scheduler()

@@ -42,7 +42,6 @@ final class ForkRunner {
     /** Makes the fork's chare, which stops, checkpoints and rollbacks can find from now on. */
     Run register(Fork fork) {
         ChareSet set = services.spawner().registerHere(fork.lineage.owner(), fork.lineage.note());
-        set.markFork();
         Run run = new Run(fork, set);
         fork.markBegun(run.chare);
         return run;
