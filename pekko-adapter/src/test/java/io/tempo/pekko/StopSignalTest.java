@@ -121,6 +121,24 @@ class StopSignalTest {
     }
 
     @Test
+    void aWorkerThatAloneGetsTheSignalLeavesWithNoRollback() throws Exception {
+        assertThat(launch(Counter.class, settings(2, "step"), 1)).containsExactly("begins 0");
+        ProcessHandle worker = main.children().findAny().orElseThrow();
+
+        worker.destroy();
+
+        assertThat(main.inputReader()
+                        .lines()
+                        .filter(line -> line.contains("has left") || line.contains("is lost"))
+                        .findFirst())
+                .contains("node 1 has left; the job has 1 node");
+        Jobs.await(() -> Jobs.hasEnded(worker));
+        assertThat(stop())
+                .anyMatch(line -> line.startsWith("stopped by a signal"))
+                .noneMatch(line -> line.contains("resuming"));
+    }
+
+    @Test
     void aMainInAwaitShutdownRunsToItsEndBeforeTheShutdownHooks() throws Exception {
         assertThat(launch(Service.class, settings(2, ""), 1)).containsExactly("waiting");
 

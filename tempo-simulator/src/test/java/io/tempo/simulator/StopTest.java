@@ -206,18 +206,52 @@ class StopTest extends WithCheckpoints {
         }
     }
 
-    @Test
-    void aWorkerThatAloneGetsTheSignalEndsAfterACheckpoint() {
-        try (Tempo tempo = job(3, sigterm(2, 25))) {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aWorkerThatAloneGetsTheSignalHandsItsMembersOver(boolean hasCheckpoints) {
+        STEPS_BEGUN.set(0);
+        try (Tempo tempo = hasCheckpoints ? job(3, sigterm(2, 25)) : unsaved(3, sigterm(2, 25))) {
             assertThat(tempo.compute(3, slow(9))).containsExactly(36L, 36L, 36L);
+            assertThat(tempo.liveNodes()).containsExactly(0, 1);
         }
 
         assertThat(printed.lines())
-                .containsExactly(
-                        "node 2 got a stop signal",
-                        "checkpoint saved at step 4",
+                .startsWith("node 2 got a stop signal")
+                .endsWith("node 2 has left; the job has 2 nodes");
+        assertThat(STEPS_BEGUN).hasValue(3 * 9);
+    }
+
+    @Test
+    void aWorkerWithAChareThatCannotMoveEndsAfterACheckpoint() {
+        try (Tempo tempo = job(3, sigterm(2, 25))) {
+            ChareProxy resident = tempo.spawn(2, self -> self.receive(PASSED));
+
+            assertThat(tempo.compute(3, slow(20))).containsExactly(190L, 190L, 190L);
+            assertThatThrownBy(() -> tempo.join(resident)).hasMessageContaining("SIGTERM ended it");
+        }
+
+        assertThat(String.join("\n", printed.lines()))
+                .containsSubsequence(
+                        "Node 2 cannot hand its work over: ",
+                        "chare#1",
+                        "checkpoint saved at step 8",
                         "warning: node 2 is lost: SIGTERM ended it",
-                        "resuming from step 4 on 2 of 3 nodes");
+                        "resuming from step 8 on 2 of 3 nodes");
+    }
+
+    /** Node 2 begins its handover at 30 ms, and its member moves at about 40 ms. */
+    @ParameterizedTest
+    @ValueSource(ints = {30, 35, 40, 41, 45})
+    void aStopThatMeetsAHandoverStillSaves(int atMillis) {
+        STEPS_BEGUN.set(0);
+
+        assertStops(job(3, sigterm(2, 20) + sigterm(0, atMillis)), tempo -> tempo.compute(3, slow(9)));
+        assertThat(printed.lines()).contains(STOPPED);
+
+        try (Tempo tempo = job(2, "")) {
+            assertThat(tempo.compute(3, slow(9))).containsExactly(36L, 36L, 36L);
+        }
+        assertThat(STEPS_BEGUN).hasValue(3 * 9);
     }
 
     @ParameterizedTest

@@ -13,6 +13,7 @@ import io.tempo.internal.task.NodeLostException;
 import io.tempo.spi.Admissions;
 import io.tempo.spi.Wait;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
@@ -68,7 +69,7 @@ public final class NodeManager {
 
             @Override
             public void onLeaveWanted(int worker) {
-                drain(worker).subscribe(refusal -> {
+                drain(worker, node.settings().leaveTimeout()).subscribe(refusal -> {
                     if (refusal.isPresent()
                             && !membership.isLost(worker)
                             && !services.job().isClosing()
@@ -97,8 +98,9 @@ public final class NodeManager {
             throw new IllegalArgumentException("Node " + worker + " is no longer in the job, whose live nodes are "
                     + Arrays.toString(membership.active()) + ".");
         }
-        Optional<String> refusal =
-                await(remove(worker, false), Wait.in("removeNode", () -> "for node " + worker + " to leave"));
+        Optional<String> refusal = await(
+                remove(worker, false, node.settings().leaveTimeout()),
+                Wait.in("removeNode", () -> "for node " + worker + " to leave"));
         checkRunning();
         if (refusal.isPresent()) {
             throw new TempoException("Node " + worker + " cannot be removed: " + refusal.get() + ".");
@@ -107,28 +109,28 @@ public final class NodeManager {
 
     /**
      * As {@link #removeNode}, without blocking, for a worker that will end in any case. So it waits even for a chare that cannot
-     * move, until {@code tempo.cluster.leave-timeout}, and gives the worker nothing back if it fails. The signal fires when the
+     * move, for as long as {@code limit}, and gives the worker nothing back if it fails. The signal fires when the
      * worker has left, or with a clause that says why it has not.
      */
-    public Signal<Optional<String>> drain(int worker) {
-        return remove(worker, true);
+    public Signal<Optional<String>> drain(int worker, Duration limit) {
+        return remove(worker, true, limit);
     }
 
-    private Signal<Optional<String>> remove(int worker, boolean endsAnyway) {
+    private Signal<Optional<String>> remove(int worker, boolean endsAnyway, Duration limit) {
         Removal removal = new Removal(new Signal<>(), new Signal<>());
         Removal earlier = removals.putIfAbsent(worker, removal);
         if (earlier != null && !endsAnyway) {
             return earlier.over;
         } else if (earlier != null) {
             earlier.over.subscribe(
-                    refusal -> (refusal.isEmpty() ? earlier.over : drain(worker)).subscribe(removal.over::fire));
+                    refusal -> (refusal.isEmpty() ? earlier.over : drain(worker, limit)).subscribe(removal.over::fire));
             return removal.over;
         }
         services.tasks().start("removal of node " + worker, task -> {
             Optional<String> refusal = Optional.of("the job is ending");
             try {
                 task.await(joins.over(worker), () -> "for node " + worker + " to join");
-                refusal = new NodeRemoval(services, states, worker, endsAnyway, task).run(removal.isGone);
+                refusal = new NodeRemoval(services, states, worker, endsAnyway, task).run(limit, removal.isGone);
             } catch (ChareStoppedError | PeerFailedException jobIsOver) {
                 // Whoever waits for the removal learns that from the job's state.
             } finally {

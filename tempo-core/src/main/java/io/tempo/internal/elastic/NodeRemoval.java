@@ -14,6 +14,7 @@ import io.tempo.internal.task.Obstacle;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wait;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -58,8 +59,8 @@ final class NodeRemoval {
     }
 
     /** Returns nothing once the node has left, or else a clause that says why it has not. */
-    Optional<String> run(Signal<Boolean> isGone) {
-        Optional<String> refusal = handOver();
+    Optional<String> run(Duration limit, Signal<Boolean> isGone) {
+        Optional<String> refusal = handOver(limit);
         if (refusal.isPresent()) {
             undo();
             return refusal;
@@ -80,10 +81,9 @@ final class NodeRemoval {
         return Optional.empty();
     }
 
-    private Optional<String> handOver() {
+    private Optional<String> handOver(Duration limit) {
         Scheduler scheduler = services.node().scheduler();
-        long deadlineNanos =
-                services.node().deadlineAfter(services.node().settings().leaveTimeout());
+        long deadlineNanos = services.node().deadlineAfter(limit);
         for (long pauseNanos = FIRST_PAUSE_NANOS; ; pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS)) {
             Optional<Obstacle> obstacle;
             try {

@@ -283,7 +283,7 @@ public final class Node {
     private Tempo startMain() {
         LocalChare main = contexts.spawner().createHosted(Id.Kind.MAIN);
         JobStop stop = new JobStop(chares, process, checkpointRequests);
-        new Departures(node, chares.rpc(), stop, checkpointRequests).listen();
+        new Departures(node, chares.rpc(), stop, checkpointRequests, nodeManager::drain).listen();
         open();
         if (traces != null) {
             traces.start();
