@@ -75,6 +75,9 @@ final class NodeRemoval {
         task.await(states.setExiting(node, failures), wait);
         services.rpc().tell(node, new Departure.Exit());
         task.await(isGone, wait);
+        if (services.lostNodes().contains(node)) {
+            return Optional.of(describeEnd());
+        }
         services.node()
                 .log()
                 .info("node " + node + " has left; the job has " + NodeManager.describe(membership.active().length));
@@ -97,11 +100,7 @@ final class NodeRemoval {
             if (obstacle.isEmpty()) {
                 return Optional.empty();
             } else if (membership.isLost(node)) {
-                return Optional.of(
-                        services.lostNodes().contains(node)
-                                ? "it is lost: "
-                                        + services.lostNodes().reasons().get(node)
-                                : Departure.REASON);
+                return Optional.of(describeEnd());
             } else if (obstacle.get().isLasting() && !endsAnyway) {
                 return Optional.of(obstacle.get().clause());
             } else if (scheduler.nowNanos() >= deadlineNanos) {
@@ -110,6 +109,11 @@ final class NodeRemoval {
             }
             task.pause(wait, Math.min(deadlineNanos, scheduler.nowNanos() + pauseNanos));
         }
+    }
+
+    private String describeEnd() {
+        String loss = services.lostNodes().reasons().get(node);
+        return loss == null ? Departure.REASON : "it is lost: " + loss;
     }
 
     /** Returns nothing if the node is exiting now. */
