@@ -65,7 +65,8 @@ class ManualTest {
                 .run(null, errors, errors, "--release", "21", "-proc:none", file.toString());
 
         assertThat(status).as("%s compiles:%n%s", block, errors.toString(UTF_8)).isZero();
-        if (block.source.contains("void main(")) {
+        // A service would wait for a signal to this JVM.
+        if (block.source.contains("void main(") && !block.source.contains("awaitShutdown()")) {
             List<String> promised = PROMISED_OUTPUT
                     .matcher(block.source)
                     .results()
