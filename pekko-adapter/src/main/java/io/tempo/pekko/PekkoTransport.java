@@ -17,6 +17,7 @@ import io.tempo.pekko.internal.wire.Inbound;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Transport;
 import io.tempo.spi.Worker;
+import java.util.OptionalInt;
 
 /** Runs a job's nodes in separate JVMs: as a Pekko cluster, or on one host as processes that node 0 watches. */
 public final class PekkoTransport implements Transport {
@@ -92,20 +93,22 @@ public final class PekkoTransport implements Transport {
             throw settings.bad("seed", "a node needs node 0's \"host:port\", here or in the variable TEMPO_SEED.");
         }
 
-        while (serveOneJob(settings, settings.seed, classLoader)) {
+        OptionalInt index = serveOneJob(settings, settings.seed, settings.index, classLoader);
+        while (index.isPresent()) {
             settings.warn(JoinServer.nameOf(settings.index) + " waits for node 0 to start again.");
+            index = serveOneJob(settings, settings.seed, index.getAsInt(), classLoader);
         }
     }
 
-    /** Returns true if the job has ended with the loss of a node 0 that will be started again. */
-    private static boolean serveOneJob(ClusterSettings settings, Endpoint seed, ClassLoader classLoader) {
+    /** If the job has ended with the loss of a node 0 that will be started again, returns the index to ask that one for. */
+    private static OptionalInt serveOneJob(
+            ClusterSettings settings, Endpoint seed, int index, ClassLoader classLoader) {
         Inbound inbound = new Inbound();
-        PekkoMembership membership =
-                new PekkoMembership(settings, settings.index, Secret.of(settings), inbound, () -> {});
+        PekkoMembership membership = new PekkoMembership(settings, index, Secret.of(settings), inbound, () -> {});
         try (StandaloneWire wire = membership.wire()) {
             Environment job = membership.joinAsWorker(seed, classLoader);
             if (Worker.serve(job.withSignals())) {
-                return false;
+                return OptionalInt.empty();
             }
             String loss = inbound.firstLoss.getNow("Node 0 is lost.");
             boolean isRestarted =
@@ -114,7 +117,8 @@ public final class PekkoTransport implements Transport {
                 throw new TempoException(loss);
             }
             settings.warn(loss);
-            return true;
+            // A starting job has no place for a higher index, so this worker could not stand in for one that is gone.
+            return OptionalInt.of(index < job.config().getInt("tempo.nodes") ? index : 0);
         }
     }
 }

@@ -14,6 +14,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,6 +65,42 @@ class JoinTest {
             assertThat(main.<Integer>compute(2, Member::node)).containsExactly(0, 2);
         }
         assertThat(successor.get()).isTrue();
+    }
+
+    /** Removes its worker, and dies when another has joined. */
+    static final class Doomed {
+        private Doomed() {}
+
+        public static void main(String[] args) {
+            Tempo tempo = Tempo.start(ConfigFactory.parseString(args[0]));
+            tempo.removeNode(1);
+            Tag<List<Integer>> nodes = Tag.of("nodes");
+            tempo.watchNodes(nodes);
+            System.out.println("has room");
+            tempo.receive(nodes);
+            Runtime.getRuntime().halt(9);
+        }
+    }
+
+    @Test
+    void aWorkerThatCameLateTakesAFreePlaceAfterARestart() throws Exception {
+        SeededJob job = new SeededJob(2, secret);
+        Config restarted = ConfigFactory.parseString("io.tempo.restarts-left = 1");
+        Process first = Jobs.launch(Doomed.class, restarted.withFallback(job.overrides(0, "")), Map.of());
+        Future<Boolean> late;
+        try {
+            assertThat(job.startWorker(1, "").get()).isTrue();
+            assertThat(first.inputReader().lines().anyMatch("has room"::equals)).isTrue();
+            late = job.startWorker(2, "");
+            assertThat(first.waitFor()).isEqualTo(9);
+        } finally {
+            first.destroyForcibly();
+        }
+
+        try (Tempo main = job.startMain("")) {
+            assertThat(SeededJob.countNodes(main)).containsExactly(2, 2);
+        }
+        assertThat(late.get()).isTrue();
     }
 
     @Test
