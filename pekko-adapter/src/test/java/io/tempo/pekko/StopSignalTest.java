@@ -13,8 +13,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -72,6 +74,33 @@ class StopSignalTest {
                 System.out.println("drained " + tempo.compute(2, self -> self.node()));
             }
             System.out.println("closed");
+        }
+    }
+
+    /** Takes steps until its shutdown hook, which waits for the result, tells it to end. */
+    static final class Hooked {
+        private static volatile boolean mustEnd;
+
+        private Hooked() {}
+
+        public static void main(String[] args) {
+            CompletableFuture<Boolean> closed = new CompletableFuture<>();
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                mustEnd = true;
+                closed.join();
+            }));
+            try (Tempo tempo = Tempo.start(ConfigFactory.parseString(args[0]))) {
+                Steps<Integer, Integer> steps = Steps.of(Long.MAX_VALUE, self -> 0, (self, state, step) -> {
+                    if (step == 0) {
+                        System.out.println("begins");
+                    }
+                    self.sleep(Duration.ofMillis(10));
+                    return state;
+                });
+                tempo.compute(1, steps.until(state -> mustEnd));
+            }
+            System.out.println("closed");
+            closed.complete(true);
         }
     }
 
@@ -143,6 +172,18 @@ class StopSignalTest {
         assertThat(launch(Service.class, settings(2, ""), 1)).containsExactly("waiting");
 
         assertThat(stop()).containsExactly("drained [0, 1]", "closed", "hook");
+    }
+
+    @Test
+    void aShutdownHookThatWaitsForTheStepsDoesNotWaitForTheWholeLeaveTimeout() throws Exception {
+        Config settings =
+                settings(1, "").withValue("tempo.cluster.leave-timeout", ConfigValueFactory.fromAnyRef("40s"));
+        assertThat(launch(Hooked.class, settings, 1)).containsExactly("begins");
+
+        main.toHandle().destroy();
+
+        assertThat(main.waitFor(35, TimeUnit.SECONDS)).isTrue();
+        assertThat(main.inputReader().lines()).endsWith("closed");
     }
 
     @Test

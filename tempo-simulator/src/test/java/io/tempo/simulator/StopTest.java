@@ -185,6 +185,17 @@ class StopTest extends WithCheckpoints {
     }
 
     @Test
+    void aMainThatComesToAwaitShutdownAfterTheSignalDoesNotCloseTheJobUnsaved() {
+        try (Tempo tempo = job(2, sigterm(0, 15))) {
+            tempo.array(2, slow(100));
+            tempo.sleep(Duration.ofMillis(16));
+            tempo.awaitShutdown();
+        }
+
+        assertThat(printed.lines()).startsWith("checkpoint saved at step 2", STOPPED);
+    }
+
+    @Test
     void aDrainThatOutlastsTheTimeoutIsCutShort() {
         assertStops(unsaved(2, sigterm(0, 5)), tempo -> {
             tempo.awaitShutdown();

@@ -2,6 +2,7 @@ package io.tempo.internal.stop;
 
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Waiter;
+import io.tempo.spi.Scheduler;
 import java.util.List;
 import java.util.Optional;
 
@@ -10,10 +11,10 @@ public final class CheckpointRequest {
     /** Fires when the checkpoint is on disk, or with a sentence that says why there will be none. */
     final Signal<Optional<String>> answer = new Signal<>();
 
-    private final long holdUntilNanos;
+    private final Signal<Boolean> mayGoOn;
 
-    CheckpointRequest(long holdUntilNanos) {
-        this.holdUntilNanos = holdUntilNanos;
+    CheckpointRequest(Signal<Boolean> mayGoOn) {
+        this.mayGoOn = mayGoOn;
     }
 
     /**
@@ -23,8 +24,9 @@ public final class CheckpointRequest {
     public static void confirm(List<CheckpointRequest> requests, Waiter saver) {
         requests.forEach(request -> request.answer.fire(Optional.empty()));
         for (CheckpointRequest request : requests) {
-            if (request.holdUntilNanos > saver.node.scheduler().nowNanos()) {
-                saver.pause(() -> "for the job to stop", request.holdUntilNanos);
+            if (!request.mayGoOn.hasFired()) {
+                // With a deadline, however late, the wait is no part of a deadlock.
+                saver.await(request.mayGoOn, () -> "for the job to stop", Scheduler.NO_DEADLINE - 1);
             }
         }
     }

@@ -37,12 +37,12 @@ public final class CheckpointRequests {
 
     /** Returns the {@link CheckpointRequest#answer} to a new request. */
     Signal<Optional<String>> request() {
-        return requestAndHold(0);
+        return requestAndHold(Signal.fired(true));
     }
 
-    /** As {@link #request}. Once the checkpoint is saved, the steps or phases do not go on before the given time. */
-    Signal<Optional<String>> requestAndHold(long untilNanos) {
-        CheckpointRequest request = new CheckpointRequest(untilNanos);
+    /** As {@link #request}. Once the checkpoint is saved, the steps or phases wait for {@code mayGoOn}. */
+    Signal<Optional<String>> requestAndHold(Signal<Boolean> mayGoOn) {
+        CheckpointRequest request = new CheckpointRequest(mayGoOn);
         if (!chares.node().settings().steps().savesCheckpoints()) {
             request.refuse("A checkpoint needs tempo.checkpoint.directory, which is not set.");
         } else if (add(request)) {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +37,17 @@ public final class JobStop {
     /** Fires with true at the signal, or with false when the job begins to close without one. */
     private final Signal<Boolean> shutdown = new Signal<>();
 
+    /** The steps or phases that a stop has saved wait for this. */
+    private final Signal<Boolean> mayGoOn = new Signal<>();
+
     /** Null until the signal has come. */
     private volatile @Nullable Stop stop;
 
-    /** @param draining the threads that were in {@code awaitShutdown} when the signal came */
-    private record Stop(long deadlineNanos, List<Thread> draining) {}
+    /**
+     * @param draining the threads that were in {@code awaitShutdown} when the signal came
+     * @param answer fires when the checkpoint that the signal asks for is saved or refused
+     */
+    private record Stop(long deadlineNanos, List<Thread> draining, Signal<Optional<String>> answer) {}
 
     public JobStop(ChareServices chares, NodeProcess process, CheckpointRequests checkpoints) {
         this.node = chares.node();
@@ -67,24 +74,26 @@ public final class JobStop {
     private void onSignal() {
         // Give up a little early, so that the JVM is gone in time, and before a worker that got the signal too.
         Duration timeout = node.settings().leaveTimeout();
-        Stop begun = new Stop(node.deadlineAfter(timeout.minus(marginOf(timeout))), new ArrayList<>(waiting));
+        List<Thread> draining = new ArrayList<>(waiting);
+        // In a drain the steps go on, and this checkpoint is for the case that it takes too long.
+        Stop begun = new Stop(
+                node.deadlineAfter(timeout.minus(marginOf(timeout))),
+                draining,
+                draining.isEmpty() ? checkpoints.requestAndHold(mayGoOn) : checkpoints.request());
         stop = begun;
         Signal<Boolean> workersKnow = chares.rpc().askAll(new WorkerStop.JobStops());
         Runnable cancel =
                 node.scheduler().after(begun.deadlineNanos - node.scheduler().nowNanos(), () -> giveUp(begun));
-        if (begun.draining.isEmpty()) {
-            checkpoints.requestAndHold(node.deadlineAfter(timeout)).subscribe(refusal -> {
+        if (draining.isEmpty()) {
+            begun.answer.subscribe(refusal -> {
                 if (node.scheduler().nowNanos() < begun.deadlineNanos) {
                     report(refusal);
                 }
                 workersKnow.subscribe(all -> {
                     cancel.run();
-                    process.allowExit(List.of());
+                    allowExit();
                 });
             });
-        } else {
-            // This one is for the case that the drain takes too long.
-            checkpoints.request();
         }
         shutdown.fire(true);
     }
@@ -102,6 +111,13 @@ public final class JobStop {
                 .warn("the job is stopped by a signal, and did not "
                         + (begun.draining.isEmpty() ? "save a checkpoint" : "close")
                         + " within tempo.cluster.leave-timeout.");
+        allowExit();
+    }
+
+    /** If the JVM is still there a little later, a shutdown hook of the program may be waiting for the steps to end. */
+    private void allowExit() {
+        Duration hold = node.settings().leaveTimeout().dividedBy(10);
+        node.scheduler().after(TimeUnit.NANOSECONDS.convert(hold), () -> mayGoOn.fire(true));
         process.allowExit(List.of());
     }
 
@@ -127,12 +143,12 @@ public final class JobStop {
         }
     }
 
-    /** Runs the action that closes the job. After a drain, it first saves what still runs. */
+    /** Runs the action that closes the job. After a signal, it first saves what still runs. */
     public void close(Runnable closeJob) {
         shutdown.fire(false);
         try {
             try {
-                saveAfterDrain();
+                saveAfterSignal();
             } finally {
                 closeJob.run();
             }
@@ -144,12 +160,12 @@ public final class JobStop {
         }
     }
 
-    private void saveAfterDrain() {
+    private void saveAfterSignal() {
         Stop begun = stop;
-        if (begun != null && !begun.draining.isEmpty() && !chares.job().isClosing()) {
-            new UninterruptibleWaiter(node)
-                    .awaitThroughInterrupts(
-                            checkpoints.requestAndHold(begun.deadlineNanos), "for a checkpoint", begun.deadlineNanos);
+        if (begun != null && !chares.job().isClosing()) {
+            Signal<Optional<String>> answer =
+                    begun.draining.isEmpty() ? begun.answer : checkpoints.requestAndHold(mayGoOn);
+            new UninterruptibleWaiter(node).awaitThroughInterrupts(answer, "for a checkpoint", begun.deadlineNanos);
         }
     }
 }
