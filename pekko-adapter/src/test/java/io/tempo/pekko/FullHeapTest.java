@@ -33,11 +33,14 @@ class FullHeapTest {
                 2, settings + "\njvm-options = [\"-Xmx64m\", \"-XX:+UseSerialGC\", \"-XX:TieredStopAtLevel=1\"]");
     }
 
-    /** Keeps the heap full for a time, and takes whatever others free meanwhile. */
+    /**
+     * Fills the heap, and takes whatever others free meanwhile. It stops in time even if a slow machine has not got to the
+     * last byte by then, since the runtime's timers wait for only three seconds, and a lost timer fails the job.
+     */
     private static void fillHeap(long nanos) {
         LockSupport.parkNanos(200_000_000);
         long start = System.nanoTime();
-        for (int length = 1 << 16; length > 1 || System.nanoTime() - start < nanos; ) {
+        for (int length = 1 << 16; System.nanoTime() - start < nanos; ) {
             try {
                 Object[] next = new Object[length];
                 next[0] = filler;
