@@ -12,9 +12,12 @@ import io.tempo.Tempo;
 import io.tempo.pekko.PekkoTransport;
 import io.tempo.spi.Leader;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,6 +29,9 @@ class ReleasedUsageTest {
             "--nodes 2 --config a.conf -Dkey=value -Dflag --profile --trace t.json --jvm -Xmx1g --jvm=-ea";
 
     private final ClassLoader loader = getClass().getClassLoader();
+
+    @TempDir
+    private Path folder;
 
     static Stream<String> settings() throws IOException {
         return entriesOf("settings.txt");
@@ -47,7 +53,7 @@ class ReleasedUsageTest {
 
     @ParameterizedTest
     @MethodSource("settings")
-    void aSettingIsAccepted(String line) {
+    void aSettingIsAccepted(String line) throws IOException {
         assertAccepted(ConfigFactory.parseString(line));
     }
 
@@ -76,17 +82,19 @@ class ReleasedUsageTest {
         assertAccepted(settings.withoutPath("tempo.cluster.tls"));
     }
 
-    private void assertAccepted(Config overrides) {
+    private void assertAccepted(Config overrides) throws IOException {
         Config settings = Leader.settings(overrides, loader);
         assertThat(settings.entrySet()).containsAll(overrides.entrySet());
 
-        // A worker checks all of tempo.cluster, and only then refuses to be node 0, before it opens any port.
-        Config asNodeZero = ConfigFactory.parseString("tempo.cluster.index = 0").withFallback(settings);
-        assertThatThrownBy(() -> PekkoTransport.serve(asNodeZero, loader))
+        // A worker checks all of tempo.cluster, and only then refuses a short secret, before it opens any port.
+        Path secret = Files.writeString(folder.resolve("secret"), "short");
+        Config refused = ConfigFactory.parseMap(Map.of("tempo.cluster.secret-file", secret.toString()))
+                .withFallback(settings);
+        assertThatThrownBy(() -> PekkoTransport.serve(refused, loader))
                 .hasMessageContaining(
                         settings.getString("tempo.cluster.seed").isEmpty()
                                 ? "a node needs node 0's"
-                                : "an index from 1");
+                                : "a secret of at least 16 characters");
     }
 
     @ParameterizedTest
