@@ -103,6 +103,10 @@
           <parameter>
             <includeExclusively>true</includeExclusively>
             <onlyModified>true</onlyModified>
+            <!-- Classes of the simulator implement these, and only the released interfaces are on the class path. -->
+            <ignoreMissingClassesByRegularExpressions>
+              <regex>io\.tempo\.spi\.(Admissions|NodeProcess).*</regex>
+            </ignoreMissingClassesByRegularExpressions>
             <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
             <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
             <skipHtmlReport>true</skipHtmlReport>

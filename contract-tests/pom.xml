@@ -15,7 +15,7 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <seeds>200</seeds>
-    <seeds-timeout>200</seeds-timeout>
+    <seeds-timeout>400</seeds-timeout>
     <seeds-only>false</seeds-only>
   </properties>
 

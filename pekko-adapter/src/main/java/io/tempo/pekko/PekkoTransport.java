@@ -62,7 +62,7 @@ public final class PekkoTransport implements Transport {
                 wire = membership.wire();
                 membership.startJob(job, secret);
             }
-            return job.environment(config, classLoader, wire).withSignals();
+            return job.environment(config, classLoader, wire);
         } catch (RuntimeException | Error e) {
             workers.kill();
             if (wire != null) {
@@ -107,7 +107,7 @@ public final class PekkoTransport implements Transport {
         PekkoMembership membership = new PekkoMembership(settings, index, Secret.of(settings), inbound, () -> {});
         try (StandaloneWire wire = membership.wire()) {
             Environment job = membership.joinAsWorker(seed, classLoader);
-            if (Worker.serve(job.withSignals())) {
+            if (Worker.serve(job)) {
                 return OptionalInt.empty();
             }
             String loss = inbound.firstLoss.getNow("Node 0 is lost.");

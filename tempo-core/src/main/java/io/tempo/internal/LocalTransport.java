@@ -23,8 +23,7 @@ final class LocalTransport implements Transport {
                 config,
                 classLoader,
                 Scheduler.onVirtualThreads(Instant.now()),
-                new NoWire(),
-                NodeProcess.ofThisJvm());
+                new NoWire());
     }
 
     private static final class NoWire implements Wire {
@@ -36,6 +35,11 @@ final class LocalTransport implements Transport {
         @Override
         public int nodes() {
             return 1;
+        }
+
+        @Override
+        public NodeProcess process() {
+            return NodeProcess.ofThisJvm();
         }
 
         @Override

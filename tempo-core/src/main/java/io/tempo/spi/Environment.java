@@ -11,17 +11,5 @@ import com.typesafe.config.Config;
  * @param classLoader what loads the program's classes
  * @param scheduler threads and time
  * @param wire the connection to the other nodes
- * @param process where the node's stop signals come from
  */
-public record Environment(
-        int jobId, Config config, ClassLoader classLoader, Scheduler scheduler, Wire wire, NodeProcess process) {
-    /** For a node that leaves signals to the application around it. */
-    public Environment(int jobId, Config config, ClassLoader classLoader, Scheduler scheduler, Wire wire) {
-        this(jobId, config, classLoader, scheduler, wire, NodeProcess.HOSTED);
-    }
-
-    /** Returns this environment for a node that handles the stop signals of this JVM. */
-    public Environment withSignals() {
-        return new Environment(jobId, config, classLoader, scheduler, wire, NodeProcess.ofThisJvm());
-    }
-}
+public record Environment(int jobId, Config config, ClassLoader classLoader, Scheduler scheduler, Wire wire) {}

@@ -13,6 +13,11 @@ public interface Wire extends AutoCloseable {
     /** Returns the number of nodes that the job began with. On a node that has joined since, it is one more than its own index. */
     int nodes();
 
+    /** Returns where the node's stop signals come from. The node asks once. By default they are left to the application. */
+    default NodeProcess process() {
+        return NodeProcess.HOSTED;
+    }
+
     /** Returns the part through which nodes join the running job. */
     default Admissions admissions() {
         return Admissions.NONE;

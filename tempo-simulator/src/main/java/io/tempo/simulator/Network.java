@@ -2,6 +2,7 @@ package io.tempo.simulator;
 
 import com.typesafe.config.Config;
 import io.tempo.spi.Admissions;
+import io.tempo.spi.NodeProcess;
 import io.tempo.spi.Wire;
 import java.util.HashMap;
 import java.util.List;
@@ -162,6 +163,11 @@ final class Network {
         @Override
         public int nodes() {
             return nodesAtStart;
+        }
+
+        @Override
+        public NodeProcess process() {
+            return node.process();
         }
 
         @Override

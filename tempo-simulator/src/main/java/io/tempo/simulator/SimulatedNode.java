@@ -37,6 +37,10 @@ final class SimulatedNode implements Scheduler {
         this.cores = new PriorityQueue<>(Collections.nCopies(cores, 0L));
     }
 
+    SimulatedProcess process() {
+        return simulation.processOf(index);
+    }
+
     /** {@code how} is a sentence for the exception that ends the node's threads. */
     void die(String how) {
         death = how;

@@ -77,9 +77,12 @@ final class Simulation {
         return environmentOf(nodes.getFirst());
     }
 
+    SimulatedProcess processOf(int node) {
+        return processes.get(node);
+    }
+
     private Environment environmentOf(SimulatedNode node) {
-        return new Environment(
-                job, config, requireNonNull(classLoader), node, network.wireOf(node), processes.get(node.index));
+        return new Environment(job, config, requireNonNull(classLoader), node, network.wireOf(node));
     }
 
     private void startWorker(SimulatedNode node) {

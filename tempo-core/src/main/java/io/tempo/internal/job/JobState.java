@@ -1,5 +1,6 @@
 package io.tempo.internal.job;
 
+import io.tempo.internal.address.Id;
 import io.tempo.internal.sync.Signal;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -78,6 +79,11 @@ public final class JobState {
     /** As {@link Workload#stampIfStill}, for all of this node's workloads. */
     public long workloadStamp() {
         return Workload.sum(workloads.stream().mapToLong(Workload::stampIfStill));
+    }
+
+    /** As {@link Workload#stampIfStill(Id)}, for all workloads. */
+    public long workloadStamp(Id owner) {
+        return Workload.sum(workloads.stream().mapToLong(workload -> workload.stampIfStill(owner)));
     }
 
     public boolean hasBackgroundWork() {

@@ -1,6 +1,7 @@
 package io.tempo.internal.job;
 
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Id;
 import io.tempo.spi.Strand;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -15,6 +16,12 @@ public interface Workload {
      * value prove that no work has come or begun in between.
      */
     long stampIfStill();
+
+    /**
+     * As {@link #stampIfStill}, for the work that a stepped array's chares have made. Work that only a move or a change of
+     * nodes holds up counts as active, since it will go on without any message.
+     */
+    long stampIfStill(Id owner);
 
     /** Adds up the stamps of several parts. */
     static long sum(LongStream stamps) {

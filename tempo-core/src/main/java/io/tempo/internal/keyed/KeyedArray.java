@@ -101,6 +101,11 @@ public final class KeyedArray implements CallHandler {
         return ranges.rangeOf(node.index());
     }
 
+    /** Tells whether {@link #hold} is in force. */
+    boolean isOnHold() {
+        return isHeld.get();
+    }
+
     public boolean isHalted() {
         return halted.hasFired();
     }

@@ -37,6 +37,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -52,6 +53,9 @@ public final class KeyedArrays implements KeyedCreator, Workload {
     private final CallPackets packets;
     private final BurstingLanes bursting;
     private final Map<Id, KeyedArray> live = new ConcurrentHashMap<>();
+
+    /** The chares that wait for node 0 to make an array. That waits in turn for any move or change of nodes. */
+    private final Set<LocalChare> creators = ConcurrentHashMap.newKeySet();
 
     /** An entry stays after its array's end, for later joins. */
     private final Map<Id, Signal<Outcome>> endings = new ConcurrentHashMap<>();
@@ -171,10 +175,8 @@ public final class KeyedArrays implements KeyedCreator, Workload {
             id = newId(spec.name());
             add(id, definition, owner, KeyRanges.even(services.membership().up(), isHashed), false);
         } else {
-            Made made = creator.await(
-                    services.rpc()
-                            .askCoordinator(new Create(spec.name(), node.codec().encode(definition), owner, isHashed)),
-                    Wait.in("keyed", () -> "for the nodes to make " + spec.name()));
+            Made made =
+                    awaitCreation(creator, new Create(spec.name(), node.codec().encode(definition), owner, isHashed));
             creator.checkPeers();
             id = made.id;
             if (id == null) {
@@ -294,6 +296,27 @@ public final class KeyedArrays implements KeyedCreator, Workload {
             // A call that has outlasted its array's failure must still be stopped when the job closes.
             array.elements.ending().subscribe(drained -> live.remove(array.id, array));
         }
+    }
+
+    private Made awaitCreation(LocalChare creator, Create request) {
+        creators.add(creator);
+        try {
+            return creator.await(
+                    services.rpc().askCoordinator(request),
+                    Wait.in("keyed", () -> "for the nodes to make " + request.name()));
+        } finally {
+            creators.remove(creator);
+        }
+    }
+
+    @Override
+    public long stampIfStill(Id owner) {
+        if (creators.stream().anyMatch(creator -> owner.equals(creator.set.owner))) {
+            return ACTIVE;
+        }
+        return Workload.sum(live.values().stream()
+                .filter(array -> owner.equals(array.owner))
+                .mapToLong(array -> array.isOnHold() ? ACTIVE : array.elements.stampIfStill()));
     }
 
     @Override

@@ -119,7 +119,7 @@ public final class Node {
     private Node(Environment environment, Settings settings) {
         node = NodeContext.of(environment, settings);
         wire = environment.wire();
-        process = environment.process();
+        process = environment.wire().process();
 
         Membership membership = Membership.atStartOf(node, wire.admissions());
         network = new Network(node, wire, membership);
@@ -163,7 +163,7 @@ public final class Node {
 
         OwnedForks ownedForks = new OwnedForks();
         StepServices steps = new StepServices(
-                node, network, rpc, directory, timers, launcher, results, logs, arrayEndings, ownedForks);
+                node, network, rpc, job, directory, timers, launcher, results, logs, arrayEndings, ownedForks);
         StepParticipants participants = new StepParticipants(steps);
         nodeTasks.add(participants);
         shared = new SharedValues(chares, membership, tasks, participants);

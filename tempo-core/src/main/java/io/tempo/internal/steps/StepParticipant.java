@@ -15,6 +15,7 @@ import io.tempo.internal.codec.ClassSchema;
 import io.tempo.internal.codec.value.Fingerprint;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.Outcome;
+import io.tempo.internal.job.Workload;
 import io.tempo.internal.recovery.ArrayBoundary;
 import io.tempo.internal.recovery.ChildOrigins;
 import io.tempo.internal.recovery.MessageFingerprint;
@@ -488,14 +489,17 @@ public final class StepParticipant {
 
     /**
      * Returns a number that changes whenever one of the array's chares on this node has run. Returns nothing if one of
-     * them can run now, or has a one-off timer pending.
+     * them can run now, has a one-off timer pending, or has made a keyed array that is at work.
      */
     public OptionalLong readParks() {
         OptionalLong forks = services.forks().readActivity(id);
-        if (forks.isEmpty() || services.timers().hasOneOffFrom(sender -> id.equals(sender.set.owner))) {
+        long elements = services.job().workloadStamp(id);
+        if (forks.isEmpty()
+                || elements == Workload.ACTIVE
+                || services.timers().hasOneOffFrom(sender -> id.equals(sender.set.owner))) {
             return OptionalLong.empty();
         }
-        long reading = forks.getAsLong();
+        long reading = forks.getAsLong() + elements;
         for (ChareSet set : sets()) {
             for (Strand strand : set.strands()) {
                 int parks = strand.parksIfStuck();

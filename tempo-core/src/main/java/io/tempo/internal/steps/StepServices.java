@@ -4,6 +4,7 @@ import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.Directory;
 import io.tempo.internal.cluster.Network;
 import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.job.JobState;
 import io.tempo.internal.messaging.Timers;
 import io.tempo.internal.recovery.MessageLogs;
 import io.tempo.internal.spawn.ChareLauncher;
@@ -15,6 +16,7 @@ public record StepServices(
         NodeContext node,
         Network network,
         Rpc rpc,
+        JobState job,
         Directory directory,
         Timers timers,
         ChareLauncher launcher,

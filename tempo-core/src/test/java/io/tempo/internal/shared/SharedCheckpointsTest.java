@@ -36,6 +36,7 @@ class SharedCheckpointsTest {
                     node.context,
                     node.network,
                     node.rpc,
+                    node.job,
                     node.directory,
                     null,
                     null,

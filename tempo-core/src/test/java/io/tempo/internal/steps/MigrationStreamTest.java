@@ -29,8 +29,8 @@ class MigrationStreamTest {
     private void send(int member, byte[] source, int from, int count) {
         NodeParts node = cluster.node(0);
         cluster.node(1).rpc.on(MigrationStream.Piece.class, incoming::add);
-        StepServices services =
-                new StepServices(node.context, node.network, node.rpc, null, null, null, null, null, null, null);
+        StepServices services = new StepServices(
+                node.context, node.network, node.rpc, node.job, null, null, null, null, null, null, null);
         new BackgroundTask.Starter(node.context, node.network, node.job, node.failures).start("move", task -> {
             try (OutputStream out = MigrationStream.to(1, ARRAY, member, services, task)) {
                 out.write(source, from, count);

@@ -89,7 +89,7 @@ final class WorkerMain {
     private static boolean serve(StandaloneWire wire, Supplier<Environment> join) {
         try (wire) {
             wire.addHeapListener(HeapReports.writerTo(new FileOutputStream(FileDescriptor.err)));
-            return Worker.serve(join.get().withSignals());
+            return Worker.serve(join.get());
         }
     }
 

@@ -10,6 +10,7 @@ import io.tempo.pekko.internal.wire.FailureDetector;
 import io.tempo.pekko.internal.wire.Fault;
 import io.tempo.pekko.internal.wire.HeapMonitor;
 import io.tempo.pekko.internal.wire.Inbound;
+import io.tempo.spi.NodeProcess;
 import io.tempo.spi.Wire;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -106,6 +107,11 @@ public final class StandaloneWire implements Wire {
             membership.onGone(endpoints.get(node));
         }
         decideOnPolling();
+    }
+
+    @Override
+    public NodeProcess process() {
+        return NodeProcess.ofThisJvm();
     }
 
     @Override
