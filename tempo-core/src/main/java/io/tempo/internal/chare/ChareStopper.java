@@ -6,7 +6,7 @@ import io.tempo.internal.address.Id;
 import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.address.RankMap;
 import io.tempo.internal.address.Ref;
-import io.tempo.internal.cluster.CombinedRequest;
+import io.tempo.internal.cluster.ConfirmedRequest;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.sync.Signal;
@@ -24,23 +24,11 @@ public final class ChareStopper {
     private final Rpc rpc;
     private final ArrayManager managed;
 
-    private interface Preparation extends CombinedRequest<Boolean> {
-        @Override
-        default Boolean answerOfLostNode() {
-            return true;
-        }
-
-        @Override
-        default Boolean combine(Boolean first, Boolean second) {
-            return true;
-        }
-    }
-
-    private record PrepareToStop(LocalMembers members) implements Preparation {}
+    private record PrepareToStop(LocalMembers members) implements ConfirmedRequest {}
 
     private record Stop(LocalMembers members) implements ControlMessage {}
 
-    private record PrepareToStopAllButMain() implements Preparation {}
+    private record PrepareToStopAllButMain() implements ConfirmedRequest {}
 
     private record StopPrepared() implements ControlMessage {}
 

@@ -2,7 +2,7 @@ package io.tempo.internal.elastic;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tempo.internal.cluster.CombinedRequest;
+import io.tempo.internal.cluster.ConfirmedRequest;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Rpc;
@@ -23,21 +23,9 @@ final class NodeStates {
     private final Membership membership;
     private final Rpc rpc;
 
-    private interface Change extends CombinedRequest<Boolean> {
-        @Override
-        default Boolean answerOfLostNode() {
-            return true;
-        }
+    private record Introduce(int node, String address) implements ConfirmedRequest {}
 
-        @Override
-        default Boolean combine(Boolean first, Boolean second) {
-            return true;
-        }
-    }
-
-    private record Introduce(int node, String address) implements Change {}
-
-    private record SetState(int node, Membership.State state) implements Change {}
+    private record SetState(int node, Membership.State state) implements ConfirmedRequest {}
 
     private record FailuresOfLeft(List<Failure> failures) implements ControlMessage {}
 
@@ -46,7 +34,7 @@ final class NodeStates {
     /** Tells a new node of the earlier ones. Those that have no state are gone, and {@code losses} has those that did not leave. */
     private record Welcome(
             Map<Integer, Membership.State> states, Map<Integer, String> losses, List<Failure> failuresOfLeft)
-            implements Change {}
+            implements ConfirmedRequest {}
 
     NodeStates(ElasticServices services) {
         this.services = services;
@@ -63,7 +51,7 @@ final class NodeStates {
         rpc.on(Announce.class, message -> services.contexts().nodeWatch().notifyWatchers());
     }
 
-    private <C extends Change> void on(Class<C> type, Consumer<C> handler) {
+    private <C extends ConfirmedRequest> void on(Class<C> type, Consumer<C> handler) {
         rpc.onRequest(type, change -> {
             handler.accept(change);
             return Signal.fired(true);

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.internal.address.Id;
 import io.tempo.internal.base.NodeContext;
-import io.tempo.internal.cluster.CombinedRequest;
+import io.tempo.internal.cluster.ConfirmedRequest;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.element.Call;
@@ -32,17 +32,7 @@ final class Broadcasts {
     /** For each broadcast that is not released yet, the nodes to which this one has forwarded it, if there are any. */
     private final Map<Long, List<Integer>> holders = new ConcurrentHashMap<>();
 
-    private record Enqueue(Id array, Call.Invocation call, int senderNode) implements CombinedRequest<Boolean> {
-        @Override
-        public Boolean answerOfLostNode() {
-            return true;
-        }
-
-        @Override
-        public Boolean combine(Boolean first, Boolean second) {
-            return true;
-        }
-    }
+    private record Enqueue(Id array, Call.Invocation call, int senderNode) implements ConfirmedRequest {}
 
     private record Release(Id array, long broadcast) implements ControlMessage {}
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.TempoException;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.chare.ArrayManager;
-import io.tempo.internal.cluster.CombinedRequest;
+import io.tempo.internal.cluster.ConfirmedRequest;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.job.Failure;
@@ -29,17 +29,7 @@ public final class KeyedEndings implements ArrayManager {
     /** On node 0, the arrays that are being ended, each with its first failure. Guarded by this. */
     private final Map<KeyedArray, Outcome> ending = new HashMap<>();
 
-    private record Halt(Id array, @Nullable Failure failure) implements CombinedRequest<Boolean> {
-        @Override
-        public Boolean answerOfLostNode() {
-            return true;
-        }
-
-        @Override
-        public Boolean combine(Boolean first, Boolean second) {
-            return true;
-        }
-    }
+    private record Halt(Id array, @Nullable Failure failure) implements ConfirmedRequest {}
 
     private record Finish(Id array, Outcome outcome) implements ControlMessage {}
 

@@ -1,7 +1,7 @@
 package io.tempo.internal.stop;
 
 import io.tempo.internal.base.NodeContext;
-import io.tempo.internal.cluster.CombinedRequest;
+import io.tempo.internal.cluster.ConfirmedRequest;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.sync.Signal;
@@ -19,17 +19,7 @@ public final class WorkerStop {
     private volatile boolean isStopping;
 
     /** Says that node 0 has had the signal, so that a worker does not take the end of node 0 for a crash. */
-    record JobStops() implements CombinedRequest<Boolean> {
-        @Override
-        public Boolean combine(Boolean first, Boolean second) {
-            return true;
-        }
-
-        @Override
-        public Boolean answerOfLostNode() {
-            return true;
-        }
-    }
+    record JobStops() implements ConfirmedRequest {}
 
     /** Tells a worker that has had the signal that it need not stay any longer. */
     record Exit() implements ControlMessage {}
