@@ -9,8 +9,13 @@ import io.tempo.Phases;
 import io.tempo.Steps;
 import io.tempo.Tempo;
 import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -104,6 +109,24 @@ class StopSignalTest {
         }
     }
 
+    /** A {@link Counter} with a handler of SIGTERM that does not exit. */
+    static final class Handling {
+        private Handling() {}
+
+        /** It uses reflection, because javac warns of {@code sun.misc}. */
+        public static void main(String[] args) throws Exception {
+            Class<?> signal = Class.forName("sun.misc.Signal");
+            Class<?> handler = Class.forName("sun.misc.SignalHandler");
+            MethodHandle doNothing = MethodHandles.empty(MethodType.methodType(void.class, signal));
+            signal.getMethod("handle", signal, handler)
+                    .invoke(
+                            null,
+                            signal.getConstructor(String.class).newInstance("TERM"),
+                            MethodHandleProxies.asInterfaceInstance(handler, doNothing));
+            Counter.main(args);
+        }
+    }
+
     @AfterEach
     void endJob() {
         if (main != null) {
@@ -165,6 +188,30 @@ class StopSignalTest {
         assertThat(stop())
                 .anyMatch(line -> line.startsWith("stopped by a signal"))
                 .noneMatch(line -> line.contains("resuming"));
+    }
+
+    @Test
+    void aJobWhoseOwnHandlerDoesNotExitGoesOnAndAnswersLaterSignals() throws Exception {
+        assertThat(launch(Handling.class, settings(2, "step"), 1)).containsExactly("begins 0");
+        ProcessHandle worker = main.children().findAny().orElseThrow();
+
+        worker.destroy();
+        main.toHandle().destroy();
+        awaitLines("the job goes on", "node 1 has left");
+        main.toHandle().destroy();
+
+        awaitLines("checkpoint saved", "the job goes on");
+        awaitLines("begins");
+    }
+
+    /** Reads until each of the texts has begun a line, in any order. */
+    private void awaitLines(String... beginnings) throws IOException {
+        List<String> missing = new ArrayList<>(List.of(beginnings));
+        while (!missing.isEmpty()) {
+            String line = main.inputReader().readLine();
+            assertThat(line).as("a line of %s", missing).isNotNull();
+            missing.removeIf(line::startsWith);
+        }
     }
 
     @Test

@@ -1,6 +1,8 @@
 package io.tempo.spi;
 
+import com.typesafe.config.Config;
 import io.tempo.TempoException;
+import io.tempo.internal.settings.MembershipSettings;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 public interface Admissions {
     /** Admits no node. */
     Admissions NONE = new Admissions() {};
+
+    /** Returns the most nodes that a job with these resolved settings can have at the same time. */
+    static int maxNodes(Config config) {
+        return MembershipSettings.maxNodesOf(config);
+    }
 
     /** On node 0, sets the listener. Until then the wire admits no further node. */
     default void listen(Listener listener) {}

@@ -11,7 +11,7 @@ public interface NodeProcess {
     /** For a node inside an application. It hears of no signal, and never ends the process. */
     NodeProcess HOSTED = new NodeProcess() {
         @Override
-        public void listen(Duration timeout, Runnable onSignal) {}
+        public void listen(Duration timeout, Runnable onSignal, Runnable onSurvival) {}
 
         @Override
         public void allowExit(List<Thread> finishing) {}
@@ -27,13 +27,14 @@ public interface NodeProcess {
 
     /**
      * From now on, a stop signal first runs {@code onSignal}, which must not block. The process then stays until
-     * {@link #allowExit} is called, but for no longer than {@code timeout}.
+     * {@link #allowExit} is called, but for no longer than {@code timeout}. If the program has its own handler of the signal,
+     * and that returns, {@code onSurvival} runs. It must not block either, and may call this method again.
      */
-    void listen(Duration timeout, Runnable onSignal);
+    void listen(Duration timeout, Runnable onSignal, Runnable onSurvival);
 
     /**
      * Stops listening. If a stop signal has come, the process ends once these threads of the program have ended. It does
-     * not block, and only the first call counts.
+     * not block, and only the first call after {@link #listen} counts.
      */
     void allowExit(List<Thread> finishing);
 

@@ -29,7 +29,7 @@ final class SimulatedProcess implements NodeProcess {
     }
 
     @Override
-    public synchronized void listen(Duration timeout, Runnable onSignal) {
+    public synchronized void listen(Duration timeout, Runnable onSignal, Runnable onSurvival) {
         this.timeout = timeout;
         this.onSignal = onSignal;
     }
@@ -37,7 +37,7 @@ final class SimulatedProcess implements NodeProcess {
     /** Only a job that has closed names threads, and a simulation lets the program go on after that in any case. */
     @Override
     public synchronized void allowExit(List<Thread> finishing) {
-        listen(Duration.ZERO, () -> {});
+        listen(Duration.ZERO, () -> {}, () -> {});
         if (isSignalled) {
             exit();
         }

@@ -184,6 +184,27 @@ class StopTest extends WithCheckpoints {
         assertThat(printed.lines()).contains("checkpoint saved at step 2", "checkpoint saved at step 5");
     }
 
+    /** The main chare comes to {@code awaitShutdown} before the signal, or after it. */
+    @ParameterizedTest
+    @CsvSource({"1, 0", "3, 0", "3, 16"})
+    void closingDoesNotWaitForAStepThatWaitsForTheMainChare(int nodes, int afterMillis) {
+        Steps<Long, Long> sums = Steps.of(3, self -> 0L, (self, sum, step) -> sum + self.receive(PASSED));
+        try (Tempo tempo = job(nodes, "checkpoint.every-steps = 1\n" + sigterm(0, 15))) {
+            tempo.sendAll(tempo.array(3, sums), PASSED, 1L);
+            tempo.sleep(Duration.ofMillis(afterMillis));
+            tempo.awaitShutdown();
+        }
+
+        assertThat(printed.lines())
+                .anyMatch(line -> line.contains("the steps wait for a message that no chare will send"))
+                .noneMatch(line -> line.contains("leave-timeout"));
+        try (Tempo tempo = job(2, "")) {
+            ArrayProxy resumed = tempo.array(3, sums);
+            assertThat(tempo.firstStep(resumed)).isEqualTo(1);
+            tempo.stop(resumed);
+        }
+    }
+
     @Test
     void aMainThatComesToAwaitShutdownAfterTheSignalDoesNotCloseTheJobUnsaved() {
         try (Tempo tempo = job(2, sigterm(0, 15))) {

@@ -59,7 +59,7 @@ final class StepCoordinator {
         services.rpc().on(ArrayEvent.class, this::onEvent);
         services.membership().onLoss(lost -> wake());
         services.participants().logs().order.onProgress(this::wake);
-        services.checkpointRequests().onRequest(this::wake);
+        services.checkpointRequests().addSaver(this::hasRunningArrays, this::wake);
     }
 
     /** Only the main chare calls it. */
@@ -96,13 +96,12 @@ final class StepCoordinator {
 
     void countRunning() {
         running.incrementAndGet();
-        services.checkpointRequests().countRunning();
         services.termination().countStart();
     }
 
     void countEnded() {
         running.decrementAndGet();
-        services.checkpointRequests().countEnded();
+        services.checkpointRequests().refuseIfNothingRuns();
         services.termination().countEnd();
     }
 

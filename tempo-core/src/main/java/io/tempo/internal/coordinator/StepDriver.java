@@ -51,7 +51,7 @@ final class StepDriver implements CheckpointScheduler.Host {
     private final ArrayGroups groups = new ArrayGroups();
     private final @Nullable CheckpointCoordinator checkpoints;
     private final @Nullable CheckpointScheduler schedule;
-    private final @Nullable RequestedCheckpoints requested;
+    private final @Nullable CheckpointTrigger trigger;
     private final QuiescenceReplay quiescence;
     private final ArrayStarter starter;
     final MembershipChanges changes;
@@ -76,9 +76,8 @@ final class StepDriver implements CheckpointScheduler.Host {
                 ? null
                 : new CheckpointCoordinator(nodes, groups, services.participants(), services.shared(), directory);
         schedule = checkpoints == null ? null : new CheckpointScheduler(nodes, groups, checkpoints, settings, this);
-        requested = schedule == null
-                ? null
-                : new RequestedCheckpoints(services.checkpointRequests(), nodes, groups, schedule);
+        trigger =
+                schedule == null ? null : new CheckpointTrigger(services.checkpointRequests(), nodes, groups, schedule);
         quiescence = new QuiescenceReplay(nodes, groups);
         starter = new ArrayStarter(services, nodes, groups, checkpoints, quiescence);
         changes = new MembershipChanges(services, nodes, groups, starter);
@@ -219,8 +218,8 @@ final class StepDriver implements CheckpointScheduler.Host {
                     waitNanos.accumulateAndGet(schedule.advance(array), Math::min);
                 }
             });
-            if (requested != null) {
-                requested.answer();
+            if (trigger != null) {
+                trigger.answer();
             }
         }
         serveRequests();
@@ -232,9 +231,9 @@ final class StepDriver implements CheckpointScheduler.Host {
     }
 
     private void serveRequests() {
-        if (requested != null) {
-            attempt(groups.all(), requested::makeDue);
-            requested.answer();
+        if (trigger != null) {
+            attempt(groups.all(), trigger::makeDue);
+            trigger.answer();
         }
     }
 

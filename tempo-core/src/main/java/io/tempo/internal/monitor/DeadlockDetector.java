@@ -16,6 +16,7 @@ import io.tempo.internal.sync.Signal;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
@@ -134,6 +135,18 @@ public final class DeadlockDetector {
                         nowNanos + Math.clamp((nowNanos - startNanos) / 8, PERIOD_NANOS / 2048, PERIOD_NANOS / 8));
             }
         }
+    }
+
+    /**
+     * Returns a number that stays the same for as long as a quiescence lasts, or none if a chare can run or a message is in
+     * flight.
+     */
+    public Signal<OptionalLong> quiescenceStamp() {
+        return services.rpc()
+                .askAll(new TakeSnapshot())
+                .map(snapshot -> snapshot.provesStillnessSince(snapshot)
+                        ? OptionalLong.of(snapshot.hash)
+                        : OptionalLong.empty());
     }
 
     /**

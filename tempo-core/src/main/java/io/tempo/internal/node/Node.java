@@ -282,7 +282,8 @@ public final class Node {
 
     private Tempo startMain() {
         LocalChare main = contexts.spawner().createHosted(Id.Kind.MAIN);
-        JobStop stop = new JobStop(chares, process, checkpointRequests);
+        JobStop stop = new JobStop(
+                chares, process, checkpointRequests, steppedArrays::isAnyRunning, deadlocks::quiescenceStamp);
         new Departures(node, chares.rpc(), stop, checkpointRequests, nodeManager::drain).listen();
         open();
         if (traces != null) {

@@ -11,7 +11,7 @@ import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ChareServices;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.settings.StepSettings;
-import io.tempo.internal.stop.CheckpointRequest;
+import io.tempo.internal.stop.CheckpointRequests;
 import io.tempo.internal.task.NodeLostException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -48,6 +48,7 @@ public final class PhaseLoop {
         this.chares = services.arrays().services.chares();
         this.node = chares.node();
         this.settings = node.settings().steps();
+        services.checkpointRequests().addSaver(() -> runner != null, () -> {});
     }
 
     /** As {@link Tempo#compute(Phases)}. */
@@ -61,7 +62,6 @@ public final class PhaseLoop {
         }
         isRunning = true;
         runner = Thread.currentThread();
-        services.checkpointRequests().countRunning();
         try (PhaseRecovery recovery = directory == null
                 ? null
                 : new PhaseRecovery(services, main, directory.resolve("phases-" + ++runs), program)) {
@@ -71,7 +71,7 @@ public final class PhaseLoop {
         } finally {
             isRunning = false;
             runner = null;
-            services.checkpointRequests().countEnded();
+            services.checkpointRequests().refuseIfNothingRuns();
         }
     }
 
@@ -256,7 +256,8 @@ public final class PhaseLoop {
          * saved, the phases go on.
          */
         private boolean saveIfWanted(PhaseRecovery saver) throws Exception {
-            List<CheckpointRequest> requests = services.checkpointRequests().unanswered();
+            List<CheckpointRequests.Request> requests =
+                    services.checkpointRequests().unanswered();
             boolean isDue = isCheckpointDue();
             if (!isDue && requests.isEmpty()) {
                 return false;
@@ -270,7 +271,7 @@ public final class PhaseLoop {
                 }
                 return false;
             }
-            CheckpointRequest.confirm(requests, main);
+            CheckpointRequests.confirm(requests, main);
             return true;
         }
 

@@ -37,15 +37,18 @@ public final class JvmProcess implements NodeProcess {
         });
     }
 
-    private final CountDownLatch isExitAllowed = new CountDownLatch(1);
+    private volatile CountDownLatch isExitAllowed = new CountDownLatch(1);
     private volatile List<Thread> finishing = List.of();
     private volatile Duration timeout = Duration.ZERO;
     private volatile Runnable onSignal = () -> {};
+    private volatile Runnable onSurvival = () -> {};
 
     @Override
-    public void listen(Duration timeout, Runnable onSignal) {
+    public void listen(Duration timeout, Runnable onSignal, Runnable onSurvival) {
         this.timeout = timeout;
         this.onSignal = onSignal;
+        this.onSurvival = onSurvival;
+        isExitAllowed = new CountDownLatch(1);
         LISTENING.add(this);
     }
 
@@ -85,8 +88,9 @@ public final class JvmProcess implements NodeProcess {
 
     private static void stopNodes(Runnable passOn) {
         long signalNanos = System.nanoTime();
+        List<JvmProcess> nodes = List.of();
         try {
-            List<JvmProcess> nodes = List.copyOf(LISTENING);
+            nodes = List.copyOf(LISTENING);
             nodes.forEach(node -> node.onSignal.run());
             for (JvmProcess node : nodes) {
                 node.awaitExitAllowed(signalNanos);
@@ -94,9 +98,18 @@ public final class JvmProcess implements NodeProcess {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
-            // This returns only if the program had a handler of its own, which must get its later signals too.
+            passOnAndGoOn(passOn, nodes);
+        }
+    }
+
+    /** {@code passOn} returns or throws only if the program had a handler of its own, which must get its later signals too. */
+    private static void passOnAndGoOn(Runnable passOn, List<JvmProcess> nodes) {
+        try {
             passOn.run();
+        } finally {
+            WAS_INTERRUPTED.set(false);
             STOPPER.set(null);
+            nodes.forEach(node -> node.onSurvival.run());
         }
     }
 

@@ -13,9 +13,13 @@ public record MembershipSettings(int maxNodes, boolean continuesAfterLoss) {
 
     static MembershipSettings of(Config config) {
         return new MembershipSettings(
-                Math.max(
-                        config.getInt("tempo.nodes"),
-                        config.getString(MAX_NODES).equals("auto") ? 1 : config.getInt(MAX_NODES)),
+                maxNodesOf(config),
                 config.getString("tempo.cluster.on-worker-loss").equals("continue"));
+    }
+
+    public static int maxNodesOf(Config config) {
+        return Math.max(
+                config.getInt("tempo.nodes"),
+                config.getString(MAX_NODES).equals("auto") ? 1 : config.getInt(MAX_NODES));
     }
 }

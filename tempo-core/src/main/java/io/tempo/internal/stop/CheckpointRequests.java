@@ -4,10 +4,14 @@ import io.tempo.CheckpointException;
 import io.tempo.internal.chare.ChareServices;
 import io.tempo.internal.chare.ExternalWaiter;
 import io.tempo.internal.sync.Signal;
+import io.tempo.internal.sync.Waiter;
+import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 
 /**
  * On node 0, the requests for a checkpoint that have no answer yet. Whichever runs serves them: the stepped arrays or the
@@ -15,11 +19,28 @@ import java.util.Optional;
  */
 public final class CheckpointRequests {
     private final ChareServices chares;
-    private volatile Runnable listener = () -> {};
+    private final List<Saver> savers = new CopyOnWriteArrayList<>();
 
     // Guarded by this.
-    private final List<CheckpointRequest> open = new ArrayList<>();
-    private int runs;
+    private final List<Request> open = new ArrayList<>();
+
+    private record Saver(BooleanSupplier isRunning, Runnable onRequest) {}
+
+    /** One request for a checkpoint at the next step or phase. */
+    public static final class Request {
+        /** Fires when the checkpoint is on disk, or with a sentence that says why there will be none. */
+        private final Signal<Optional<String>> answer = new Signal<>();
+
+        private final Signal<Boolean> mayGoOn;
+
+        private Request(Signal<Boolean> mayGoOn) {
+            this.mayGoOn = mayGoOn;
+        }
+
+        public void refuse(String reason) {
+            answer.fire(Optional.of(reason));
+        }
+    }
 
     public CheckpointRequests(ChareServices chares) {
         this.chares = chares;
@@ -35,48 +56,63 @@ public final class CheckpointRequests {
         }
     }
 
-    /** Returns the {@link CheckpointRequest#answer} to a new request. */
+    /** Returns the {@link Request#answer} to a new request. */
     Signal<Optional<String>> request() {
         return requestAndHold(Signal.fired(true));
     }
 
     /** As {@link #request}. Once the checkpoint is saved, the steps or phases wait for {@code mayGoOn}. */
     Signal<Optional<String>> requestAndHold(Signal<Boolean> mayGoOn) {
-        CheckpointRequest request = new CheckpointRequest(mayGoOn);
+        Request request = new Request(mayGoOn);
         if (!chares.node().settings().steps().savesCheckpoints()) {
             request.refuse("A checkpoint needs tempo.checkpoint.directory, which is not set.");
         } else if (add(request)) {
-            listener.run();
+            savers.forEach(saver -> saver.onRequest.run());
         } else {
             request.refuse("No checkpoint is saved, because no stepped array or phases are running.");
         }
         return request.answer;
     }
 
-    private synchronized boolean add(CheckpointRequest request) {
-        return runs > 0 && open.add(request);
+    private synchronized boolean add(Request request) {
+        return isAnyRunning() && open.add(request);
     }
 
-    /** Sets what runs after each new request. It must not block. */
-    public void onRequest(Runnable action) {
-        listener = action;
+    private boolean isAnyRunning() {
+        return savers.stream().anyMatch(saver -> saver.isRunning.getAsBoolean());
     }
 
-    public synchronized List<CheckpointRequest> unanswered() {
-        open.removeIf(CheckpointRequest::isAnswered);
+    /**
+     * Adds the stepped arrays or the phases. Neither argument may block. Call {@link #refuseIfNothingRuns} each time that
+     * {@code isRunning} has become false.
+     */
+    public void addSaver(BooleanSupplier isRunning, Runnable onRequest) {
+        savers.add(new Saver(isRunning, onRequest));
+    }
+
+    public synchronized List<Request> unanswered() {
+        open.removeIf(request -> request.answer.hasFired());
         return List.copyOf(open);
     }
 
-    /** Notes that a stepped array or a run of phases has begun. */
-    public synchronized void countRunning() {
-        runs++;
+    /**
+     * Says that the requests' checkpoint is on disk. If node 0 is about to exit, this blocks the {@code saver}, so that no
+     * step or phase begins which a resume would run again.
+     */
+    public static void confirm(List<Request> requests, Waiter saver) {
+        requests.forEach(request -> request.answer.fire(Optional.empty()));
+        for (Request request : requests) {
+            if (!request.mayGoOn.hasFired()) {
+                // With a deadline, however late, the wait is no part of a deadlock.
+                saver.await(request.mayGoOn, () -> "for the job to stop", Scheduler.NO_DEADLINE - 1);
+            }
+        }
     }
 
-    /** Undoes {@link #countRunning}, and refuses the open requests if nothing is left to serve them. */
-    public void countEnded() {
-        List<CheckpointRequest> left;
+    public void refuseIfNothingRuns() {
+        List<Request> left;
         synchronized (this) {
-            left = --runs == 0 ? unanswered() : List.of();
+            left = isAnyRunning() ? List.of() : unanswered();
         }
         left.forEach(
                 request -> request.refuse("No checkpoint is saved, because the steps or phases have ended first."));

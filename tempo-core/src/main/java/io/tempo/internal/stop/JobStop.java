@@ -1,5 +1,7 @@
 package io.tempo.internal.stop;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tempo.ChareStoppedError;
 import io.tempo.TempoException;
 import io.tempo.internal.base.NodeContext;
@@ -14,10 +16,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Stops the job when node 0 gets a stop signal. */
@@ -32,36 +36,54 @@ public final class JobStop {
     private final ChareServices chares;
     private final NodeProcess process;
     private final CheckpointRequests checkpoints;
+    private final BooleanSupplier hasRunningSteps;
+    private final Supplier<Signal<OptionalLong>> quiescenceStamp;
     private final Set<Thread> waiting = ConcurrentHashMap.newKeySet();
 
     /** Fires with true at the signal, or with false when the job begins to close without one. */
-    private final Signal<Boolean> shutdown = new Signal<>();
+    private volatile Signal<Boolean> shutdown = new Signal<>();
 
-    /** The steps or phases that a stop has saved wait for this. */
-    private final Signal<Boolean> mayGoOn = new Signal<>();
-
-    /** Null until the signal has come. */
+    /** Null until the signal has come, and again once the process has survived it. */
     private volatile @Nullable Stop stop;
+
+    /** It is set under this object's lock, so that a job which closes never listens again. */
+    private volatile boolean isClosing;
 
     /**
      * @param draining the threads that were in {@code awaitShutdown} when the signal came
      * @param answer fires when the checkpoint that the signal asks for is saved or refused
+     * @param mayGoOn what the steps or phases wait for once this stop has saved them
      */
-    private record Stop(long deadlineNanos, List<Thread> draining, Signal<Optional<String>> answer) {}
+    private record Stop(
+            long deadlineNanos, List<Thread> draining, Signal<Optional<String>> answer, Signal<Boolean> mayGoOn) {}
 
-    public JobStop(ChareServices chares, NodeProcess process, CheckpointRequests checkpoints) {
+    /** {@code quiescenceStamp} gives a number that stays the same while a quiescence lasts, and none outside of one. */
+    public JobStop(
+            ChareServices chares,
+            NodeProcess process,
+            CheckpointRequests checkpoints,
+            BooleanSupplier hasRunningSteps,
+            Supplier<Signal<OptionalLong>> quiescenceStamp) {
         this.node = chares.node();
         this.chares = chares;
         this.process = process;
         this.checkpoints = checkpoints;
+        this.hasRunningSteps = hasRunningSteps;
+        this.quiescenceStamp = quiescenceStamp;
         chares.rpc().onRequest(WorkerStop.JobStops.class, request -> Signal.fired(true));
+        chares.rpc().onRequest(WorkerStop.JobGoesOn.class, request -> Signal.fired(true));
     }
 
     public void listen() {
-        process.listen(node.settings().leaveTimeout(), () -> node.scheduler().after(0, this::onSignal));
+        process.listen(
+                node.settings().leaveTimeout(), () -> onTimerThread(this::onSignal), () -> onTimerThread(this::goOn));
     }
 
-    /** Tells whether node 0 has had the signal, or the job has begun to close. */
+    private void onTimerThread(Runnable action) {
+        node.scheduler().after(0, action);
+    }
+
+    /** Tells whether node 0 is stopping after a signal, or the job has begun to close. */
     boolean isEnding() {
         return shutdown.hasFired();
     }
@@ -75,11 +97,13 @@ public final class JobStop {
         // Give up a little early, so that the JVM is gone in time, and before a worker that got the signal too.
         Duration timeout = node.settings().leaveTimeout();
         List<Thread> draining = new ArrayList<>(waiting);
+        Signal<Boolean> mayGoOn = new Signal<>();
         // In a drain the steps go on, and this checkpoint is for the case that it takes too long.
         Stop begun = new Stop(
                 node.deadlineAfter(timeout.minus(marginOf(timeout))),
                 draining,
-                draining.isEmpty() ? checkpoints.requestAndHold(mayGoOn) : checkpoints.request());
+                draining.isEmpty() ? checkpoints.requestAndHold(mayGoOn) : checkpoints.request(),
+                mayGoOn);
         stop = begun;
         Signal<Boolean> workersKnow = chares.rpc().askAll(new WorkerStop.JobStops());
         Runnable cancel =
@@ -90,8 +114,11 @@ public final class JobStop {
                     report(refusal);
                 }
                 workersKnow.subscribe(all -> {
-                    cancel.run();
-                    allowExit();
+                    // A close that has begun allows the exit when it is done.
+                    if (!isClosing) {
+                        cancel.run();
+                        allowExit(begun);
+                    }
                 });
             });
         }
@@ -111,14 +138,34 @@ public final class JobStop {
                 .warn("the job is stopped by a signal, and did not "
                         + (begun.draining.isEmpty() ? "save a checkpoint" : "close")
                         + " within tempo.cluster.leave-timeout.");
-        allowExit();
+        allowExit(begun);
     }
 
     /** If the JVM is still there a little later, a shutdown hook of the program may be waiting for the steps to end. */
-    private void allowExit() {
+    private void allowExit(Stop begun) {
+        if (!begun.equals(stop)) {
+            // This stop was given up, and the process has survived it. The job listens for the next signal by now.
+            return;
+        }
         Duration hold = node.settings().leaveTimeout().dividedBy(10);
-        node.scheduler().after(TimeUnit.NANOSECONDS.convert(hold), () -> mayGoOn.fire(true));
+        node.scheduler().after(TimeUnit.NANOSECONDS.convert(hold), () -> begun.mayGoOn.fire(true));
         process.allowExit(List.of());
+    }
+
+    /** Undoes a stop, after the program's own handler of the signal has returned. */
+    private void goOn() {
+        Stop undone = stop;
+        synchronized (this) {
+            if (undone == null || isClosing) {
+                return;
+            }
+            stop = null;
+            shutdown = new Signal<>();
+            listen();
+        }
+        chares.rpc().askAll(new WorkerStop.JobGoesOn());
+        node.log().info("the job goes on, since the program's own handler of the signal has not ended it");
+        undone.mayGoOn.fire(true);
     }
 
     /** As {@link io.tempo.Tempo#awaitShutdown}. */
@@ -145,6 +192,9 @@ public final class JobStop {
 
     /** Runs the action that closes the job. After a signal, it first saves what still runs. */
     public void close(Runnable closeJob) {
+        synchronized (this) {
+            isClosing = true;
+        }
         shutdown.fire(false);
         try {
             try {
@@ -154,18 +204,55 @@ public final class JobStop {
             }
         } finally {
             Stop begun = stop;
-            List<Thread> draining = begun == null ? List.of() : begun.draining;
-            process.allowExit(Stream.concat(draining.stream(), Stream.of(Thread.currentThread()))
-                    .toList());
+            List<Thread> finishing = new ArrayList<>(begun == null ? List.of() : begun.draining);
+            if (begun == null || !begun.draining.isEmpty()) {
+                finishing.add(Thread.currentThread());
+            }
+            process.allowExit(finishing);
         }
     }
 
     private void saveAfterSignal() {
         Stop begun = stop;
-        if (begun != null && !chares.job().isClosing()) {
-            Signal<Optional<String>> answer =
-                    begun.draining.isEmpty() ? begun.answer : checkpoints.requestAndHold(mayGoOn);
-            new UninterruptibleWaiter(node).awaitThroughInterrupts(answer, "for a checkpoint", begun.deadlineNanos);
+        if (begun == null || chares.job().isClosing()) {
+            return;
         }
+        Signal<Optional<String>> answer =
+                begun.draining.isEmpty() ? begun.answer : checkpoints.requestAndHold(begun.mayGoOn);
+        if (areStepsStuckBefore(answer, begun.deadlineNanos)) {
+            Optional<String> refusal = Optional.of(
+                    "No new checkpoint is saved, because the steps wait for a message that no chare will send.");
+            // Without a drain, the listener of the answer reports it.
+            answer.fire(refusal);
+            if (!begun.draining.isEmpty()) {
+                report(refusal);
+            }
+        }
+    }
+
+    /**
+     * Waits for the answer, and returns true if the job falls quiet first. The main chare sends nothing once it closes the
+     * job, so a step that still waits then will not end. Two looks are some time apart, since a periodic timer may yet wake it.
+     */
+    private boolean areStepsStuckBefore(Signal<Optional<String>> answer, long deadlineNanos) {
+        UninterruptibleWaiter closer = new UninterruptibleWaiter(node);
+        Duration period = marginOf(node.settings().leaveTimeout()).dividedBy(2);
+        OptionalLong previous = OptionalLong.empty();
+        while (!answer.hasFired() && node.scheduler().nowNanos() < deadlineNanos) {
+            // Phases run on the main chare, which a quiescence leaves out.
+            if (hasRunningSteps.getAsBoolean()) {
+                Signal<OptionalLong> look = quiescenceStamp.get();
+                answer.subscribe(refusal -> look.fire(OptionalLong.empty()));
+                OptionalLong stamp = requireNonNullElse(
+                        closer.awaitThroughInterrupts(look, "for a checkpoint", deadlineNanos), OptionalLong.empty());
+                if (stamp.isPresent() && stamp.equals(previous)) {
+                    return !answer.hasFired();
+                }
+                previous = stamp;
+            }
+            closer.awaitThroughInterrupts(
+                    answer, "for a checkpoint", Math.min(deadlineNanos, node.deadlineAfter(period)));
+        }
+        return false;
     }
 }

@@ -15,11 +15,17 @@ public final class WorkerStop {
     private final Rpc rpc;
     private final NodeProcess process;
 
-    /** Whether this node or node 0 has had a stop signal. */
-    private volatile boolean isStopping;
+    private volatile boolean isSignalled;
+    private volatile boolean isJobStopping;
+
+    /** Guarded by this. */
+    private boolean isOver;
 
     /** Says that node 0 has had the signal, so that a worker does not take the end of node 0 for a crash. */
     record JobStops() implements ConfirmedRequest {}
+
+    /** Takes {@link JobStops} back, since node 0 has survived its signal. */
+    record JobGoesOn() implements ConfirmedRequest {}
 
     /** Tells a worker that has had the signal that it need not stay any longer. */
     record Exit() implements ControlMessage {}
@@ -29,7 +35,15 @@ public final class WorkerStop {
         this.rpc = rpc;
         this.process = process;
         rpc.onRequest(JobStops.class, request -> {
-            isStopping = true;
+            isJobStopping = true;
+            return Signal.fired(true);
+        });
+        rpc.onRequest(JobGoesOn.class, request -> {
+            isJobStopping = false;
+            if (isSignalled) {
+                // Node 0 lets no worker leave while it stops.
+                askToLeave();
+            }
             return Signal.fired(true);
         });
         rpc.on(Exit.class, message -> process.allowExit(List.of()));
@@ -40,17 +54,34 @@ public final class WorkerStop {
      * so that a launcher can tell a stopped job from one that has finished or failed.
      */
     public boolean serve(BooleanSupplier serveJob) {
-        process.listen(node.settings().leaveTimeout(), () -> {
-            isStopping = true;
-            node.scheduler().after(0, () -> rpc.tellCoordinator(new Departures.Signalled(node.index())));
-        });
+        listen();
         try {
             return serveJob.getAsBoolean();
         } finally {
+            synchronized (this) {
+                isOver = true;
+            }
             process.allowExit(List.of());
-            if (isStopping) {
+            if (isSignalled || isJobStopping) {
                 process.exit();
             }
         }
+    }
+
+    /** It also runs when the program's own handler of a signal has returned, and the worker is still in the job. */
+    private synchronized void listen() {
+        if (!isOver) {
+            isSignalled = false;
+            process.listen(node.settings().leaveTimeout(), this::onSignal, this::listen);
+        }
+    }
+
+    private void onSignal() {
+        isSignalled = true;
+        askToLeave();
+    }
+
+    private void askToLeave() {
+        node.scheduler().after(0, () -> rpc.tellCoordinator(new Departures.Signalled(node.index())));
     }
 }

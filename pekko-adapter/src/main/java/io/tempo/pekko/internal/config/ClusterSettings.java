@@ -6,6 +6,7 @@ import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigRenderOptions;
 import io.tempo.Tempo;
+import io.tempo.spi.Admissions;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -73,7 +74,7 @@ public final class ClusterSettings {
         seed = text("seed").isEmpty() ? null : parseSeed();
         index = wholeNumberUpTo("index", Integer.MAX_VALUE);
         isWorker = isKnownAsWorker || index != 0;
-        maxNodes = text("max-nodes").equals("auto") ? nodes : Math.max(nodes, config.getInt(PREFIX + "max-nodes"));
+        maxNodes = Admissions.maxNodes(config);
         host = text("host");
         bindHost = text("bind-host");
         port = wholeNumberUpTo("port", MAX_PORT);

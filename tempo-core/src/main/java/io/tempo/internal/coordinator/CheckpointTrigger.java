@@ -1,8 +1,8 @@
 package io.tempo.internal.coordinator;
 
 import io.tempo.internal.recovery.ArrayBoundary;
-import io.tempo.internal.stop.CheckpointRequest;
 import io.tempo.internal.stop.CheckpointRequests;
+import io.tempo.internal.stop.CheckpointRequests.Request;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Serves {@link CheckpointRequests} with checkpoints of the stepped arrays. Only the coordinator's strand uses it. */
-final class RequestedCheckpoints {
+final class CheckpointTrigger {
     /** How long arrays that send each other nothing wait for each other, in order to be saved at the same moment. */
     private static final long TOGETHER_NANOS = 1_000_000_000;
 
@@ -19,7 +19,7 @@ final class RequestedCheckpoints {
     private final LiveNodes nodes;
     private final ArrayGroups groups;
     private final CheckpointScheduler schedule;
-    private final Map<CheckpointRequest, List<Wanted>> taken = new LinkedHashMap<>();
+    private final Map<Request, List<Wanted>> taken = new LinkedHashMap<>();
 
     /** An array that a request needs, and the step of its newest checkpoint when the request was taken. */
     private record Wanted(SteppedArray array, long stepBefore) {
@@ -36,8 +36,7 @@ final class RequestedCheckpoints {
         }
     }
 
-    RequestedCheckpoints(
-            CheckpointRequests requests, LiveNodes nodes, ArrayGroups groups, CheckpointScheduler schedule) {
+    CheckpointTrigger(CheckpointRequests requests, LiveNodes nodes, ArrayGroups groups, CheckpointScheduler schedule) {
         this.requests = requests;
         this.nodes = nodes;
         this.groups = groups;
@@ -49,7 +48,7 @@ final class RequestedCheckpoints {
      * again if a rollback or a failed search for a cut has dropped that checkpoint.
      */
     void makeDue() throws IOException {
-        for (CheckpointRequest request : requests.unanswered()) {
+        for (Request request : requests.unanswered()) {
             for (Wanted wanted : taken.computeIfAbsent(request, unused -> wantedNow())) {
                 SteppedArray array = wanted.array;
                 if (wanted.isAwaited() && array.state == SteppedArray.State.RUNNING && !array.isCheckpointDue) {
@@ -75,8 +74,8 @@ final class RequestedCheckpoints {
 
     /** Answers the requests that wait for no array any more. Call it before an array that was saved goes on. */
     void answer() {
-        List<CheckpointRequest> served = new ArrayList<>();
-        for (CheckpointRequest request : List.copyOf(taken.keySet())) {
+        List<Request> served = new ArrayList<>();
+        for (Request request : List.copyOf(taken.keySet())) {
             List<Wanted> arrays = taken.getOrDefault(request, List.of());
             List<Wanted> awaited = arrays.stream().filter(Wanted::isAwaited).toList();
             List<String> obstacles = awaited.stream()
@@ -93,7 +92,7 @@ final class RequestedCheckpoints {
                 served.add(request);
             }
         }
-        CheckpointRequest.confirm(served, nodes.task);
+        CheckpointRequests.confirm(served, nodes.task);
     }
 
     private Optional<String> obstacleFor(SteppedArray array) {
