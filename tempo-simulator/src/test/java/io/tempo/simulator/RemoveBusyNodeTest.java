@@ -3,11 +3,15 @@ package io.tempo.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tempo.ChareProxy;
 import io.tempo.Keyed;
 import io.tempo.Pending;
+import io.tempo.Shared;
 import io.tempo.Tempo;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -101,6 +105,48 @@ class RemoveBusyNodeTest extends WithChangingNodes {
 
             tempo.awaitQuiescence();
             assertThat(tallies.at(key).value()).isEqualTo(31 * (key + 1) + 7);
+        }
+    }
+
+    /** A value that cannot be copied once it is broken. */
+    static final class Unreadable implements Serializable {
+        private static final long serialVersionUID = 1;
+        static volatile boolean isBroken;
+
+        private Object readResolve() {
+            if (isBroken) {
+                throw new IllegalStateException("unreadable");
+            }
+            return this;
+        }
+    }
+
+    /** Node 1 forgets the forks that nobody awaits. Only then does its shared value turn out to keep it in the job. */
+    @Test
+    void aForkThatComesBackAfterARefusedRemovalStillRuns() {
+        try (Tempo tempo = job(3, "")) {
+            ChareProxy main = tempo.proxy();
+            Unreadable.isBroken = false;
+            Shared<Unreadable> value = tempo.<Shared<Unreadable>>fork(1, self -> self.share(new Unreadable()))
+                    .await();
+            Unreadable.isBroken = true;
+            tempo.join(tempo.spawn(
+                    1,
+                    self -> IntStream.range(0, 90)
+                            .forEach(number -> self.forkAnywhere(fork -> {
+                                fork.declareWork(Duration.ofMillis(10));
+                                fork.send(main, NUMBER, number);
+                                return number;
+                            }))));
+
+            assertThatThrownBy(() -> tempo.removeNode(1)).hasMessageContaining("unreadable");
+            tempo.removeNode(2);
+
+            Unreadable.isBroken = false;
+            assertThat(value.get()).isNotNull();
+            tempo.awaitAll();
+            assertThat(IntStream.range(0, 90).map(number -> tempo.receive(NUMBER)))
+                    .doesNotHaveDuplicates();
         }
     }
 }

@@ -2,6 +2,7 @@ package io.tempo.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tempo.Actors;
 import io.tempo.ArrayProxy;
 import io.tempo.Body;
 import io.tempo.Chare;
@@ -10,6 +11,7 @@ import io.tempo.CollectionProxy;
 import io.tempo.Ended;
 import io.tempo.Member;
 import io.tempo.Message;
+import io.tempo.Pending;
 import io.tempo.Steps;
 import io.tempo.Tag;
 import io.tempo.Tempo;
@@ -194,5 +196,32 @@ class ResentInputsTest extends WithCheckpoints {
             self.send(main, SUM, total);
             return total;
         }));
+    }
+
+    /** Answers with its argument. */
+    interface Echo {
+        Pending<Long> echo(long value);
+    }
+
+    @Test
+    void theReplyToASavedCallAnswersNoCallOfTheResumedJob() {
+        for (long run = 0; run < 2; run++) {
+            try (Tempo tempo = start(2, "")) {
+                ArrayProxy array = tempo.array(
+                        1,
+                        Steps.<Integer>of(STEPS, self -> 0, (self, state, step) -> {
+                                    self.sleep(MILLISECOND);
+                                    return state;
+                                })
+                                .finish((self, state) -> {
+                                    Actors.<Member>serving(member -> (Echo) Pending::of)
+                                            .run(self);
+                                    return state;
+                                }));
+                assertThat(Actors.proxy(Echo.class, array.at(0)).echo(run).await())
+                        .isEqualTo(run);
+                tempo.stop(array);
+            }
+        }
     }
 }

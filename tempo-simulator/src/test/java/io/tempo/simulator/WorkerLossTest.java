@@ -19,7 +19,9 @@ import io.tempo.Tempo;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -178,6 +180,44 @@ class WorkerLossTest extends WithChangingNodes {
             }
             assertThat(failed).isBetween(1, 30);
             tempo.awaitAll();
+        }
+    }
+
+    /** Notes the calls that run. */
+    interface Register {
+        Pending<Boolean> note(long call);
+    }
+
+    private static final String SLOW_LINK =
+            "simulation.faults += { kind = slow-link, node = 1, factor = 100, at = 5ms, for = 1s }\n";
+
+    private static final Set<Long> NOTED = ConcurrentHashMap.newKeySet();
+
+    /** The slow link draws out the repair of the first loss. The second falls into its end, and holds the array again. */
+    @ParameterizedTest
+    @ValueSource(longs = {37_000, 40_000, 43_000, 46_000})
+    void aCallThatHasThrownNeverRunsAfterwards(long lossMicros) {
+        NOTED.clear();
+        String faults = SLOW_LINK + fault("dead", 2, 5000) + fault("dead", 3, lossMicros);
+        try (Tempo tempo = job(4, CONTINUE + "simulation.detection = 10us\n" + faults)) {
+            Keyed<Long, Register> registers = tempo.keyed(
+                    Register.class, KeyedSpec.<Long>named("registers"), self -> call -> Pending.of(NOTED.add(call)));
+            List<Pending<Boolean>> hasRunAtReturn = LongStream.range(0, 40)
+                    .mapToObj(call -> tempo.<Boolean>fork(self -> {
+                        self.sleep(Duration.ofNanos(1000 * (lossMicros + 100 * call)));
+                        try {
+                            return registers.at(call).note(call).await();
+                        } catch (PeerFailedException e) {
+                            return NOTED.contains(call);
+                        }
+                    }))
+                    .toList();
+            List<Long> expected = LongStream.range(0, 40)
+                    .filter(call -> hasRunAtReturn.get((int) call).await())
+                    .boxed()
+                    .toList();
+            tempo.awaitQuiescence();
+            assertThat(NOTED).containsExactlyInAnyOrderElementsOf(expected);
         }
     }
 }

@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Brings what entry methods return or throw to the node of their caller. */
@@ -29,7 +30,7 @@ public final class Replies {
     private final Rpc rpc;
     private final ReplyPackets packets;
     private final ReplyRecorder recorder;
-    private final AtomicLong tickets = new AtomicLong();
+    private final AtomicLong tickets;
     private final Map<Long, PendingCall> open = new ConcurrentHashMap<>();
     private final Map<Subject.DeferredReply, DeferredReply> deferred = new ConcurrentHashMap<>();
 
@@ -49,6 +50,7 @@ public final class Replies {
         this.node = node;
         this.rpc = rpc;
         this.recorder = recorder;
+        this.tickets = new AtomicLong(firstTicketOf(node.job()));
         this.packets = new ReplyPackets(node, network, this::onReply);
         network.onPacket(PacketType.REPLY, packets);
         rpc.on(Reply.class, this::onReply);
@@ -56,6 +58,14 @@ public final class Replies {
                 Reply.Dropped.class,
                 (reply, dropped) ->
                         onReply(new Reply(reply.ticket(), reply.from(), dropped.toException(), false, true)));
+    }
+
+    /**
+     * Each job has tickets of its own, since a checkpoint can hold a call of an earlier job, whose reply must match no call of
+     * this one. The high bit gives them all the same encoded length, so that a simulation takes the same time in every run.
+     */
+    private static long firstTicketOf(int job) {
+        return 1L << 62 | Integer.toUnsignedLong(job) << 29;
     }
 
     private void onReply(Reply reply) {
@@ -74,7 +84,10 @@ public final class Replies {
     }
 
     public void forEachDeferred(Consumer<DeferredReply> action) {
-        deferred.values().forEach(action);
+        deferred.values().stream()
+                .sorted(Comparator.comparingLong((DeferredReply reply) -> reply.caller.ticket())
+                        .thenComparingInt(reply -> reply.caller.node()))
+                .forEach(action);
     }
 
     PendingCall expect(EntryCall call, @Nullable Signal<Outcome> end) {
@@ -88,7 +101,12 @@ public final class Replies {
      * repliers would meet at the signal's lock.
      */
     public void failCallsAt(Signal<Outcome> end) {
-        end.subscribe(outcome -> open.values().forEach(PendingCall::failIfEnded));
+        end.subscribe(outcome -> openInOrder().forEach(PendingCall::failIfEnded));
+    }
+
+    /** The map's own order depends on the job's number, and a simulation must not. */
+    private Stream<PendingCall> openInOrder() {
+        return open.values().stream().sorted(Comparator.comparingLong(call -> call.ticket));
     }
 
     /**
@@ -163,10 +181,8 @@ public final class Replies {
 
     /** Returns the calls from this node that wait for the reply of an element now. */
     public OpenCalls callsToElementsOf(Id array) {
-        return new OpenCalls(open.values().stream()
-                .filter(call -> call.isToElementOf(array))
-                .sorted(Comparator.comparingLong(call -> call.ticket))
-                .toList());
+        return new OpenCalls(
+                openInOrder().filter(call -> call.isToElementOf(array)).toList());
     }
 
     /** Returns the callers whose replies this node has deferred. */

@@ -79,6 +79,7 @@ public final class Departure {
 
     /** Returns what is left on this node, after its members and elements have been moved. */
     Optional<Obstacle> remainder() {
+        long forksSoFar = services.contexts().stealing().nextSerial();
         Optional<Obstacle> resident = resident();
         if (resident.isPresent()) {
             return resident;
@@ -89,7 +90,7 @@ public final class Departure {
         if (services.job().hasOpenFutures()) {
             return Optional.of(Obstacle.passing("a future of toFuture has not completed there"));
         }
-        boolean isIdle = services.contexts().stealing().dropUnawaited()
+        boolean isIdle = services.contexts().stealing().dropUnawaitedBefore(forksSoFar)
                 && services.base().chares().termination().running() == 0
                 && !services.job().hasBackgroundWork();
         return isIdle

@@ -7,6 +7,7 @@ import io.tempo.internal.actor.OpenCalls;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.task.BackgroundTask;
+import io.tempo.internal.task.NodeLostException;
 import io.tempo.internal.task.NodeTask;
 import io.tempo.internal.task.NodeTasks;
 import java.io.IOException;
@@ -33,7 +34,7 @@ final class LostCalls {
         this.arrays = arrays;
     }
 
-    /** Node 0 leads. The array is not held, and no element moves meanwhile. */
+    /** Node 0 leads. No element moves meanwhile, and only another loss can hold the array. */
     static void fail(Id array, Failure loss, NodeTasks.On<LostCalls> nodes) throws IOException {
         nodes.run((calls, task) -> calls.note(array, task));
         nodes.run((calls, task) -> task.awaitDrain());
@@ -49,11 +50,22 @@ final class LostCalls {
     private void note(Id array, BackgroundTask task) {
         OpenCalls open = arrays.services.replies().callsToElementsOf(array);
         noted = open;
-        while (!open.areSent()) {
+        while (!haveLeft(open, array)) {
             task.pause(
                     () -> "for the callers of " + array, task.node.scheduler().nowNanos() + POLL_NANOS);
         }
         task.awaitDrain();
+    }
+
+    /** Throws if another loss has closed the gate, since a call in there would fail and then run. That loss brings a repair too. */
+    private boolean haveLeft(OpenCalls open, Id array) {
+        // In this order, a call that has entered the gate is not missed.
+        boolean areSent = open.areSent();
+        KeyedArray share = arrays.find(array);
+        if (share != null && share.gate.opening() != null) {
+            throw new NodeLostException();
+        }
+        return areSent;
     }
 
     private List<Caller> listOwed(Id array, BackgroundTask task) {

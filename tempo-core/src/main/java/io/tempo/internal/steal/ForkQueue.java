@@ -47,6 +47,10 @@ final class ForkQueue {
         return deepestFirst.isEmpty();
     }
 
+    long nextSerial() {
+        return serials;
+    }
+
     void add(Fork fork) {
         fork.serial = serials++;
         deepestFirst.add(fork);

@@ -133,7 +133,10 @@ final class Victim {
         }
     }
 
-    /** Returns the forks that a thief has given back, for the queue. */
+    /**
+     * Returns the forks that a thief has given back, for the queue. That includes those which this node has forgotten while it
+     * tried to leave. Nobody awaits them, but they must still run.
+     */
     List<Fork> onReturned(StealMessage.Returned returned) {
         List<Fork> forks = new ArrayList<>();
         for (StealMessage.StolenFork given : returned.forks()) {
@@ -141,6 +144,9 @@ final class Victim {
             if (fork != null) {
                 fork.markReturned(given.body());
                 forks.add(fork);
+            } else if (!isJobOver()) {
+                services.chares().termination().countStart();
+                forks.add(new Fork(given.body(), given.lineage(), null));
             }
         }
         services.chares().termination().countCreationReceived(returned.thief());

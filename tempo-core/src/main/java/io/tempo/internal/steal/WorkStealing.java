@@ -230,17 +230,23 @@ public final class WorkStealing {
         proceed(0);
     }
 
+    /** Returns a number above the serials of all forks that this node has had so far. */
+    public synchronized long nextSerial() {
+        return queue.nextSerial();
+    }
+
     /**
-     * On a leaving node that holds no chare and no element, stops waiting for the forks whose results nobody can take any more.
+     * On a leaving node, stops waiting for the forks whose results nobody can take any more. The node must have been found
+     * without chares and elements after {@link #nextSerial} gave {@code serial}. A later fork may have a maker that was missed.
      * Returns false if forks may still come, because a request for some is under way.
      */
-    public boolean dropUnawaited() {
+    public boolean dropUnawaitedBefore(long serial) {
         List<Fork> dropped;
         boolean isAsking;
         synchronized (this) {
             isAsking = thief.isAsking();
-            dropped = victim.giveUp(
-                    fork -> fork.source == null || services.membership().isLost(fork.source.victim()));
+            dropped = victim.giveUp(fork -> fork.serial < serial
+                    && (fork.source == null || services.membership().isLost(fork.source.victim())));
         }
         dropped.forEach(fork -> services.chares().termination().countEnd());
         return !isAsking;
