@@ -3,6 +3,7 @@ package io.tempo.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tempo.Actors;
 import io.tempo.ArrayProxy;
 import io.tempo.ArraySpec;
 import io.tempo.ChareFailedException;
@@ -26,6 +27,8 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jobs with {@code on-worker-loss = continue}. */
@@ -90,8 +93,121 @@ class WorkerLossTest extends WithChangingNodes {
             assertThat(runRing(tempo, 40)).isEqualTo(serialRing(40));
             assertThat(tallies.at(lostKey).value()).isZero();
         }
-        assertThat(printed.lines())
-                .anyMatch(line -> line.startsWith("warning: the elements of tallies do not roll back"));
+    }
+
+    /** How a step reaches an element. */
+    enum Route {
+        CALL,
+        BROADCAST,
+        GATHER,
+        MESSAGE,
+        TIMER,
+        CHILD,
+        OWN_ELEMENT;
+
+        void reach(Member self, Keyed<Long, Tally> tallies, long key) throws Exception {
+            switch (this) {
+                case CALL -> tallies.at(key).work(Duration.ZERO, 1);
+                case BROADCAST -> tallies.all().work(Duration.ZERO, 1);
+                case GATHER -> tallies.gather(Tally::value);
+                case MESSAGE -> self.send(Actors.addressOf(tallies.at(key)), NUMBER, 1);
+                case TIMER -> self.sendAfter(Duration.ZERO, Actors.addressOf(tallies.at(key)), NUMBER, 1);
+                case CHILD ->
+                    self.<Long>fork(1, child -> tallies.at(key).value()).await();
+                case OWN_ELEMENT -> {
+                    Keyed<Long, Tally> own = Tally.array(self, "own");
+                    own.at(0L).run(element -> tallies.at(key).value());
+                    own.at(0L).value();
+                    self.stop(own);
+                }
+            }
+        }
+    }
+
+    /** Node 2 holds the only member, reaches an element of node 1 in one step, and dies between the steps 15 and 20. */
+    private static void reachInStep(Tempo tempo, Keyed<Long, Tally> tallies, Route route, long when) {
+        long key = keyOn(1, tallies);
+        tempo.compute(
+                ArraySpec.of(1).named("grid").placedBy(index -> 2), Steps.of(20, self -> 0, (self, state, step) -> {
+                    if (step == when) {
+                        route.reach(self, tallies, key);
+                    }
+                    self.sleep(step == 15 ? Duration.ofMillis(200) : MILLI);
+                    return state;
+                }));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aRollbackThatWouldCallAnElementAgainIsRefused(Route route) {
+        try (Tempo tempo = job(3, CONTINUE + checkpoints() + fault("dead", 2, 150_000))) {
+            Keyed<Long, Tally> tallies = tallies(tempo);
+            assertThatThrownBy(() -> reachInStep(tempo, tallies, route, 12))
+                    .hasMessageContainingAll("grid cannot go back to step 10", "elements of tallies");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"9, auto, 1", "16, auto, 1", "12, warn, 2"})
+    void aRollbackGoesOnIfItRepeatsNoCallOrTheProgramAllowsIt(long step, String onChangedSend, int calls) {
+        String settings = "checkpoint.on-changed-send = " + onChangedSend + "\n";
+        try (Tempo tempo = job(3, CONTINUE + checkpoints() + settings + fault("dead", 2, 150_000))) {
+            Keyed<Long, Tally> tallies = tallies(tempo);
+            long key = keyOn(1, tallies);
+            reachInStep(tempo, tallies, Route.CALL, step);
+            tempo.awaitQuiescence();
+            assertThat(tallies.at(key).value())
+                    .isEqualTo(LongStream.range(0, calls).reduce(key + 1, (value, call) -> 31 * value + 1));
+        }
+        assertThat(printed.lines().stream().filter(line -> line.contains("a second time")))
+                .hasSize(calls - 1);
+    }
+
+    @Test
+    void byDefaultTheKeyedArrayFailsAndSoGetsNoCallTwice() {
+        try (Tempo tempo = job(3, checkpoints() + fault("dead", 2, 150_000))) {
+            Keyed<Long, Tally> tallies = tallies(tempo);
+            reachInStep(tempo, tallies, Route.CALL, 12);
+            assertThatThrownBy(() -> tempo.join(tallies)).hasMessageContaining("tallies has lost elements");
+        }
+    }
+
+    /** Notes the calls that run. */
+    interface Register {
+        Pending<Boolean> note(long call);
+    }
+
+    private static final String SLOW_LINK =
+            "simulation.faults += { kind = slow-link, node = 1, factor = 100, at = 5ms, for = 1s }\n";
+
+    private static final Set<Long> NOTED = ConcurrentHashMap.newKeySet();
+
+    /** The slow link draws out the repair of the first loss. The second falls into its end, and holds the array again. */
+    @ParameterizedTest
+    @ValueSource(longs = {37_000, 40_000, 43_000, 46_000})
+    void aCallThatHasThrownNeverRunsAfterwards(long lossMicros) {
+        NOTED.clear();
+        String faults = SLOW_LINK + fault("dead", 2, 5000) + fault("dead", 3, lossMicros);
+        try (Tempo tempo = job(4, CONTINUE + "simulation.detection = 10us\n" + faults)) {
+            Keyed<Long, Register> registers = tempo.keyed(
+                    Register.class, KeyedSpec.<Long>named("registers"), self -> call -> Pending.of(NOTED.add(call)));
+            List<Pending<Boolean>> hasRunAtReturn = LongStream.range(0, 40)
+                    .mapToObj(call -> tempo.<Boolean>fork(self -> {
+                        self.sleep(Duration.ofNanos(1000 * (lossMicros + 100 * call)));
+                        try {
+                            return registers.at(call).note(call).await();
+                        } catch (PeerFailedException e) {
+                            return NOTED.contains(call);
+                        }
+                    }))
+                    .toList();
+            List<Long> expected = LongStream.range(0, 40)
+                    .filter(call -> hasRunAtReturn.get((int) call).await())
+                    .boxed()
+                    .toList();
+            tempo.awaitQuiescence();
+            assertThat(NOTED).containsExactlyInAnyOrderElementsOf(expected);
+        }
     }
 
     @ParameterizedTest
@@ -180,44 +296,6 @@ class WorkerLossTest extends WithChangingNodes {
             }
             assertThat(failed).isBetween(1, 30);
             tempo.awaitAll();
-        }
-    }
-
-    /** Notes the calls that run. */
-    interface Register {
-        Pending<Boolean> note(long call);
-    }
-
-    private static final String SLOW_LINK =
-            "simulation.faults += { kind = slow-link, node = 1, factor = 100, at = 5ms, for = 1s }\n";
-
-    private static final Set<Long> NOTED = ConcurrentHashMap.newKeySet();
-
-    /** The slow link draws out the repair of the first loss. The second falls into its end, and holds the array again. */
-    @ParameterizedTest
-    @ValueSource(longs = {37_000, 40_000, 43_000, 46_000})
-    void aCallThatHasThrownNeverRunsAfterwards(long lossMicros) {
-        NOTED.clear();
-        String faults = SLOW_LINK + fault("dead", 2, 5000) + fault("dead", 3, lossMicros);
-        try (Tempo tempo = job(4, CONTINUE + "simulation.detection = 10us\n" + faults)) {
-            Keyed<Long, Register> registers = tempo.keyed(
-                    Register.class, KeyedSpec.<Long>named("registers"), self -> call -> Pending.of(NOTED.add(call)));
-            List<Pending<Boolean>> hasRunAtReturn = LongStream.range(0, 40)
-                    .mapToObj(call -> tempo.<Boolean>fork(self -> {
-                        self.sleep(Duration.ofNanos(1000 * (lossMicros + 100 * call)));
-                        try {
-                            return registers.at(call).note(call).await();
-                        } catch (PeerFailedException e) {
-                            return NOTED.contains(call);
-                        }
-                    }))
-                    .toList();
-            List<Long> expected = LongStream.range(0, 40)
-                    .filter(call -> hasRunAtReturn.get((int) call).await())
-                    .boxed()
-                    .toList();
-            tempo.awaitQuiescence();
-            assertThat(NOTED).containsExactlyInAnyOrderElementsOf(expected);
         }
     }
 }

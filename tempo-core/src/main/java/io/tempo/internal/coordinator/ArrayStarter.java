@@ -8,6 +8,7 @@ import io.tempo.internal.recovery.ArrayBoundary;
 import io.tempo.internal.recovery.CausalOrder;
 import io.tempo.internal.recovery.InputLog;
 import io.tempo.internal.recovery.ResentInputs;
+import io.tempo.internal.settings.StepSettings;
 import io.tempo.internal.steps.StepParticipant;
 import java.io.IOException;
 import java.util.List;
@@ -106,6 +107,22 @@ final class ArrayStarter {
                     "the messages from before step " + array.checkpoints().oldestStep() + " are no longer kept.");
         }
         array.guard.check(array.step, nodes.living());
+        services.participants()
+                .logs()
+                .unloggedCalls
+                .calledSince(array.id(), array.step)
+                .ifPresent(keyed -> {
+                    String problem =
+                            "the elements of " + keyed + " do not roll back, and would get its calls a second time.";
+                    if (node.settings().steps().onChangedSend() != StepSettings.OnChangedSend.WARN) {
+                        throw array.guard.refusal(
+                                array.step,
+                                problem + " If that does no harm, set tempo.checkpoint.on-changed-send = warn.");
+                    }
+                    node.log()
+                            .warn(array + " goes back to step " + array.step + ", and the elements of " + keyed
+                                    + " get its calls a second time");
+                });
     }
 
     /** The cores of each live node from {@code fromNode} up to the next entry. Equal nodes need only one entry. */

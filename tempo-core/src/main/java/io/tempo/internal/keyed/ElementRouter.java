@@ -26,7 +26,7 @@ public final class ElementRouter implements Router {
     public ElementRouter(KeyedArrays arrays, DirectRouter direct, Router others) {
         this.arrays = arrays;
         this.node = arrays.services.node();
-        this.senders = new Senders(arrays.services);
+        this.senders = new Senders(arrays);
         this.direct = direct;
         this.others = others;
     }
@@ -57,6 +57,7 @@ public final class ElementRouter implements Router {
         if (array == null) {
             return;
         }
+        senders.announceIfRepeatable(array);
         Key key = Key.of(target);
         int home = array.ranges().homeOf(key.position());
         Values copy = isGivenUp && home == node.index() ? Values.ofSnapshot(value) : copy(value, home == node.index());
@@ -88,6 +89,7 @@ public final class ElementRouter implements Router {
         if (target.id().kind() != Id.Kind.ELEMENT) {
             return others.prepare(sender, source, target, tag, value);
         }
+        arrays.ifLive(target.id().keyedArray(), senders::announceIfRepeatable);
         Key key = Key.of(target);
         Values copy = copy(value, false);
         Call message = new Call.TaggedMessage(source, requireNonNull(tag, "tag"), copy);

@@ -38,7 +38,7 @@ public final class KeyedCalls implements KeyedRuntime {
         this.arrays = arrays;
         this.node = arrays.services.node();
         this.contexts = contexts;
-        this.senders = new Senders(arrays.services);
+        this.senders = new Senders(arrays);
         this.broadcasts = new Broadcasts(arrays);
         this.queries = new Queries(arrays, senders);
     }
@@ -61,6 +61,9 @@ public final class KeyedCalls implements KeyedRuntime {
         int sender = senders.enter(ref.address());
         Id id = ref.address().id();
         KeyedArray array = arrays.find(id);
+        if (array != null) {
+            senders.announceIfRepeatable(array);
+        }
         Outgoing call = new Outgoing(ref, method, arguments, sender);
         if (method.getReturnType() == void.class) {
             if (array != null && key != null) {

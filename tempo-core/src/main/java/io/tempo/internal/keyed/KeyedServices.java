@@ -8,6 +8,7 @@ import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Network;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.messaging.FlowControl;
+import io.tempo.internal.recovery.MessageLogs;
 import io.tempo.internal.task.NodeTasks;
 
 /** The parts of a node that its keyed arrays use. */
@@ -18,6 +19,7 @@ public record KeyedServices(
         Directory directory,
         FlowControl flowControl,
         Replies replies,
+        MessageLogs logs,
         NodeTasks tasks) {
     public NodeContext node() {
         return chares.node();

@@ -196,6 +196,9 @@ final class Queries {
                 asker,
                 node.index());
         KeyedArray array = arrays.find(address.id());
+        if (array != null && call != null) {
+            senders.announceIfRepeatable(array);
+        }
         Signal<Outcome> callsEnd = new Signal<>();
         Signal<Answer> settled = new Signal<>();
         callsEnd.subscribe(outcome -> settled.fire(Answer.HALTED));

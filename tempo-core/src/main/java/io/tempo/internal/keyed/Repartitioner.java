@@ -236,15 +236,6 @@ public final class Repartitioner {
                                 + " are lost. Each starts afresh on another node at its next call"));
     }
 
-    /** Tells the user which arrays outlive the rollback of the stepped arrays. Nothing logs the calls that steps make to them. */
-    public void warnOfRollback() {
-        running().stream()
-                .filter(array -> array.owner == null)
-                .forEach(array -> node.log()
-                        .warn("the elements of " + array.id
-                                + " do not roll back. If a repeated step calls them, they get those calls twice"));
-    }
-
     /** Gives a lost node's keys to the others, and fails the calls that were lost with it. It also finishes a broken move. */
     public void repair(Failure loss, BackgroundTask task) throws IOException {
         for (KeyedArray array : running()) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.actor.NodeRegistry;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.CurrentChare;
 import io.tempo.internal.chare.LocalChare;
@@ -11,6 +12,7 @@ import io.tempo.internal.element.Call;
 import io.tempo.internal.element.LocalElements;
 import io.tempo.internal.element.Runner;
 import io.tempo.internal.messaging.FlowControl;
+import io.tempo.internal.recovery.MessageLogs;
 import io.tempo.internal.sync.Signal;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -18,12 +20,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Says who is calling a keyed array, and delays that caller while the array's nodes are short of room. */
 final class Senders {
+    private final KeyedArrays arrays;
     private final KeyedServices services;
     private final NodeContext node;
     private final FlowControl flowControl;
 
-    Senders(KeyedServices services) {
-        this.services = services;
+    /** Whether elements can outlive the rollback of a stepped array. Otherwise the loss of a node ends them all. */
+    private final boolean mayOutliveRollback;
+
+    Senders(KeyedArrays arrays) {
+        this.arrays = arrays;
+        this.services = arrays.services;
+        this.mayOutliveRollback = services.logs().areKept()
+                && services.node().settings().membership().continuesAfterLoss();
         this.node = services.node();
         this.flowControl = services.flowControl();
     }
@@ -58,6 +67,34 @@ final class Senders {
             requireNonNull(main.driver).checkNotUnwindingCaller();
         }
         return Call.HOST_THREAD;
+    }
+
+    /** Blocks until node 0 knows of the call, if a rollback would undo the caller and not the elements. */
+    void announceIfRepeatable(KeyedArray array) {
+        if (!mayOutliveRollback) {
+            return;
+        }
+        MessageLogs logs = services.logs();
+        Id owner = ownerOfCaller();
+        if (owner == null || !logs.canRollBack(owner) || logs.canRollBack(array.owner)) {
+            return;
+        }
+        Signal<Boolean> known = logs.unloggedCalls.announce(
+                owner, logs.boundaryOf(owner).unsaved.checkpointStep(), array.id);
+        if (!known.hasFired()) {
+            asChare(array, chare -> chare.await(known, () -> "for node 0 to note a call to " + array.id));
+        }
+    }
+
+    /** An element belongs to the stepped array that has made its keyed array. */
+    private @Nullable Id ownerOfCaller() {
+        Runner runner = runner();
+        if (runner != null) {
+            KeyedArray own = arrays.find(runner.array());
+            return own == null ? null : own.owner;
+        }
+        LocalChare chare = CurrentChare.on(node);
+        return chare == null ? null : chare.set.owner;
     }
 
     /** Returns the chare that a trace shows as the caller. It shows the calls of all host threads as the main chare's. */

@@ -36,9 +36,6 @@ final class JobRecovery implements NodeLossHandler.Recovery {
         if (areElementsLost && continues) {
             keyedArrays.endOwnedBy(services.logs()::canRollBack);
             nodeManager.continueWithout(lost, reason);
-            if (services.steppedArrays().canRecover()) {
-                services.keyedArrays().warnOfRollback();
-            }
         } else if (areElementsLost) {
             keyedArrays.failAll("node " + lost + " is lost: " + reason);
         }

@@ -143,7 +143,7 @@ public final class Node {
         BackgroundTask.Starter tasks = new BackgroundTask.Starter(node, network, job, failures);
         NodeTasks nodeTasks = new NodeTasks(rpc, tasks);
         KeyedArrays keyed = new KeyedArrays(
-                new KeyedServices(chares, membership, network, directory, flowControl, replies, nodeTasks));
+                new KeyedServices(chares, membership, network, directory, flowControl, replies, logs, nodeTasks));
 
         // Its listener for losses comes first, so that a watcher finds the arrays held.
         Repartitioner repartitioner = new Repartitioner(keyed);

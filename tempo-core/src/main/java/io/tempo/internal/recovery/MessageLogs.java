@@ -20,6 +20,7 @@ public final class MessageLogs {
     public final ReplyLog replies;
     public final ChildAddresses children = new ChildAddresses();
 
+    public final UnloggedCalls unloggedCalls;
     public final CausalOrder order;
 
     private final NodeContext node;
@@ -35,6 +36,7 @@ public final class MessageLogs {
         this.delivery = delivery;
         this.budget = new LogBudget(node.index(), node.settings().maxUnreadBytes());
         this.replies = new ReplyLog(budget);
+        this.unloggedCalls = new UnloggedCalls(rpc);
         this.order = new CausalOrder(node.index(), node.count(), rpc, budget);
         order.onProgress(() -> boundaries.values().forEach(ArrayBoundary::releaseInputs));
         if (node.settings().steps().savesCheckpoints()) {

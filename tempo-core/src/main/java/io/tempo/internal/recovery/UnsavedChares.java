@@ -28,6 +28,11 @@ public final class UnsavedChares {
         running.forEach(id -> byId.putIfAbsent(id, new Unsaved(step, new AtomicLong(-1))));
     }
 
+    /** Returns the step of the array's latest checkpoint, or of the one that it has gone back to. */
+    public long checkpointStep() {
+        return checkpointStep;
+    }
+
     /** Notes that a child has done something since the latest checkpoint. Other creations are ignored. */
     public void noteActive(Id creation) {
         Unsaved unsaved = byId.isEmpty() ? null : byId.get(creation);

@@ -1,0 +1,58 @@
+package io.tempo.internal.recovery;
+
+import io.tempo.internal.address.Id;
+import io.tempo.internal.cluster.ConfirmedRequest;
+import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.sync.Signal;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Tells node 0 which stepped arrays have called elements that no rollback undoes. Nothing can drop the repeats of such calls. */
+public final class UnloggedCalls {
+    /*
+     * Node 0 must know of a call before it is sent, since the caller's node may be lost at any moment after that. So a node's
+     * first call after each checkpoint waits for a round trip, and the later ones only look at a map.
+     *
+     * A filter at the elements would not do. A lost element starts afresh, takes a repeated call as new, and repeats its own
+     * calls to the elements that have survived.
+     */
+
+    private final Rpc rpc;
+
+    /** By stepped array, this node's latest announcement. */
+    private final Map<Id, Announcement> announced = new ConcurrentHashMap<>();
+
+    /** On node 0, by stepped array. */
+    private final Map<Id, Calling> latest = new ConcurrentHashMap<>();
+
+    private record Calling(Id array, long afterStep, Id keyedArray) implements ConfirmedRequest {}
+
+    private record Announcement(long afterStep, Signal<Boolean> confirmed) {}
+
+    UnloggedCalls(Rpc rpc) {
+        this.rpc = rpc;
+        rpc.onRequest(Calling.class, calling -> {
+            latest.merge(calling.array, calling, (known, next) -> next.afterStep > known.afterStep ? next : known);
+            return Signal.fired(true);
+        });
+    }
+
+    /** Fires once node 0 knows that a stepped array calls elements after its checkpoint at a step. */
+    public Signal<Boolean> announce(Id array, long afterStep, Id keyedArray) {
+        Announcement known = announced.get(array);
+        if (known == null || known.afterStep != afterStep) {
+            // Two callers may both get here. That only costs a second message.
+            known = new Announcement(afterStep, rpc.askCoordinator(new Calling(array, afterStep, keyedArray)));
+            announced.put(array, known);
+        }
+        return known.confirmed;
+    }
+
+    /** On node 0, returns a keyed array that a stepped array may have called since its checkpoint at a step. */
+    public Optional<Id> calledSince(Id array, long step) {
+        return Optional.ofNullable(latest.get(array))
+                .filter(calling -> calling.afterStep >= step)
+                .map(Calling::keyedArray);
+    }
+}
