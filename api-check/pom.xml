@@ -100,13 +100,17 @@
               <version>${project.version}</version>
             </dependency>
           </newVersions>
+          <!-- Classes of the other modules implement interfaces of the core that are newer than the release. -->
+          <dependencies>
+            <dependency>
+              <groupId>io.tempo</groupId>
+              <artifactId>tempo-core</artifactId>
+              <version>${project.version}</version>
+            </dependency>
+          </dependencies>
           <parameter>
             <includeExclusively>true</includeExclusively>
             <onlyModified>true</onlyModified>
-            <!-- Classes of the simulator implement these, and only the released interfaces are on the class path. -->
-            <ignoreMissingClassesByRegularExpressions>
-              <regex>io\.tempo\.spi\.(Admissions|NodeProcess).*</regex>
-            </ignoreMissingClassesByRegularExpressions>
             <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
             <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
             <skipHtmlReport>true</skipHtmlReport>

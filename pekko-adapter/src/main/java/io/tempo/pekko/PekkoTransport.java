@@ -9,6 +9,8 @@ import io.tempo.pekko.internal.config.JobIdentity;
 import io.tempo.pekko.internal.config.Secret;
 import io.tempo.pekko.internal.join.Fingerprint;
 import io.tempo.pekko.internal.join.JoinServer;
+import io.tempo.pekko.internal.join.SeedRestartedException;
+import io.tempo.pekko.internal.join.WorkerCountFile;
 import io.tempo.pekko.internal.launch.LocalWorkers;
 import io.tempo.pekko.internal.launch.ProcessMembership;
 import io.tempo.pekko.internal.standalone.PekkoMembership;
@@ -47,13 +49,19 @@ public final class PekkoTransport implements Transport {
             JobIdentity job = JobIdentity.startingNow();
             Secret secret = Secret.of(settings);
             workers.configure(settings, secret);
+            Config started = config;
             if (settings.usesPekko) {
-                PekkoMembership membership = new PekkoMembership(settings, 0, secret, inbound, workers::awaitEnd);
+                WorkerCountFile countFile = new WorkerCountFile(settings);
+                PekkoMembership membership = new PekkoMembership(settings, 0, secret, inbound, () -> {
+                    countFile.delete();
+                    workers.awaitEnd();
+                });
                 wire = membership.wire();
-                JoinServer server = new JoinServer(settings, membership, job, Fingerprint.of(settings, classLoader));
+                JoinServer server =
+                        new JoinServer(settings, membership, job, Fingerprint.of(settings, classLoader), countFile);
                 server.open();
                 workers.announce(Integer.toString(membership.endpoint().port()));
-                server.awaitAll();
+                started = server.awaitAll();
                 wire.admissions()
                         .setLauncher(() -> workers.addThrough(
                                 server, membership.endpoint().port(), settings, secret, classLoader));
@@ -62,7 +70,7 @@ public final class PekkoTransport implements Transport {
                 wire = membership.wire();
                 membership.startJob(job, secret);
             }
-            return job.environment(config, classLoader, wire);
+            return job.environment(started, classLoader, wire);
         } catch (RuntimeException | Error e) {
             workers.kill();
             if (wire != null) {
@@ -95,12 +103,11 @@ public final class PekkoTransport implements Transport {
 
         OptionalInt index = serveOneJob(settings, settings.seed, settings.index, classLoader);
         while (index.isPresent()) {
-            settings.warn(JoinServer.nameOf(settings.index) + " waits for node 0 to start again.");
             index = serveOneJob(settings, settings.seed, index.getAsInt(), classLoader);
         }
     }
 
-    /** If the job has ended with the loss of a node 0 that will be started again, returns the index to ask that one for. */
+    /** If node 0 is lost and has or will have a successor, returns the index to ask that one for. */
     private static OptionalInt serveOneJob(
             ClusterSettings settings, Endpoint seed, int index, ClassLoader classLoader) {
         Inbound inbound = new Inbound();
@@ -117,8 +124,12 @@ public final class PekkoTransport implements Transport {
                 throw new TempoException(loss);
             }
             settings.warn(loss);
+            settings.warn(JoinServer.nameOf(settings.index) + " waits for node 0 to start again.");
             // A starting job has no place for a higher index, so this worker could not stand in for one that is gone.
             return OptionalInt.of(index < job.config().getInt("tempo.nodes") ? index : 0);
+        } catch (SeedRestartedException e) {
+            settings.warn(String.valueOf(e.getMessage()));
+            return OptionalInt.of(index);
         }
     }
 }

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
@@ -43,18 +44,28 @@ final class RestartsOption {
             throw new UsageException("--restarts works only through the script bin/tempo.");
         }
         Files.createFile(Path.of(running)).toFile().deleteOnExit();
-        Thread.ofPlatform().name("tempo-script-watch").daemon().start(RestartsOption::exitWithScript);
+        // This watches for a new parent, since ProcessHandle.onExit would wait until the script's own parent has
+        // collected
+        // its exit code.
+        Optional<Long> script = Optional.of(Long.getLong(SCRIPT_PID));
+        BooleanSupplier isScriptRunning =
+                () -> ProcessHandle.current().parent().map(ProcessHandle::pid).equals(script);
+        Runnable exit = () -> System.exit(ExitCode.SOFTWARE);
+        Thread.ofPlatform().name("tempo-script-watch").daemon().start(() -> exitWithScript(isScriptRunning, exit));
     }
 
-    /**
-     * Whoever kills the command means the job, and knows only the script's process id. This watches for a new parent, since
-     * {@link ProcessHandle#onExit} would wait until the script's own parent has collected its exit code.
-     */
-    private static void exitWithScript() {
-        Optional<Long> script = Optional.of(Long.getLong(SCRIPT_PID));
-        while (ProcessHandle.current().parent().map(ProcessHandle::pid).equals(script)) {
+    /** Whoever kills the command means the job, and knows only the script's process id. */
+    static void exitWithScript(BooleanSupplier isScriptRunning, Runnable exit) {
+        while (true) {
+            try {
+                if (!isScriptRunning.getAsBoolean()) {
+                    exit.run();
+                    return;
+                }
+            } catch (OutOfMemoryError heapIsFull) {
+                // The job can outlast a full heap, so this thread must too.
+            }
             LockSupport.parkNanos(WATCH_PERIOD_NANOS);
         }
-        System.exit(ExitCode.SOFTWARE);
     }
 }

@@ -5,6 +5,7 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigRenderOptions;
+import com.typesafe.config.ConfigValueFactory;
 import io.tempo.Tempo;
 import io.tempo.spi.Admissions;
 import java.net.URI;
@@ -87,6 +88,16 @@ public final class ClusterSettings {
         isDirect = !link.equals("artery");
         fallsBackOnArtery = tls != null && link.equals("auto");
         usesPekko = oneOf("membership", "auto", "pekko").equals("pekko") || seed != null || tls != null || !isDirect;
+    }
+
+    /** Returns the settings of a job that begins with {@code count} nodes, and may grow as far as this one. */
+    public ClusterSettings withNodes(int count) {
+        return count == nodes
+                ? this
+                : new ClusterSettings(
+                        config.withValue("tempo.nodes", ConfigValueFactory.fromAnyRef(count))
+                                .withValue(PREFIX + "max-nodes", ConfigValueFactory.fromAnyRef(maxNodes)),
+                        isWorker);
     }
 
     /** Returns all of the job's settings as text, which another node reads with {@link #parse}. */

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public final class JoinClient {
     private static final long REPEAT_MILLIS = 250;
 
+    /** After this many Hellos in a row with no answer, a node 0 that has answered before is taken to be gone. */
+    private static final int UNANSWERED_UNTIL_GONE = 8;
+
     private final ClusterSettings settings;
     private final JoinTransport transport;
     private final Endpoint seed;
@@ -21,6 +24,7 @@ public final class JoinClient {
     private String salt = "";
     private boolean isAdmitted;
     private @Nullable String delay;
+    private int unanswered;
 
     public JoinClient(ClusterSettings settings, JoinTransport transport, Endpoint seed, String nonce) {
         this.nonce = nonce;
@@ -29,7 +33,12 @@ public final class JoinClient {
         this.seed = seed;
     }
 
-    /** Blocks until node 0 starts the job, and then starts the transport. */
+    /**
+     * Blocks until node 0 starts the job, and then starts the transport. If node 0 falls silent meanwhile, its successor gets
+     * a join timeout of its own.
+     *
+     * @throws SeedRestartedException if this transport has joined the cluster of a node 0 that now has a successor
+     */
     public JoinMessage.Start join(Fingerprint fingerprint) {
         transport.receive(message -> {
             if (message instanceof JoinMessage.Answer answer && answer.nonce().equals(nonce)) {
@@ -48,16 +57,22 @@ public final class JoinClient {
     }
 
     private JoinMessage.Start awaitStart(Fingerprint fingerprint) throws InterruptedException {
-        long deadlineNanos = System.nanoTime() + settings.joinTimeout.toNanos();
+        long deadlineNanos = newDeadlineNanos();
         sendHello(fingerprint);
         while (true) {
-            switch (answers.poll(REPEAT_MILLIS, TimeUnit.MILLISECONDS)) {
+            JoinMessage.Answer answer = answers.poll(REPEAT_MILLIS, TimeUnit.MILLISECONDS);
+            unanswered = answer == null ? unanswered + 1 : 0;
+            switch (answer) {
                 case JoinMessage.Start start -> {
                     return start;
                 }
                 case JoinMessage.Refusal refusal -> throw new TempoException(refusal.reason());
                 case JoinMessage.Challenge challenge -> {
-                    if (!isAdmitted && !salt.equals(challenge.salt())) {
+                    if (!salt.equals(challenge.salt())) {
+                        if (isAdmitted) {
+                            throw new SeedRestartedException(seed);
+                        }
+                        delay = null;
                         salt = challenge.salt();
                         sendHello(fingerprint);
                     }
@@ -71,11 +86,18 @@ public final class JoinClient {
                     }
                 }
                 case null -> {
+                    if (!salt.isEmpty() && unanswered == UNANSWERED_UNTIL_GONE) {
+                        deadlineNanos = newDeadlineNanos();
+                    }
                     failIfLostOrTimedOut(deadlineNanos);
                     sendHello(fingerprint);
                 }
             }
         }
+    }
+
+    private long newDeadlineNanos() {
+        return System.nanoTime() + settings.joinTimeout.toNanos();
     }
 
     /** The fingerprint is left out until the challenge has come, since only that shows that node 0 is at the seed. */
@@ -96,11 +118,15 @@ public final class JoinClient {
             throw new TempoException(loss);
         }
         if (System.nanoTime() - deadlineNanos > 0) {
+            String within =
+                    " within " + ClusterSettings.describe(settings.joinTimeout) + " (tempo.cluster.join-timeout).";
+            if (!salt.isEmpty() && unanswered >= UNANSWERED_UNTIL_GONE) {
+                throw new TempoException("Node 0 at " + seed
+                        + " has stopped answering while this worker joined it, and was not back" + within);
+            }
             if (delay != null) {
                 throw new TempoException(delay);
             }
-            String within =
-                    " within " + ClusterSettings.describe(settings.joinTimeout) + " (tempo.cluster.join-timeout).";
             throw new TempoException(
                     isAdmitted
                             ? "Node 0 at " + seed + " admitted "

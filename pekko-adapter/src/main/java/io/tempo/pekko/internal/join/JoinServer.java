@@ -1,17 +1,20 @@
 package io.tempo.pekko.internal.join;
 
+import com.typesafe.config.Config;
 import io.tempo.TempoException;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.JobIdentity;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
@@ -23,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Node 0's side of the protocol in {@link JoinMessage}: it admits the workers, and starts the job when all have joined. After that it admits more while the job has room.
+ * After a restart it waits only for the workers that the job had last, and starts with those that come back.
  */
 public final class JoinServer {
     private static final long POLL_MILLIS = 10;
@@ -34,6 +38,10 @@ public final class JoinServer {
     private final JoinTransport transport;
     private final JobIdentity job;
     private final Fingerprint fingerprint;
+    private final WorkerCountFile countFile;
+
+    /** After a restart, how many workers the job had when the earlier node 0 died. */
+    private final OptionalInt workersBefore;
 
     /** The workers that wait for the job's start, by nonce, in the order in which they came. */
     private final Map<String, JoinMessage.Hello> waiting = new LinkedHashMap<>();
@@ -47,19 +55,31 @@ public final class JoinServer {
     /** By nonce: who waits for the index of a worker that node 0 has started. */
     private final Map<String, IntConsumer> expected = new HashMap<>();
 
+    /** The settings of the job that has started, whose {@code tempo.nodes} is the number of nodes that it began with. */
+    private ClusterSettings started;
+
     private boolean hasStarted;
     private @Nullable String failure;
     private String lastRefusal = "";
 
-    public JoinServer(ClusterSettings settings, JoinTransport transport, JobIdentity job, Fingerprint fingerprint) {
+    public JoinServer(
+            ClusterSettings settings,
+            JoinTransport transport,
+            JobIdentity job,
+            Fingerprint fingerprint,
+            WorkerCountFile countFile) {
         this.settings = settings;
         this.transport = transport;
         this.job = job;
         this.fingerprint = fingerprint;
+        this.countFile = countFile;
+        workersBefore = countFile.read();
+        started = settings;
     }
 
     public void open() {
         transport.joinCluster(transport.endpoint(), job.salt());
+        transport.watchWorkers(countFile::remove);
         transport.receive(message -> {
             if (message instanceof JoinMessage.Hello hello) {
                 answer(hello);
@@ -67,21 +87,14 @@ public final class JoinServer {
         });
     }
 
-    /** Blocks until the job has started. If it cannot start, this tells the waiting workers why, and throws. */
-    public synchronized void awaitAll() {
-        long deadlineNanos = System.nanoTime() + settings.joinTimeout.toNanos();
+    /**
+     * Blocks until the job has started, and returns its settings. If it cannot start, this tells the waiting workers why, and
+     * throws.
+     */
+    public synchronized Config awaitAll() {
         try {
-            for (List<Integer> absent = absentNodes(); !absent.isEmpty(); absent = absentNodes()) {
-                failure = failure != null ? failure : transport.firstLoss();
-                if (failure != null) {
-                    throw new TempoException(failure);
-                }
-                if (System.nanoTime() - deadlineNanos > 0) {
-                    throw new TempoException(describeAbsence(absent));
-                }
-                TimeUnit.MILLISECONDS.timedWait(this, POLL_MILLIS);
-            }
-            start();
+            start(workersBefore.isPresent() ? awaitReturningWorkers(workersBefore.getAsInt()) : awaitFirstWorkers());
+            return started.config;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw refuseAdmittedNodes(
@@ -89,6 +102,46 @@ public final class JoinServer {
         } catch (TempoException e) {
             throw refuseAdmittedNodes(e);
         }
+    }
+
+    private List<JoinMessage.Hello> awaitFirstWorkers() throws InterruptedException {
+        long deadlineNanos = System.nanoTime() + settings.joinTimeout.toNanos();
+        for (List<Integer> absent = absentNodes(); !absent.isEmpty(); absent = absentNodes()) {
+            failure = failure != null ? failure : transport.firstLoss();
+            if (failure != null) {
+                throw new TempoException(failure);
+            }
+            if (System.nanoTime() - deadlineNanos > 0) {
+                throw new TempoException(describeAbsence(absent));
+            }
+            TimeUnit.MILLISECONDS.timedWait(this, POLL_MILLIS);
+        }
+        return List.copyOf(places().values());
+    }
+
+    /** It waits only half of the join timeout, since the timeouts of the workers that are back may have begun earlier. */
+    private List<JoinMessage.Hello> awaitReturningWorkers(int count) throws InterruptedException {
+        long deadlineNanos = System.nanoTime() + settings.joinTimeout.toNanos() / 2;
+        while (returned().size() < Math.min(count, settings.nodes - 1) && System.nanoTime() - deadlineNanos < 0) {
+            TimeUnit.MILLISECONDS.timedWait(this, POLL_MILLIS);
+        }
+        List<JoinMessage.Hello> back = returned();
+        if (back.size() + 1 < settings.nodes) {
+            settings.warn("The job goes on with " + (back.size() + 1) + " of its " + settings.nodes
+                    + " nodes. Other workers can join it later.");
+        }
+        return back;
+    }
+
+    /** Returns the workers that could start now, in the order of the indices that they ask for. Any others join later. */
+    private List<JoinMessage.Hello> returned() {
+        Set<Endpoint> members = transport.clusterMembersAmong(
+                waiting.values().stream().map(JoinMessage.Hello::endpoint).toList());
+        return waiting.values().stream()
+                .filter(hello -> members.contains(hello.endpoint()))
+                .sorted(Comparator.comparingInt(hello -> hello.index() == 0 ? Integer.MAX_VALUE : hello.index()))
+                .limit(settings.nodes - 1)
+                .toList();
     }
 
     private RuntimeException refuseAdmittedNodes(RuntimeException cause) {
@@ -136,11 +189,13 @@ public final class JoinServer {
                         : " Start each with `tempo node`, its index, and this job's seed and secret or certificates.");
     }
 
-    private void start() {
-        workers.addAll(places().values());
+    private void start(List<JoinMessage.Hello> first) {
+        workers.addAll(first);
+        countFile.add(first.stream().map(JoinMessage.Hello::endpoint).toList());
+        started = settings.withNodes(first.size() + 1);
         waiting.clear();
         hasStarted = true;
-        transport.start(0, endpoints(settings.nodes));
+        transport.start(0, endpoints(started.nodes));
         workers.forEach(this::answer);
     }
 
@@ -163,7 +218,26 @@ public final class JoinServer {
         if (!hello.salt().equals(job.salt())) {
             return new JoinMessage.Challenge(hello.nonce(), job.salt());
         }
-        return hasStarted ? answerWhileRunning(hello) : answerBeforeStart(hello);
+        if (hasStarted) {
+            return answerWhileRunning(hello);
+        }
+        return workersBefore.isPresent() ? answerBeforeRestart(hello) : answerBeforeStart(hello);
+    }
+
+    /** Any index will do, and a refusal does not harm the job. */
+    private JoinMessage answerBeforeRestart(JoinMessage.Hello hello) {
+        List<String> differences = hello.fingerprint().differencesFrom(fingerprint);
+        if (!differences.isEmpty()) {
+            return refuseAndWarn(hello, describeRefusal(hello, String.join("; ", differences)));
+        }
+        // Only one process listens at an address, so an earlier one there has ended.
+        waiting.values().removeIf(earlier -> hasSameAddress(earlier, hello));
+        waiting.put(hello.nonce(), hello);
+        return new JoinMessage.Admission(hello.nonce());
+    }
+
+    private static boolean hasSameAddress(JoinMessage.Hello one, JoinMessage.Hello other) {
+        return one.endpoint().toString().equals(other.endpoint().toString());
     }
 
     /** A refusal fails a job that is still starting. */
@@ -207,7 +281,7 @@ public final class JoinServer {
         }
         List<String> differences = hello.fingerprint().differencesFrom(fingerprint);
         if (!differences.isEmpty()) {
-            return refuseWhileRunning(hello, describeRefusal(hello, String.join("; ", differences)));
+            return refuseAndWarn(hello, describeRefusal(hello, String.join("; ", differences)));
         }
         String obstacle = obstacleTo(hello);
         if (obstacle != null) {
@@ -217,11 +291,15 @@ public final class JoinServer {
             return System.nanoTime() - sinceNanos
                             < settings.failureTimeout.plus(DETECTION_SLACK).toNanos()
                     ? new JoinMessage.Delay(hello.nonce(), reason)
-                    : refuseWhileRunning(hello, reason);
+                    : refuseAndWarn(hello, reason);
         }
         delayedSinceNanos.remove(hello.nonce());
         if (transport.clusterMembersAmong(List.of(hello.endpoint())).isEmpty()) {
             return new JoinMessage.Admission(hello.nonce());
+        }
+        // A worker that node 0 has started ends with it.
+        if (!expected.containsKey(hello.nonce())) {
+            countFile.add(List.of(hello.endpoint()));
         }
         int node = transport.admit(hello.endpoint());
         workers.add(hello);
@@ -235,15 +313,14 @@ public final class JoinServer {
             boolean isLive = !transport.isGone(node);
             if (isLive && hello.index() > 0 && earlier.index() == hello.index()) {
                 return "the node at " + earlier.endpoint() + " has that index already";
-            } else if (isLive
-                    && earlier.endpoint().toString().equals(hello.endpoint().toString())) {
+            } else if (isLive && hasSameAddress(earlier, hello)) {
                 return "node " + node + " has that address already";
             }
         }
         return transport.refusal();
     }
 
-    private JoinMessage refuseWhileRunning(JoinMessage.Hello hello, String reason) {
+    private JoinMessage refuseAndWarn(JoinMessage.Hello hello, String reason) {
         if (!reason.equals(lastRefusal)) {
             lastRefusal = reason;
             settings.warn(reason);
@@ -256,8 +333,8 @@ public final class JoinServer {
                 hello.nonce(),
                 node,
                 job,
-                endpoints(Math.max(settings.nodes, node + 1)),
-                settings.seed == null ? null : settings.rendered());
+                endpoints(Math.max(started.nodes, node + 1)),
+                settings.seed == null ? null : started.rendered());
     }
 
     private static String describeRefusal(JoinMessage.Hello hello, String problem) {

@@ -39,6 +39,9 @@ public interface JoinTransport {
     /** Tells whether a node is lost or has left. */
     boolean isGone(int node);
 
+    /** On node 0, sets what learns of each worker that is lost or has left. It may learn of one twice. */
+    void watchWorkers(Consumer<Endpoint> onGone);
+
     /** Returns a sentence about the first node that was lost, or null if none was. */
     @Nullable
     String firstLoss();

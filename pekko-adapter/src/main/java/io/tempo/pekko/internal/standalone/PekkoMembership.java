@@ -36,6 +36,7 @@ public final class PekkoMembership implements Membership, JoinTransport {
     private final StandaloneWire wire;
 
     private volatile String salt = "";
+    private volatile Consumer<Endpoint> watcher = gone -> {};
 
     /** {@code wantedIndex} is as {@link #node}. {@code afterLeaving} runs while the wire closes, after the goodbyes are sent and before Pekko stops. */
     public PekkoMembership(
@@ -160,6 +161,11 @@ public final class PekkoMembership implements Membership, JoinTransport {
     }
 
     @Override
+    public void watchWorkers(Consumer<Endpoint> onGone) {
+        watcher = onGone;
+    }
+
+    @Override
     public boolean isReachable(Endpoint node) {
         return pekko.isReachable(pekko.addressOf(node));
     }
@@ -168,6 +174,7 @@ public final class PekkoMembership implements Membership, JoinTransport {
     @Override
     public void onGone(Endpoint node) {
         pekko.cluster.down(pekko.addressOf(node));
+        watcher.accept(node);
     }
 
     /**

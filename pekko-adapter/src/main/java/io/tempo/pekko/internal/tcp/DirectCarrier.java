@@ -56,7 +56,7 @@ public final class DirectCarrier implements Carrier {
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
     private int self;
     private @Nullable Secret secret;
-    private Peers peers = new Peers(0, node -> {
+    private Peers peers = new Peers(node -> {
         throw new IllegalStateException("The carrier has not started.");
     });
     private boolean hasThread;
@@ -112,7 +112,7 @@ public final class DirectCarrier implements Carrier {
 
     @Override
     public void start(List<Endpoint> endpoints, FailureDetector detector) {
-        peers = new Peers(endpoints.size(), node -> new DirectPeer(node, frames, detector, this::onPeerChanged));
+        peers = new Peers(node -> new DirectPeer(node, frames, detector, this::onPeerChanged));
         ConnectionManager connections = new ConnectionManager(
                 selector, self, requireNonNull(secret), tls, inbound, peers, endpoints, detector, failureTimeout);
         Thread.ofPlatform().name("tempo-direct").daemon().start(() -> run(connections, detector));

@@ -1,10 +1,9 @@
 package io.tempo.pekko.internal.tcp;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.function.IntFunction;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,39 +11,22 @@ import org.jspecify.annotations.Nullable;
  * one, and only the selector thread changes the list of those that are connected.
  */
 final class Peers {
-    /** It is replaced by a longer one when a node joins. */
-    private volatile AtomicReferenceArray<@Nullable DirectPeer> byNode;
-
-    private final IntFunction<DirectPeer> factory;
+    private final Map<Integer, DirectPeer> byNode = new ConcurrentHashMap<>();
+    private final Function<Integer, DirectPeer> factory;
     private volatile DirectPeer[] connected = {};
 
-    Peers(int nodes, IntFunction<DirectPeer> factory) {
-        this.byNode = new AtomicReferenceArray<>(nodes);
+    Peers(Function<Integer, DirectPeer> factory) {
         this.factory = factory;
     }
 
     DirectPeer get(int node) {
-        DirectPeer peer = find(node);
-        return peer != null ? peer : make(node);
-    }
-
-    private synchronized DirectPeer make(int node) {
-        if (node >= byNode.length()) {
-            DirectPeer[] longer = new DirectPeer[node + 1];
-            Arrays.setAll(longer, this::find);
-            byNode = new AtomicReferenceArray<>(longer);
-        }
-        if (byNode.get(node) == null) {
-            byNode.set(node, factory.apply(node));
-        }
-        return requireNonNull(byNode.get(node));
+        return byNode.computeIfAbsent(node, factory);
     }
 
     /** Returns null if nothing was ever sent to the node, and it has never connected. */
     @Nullable
     DirectPeer find(int node) {
-        AtomicReferenceArray<@Nullable DirectPeer> known = byNode;
-        return node < known.length() ? known.get(node) : null;
+        return byNode.get(node);
     }
 
     /** Returns the peers that have a connection, or had one a moment ago. The caller must not change the array. */

@@ -3,10 +3,13 @@ package io.tempo.pekko.internal.join;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigValueFactory;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.JobIdentity;
 import io.tempo.pekko.internal.config.TestSettings;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +25,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -30,7 +34,7 @@ class JoinProtocolTest {
     private static final ClusterSettings SETTINGS = TestSettings.of(3, "");
     private static final Fingerprint FINGERPRINT = new Fingerprint("1.0", Map.of(), Map.of());
 
-    private final JobIdentity job = JobIdentity.startingNow();
+    private volatile JobIdentity job = JobIdentity.startingNow();
     private final Map<Endpoint, Consumer<JoinMessage>> handlers = new ConcurrentHashMap<>();
     private final Set<Endpoint> cluster = ConcurrentHashMap.newKeySet();
     private final List<JoinMessage> sent = new CopyOnWriteArrayList<>();
@@ -38,7 +42,12 @@ class JoinProtocolTest {
     private final Set<Integer> live = new CopyOnWriteArraySet<>(List.of(1, 2));
     private final AtomicInteger nextIndex = new AtomicInteger(3);
     private final FakeTransport main = new FakeTransport(0, 7000);
-    private final JoinServer server = new JoinServer(SETTINGS, main, job, FINGERPRINT);
+    private volatile Consumer<Endpoint> watcher = gone -> {};
+    private JoinServer server;
+    private WorkerCountFile countFile;
+
+    @TempDir
+    Path folder;
 
     @AutoClose("shutdownNow")
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
@@ -110,6 +119,11 @@ class JoinProtocolTest {
         }
 
         @Override
+        public void watchWorkers(Consumer<Endpoint> onGone) {
+            watcher = onGone;
+        }
+
+        @Override
         public String firstLoss() {
             return null;
         }
@@ -117,7 +131,29 @@ class JoinProtocolTest {
 
     @BeforeEach
     void open() {
+        startNodeZero("10m");
+    }
+
+    /** Starts a node 0 as {@code --restarts} does, in the place of any earlier one. */
+    private void startNodeZero(String joinTimeout) {
+        ClusterSettings settings = new ClusterSettings(TestSettings.of(
+                        3, "seed = \"memory:7000\", join-timeout = " + joinTimeout)
+                .config
+                .withValue(
+                        WorkerCountFile.PATH,
+                        ConfigValueFactory.fromAnyRef(folder.resolve("workers").toString())));
+        job = JobIdentity.startingNow();
+        cluster.clear();
+        countFile = new WorkerCountFile(settings);
+        server = new JoinServer(settings, main, job, FINGERPRINT, countFile);
         server.open();
+    }
+
+    private void startWithBothWorkers() throws Exception {
+        Future<JoinMessage.Start> one = join(new FakeTransport(1, 7001), FINGERPRINT);
+        Future<JoinMessage.Start> two = join(new FakeTransport(2, 7002), FINGERPRINT);
+        server.awaitAll();
+        assertThat(List.of(one.get().index(), two.get().index())).containsExactly(1, 2);
     }
 
     private Future<JoinMessage.Start> join(FakeTransport worker, Fingerprint fingerprint) {
@@ -172,6 +208,71 @@ class JoinProtocolTest {
 
         assertThat(start.get().index()).isEqualTo(3);
         assertThat(again.startedWith).hasSize(4).endsWith(again.endpoint);
+    }
+
+    @Test
+    void aRestartWaitsOnlyForTheWorkersThatWereLeftAndAdmitsOthersLater() throws Exception {
+        startWithBothWorkers();
+        watcher.accept(new Endpoint("memory", 7001, 0));
+
+        startNodeZero("10m");
+        assertThatThrownBy(join(new FakeTransport(0, 7003), new Fingerprint("2.0", Map.of(), Map.of()))::get)
+                .hasMessageContaining("it runs Tempo 2.0");
+        FakeTransport survivor = new FakeTransport(2, 7002);
+        Future<JoinMessage.Start> start = join(survivor, FINGERPRINT);
+        Config started = server.awaitAll();
+
+        assertThat(start.get().index()).isEqualTo(1);
+        assertThat(survivor.startedWith).containsExactly(main.endpoint, survivor.endpoint);
+        for (Config config : List.of(started, ClusterSettings.parse(start.get().config()))) {
+            assertThat(config.getInt("tempo.nodes")).isEqualTo(2);
+            assertThat(config.getInt("tempo.cluster.max-nodes")).isEqualTo(3);
+        }
+
+        live.remove(2);
+        nextIndex.set(2);
+        FakeTransport late = new FakeTransport(1, 7001);
+        assertThat(join(late, FINGERPRINT).get().index()).isEqualTo(2);
+        assertThat(late.startedWith).hasSize(3);
+        assertThat(countFile.read()).hasValue(2);
+    }
+
+    @Test
+    void aRestartGoesOnWithoutWorkersThatDoNotComeBack() throws Exception {
+        startWithBothWorkers();
+
+        startNodeZero("1s");
+
+        assertThat(server.awaitAll().getInt("tempo.nodes")).isEqualTo(1);
+        assertThat(main.startedWith).containsExactly(main.endpoint);
+    }
+
+    @Test
+    void aRestartExpectsNoWorkerThatNodeZeroHasStartedAndNoneOfAClosedJob() throws Exception {
+        startWithBothWorkers();
+        live.remove(1);
+        FakeTransport child = new FakeTransport(0, 7003);
+        server.expect("nonce " + child.endpoint, node -> {});
+
+        assertThat(join(child, FINGERPRINT).get().index()).isEqualTo(3);
+
+        assertThat(countFile.read()).hasValue(2);
+        countFile.delete();
+        assertThat(countFile.read()).isEmpty();
+    }
+
+    @Test
+    void anAdmittedWorkerNoticesANewNodeZeroAndCanJoinIt() throws Exception {
+        FakeTransport early = new FakeTransport(1, 7001);
+        Future<JoinMessage.Start> first = join(early, FINGERPRINT);
+        while (!cluster.contains(early.endpoint)) {
+            Thread.sleep(10);
+        }
+
+        startNodeZero("10m");
+
+        assertThatThrownBy(first::get).hasCauseInstanceOf(SeedRestartedException.class);
+        startWithBothWorkers();
     }
 
     @Test
