@@ -61,7 +61,7 @@ class RemoveBusyNodeTest extends WithChangingNodes {
             keepBusy(tallies, keyOn(2, tallies), sibling);
 
             if (!endsAnyway) {
-                assertThatThrownBy(() -> tempo.removeNode(2)).hasMessageContaining("is in the middle of a call");
+                assertThatThrownBy(() -> tempo.removeNode(2)).hasMessageContaining("waits for a call to end");
             }
 
             tempo.awaitQuiescence();

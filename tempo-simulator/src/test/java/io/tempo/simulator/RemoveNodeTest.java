@@ -249,4 +249,95 @@ class RemoveNodeTest extends WithChangingNodes {
         assertThat(Files.readString(trace)).contains("guest");
         assertThat(printed.lines()).containsExactly("node 1 has left; the job has 1 node");
     }
+
+    /** Holds up the removal of node 2, until it gets a number. */
+    private static ArrayProxy stuckOnNode2(Tempo tempo) {
+        return tempo.array(
+                ArraySpec.of(1).named("stuck").placedBy(index -> 2),
+                Steps.of(1, self -> 0, (self, state, step) -> self.receive(NUMBER)));
+    }
+
+    @Test
+    void placedMembersReturnAfterARefusalAndAForkForTheNodeWaitsForIt() {
+        try (Tempo tempo = job(3, "cluster.leave-timeout = 20ms")) {
+            ArrayProxy stuck = stuckOnNode2(tempo);
+            ChareProxy main = tempo.proxy();
+            ArrayProxy placed = tempo.array(
+                    ArraySpec.of(2).placedBy(index -> 2),
+                    Steps.of(40, self -> 0, (self, state, step) -> {
+                        self.sleep(MILLI);
+                        if (step == 10 && self.index() == 1) {
+                            self.moveTo(1);
+                        } else if (step == 39) {
+                            self.send(main, NODES, List.of(self.index(), self.node()));
+                        }
+                        return state;
+                    }));
+            Pending<Integer> fork = forkOnNode2After(tempo, Duration.ofMillis(5));
+
+            assertThatThrownBy(() -> tempo.removeNode(2)).hasMessageContaining("member 0 of stuck");
+
+            assertThat(fork.await()).isEqualTo(2);
+            assertThat(List.of(tempo.receive(NODES), tempo.receive(NODES)))
+                    .containsExactlyInAnyOrder(List.of(0, 2), List.of(1, 1));
+            tempo.send(stuck.at(0), NUMBER, 1);
+            tempo.join(stuck);
+            tempo.join(placed);
+        }
+    }
+
+    private static Pending<Integer> forkOnNode2After(Tempo tempo, Duration delay) {
+        return tempo.fork(1, self -> {
+            self.sleep(delay);
+            return self.<Integer>fork(2, Chare::node).await();
+        });
+    }
+
+    @Test
+    void aForkForTheNodeThrowsOnceThatHasLeft() {
+        try (Tempo tempo = job(3, "")) {
+            tempo.fork(2, self -> {
+                self.sleep(Duration.ofMillis(20));
+                return 0;
+            });
+            Pending<Integer> fork = forkOnNode2After(tempo, Duration.ofMillis(5));
+
+            tempo.removeNode(2);
+
+            assertThatThrownBy(fork::await).hasMessageContaining("node 2 has left the job");
+        }
+    }
+
+    @Test
+    void aLongMoveDoesNotDelayTheRefusalAndIsUndone() {
+        String slow = "simulation.faults += { kind = slow-link, node = 1, factor = 200, at = 10ms, for = 1s }";
+        try (Tempo tempo = job(3, "cluster.leave-timeout = 50ms\n" + slow)) {
+            Keyed<Long, Tally> tallies = tallies(tempo);
+            Map<Long, Integer> before = tallies.gather(Tally::node);
+            tempo.sleep(Duration.ofMillis(10));
+            Duration start = tempo.now();
+
+            assertThatThrownBy(() -> tempo.removeNode(2)).hasMessageContainingAll("leave-timeout", "a move is still under way");
+
+            assertThat(tempo.now().minus(start)).isLessThan(Duration.ofMillis(51));
+            tempo.sleep(Duration.ofSeconds(1));
+            assertThat(tallies.gather(Tally::node)).isEqualTo(before);
+            tempo.removeNode(2);
+        }
+    }
+
+    @Test
+    void aHandoverThatFailsSaysHowLongItHad() {
+        try (Tempo tempo = job(3, checkpoints() + "cluster.leave-timeout = 2s\n"
+                + "simulation.faults += { kind = sigterm, node = 2, at = 5ms }")) {
+            tempo.array(1, Steps.of(30, self -> 0, (self, state, step) -> {
+                self.sleep(Duration.ofMillis(100));
+                return state;
+            }));
+            ChareProxy chare = tempo.spawn(2, self -> self.receive(NUMBER));
+            assertThatThrownBy(() -> tempo.join(chare)).hasMessageContaining("node 2 is lost");
+        }
+        assertThat(printed.lines())
+                .anyMatch(line -> line.matches(".*cannot hand its work over: after \\d{3} ms, its share of .*"));
+    }
 }

@@ -88,10 +88,6 @@ public final class Membership {
         return select(state -> state == State.UP);
     }
 
-    public int liveCount() {
-        return live().length;
-    }
-
     /** Returns null unless the node is live. */
     public @Nullable State stateOf(int node) {
         @Nullable State[] known = states;

@@ -139,6 +139,7 @@ final class MembershipChanges {
                 nodes.run(array.id(), (participant, task) -> participant.checkMovable(target));
                 log.info("moving " + moves + " at step " + report.step() + ", since a node "
                         + (mustMove ? "is leaving" : "has joined"));
+                array.planner.onEvacuation(requested.orElse(now), candidate);
                 return Optional.of(candidate);
             } catch (IOException e) {
                 problem = e.getMessage();

@@ -33,6 +33,9 @@ final class MigrationPlanner {
     /** The number of cores of each node, or zero for one that is not up. */
     private int[] cores = {};
 
+    /** By member, the node where the program had placed it, if it has had to leave that node. */
+    private final Map<Integer, Integer> displaced = new HashMap<>();
+
     private boolean mayBalance;
     private boolean isPlacedByProgram;
     private boolean awaitsCorrection;
@@ -79,6 +82,15 @@ final class MigrationPlanner {
         return isPlacedByProgram;
     }
 
+    /** Notes a move off a leaving node, so that it can be undone if the node stays. Other arrays then spread by themselves. */
+    void onEvacuation(Placement wanted, Placement given) {
+        for (int member = 0; isPlacedByProgram && member < wanted.size(); member++) {
+            if (wanted.nodeOf(member) != given.nodeOf(member)) {
+                displaced.putIfAbsent(member, wanted.nodeOf(member));
+            }
+        }
+    }
+
     private void stopBalancing() {
         mayBalance = false;
         balancer = null;
@@ -86,7 +98,7 @@ final class MigrationPlanner {
 
     /**
      * Returns the placement that the members have asked for with {@code moveTo}, if it differs from the current one.
-     * Any such call turns balancing off.
+     * Any such call turns balancing off. A placed member also asks for the node that it had to leave, if that is up again.
      */
     Optional<Placement> requestedMove(Placement now, StepLoop.Report report) {
         Map<Integer, Integer> wishes = new HashMap<>(report.wishes());
@@ -94,7 +106,10 @@ final class MigrationPlanner {
             isPlacedByProgram = true;
             stopBalancing();
         }
-        wishes.entrySet().removeIf(wish -> !isUp(wish.getValue()) || wish.getValue() == now.nodeOf(wish.getKey()));
+        wishes.values().removeIf(node -> !isUp(node));
+        displaced.entrySet().removeIf(home -> wishes.containsKey(home.getKey()) || home.getValue() == now.nodeOf(home.getKey()));
+        displaced.forEach((member, home) -> wishes.put(member, isUp(home) ? home : now.nodeOf(member)));
+        wishes.entrySet().removeIf(wish -> wish.getValue() == now.nodeOf(wish.getKey()));
         return wishes.isEmpty()
                 ? Optional.empty()
                 : Optional.of(Placement.Runs.of(

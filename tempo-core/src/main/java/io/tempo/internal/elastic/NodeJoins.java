@@ -49,6 +49,9 @@ final class NodeJoins {
     /** The workers that {@link #add} has started, and that are not admitted yet. Guarded by this. */
     private int starting;
 
+    /** Fires when {@link #starting} goes down, and is then replaced. Guarded by this. */
+    private Signal<Boolean> nextStartOver = new Signal<>();
+
     NodeJoins(ElasticServices services, NodeStates states) {
         this.services = services;
         this.states = states;
@@ -63,7 +66,6 @@ final class NodeJoins {
     }
 
     private @Nullable String refusal(int reserved) {
-
         long nodes = IntStream.range(0, nodesAtStart + joins.size())
                         .filter(node -> !membership.isLost(node))
                         .count()
@@ -80,17 +82,37 @@ final class NodeJoins {
 
     /** Starts a worker on this host. The signal fires with what gives its index, or throws. */
     Signal<Supplier<Integer>> add() {
-        synchronized (this) {
-            String refusal = refusal(starting);
-            if (refusal != null) {
-                throw new LimitExceededException("No node can be added: " + refusal + ".");
-            }
-            starting++;
-        }
         Signal<Supplier<Integer>> added = new Signal<>();
+        String refusal;
+        Signal<Boolean> otherStartOver = null;
+        synchronized (this) {
+            refusal = refusal(0);
+            if (refusal == null && starting > 0 && refusal(starting) != null) {
+                otherStartOver = nextStartOver;
+            } else if (refusal == null) {
+                starting++;
+            }
+        }
+        if (refusal != null) {
+            added.fire(() -> {
+                throw new LimitExceededException("No node can be added: " + refusal + ".");
+            });
+        } else if (otherStartOver != null) {
+            // There may be room all the same: a start can fail, and a worker counts twice just after its admission.
+            otherStartOver.subscribe(over -> add().subscribe(added::fire));
+        } else {
+            start(added);
+        }
+        return added;
+    }
+
+    private void start(Signal<Supplier<Integer>> added) {
         CompletionStage<Integer> unused = services.admissions().startWorker().whenComplete((node, thrown) -> {
+            Signal<Boolean> over;
             synchronized (this) {
                 starting--;
+                over = nextStartOver;
+                nextStartOver = new Signal<>();
             }
             if (thrown != null) {
                 Throwable cause = thrown instanceof CompletionException ? requireNonNull(thrown.getCause()) : thrown;
@@ -106,8 +128,8 @@ final class NodeJoins {
                             return node;
                         }));
             }
+            over.fire(true);
         });
-        return added;
     }
 
     /** Fires once a node is no longer joining. */

@@ -31,8 +31,11 @@ public final class NodeManager {
     /** The removals that are under way, by node. */
     private final Map<Integer, Removal> removals = new ConcurrentHashMap<>();
 
-    /** @param over fires when the node has left, or with the reason why it has not */
-    private record Removal(Signal<Optional<String>> over, Signal<Boolean> isGone) {}
+    /**
+     * @param answer fires when the node has left, or with the reason why it has not
+     * @param over fires with the same, but after a refusal only once the moves have ended and are undone
+     */
+    private record Removal(Signal<Optional<String>> answer, Signal<Optional<String>> over, Signal<Boolean> isGone) {}
 
     /** {@code exit} ends this node when it has left the job. */
     public NodeManager(ElasticServices services, Runnable exit) {
@@ -117,28 +120,29 @@ public final class NodeManager {
     }
 
     private Signal<Optional<String>> remove(int worker, boolean endsAnyway, Duration limit) {
-        Removal removal = new Removal(new Signal<>(), new Signal<>());
+        Removal removal = new Removal(new Signal<>(), new Signal<>(), new Signal<>());
         Removal earlier = removals.putIfAbsent(worker, removal);
-        if (earlier != null && !endsAnyway) {
-            return earlier.over;
+        if (earlier != null && !endsAnyway && !earlier.answer.hasFired()) {
+            return earlier.answer;
         } else if (earlier != null) {
             earlier.over.subscribe(
-                    refusal -> (refusal.isEmpty() ? earlier.over : drain(worker, limit)).subscribe(removal.over::fire));
-            return removal.over;
+                    refusal -> (refusal.isEmpty() ? earlier.over : remove(worker, endsAnyway, limit)).subscribe(removal.answer::fire));
+            return removal.answer;
         }
         services.tasks().start("removal of node " + worker, task -> {
             Optional<String> refusal = Optional.of("the job is ending");
             try {
                 task.await(joins.over(worker), () -> "for node " + worker + " to join");
-                refusal = new NodeRemoval(services, states, worker, endsAnyway, task).run(limit, removal.isGone);
+                refusal = new NodeRemoval(services, states, worker, endsAnyway, task).run(limit, removal.isGone, clause -> removal.answer.fire(Optional.of(clause)));
             } catch (ChareStoppedError | PeerFailedException jobIsOver) {
                 // Whoever waits for the removal learns that from the job's state.
             } finally {
                 removals.remove(worker);
                 removal.over.fire(refusal);
+                removal.answer.fire(refusal);
             }
         });
-        return removal.over;
+        return removal.answer;
     }
 
     private void checkRunning() {

@@ -1,5 +1,8 @@
 package io.tempo.internal.elastic;
 
+import java.util.function.Consumer;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import io.tempo.TempoException;
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.job.Failure;
@@ -29,6 +32,7 @@ final class NodeRemoval {
      * 4. The node is exiting. Its end now costs the job nothing, so all nodes can treat that as they treat a loss.
      */
 
+    private static final String STILL_MOVING = "a move is still under way, or waits for a call to end";
     private static final long FIRST_PAUSE_NANOS = 100_000;
     private static final long LONGEST_PAUSE_NANOS = 100_000_000;
 
@@ -41,6 +45,12 @@ final class NodeRemoval {
     private final Wait wait;
     private final NodeTasks.On<Departure> leaver;
     private Repartitioner.@Nullable Ranges rangesBefore;
+
+    /** Whether a round is under way that can still be refused. The round and the timer each clear it, and the first one wins. */
+    private final AtomicBoolean isInRound = new AtomicBoolean();
+
+    /** What the latest round has found. */
+    private volatile String latestClause = STILL_MOVING;
 
     /** @param endsAnyway as in {@link NodeManager#drain}, and otherwise as in {@link NodeManager#removeNode} */
     NodeRemoval(ElasticServices services, NodeStates states, int node, boolean endsAnyway, BackgroundTask task) {
@@ -58,9 +68,23 @@ final class NodeRemoval {
         return services.base().tasks().on(nodes, Departure.class, task, wait);
     }
 
-    /** Returns nothing once the node has left, or else a clause that says why it has not. */
-    Optional<String> run(Duration limit, Signal<Boolean> isGone) {
-        Optional<String> refusal = handOver(limit);
+    /**
+     * Returns nothing once the node has left, or else a clause that says why it has not. A move cannot be cut short, so if one
+     * outlasts the limit, {@code onLate} gets that clause at the limit. It must not block.
+     */
+    Optional<String> run(Duration limit, Signal<Boolean> isGone, Consumer<String> onLate) {
+        long deadlineNanos = services.node().deadlineAfter(limit);
+        Runnable cancelTimer = services.node().scheduler().after(TimeUnit.NANOSECONDS.convert(limit), () -> {
+            if (isInRound.compareAndSet(true, false)) {
+                onLate.accept(describeTimeout(limit));
+            }
+        });
+        Optional<String> refusal;
+        try {
+            refusal = handOver(limit, deadlineNanos);
+        } finally {
+            cancelTimer.run();
+        }
         if (refusal.isPresent()) {
             undo();
             return refusal;
@@ -84,18 +108,20 @@ final class NodeRemoval {
         return Optional.empty();
     }
 
-    private Optional<String> handOver(Duration limit) {
+    private Optional<String> handOver(Duration limit, long deadlineNanos) {
         Scheduler scheduler = services.node().scheduler();
-        long deadlineNanos = services.node().deadlineAfter(limit);
         for (long pauseNanos = FIRST_PAUSE_NANOS; ; pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS)) {
             Optional<Obstacle> obstacle;
             try {
+                isInRound.set(true);
                 obstacle = round();
             } catch (NodeLostException e) {
                 obstacle = Optional.of(Obstacle.passing("another node was lost meanwhile"));
             } catch (IOException | TempoException e) {
                 task.checkPeers();
                 return Optional.of(ErrorText.describe(e));
+            } finally {
+                isInRound.set(false);
             }
             if (obstacle.isEmpty()) {
                 return Optional.empty();
@@ -103,12 +129,20 @@ final class NodeRemoval {
                 return Optional.of(describeEnd());
             } else if (obstacle.get().isLasting() && !endsAnyway) {
                 return Optional.of(obstacle.get().clause());
-            } else if (scheduler.nowNanos() >= deadlineNanos) {
-                return Optional.of("at the end of tempo.cluster.leave-timeout, "
-                        + obstacle.get().clause());
             }
+            latestClause = obstacle.get().clause();
             task.pause(wait, Math.min(deadlineNanos, scheduler.nowNanos() + pauseNanos));
+            if (scheduler.nowNanos() >= deadlineNanos) {
+                return Optional.of(describeTimeout(limit));
+            }
         }
+    }
+
+    private String describeTimeout(Duration limit) {
+        return (limit.equals(services.node().settings().leaveTimeout())
+                        ? "at the end of"
+                        : "after " + limit.toMillis() + " ms, its share of")
+                + " tempo.cluster.leave-timeout, " + latestClause;
     }
 
     private String describeEnd() {
@@ -123,7 +157,7 @@ final class NodeRemoval {
             if (!endsAnyway && resident.filter(Obstacle::isLasting).isPresent()) {
                 return resident;
             }
-            task.await(states.set(node, Membership.State.LEAVING), wait);
+            task.await(states.setLeaving(node, !endsAnyway), wait);
             on(membership.active()).run(Departure::flush);
             rangesBefore = services.keyedArrays().ranges();
         }
@@ -142,6 +176,9 @@ final class NodeRemoval {
             }
             if (!services.shared().takeOverFrom(node, task)) {
                 return Optional.of(Obstacle.passing("it holds the only copy of a shared value"));
+            }
+            if (!isInRound.compareAndSet(true, false)) {
+                return Optional.of(Obstacle.passing(STILL_MOVING));
             }
             return services.steppedArrays().release(node, () -> states.markExitingHere(node), task);
         });

@@ -1,5 +1,6 @@
 package io.tempo.internal.elastic;
 
+import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.internal.cluster.ConfirmedRequest;
@@ -23,9 +24,12 @@ final class NodeStates {
     private final Membership membership;
     private final Rpc rpc;
 
+    /** By node, for those that are leaving and may yet stay. */
+    private final Map<Integer, Signal<Boolean>> decisions = new ConcurrentHashMap<>();
+
     private record Introduce(int node, String address) implements ConfirmedRequest {}
 
-    private record SetState(int node, Membership.State state) implements ConfirmedRequest {}
+    private record SetState(int node, Membership.State state, boolean mayStay) implements ConfirmedRequest {}
 
     private record FailuresOfLeft(List<Failure> failures) implements ControlMessage {}
 
@@ -45,7 +49,8 @@ final class NodeStates {
                 services.admissions().addPeer(introduce.node, introduce.address);
             }
         });
-        on(SetState.class, change -> apply(change.node, change.state));
+        on(SetState.class, change -> apply(change.node, change.state, change.mayStay));
+        membership.onLoss(this::onDecided);
         on(Welcome.class, this::onWelcome);
         rpc.on(FailuresOfLeft.class, message -> services.lostNodes().addFailuresOfLeft(message.failures));
         rpc.on(Announce.class, message -> services.contexts().nodeWatch().notifyWatchers());
@@ -59,11 +64,27 @@ final class NodeStates {
     }
 
     private void apply(int node, Membership.State state) {
+        apply(node, state, false);
+    }
+
+    private void apply(int node, Membership.State state, boolean mayStay) {
+        if (mayStay) {
+            services.lostNodes().expectDecision(node, decisions.computeIfAbsent(node, unused -> new Signal<>()));
+        } else if (state == Membership.State.LEAVING) {
+            services.lostNodes().expectNoDecision(node);
+        }
         if (state.isActive()) {
             services.node().indices().accumulateAndGet(node + 1, Math::max);
         }
         membership.set(node, state);
+        if (!mayStay) {
+            onDecided(node);
+        }
         services.contexts().stealing().onStateChanged();
+    }
+
+    private void onDecided(int node) {
+        Optional.ofNullable(decisions.remove(node)).ifPresent(decided -> decided.fire(true));
     }
 
     /** Lets every node's wire reach a new node. This must be done before any node counts it as live. */
@@ -98,10 +119,19 @@ final class NodeStates {
         }
     }
 
-    synchronized Signal<Boolean> set(int node, Membership.State state) {
-        apply(node, state);
+    Signal<Boolean> set(int node, Membership.State state) {
+        return set(node, state, false);
+    }
+
+    /** With {@code mayStay}, a {@code spawn} on the node waits for its next change of state, and otherwise it throws. */
+    Signal<Boolean> setLeaving(int node, boolean mayStay) {
+        return set(node, Membership.State.LEAVING, mayStay);
+    }
+
+    private synchronized Signal<Boolean> set(int node, Membership.State state, boolean mayStay) {
+        apply(node, state, mayStay);
         // A node that is being lost keeps its state, and the workers must judge its loss by that same state.
-        return membership.stateOf(node) == state ? rpc.askAll(new SetState(node, state)) : Signal.fired(true);
+        return membership.stateOf(node) == state ? rpc.askAll(new SetState(node, state, mayStay)) : Signal.fired(true);
     }
 
     /** Makes a node exiting on node 0 alone. The workers must first have its failures. */

@@ -1,5 +1,6 @@
 package io.tempo.internal.job;
 
+import io.tempo.internal.sync.Signal;
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
@@ -25,9 +26,22 @@ public final class LostNodes {
     /** The failures of chares on the nodes that have left. No node can be asked for them any more. */
     private final Map<Id, Failure> failuresOfLeft = new ConcurrentHashMap<>();
 
+    /** For each node that is leaving and may yet stay, a signal that fires when that is decided. */
+    private final Map<Integer, Signal<Boolean>> removals = new ConcurrentHashMap<>();
+
     public LostNodes(NodeContext node, Membership membership) {
         this.node = node;
         this.membership = membership;
+    }
+
+    /** Call it before the node is marked as leaving, and fire {@code decided} after its next change of state. */
+    public void expectDecision(int host, Signal<Boolean> decided) {
+        removals.put(host, decided);
+    }
+
+    /** Call it before a node that will end in any case is marked as leaving. */
+    public void expectNoDecision(int host) {
+        removals.remove(host);
     }
 
     public void add(int lost, String reason) {
@@ -103,16 +117,21 @@ public final class LostNodes {
         return up[up.length - 1] < up.length ? first : first.avoidingAllBut(up);
     }
 
-    /** Throws unless a node takes new chares. */
-    public void checkTakesChares(int host) {
+    /** Throws if a node takes no new chares. If that is not decided yet, it returns a signal after which to ask again. */
+    public Optional<Signal<Boolean>> checkTakesChares(int host) {
         String reason = reasons.get(host);
         if (reason != null) {
             throw Failure.ofLostNode(node, host, reason).toPeerException(node);
         }
         Membership.State state = membership.stateOf(host);
-        if (state != Membership.State.UP && state != Membership.State.JOINING) {
-            throw Failure.ofLeftNode(node, host, state == Membership.State.LEAVING)
-                    .toPeerException(node);
+        if (state == Membership.State.UP || state == Membership.State.JOINING) {
+            return Optional.empty();
         }
+        boolean isLeaving = state == Membership.State.LEAVING;
+        Signal<Boolean> decided = removals.get(host);
+        if (isLeaving && decided != null) {
+            return Optional.of(decided);
+        }
+        throw Failure.ofLeftNode(node, host, isLeaving).toPeerException(node);
     }
 }

@@ -1,5 +1,6 @@
 package io.tempo.internal.keyed;
 
+import io.tempo.TempoException;
 import io.tempo.KeyedSpec;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Id;
@@ -191,6 +192,12 @@ public final class KeyedArray implements CallHandler {
         if (!isHalted()) {
             halt(failure);
         }
+    }
+
+    /** Fails the array because a move has broken off, and may have left it held. */
+    void failMove(String reason) {
+        TempoException problem = new TempoException("The elements of " + id + " cannot be moved: " + reason + ".");
+        end(Failure.ofRuntime(node, addressOf(id), problem));
     }
 
     void beginMeasurement() {

@@ -189,9 +189,7 @@ public final class KeyedBalancer {
         } catch (NodeLostException | ChareStoppedError | PeerFailedException over) {
             // The loss of a node, or the end of the job, halts or repairs the array on every node.
         } catch (IOException | RuntimeException | Error e) {
-            TempoException problem = new TempoException(
-                    "The elements of " + array.id + " cannot be moved: " + ErrorText.describe(e) + ".");
-            array.end(Failure.ofRuntime(node, KeyedArray.addressOf(array.id), problem));
+            array.failMove(ErrorText.describe(e));
         }
     }
 

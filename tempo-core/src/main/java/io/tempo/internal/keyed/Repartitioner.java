@@ -117,20 +117,14 @@ public final class Repartitioner {
         try {
             return Migration.run(services, array.id, ranges, membership.active(), task);
         } catch (IOException e) {
-            fail(array, ErrorText.describe(e));
+            array.failMove(ErrorText.describe(e));
             throw e;
         }
     }
 
-    private void fail(KeyedArray array, String reason) {
-        TempoException problem =
-                new TempoException("The elements of " + array.id + " cannot be moved: " + reason + ".");
-        array.end(Failure.ofRuntime(node, KeyedArray.addressOf(array.id), problem));
-    }
-
     /** Fails every array, because a repair has not finished and they may still be held. */
     public void failAll(String reason) {
-        running().forEach(array -> fail(array, reason));
+        running().forEach(array -> array.failMove(reason));
     }
 
     /** Returns ranges with about as many elements for each core. The balancer refines them by the measured load. */

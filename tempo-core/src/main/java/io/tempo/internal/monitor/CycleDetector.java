@@ -1,5 +1,6 @@
 package io.tempo.internal.monitor;
 
+import java.util.Arrays;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.Rpc;
@@ -53,7 +54,7 @@ public final class CycleDetector {
                 FlushLinks.class,
                 request -> services.network()
                         .drained()
-                        .map(done -> services.membership().liveCount() == request.liveCount));
+                        .map(done -> Arrays.equals(services.membership().live(), request.nodes)));
         rpc.onRequest(ScanAgain.class, request -> scanAgain().map(List::of));
     }
 
@@ -123,16 +124,16 @@ public final class CycleDetector {
         }
         if (hasCycle) {
             services.rpc()
-                    .askAll(nodes, new FlushLinks(nodes.length))
+                    .askAll(nodes, new FlushLinks(nodes))
                     .subscribe(isFlushed -> services.rpc()
                             .askAll(nodes, new ScanAgain())
                             .subscribe(after -> inBackground(() ->
-                                    confirmed(before, after, isFlushed).subscribe(done -> isConfirming = false))));
+                                    confirmed(nodes, before, after, isFlushed).subscribe(done -> isConfirming = false))));
         }
     }
 
-    private Signal<Boolean> confirmed(List<WaitReport> before, List<SecondScan> after, boolean isFlushed) {
-        boolean isSound = isFlushed && services.membership().liveCount() == before.size();
+    private Signal<Boolean> confirmed(int[] nodes, List<WaitReport> before, List<SecondScan> after, boolean isFlushed) {
+        boolean isSound = isFlushed && Arrays.equals(services.membership().live(), nodes);
         if (!isSound || services.job().isClosing() || after.stream().allMatch(SecondScan::isNodeStill)) {
             return Signal.fired(false);
         }
@@ -151,9 +152,10 @@ public final class CycleDetector {
 
     /**
      * Asks a node to flush its links. It answers once all that it has sent so far has been handled, or with false if it
-     * knows of another loss than node 0.
+     * knows of other live nodes than node 0. A count would not do, since a join can make up for a loss.
      */
-    private record FlushLinks(int liveCount) implements Observation<Boolean> {
+    @SuppressWarnings("ArrayRecordComponent")
+    private record FlushLinks(int[] nodes) implements Observation<Boolean> {
         @Override
         public Boolean answerOfLostNode() {
             return false;

@@ -1,5 +1,6 @@
 package io.tempo.internal.spawn;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.ArraySpec;
@@ -90,13 +91,19 @@ public final class Spawner {
         if (target == node.index()) {
             return create(creator, new int[] {target}, () -> newAddressOn(target), program, beforeStart);
         }
-        return listedAsUnsent(() -> {
-            lostNodes.checkTakesChares(target);
-            return create(creator, new int[] {target}, () -> newAddressOn(target), program, beforeStart);
-        });
+        while (true) {
+            // The removal of a node waits for the listed creations, so this wait for a removal must not be listed.
+            lostNodes.checkTakesChares(target).ifPresent(decided -> creator.await(decided, () -> "for node " + target + " to leave or stay"));
+            Optional<Ref> created = listedAsUnsent(() -> lostNodes.checkTakesChares(target).isPresent()
+                    ? Optional.empty()
+                    : Optional.of(create(creator, new int[] {target}, () -> newAddressOn(target), program, beforeStart)));
+            if (created.isPresent()) {
+                return created.get();
+            }
+        }
     }
 
-    private Ref listedAsUnsent(Supplier<Ref> creation) {
+    private <T> T listedAsUnsent(Supplier<T> creation) {
         Signal<Boolean> sent = new Signal<>();
         unsent.add(sent);
         try {
