@@ -262,9 +262,8 @@ class RemoveNodeTest extends WithChangingNodes {
         try (Tempo tempo = job(3, "cluster.leave-timeout = 20ms")) {
             ArrayProxy stuck = stuckOnNode2(tempo);
             ChareProxy main = tempo.proxy();
-            ArrayProxy placed = tempo.array(
-                    ArraySpec.of(2).placedBy(index -> 2),
-                    Steps.of(40, self -> 0, (self, state, step) -> {
+            ArrayProxy placed =
+                    tempo.array(ArraySpec.of(2).placedBy(index -> 2), Steps.of(40, self -> 0, (self, state, step) -> {
                         self.sleep(MILLI);
                         if (step == 10 && self.index() == 1) {
                             self.moveTo(1);
@@ -317,7 +316,8 @@ class RemoveNodeTest extends WithChangingNodes {
             tempo.sleep(Duration.ofMillis(10));
             Duration start = tempo.now();
 
-            assertThatThrownBy(() -> tempo.removeNode(2)).hasMessageContainingAll("leave-timeout", "a move is still under way");
+            assertThatThrownBy(() -> tempo.removeNode(2))
+                    .hasMessageContainingAll("leave-timeout", "a move is still under way");
 
             assertThat(tempo.now().minus(start)).isLessThan(Duration.ofMillis(51));
             tempo.sleep(Duration.ofSeconds(1));
@@ -328,8 +328,10 @@ class RemoveNodeTest extends WithChangingNodes {
 
     @Test
     void aHandoverThatFailsSaysHowLongItHad() {
-        try (Tempo tempo = job(3, checkpoints() + "cluster.leave-timeout = 2s\n"
-                + "simulation.faults += { kind = sigterm, node = 2, at = 5ms }")) {
+        try (Tempo tempo = job(
+                3,
+                checkpoints() + "cluster.leave-timeout = 2s\n"
+                        + "simulation.faults += { kind = sigterm, node = 2, at = 5ms }")) {
             tempo.array(1, Steps.of(30, self -> 0, (self, state, step) -> {
                 self.sleep(Duration.ofMillis(100));
                 return state;

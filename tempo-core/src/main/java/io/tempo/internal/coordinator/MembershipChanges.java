@@ -14,8 +14,8 @@ import io.tempo.internal.recovery.CausalOrder;
 import io.tempo.internal.steps.StepLoop;
 import io.tempo.internal.steps.StepParticipants;
 import io.tempo.internal.task.ErrorText;
+import io.tempo.internal.task.LeaveObstacle;
 import io.tempo.internal.task.NodeLostException;
-import io.tempo.internal.task.Obstacle;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -163,35 +163,35 @@ final class MembershipChanges {
     }
 
     /** As {@link SteppedArrays#evacuate}. */
-    Optional<Obstacle> evacuate(int leaving) throws IOException {
-        Optional<Obstacle> first = Optional.empty();
+    Optional<LeaveObstacle> evacuate(int leaving) throws IOException {
+        Optional<LeaveObstacle> first = Optional.empty();
         for (SteppedArray array : started()) {
             RankMap ranks = array.where.rankMap();
             int rank = ranks.rankOfNode(leaving);
-            Obstacle found = null;
+            LeaveObstacle found = null;
             if (array.state == SteppedArray.State.ENDING || array.state == SteppedArray.State.STARTING) {
-                found = Obstacle.passing(array + " is still ending");
+                found = LeaveObstacle.passing(array + " is still ending");
             } else if (rank >= 0 && !array.hasEnded()) {
                 String member = array.where.at(ranks.head(rank)).describe();
                 found = array.immobility == null
-                        ? Obstacle.passing(member + " has not reached the end of its step")
-                        : Obstacle.lasting((ranks.count(rank) == 1 ? member : "a member of " + array) + " cannot move: "
-                                + array.immobility);
+                        ? LeaveObstacle.passing(member + " has not reached the end of its step")
+                        : LeaveObstacle.lasting((ranks.count(rank) == 1 ? member : "a member of " + array)
+                                + " cannot move: " + array.immobility);
                 array.immobility = null;
                 array.plannedNodes = new int[0];
             }
-            first = Obstacle.worse(first, Optional.ofNullable(found));
+            first = LeaveObstacle.worse(first, Optional.ofNullable(found));
         }
         pauseStale();
         return first;
     }
 
     /** As {@link SteppedArrays#release}. */
-    Optional<Obstacle> release(int leaving, Runnable markExiting) throws IOException {
+    Optional<LeaveObstacle> release(int leaving, Runnable markExiting) throws IOException {
         if (services.membership().isLost(leaving)) {
-            return Optional.of(Obstacle.lasting("it is lost"));
+            return Optional.of(LeaveObstacle.lasting("it is lost"));
         }
-        Optional<Obstacle> obstacle = evacuate(leaving);
+        Optional<LeaveObstacle> obstacle = evacuate(leaving);
         if (obstacle.isPresent()) {
             return obstacle;
         }
@@ -199,7 +199,8 @@ final class MembershipChanges {
                 leaving,
                 (participants, task) -> participants.logs().isHoldingAny()
                         || participants.logs().order.isAwaitingRepeats())) {
-            return Optional.of(Obstacle.passing("it keeps messages for a stepped array that is not ready for them"));
+            return Optional.of(
+                    LeaveObstacle.passing("it keeps messages for a stepped array that is not ready for them"));
         }
         for (SteppedArray array : started()) {
             array.collectLateMessages(nodes);

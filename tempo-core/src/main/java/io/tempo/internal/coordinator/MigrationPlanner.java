@@ -107,7 +107,9 @@ final class MigrationPlanner {
             stopBalancing();
         }
         wishes.values().removeIf(node -> !isUp(node));
-        displaced.entrySet().removeIf(home -> wishes.containsKey(home.getKey()) || home.getValue() == now.nodeOf(home.getKey()));
+        displaced
+                .entrySet()
+                .removeIf(home -> wishes.containsKey(home.getKey()) || home.getValue() == now.nodeOf(home.getKey()));
         displaced.forEach((member, home) -> wishes.put(member, isUp(home) ? home : now.nodeOf(member)));
         wishes.entrySet().removeIf(wish -> wish.getValue() == now.nodeOf(wish.getKey()));
         return wishes.isEmpty()

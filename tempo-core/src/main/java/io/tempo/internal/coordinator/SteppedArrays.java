@@ -15,7 +15,7 @@ import io.tempo.internal.settings.StepSettings;
 import io.tempo.internal.spawn.Spawner;
 import io.tempo.internal.steps.StepProgram;
 import io.tempo.internal.task.BackgroundTask;
-import io.tempo.internal.task.Obstacle;
+import io.tempo.internal.task.LeaveObstacle;
 import io.tempo.spi.Wait;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -122,12 +122,12 @@ public final class SteppedArrays {
     }
 
     /** Has the members on a leaving node move at the end of their current step. Returns what is still there. */
-    public Optional<Obstacle> evacuate(int leaving, BackgroundTask task) {
+    public Optional<LeaveObstacle> evacuate(int leaving, BackgroundTask task) {
         return coordinator.call(changes -> changes.evacuate(leaving), task);
     }
 
     /** Runs {@code markExiting} and does without a leaving node from then on, or else returns what the arrays still need there. */
-    public Optional<Obstacle> release(int leaving, Runnable markExiting, BackgroundTask task) {
+    public Optional<LeaveObstacle> release(int leaving, Runnable markExiting, BackgroundTask task) {
         return coordinator.call(changes -> changes.release(leaving, markExiting), task);
     }
 

@@ -36,7 +36,7 @@ final class NodeJoins {
      * halves in the order of their indices, so no index below the count of nodes belongs to one that is still joining.
      */
 
-    private final ElasticServices services;
+    private final NodeChangeServices services;
     private final NodeStates states;
     private final Membership membership;
     private final int nodesAtStart;
@@ -52,7 +52,7 @@ final class NodeJoins {
     /** Fires when {@link #starting} goes down, and is then replaced. Guarded by this. */
     private Signal<Boolean> nextStartOver = new Signal<>();
 
-    NodeJoins(ElasticServices services, NodeStates states) {
+    NodeJoins(NodeChangeServices services, NodeStates states) {
         this.services = services;
         this.states = states;
         this.nodesAtStart = services.node().count();

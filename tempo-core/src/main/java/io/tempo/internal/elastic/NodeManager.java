@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Changes the nodes of a running job. Every node has one, and only node 0's is called. Any thread may call it. */
 public final class NodeManager {
-    private final ElasticServices services;
+    private final NodeChangeServices services;
     private final NodeContext node;
     private final Membership membership;
     private final NodeStates states;
@@ -38,13 +38,13 @@ public final class NodeManager {
     private record Removal(Signal<Optional<String>> answer, Signal<Optional<String>> over, Signal<Boolean> isGone) {}
 
     /** {@code exit} ends this node when it has left the job. */
-    public NodeManager(ElasticServices services, Runnable exit) {
+    public NodeManager(NodeChangeServices services, Runnable exit) {
         this.services = services;
         this.node = services.node();
         this.membership = services.membership();
         this.states = new NodeStates(services);
         this.joins = new NodeJoins(services, states);
-        services.base().tasks().add(new Departure(services, exit));
+        services.base().tasks().add(new LeavingNode(services, exit));
         membership.onLoss(lost -> {
             if (!services.job().aborted.hasFired() && lost != Membership.COORDINATOR) {
                 services.admissions().removePeer(lost);
@@ -125,15 +125,16 @@ public final class NodeManager {
         if (earlier != null && !endsAnyway && !earlier.answer.hasFired()) {
             return earlier.answer;
         } else if (earlier != null) {
-            earlier.over.subscribe(
-                    refusal -> (refusal.isEmpty() ? earlier.over : remove(worker, endsAnyway, limit)).subscribe(removal.answer::fire));
+            earlier.over.subscribe(refusal -> (refusal.isEmpty() ? earlier.over : remove(worker, endsAnyway, limit))
+                    .subscribe(removal.answer::fire));
             return removal.answer;
         }
         services.tasks().start("removal of node " + worker, task -> {
             Optional<String> refusal = Optional.of("the job is ending");
             try {
                 task.await(joins.over(worker), () -> "for node " + worker + " to join");
-                refusal = new NodeRemoval(services, states, worker, endsAnyway, task).run(limit, removal.isGone, clause -> removal.answer.fire(Optional.of(clause)));
+                refusal = new NodeRemoval(services, states, worker, endsAnyway, task)
+                        .run(limit, removal.isGone, clause -> removal.answer.fire(Optional.of(clause)));
             } catch (ChareStoppedError | PeerFailedException jobIsOver) {
                 // Whoever waits for the removal learns that from the job's state.
             } finally {

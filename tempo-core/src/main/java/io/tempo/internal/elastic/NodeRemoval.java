@@ -1,8 +1,5 @@
 package io.tempo.internal.elastic;
 
-import java.util.function.Consumer;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import io.tempo.TempoException;
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.job.Failure;
@@ -10,16 +7,19 @@ import io.tempo.internal.keyed.Repartitioner;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.task.ErrorText;
+import io.tempo.internal.task.LeaveObstacle;
 import io.tempo.internal.task.NodeLostException;
 import io.tempo.internal.task.NodeTask;
 import io.tempo.internal.task.NodeTasks;
-import io.tempo.internal.task.Obstacle;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wait;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt of node 0 to have a worker hand over all that it holds, and leave. It runs on a background strand. */
@@ -36,14 +36,14 @@ final class NodeRemoval {
     private static final long FIRST_PAUSE_NANOS = 100_000;
     private static final long LONGEST_PAUSE_NANOS = 100_000_000;
 
-    private final ElasticServices services;
+    private final NodeChangeServices services;
     private final NodeStates states;
     private final Membership membership;
     private final int node;
     private final boolean endsAnyway;
     private final BackgroundTask task;
     private final Wait wait;
-    private final NodeTasks.On<Departure> leaver;
+    private final NodeTasks.On<LeavingNode> leaver;
     private Repartitioner.@Nullable Ranges rangesBefore;
 
     /** Whether a round is under way that can still be refused. The round and the timer each clear it, and the first one wins. */
@@ -53,7 +53,7 @@ final class NodeRemoval {
     private volatile String latestClause = STILL_MOVING;
 
     /** @param endsAnyway as in {@link NodeManager#drain}, and otherwise as in {@link NodeManager#removeNode} */
-    NodeRemoval(ElasticServices services, NodeStates states, int node, boolean endsAnyway, BackgroundTask task) {
+    NodeRemoval(NodeChangeServices services, NodeStates states, int node, boolean endsAnyway, BackgroundTask task) {
         this.services = services;
         this.states = states;
         this.membership = services.membership();
@@ -64,8 +64,8 @@ final class NodeRemoval {
         this.leaver = on(new int[] {node});
     }
 
-    private NodeTasks.On<Departure> on(int[] nodes) {
-        return services.base().tasks().on(nodes, Departure.class, task, wait);
+    private NodeTasks.On<LeavingNode> on(int[] nodes) {
+        return services.base().tasks().on(nodes, LeavingNode.class, task, wait);
     }
 
     /**
@@ -92,12 +92,12 @@ final class NodeRemoval {
         List<Failure> failures = List.of();
         try {
             Optional.ofNullable(services.traces()).ifPresent(traces -> traces.collectFrom(node, task));
-            failures = leaver.ask((departure, there) -> departure.finish(there), NodeTask.Combiner.concatenation());
+            failures = leaver.ask((leaving, there) -> leaving.finish(there), NodeTask.Combiner.concatenation());
         } catch (IOException | NodeLostException endedTooSoon) {
             // It held nothing any more, and node 0 has had the reports of its failures.
         }
         task.await(states.setExiting(node, failures), wait);
-        services.rpc().tell(node, new Departure.Exit());
+        services.rpc().tell(node, new LeavingNode.Exit());
         task.await(isGone, wait);
         if (services.lostNodes().contains(node)) {
             return Optional.of(describeEnd());
@@ -111,12 +111,12 @@ final class NodeRemoval {
     private Optional<String> handOver(Duration limit, long deadlineNanos) {
         Scheduler scheduler = services.node().scheduler();
         for (long pauseNanos = FIRST_PAUSE_NANOS; ; pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS)) {
-            Optional<Obstacle> obstacle;
+            Optional<LeaveObstacle> obstacle;
             try {
                 isInRound.set(true);
                 obstacle = round();
             } catch (NodeLostException e) {
-                obstacle = Optional.of(Obstacle.passing("another node was lost meanwhile"));
+                obstacle = Optional.of(LeaveObstacle.passing("another node was lost meanwhile"));
             } catch (IOException | TempoException e) {
                 task.checkPeers();
                 return Optional.of(ErrorText.describe(e));
@@ -147,38 +147,38 @@ final class NodeRemoval {
 
     private String describeEnd() {
         String loss = services.lostNodes().reasons().get(node);
-        return loss == null ? Departure.REASON : "it is lost: " + loss;
+        return loss == null ? LeavingNode.REASON : "it is lost: " + loss;
     }
 
     /** Returns nothing if the node is exiting now. */
-    private Optional<Obstacle> round() throws IOException {
+    private Optional<LeaveObstacle> round() throws IOException {
         if (rangesBefore == null) {
-            Optional<Obstacle> resident = leaver.ask((departure, there) -> departure.resident(), Obstacle::worse);
-            if (!endsAnyway && resident.filter(Obstacle::isLasting).isPresent()) {
+            Optional<LeaveObstacle> resident = leaver.ask((leaving, there) -> leaving.resident(), LeaveObstacle::worse);
+            if (!endsAnyway && resident.filter(LeaveObstacle::isLasting).isPresent()) {
                 return resident;
             }
             task.await(states.setLeaving(node, !endsAnyway), wait);
-            on(membership.active()).run(Departure::flush);
+            on(membership.active()).run(LeavingNode::flush);
             rangesBefore = services.keyedArrays().ranges();
         }
         return services.exclusively(task, () -> {
             services.keyedArrays().evacuate(node, task);
-            Optional<Obstacle> obstacle = services.steppedArrays().evacuate(node, task);
+            Optional<LeaveObstacle> obstacle = services.steppedArrays().evacuate(node, task);
             // While members are there, they may still await the forks that a look at the remainder would drop.
             boolean hasMembers = obstacle.isPresent();
-            obstacle = Obstacle.worse(
+            obstacle = LeaveObstacle.worse(
                     obstacle,
                     leaver.ask(
-                            (departure, there) -> hasMembers ? departure.resident() : departure.remainder(),
-                            Obstacle::worse));
+                            (leaving, there) -> hasMembers ? leaving.resident() : leaving.remainder(),
+                            LeaveObstacle::worse));
             if (obstacle.isPresent()) {
                 return obstacle;
             }
             if (!services.shared().takeOverFrom(node, task)) {
-                return Optional.of(Obstacle.passing("it holds the only copy of a shared value"));
+                return Optional.of(LeaveObstacle.passing("it holds the only copy of a shared value"));
             }
             if (!isInRound.compareAndSet(true, false)) {
-                return Optional.of(Obstacle.passing(STILL_MOVING));
+                return Optional.of(LeaveObstacle.passing(STILL_MOVING));
             }
             return services.steppedArrays().release(node, () -> states.markExitingHere(node), task);
         });

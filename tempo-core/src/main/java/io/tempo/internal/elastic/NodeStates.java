@@ -1,6 +1,5 @@
 package io.tempo.internal.elastic;
 
-import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.internal.cluster.ConfirmedRequest;
@@ -14,13 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Carries node 0's changes of the {@link Membership} to the workers. Each signal fires once all live nodes have the change. */
 final class NodeStates {
     /* Node 0 makes a change and sends it under this object's lock. So a new node gets each change after its Welcome, or in it. */
 
-    private final ElasticServices services;
+    private final NodeChangeServices services;
     private final Membership membership;
     private final Rpc rpc;
 
@@ -40,7 +40,7 @@ final class NodeStates {
             Map<Integer, Membership.State> states, Map<Integer, String> losses, List<Failure> failuresOfLeft)
             implements ConfirmedRequest {}
 
-    NodeStates(ElasticServices services) {
+    NodeStates(NodeChangeServices services) {
         this.services = services;
         this.membership = services.membership();
         this.rpc = services.rpc();
@@ -114,7 +114,7 @@ final class NodeStates {
                 apply(node, requireNonNullElse(state, Membership.State.EXITING));
             }
             if (loss != null || state == null) {
-                services.base().network().disconnect(node, requireNonNullElse(loss, Departure.REASON));
+                services.base().network().disconnect(node, requireNonNullElse(loss, LeavingNode.REASON));
             }
         }
     }

@@ -1,6 +1,5 @@
 package io.tempo.internal.job;
 
-import io.tempo.internal.sync.Signal;
 import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
@@ -10,6 +9,7 @@ import io.tempo.internal.address.Placement;
 import io.tempo.internal.address.RankMap;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.cluster.Membership;
+import io.tempo.internal.sync.Signal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.tempo.internal.keyed;
 
-import io.tempo.TempoException;
 import io.tempo.KeyedSpec;
+import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Key;

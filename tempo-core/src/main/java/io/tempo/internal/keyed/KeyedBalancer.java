@@ -2,7 +2,6 @@ package io.tempo.internal.keyed;
 
 import io.tempo.ChareStoppedError;
 import io.tempo.PeerFailedException;
-import io.tempo.TempoException;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.KeyRanges;
 import io.tempo.internal.balance.RangeBalancer;
@@ -12,7 +11,6 @@ import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Rpc;
-import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.JobState;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.task.BackgroundTask;

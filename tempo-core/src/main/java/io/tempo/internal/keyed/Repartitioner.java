@@ -1,6 +1,5 @@
 package io.tempo.internal.keyed;
 
-import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.KeyRanges;
@@ -13,10 +12,10 @@ import io.tempo.internal.job.Outcome;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.task.ErrorText;
+import io.tempo.internal.task.LeaveObstacle;
 import io.tempo.internal.task.NodeLostException;
 import io.tempo.internal.task.NodeTask;
 import io.tempo.internal.task.NodeTasks;
-import io.tempo.internal.task.Obstacle;
 import io.tempo.spi.Wait;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -181,20 +180,20 @@ public final class Repartitioner {
      *
      * @param hasTriedToMove whether a move has just found out which elements cannot be copied
      */
-    public Optional<Obstacle> obstacleHere(boolean hasTriedToMove) {
-        Optional<Obstacle> found = Optional.empty();
+    public Optional<LeaveObstacle> obstacleHere(boolean hasTriedToMove) {
+        Optional<LeaveObstacle> found = Optional.empty();
         for (KeyedArray array : arrays.all()) {
-            found = Obstacle.worse(
+            found = LeaveObstacle.worse(
                     found,
                     first(array, LocalElement::isIdleWithTimersOrWatches)
-                            .map(name -> Obstacle.lasting(name + " has a timer or a watch, and so cannot move")));
-            found = Obstacle.worse(
+                            .map(name -> LeaveObstacle.lasting(name + " has a timer or a watch, and so cannot move")));
+            found = LeaveObstacle.worse(
                     found,
                     first(array, element -> hasTriedToMove && element.isFixed())
-                            .map(name -> Obstacle.lasting(name + " cannot be copied, and so cannot move")));
-            found = Obstacle.worse(
+                            .map(name -> LeaveObstacle.lasting(name + " cannot be copied, and so cannot move")));
+            found = LeaveObstacle.worse(
                     found,
-                    first(array, any -> true).map(name -> Obstacle.passing(name + " is in the middle of a call")));
+                    first(array, any -> true).map(name -> LeaveObstacle.passing(name + " is in the middle of a call")));
         }
         return found;
     }

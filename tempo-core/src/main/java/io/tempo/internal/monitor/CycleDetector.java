@@ -1,6 +1,5 @@
 package io.tempo.internal.monitor;
 
-import java.util.Arrays;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.cluster.CombinedRequest;
 import io.tempo.internal.cluster.Rpc;
@@ -8,6 +7,7 @@ import io.tempo.internal.diagnosis.WaitGraph;
 import io.tempo.internal.diagnosis.WaitReport;
 import io.tempo.internal.job.Workload;
 import io.tempo.internal.sync.Signal;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -127,8 +127,8 @@ public final class CycleDetector {
                     .askAll(nodes, new FlushLinks(nodes))
                     .subscribe(isFlushed -> services.rpc()
                             .askAll(nodes, new ScanAgain())
-                            .subscribe(after -> inBackground(() ->
-                                    confirmed(nodes, before, after, isFlushed).subscribe(done -> isConfirming = false))));
+                            .subscribe(after -> inBackground(() -> confirmed(nodes, before, after, isFlushed)
+                                    .subscribe(done -> isConfirming = false))));
         }
     }
 

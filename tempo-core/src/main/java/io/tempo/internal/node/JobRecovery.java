@@ -1,6 +1,6 @@
 package io.tempo.internal.node;
 
-import io.tempo.internal.elastic.ElasticServices;
+import io.tempo.internal.elastic.NodeChangeServices;
 import io.tempo.internal.elastic.NodeManager;
 import io.tempo.internal.keyed.KeyedEndings;
 import io.tempo.internal.phases.PhaseLoop;
@@ -10,14 +10,14 @@ import io.tempo.internal.phases.PhaseLoop;
  * Only node 0 uses it.
  */
 final class JobRecovery implements NodeLossHandler.Recovery {
-    private final ElasticServices services;
+    private final NodeChangeServices services;
     private final PhaseLoop phases;
     private final KeyedEndings keyedArrays;
     private final NodeManager nodeManager;
     private final boolean continues;
     private volatile boolean areElementsLost;
 
-    JobRecovery(ElasticServices services, PhaseLoop phases, KeyedEndings keyedArrays, NodeManager nodeManager) {
+    JobRecovery(NodeChangeServices services, PhaseLoop phases, KeyedEndings keyedArrays, NodeManager nodeManager) {
         this.services = services;
         this.phases = phases;
         this.keyedArrays = keyedArrays;

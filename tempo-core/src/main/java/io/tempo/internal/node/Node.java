@@ -25,7 +25,7 @@ import io.tempo.internal.context.MemberContext;
 import io.tempo.internal.coordinator.CoordinatorServices;
 import io.tempo.internal.coordinator.SteppedArrays;
 import io.tempo.internal.drain.Drains;
-import io.tempo.internal.elastic.ElasticServices;
+import io.tempo.internal.elastic.NodeChangeServices;
 import io.tempo.internal.elastic.NodeManager;
 import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.job.JobAborter;
@@ -74,8 +74,8 @@ import io.tempo.internal.steps.StepParticipants;
 import io.tempo.internal.steps.StepRouter;
 import io.tempo.internal.steps.StepServices;
 import io.tempo.internal.stop.CheckpointRequests;
-import io.tempo.internal.stop.Departures;
 import io.tempo.internal.stop.JobStop;
+import io.tempo.internal.stop.SignalledWorkers;
 import io.tempo.internal.stop.WorkerStop;
 import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.task.NodeTasks;
@@ -249,7 +249,7 @@ public final class Node {
                 steppedArrays::isAnyRunning));
 
         shutdown = new Shutdown(chares, network, directory, this::release);
-        ElasticServices elastic = new ElasticServices(
+        NodeChangeServices elastic = new NodeChangeServices(
                 keyed.services,
                 wire.admissions(),
                 lostNodes,
@@ -284,7 +284,7 @@ public final class Node {
         LocalChare main = contexts.spawner().createHosted(Id.Kind.MAIN);
         JobStop stop = new JobStop(
                 chares, process, checkpointRequests, steppedArrays::isAnyRunning, deadlocks::quiescenceStamp);
-        new Departures(node, chares.rpc(), stop, checkpointRequests, nodeManager::drain).listen();
+        new SignalledWorkers(node, chares.rpc(), stop, checkpointRequests, nodeManager::drain).listen();
         open();
         if (traces != null) {
             traces.start();

@@ -1,6 +1,5 @@
 package io.tempo.internal.spawn;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.ArraySpec;
@@ -25,6 +24,7 @@ import io.tempo.internal.job.TerminationDetector;
 import io.tempo.internal.sync.Signal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -93,10 +93,14 @@ public final class Spawner {
         }
         while (true) {
             // The removal of a node waits for the listed creations, so this wait for a removal must not be listed.
-            lostNodes.checkTakesChares(target).ifPresent(decided -> creator.await(decided, () -> "for node " + target + " to leave or stay"));
-            Optional<Ref> created = listedAsUnsent(() -> lostNodes.checkTakesChares(target).isPresent()
-                    ? Optional.empty()
-                    : Optional.of(create(creator, new int[] {target}, () -> newAddressOn(target), program, beforeStart)));
+            lostNodes
+                    .checkTakesChares(target)
+                    .ifPresent(decided -> creator.await(decided, () -> "for node " + target + " to leave or stay"));
+            Optional<Ref> created =
+                    listedAsUnsent(() -> lostNodes.checkTakesChares(target).isPresent()
+                            ? Optional.empty()
+                            : Optional.of(create(
+                                    creator, new int[] {target}, () -> newAddressOn(target), program, beforeStart)));
             if (created.isPresent()) {
                 return created.get();
             }

@@ -82,6 +82,6 @@ public final class WorkerStop {
     }
 
     private void askToLeave() {
-        node.scheduler().after(0, () -> rpc.tellCoordinator(new Departures.Signalled(node.index())));
+        node.scheduler().after(0, () -> rpc.tellCoordinator(new SignalledWorkers.Signalled(node.index())));
     }
 }

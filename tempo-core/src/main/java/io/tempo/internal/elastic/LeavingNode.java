@@ -7,7 +7,7 @@ import io.tempo.internal.cluster.ControlMessage;
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.task.BackgroundTask;
-import io.tempo.internal.task.Obstacle;
+import io.tempo.internal.task.LeaveObstacle;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -15,18 +15,18 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** A node's own part in a leave. Node 0 calls it through node tasks. */
-public final class Departure {
+public final class LeavingNode {
     /** What the links are told of a node that has left. */
     static final String REASON = "it has left the job";
 
-    private final ElasticServices services;
+    private final NodeChangeServices services;
 
     record Exit() implements ControlMessage {}
 
     private record Exited(int node) implements ControlMessage {}
 
     /** {@code exit} ends this node, once all that it has sent has arrived. */
-    Departure(ElasticServices services, Runnable exit) {
+    LeavingNode(NodeChangeServices services, Runnable exit) {
         this.services = services;
         services.rpc().on(Exit.class, message -> {
             services.rpc().tellCoordinator(new Exited(services.node().index()));
@@ -42,15 +42,15 @@ public final class Departure {
     }
 
     /** Returns a chare or an element that this node holds, apart from the members of stepped arrays. */
-    Optional<Obstacle> resident() {
-        Optional<Obstacle> found = Optional.empty();
+    Optional<LeaveObstacle> resident() {
+        Optional<LeaveObstacle> found = Optional.empty();
         List<ChareSet> sets = services.base().directory().sets().stream()
                 .filter(set -> !set.id.isStepped() && set.id.kind() != Id.Kind.ELEMENT)
                 .sorted(Comparator.comparingInt((ChareSet set) -> set.id.creator())
                         .thenComparingLong(set -> set.id.counter()))
                 .toList();
         for (ChareSet set : sets) {
-            found = Obstacle.worse(
+            found = LeaveObstacle.worse(
                     found,
                     IntStream.range(0, set.slots())
                             .mapToObj(set::chareInSlot)
@@ -58,7 +58,7 @@ public final class Departure {
                             .findFirst()
                             .map(this::obstacleOf));
         }
-        return Obstacle.worse(
+        return LeaveObstacle.worse(
                 found,
                 services.keyedArrays()
                         .obstacleHere(
@@ -66,36 +66,36 @@ public final class Departure {
     }
 
     /** A fork ends by itself, and so does a chare that a step has started or that is being stopped. */
-    private Obstacle obstacleOf(LocalChare chare) {
+    private LeaveObstacle obstacleOf(LocalChare chare) {
         Id owner = chare.set.owner;
         boolean endsSoon = chare.set.isFork()
                 || chare.isStopped()
                 || chare.isAboutToStop()
                 || (owner != null && !services.logs().boundaryOf(owner).isRetired());
         return endsSoon
-                ? Obstacle.passing(chare.ref.describe() + " still runs there")
-                : Obstacle.lasting(chare.ref.describe() + " runs there, and cannot move");
+                ? LeaveObstacle.passing(chare.ref.describe() + " still runs there")
+                : LeaveObstacle.lasting(chare.ref.describe() + " runs there, and cannot move");
     }
 
     /** Returns what is left on this node, after its members and elements have been moved. */
-    Optional<Obstacle> remainder() {
+    Optional<LeaveObstacle> remainder() {
         long forksSoFar = services.contexts().stealing().nextSerial();
-        Optional<Obstacle> resident = resident();
+        Optional<LeaveObstacle> resident = resident();
         if (resident.isPresent()) {
             return resident;
         }
         if (!services.base().replies().deferredCallers().isEmpty()) {
-            return Optional.of(Obstacle.passing("it still owes the reply to a call"));
+            return Optional.of(LeaveObstacle.passing("it still owes the reply to a call"));
         }
         if (services.job().hasOpenFutures()) {
-            return Optional.of(Obstacle.passing("a future of toFuture has not completed there"));
+            return Optional.of(LeaveObstacle.passing("a future of toFuture has not completed there"));
         }
         boolean isIdle = services.contexts().stealing().dropUnawaitedBefore(forksSoFar)
                 && services.base().chares().termination().running() == 0
                 && !services.job().hasBackgroundWork();
         return isIdle
                 ? Optional.empty()
-                : Optional.of(Obstacle.passing("the results of forks or queries still pass through it"));
+                : Optional.of(LeaveObstacle.passing("the results of forks or queries still pass through it"));
     }
 
     /** Sends off what others may still ask this node for. Returns the failures of its chares, which later joins must throw. */

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param traces null unless the job is profiled or traced
  */
-public record ElasticServices(
+public record NodeChangeServices(
         KeyedServices base,
         Admissions admissions,
         LostNodes lostNodes,

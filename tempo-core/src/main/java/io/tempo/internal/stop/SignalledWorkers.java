@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** On node 0, lets a worker go that has had a stop signal while the job goes on. */
-public final class Departures {
+public final class SignalledWorkers {
     private final NodeContext node;
     private final Rpc rpc;
     private final JobStop jobStop;
@@ -23,7 +23,8 @@ public final class Departures {
 
     record Signalled(int worker) implements ControlMessage {}
 
-    public Departures(NodeContext node, Rpc rpc, JobStop jobStop, CheckpointRequests checkpoints, Handover handover) {
+    public SignalledWorkers(
+            NodeContext node, Rpc rpc, JobStop jobStop, CheckpointRequests checkpoints, Handover handover) {
         this.node = node;
         this.rpc = rpc;
         this.jobStop = jobStop;
