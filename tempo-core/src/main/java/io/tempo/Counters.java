@@ -9,7 +9,10 @@ public interface Counters {
     /** Returns the messages that this node's chares have sent. One to a collection counts once for each member. */
     long messagesSent();
 
-    /** Returns about how many bytes of values those messages held. */
+    /**
+     * Returns about how many bytes of values those messages held. It also counts each body, factory or function that this
+     * node has sent to other nodes, with the values that it captures, once for each of those nodes.
+     */
     long bytesSent();
 
     /** Returns the messages that this node's chares have received. */

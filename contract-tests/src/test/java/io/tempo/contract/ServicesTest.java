@@ -8,13 +8,18 @@ import io.tempo.ArraySpec;
 import io.tempo.ChareFailedException;
 import io.tempo.ChareProxy;
 import io.tempo.Counters;
+import io.tempo.Keyed;
+import io.tempo.KeyedSpec;
 import io.tempo.Pending;
 import io.tempo.Scheduled;
+import io.tempo.Steps;
 import io.tempo.Tag;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -22,6 +27,8 @@ import org.junit.jupiter.api.Test;
 
 /** Quiescence, names, timers, futures, spreading work and counters. */
 class ServicesTest extends Contract {
+    private static final int CAPTURED_BYTES = 50_000;
+
     @Test
     void theJobIsQuietOnlyOnceTheLastHopIsDone() {
         ChareProxy main = tempo.proxy();
@@ -98,6 +105,50 @@ class ServicesTest extends Contract {
         assertThatThrownBy(tempo.fork(far, self -> Math.divideExact(1, 0)).toFuture()::join)
                 .hasCauseInstanceOf(ChareFailedException.class)
                 .hasRootCauseInstanceOf(ArithmeticException.class);
+    }
+
+    @Test
+    void bytesSentCountWhatCodeCapturesOnceForEachOtherNode() {
+        byte[] captured = new byte[CAPTURED_BYTES];
+        int others = tempo.nodes() - 1;
+
+        assertThat(copiesSentBy(() -> tempo.fork(0, self -> captured.length).await()))
+                .isZero();
+        assertThat(copiesSentBy(() -> tempo.fork(far, self -> captured.length).await()))
+                .isEqualTo(Math.min(others, 1));
+        assertThat(copiesSentBy(() -> tempo.compute(4 * tempo.nodes(), self -> captured.length)))
+                .isEqualTo(others);
+        assertThat(copiesSentBy(() -> tempo.compute(
+                        tempo.nodes(), Steps.of(1, self -> captured.length, (self, state, step) -> state))))
+                .isEqualTo(others);
+        assertThat(copiesSentBy(() -> {
+                    Keyed<Integer, Runnable> array = tempo.keyed(
+                            Runnable.class, KeyedSpec.named("captures"), self -> () -> Arrays.fill(captured, (byte) 1));
+                    array.gather(element -> captured.length);
+                    tempo.stop(array);
+                }))
+                .isEqualTo(2L * others);
+    }
+
+    @Test
+    void bytesSentCountWhatAStolenForkCaptures() {
+        byte[] captured = new byte[CAPTURED_BYTES];
+        List<Integer> nodes = new ArrayList<>();
+
+        long copies = copiesSentBy(() -> IntStream.range(0, 12)
+                .mapToObj(fork -> tempo.forkAnywhere(self -> self.node() + captured[0]))
+                .toList()
+                .forEach(fork -> nodes.add(fork.await())));
+
+        // A fork can be stolen back, and so leave node 0 more often than its result shows.
+        assertThat(copies)
+                .isGreaterThanOrEqualTo(nodes.stream().filter(node -> node != 0).count());
+    }
+
+    private long copiesSentBy(Runnable work) {
+        long before = tempo.counters(0).bytesSent();
+        work.run();
+        return (tempo.counters(0).bytesSent() - before) / CAPTURED_BYTES;
     }
 
     @Test

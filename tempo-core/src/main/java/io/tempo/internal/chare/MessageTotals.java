@@ -8,6 +8,11 @@ public record MessageTotals(LongAdder sent, LongAdder bytesSent, LongAdder recei
         this(new LongAdder(), new LongAdder(), new LongAdder());
     }
 
+    /** Counts a body or a function, with the values that it captures, that goes to {@code otherNodes} nodes. */
+    public void countCode(long bytes, int otherNodes) {
+        bytesSent.add(bytes * otherNodes);
+    }
+
     void add(long moreSent, long moreBytes, long moreReceived) {
         sent.add(moreSent);
         bytesSent.add(moreBytes);

@@ -55,6 +55,10 @@ public final class SteppedArrays {
                 services.participants().logs().order.now());
         beforeStart.accept(ref);
         services.participants().of(ref.id()).take(program);
+        main.set
+                .services
+                .totals()
+                .countCode(encodedProgram.length, services.membership().active().length - 1);
         coordinator.start(array);
         Optional<TempoException> problem =
                 main.await(array.readiness, Wait.in("array", () -> "for the start of " + ref));

@@ -175,8 +175,11 @@ public final class KeyedArrays implements KeyedCreator, Workload {
             id = newId(spec.name());
             add(id, definition, owner, KeyRanges.even(services.membership().up(), isHashed), false);
         } else {
-            Made made =
-                    awaitCreation(creator, new Create(spec.name(), node.codec().encode(definition), owner, isHashed));
+            byte[] encoded = node.codec().encode(definition);
+            services.chares()
+                    .totals()
+                    .countCode(encoded.length, services.membership().active().length - 1);
+            Made made = awaitCreation(creator, new Create(spec.name(), encoded, owner, isHashed));
             creator.checkPeers();
             id = made.id;
             if (id == null) {

@@ -188,13 +188,15 @@ final class Queries {
             throw new DeadlockException("Deadlock: " + asker.addressIn(address.id()) + " would wait for a " + operation
                     + " of " + address + ", but it must answer that itself, and an element runs one call at a time.");
         }
-        Ask request = new Ask(
-                address.id(),
-                call == null ? null : node.codec().encode(call),
-                op == null ? null : node.codec().encode(op),
-                sender,
-                asker,
-                node.index());
+        byte[] code = call == null ? null : node.codec().encode(call);
+        if (code != null) {
+            arrays.services
+                    .chares()
+                    .totals()
+                    .countCode(code.length, arrays.services.membership().up().length - 1);
+        }
+        Ask request =
+                new Ask(address.id(), code, op == null ? null : node.codec().encode(op), sender, asker, node.index());
         KeyedArray array = arrays.find(address.id());
         if (array != null && call != null) {
             senders.announceIfRepeatable(array);

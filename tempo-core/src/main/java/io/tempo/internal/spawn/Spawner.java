@@ -192,6 +192,7 @@ public final class Spawner {
             termination.countCreationsSent(hosts);
             rpc.tellOthers(hosts, new Create(ref, owner, note, code, program.hasResult));
         }
+        creator.set.services.totals().countCode(code.length, hosts.length - (hasLocalChares ? 1 : 0));
         listener.afterRemoteCreation(creator, ref);
         if (local != null) {
             start(local, program);

@@ -93,6 +93,7 @@ final class Victim {
             // Like a creation, a steal can make an idle node busy again, and awaitAll must know.
             services.chares().termination().countCreationsSent(new int[] {thief});
         }
+        services.chares().totals().countCode(bytes, 1);
         rpc.tell(thief, new StealMessage.Stolen(self, given));
         given.forEach(fork -> services.owned().countWaiting(fork.lineage(), -1));
     }
@@ -113,6 +114,7 @@ final class Victim {
             int taker = goesBack ? requireNonNull(source).victim() : up[(int) (fork.serial % up.length)];
             queue.remove(fork);
             services.chares().termination().countCreationSent(taker);
+            services.chares().totals().countCode(body.bytes(), 1);
             if (goesBack) {
                 rpc.tell(
                         taker,
