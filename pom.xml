@@ -241,7 +241,7 @@
           </execution>
         </executions>
       </plugin>
-      <!-- Sources and Javadoc come after the package phase, which bin/tempo waits for. -->
+      <!-- Sources come after the package phase, which bin/tempo waits for. -->
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
         <version>3.3.1</version>
@@ -266,7 +266,7 @@
         </configuration>
         <executions>
           <execution>
-            <phase>verify</phase>
+            <phase>package</phase>
             <goals>
               <goal>jar</goal>
             </goals>
@@ -315,6 +315,7 @@
       </activation>
       <properties>
         <maven.test.skip>true</maven.test.skip>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
         <assembly.skipAssembly>true</assembly.skipAssembly>
       </properties>
     </profile>

@@ -32,5 +32,17 @@
       <directory>${project.build.directory}/lib</directory>
       <outputDirectory>lib</outputDirectory>
     </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../tempo-core/target/reports/apidocs</directory>
+      <outputDirectory>docs/api/tempo-core</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../pekko-adapter/target/reports/apidocs</directory>
+      <outputDirectory>docs/api/pekko-adapter</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../tempo-simulator/target/reports/apidocs</directory>
+      <outputDirectory>docs/api/tempo-simulator</outputDirectory>
+    </fileSet>
   </fileSets>
 </assembly>

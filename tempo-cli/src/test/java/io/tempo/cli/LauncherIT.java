@@ -26,6 +26,16 @@ class LauncherIT extends InFolder {
     }
 
     @Test
+    void thePackageHoldsTheJavadocOfThePublicApi() {
+        Path api = Shell.HOME.resolve("docs/api");
+
+        assertThat(api.resolve("tempo-core/io/tempo/Tempo.html")).isRegularFile();
+        assertThat(api.resolve("tempo-core/io/tempo/internal")).doesNotExist();
+        assertThat(api.resolve("pekko-adapter/io/tempo/pekko/PekkoTempo.html")).isRegularFile();
+        assertThat(api.resolve("tempo-simulator/index.html")).isRegularFile();
+    }
+
+    @Test
     void aSourceTreeIsBuiltOnlyWhenItsJarsAreMissingOrStale() throws Exception {
         Path source = sourceTree("mkdir -p tempo-cli/target/lib; cp '" + Shell.HOME + "'/lib/* tempo-cli/target/lib");
 
