@@ -21,17 +21,25 @@ class ThreeNodesIT extends InFolder {
                     void main() {
                         io.tempo.Tempo.run(3, self -> System.out.println(self.node() + " "
                                 + self.config().getString("greeting") + " " + System.getProperty("colour") + " "
-                                + Roll.class.desiredAssertionStatus()));
+                                + Roll.class.desiredAssertionStatus() + " " + java.util.Locale.getDefault()));
                     }
                 }
                 """);
 
         List<String> lines = shell.tempo(
-                        "run", "--config=job.conf", "-Dcolour=sea green", "--jvm", "-ea", "my programs/Roll.java")
+                        "run",
+                        "--config=job.conf",
+                        "-Dcolour=sea green",
+                        "--jvm",
+                        "-ea",
+                        "-Duser.language=de",
+                        "-D",
+                        "user.country=CH",
+                        "my programs/Roll.java")
                 .quietLines();
 
         assertThat(lines)
                 .containsExactlyInAnyOrder(
-                        "0 hello sea green true", "1 hello sea green true", "2 hello sea green true");
+                        "0 hello sea green true de_CH", "1 hello sea green true de_CH", "2 hello sea green true de_CH");
     }
 }
