@@ -12,7 +12,7 @@ import java.util.Arrays;
  * and node 0 removes the marker before it prints the rest. Writing to a pipe needs no heap, whereas Artery does.
  */
 final class HeapReports {
-    // The markers contain no line break, so the OutputPump does not print one that it has read only in part.
+    // A marker has no line break and is written at once, so the OutputPump does not print a part of one.
     private static final byte[] FULL = "\0tempo-heap-full=1\0".getBytes(US_ASCII);
     private static final byte[] NOT_FULL = "\0tempo-heap-full=0\0".getBytes(US_ASCII);
 

@@ -56,6 +56,8 @@ public final class LocalWorkers {
     private static final String CLASS_ARCHIVE_PROPERTY = "io.tempo.class-archive";
 
     private final Inbound inbound;
+    private final SharedOutput out = new SharedOutput(() -> System.out);
+    private final SharedOutput err = new SharedOutput(() -> System.err);
     private final List<Child> children = new CopyOnWriteArrayList<>();
 
     private volatile @Nullable ClassPath firstClassPath;
@@ -211,12 +213,12 @@ public final class LocalWorkers {
                     number,
                     place,
                     process,
-                    OutputPump.start("tempo-out-" + number, process.getInputStream(), place.port, () -> System.out),
+                    OutputPump.start("tempo-out-" + number, process.getInputStream(), place.port, out),
                     OutputPump.start(
                             "tempo-err-" + number,
                             process.getErrorStream(),
                             HeapReports.readerFor(isFull -> inbound.onHeapReport(place.index, isFull)),
-                            () -> System.err));
+                            err));
         } catch (OutOfMemoryError noThread) {
             process.destroyForcibly();
             throw noThread;

@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
  * output, and node 0 removes the marker before it prints the rest.
  */
 final class PortReport implements OutputPump.Filter {
-    // The marker contains no line break, so the OutputPump does not print one that it has read only in part.
+    // A marker has no line break and is written at once, so the OutputPump does not print a part of one.
     private static final String PREFIX = "\0tempo-port=";
     private static final char END = '\0';
 

@@ -38,7 +38,7 @@ class HeapReportsTest {
                         "test",
                         inPieces,
                         HeapReports.readerFor(states::add),
-                        () -> new PrintStream(printed, false, UTF_8))
+                        new SharedOutput(() -> new PrintStream(printed, false, UTF_8)))
                 .awaitEnd();
 
         assertThat(states).containsExactly(false, true, false, true);
