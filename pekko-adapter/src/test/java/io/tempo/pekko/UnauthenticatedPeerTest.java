@@ -56,9 +56,12 @@ class UnauthenticatedPeerTest {
         Future<Tempo> starting = Jobs.inBackground(() -> job.startMain("data-port = " + dataPort));
 
         Future<Boolean> unauthenticated =
-                job.startWorker(1, (isTls ? theirs.settings() : theirSecret) + "join-timeout = 2s");
+                job.startWorker(1, isTls ? theirs.settings() : theirSecret + "join-timeout = 2s");
         assertThatThrownBy(unauthenticated::get)
-                .hasMessageContaining("Node 1 got no answer from node 0 at " + job.seed);
+                .hasMessageContaining(
+                        isTls
+                                ? "is not valid under the authority in " + theirs.certificate()
+                                : "Node 1 got no answer from node 0 at " + job.seed);
         assertThat(starting).isNotDone();
 
         Future<Boolean> worker = job.startWorker(1, "");

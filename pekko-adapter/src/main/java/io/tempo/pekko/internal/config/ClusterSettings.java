@@ -8,20 +8,18 @@ import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigValueFactory;
 import io.tempo.Tempo;
 import io.tempo.spi.Admissions;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The settings under {@code tempo.cluster}, checked once. {@code reference.conf} explains each. */
 public final class ClusterSettings {
     private static final String PREFIX = "tempo.cluster.";
-    private static final int MAX_PORT = 65_535;
 
     public final Config config;
     public final int nodes;
@@ -48,8 +46,6 @@ public final class ClusterSettings {
     public final int index;
 
     public final boolean isWorker;
-    final String host;
-    final String bindHost;
     final int port;
     final int dataPort;
     final boolean isNetworkTrusted;
@@ -72,14 +68,12 @@ public final class ClusterSettings {
         jvmOptions = config.getStringList(PREFIX + "jvm-options");
         joinTimeout = durationFrom("join-timeout", Duration.ofSeconds(1));
         failureTimeout = durationFrom("failure-timeout", Duration.ofSeconds(3));
-        seed = text("seed").isEmpty() ? null : parseSeed();
+        seed = text("seed").isEmpty() ? null : address("seed", Hosts::endpoint);
         index = wholeNumberUpTo("index", Integer.MAX_VALUE);
         isWorker = isKnownAsWorker || index != 0;
         maxNodes = Admissions.maxNodes(config);
-        host = text("host");
-        bindHost = text("bind-host");
-        port = wholeNumberUpTo("port", MAX_PORT);
-        dataPort = wholeNumberUpTo("data-port", MAX_PORT);
+        port = wholeNumberUpTo("port", Hosts.MAX_PORT);
+        dataPort = wholeNumberUpTo("data-port", Hosts.MAX_PORT);
         isNetworkTrusted = config.getBoolean(PREFIX + "trusted-network");
         logLevel = oneOf("log-level", "off", "error", "warning", "info", "debug");
         String link = oneOf("link", "auto", "artery", "direct");
@@ -172,16 +166,12 @@ public final class ClusterSettings {
         return (int) number;
     }
 
-    private Endpoint parseSeed() {
-        String problem = "it must be \"host:port\", and is \"" + text("seed") + "\".";
+    /** Reads a setting with a method of {@link Hosts}. */
+    <T> T address(String key, Function<String, T> parser) {
         try {
-            URI uri = new URI(null, text("seed"), null, null, null).parseServerAuthority();
-            if (uri.getPort() < 1 || uri.getPort() > MAX_PORT || uri.getUserInfo() != null) {
-                throw bad("seed", problem);
-            }
-            return new Endpoint(uri.getHost(), uri.getPort(), 0);
-        } catch (URISyntaxException e) {
-            throw bad("seed", problem);
+            return parser.apply(text(key));
+        } catch (IllegalArgumentException e) {
+            throw bad(key, e.getMessage() + ", and is \"" + text(key) + "\".");
         }
     }
 }

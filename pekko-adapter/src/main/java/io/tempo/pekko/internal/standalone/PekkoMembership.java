@@ -5,6 +5,7 @@ import io.tempo.pekko.internal.config.Binding;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.Secret;
+import io.tempo.pekko.internal.config.SeedCertificateCheck;
 import io.tempo.pekko.internal.join.Fingerprint;
 import io.tempo.pekko.internal.join.JoinClient;
 import io.tempo.pekko.internal.join.JoinMessage;
@@ -37,6 +38,7 @@ public final class PekkoMembership implements Membership, JoinTransport {
 
     private volatile String salt = "";
     private volatile Consumer<Endpoint> watcher = gone -> {};
+    private volatile @Nullable SeedCertificateCheck certificateCheck;
 
     /** {@code wantedIndex} is as {@link #node}. {@code afterLeaving} runs while the wire closes, after the goodbyes are sent and before Pekko stops. */
     public PekkoMembership(
@@ -82,8 +84,13 @@ public final class PekkoMembership implements Membership, JoinTransport {
 
     /** As {@link #joinAsWorker(Endpoint, ClassLoader)}, with a nonce by which node 0 knows a worker that it has started. */
     public Environment joinAsWorker(Endpoint seed, String nonce, ClassLoader classLoader) {
-        JoinMessage.Start start =
-                new JoinClient(settings, this, seed, nonce).join(Fingerprint.of(settings, classLoader));
+        JoinMessage.Start start;
+        try (SeedCertificateCheck check =
+                settings.seed == null || settings.tls == null ? null : SeedCertificateCheck.start(settings.tls, seed)) {
+            certificateCheck = check;
+            start = new JoinClient(settings, this, Binding.seedForPekko(settings, seed), nonce)
+                    .join(Fingerprint.of(settings, classLoader));
+        }
         Config config = start.config() == null ? settings.config : ClusterSettings.parse(start.config());
         return start.job().environment(config, classLoader, wire);
     }
@@ -128,9 +135,11 @@ public final class PekkoMembership implements Membership, JoinTransport {
                 .collect(Collectors.toSet());
     }
 
+    /** A node 0 whose certificate does not fit counts as lost, since it can never answer. */
     @Override
     public @Nullable String firstLoss() {
-        return inbound.firstLoss.getNow(null);
+        SeedCertificateCheck check = certificateCheck;
+        return inbound.firstLoss.getNow(check == null ? null : check.problem());
     }
 
     @Override
