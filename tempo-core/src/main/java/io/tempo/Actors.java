@@ -2,9 +2,11 @@ package io.tempo;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.actor.DelayedProxy;
 import io.tempo.internal.actor.EntryProxy;
 import io.tempo.internal.actor.EntryServer;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +18,10 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>A void method is a one-way message. If it throws, the chare fails.
  *   <li>A method that returns a value blocks the caller, who gets a copy of the value or what the method threw.
- *   <li>A method that returns {@link Pending} does not block the caller.
+ *   <li>A method that returns {@link Pending} or {@code CompletableFuture} does not block the caller.
  * </ul>
+ *
+ * <p>An actor that is {@link AutoCloseable} is closed on its own thread when it ends.
  *
  * <p>Arguments are copied at the call. Typed proxies are immutable, equal when their addresses are, and can be sent.
  * Any chare or thread may use one. A call that waits for an actor that has ended throws {@link PeerFailedException}.
@@ -75,6 +79,17 @@ public final class Actors<I> implements Serializable {
      */
     public static ChareProxy addressOf(Object typedProxy) {
         return EntryProxy.addressOf(typedProxy);
+    }
+
+    /**
+     * Returns a proxy whose void calls arrive after a delay. It takes the typed proxy of an actor, of an element, or of all of
+     * either. A call copies its arguments at once, and does not block. It arrives even if its caller has ended by then, and one
+     * caller's calls with the same delay keep their order. A negative delay counts as none.
+     *
+     * <p>A method with a result throws {@link UnsupportedOperationException}.
+     */
+    public static <I> I after(Duration delay, I proxy) {
+        return DelayedProxy.of(requireNonNull(delay, "delay"), proxy);
     }
 
     /** Returns the members' plain address. */

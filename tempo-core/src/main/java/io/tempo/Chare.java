@@ -205,6 +205,17 @@ public interface Chare {
     <R extends @Nullable Object> Pending<R> forkAnywhere(Computation<Chare, ? extends R> body);
 
     /**
+     * As {@link #forkAnywhere}, and runs the body again on another node if its node is lost or leaves. So the body's effects may
+     * happen more than once. An exception of the body is not retried. The last attempt is a plain {@code forkAnywhere}: a
+     * leaving node waits for it, and a loss fails it.
+     *
+     * <p>Retries do not keep a job alive. For that, set {@code tempo.cluster.on-worker-loss = continue}.
+     *
+     * @param attempts how often the body may run in all, at least 1
+     */
+    <R extends @Nullable Object> Pending<R> forkRetried(int attempts, Computation<Chare, ? extends R> body);
+
+    /**
      * Spawns an actor on this node, and returns its typed proxy. The factory runs in the new chare. See {@link Actors}.
      */
     default <I> I actor(Class<I> type, Computation<Chare, ? extends I> factory) {

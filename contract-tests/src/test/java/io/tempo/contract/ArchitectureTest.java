@@ -68,6 +68,7 @@ class ArchitectureTest {
             "cluster",
             "job",
             "chare",
+            "future",
             "messaging",
             "team",
             "drain",

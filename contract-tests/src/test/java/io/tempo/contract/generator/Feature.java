@@ -393,6 +393,19 @@ enum Feature {
                 return turn.beginsRound() ? IrregularActions.readInput(turn.self(), mixed) : mixed;
             });
         }
+    },
+
+    /** In each round the first member passes a Pending to a fork, cancels another fork, and is woken by a delayed call. */
+    TASKS(5) {
+        @Override
+        boolean addTo(Program program, int array, SplittableRandom random) {
+            return each(
+                    program,
+                    array,
+                    (turn, value) -> turn.beginsRound() && turn.self().index() == 0
+                            ? runTasks(turn.self(), turn.outside(), turn.report("task", value))
+                            : value);
+        }
     };
 
     private static final Duration MOMENT = Duration.ofNanos(100_000);
@@ -430,6 +443,20 @@ enum Feature {
         Pending<Long> first = self.forkAnywhere(subtree);
         Pending<Long> second = self.forkAnywhere(subtree);
         return Turn.mix(first.await(), second.await());
+    }
+
+    private static long runTasks(Chare self, Outside outside, Result.Report report) {
+        Pending<Long> first = self.forkRetried(2, fork -> forkTree(fork, 0, outside, report));
+        Pending<Long> second = self.forkAnywhere(fork -> Turn.mix(first.await(), 1));
+        Pending<Long> endless = self.forkAnywhere(fork -> fork.receive(ALARM));
+        ChareProxy member = self.proxy();
+        Runnable alarm = self.actor(Runnable.class, actor -> () -> actor.send(member, ALARM, report.value()));
+        Actors.after(MOMENT, alarm).run();
+        long mixed =
+                Turn.mix(self.receive(ALARM), Pending.from(second.toFuture()).await());
+        self.stop(Actors.addressOf(alarm));
+        self.join(Actors.addressOf(alarm));
+        return Turn.mix(mixed, endless.cancel() ? 1 : 0);
     }
 
     private static int next(Member self) {

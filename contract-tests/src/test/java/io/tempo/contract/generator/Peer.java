@@ -5,6 +5,7 @@ import io.tempo.Element;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
 /** An element of a {@link PhasedProgram}. Its values would show a call that was lost, doubled or overtaken. */
 interface Peer {
@@ -18,6 +19,9 @@ interface Peer {
     void run(Computation<Element<Long, Peer>, Long> code) throws Exception;
 
     long value();
+
+    /** Has a fork compute the sum of the key and {@code value}. */
+    CompletableFuture<Long> plusKey(long value);
 
     /** The only implementation. */
     final class Simple implements Peer {
@@ -55,6 +59,12 @@ interface Peer {
         @Override
         public void run(Computation<Element<Long, Peer>, Long> code) throws Exception {
             sum += code.run(self);
+        }
+
+        @Override
+        public CompletableFuture<Long> plusKey(long value) {
+            long key = self.key();
+            return self.<Long>forkRetried(2, fork -> key + value).toFuture();
         }
 
         @Override

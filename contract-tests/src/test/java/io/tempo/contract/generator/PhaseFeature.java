@@ -169,6 +169,25 @@ enum PhaseFeature {
             });
             return sums.getLast();
         }
+    },
+
+    /** Tasks pass Pendings on, and end in a delayed call. Only the quiescence covers them. */
+    TASKS(4) {
+        @Override
+        long run(Tempo self, PhasedProgram.State state, long value, long phase) {
+            Peer target = state.peers().at(phase % Peer.Simple.KEYS);
+            Pending<Long> first = self.forkRetried(2, fork -> {
+                fork.declareWork(MOMENT.multipliedBy(4));
+                return Pending.from(target.plusKey(phase)).await();
+            });
+            Pending<Long> endless = self.forkRetried(2, fork -> fork.receive(ALARM));
+            Pending<Long> unused = self.forkAnywhere(fork -> {
+                long sum = first.await() + (endless.cancel() ? 1 : 0);
+                Actors.after(MOMENT, target).run(peer -> sum);
+                return sum;
+            });
+            return value;
+        }
     };
 
     private static final Duration MOMENT = Duration.ofNanos(50_000);

@@ -9,6 +9,8 @@ import io.tempo.internal.job.Outcome;
 import io.tempo.internal.sync.Signal;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +20,25 @@ import org.jspecify.annotations.Nullable;
  * @param target the actor, the collection of actors, or the keyed array that is called
  * @param key the element of that keyed array, or null if the target is none
  * @param method null for the call of a {@code gather}
- * @param blocks whether the caller will wait for the reply at once
+ * @param result what the caller gets
  */
 public record EntryCall(
-        Ref target, @Nullable Key key, @Nullable String method, boolean blocks) {
+        Ref target, @Nullable Key key, @Nullable String method, Result result) {
+    /** A call has nothing to cancel. */
+    private static final PendingResult.Work<Boolean> WORK = new PendingResult.Work<>() {};
+
+    /** The forms in which a caller can get a result. Only for a value does it wait at once. */
+    public enum Result {
+        VALUE,
+        PENDING,
+        FUTURE;
+
+        static Result of(Class<?> returnType) {
+            boolean isFuture = returnType == CompletableFuture.class || returnType == CompletionStage.class;
+            return isFuture ? FUTURE : returnType == Pending.class ? PENDING : VALUE;
+        }
+    }
+
     /** Takes a call to its target. */
     public interface Route {
         /** Sends the call. If it throws, nothing was sent. */
@@ -37,7 +54,7 @@ public record EntryCall(
     }
 
     public static EntryCall of(Ref target, @Nullable Key key, Method method) {
-        return new EntryCall(target, key, method.getName(), method.getReturnType() != Pending.class);
+        return new EntryCall(target, key, method.getName(), Result.of(method.getReturnType()));
     }
 
     /** Returns who must answer. An element's address takes long to make, and only reports need it. */
@@ -56,10 +73,10 @@ public record EntryCall(
         throw PendingCall.<RuntimeException>rethrow(thrown);
     }
 
-    /** Calls one actor, and returns what the method's proxy must return: the result, or its {@link Pending}. */
+    /** Calls one actor, and returns what the method's proxy must return: the result, or a future of it. */
     public @Nullable Object invoke(Route route) {
         Pending<@Nullable Object> reply = this.<@Nullable Object>begin(route, List::getFirst);
-        return blocks ? reply.await() : reply;
+        return result == Result.VALUE ? reply.await() : result == Result.PENDING ? reply : reply.toFuture();
     }
 
     <R extends @Nullable Object> Pending<R> begin(Route route, Function<List<@Nullable Object>, R> shape) {
@@ -67,7 +84,7 @@ public record EntryCall(
             Signal<Outcome> end = route.end();
             PendingCall pending = runtime.replies().expect(this, end);
             try {
-                if (blocks) {
+                if (result == Result.VALUE) {
                     pending.checkNotWaitingForItself(caller.ref);
                 }
                 route.send(runtime, caller, new Caller(caller.node.index(), pending.ticket));
@@ -82,7 +99,12 @@ public record EntryCall(
                 pending.failIfEnded();
             }
             return new PendingResult<Boolean, R>(
-                    caller, pending.done, pending, done -> shape.apply(pending.results(caller)));
+                    caller.set.services,
+                    caller,
+                    pending.done,
+                    pending,
+                    done -> shape.apply(pending.results(caller)),
+                    WORK);
         });
     }
 }

@@ -47,12 +47,18 @@ public final class EntryProxy implements InvocationHandler, Immutable, Serializa
                 type.getClassLoader(), new Class<?>[] {checkInterface(type)}, new EntryProxy(ref)));
     }
 
+    /** Returns whom a typed proxy calls, or null if the object is none. */
+    static @Nullable Ref targetOf(Object typedProxy) {
+        return switch (handlerOf(typedProxy)) {
+            case EntryProxy actor -> actor.target;
+            case Ref.Holder element -> element.address();
+            case DelayedProxy delayed -> targetOf(delayed.target());
+            case null, default -> null;
+        };
+    }
+
     public static ChareProxy addressOf(Object typedProxy) {
-        Object handler = handlerOf(typedProxy);
-        Ref target = handler instanceof EntryProxy actor
-                ? actor.target
-                : handler instanceof Ref.Holder element ? element.address() : null;
-        if (target instanceof ChareRef chare && chare.id().kind() != Id.Kind.KEYED) {
+        if (targetOf(typedProxy) instanceof ChareRef chare && chare.id().kind() != Id.Kind.KEYED) {
             return chare;
         }
         throw new IllegalArgumentException(typedProxy + " is not the typed proxy of one actor.");
@@ -91,7 +97,7 @@ public final class EntryProxy implements InvocationHandler, Immutable, Serializa
     @SuppressWarnings({"unchecked", "NullAway"}) // They are copies of the call's Rs.
     public static <R extends @Nullable Object> List<R> gather(CollectionProxy members, Actors.Call<?, ?> call) {
         Ref target = Ref.of(members);
-        return new EntryCall(target, null, null, true)
+        return new EntryCall(target, null, null, EntryCall.Result.VALUE)
                 .begin(routeOf(target, call), results -> (List<R>) results)
                 .await();
     }

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.Actors;
 import io.tempo.Chare;
+import io.tempo.ChareStoppedError;
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.context.ChareContext;
+import io.tempo.internal.future.StageResult;
 import io.tempo.internal.mailbox.Envelope;
 import io.tempo.internal.mailbox.Patterns;
 import java.lang.reflect.InvocationTargetException;
@@ -102,9 +105,31 @@ public final class EntryServer {
         }
     }
 
-    @SuppressWarnings("unchecked") // Only the program can know that its typed proxy fits this actor.
+    /** Runs calls until the chare is stopped or a call fails it, and then closes an actor that is {@link AutoCloseable}. */
     public static void serve(Chare self, Object actor) throws Exception {
         ChareContext context = (ChareContext) self;
+        try {
+            runCalls(context, actor);
+        } finally {
+            if (actor instanceof AutoCloseable closeable) {
+                close(closeable, context.chare);
+            }
+        }
+    }
+
+    /** What {@code close} throws is only logged, since the actor's end has its reason already. */
+    private static void close(AutoCloseable actor, LocalChare chare) {
+        // A stop interrupts the thread, and that would break the actor's last writes to a channel.
+        chare.clearInterrupt();
+        try {
+            actor.close();
+        } catch (Exception | ChareStoppedError thrown) {
+            chare.node.log().logWarning("The close() of " + chare.ref + " threw.", thrown);
+        }
+    }
+
+    @SuppressWarnings("unchecked") // Only the program can know that its typed proxy fits this actor.
+    private static void runCalls(ChareContext context, Object actor) throws Exception {
         Replies replies = NodeRegistry.of(context.chare).replies();
         Patterns<Request> calls = Patterns.of(CALL);
         while (true) {
@@ -117,7 +142,7 @@ public final class EntryServer {
                 continue;
             }
             try {
-                replies.answer(caller, context.chare, call.on(actor));
+                replies.answer(caller, context.chare, StageResult.wrapIfStage(call.on(actor)));
             } catch (Exception | Error thrown) {
                 // If the actor was stopped, the caller is told that it has ended, and is not sent the error that
                 // unwound it.

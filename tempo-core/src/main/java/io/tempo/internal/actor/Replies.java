@@ -10,12 +10,14 @@ import io.tempo.internal.cluster.PacketType;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.diagnosis.Subject;
+import io.tempo.internal.future.StageResult;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.sync.Signal;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -119,7 +121,9 @@ public final class Replies {
         if (result instanceof Pending<?> later) {
             DeferredReply entry = new DeferredReply(caller, actor, later);
             deferred.put(entry.subject, entry);
-            later.toFuture().thenAccept(value -> answer(caller, actor, value)).whenComplete((ignored, thrown) -> {
+            CompletableFuture<?> future =
+                    later instanceof StageResult<?> stage ? stage.replyOf(actor) : later.toFuture();
+            future.thenAccept(value -> answerNow(caller, from, value)).whenComplete((ignored, thrown) -> {
                 if (thrown != null) {
                     sendFailure(caller, from, Objects.requireNonNullElse(thrown.getCause(), thrown));
                 }
@@ -130,7 +134,7 @@ public final class Replies {
         }
     }
 
-    /** As {@link #answer}, for a result that is no {@link Pending}. */
+    /** As {@link #answer}, for a result that is sent as it is. */
     public void answerNow(Caller caller, ChareRef from, @Nullable Object result) {
         boolean isEncoded = !staysHere(caller);
         send(

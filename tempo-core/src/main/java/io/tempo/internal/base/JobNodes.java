@@ -3,8 +3,10 @@ package io.tempo.internal.base;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,11 @@ public final class JobNodes<T> {
                         : known.stream()
                                 .filter(each -> indexOf(each) != indexOf(part))
                                 .toList());
+    }
+
+    /** Returns some part, of any job, that {@code isChosen} accepts. */
+    public Optional<T> findAny(Predicate<T> isChosen) {
+        return byJob.values().stream().flatMap(List::stream).filter(isChosen).findAny();
     }
 
     private int indexOf(T part) {

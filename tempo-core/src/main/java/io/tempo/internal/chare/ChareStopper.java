@@ -14,6 +14,7 @@ import io.tempo.internal.sync.Waiter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -28,6 +29,8 @@ public final class ChareStopper {
 
     private record Stop(LocalMembers members) implements ControlMessage {}
 
+    private record Cancel(Id fork) implements ConfirmedRequest {}
+
     private record PrepareToStopAllButMain() implements ConfirmedRequest {}
 
     private record StopPrepared() implements ControlMessage {}
@@ -40,6 +43,16 @@ public final class ChareStopper {
             return Signal.fired(true);
         });
         rpc.on(Stop.class, stop -> directory.ifLive(stop.members.id(), set -> set.stop(stop.members)));
+        rpc.onRequest(Cancel.class, request -> {
+            directory.ifLive(request.fork, set -> {
+                set.stop();
+                // The fork may have thrown just before. Its node says so before it falls idle, or awaitAll could throw
+                // that.
+                set.ending.subscribe(
+                        outcome -> Optional.ofNullable(outcome.failure()).ifPresent(set.services.failures()::markTold));
+            });
+            return Signal.fired(true);
+        });
         rpc.onRequest(PrepareToStopAllButMain.class, request -> {
             directory.sets().stream()
                     .filter(set -> set.id.kind() != Id.Kind.MAIN)
@@ -65,6 +78,11 @@ public final class ChareStopper {
         } else {
             stopWhole(caller, (CollectionRef) ref);
         }
+    }
+
+    /** Stops a fork whose end is no longer of interest. The signal fires once its node has done that. */
+    public Signal<Boolean> cancel(ChareRef fork) {
+        return rpc.ask(fork.node(), new Cancel(fork.id())).map(isConfirmed -> true);
     }
 
     private void stopWhole(Waiter caller, CollectionRef collection) {

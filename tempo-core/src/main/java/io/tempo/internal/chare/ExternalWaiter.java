@@ -20,11 +20,8 @@ public final class ExternalWaiter extends Waiter implements AutoCloseable {
     /** Null unless this thread drives the main chare or an inbox. If it does, the wait counts as that chare's wait. */
     private final @Nullable ExternalDriver driven;
 
-    ExternalWaiter(LocalChare owner) {
-        this(owner.set.services, owner);
-    }
-
-    private ExternalWaiter(ChareServices services, @Nullable LocalChare owner) {
+    /** {@code owner} is the chare that the caller most likely drives. */
+    ExternalWaiter(ChareServices services, @Nullable LocalChare owner) {
         super(services.node());
         this.services = services;
         driven = services.hostThreads().drivenByCaller(owner);

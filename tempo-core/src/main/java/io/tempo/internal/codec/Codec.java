@@ -42,6 +42,7 @@ public final class Codec {
 
     private final StripedPool<GraphCodec> graphCodecs = new StripedPool<>(this::newGraphCodec);
     private final ArrayPool arrays = new ArrayPool();
+    private volatile @Nullable Handles handles;
 
     @SuppressWarnings("ArrayRecordComponent")
     private record Encoded(byte[] bytes) {}
@@ -57,6 +58,11 @@ public final class Codec {
         this.classLoader = classLoader;
         this.maxMessageBytes = maxMessageBytes;
         this.maxNestingDepth = maxNestingDepth;
+    }
+
+    /** Lets values hold {@code Exportable} objects. Call it before the codec's first use. */
+    public void useHandles(Handles ofNode) {
+        handles = ofNode;
     }
 
     /** Returns this node's spare arrays. */
@@ -329,7 +335,7 @@ public final class Codec {
     }
 
     private GraphCodec newGraphCodec() {
-        return new GraphCodec(classLoader, maxMessageBytes, maxNestingDepth);
+        return new GraphCodec(classLoader, maxMessageBytes, maxNestingDepth, handles);
     }
 
     private void checkSize(Object value, long bytes) {

@@ -31,8 +31,9 @@ final class GraphCodec {
     private final int maxMessageBytes;
     private final int maxNestingDepth;
 
-    GraphCodec(ClassLoader classLoader, int maxMessageBytes, int maxNestingDepth) {
+    GraphCodec(ClassLoader classLoader, int maxMessageBytes, int maxNestingDepth, @Nullable Handles handles) {
         this.kryo = new ValueKryo(classLoader, maxNestingDepth, StoredNames.RELEASED);
+        this.kryo.exports = HandleSerializer.of(handles);
         this.buffer = new byte[Math.min(KEPT_BUFFER_BYTES, maxMessageBytes)];
         this.maxMessageBytes = maxMessageBytes;
         this.maxNestingDepth = maxNestingDepth;
@@ -50,7 +51,9 @@ final class GraphCodec {
                     new PrimitiveArraySerializer.BulkOutput(buffer, maxMessageBytes);
             output.writeByte(prefix);
             kryo.writeWhole(output, value, maxMessageBytes);
-            return output.toBytes();
+            byte[] encoded = output.toBytes();
+            kryo.exports.finish(encoded);
+            return encoded;
         } catch (CopyException cannotCopy) {
             throw new TempoException(cannotCopy.explain(value));
         } catch (KryoBufferOverflowException e) {

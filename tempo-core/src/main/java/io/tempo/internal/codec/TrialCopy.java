@@ -40,6 +40,7 @@ final class TrialCopy {
                     originals[0].getClass(),
                     "A trial copy cannot be rebuilt: " + ValueKryo.describeCause(e) + "." + advice);
         }
+        kryo.exports.finish(output.getBuffer());
         idle = kryo;
         for (int i = 0; copies != null && i < originals.length; i++) {
             if (!hasSameContents(originals[i], copies[i])) {

@@ -19,6 +19,7 @@ import io.tempo.internal.codec.serializer.RecordSerializer;
 import io.tempo.internal.codec.serializer.SerializerContext;
 import io.tempo.internal.codec.serializer.SetOrMapSerializer;
 import io.tempo.internal.codec.value.ClassFields;
+import io.tempo.internal.codec.value.Exportable;
 import io.tempo.internal.codec.value.NodeBound;
 import io.tempo.internal.codec.value.PrimitiveArray;
 import io.tempo.internal.codec.value.SerialForm;
@@ -89,6 +90,9 @@ final class ValueKryo extends Kryo implements SerializerContext {
     /** Whether it writes a member's state, for a checkpoint or a move, and not a message. */
     boolean isSaving;
 
+    /** Set it before the first value is written or read. */
+    HandleSerializer exports = HandleSerializer.of(null);
+
     private final CopyRisks risks = new CopyRisks();
     private final TrialCopy trialCopy = new TrialCopy();
     private final ReferenceTracker references;
@@ -124,6 +128,7 @@ final class ValueKryo extends Kryo implements SerializerContext {
         ValueKryo trial = new ValueKryo(getClassLoader(), Integer.MAX_VALUE, names);
         trial.exceptionParts = exceptionParts;
         trial.isSaving = isSaving;
+        trial.exports = HandleSerializer.forTrial();
         return trial;
     }
 
@@ -171,6 +176,9 @@ final class ValueKryo extends Kryo implements SerializerContext {
         }
         if (ByteBuffer.class.isAssignableFrom(type)) {
             return new ByteBufferSerializer();
+        }
+        if (Exportable.class.isAssignableFrom(type)) {
+            return exports;
         }
         if (NodeBound.class.isAssignableFrom(type) || type == Slice.class) {
             return new RejectingSerializer();

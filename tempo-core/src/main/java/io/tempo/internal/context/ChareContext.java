@@ -23,7 +23,6 @@ import io.tempo.TempoProxy;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.chare.LocalChare;
-import io.tempo.internal.chare.PendingResult;
 import io.tempo.internal.codec.value.NodeBound;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.spawn.Results;
@@ -31,7 +30,6 @@ import io.tempo.internal.spawn.Spawner;
 import io.tempo.internal.sync.DependentWait;
 import io.tempo.internal.sync.Sleep;
 import io.tempo.spi.Scheduler;
-import io.tempo.spi.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -109,16 +107,9 @@ public class ChareContext extends MessagingContext implements NodeBound {
     }
 
     @Override
-    @SuppressWarnings({"unchecked", "NullAway"}) // It is a copy of the computation's R.
     public <R extends @Nullable Object> Pending<R> fork(int target, Computation<Chare, ? extends R> body) {
         chare.enter();
-        Ref ref = services.spawner().chare(chare, target, new Spawner.Program(body, true), services.results()::expect);
-        Results.ResultTable table = services.results().tableOf(ref);
-        Wait wait = new DependentWait.ForEnd("await", "result", ref);
-        return new PendingResult<Outcome, R>(chare, table.ending(), wait, outcome -> {
-            services.failures().throwIfFailed(outcome);
-            return (R) table.take(0);
-        });
+        return PlacedFork.<R>start(services, chare, target, body);
     }
 
     @Override
@@ -201,7 +192,16 @@ public class ChareContext extends MessagingContext implements NodeBound {
     @Override
     public <R extends @Nullable Object> Pending<R> forkAnywhere(Computation<Chare, ? extends R> body) {
         chare.enter();
-        return services.stealing().<R>fork(chare, body);
+        return services.stealing().<R>fork(chare, 1, body);
+    }
+
+    @Override
+    public <R extends @Nullable Object> Pending<R> forkRetried(int attempts, Computation<Chare, ? extends R> body) {
+        chare.enter();
+        if (attempts < 1) {
+            throw new IllegalArgumentException("A fork needs 1 attempt or more, but is given " + attempts + ".");
+        }
+        return services.stealing().<R>fork(chare, attempts, body);
     }
 
     @Override

@@ -88,7 +88,8 @@ public final class LeavingNode {
             return Optional.of(LeaveObstacle.passing("it still owes the reply to a call"));
         }
         if (services.job().hasOpenFutures()) {
-            return Optional.of(LeaveObstacle.passing("a future of toFuture has not completed there"));
+            return Optional.of(LeaveObstacle.passing(
+                    "a future of toFuture, or a Pending that it has sent, has not completed there"));
         }
         boolean isIdle = services.contexts().stealing().dropUnawaitedBefore(forksSoFar)
                 && services.base().chares().termination().running() == 0
@@ -101,6 +102,7 @@ public final class LeavingNode {
     /** Sends off what others may still ask this node for. Returns the failures of its chares, which later joins must throw. */
     List<Failure> finish(BackgroundTask task) {
         services.rpc().handOverAnswers();
+        services.pendings().handOver();
         task.awaitDrain();
         return services.base().directory().sets().stream()
                 .map(ChareSet::failure)

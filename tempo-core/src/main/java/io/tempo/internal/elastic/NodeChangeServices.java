@@ -5,6 +5,7 @@ import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.context.ContextServices;
 import io.tempo.internal.coordinator.SteppedArrays;
+import io.tempo.internal.future.SentPendings;
 import io.tempo.internal.job.JobState;
 import io.tempo.internal.job.LostNodes;
 import io.tempo.internal.keyed.KeyedBalancer;
@@ -33,6 +34,7 @@ public record NodeChangeServices(
         MessageLogs logs,
         SteppedArrays steppedArrays,
         SharedValues shared,
+        SentPendings pendings,
         KeyedBalancer balancer,
         Repartitioner keyedArrays,
         PhaseParticipant phases,

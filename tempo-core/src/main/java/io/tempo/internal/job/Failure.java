@@ -66,7 +66,7 @@ public final class Failure {
         return new Failure(node, nodeAsCulprit(node, lost), null, summary, new TempoException(summary));
     }
 
-    static Failure ofLeftNode(NodeContext node, int left, boolean isStillLeaving) {
+    public static Failure ofLeftNode(NodeContext node, int left, boolean isStillLeaving) {
         String summary = "node " + left + (isStillLeaving ? " is leaving" : " has left") + " the job";
         return new Failure(node, nodeAsCulprit(node, left), null, summary, new TempoException(summary));
     }

@@ -10,6 +10,7 @@ import io.tempo.internal.chare.ReadyResult;
 import io.tempo.internal.codec.KeyCodec;
 import io.tempo.internal.element.Call;
 import io.tempo.internal.element.Runner;
+import io.tempo.internal.future.StageResult;
 import io.tempo.internal.keyed.proxy.ElementSelf;
 import io.tempo.internal.keyed.proxy.KeyedRef;
 import io.tempo.internal.trace.Recorder;
@@ -74,7 +75,7 @@ final class ElementServer {
         }
         Replies replies = services.replies();
         try {
-            Object result = returning(runner, code);
+            Object result = StageResult.wrapIfStage(returning(runner, code));
             if (result instanceof Pending<?> later && !(later instanceof ReadyResult<?>)) {
                 replies.answer(replyTo, runner.chare(), later);
             } else {
@@ -126,7 +127,8 @@ final class ElementServer {
             return;
         }
         try {
-            Object result = returning(runner, () -> ((Actors.Call<Object, ?>) code.get(node.codec())).on(element));
+            Object result = StageResult.wrapIfStage(
+                    returning(runner, () -> ((Actors.Call<Object, ?>) code.get(node.codec())).on(element)));
             sendResult(
                     runner.key(),
                     query,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.Chare;
 import io.tempo.Tempo;
 import io.tempo.internal.actor.ActorRuntime;
+import io.tempo.internal.actor.DelayedCalls;
 import io.tempo.internal.actor.NodeRegistry;
 import io.tempo.internal.actor.Replies;
 import io.tempo.internal.actor.ReplyRecorder;
@@ -27,6 +28,8 @@ import io.tempo.internal.coordinator.SteppedArrays;
 import io.tempo.internal.drain.Drains;
 import io.tempo.internal.elastic.NodeChangeServices;
 import io.tempo.internal.elastic.NodeManager;
+import io.tempo.internal.future.SentPendings;
+import io.tempo.internal.future.StageResult;
 import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.job.JobAborter;
 import io.tempo.internal.job.JobState;
@@ -133,6 +136,8 @@ public final class Node {
         chares = new ChareServices(
                 node, rpc, job, failures, new JobAborter(node, network, rpc, job, failures), termination);
         directory = new Directory(chares);
+        SentPendings pendings = new SentPendings(chares, lostNodes);
+        node.codec().useHandles(pendings);
 
         FlowControl flowControl = new FlowControl(node, rpc, chares.unreadBytes());
         Delivery delivery = new Delivery(node, network, directory, flowControl);
@@ -214,7 +219,7 @@ public final class Node {
                 new Drains(network, rpc),
                 shared,
                 participants);
-        actors = new ActorRuntime(node, router, replies, deathWatch, spawner);
+        actors = new ActorRuntime(node, router, replies, deathWatch, spawner, new DelayedCalls(spawner, deathWatch));
         keyedCalls = new KeyedCalls(keyed, chare -> newContext(chare, null));
 
         MonitorServices monitored = new MonitorServices(
@@ -258,6 +263,7 @@ public final class Node {
                 logs,
                 steppedArrays,
                 shared,
+                pendings,
                 balancer,
                 repartitioner,
                 participant,
@@ -325,6 +331,7 @@ public final class Node {
 
     private void open() {
         NodeRegistry.NODES.add(actors);
+        StageResult.NODES.add(chares);
         KeyedRuntime.NODES.add(keyedCalls);
         shared.open();
         if (node.settings().usesJmx() && !node.scheduler().isSimulated()) {
@@ -339,6 +346,7 @@ public final class Node {
 
     private void release() {
         NodeRegistry.NODES.remove(actors);
+        StageResult.NODES.remove(chares);
         KeyedRuntime.NODES.remove(keyedCalls);
         shared.close();
         try (Scheduler scheduler = node.scheduler();

@@ -247,6 +247,7 @@ public final class PhaseParticipant {
     /** Stops every element and every chare but the hosted ones, and any that come later, and waits for their ends. */
     void stopAll(BackgroundTask task) {
         services.directory().setStoppingNewChares(true);
+        forks.onJobRollback();
         forks.setQueueingNone(true);
         List<KeyedArray> all = arrays.all();
         all.forEach(array -> array.halt(null));

@@ -3,6 +3,7 @@ package io.tempo.internal.recovery;
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Ref;
+import io.tempo.internal.codec.value.Exportable;
 import io.tempo.internal.codec.value.Fingerprint;
 import io.tempo.internal.shared.handle.SharedRef;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +18,8 @@ public final class MessageFingerprint {
      */
     public static long of(ChareRef sender, Tag<?> tag, @Nullable Object value) {
         return Fingerprint.of(new @Nullable Object[] {tag, value}, part -> {
-            // A resumed job shares its values anew, so all handles hash alike.
-            if (part instanceof SharedRef) {
+            // A resumed job shares its values anew, and a repeated step makes new Pendings. So all of those hash alike.
+            if (part instanceof SharedRef || part instanceof Exportable) {
                 return 1L;
             }
             if (!(part instanceof Ref ref)) {

@@ -21,6 +21,9 @@ public interface SpawnListener {
     /** Runs on the creator's thread, once a creation has been sent to other nodes. */
     void afterRemoteCreation(LocalChare creator, Ref created);
 
+    /** Tells whether a rollback would undo and repeat what this chare creates now. */
+    boolean isRepeatedByRollback(LocalChare creator);
+
     /** Runs on the node that a fork was stolen from, if the thief is lost before the fork has ended. */
     void onLost(@Nullable Id owner, Failure failure);
 }

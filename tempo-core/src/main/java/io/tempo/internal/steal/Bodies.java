@@ -21,6 +21,10 @@ final class Bodies {
         default int bytes() {
             return this instanceof Encoded encoded ? encoded.code.length : 0;
         }
+
+        default boolean mayTravel() {
+            return !(this instanceof Local);
+        }
     }
 
     /** A body that captures only immutable values. It is encoded only if it is stolen, as few are. */

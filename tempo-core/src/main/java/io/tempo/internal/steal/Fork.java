@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Id;
+import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.diagnosis.Need;
 import io.tempo.internal.sync.DependentWait;
 import io.tempo.internal.sync.Signal;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class Fork implements DependentWait {
     private static final int NOT_STOLEN = -1;
 
-    final Lineage lineage;
+    /** It changes only at the fork's home, between two attempts. */
+    volatile Lineage lineage;
 
     /** Null at the fork's home. */
     final @Nullable Source source;
@@ -26,11 +28,23 @@ final class Fork implements DependentWait {
     /** The fork's place among all that have entered this node's queue. */
     long serial;
 
-    /** Null once the fork has begun or is stolen, since the program may keep its {@code Pending} for long. */
+    /** As {@link OwnedForks#jobRollbacks}, when the fork last entered the queue. */
+    int jobRollbacks;
+
+    /** Whether nobody wants the fork's result any more. */
+    volatile boolean isCancelled;
+
+    /** Whether the running attempt was stopped because this node is leaving. */
+    volatile boolean isEvicted;
+
+    /** Null once no attempt can need it, since the program may keep its {@code Pending} for long. */
     private Bodies.@Nullable Snapshot body;
 
     private volatile int thief = NOT_STOLEN;
     private volatile @Nullable ChareRef chare;
+
+    /** Null unless the fork runs on this node. */
+    private volatile @Nullable ChareSet running;
 
     /**
      * What a fork has from the chare that made it.
@@ -38,12 +52,14 @@ final class Fork implements DependentWait {
      * @param depth the number of forks in the chain that has led to this one
      * @param owner the stepped array whose rollback undoes it, if there is one
      * @param note what the {@code SpawnListener} gave at the call
+     * @param retries how many attempts may follow the current one
      */
     record Lineage(
             int home,
             int depth,
             @Nullable Id owner,
-            @Nullable Object note) {}
+            @Nullable Object note,
+            int retries) {}
 
     /** The node from which a fork was stolen, and the fork's {@link #serial} there. */
     record Source(int victim, long serial) {}
@@ -59,18 +75,47 @@ final class Fork implements DependentWait {
     }
 
     void markBegun(ChareRef begun) {
-        body = null;
+        dropBodyUnlessRetried();
         chare = begun;
     }
 
+    void markRunning(ChareSet set) {
+        running = set;
+    }
+
+    /** Stops the fork's chare, if that is on this node. */
+    void stopIfRunning() {
+        ChareSet set = running;
+        if (set != null) {
+            set.stop();
+        }
+    }
+
+    private void dropBodyUnlessRetried() {
+        if (source != null || lineage.retries == 0) {
+            body = null;
+        }
+    }
+
+    /** Makes the fork ready for the queue again, at its home. */
+    void beginNextAttempt() {
+        Lineage last = lineage;
+        lineage = new Lineage(last.home, last.depth, last.owner, last.note, last.retries - 1);
+        thief = NOT_STOLEN;
+        chare = null;
+        running = null;
+        isEvicted = false;
+    }
+
     void markStolenBy(int node) {
-        body = null;
+        dropBodyUnlessRetried();
         thief = node;
     }
 
     /** Takes the fork back from a thief that has not begun it. */
     void markReturned(Bodies.Snapshot returned) {
-        body = returned;
+        // The Pendings that a body captures are kept for as long as its first bytes are.
+        body = body == null ? returned : body;
         thief = NOT_STOLEN;
     }
 
@@ -78,9 +123,15 @@ final class Fork implements DependentWait {
         return thief;
     }
 
+    boolean isStolen() {
+        return thief != NOT_STOLEN;
+    }
+
     void markEnded(ForkEnd how) {
         end.fire(how);
+        body = null;
         chare = null;
+        running = null;
     }
 
     @Override

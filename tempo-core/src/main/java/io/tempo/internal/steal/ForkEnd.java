@@ -21,6 +21,15 @@ sealed interface ForkEnd {
     /** The fork was stopped before it had a result. */
     record Stopped(ChareRef chare) implements ForkEnd {}
 
+    /** The fork's node is lost or is leaving, and the fork has attempts left. Its home decides whether it runs again. */
+    record CutShort(ChareRef chare) implements ForkEnd {}
+
+    record Cancelled() implements ForkEnd {}
+
+    default @Nullable Failure failure() {
+        return null;
+    }
+
     default int encodedBytes() {
         return this instanceof Encoded encoded ? encoded.result.length : 0;
     }

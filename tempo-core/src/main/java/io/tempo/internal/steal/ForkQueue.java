@@ -47,6 +47,10 @@ final class ForkQueue {
         return deepestFirst.isEmpty();
     }
 
+    boolean contains(Fork fork) {
+        return oldestFirst.contains(fork);
+    }
+
     long nextSerial() {
         return serials;
     }

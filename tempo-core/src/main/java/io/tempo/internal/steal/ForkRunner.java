@@ -8,6 +8,7 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.LocalMembers;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ChareSet;
+import io.tempo.internal.chare.PendingResult;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.spawn.Results;
@@ -44,6 +45,7 @@ final class ForkRunner {
         ChareSet set = services.spawner().registerHere(fork.lineage.owner(), fork.lineage.note());
         Run run = new Run(fork, set);
         fork.markBegun(run.chare);
+        fork.markRunning(set);
         return run;
     }
 
@@ -82,13 +84,20 @@ final class ForkRunner {
 
         private ForkEnd endOf(Outcome outcome) {
             Failure failure = outcome.failure();
-            return failure != null ? new ForkEnd.Failed(failure) : result != null ? result : new ForkEnd.Stopped(chare);
+            if (failure != null) {
+                return new ForkEnd.Failed(failure);
+            }
+            // The body of an evicted fork may have caught the interrupt, and returned only a part of its result.
+            return fork.isEvicted ? new ForkEnd.CutShort(chare) : result != null ? result : new ForkEnd.Stopped(chare);
         }
     }
 
     /** Returns the end of a stolen fork of which no report will come, because its thief is lost or the job is over. */
     ForkEnd endWithoutReport(Fork fork) {
         ChareRef chare = services.spawner().newAddressOn(fork.thief());
+        if (fork.lineage.retries() > 0) {
+            return new ForkEnd.CutShort(chare);
+        }
         Failure failure = services.lostNodes().outcomeOf(chare).failure();
         if (failure == null) {
             return new ForkEnd.Stopped(chare);
@@ -100,13 +109,14 @@ final class ForkRunner {
     /** Returns a copy of the result, or throws what {@code await} throws. */
     @Nullable
     Object resultOf(ForkEnd end) {
-        Failure failure = end instanceof ForkEnd.Failed failed ? failed.failure() : null;
-        services.chares().failures().throwIfFailed(Outcome.of(failure, true));
+        services.chares().failures().throwIfFailed(Outcome.of(end.failure(), true));
         return switch (end) {
             case ForkEnd.Packed packed -> node.codec().unpack(packed.result());
             case ForkEnd.Encoded encoded -> node.codec().decode(encoded.result());
             case ForkEnd.Dropped dropped -> throw dropped.result().toException();
             case ForkEnd.Stopped stopped -> throw Results.noResult(stopped.chare());
+            case ForkEnd.CutShort cutShort -> throw Results.noResult(cutShort.chare());
+            case ForkEnd.Cancelled cancelled -> throw PendingResult.cancelled();
             case ForkEnd.Failed failed -> throw failed.failure().toException(node);
         };
     }

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * The forks on this node that the chares of stepped arrays have made. Checkpoints and rollbacks know only chares, so
@@ -13,6 +14,8 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class OwnedForks {
     private final Set<Id> unqueued = ConcurrentHashMap.newKeySet();
     private final Map<Id, Activity> activities = new ConcurrentHashMap<>();
+
+    private final AtomicInteger jobRollbacks = new AtomicInteger();
 
     private volatile boolean queuesNone;
 
@@ -50,6 +53,15 @@ public final class OwnedForks {
     public void setQueueingNone(boolean isOn) {
         queuesNone = isOn;
         beginQueued.run();
+    }
+
+    /** Says that the whole job goes back to a checkpoint, so that no fork from before may run again. */
+    public void onJobRollback() {
+        jobRollbacks.incrementAndGet();
+    }
+
+    int jobRollbacks() {
+        return jobRollbacks.get();
     }
 
     boolean mustBeginAtOnce(Fork.Lineage lineage) {

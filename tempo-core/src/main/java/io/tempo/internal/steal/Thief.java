@@ -1,11 +1,16 @@
 package io.tempo.internal.steal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.job.TerminationDetector;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.SequencedSet;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Asks the nodes that have offered forks for some, one node at a time. {@link WorkStealing}'s lock guards it. */
 final class Thief {
@@ -18,6 +23,9 @@ final class Thief {
 
     /** The nodes whose offers stand, in the order in which they will be asked. */
     private final SequencedSet<Integer> victims = new LinkedHashSet<>();
+
+    /** The stolen forks whose ends this node has yet to report. It needs no lock. */
+    private final Map<Fork.Source, Fork> held = new ConcurrentHashMap<>();
 
     private int asked = NOBODY;
 
@@ -57,9 +65,29 @@ final class Thief {
             stolen.forks().forEach(fork -> termination.countStart());
             termination.countCreationReceived(stolen.victim());
         }
-        return stolen.forks().stream()
+        List<Fork> forks = stolen.forks().stream()
                 .map(fork -> new Fork(fork.body(), fork.lineage(), new Fork.Source(stolen.victim(), fork.serial())))
                 .toList();
+        forks.forEach(fork -> held.put(requireNonNull(fork.source), fork));
+        return forks;
+    }
+
+    @Nullable
+    Fork find(Fork.Source source) {
+        return held.get(source);
+    }
+
+    List<Fork> stolenFrom(int victim) {
+        return held.values().stream()
+                .filter(fork -> requireNonNull(fork.source).victim() == victim)
+                .toList();
+    }
+
+    /** Says that this node is done with a fork, which need not be a stolen one. */
+    void forget(Fork fork) {
+        if (fork.source != null) {
+            held.remove(fork.source);
+        }
     }
 
     void onLoss(int lost) {

@@ -9,14 +9,18 @@ import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.chare.PendingResult;
+import io.tempo.internal.cluster.ConfirmedRequest;
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Network;
 import io.tempo.internal.cluster.Rpc;
+import io.tempo.internal.job.Failure;
 import io.tempo.internal.sync.Signal;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wait;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +36,9 @@ public final class WorkStealing {
      *
      * A fork leaves the queue and becomes a chare or a packet under one hold of this object's lock. So whoever empties the
      * queue and then drains the links has missed none.
+     *
+     * Only a fork's home decides whether it is cancelled, and whether it runs again. A cancel follows the fork from each victim
+     * to its thief, and marks every record on the way, so it also catches a fork that a leaving thief gives back.
      */
     private static final Wait ROOM = Wait.in(Network.BACK_PRESSURE, () -> "for its earlier forks to begin");
 
@@ -48,6 +55,37 @@ public final class WorkStealing {
     private final Victim victim;
     private final Thief thief;
     private boolean isDispatcherArmed;
+
+    /** The forks that run on this node, and that could run again on another. */
+    private final Set<Fork> evictable = new LinkedHashSet<>();
+
+    /** Asks a thief to cancel a fork. The answer says that the fork will not begin, or has been told to stop. */
+    private record Cancel(Fork.Source fork) implements ConfirmedRequest {}
+
+    /** What a fork's {@code Pending} can do with it. */
+    private final class Control implements PendingResult.Work<ForkEnd> {
+        private final Fork fork;
+
+        Control(Fork fork) {
+            this.fork = fork;
+        }
+
+        @Override
+        @SuppressWarnings("ReferenceEquality") // Only the first of several ends is kept.
+        public Signal<Boolean> cancel() {
+            ForkEnd cancelled = new ForkEnd.Cancelled();
+            // Under the lock, no fork begins between the news that it is cancelled and its removal.
+            synchronized (WorkStealing.this) {
+                fork.end.fire(cancelled);
+                return fork.end.value() == cancelled ? withdraw(fork) : Signal.fired(false);
+            }
+        }
+
+        @Override
+        public @Nullable Failure failureIn(ForkEnd end) {
+            return end.failure();
+        }
+    }
 
     @SuppressWarnings("NullAway") // The handlers run only once the network has started.
     public WorkStealing(StealServices services) {
@@ -66,6 +104,7 @@ public final class WorkStealing {
         rpc.onFallback(
                 Reports.WithoutLongResults.class,
                 (batch, dropped) -> batch.reports().forEach(this::onReport));
+        rpc.onRequest(Cancel.class, this::onCancel);
         services.membership().onLoss(this::onLoss);
         services.chares().job().aborted.subscribe(aborted -> onJobOver());
         services.owned().onStopQueueing(this::beginQueued);
@@ -73,12 +112,20 @@ public final class WorkStealing {
 
     /** Queues a fork. If the queue is full, it then blocks until that fork has begun or is stolen. */
     @SuppressWarnings({"unchecked", "NullAway"}) // It is a copy of the computation's R.
-    public <R extends @Nullable Object> Pending<R> fork(LocalChare caller, Computation<Chare, ? extends R> body) {
+    public <R extends @Nullable Object> Pending<R> fork(
+            LocalChare caller, int attempts, Computation<Chare, ? extends R> body) {
         Bodies.Snapshot snapshot = bodies.snapshot(requireNonNull(body, "body"));
         Object note = services.listener().beforeCreation(caller);
-        Fork fork =
-                new Fork(snapshot, new Fork.Lineage(node.index(), runner.nextDepth(), caller.set.owner, note), null);
-        Pending<R> pending = new PendingResult<>(caller, fork.end, fork, (Function<ForkEnd, R>) resultOf);
+        // A rollback repeats a step's fork anyway, and its logs would take a second attempt's messages for new ones.
+        boolean isRetried =
+                attempts > 1 && snapshot.mayTravel() && !services.listener().isRepeatedByRollback(caller);
+        Fork fork = new Fork(
+                snapshot,
+                new Fork.Lineage(
+                        node.index(), runner.nextDepth(), caller.set.owner, note, isRetried ? attempts - 1 : 0),
+                null);
+        Pending<R> pending = new PendingResult<>(
+                services.chares(), caller, fork.end, fork, (Function<ForkEnd, R>) resultOf, new Control(fork));
         Signal<Boolean> departure;
         try {
             // The scheduler does not count a host thread, which has a core all the same.
@@ -106,6 +153,11 @@ public final class WorkStealing {
     }
 
     private void add(Fork fork) {
+        if (fork.isCancelled) {
+            onEnd(fork, new ForkEnd.Cancelled());
+            return;
+        }
+        fork.jobRollbacks = services.owned().jobRollbacks();
         services.owned().countWaiting(fork.lineage, 1);
         queue.add(fork);
         if (services.owned().mustBeginAtOnce(fork.lineage)) {
@@ -127,17 +179,28 @@ public final class WorkStealing {
         if (fork.source != null) {
             reports.addBegin(fork, run.chare);
         }
+        if (fork.lineage.retries() > 0) {
+            evictable.add(fork);
+        }
         services.owned().countWaiting(fork.lineage, -1);
         return run;
     }
 
     /** Does what a change of the queue or of the offers calls for. */
     private void proceed(int uncountedThreads) {
-        if (!queue.isEmpty() && services.membership().stateOf(node.index()) == Membership.State.LEAVING) {
+        if (!queue.isEmpty() && isLeaving()) {
+            List<Fork> queued = queue.select(any -> true);
             victim.handOverAll();
+            queued.stream()
+                    .filter(fork -> !queue.contains(fork) && !fork.isStolen())
+                    .forEach(thief::forget);
         }
         offerSurplus(uncountedThreads);
         arm();
+    }
+
+    private boolean isLeaving() {
+        return services.membership().stateOf(node.index()) == Membership.State.LEAVING;
     }
 
     private void offerSurplus(int uncountedThreads) {
@@ -196,28 +259,75 @@ public final class WorkStealing {
     }
 
     private void onReport(Reports.Report report) {
+        ForkEnd end = report.end();
+        ChareRef begun = report.begun();
         Fork fork;
         synchronized (this) {
             fork = victim.onReport(report);
+            // Under the lock, this cannot come after the thief's loss has queued the fork again.
+            if (fork != null && begun != null) {
+                fork.markBegun(begun);
+            }
         }
-        ForkEnd end = report.end();
-        ChareRef begun = report.begun();
         if (fork != null && end != null) {
             onEnd(fork, end);
-        } else if (fork != null && begun != null) {
-            fork.markBegun(begun);
-            if (fork.source != null) {
-                reports.addBegin(fork, begun);
-            }
+        } else if (fork != null && begun != null && fork.source != null) {
+            reports.addBegin(fork, begun);
         }
     }
 
     private void onEnd(Fork fork, ForkEnd end) {
+        if (fork.lineage.retries() > 0 && tryAgain(fork, end)) {
+            return;
+        }
         fork.markEnded(end);
+        Failure failure = end.failure();
+        if (failure != null && (fork.isCancelled || fork.end.value() instanceof ForkEnd.Cancelled)) {
+            services.chares().failures().markTold(failure);
+        }
         if (fork.source != null) {
+            thief.forget(fork);
             reports.addEnd(fork, end, hasQueuedForks());
         }
         services.chares().termination().countEnd();
+    }
+
+    /** Ends an attempt of a fork that has more, and tells whether the fork is queued again. */
+    private synchronized boolean tryAgain(Fork fork, ForkEnd end) {
+        evictable.remove(fork);
+        if (fork.source != null
+                || !(end instanceof ForkEnd.CutShort)
+                || fork.jobRollbacks != services.owned().jobRollbacks()
+                || services.chares().job().aborted.hasFired()) {
+            return false;
+        }
+        fork.beginNextAttempt();
+        add(fork);
+        proceed(0);
+        return true;
+    }
+
+    private synchronized Signal<Boolean> onCancel(Cancel cancel) {
+        Fork fork = thief.find(cancel.fork);
+        return fork == null ? Signal.fired(true) : withdraw(fork);
+    }
+
+    /** Keeps a fork from beginning, or stops it, wherever it is. The signal fires when that is done. */
+    private Signal<Boolean> withdraw(Fork fork) {
+        fork.isCancelled = true;
+        if (queue.contains(fork)) {
+            queue.remove(fork);
+            onEnd(fork, new ForkEnd.Cancelled());
+            services.owned().countWaiting(fork.lineage, -1);
+        } else if (fork.isStolen()) {
+            return services.chares()
+                    .rpc()
+                    .ask(fork.thief(), new Cancel(new Fork.Source(node.index(), fork.serial)))
+                    .map(isConfirmed -> true);
+        } else {
+            fork.stopIfRunning();
+        }
+        return Signal.fired(true);
     }
 
     private synchronized boolean hasQueuedForks() {
@@ -227,6 +337,12 @@ public final class WorkStealing {
     /** Offers forks to a node that has come up, or hands all over if this node is leaving. */
     public synchronized void onStateChanged() {
         victim.onMembershipChanged();
+        if (isLeaving()) {
+            for (Fork fork : List.copyOf(evictable)) {
+                fork.isEvicted = true;
+                fork.stopIfRunning();
+            }
+        }
         proceed(0);
     }
 
@@ -248,17 +364,23 @@ public final class WorkStealing {
             dropped = victim.giveUp(fork -> fork.serial < serial
                     && (fork.source == null || services.membership().isLost(fork.source.victim())));
         }
+        dropped.forEach(thief::forget);
         dropped.forEach(fork -> services.chares().termination().countEnd());
         return !isAsking;
     }
 
-    /** A fork that a lost node had stolen fails, since it may have begun, and none must run twice. */
+    /** A fork that a lost node had stolen may have begun. So it fails, unless it is one that may run twice. */
     private void onLoss(int lost) {
         List<Fork> gone;
         synchronized (this) {
             thief.onLoss(lost);
             victim.onMembershipChanged();
             gone = victim.giveUp(fork -> fork.thief() == lost);
+            // If the lost node has only passed a fork on, the fork's home now begins another attempt, and this one is
+            // useless.
+            thief.stolenFrom(lost).stream()
+                    .filter(fork -> fork.lineage.retries() > 0 && fork.lineage.home() != lost)
+                    .forEach(this::withdraw);
             proceed(0);
         }
         gone.forEach(fork -> onEnd(fork, runner.endWithoutReport(fork)));

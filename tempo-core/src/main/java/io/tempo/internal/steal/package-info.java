@@ -1,5 +1,5 @@
 /**
- * Work stealing, which carries out {@code forkAnywhere}.
+ * Work stealing, which carries out {@code forkAnywhere} and {@code forkRetried}.
  *
  * <p>A {@link Fork} is only data until it <i>begins</i>, and a chare like any other from then on. It waits in the
  * {@link ForkQueue} of the node that made it, its <i>home</i>, until {@link WorkStealing} finds a free core for it and

@@ -70,6 +70,11 @@ public final class RecoverySpawnListener implements SpawnListener {
     }
 
     @Override
+    public boolean isRepeatedByRollback(LocalChare creator) {
+        return participants.logs().isUndoneByRollback(creator.set);
+    }
+
+    @Override
     public void onLost(@Nullable Id owner, Failure failure) {
         if (!participants.logs().canRollBack(owner)) {
             failures.report(failure);

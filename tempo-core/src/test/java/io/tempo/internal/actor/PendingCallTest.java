@@ -24,7 +24,11 @@ class PendingCallTest {
     private final CollectionRef actors = cluster.newArray(1);
     private boolean isDeferred;
     private final PendingCall call = new PendingCall(
-            node.context, 1, new EntryCall(actors, null, "size", true), null, new PendingCall.Registry() {
+            node.context,
+            1,
+            new EntryCall(actors, null, "size", EntryCall.Result.VALUE),
+            null,
+            new PendingCall.Registry() {
                 @Override
                 public boolean isDeferred(long ticket, ChareRef actor) {
                     return isDeferred;

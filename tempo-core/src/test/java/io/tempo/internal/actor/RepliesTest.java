@@ -22,7 +22,8 @@ class RepliesTest {
             cluster.onEach(node -> new Replies(node.context, node.network, node.rpc, ReplyRecorder.NONE));
     private final LocalChare caller = cluster.newMain();
     private final LocalChare actor = cluster.newChare(1);
-    private final PendingCall call = replies.get(0).expect(new EntryCall(actor.ref, null, "size", true), null);
+    private final PendingCall call =
+            replies.get(0).expect(new EntryCall(actor.ref, null, "size", EntryCall.Result.VALUE), null);
 
     private void answer(PendingCall answered, Object result) {
         replies.get(1).answer(new Caller(0, answered.ticket), actor, result);
@@ -37,7 +38,7 @@ class RepliesTest {
 
     @Test
     void aReplyEndsOnlyTheCallWithItsTicket() {
-        PendingCall later = replies.get(0).expect(new EntryCall(actor.ref, null, "size", true), null);
+        PendingCall later = replies.get(0).expect(new EntryCall(actor.ref, null, "size", EntryCall.Result.VALUE), null);
         answer(later, 42);
         assertThat(later.results(caller)).containsExactly(42);
         assertThat(call.done.hasFired()).isFalse();

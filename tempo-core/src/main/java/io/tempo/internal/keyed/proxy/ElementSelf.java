@@ -233,6 +233,11 @@ public record ElementSelf<K, I>(KeyedRef<K, I> siblings, K key) implements Eleme
     }
 
     @Override
+    public <R extends @Nullable Object> Pending<R> forkRetried(int attempts, Computation<Chare, ? extends R> body) {
+        return chare().<R>forkRetried(attempts, body);
+    }
+
+    @Override
     public <L, J> Keyed<L, J> keyed(Class<J> type, KeyedSpec<L> spec, Computation<Element<L, J>, ? extends J> factory) {
         return chare().keyed(type, spec, factory);
     }
