@@ -14,6 +14,7 @@
     <module>tempo-core</module>
     <module>pekko-adapter</module>
     <module>tempo-simulator</module>
+    <module>tempo-store</module>
     <module>samples</module>
     <module>tempo-cli</module>
     <module>contract-tests</module>
@@ -53,6 +54,11 @@
       <dependency>
         <groupId>io.tempo</groupId>
         <artifactId>tempo-simulator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tempo</groupId>
+        <artifactId>tempo-store</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -259,7 +265,7 @@
         <version>3.12.0</version>
         <configuration>
           <doclint>all,-missing</doclint>
-          <excludePackageNames>io.tempo.internal:io.tempo.internal.*:io.tempo.pekko.internal.*</excludePackageNames>
+          <excludePackageNames>io.tempo.internal:io.tempo.internal.*:io.tempo.pekko.internal.*:io.tempo.store.internal</excludePackageNames>
           <detectOfflineLinks>false</detectOfflineLinks>
           <legacyMode>true</legacyMode>
           <quiet>true</quiet>

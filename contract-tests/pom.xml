@@ -47,6 +47,11 @@
     </dependency>
     <dependency>
       <groupId>io.tempo</groupId>
+      <artifactId>tempo-store</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tempo</groupId>
       <artifactId>samples</artifactId>
       <scope>test</scope>
     </dependency>

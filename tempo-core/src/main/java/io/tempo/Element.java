@@ -21,7 +21,8 @@ public interface Element<K, I> extends Chare {
 
     /**
      * Removes this element when the current call returns, with its unread messages, timers and watches. A later call to
-     * its key makes a new element, even if that call is waiting already.
+     * its key makes a new element, even if that call is waiting already. The row of a stored element is deleted
+     * before the call's reply leaves.
      */
     void remove();
 }

@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>There is one element for a key in the whole job. Calls behave as those of {@link Actors}: an element runs one at a
  * time, in order from each caller, and a method may block. Between calls an element has no thread, and Tempo may move
- * its object to another node. If a void method or the factory throws, the whole array fails.
+ * its object to another node. If a void method or the factory throws, the whole array fails, unless it is
+ * {@link KeyedSpec#stored stored}. An object that is {@link AutoCloseable} is closed when it leaves a node's memory.
+ *
+ * <p>In a stored array, {@link #all}, {@link #size}, {@link #gather} and {@link #reduce} include the elements that are only
+ * in the store. All but {@code size} load every one of them, and {@code all} first blocks as {@code size} does.
  *
  * <p>The array lasts until it is stopped or fails, and that is the end that {@link Chare#join} and {@link Chare#watch}
  * wait for. Afterwards void calls are dropped, and all others throw {@link PeerFailedException}. For

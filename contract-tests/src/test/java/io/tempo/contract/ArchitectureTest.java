@@ -85,6 +85,7 @@ class ArchitectureTest {
             "shared",
             "coordinator",
             "element",
+            "stored",
             "keyed.proxy",
             "keyed",
             "phases",
@@ -99,7 +100,7 @@ class ArchitectureTest {
     private static final List<String> ORDER = Stream.of(
                     CORE.stream().map(name -> "io.tempo.internal." + name), Stream.of("io.tempo.internal"),
                     ADAPTER.stream().map(name -> "io.tempo.pekko.internal." + name),
-                            Stream.of("io.tempo.pekko", "io.tempo.simulator"))
+                            Stream.of("io.tempo.pekko", "io.tempo.simulator", "io.tempo.store.internal"))
             .flatMap(names -> names)
             .toList();
 
@@ -174,7 +175,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest(name = "{0} uses only the API and {1}")
-    @CsvSource({"pekko, spi", "simulator, spi", "samples, ''", "samples.embedded, pekko samples"})
+    @CsvSource({"pekko, spi", "simulator, spi", "store, spi", "samples, ''", "samples.embedded, pekko samples"})
     void otherModulesUseOnlyThePublicPackages(String part, String others) {
         String[] allowed = Stream.concat(
                         Stream.of("io.tempo", "io.tempo." + part + ".."),

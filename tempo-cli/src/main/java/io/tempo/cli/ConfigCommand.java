@@ -47,11 +47,13 @@ final class ConfigCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    /** A list can hide a secret under a harmless key, as in a JVM option that sets a password. */
+    /** A list can hide a secret under a harmless key, as in a JVM option that sets a password. So can a JDBC address. */
     private static String render(String key, ConfigValue value) {
         String text = value.render(ConfigRenderOptions.concise());
-        boolean secret =
-                SECRET.matcher(value instanceof ConfigList ? key + text : key).find();
+        boolean isAddress = key.equals("tempo.store.url");
+        boolean secret = SECRET.matcher(value instanceof ConfigList || isAddress ? key + text : key)
+                        .find()
+                || (isAddress && text.contains("@"));
         return secret && !value.unwrapped().equals("") ? "\"********\"" : text;
     }
 }

@@ -1,6 +1,7 @@
 package io.tempo.spi;
 
 import java.nio.ByteBuffer;
+import java.util.Optional;
 
 /**
  * Moves frames between the nodes of one job, and reports when a node is gone. It may lose a frame, but never changes
@@ -16,6 +17,11 @@ public interface Wire extends AutoCloseable {
     /** Returns where the node's stop signals come from. The node asks once. By default they are left to the application. */
     default NodeProcess process() {
         return NodeProcess.HOSTED;
+    }
+
+    /** Returns a store to use in place of the database at {@code tempo.store.url}, as a simulation does. The node asks once. */
+    default Optional<Store> store() {
+        return Optional.empty();
     }
 
     /** Returns the part through which nodes join the running job. */

@@ -29,6 +29,8 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
             List.of(),
             "leaving-node",
             List.of("node"),
+            "store-down",
+            List.of("for"),
             "sigterm",
             List.of("node")));
 
@@ -71,6 +73,7 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
                     case "lost-frame", "reset" -> betweenNodes(kind, fault, nodes);
                     case "slow-link" -> slowLink(fault, node(fault, "node", nodes));
                     case "joining-node" -> Simulation::join;
+                    case "store-down" -> storeDown(nanos(fault, "for"));
                     default -> atProcess(kind, fault, node(fault, "node", indices));
                 });
     }
@@ -111,6 +114,13 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
             simulation.network.slowDown(node, factor);
             simulation.engine.at(
                     simulation.engine.after(lastsNanos), () -> simulation.network.slowDown(node, 1 / factor));
+        };
+    }
+
+    private static Consumer<Simulation> storeDown(long lastsNanos) {
+        return simulation -> {
+            simulation.store.countOutage(true);
+            simulation.engine.at(simulation.engine.after(lastsNanos), () -> simulation.store.countOutage(false));
         };
     }
 

@@ -3,10 +3,12 @@ package io.tempo.simulator;
 import com.typesafe.config.Config;
 import io.tempo.spi.Admissions;
 import io.tempo.spi.NodeProcess;
+import io.tempo.spi.Store;
 import io.tempo.spi.Wire;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -168,6 +170,11 @@ final class Network {
         @Override
         public NodeProcess process() {
             return node.process();
+        }
+
+        @Override
+        public Optional<Store> store() {
+            return Optional.of(node.store());
         }
 
         @Override

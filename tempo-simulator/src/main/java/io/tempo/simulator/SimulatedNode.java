@@ -3,6 +3,7 @@ package io.tempo.simulator;
 import io.tempo.ChareStoppedError;
 import io.tempo.TempoException;
 import io.tempo.spi.Scheduler;
+import io.tempo.spi.Store;
 import io.tempo.spi.Strand;
 import java.util.Collections;
 import java.util.PriorityQueue;
@@ -39,6 +40,15 @@ final class SimulatedNode implements Scheduler {
 
     SimulatedProcess process() {
         return simulation.processOf(index);
+    }
+
+    Store store() {
+        return simulation.store.newClient(nanos -> {
+            SimulatedThread simulated = engine.current();
+            checkAlive(simulated);
+            engine.sleepUntil(simulated, engine.after(nanos));
+            checkAlive(simulated);
+        });
     }
 
     /** {@code how} is a sentence for the exception that ends the node's threads. */

@@ -27,6 +27,7 @@ final class Simulation {
 
     final Engine engine;
     final Network network;
+    final SimulatedStore store;
 
     private final Config config;
     private final Config settings;
@@ -52,6 +53,7 @@ final class Simulation {
                 !config.getString("tempo.cluster.max-nodes").equals("auto"));
         SplittableRandom random = new SplittableRandom(settings.getLong("seed"));
         engine = new Engine(random.split(), settings.getString("computing").equals("measured"));
+        store = new SimulatedStore(settings);
         IntStream.range(0, count).forEach(index -> newNode());
         network = new Network(engine, nodes, admissions, settings, random.split());
         mainStrand = nodes.getFirst().borrowedStrand();

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -21,10 +22,12 @@ import java.util.stream.IntStream;
  * number, so it works in the job that reads it. When a later job reads any other proxy of the writing job, the proxy
  * names a chare that has ended. The handle of a shared value also works in the job that reads it.
  *
- * @param holdsKeyedArrays whether the checkpoint restores the keyed arrays, so that their proxies work in its reader too
+ * @param holdsKeyedArrays whether the reader has the keyed arrays too, so that their proxies work there
+ * @param keyedIds gives the id that the reader has for such an array or its element
  * @param handlesWritten collects this job's handles
  */
-record AddressForm(int job, boolean holdsKeyedArrays, Set<SharedRef> handlesWritten) implements StreamCodec.Form {
+record AddressForm(int job, boolean holdsKeyedArrays, UnaryOperator<Id> keyedIds, Set<SharedRef> handlesWritten)
+        implements StreamCodec.Form {
     private static final byte BLOCKS = 0;
     private static final byte ROUND_ROBIN = 1;
     private static final byte RUNS = 2;
@@ -138,6 +141,9 @@ record AddressForm(int job, boolean holdsKeyedArrays, Set<SharedRef> handlesWrit
         long counter = in.readLong();
         Id.Kind kind = Id.Kind.valueOf(in.readUTF());
         Id id = new Id(ownJob, creator, counter, kind, kind == Id.Kind.ELEMENT ? readLongText(in) : in.readUTF());
+        if (whose == OF_READER && kind.isKeyed() && !id.isOfEarlierJob()) {
+            return keyedIds.apply(id);
+        }
         return whose == OF_WRITER && id.job() != job ? id.inLaterJob(job) : id;
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.ChareProxy;
 import io.tempo.Tag;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.codec.ClassSchema;
 import io.tempo.internal.codec.StreamCodec;
 import io.tempo.internal.shared.handle.SharedRef;
@@ -12,9 +13,11 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PushbackInputStream;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a {@link SavedMember} for a checkpoint or a move, and reads it back. It is for one thread. */
@@ -24,18 +27,47 @@ public final class MemberCodec {
 
     private final StreamCodec values;
     private final Set<SharedRef> handles = new LinkedHashSet<>();
+    private final Set<Class<?>> classesMet = new HashSet<>();
 
     public MemberCodec(int job, ClassLoader classLoader, int maxNestingDepth) {
-        this(job, classLoader, maxNestingDepth, false);
+        this(job, classLoader, maxNestingDepth, false, UnaryOperator.identity());
     }
 
-    private MemberCodec(int job, ClassLoader classLoader, int maxNestingDepth, boolean holdsKeyedArrays) {
-        values = new StreamCodec(classLoader, maxNestingDepth, new AddressForm(job, holdsKeyedArrays, handles));
+    private MemberCodec(
+            int job,
+            ClassLoader classLoader,
+            int maxNestingDepth,
+            boolean holdsKeyedArrays,
+            UnaryOperator<Id> keyedIds) {
+        values = new StreamCodec(
+                classLoader, maxNestingDepth, new AddressForm(job, holdsKeyedArrays, keyedIds, handles));
     }
 
     /** Returns the codec for a checkpoint of phases. Its records wrap each element's object in two arrays. */
     public static MemberCodec forPhases(int job, ClassLoader classLoader, int maxNestingDepth) {
-        return new MemberCodec(job, classLoader, maxNestingDepth + 2, true);
+        return new MemberCodec(job, classLoader, maxNestingDepth + 2, true, UnaryOperator.identity());
+    }
+
+    /**
+     * Returns the codec for the rows of stored elements. It keeps {@link #classesMet}.
+     *
+     * @param keyedIds gives this job's id for the stored one of a keyed array or an element
+     */
+    public static MemberCodec forRows(
+            int job, ClassLoader classLoader, int maxNestingDepth, UnaryOperator<Id> keyedIds) {
+        MemberCodec codec = new MemberCodec(job, classLoader, maxNestingDepth, true, keyedIds);
+        codec.values.noteClassesIn(codec.classesMet);
+        return codec;
+    }
+
+    /** Returns the classes that it has written or read since the caller last cleared this set. */
+    public Set<Class<?>> classesMet() {
+        return classesMet;
+    }
+
+    /** Returns the schemas of some of the classes that it has written. */
+    public List<ClassSchema> schemasOf(Set<Class<?>> classes) {
+        return values.schemasOf(classes);
     }
 
     public void write(SavedMember member, OutputStream out) throws IOException {

@@ -10,6 +10,7 @@ import com.esotericsoftware.kryo.util.IntMap;
 import io.tempo.internal.codec.serializer.RandomGeneratorSerializer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +25,22 @@ final class NameResolver extends DefaultClassResolver {
     /** Whether an element class was final when its arrays were written, as far as their bytes have shown it. */
     private final Map<Class<?>, Boolean> wasFinal = new HashMap<>();
 
+    /** If it is set, it gets every class for which Kryo looks up a serializer. */
+    @Nullable
+    Set<Class<?>> classesMet;
+
     NameResolver(StoredNames names) {
         this.names = names;
         classToNameId = new IdentityObjectIntMap<>();
         nameIdToClass = new IntMap<>();
+    }
+
+    @Override
+    public Registration getRegistration(Class type) {
+        if (classesMet != null) {
+            classesMet.add(type);
+        }
+        return super.getRegistration(type);
     }
 
     /** All random generators share one class id, since their package differs between JDKs. */

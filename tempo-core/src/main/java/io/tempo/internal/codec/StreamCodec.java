@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -118,7 +119,18 @@ public final class StreamCodec {
 
     /** Returns the schemas of the classes that it has written, by name. */
     public List<ClassSchema> schemas() {
+        return schemasOf(kryo.pickedSerializers.keySet());
+    }
+
+    /** From now on, adds the class of everything that it writes or reads to a set. */
+    public void noteClassesIn(Set<Class<?>> classes) {
+        ((NameResolver) kryo.getClassResolver()).classesMet = classes;
+    }
+
+    /** As {@link #schemas}, for some of those classes. */
+    public List<ClassSchema> schemasOf(Set<Class<?>> classes) {
         return kryo.pickedSerializers.entrySet().stream()
+                .filter(entry -> classes.contains(entry.getKey()))
                 .flatMap(entry -> ClassSchema.of(entry.getKey(), entry.getValue(), kryo.names).stream())
                 .sorted(Comparator.comparing(ClassSchema::className))
                 .toList();

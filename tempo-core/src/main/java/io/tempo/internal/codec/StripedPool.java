@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * whenever two threads meet at one, until it has one for each stripe. From then on it grows only if all are in use. So
  * a node with little traffic makes one object, and busy cores share no memory that they write.
  */
-final class StripedPool<T> {
+public final class StripedPool<T> {
     private final Supplier<T> factory;
 
     /** Its size is a power of two. A longer list begins with the same slots, so growing loses no object. */
@@ -37,12 +37,12 @@ final class StripedPool<T> {
         }
     }
 
-    StripedPool(Supplier<T> factory) {
+    public StripedPool(Supplier<T> factory) {
         this.factory = factory;
     }
 
     /** Applies {@code work} to an object. If it throws, the object is never lent again, since its state is unknown. */
-    <R extends @Nullable Object> R use(Function<T, R> work) {
+    public <R extends @Nullable Object> R use(Function<T, R> work) {
         Slot<T> slot = acquire();
         boolean isSound = false;
         try {

@@ -133,6 +133,29 @@ public sealed interface Call {
         }
     }
 
+    /** Has an idle element leave. It is a call so that the object is closed before the key's next one is made or loaded. */
+    record Eviction() implements Call {
+        @Override
+        public int bytes() {
+            return SHARED_BYTES;
+        }
+
+        @Override
+        public int sender() {
+            return HOST_THREAD;
+        }
+
+        @Override
+        public boolean isEncoded() {
+            return true;
+        }
+
+        @Override
+        public Call encode(Codec codec) {
+            return this;
+        }
+    }
+
     /** A function that is decoded by the first element that runs it, and then shared by the others on its node. */
     final class SharedCode {
         private final byte[] encoded;

@@ -9,6 +9,7 @@ import io.tempo.internal.chare.Directory;
  * What the lanes of one keyed array share on a node.
  *
  * @param measuresLoad whether the elements' computing time is measured
+ * @param idleNanos how long an element stays without a call, or 0 if that has no limit
  */
 public record ElementServices(
         Id array,
@@ -16,7 +17,8 @@ public record ElementServices(
         Directory directory,
         BurstingLanes bursting,
         CallHandler handler,
-        boolean measuresLoad) {
+        boolean measuresLoad,
+        long idleNanos) {
     NodeContext node() {
         return chares.node();
     }

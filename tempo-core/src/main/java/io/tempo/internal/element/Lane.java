@@ -18,6 +18,7 @@ import io.tempo.internal.mailbox.Mailbox;
 import io.tempo.internal.sync.Signal;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -48,14 +49,21 @@ final class Lane {
     private final Map<LocalElement, Call> runningGuests = new HashMap<>();
     private final BroadcastBytes broadcastBytes;
     private final Burst burst;
+    private final @Nullable IdleTimer idleTimer;
     private KeyRanges.Range home;
     private @Nullable Failure failure;
 
     /** The elements that exist and are not guests. */
     private long residents;
 
-    /** The calls that wait or run. */
+    /** The calls that wait or run, and the {@link #closers}. */
     private long openCalls;
+
+    /** The strands that close objects which have left this lane. */
+    private int closers;
+
+    /** Whether any object was {@link AutoCloseable}. Otherwise a halt need not visit the elements. */
+    private boolean hasCloseables;
 
     /** Whether the termination detector counts this lane as running. */
     private boolean isCounted;
@@ -81,6 +89,8 @@ final class Lane {
         this.broadcastBytes = new BroadcastBytes(node.scheduler().parallelism());
         this.burst = new Burst(node.scheduler(), () -> changeBurst(Burst::tick));
         this.queue = new RunQueue(() -> new Runner(this, services));
+        this.idleTimer =
+                services.idleNanos() == 0 ? null : new IdleTimer(node.scheduler(), services.idleNanos(), this::sweep);
     }
 
     private static void wake(@Nullable Runner recruited) {
@@ -196,13 +206,17 @@ final class Lane {
         long sharedBytes = broadcastBytes.onQueued(call);
         bytesUntilCheck -= sharedBytes;
         countQueued(call.bytes() + sharedBytes);
+        countOpened();
+        if (!element.isScheduled) {
+            queue.add(element);
+        }
+    }
+
+    private void countOpened() {
         openCalls++;
         if (!isCounted) {
             isCounted = true;
             services.chares().termination().countStart();
-        }
-        if (!element.isScheduled) {
-            queue.add(element);
         }
     }
 
@@ -225,13 +239,18 @@ final class Lane {
     }
 
     /** As {@link LocalElements#postToAll}. */
-    long postToAll(Call call, int senderNode) {
+    long postToAll(Call call, List<Key> storedKeys, int senderNode) {
         Runner recruited;
         boolean isCheckDue;
         long[] posted = {0};
         synchronized (this) {
             if (call instanceof Call.Invocation invocation && !isHalted) {
                 queue.holdBack(invocation.broadcast());
+            }
+            for (Key key : storedKeys) {
+                if (!isHalted && home.contains(key.position())) {
+                    table.entryOf(key, key.hashCode());
+                }
             }
             table.forEach(element -> {
                 if (home.contains(element.position)) {
@@ -334,6 +353,30 @@ final class Lane {
         return call;
     }
 
+    /** As {@link Runner#hasNextCall}. */
+    synchronized boolean hasNextCall(Runner runner) {
+        LocalElement element = requireNonNull(runner.element);
+        endSeries(runner, element);
+        return isOpen()
+                && !queue.isDeferring(element)
+                && element.nextCall() instanceof Call.Invocation next
+                && next.broadcast() == Call.NO_BROADCAST;
+    }
+
+    /** As {@link Runner#takeNextCall}. */
+    synchronized @Nullable Call takeNextCall(Runner runner) {
+        if (!hasNextCall(runner)) {
+            return null;
+        }
+        LocalElement element = requireNonNull(runner.element);
+        Call next = takeCall(element);
+        openCalls--;
+        runningGuests.replace(element, next);
+        runner.call = next;
+        runner.hasReturned = false;
+        return next;
+    }
+
     private Call takeCall(LocalElement element) {
         Call call = requireNonNull(element.nextCall());
         element.removeNextCall();
@@ -365,6 +408,11 @@ final class Lane {
         if (!runningGuests.isEmpty()) {
             runningGuests.remove(element);
         }
+        if (isHalted) {
+            closeLater(Stream.of(element));
+        } else {
+            restartIdleTime(element);
+        }
         element.addLoad(loadEpoch, computedNanos);
         loadNanos += computedNanos;
         openCalls--;
@@ -376,6 +424,67 @@ final class Lane {
             table.remove(element);
         }
         return ended;
+    }
+
+    private void restartIdleTime(LocalElement element) {
+        if (idleTimer != null) {
+            element.resetSweeps();
+            idleTimer.start();
+        }
+    }
+
+    /** Lets go of the elements that have been idle for long enough, but not while they are being moved or saved. */
+    private void sweep() {
+        changeQueue(runQueue -> {
+            IdleTimer timer = requireNonNull(idleTimer);
+            timer.stop();
+            List<LocalElement> due = new ArrayList<>();
+            table.forEach(element -> {
+                if (element.object == null || element.isScheduled) {
+                    return;
+                }
+                if (element.countSweep() && !runQueue.isPaused()) {
+                    due.add(element);
+                } else {
+                    timer.start();
+                }
+            });
+            for (LocalElement element : due) {
+                if (element.chare != null || Closeables.of(element.object) != null) {
+                    add(element, new Call.Eviction());
+                } else {
+                    setObject(element, null);
+                    table.remove(element);
+                }
+            }
+        });
+    }
+
+    /** Closes the objects of elements that this lane has let go of. That is the program's code, so it gets a strand. */
+    private void closeLater(Stream<LocalElement> gone) {
+        List<AutoCloseable> objects = gone.map(element -> Closeables.of(element.object))
+                .filter(Objects::nonNull)
+                .toList();
+        if (objects.isEmpty()) {
+            return;
+        }
+        closers++;
+        countOpened();
+        node.scheduler()
+                .newStrand("closer of " + services.array() + "@node" + node.index(), () -> close(objects))
+                .start();
+    }
+
+    private void close(List<AutoCloseable> objects) {
+        Thread.currentThread().setContextClassLoader(node.classLoader());
+        objects.forEach(object -> Closeables.close(object, services));
+        boolean hasFallenIdle;
+        synchronized (this) {
+            closers--;
+            openCalls--;
+            hasFallenIdle = takeIdleness();
+        }
+        onIdle(hasFallenIdle);
     }
 
     private @Nullable ResumableChare takeChare(LocalElement element) {
@@ -406,7 +515,7 @@ final class Lane {
 
     /** As {@link LocalElements#hasUnfinishedCalls}. */
     synchronized boolean hasUnfinishedCalls() {
-        return openCalls
+        return openCalls - closers
                 > queue.runners().stream().filter(runner -> runner.hasReturned).count();
     }
 
@@ -446,6 +555,7 @@ final class Lane {
             residents += (object == null ? 0 : 1) - (element.object == null ? 0 : 1);
         }
         element.object = object;
+        hasCloseables |= Closeables.of(object) != null;
     }
 
     boolean isHalted() {
@@ -461,11 +571,17 @@ final class Lane {
             isHalted = true;
             failure = cause;
             idle = queue.clear();
+            openCalls = closers;
+            if (hasCloseables) {
+                closeAllButRunning();
+            }
+            if (idleTimer != null) {
+                idleTimer.stop();
+            }
             table = new ElementTable();
             forwards.clear();
             residents = 0;
             countQueued(-queuedBytes);
-            openCalls = 0;
             for (Runner runner : queue.runners()) {
                 if (runner.element != null) {
                     openCalls++;
@@ -479,6 +595,15 @@ final class Lane {
         idle.forEach(Runner::wake);
         dormant.forEach(ResumableChare::end);
         onIdle(hasFallenIdle);
+    }
+
+    /** A running element is closed when its call ends. */
+    private void closeAllButRunning() {
+        Set<@Nullable LocalElement> running = new HashSet<>();
+        queue.runners().forEach(runner -> running.add(runner.element));
+        Stream.Builder<LocalElement> all = Stream.builder();
+        table.forEach(all);
+        closeLater(all.build().filter(element -> !running.contains(element)));
     }
 
     private void haltCall(Runner runner) {
@@ -511,6 +636,7 @@ final class Lane {
     /** As {@link Workload#stampIfStill}. */
     synchronized long stampIfStill() {
         boolean isActive = queue.searching() > 0
+                || closers > 0
                 || queue.hasWork()
                 || queue.hasDeferredCalls()
                 || queue.runners().stream().anyMatch(runner -> runner.element != null && runner.attached == null);
@@ -552,7 +678,7 @@ final class Lane {
     synchronized void forEachLoad(LocalElements.LoadVisitor visitor) {
         table.forEach(element -> {
             if (element.loadIn(loadEpoch) > 0) {
-                visitor.visit(element.position, element.loadIn(loadEpoch), element.isFixed);
+                visitor.visit(element.position, element.loadIn(loadEpoch), element.isFixed());
             }
         });
     }
@@ -606,7 +732,7 @@ final class Lane {
             }
         }
         calls.addAll(element.calls());
-        return new ElementState(element.key(), element.object, calls);
+        return new ElementState(element.key(), element.object instanceof CachedObject ? null : element.object, calls);
     }
 
     /** As {@link LocalElements#drop}. */
@@ -620,6 +746,9 @@ final class Lane {
             openCalls -= element.calls().size();
             element.calls().forEach(this::countTaken);
             element.clearCalls();
+            if (hasCloseables) {
+                closeLater(Stream.of(element));
+            }
             setObject(element, null);
             table.remove(element);
             ended = takeChare(element);
@@ -637,6 +766,7 @@ final class Lane {
             if (!isHalted && (state.object() != null || !state.calls().isEmpty())) {
                 LocalElement element = table.entryOf(state.key(), hash);
                 setObject(element, state.object());
+                restartIdleTime(element);
                 state.calls().forEach(call -> add(element, call));
             }
         });
@@ -651,7 +781,7 @@ final class Lane {
     }
 
     synchronized void setFixed(LocalElement element) {
-        element.isFixed = true;
+        element.setFixed();
     }
 
     /** Returns who waits for the reply to a call that waits or runs here. */

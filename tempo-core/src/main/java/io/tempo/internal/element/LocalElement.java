@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class LocalElement {
     static final int NOT_FORWARDED = -1;
 
+    private static final int FIXED = 0x40;
+
     final byte[] keyBytes;
     final long position;
     final int hash;
@@ -21,7 +23,7 @@ public final class LocalElement {
     @Nullable
     LocalElement nextInBucket;
 
-    /** Null until the factory has run, and after the element has removed itself. */
+    /** Null until the factory has run, and after the element has removed itself or left memory. */
     @Nullable
     Object object;
 
@@ -35,8 +37,8 @@ public final class LocalElement {
     /** Whether it is in the run queue, waits for the release of a broadcast, or runs. */
     boolean isScheduled;
 
-    /** Whether the last attempt to move it found that it cannot be copied. */
-    boolean isFixed;
+    /** The bit {@link #FIXED}, and below it the number of sweeps since its last call. A field more would cost 8 bytes. */
+    private byte marks;
 
     /** The calls that have not begun: null, one call, or a queue of them. */
     private @Nullable Object calls;
@@ -60,7 +62,23 @@ public final class LocalElement {
 
     /** Tells whether the last attempt to move it found that it cannot be copied. Call it under the lane's lock. */
     public boolean isFixed() {
-        return isFixed;
+        return (marks & FIXED) != 0;
+    }
+
+    void setFixed() {
+        marks |= FIXED;
+    }
+
+    /** Counts a sweep of the {@link IdleTimer}, and tells whether the element has now been idle for long enough. */
+    boolean countSweep() {
+        if ((marks & ~FIXED) < IdleTimer.SWEEPS_UNTIL_IDLE) {
+            marks++;
+        }
+        return (marks & ~FIXED) == IdleTimer.SWEEPS_UNTIL_IDLE;
+    }
+
+    void resetSweeps() {
+        marks &= FIXED;
     }
 
     /** Tells whether it has a timer or a watch, and no call that could end it. Call it under the lane's lock. */

@@ -13,9 +13,11 @@ import io.tempo.spi.Scheduler;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,10 +74,13 @@ public final class LocalElements implements FlowControl.Receiver {
     /**
      * Posts a call to each entry whose home is here, and returns how many they are. A broadcast does not begin before its
      * {@link #release}.
+     *
+     * @param storedKeys keys that get the call even if they have no entry yet
      */
-    public long postToAll(Call call, int senderNode) {
+    public long postToAll(Call call, List<Key> storedKeys, int senderNode) {
+        Map<Lane, List<Key>> byLane = storedKeys.stream().collect(Collectors.groupingBy(key -> laneOf(key.hashCode())));
         return lanes.stream()
-                .mapToLong(lane -> lane.postToAll(call, senderNode))
+                .mapToLong(lane -> lane.postToAll(call, byLane.getOrDefault(lane, List.of()), senderNode))
                 .sum();
     }
 

@@ -164,6 +164,10 @@ final class RunQueue {
         deferred.clear();
     }
 
+    boolean isDeferring(LocalElement element) {
+        return deferring.contains(element);
+    }
+
     boolean hasDeferredCalls() {
         return !deferred.isEmpty();
     }

@@ -13,12 +13,14 @@ import io.tempo.internal.chare.StackTraces;
 import io.tempo.internal.codec.KeyCodec;
 import io.tempo.internal.link.Burst;
 import io.tempo.internal.scheduler.ComputeTimer;
+import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Sleep;
 import io.tempo.internal.sync.Stopwatch;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A strand that runs the calls of one lane's elements, one after the other. */
@@ -54,10 +56,14 @@ public final class Runner implements Runnable, CurrentChare.Source {
     // Only this runner's thread uses these.
     final CallSeries series = new CallSeries();
     boolean isRemoving;
+    private @Nullable AutoCloseable leaving;
     private long callsSinceWait;
     private int waitsWithoutSpin;
     private @Nullable Object verifiedSelf;
     private long polledAtNanos;
+
+    /** A wait that ends whatever the chares do. */
+    private record RuntimeWait(String describe) implements Wait {}
 
     @SuppressWarnings("NullAway") // The strand uses this object only once it is started.
     Runner(Lane lane, ElementServices services) {
@@ -138,12 +144,33 @@ public final class Runner implements Runnable, CurrentChare.Source {
             // interrupt.
             Thread.interrupted();
             enter();
-            services.handler().run(this, next);
+            if (next instanceof Call.Eviction) {
+                evict();
+            } else {
+                services.handler().run(this, next);
+            }
         } catch (Throwable thrown) {
             onThrown(thrown);
         }
+        // This comes after the reply, since closing may change what the call has returned.
+        closeLeaving();
         if (attached != null && attached.chare.isStopped() && !lane.isHalted()) {
             services.handler().onStopped();
+        }
+    }
+
+    private void evict() {
+        // A cached object is gone already if its element has moved since the sweep.
+        isRemoving = object() != null && !(object() instanceof CachedObject);
+        unload();
+        hasReturned = true;
+    }
+
+    private void closeLeaving() {
+        AutoCloseable object = leaving;
+        if (object != null) {
+            leaving = null;
+            Closeables.close(object, services);
         }
     }
 
@@ -258,7 +285,67 @@ public final class Runner implements Runnable, CurrentChare.Source {
     public void onReturned() {
         hasReturned = true;
         if (isRemoving) {
+            unload();
+        }
+    }
+
+    public boolean isRemoving() {
+        return isRemoving;
+    }
+
+    /** Keeps the element's messages, timers and watches after all, since its removal has failed. */
+    public void cancelRemoval() {
+        isRemoving = false;
+    }
+
+    /** Takes the running element's object, if it has one, out of its lane. It is closed when the call ends. */
+    public void unload() {
+        Object object = object();
+        if (object != null) {
+            leaving = Closeables.of(object);
             lane.setObject(requireNonNull(element), null);
+        }
+    }
+
+    /** As {@link #unload}, but it closes the object at once, so that the call can go on with a new one. */
+    public void unloadAndClose() {
+        unload();
+        closeLeaving();
+    }
+
+    /** Tells whether {@link #takeNextCall} would now give a call. */
+    public boolean hasNextCall() {
+        return !isRemoving && lane.hasNextCall(this);
+    }
+
+    /**
+     * Ends the running call and begins the element's next one, which the handler must then run. It returns null, and does
+     * nothing, unless that is a call of an entry method to this element alone, and may begin now.
+     */
+    public @Nullable Call takeNextCall() {
+        Call next = lane.takeNextCall(this);
+        if (next != null) {
+            Thread.interrupted();
+        }
+        return next;
+    }
+
+    /**
+     * Waits until a signal's earlier listeners have run. It is for work of the runtime that ends by itself, so no stop or
+     * interrupt cuts it short, and the element needs no chare for it.
+     */
+    public void awaitRuntime(Signal<?> done, String reason) {
+        AtomicBoolean isDone = new AtomicBoolean();
+        done.subscribe(value -> {
+            isDone.set(true);
+            if (!strand.isCurrent()) {
+                strand.wake();
+            }
+        });
+        while (!isDone.get()) {
+            Thread.interrupted();
+            node.poller().onWait();
+            strand.park(new RuntimeWait(reason), Scheduler.NO_DEADLINE);
         }
     }
 
@@ -278,6 +365,6 @@ public final class Runner implements Runnable, CurrentChare.Source {
     /** Tells whether its call can go on without any other chare. */
     boolean isComputing() {
         Wait wait = strand.waiting();
-        return element != null && (wait == null || wait instanceof Sleep);
+        return element != null && (wait == null || wait instanceof Sleep || wait instanceof RuntimeWait);
     }
 }

@@ -3,6 +3,7 @@ package io.tempo.internal.keyed;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Key;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.cluster.ConfirmedRequest;
 import io.tempo.internal.cluster.ControlMessage;
@@ -32,7 +33,8 @@ final class Broadcasts {
     /** For each broadcast that is not released yet, the nodes to which this one has forwarded it, if there are any. */
     private final Map<Long, List<Integer>> holders = new ConcurrentHashMap<>();
 
-    private record Enqueue(Id array, Call.Invocation call, int senderNode) implements ConfirmedRequest {}
+    private record Enqueue(Id array, Call.Invocation call, List<Key> storedKeys, int senderNode)
+            implements ConfirmedRequest {}
 
     private record Release(Id array, long broadcast) implements ControlMessage {}
 
@@ -55,7 +57,7 @@ final class Broadcasts {
     }
 
     private void enqueue(KeyedArray array, Enqueue request) {
-        array.elements.postToAll(request.call, request.senderNode);
+        array.elements.postToAll(request.call, request.storedKeys, request.senderNode);
         List<Integer> others = array.elements.holders();
         if (!others.isEmpty()) {
             holders.put(request.call.broadcast(), others);
@@ -68,11 +70,11 @@ final class Broadcasts {
     }
 
     /** Sends a call without waiting. It must be encoded if the job has other nodes. */
-    void send(KeyedArray array, Call.Invocation call) {
+    void send(KeyedArray array, Call.Invocation call, List<Key> storedKeys) {
         array.gate.pass(() -> {
             int[] homes = array.ranges().nodes();
             termination.countCreationsSent(homes);
-            rpc.askAll(homes, new Enqueue(array.id, call, node.index()))
+            rpc.askAll(homes, new Enqueue(array.id, call, storedKeys, node.index()))
                     .subscribe(all -> rpc.tellAll(homes, new Release(array.id, call.broadcast())));
         });
     }

@@ -1,5 +1,7 @@
 package io.tempo.internal.keyed;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tempo.Actors;
 import io.tempo.Pending;
 import io.tempo.internal.actor.Caller;
@@ -14,7 +16,6 @@ import io.tempo.internal.future.StageResult;
 import io.tempo.internal.keyed.proxy.ElementSelf;
 import io.tempo.internal.keyed.proxy.KeyedRef;
 import io.tempo.internal.trace.Recorder;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the program's code for the elements of one array: it makes them, calls them, and sends their answers. */
@@ -26,11 +27,6 @@ final class ElementServer {
     private final KeyedRef<Object, ?> ref;
     private final KeyedDefinition definition;
     private final EntryMethods methods;
-
-    private interface Code {
-        @Nullable
-        Object run() throws Exception;
-    }
 
     ElementServer(KeyedServices services, KeyedRef<Object, ?> ref, KeyedDefinition definition) {
         this.services = services;
@@ -54,6 +50,16 @@ final class ElementServer {
         if (known == null && call.broadcast() != Call.NO_BROADCAST) {
             return;
         }
+        countReceived(runner, call);
+        Object element = known != null ? known : make(runner);
+        if (call.replyTo() == null) {
+            execute(runner, call, element);
+        } else {
+            executeAndDeliver(runner, call, element);
+        }
+    }
+
+    void countReceived(Runner runner, Call.Invocation call) {
         services.chares().totals().received().increment();
         Recorder recorder = node.recorder();
         if (recorder != null && call.source() != null) {
@@ -65,29 +71,15 @@ final class ElementServer {
                     "receive",
                     recorder.now());
         }
-        Object element = known != null ? known : make(runner);
-        Code code =
-                () -> methods.invoke(call.method(), element, call.arguments().open(node.codec()));
-        Caller replyTo = call.replyTo();
-        if (replyTo == null) {
-            returning(runner, code);
-            return;
-        }
-        Replies replies = services.replies();
-        try {
-            Object result = StageResult.wrapIfStage(returning(runner, code));
-            if (result instanceof Pending<?> later && !(later instanceof ReadyResult<?>)) {
-                replies.answer(replyTo, runner.chare(), later);
-            } else {
-                replies.answerNow(
-                        replyTo, ref.address(), result instanceof ReadyResult<?> ready ? ready.value() : result);
-            }
-        } catch (Exception | Error thrown) {
-            report(runner, thrown, failure -> replies.sendFailure(replyTo, ref.address(), failure));
-        }
     }
 
     private Object make(Runner runner) throws Exception {
+        Object made = runFactory(runner);
+        runner.setObject(made);
+        return made;
+    }
+
+    Object runFactory(Runner runner) throws Exception {
         Object key = KeyCodec.decode(runner.key().bytes(), node.classLoader());
         Object made = definition.factory().run(new ElementSelf<>(ref, key));
         if (!definition.type().isInstance(made)) {
@@ -95,51 +87,75 @@ final class ElementServer {
                     "The factory must return a " + definition.type().getName() + ", but returned "
                             + (made == null ? "null" : "a " + made.getClass().getName()) + ".");
         }
-        runner.setObject(made);
         return made;
     }
 
-    private static @Nullable Object returning(Runner runner, Code code) throws Exception {
+    private void answer(Runner runner, Call.Query query) {
+        Object element = runner.object();
+        if (element == null || query.code() == null) {
+            runner.onReturned();
+            sendExistence(runner.key(), query, element != null);
+        } else {
+            executeAndDeliver(runner, query, element);
+        }
+    }
+
+    /** Passes what a call with a result returns or throws to its caller. An error also fails the array. */
+    private void executeAndDeliver(Runner runner, Call call, Object element) {
         try {
-            return code.run();
+            deliver(runner, call, execute(runner, call, element));
+        } catch (Exception | Error thrown) {
+            // If the array has ended, the caller is told that, and is not sent the error that unwound the call.
+            runner.checkRunning();
+            sendFailure(runner.key(), call, node.headroom().withNode(thrown));
+            if (thrown instanceof Error error) {
+                throw error;
+            }
+        }
+    }
+
+    /** Runs an entry method, or the function of a query. */
+    @SuppressWarnings("unchecked") // The function takes the array's interface, which every element implements.
+    @Nullable
+    Object execute(Runner runner, Call call, Object element) throws Exception {
+        try {
+            if (call instanceof Call.Invocation invocation) {
+                return methods.invoke(
+                        invocation.method(), element, invocation.arguments().open(node.codec()));
+            }
+            Call.SharedCode code = requireNonNull(((Call.Query) call).code());
+            return ((Actors.Call<Object, ?>) code.get(node.codec())).on(element);
         } finally {
             runner.onReturned();
         }
     }
 
-    /** Passes what a call with a result has thrown to its caller. An error also fails the array. */
-    private void report(Runner runner, Throwable thrown, Consumer<Throwable> toCaller) {
-        // If the array has ended, the caller is told that, and is not sent the error that unwound the call.
-        runner.checkRunning();
-        toCaller.accept(node.headroom().withNode(thrown));
-        if (thrown instanceof Error error) {
-            throw error;
+    /** Sends what a call has returned to whoever waits for it. If it throws, it has sent nothing. */
+    void deliver(Runner runner, Call call, @Nullable Object returned) {
+        Object result = StageResult.wrapIfStage(returned);
+        if (call instanceof Call.Query query) {
+            Object value = result instanceof Pending<?> later ? later.await() : result;
+            sendResult(runner.key(), query, node.codec().encode(value), false);
+            return;
+        }
+        Caller replyTo = ((Call.Invocation) call).replyTo();
+        if (replyTo == null) {
+            return;
+        }
+        Replies replies = services.replies();
+        if (result instanceof Pending<?> later && !(later instanceof ReadyResult<?>)) {
+            replies.answer(replyTo, runner.chare(), later);
+        } else {
+            replies.answerNow(replyTo, ref.address(), result instanceof ReadyResult<?> ready ? ready.value() : result);
         }
     }
 
-    @SuppressWarnings("unchecked") // The call takes the array's interface, which every element implements.
-    private void answer(Runner runner, Call.Query query) {
-        Object element = runner.object();
-        Call.SharedCode code = query.code();
-        if (element == null || code == null) {
-            runner.onReturned();
-            sendExistence(runner.key(), query, element != null);
-            return;
-        }
-        try {
-            Object result = StageResult.wrapIfStage(
-                    returning(runner, () -> ((Actors.Call<Object, ?>) code.get(node.codec())).on(element)));
-            sendResult(
-                    runner.key(),
-                    query,
-                    node.codec().encode(result instanceof Pending<?> later ? later.await() : result),
-                    false);
-        } catch (Exception | Error thrown) {
-            report(
-                    runner,
-                    thrown,
-                    failure ->
-                            sendResult(runner.key(), query, node.controlCodec().encodeFailure(failure), true));
+    /** Has a call with a result throw in its caller. */
+    void sendFailure(Key key, Call call, Throwable thrown) {
+        if (call instanceof Call.Query query) {
+            sendResult(key, query, node.controlCodec().encodeFailure(thrown), true);
+        } else {
+            services.replies().sendFailure(requireNonNull(((Call.Invocation) call).replyTo()), ref.address(), thrown);
         }
     }
 

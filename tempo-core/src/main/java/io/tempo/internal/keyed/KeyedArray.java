@@ -2,6 +2,7 @@ package io.tempo.internal.keyed;
 
 import io.tempo.KeyedSpec;
 import io.tempo.TempoException;
+import io.tempo.internal.actor.Caller;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Key;
@@ -17,9 +18,13 @@ import io.tempo.internal.element.Runner;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.keyed.proxy.KeyedRef;
+import io.tempo.internal.stored.StoredArray;
 import io.tempo.internal.sync.Signal;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One node's share of a keyed array: its elements, and where the others are. A rollback replaces it by a new one. */
@@ -43,6 +48,9 @@ public final class KeyedArray implements CallHandler {
     /** Fires when this share takes no more calls. */
     final Signal<Boolean> halted = new Signal<>();
 
+    /** Null unless the elements are stored. */
+    final @Nullable StoredArray store;
+
     final CallGate gate = new CallGate();
     final long madeAtNanos;
 
@@ -53,6 +61,7 @@ public final class KeyedArray implements CallHandler {
     private final NodeContext node;
     private final CallPackets packets;
     private final ElementServer server;
+    private final @Nullable StoredElementServer storedServer;
     private final ForwardedCalls forwarded;
     private final AtomicBoolean isHeld = new AtomicBoolean();
     private final AtomicLong reportLoadAtNanos = new AtomicLong();
@@ -64,6 +73,7 @@ public final class KeyedArray implements CallHandler {
             KeyedServices services,
             CallPackets packets,
             BurstingLanes bursting,
+            Supplier<List<Id>> liveArrays,
             Id id,
             KeyedDefinition definition,
             @Nullable Id owner,
@@ -79,10 +89,23 @@ public final class KeyedArray implements CallHandler {
         this.ending = ending;
         this.madeAtNanos = node.scheduler().nowNanos();
         this.server = new ElementServer(services, new KeyedRef<>(addressOf(id), definition.type()), definition);
+        Long storeId = definition.storeId();
+        this.store = storeId == null
+                ? null
+                : new StoredArray(
+                        node, services.membership(), services.store(), storeId, id, definition.type(), liveArrays);
+        this.storedServer = store == null ? null : new StoredElementServer(services, id, server, store);
         boolean measuresLoad =
                 !node.isAlone() && node.settings().steps().balancePeriod().isPositive();
         this.elements = new LocalElements(
-                new ElementServices(id, services.chares(), services.directory(), bursting, this, measuresLoad),
+                new ElementServices(
+                        id,
+                        services.chares(),
+                        services.directory(),
+                        bursting,
+                        this,
+                        measuresLoad,
+                        definition.idleNanos()),
                 ranges.rangeOf(node.index()));
         this.forwarded = new ForwardedCalls(id, elements, services);
         services.replies().failCallsAt(callsEnd);
@@ -218,7 +241,21 @@ public final class KeyedArray implements CallHandler {
 
     @Override
     public void run(Runner runner, Call call) throws Exception {
-        server.run(runner, call);
+        if (storedServer == null) {
+            server.run(runner, call);
+        } else {
+            storedServer.run(runner, call);
+        }
+    }
+
+    /** Returns who waits for a reply that this share still owes, apart from the deferred ones. */
+    List<Caller> callers() {
+        // A caller is listed as owed before its call leaves the lane, so in this order none is missed.
+        List<Caller> callers = new ArrayList<>(elements.callers());
+        if (storedServer != null) {
+            callers.addAll(storedServer.owedCallers());
+        }
+        return callers;
     }
 
     @Override

@@ -32,14 +32,17 @@ import io.tempo.internal.task.NodeLostException;
 import io.tempo.internal.task.NodeTask;
 import io.tempo.spi.Wait;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +52,7 @@ public final class KeyedArrays implements KeyedCreator, Workload {
     private static final long KEYED_BIT = 1L << 62;
 
     public final KeyedServices services;
+    public final StoredArrayRules storedRules;
     private final NodeContext node;
     private final CallPackets packets;
     private final BurstingLanes bursting;
@@ -72,7 +76,8 @@ public final class KeyedArrays implements KeyedCreator, Workload {
     /** Asks node 0 to make an array. It does so between two changes of the nodes, so that no node misses the array. */
     @SuppressWarnings("ArrayRecordComponent")
     private record Create(
-            String name, byte[] definition, @Nullable Id owner, boolean isHashed) implements Request<Made> {
+            String name, byte[] definition, @Nullable Id owner, boolean isHashed, boolean isStored)
+            implements Request<Made> {
         @Override
         public Made answerOfLostNode() {
             return new Made(null, "node 0 is lost");
@@ -86,6 +91,7 @@ public final class KeyedArrays implements KeyedCreator, Workload {
     public KeyedArrays(KeyedServices services) {
         this.services = services;
         this.node = services.node();
+        this.storedRules = new StoredArrayRules(node, this::all);
         this.bursting = new BurstingLanes(node);
         this.packets = new CallPackets(services, new CallPackets.Receiver() {
             @Override
@@ -131,6 +137,13 @@ public final class KeyedArrays implements KeyedCreator, Workload {
                 .toList();
     }
 
+    private List<Id> runningIds() {
+        return all().stream()
+                .filter(array -> !array.isHalted())
+                .map(array -> array.id)
+                .toList();
+    }
+
     /** Fires at an array's end. One that this job does not know has ended. */
     Signal<Outcome> ending(Id array) {
         Signal<Outcome> known = endings.get(array);
@@ -166,27 +179,52 @@ public final class KeyedArrays implements KeyedCreator, Workload {
             LocalChare creator, Class<I> type, KeyedSpec<K> spec, Computation<Element<K, I>, ? extends I> factory) {
         EntryMethods.of(EntryProxy.checkInterface(type));
         KeyedDefinition definition = new KeyedDefinition(
-                spec.name(), type, (KeyedSpec.Locator<Object>) spec.locator(), (Computation<Element<?, ?>, ?>)
-                        (Computation<?, ?>) requireNonNull(factory, "factory"));
+                spec.name(), type, (KeyedSpec.Locator<Object>) spec.locator(), withOptions(creator, spec, (Computation<
+                                Element<?, ?>, ?>)
+                        (Computation<?, ?>) requireNonNull(factory, "factory")));
         Id owner = creator.set.owner;
-        boolean isHashed = spec.locator() == null;
-        Id id;
+        Made made;
         if (node.isAlone()) {
-            id = newId(spec.name());
-            add(id, definition, owner, KeyRanges.even(services.membership().up(), isHashed), false);
+            made = addAlone(definition, owner);
         } else {
             byte[] encoded = node.codec().encode(definition);
             services.chares()
                     .totals()
                     .countCode(encoded.length, services.membership().active().length - 1);
-            Made made = awaitCreation(creator, new Create(spec.name(), encoded, owner, isHashed));
+            made = awaitCreation(
+                    creator, new Create(spec.name(), encoded, owner, spec.locator() == null, spec.isStored()));
             creator.checkPeers();
-            id = made.id;
-            if (id == null) {
-                throw new TempoException("The keyed array " + spec.name() + " cannot be made: " + made.problem + ".");
-            }
         }
-        return new KeyedRef<>(KeyedArray.addressOf(id), type);
+        if (made.id == null) {
+            throw new TempoException("The keyed array " + spec.name() + " cannot be made: " + made.problem + ".");
+        }
+        return new KeyedRef<>(KeyedArray.addressOf(made.id), type);
+    }
+
+    /** For a stored array it connects to the store, so that a mistake in the settings shows here and not in a void call. */
+    private Computation<Element<?, ?>, ?> withOptions(
+            LocalChare creator, KeyedSpec<?> spec, Computation<Element<?, ?>, ?> factory) {
+        Duration idle = spec.idleTimeout();
+        if (!spec.isStored() && idle == null) {
+            return factory;
+        }
+        Long storeId = spec.isStored()
+                ? creator.await(services.store().id(), Wait.in("keyed", () -> "for the store of " + spec.name()))
+                        .orThrow("The keyed array " + spec.name() + " cannot be made")
+                : null;
+        return new KeyedDefinition.FactoryWithOptions(
+                factory, storeId, idle == null ? 0 : TimeUnit.NANOSECONDS.convert(idle));
+    }
+
+    private Made addAlone(KeyedDefinition definition, @Nullable Id owner) {
+        KeyRanges ranges = KeyRanges.even(services.membership().up(), definition.locator() == null);
+        // Of two stored arrays with one name that are made at the same moment, the second must find the first.
+        synchronized (storedRules) {
+            Optional<String> obstacle = storedRules.obstacleTo(definition.name(), definition.isStored());
+            return obstacle.isPresent()
+                    ? new Made(null, obstacle.get())
+                    : new Made(add(newId(definition.name()), definition, owner, ranges, false).id, "");
+        }
     }
 
     private synchronized int resets() {
@@ -198,10 +236,13 @@ public final class KeyedArrays implements KeyedCreator, Workload {
         int resetsBefore = resets();
         mutex.acquire().subscribe(release -> {
             made.subscribe(done -> release.run());
-            if (resets() == resetsBefore) {
+            Optional<String> obstacle = resets() == resetsBefore
+                    ? storedRules.obstacleTo(request.name, request.isStored)
+                    : Optional.of("the phases have gone back to a checkpoint meanwhile");
+            if (obstacle.isEmpty()) {
                 addOnAllNodes(newId(request.name), request, made);
             } else {
-                made.fire(new Made(null, "the phases have gone back to a checkpoint meanwhile"));
+                made.fire(new Made(null, obstacle.get()));
             }
         });
         return made;
@@ -267,7 +308,8 @@ public final class KeyedArrays implements KeyedCreator, Workload {
     public KeyedArray add(Id id, KeyedDefinition definition, @Nullable Id owner, KeyRanges ranges, boolean isHeld) {
         Signal<Outcome> ending =
                 endings.compute(id, (unused, known) -> known == null || known.hasFired() ? new Signal<>() : known);
-        KeyedArray array = new KeyedArray(services, packets, bursting, id, definition, owner, ranges, ending);
+        KeyedArray array =
+                new KeyedArray(services, packets, bursting, this::runningIds, id, definition, owner, ranges, ending);
         if (isHeld) {
             array.hold();
         }

@@ -21,6 +21,7 @@ import io.tempo.internal.keyed.proxy.KeyedRuntime;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.trace.Recorder;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -119,10 +120,12 @@ public final class KeyedCalls implements KeyedRuntime {
         void sendToAll(KeyedArray array) {
             Values values = Values.of(arguments, node.codec(), node.isAlone(), true);
             int bytes = values.bytes();
+            List<Key> storedKeys = queries.storedKeys(ref.address());
             senders.awaitRoomOnAll(array, bytes);
             broadcasts.send(
                     array,
-                    Call.Invocation.of(method, values, null, sender, broadcasts.nextNumber(), account(null, bytes)));
+                    Call.Invocation.of(method, values, null, sender, broadcasts.nextNumber(), account(null, bytes)),
+                    storedKeys);
         }
 
         /** Counts the call, and returns the source that it must carry. */

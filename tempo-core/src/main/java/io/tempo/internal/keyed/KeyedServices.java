@@ -9,6 +9,7 @@ import io.tempo.internal.cluster.Network;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.messaging.FlowControl;
 import io.tempo.internal.recovery.MessageLogs;
+import io.tempo.internal.stored.StoreClient;
 import io.tempo.internal.task.NodeTasks;
 
 /** The parts of a node that its keyed arrays use. */
@@ -20,7 +21,8 @@ public record KeyedServices(
         FlowControl flowControl,
         Replies replies,
         MessageLogs logs,
-        NodeTasks tasks) {
+        NodeTasks tasks,
+        StoreClient store) {
     public NodeContext node() {
         return chares.node();
     }

@@ -71,7 +71,7 @@ final class LostCalls {
     private List<Caller> listOwed(Id array, BackgroundTask task) {
         // A reply is deferred before its call ends, so in this order none is missed.
         List<Caller> owed = new ArrayList<>();
-        arrays.ifLive(array, share -> owed.addAll(share.elements.callers()));
+        arrays.ifLive(array, share -> owed.addAll(share.callers()));
         owed.addAll(arrays.services.replies().deferredCallers());
         task.awaitDrain();
         return owed;

@@ -72,6 +72,7 @@ final class Queries {
      * @param call null to count the elements
      * @param op null unless the results are to be combined
      * @param asker as in {@link Call.Query}
+     * @param storedKeys the elements that must answer even if they are not in memory
      */
     @SuppressWarnings("ArrayRecordComponent")
     private record Ask(
@@ -80,7 +81,9 @@ final class Queries {
             byte @Nullable [] op,
             int sender,
             @Nullable Key asker,
-            int senderNode) implements CombinedRequest<Answer> {
+            List<Key> storedKeys,
+            int senderNode)
+            implements CombinedRequest<Answer> {
         @Override
         public Answer answerOfLostNode() {
             return Answer.HALTED;
@@ -155,7 +158,21 @@ final class Queries {
     }
 
     long size(ChareRef array) {
-        return ask(array, "size", null, null).count;
+        long inMemory = ask(array, "size", null, null).count;
+        KeyedArray share = arrays.find(array.id());
+        return share == null || share.store == null ? inMemory : StoredKeys.count(share, share.store);
+    }
+
+    /** Returns the keys that the store has after the caller's earlier calls, or none if the array is not stored. */
+    List<Key> storedKeys(ChareRef array) {
+        KeyedArray share = arrays.find(array.id());
+        if (share == null || share.store == null || share.isHalted()) {
+            return List.of();
+        }
+        // An element that those calls make could otherwise be stored after the list is read, and then leave memory at
+        // once.
+        ask(array, "earlier calls", null, null);
+        return StoredKeys.list(share, share.store, node.classLoader());
     }
 
     Map<Object, @Nullable Object> gather(ChareRef array, Actors.Call<?, ?> call) {
@@ -195,8 +212,14 @@ final class Queries {
                     .totals()
                     .countCode(code.length, arrays.services.membership().up().length - 1);
         }
-        Ask request =
-                new Ask(address.id(), code, op == null ? null : node.codec().encode(op), sender, asker, node.index());
+        Ask request = new Ask(
+                address.id(),
+                code,
+                op == null ? null : node.codec().encode(op),
+                sender,
+                asker,
+                call == null ? List.of() : storedKeys(address),
+                node.index());
         KeyedArray array = arrays.find(address.id());
         if (array != null && call != null) {
             senders.announceIfRepeatable(array);
@@ -264,7 +287,7 @@ final class Queries {
         collector.expect(
                 ask.call == null
                         ? array.elements.count(query)
-                        : new LocalElements.Count(0, array.elements.postToAll(query, ask.senderNode)));
+                        : new LocalElements.Count(0, array.elements.postToAll(query, ask.storedKeys, ask.senderNode)));
         Signal<Answer> answer = new Signal<>();
         collector.done.subscribe(collected -> {
             collectors.remove(ticket);

@@ -223,7 +223,8 @@ public final class Repartitioner {
 
     /** Tells the user which arrays go on without a lost node's elements. */
     public void warnOfLoss(int lost) {
-        running()
+        running().stream()
+                .filter(array -> !array.definition.isStored())
                 .forEach(array -> node.log()
                         .warn("the elements of " + array.id + " that were on node " + lost
                                 + " are lost. Each starts afresh on another node at its next call"));

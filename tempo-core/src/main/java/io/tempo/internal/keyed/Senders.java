@@ -25,7 +25,7 @@ final class Senders {
     private final NodeContext node;
     private final FlowControl flowControl;
 
-    /** Whether elements can outlive the rollback of a stepped array. Otherwise the loss of a node ends them all. */
+    /** Whether unstored elements can outlive the rollback of a stepped array. Otherwise the loss of a node ends them all. */
     private final boolean mayOutliveRollback;
 
     Senders(KeyedArrays arrays) {
@@ -71,12 +71,13 @@ final class Senders {
 
     /** Blocks until node 0 knows of the call, if a rollback would undo the caller and not the elements. */
     void announceIfRepeatable(KeyedArray array) {
-        if (!mayOutliveRollback) {
+        boolean isStored = array.store != null;
+        if (!mayOutliveRollback && !(isStored && services.logs().areKept())) {
             return;
         }
         MessageLogs logs = services.logs();
         Id owner = ownerOfCaller();
-        if (owner == null || !logs.canRollBack(owner) || logs.canRollBack(array.owner)) {
+        if (owner == null || !logs.canRollBack(owner) || (!isStored && logs.canRollBack(array.owner))) {
             return;
         }
         Signal<Boolean> known = logs.unloggedCalls.announce(

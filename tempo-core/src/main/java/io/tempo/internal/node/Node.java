@@ -80,6 +80,7 @@ import io.tempo.internal.stop.CheckpointRequests;
 import io.tempo.internal.stop.JobStop;
 import io.tempo.internal.stop.SignalledWorkers;
 import io.tempo.internal.stop.WorkerStop;
+import io.tempo.internal.stored.StoreClient;
 import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.task.NodeTasks;
 import io.tempo.internal.team.CollectivePackets;
@@ -104,6 +105,7 @@ public final class Node {
     private final SteppedArrays steppedArrays;
     private final SharedValues shared;
     private final KeyedRuntime keyedCalls;
+    private final StoreClient store;
     private final PhaseLoop phases;
     private final StatusCollector status;
     private final DeadlockDetector deadlocks;
@@ -147,8 +149,9 @@ public final class Node {
         Replies replies = new Replies(node, network, rpc, logs.areKept() ? logs.replies : ReplyRecorder.NONE);
         BackgroundTask.Starter tasks = new BackgroundTask.Starter(node, network, job, failures);
         NodeTasks nodeTasks = new NodeTasks(rpc, tasks);
-        KeyedArrays keyed = new KeyedArrays(
-                new KeyedServices(chares, membership, network, directory, flowControl, replies, logs, nodeTasks));
+        store = new StoreClient(node, job, wire.store());
+        KeyedArrays keyed = new KeyedArrays(new KeyedServices(
+                chares, membership, network, directory, flowControl, replies, logs, nodeTasks, store));
 
         // Its listener for losses comes first, so that a watcher finds the arrays held.
         Repartitioner repartitioner = new Repartitioner(keyed);
@@ -354,6 +357,7 @@ public final class Node {
                 NodeJmx shown = management) {
             network.close();
             steppedArrays.close();
+            store.close();
         }
     }
 }

@@ -335,6 +335,9 @@ public final class PhaseParticipant {
     private void restore(KeyedArray array, SavedMember block) {
         for (ElementState state : ElementBlocks.fromRecord(block)) {
             Key saved = state.key();
+            if (state.object() != null && array.definition.isStored()) {
+                throw new TempoException("it holds the elements of " + array.id + ", which this program stores");
+            }
             if (array.home().contains(saved.position())) {
                 Object key = KeyCodec.decode(saved.bytes(), node.classLoader());
                 Key now = array.locate(key, KeyCodec.encode(key));

@@ -62,6 +62,7 @@ final class PhaseRecovery implements Closeable {
     /** Notes what the job holds as the phases begin, and tells whether there is a checkpoint to resume from. */
     boolean begin() {
         return lead("for the checkpoints of its phases", (nodes, task) -> {
+            services.arrays().storedRules.beginPhases();
             checkpoints.open(task);
             nodes.run(PhaseParticipant::begin);
             canStartOver = nodes.ask((participant, there) -> participant.isEmpty(), Boolean::logicalAnd)
@@ -192,6 +193,7 @@ final class PhaseRecovery implements Closeable {
 
     @Override
     public void close() throws IOException {
+        services.arrays().storedRules.endPhases();
         checkpoints.close();
     }
 }
