@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tempo.Actors;
+import io.tempo.ArrayProxy;
 import io.tempo.Chare;
 import io.tempo.ChareFailedException;
 import io.tempo.ChareProxy;
+import io.tempo.Computation;
 import io.tempo.DeadlockException;
 import io.tempo.Keyed;
 import io.tempo.LimitExceededException;
@@ -276,6 +278,71 @@ class TaskFaultsTest extends WithChangingNodes {
             element.run(self -> self.send(main, NUMBER, self.receive(PENDING).await().length));
             assertThat(tempo.receive(NUMBER)).isEqualTo(1000);
         }
+    }
+
+    @Test
+    void aPendingCanBePassedOnThousandsOfTimesBeforeItIsDone() {
+        try (Tempo tempo = job(1, "")) {
+            Pending<long[]> pending = tempo.fork(self -> {
+                self.sleep(Duration.ofSeconds(1));
+                return new long[3];
+            });
+            for (int hop = 0; hop < 3000; hop++) {
+                tempo.send(tempo.proxy(), PENDING, pending);
+                pending = tempo.receive(PENDING);
+            }
+            assertThat(pending.await()).hasSize(3);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCopyOutsideThrowsIfARollbackUndoesItsWork(boolean isCall) {
+        try (Tempo tempo = job(2, checkpoints() + fault("dead", 1, 5000))) {
+            Tag<Pending<Integer>> tag = Tag.of("result");
+            ChareProxy main = tempo.proxy();
+            Computation<Chare, Integer> slow = self -> {
+                self.sleep(Duration.ofSeconds(1));
+                return 5;
+            };
+            Source source = tempo.actor(Source.class, actor -> () -> actor.fork(slow));
+            ArrayProxy array = tempo.array(2, Steps.<Integer>of(1, self -> 0, (self, state, step) -> {
+                if (self.index() == 0) {
+                    Pending<Integer> result = isCall ? source.get() : self.fork(slow);
+                    self.send(main, tag, result);
+                    self.send(main, NUMBER, result.await());
+                }
+                return state;
+            }));
+
+            assertThatThrownBy(tempo.receive(tag)::await)
+                    .isInstanceOf(isCall ? PeerFailedException.class : ChareFailedException.class)
+                    .hasMessageContaining("roll");
+
+            tempo.join(array);
+            assertThat(tempo.receive(NUMBER)).isEqualTo(5);
+            assertThat(tempo.probe(tag)).isFalse();
+            tempo.stop(Actors.addressOf(source));
+        }
+    }
+
+    @Test
+    void aDelayedProxyInTheStateOfPhasesWorksAfterAResume() throws Exception {
+        for (int phases : new int[] {10, 12}) {
+            try (Tempo tempo = job(2, checkpoints())) {
+                Tally later = tempo.compute(Phases.<Tally>of(
+                        phases,
+                        self -> Actors.after(MILLI, Tally.array(self, "tallies").at(1L)),
+                        (self, state, phase) -> {
+                            state.work(Duration.ZERO, phase);
+                            return state;
+                        }));
+                ChareProxy main = tempo.proxy();
+                later.run(self -> self.send(main, NUMBER, 1));
+                assertThat(tempo.receive(NUMBER)).isOne();
+            }
+        }
+        assertThat(printed.lines()).contains("resuming from phase 10");
     }
 
     @Test

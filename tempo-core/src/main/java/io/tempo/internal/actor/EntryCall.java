@@ -1,6 +1,7 @@
 package io.tempo.internal.actor;
 
 import io.tempo.Pending;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Key;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.chare.LocalChare;
@@ -97,6 +98,10 @@ public record EntryCall(
                 pending.watchForEnds(runtime.deathWatch()::ending);
             } else {
                 pending.failIfEnded();
+            }
+            Id steppedArray = caller.set.owner;
+            if (steppedArray != null && result != Result.VALUE) {
+                pending.failAtRollback(caller.set.services.job().nextRollbackOf(steppedArray), caller.ref);
             }
             return new PendingResult<Boolean, R>(
                     caller.set.services,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.DeadlockException;
 import io.tempo.PeerFailedException;
+import io.tempo.TempoException;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.Id;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A call that waits for its reply, or for one from each member of a collection. */
@@ -46,7 +48,8 @@ final class PendingCall implements DependentWait {
     private @Nullable Outcome endWithoutReply;
     private int endedIndex;
 
-    private @Nullable String deadlock;
+    /** Makes the exception of a call that Tempo has given up, on the thread that throws it. */
+    private @Nullable Supplier<TempoException> givenUp;
 
     /** Keeps a node's open calls. */
     interface Registry {
@@ -119,12 +122,28 @@ final class PendingCall implements DependentWait {
     }
 
     void fail(String report) {
+        giveUp(() -> new DeadlockException(report));
+    }
+
+    /**
+     * Ends the wait if a rollback undoes the caller. The reply then goes to the repeated call, so another holder of this call's
+     * {@code Pending} would wait for ever.
+     */
+    void failAtRollback(Signal<Boolean> rollback, ChareRef caller) {
+        Signal<Boolean>.Subscription watch = rollback.subscribe(ignored -> giveUp(() -> new PeerFailedException(
+                "The caller waits " + describe() + ", but a rollback has undone that call of " + caller + ".",
+                caller,
+                null)));
+        done.subscribe(ignored -> watch.cancel());
+    }
+
+    private void giveUp(Supplier<TempoException> exception) {
         synchronized (this) {
             if (missing == 0) {
                 return;
             }
             missing = 0;
-            deadlock = report;
+            givenUp = exception;
         }
         close();
     }
@@ -188,8 +207,8 @@ final class PendingCall implements DependentWait {
     synchronized List<@Nullable Object> results(LocalChare caller) {
         FailureRegistry failures = caller.set.services.failures();
         failures.throwIfJobFailed(true);
-        if (deadlock != null) {
-            throw new DeadlockException(deadlock);
+        if (givenUp != null) {
+            throw givenUp.get();
         }
         if (endWithoutReply != null) {
             PeerFailedException ended =

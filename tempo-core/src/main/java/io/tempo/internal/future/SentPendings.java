@@ -102,15 +102,12 @@ public final class SentPendings implements Handles {
     @Override
     public @Nullable Object handleOf(Exportable object) {
         PendingResult<?, ?> pending = (PendingResult<?, ?>) object;
-        PendingResult.Work<?> work = pending.workOn(node);
-        if (work == null) {
+        if (pending.workOn(node) == null) {
             return null;
         }
         ExportedResult result = exportOf(pending);
-        if (pending.hasEnded() && work instanceof Copy copy) {
-            result.complete(requireNonNull(copy.completion.value()));
-        } else if (pending.hasEnded()) {
-            result.collect();
+        if (pending.hasEnded()) {
+            collect(pending, result);
         }
         return new Handle(node.index(), result);
     }
@@ -128,23 +125,26 @@ public final class SentPendings implements Handles {
     /** The node does not leave the job meanwhile, since the copies depend on it. */
     private void completeLater(PendingResult<?, ?> pending, ExportedResult result) {
         services.job().countFuture(true);
-        if (pending.workOn(node) instanceof Copy copy) {
-            copy.completion.subscribe(how -> {
-                result.complete(how);
-                services.job().countFuture(false);
-            });
-            return;
-        }
-        // The program's serializers may block, so they cannot run on the thread that ends the work.
+        // The program's serializers may block, so they cannot run on the thread that ends the work. And a long chain of
+        // copies would overflow that thread's stack.
         pending.whenDone(() -> node.scheduler()
                 .newStrand("future@node" + node.index(), () -> {
                     try {
-                        result.collect();
+                        collect(pending, result);
                     } finally {
                         services.job().countFuture(false);
                     }
                 })
                 .start());
+    }
+
+    /** A copy passes its completion on without decoding it. */
+    private void collect(PendingResult<?, ?> ended, ExportedResult result) {
+        if (ended.workOn(node) instanceof Copy copy) {
+            result.complete(requireNonNull(copy.completion.value()));
+        } else {
+            result.collect();
+        }
     }
 
     @Override

@@ -3,6 +3,9 @@ package io.tempo.internal.job;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.sync.Signal;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +18,7 @@ public final class JobState {
     private final AtomicInteger backgroundWork = new AtomicInteger();
     private final AtomicInteger openFutures = new AtomicInteger();
     private final List<Workload> workloads = new CopyOnWriteArrayList<>();
+    private final Map<Id, Signal<Boolean>> nextRollbacks = new ConcurrentHashMap<>();
     private volatile boolean isClosing;
     private volatile boolean isStopped;
     private volatile @Nullable Failure failure;
@@ -66,6 +70,15 @@ public final class JobState {
 
     public boolean hasOpenFutures() {
         return openFutures.get() > 0;
+    }
+
+    /** Fires when the next rollback of a stepped array has stopped its chares on this node. */
+    public Signal<Boolean> nextRollbackOf(Id array) {
+        return nextRollbacks.computeIfAbsent(array, id -> new Signal<>());
+    }
+
+    public void onRollback(Id array) {
+        Optional.ofNullable(nextRollbacks.remove(array)).ifPresent(rollback -> rollback.fire(true));
     }
 
     public void addWorkload(Workload workload) {

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class Fork implements DependentWait {
     private static final int NOT_STOLEN = -1;
 
-    /** It changes only at the fork's home, between two attempts. */
-    volatile Lineage lineage;
+    /** It changes only at the fork's home, between two attempts and under {@link WorkStealing}'s lock. */
+    Lineage lineage;
 
     /** Null at the fork's home. */
     final @Nullable Source source;
@@ -43,8 +43,8 @@ final class Fork implements DependentWait {
     private volatile int thief = NOT_STOLEN;
     private volatile @Nullable ChareRef chare;
 
-    /** Null unless the fork runs on this node. */
-    private volatile @Nullable ChareSet running;
+    /** Null unless the fork runs on this node. It is set and read under {@link WorkStealing}'s lock. */
+    private @Nullable ChareSet running;
 
     /**
      * What a fork has from the chare that made it.

@@ -391,6 +391,7 @@ public final class StepParticipant {
                 .filter(set -> !set.id.equals(id) && !set.ending.hasFired())
                 .forEach(this::markUndone);
         stopAndDrain(sets, task);
+        services.job().onRollback(id);
         services.results().discardKept(id);
     }
 
