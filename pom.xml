@@ -167,6 +167,27 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.6</version>
         </plugin>
+        <!-- A module descriptor goes only into the jar, so that the compiler and the tests stay on the class path. -->
+        <plugin>
+          <groupId>org.moditect</groupId>
+          <artifactId>moditect-maven-plugin</artifactId>
+          <version>1.3.0.Final</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>add-module-info</goal>
+              </goals>
+              <configuration>
+                <overwriteExistingFiles>true</overwriteExistingFiles>
+                <failOnWarning>false</failOnWarning>
+                <module>
+                  <moduleInfoFile>src/main/module/module-info.java</moduleInfoFile>
+                </module>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
       </plugins>
     </pluginManagement>
     <plugins>

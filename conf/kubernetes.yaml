@@ -49,6 +49,8 @@ spec:
             - sh
             - -c
             - |
-              options="--config conf/kubernetes.conf --classpath app.jar --jvm -Dsun.net.inetaddr.ttl=1"
-              if [ "$JOB_COMPLETION_INDEX" = 0 ]; then exec bin/tempo run --restarts 3 $options com.example.Main; fi
+              options="--config conf/kubernetes.conf --jvm -Dsun.net.inetaddr.ttl=1"
+              if [ "$JOB_COMPLETION_INDEX" = 0 ]; then
+                exec bin/tempo run --restarts 3 $options --classpath app.jar com.example.Main
+              fi
               exec bin/tempo node $options

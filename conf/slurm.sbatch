@@ -13,9 +13,9 @@ export TEMPO_SECRET=$(openssl rand -hex 32)
 # A worker's task always ends with 0, so that srun reports the exit code of node 0. Its shell must outlast SIGTERM, or
 # Slurm would kill the worker before the checkpoint is saved.
 srun --cpus-per-task="$SLURM_CPUS_ON_NODE" --no-kill --kill-on-bad-exit=0 --wait=0 bash -c '
-  options="--config conf/slurm.conf --classpath app.jar"
+  options="--config conf/slurm.conf"
   if [ "$SLURM_PROCID" = 0 ]; then
-    exec bin/tempo run --restarts 3 $options com.example.Main
+    exec bin/tempo run --restarts 3 $options --classpath app.jar com.example.Main
   fi
   trap : TERM
   bin/tempo node $options || true'

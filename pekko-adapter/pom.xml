@@ -51,6 +51,14 @@
           <include>**/build.conf</include>
         </includes>
       </resource>
+      <!-- A second copy, for a merged jar that has kept only one reference.conf. The class Defaults reads it. -->
+      <resource>
+        <directory>src/main/resources</directory>
+        <targetPath>META-INF/tempo/${project.artifactId}</targetPath>
+        <includes>
+          <include>reference.conf</include>
+        </includes>
+      </resource>
     </resources>
   </build>
 </project>

@@ -11,6 +11,10 @@
   <artifactId>tempo-cli</artifactId>
   <name>Tempo command</name>
 
+  <properties>
+    <old.pekko.version>1.1.5</old.pekko.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tempo</groupId>
@@ -84,6 +88,59 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <!-- ShippingIT starts programs with these. They must stay off the tests' own class path. -->
+          <execution>
+            <id>fetch-test-jars</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/test-jars</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.springframework.boot</groupId>
+                  <artifactId>spring-boot-loader</artifactId>
+                  <version>4.2.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.pekko</groupId>
+                  <artifactId>pekko-actor_2.13</artifactId>
+                  <version>${old.pekko.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.pekko</groupId>
+                  <artifactId>pekko-cluster_2.13</artifactId>
+                  <version>${old.pekko.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.pekko</groupId>
+                  <artifactId>pekko-coordination_2.13</artifactId>
+                  <version>${old.pekko.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.pekko</groupId>
+                  <artifactId>pekko-pki_2.13</artifactId>
+                  <version>${old.pekko.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.pekko</groupId>
+                  <artifactId>pekko-protobuf-v3_2.13</artifactId>
+                  <version>${old.pekko.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.pekko</groupId>
+                  <artifactId>pekko-remote_2.13</artifactId>
+                  <version>${old.pekko.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.pekko</groupId>
+                  <artifactId>pekko-stream_2.13</artifactId>
+                  <version>${old.pekko.version}</version>
+                </artifactItem>
+              </artifactItems>
             </configuration>
           </execution>
         </executions>

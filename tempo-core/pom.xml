@@ -42,4 +42,26 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- A second copy, for a merged jar that has kept only one reference.conf. The class Defaults reads it. -->
+      <resource>
+        <directory>src/main/resources</directory>
+        <targetPath>META-INF/tempo/${project.artifactId}</targetPath>
+        <includes>
+          <include>reference.conf</include>
+        </includes>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <groupId>org.moditect</groupId>
+        <artifactId>moditect-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -94,7 +94,7 @@ class ArchitectureTest {
 
     /** The adapter's packages under {@code io.tempo.pekko.internal}, lowest first. */
     private static final List<String> ADAPTER =
-            List.of("sync", "config", "wire", "tcp", "join", "standalone", "launch", "hosted");
+            List.of("sync", "config", "wire", "tcp", "classes", "join", "standalone", "launch", "hosted");
 
     /** Every internal package, lowest first. The last of each module starts the others. */
     private static final List<String> ORDER = Stream.of(

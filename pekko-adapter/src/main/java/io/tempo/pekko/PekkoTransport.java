@@ -2,6 +2,8 @@ package io.tempo.pekko;
 
 import com.typesafe.config.Config;
 import io.tempo.TempoException;
+import io.tempo.pekko.internal.classes.ClassServer;
+import io.tempo.pekko.internal.config.ClassChecksums;
 import io.tempo.pekko.internal.config.ClassPath;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
@@ -39,12 +41,14 @@ public final class PekkoTransport implements Transport {
                     "index", "only node 0 runs the program. Start node " + settings.index + " with `tempo node`.");
         }
         Inbound inbound = new Inbound();
-        LocalWorkers workers = new LocalWorkers(inbound);
+        ClassServer classes = new ClassServer(classLoader, settings::warn);
+        LocalWorkers workers = new LocalWorkers(inbound, classes);
         StandaloneWire wire = null;
         try {
+            ClassPath classPath = ClassPath.of(classLoader);
             // The workers start first, so that their JVMs load their classes while this one goes on.
             if (settings.seed == null) {
-                workers.start(settings, ClassPath.of(classLoader));
+                workers.start(settings, classPath);
             }
             JobIdentity job = JobIdentity.startingNow();
             Secret secret = Secret.of(settings);
@@ -57,9 +61,11 @@ public final class PekkoTransport implements Transport {
                     workers.awaitEnd();
                 });
                 wire = membership.wire();
-                JoinServer server =
-                        new JoinServer(settings, membership, job, Fingerprint.of(settings, classLoader), countFile);
-                server.open();
+                ClassChecksums checksums = settings.seed == null ? ClassChecksums.NONE : ClassChecksums.of(classPath);
+                classes.refuseChangesFrom(checksums);
+                JoinServer server = new JoinServer(
+                        settings, membership, job, Fingerprint.of(settings, classPath, checksums), countFile);
+                server.open(classes);
                 workers.announce(Integer.toString(membership.endpoint().port()));
                 started = server.awaitAll();
                 wire.admissions()
@@ -91,7 +97,7 @@ public final class PekkoTransport implements Transport {
      * and is lost, this joins its successor.
      *
      * @param config this node's resolved settings
-     * @param classLoader what loads the program's classes
+     * @param classLoader what loads this node's own classes. Those that it lacks come from node 0
      * @throws com.typesafe.config.ConfigException if a setting is wrong
      * @throws TempoException if the node is refused, the job does not start in time, or node 0 is lost
      */

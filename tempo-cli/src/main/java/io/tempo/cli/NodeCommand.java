@@ -14,7 +14,8 @@ import picocli.CommandLine.Mixin;
         description = {
             "Joins a job as a worker, from another host. The job may be running already.",
             "It needs node 0's address (TEMPO_SEED), and the job's secret (TEMPO_SECRET) or certificates. TEMPO_INDEX"
-                    + " asks for an index in a job that is starting. The settings under tempo.cluster can give these too."
+                    + " asks for an index in a job that is starting. The settings under tempo.cluster can give these too.",
+            "It needs no --classpath: it fetches the classes and resources that it lacks from node 0."
         })
 final class NodeCommand implements Callable<Integer> {
     @Mixin

@@ -93,7 +93,7 @@ class RestartsIT extends InFolder {
     }
 
     /** The port is below those that the system hands out, so that none takes it while node 0 is down. */
-    private static int freePort() throws IOException {
+    static int freePort() throws IOException {
         while (true) {
             int port = ThreadLocalRandom.current().nextInt(10_000, 30_000);
             try (ServerSocket free = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {

@@ -42,8 +42,25 @@ public final class Bootstrap {
         return closeIfThrows(environment, () -> Node.startMain(environment, Settings.of(environment.config())));
     }
 
+    /**
+     * Returns the context class loader, or the caller's if that is below it. {@code java App.java} on JDK 21 does not make
+     * the program's loader that of the context.
+     */
     private static ClassLoader loaderOfCaller() {
-        return requireNonNullElse(Thread.currentThread().getContextClassLoader(), Bootstrap.class.getClassLoader());
+        ClassLoader ofContext =
+                requireNonNullElse(Thread.currentThread().getContextClassLoader(), Bootstrap.class.getClassLoader());
+        ClassLoader ofCaller = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+                .walk(frames -> frames.map(StackWalker.StackFrame::getDeclaringClass)
+                        .filter(type -> type != Bootstrap.class && type != Tempo.class)
+                        .findFirst())
+                .map(Class::getClassLoader)
+                .orElse(ofContext);
+        for (ClassLoader above = ofCaller; above != null; above = above.getParent()) {
+            if (above.equals(ofContext)) {
+                return ofCaller;
+            }
+        }
+        return ofContext;
     }
 
     /** As {@link Tempo#serve}. */
@@ -86,6 +103,7 @@ public final class Bootstrap {
         throw new ConfigException.BadValue(
                 config.getValue("tempo.transport").origin(),
                 "tempo.transport",
-                "the job needs the transport \"" + name + "\", which nothing on the class path provides." + advice);
+                "the job needs the transport \"" + name + "\", which nothing on the class path provides." + advice
+                        + " A jar that is made from several must merge their META-INF/services files.");
     }
 }

@@ -298,7 +298,9 @@ final class ValueKryo extends Kryo implements SerializerContext {
                             ? bound.copyAdvice()
                             : value instanceof Slice
                                     ? "Send its elements with sendSlice, and keep the array rather than the slice in a state."
-                                    : "That class is not Serializable, and its fields are closed to Tempo. Leave it out, or mark the field transient.");
+                                    : "That class is not Serializable, and its fields are closed to Tempo. "
+                                            + ClassFields.opensAdvice(value.getClass())
+                                                    .orElse("Leave it out, or mark the field transient."));
         }
 
         @Override

@@ -32,7 +32,7 @@ public record Settings(
         Config resolved = overrides
                 .withFallback(ConfigFactory.defaultOverrides(classLoader))
                 .withFallback(ConfigFactory.defaultApplication(classLoader))
-                .withFallback(ConfigFactory.defaultReferenceUnresolved(classLoader))
+                .withFallback(Defaults.of(classLoader))
                 .resolve();
         return SettingsCheck.checked(resolved, classLoader);
     }

@@ -4,7 +4,6 @@ import static java.util.Map.entry;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
-import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigResolveOptions;
@@ -66,7 +65,7 @@ public final class SettingsCheck {
     private SettingsCheck(Config config, ClassLoader classLoader) {
         this.config = config;
         // Environment variables are left out, since one would turn a default of any type into text.
-        defaults = ConfigFactory.defaultReferenceUnresolved(classLoader)
+        defaults = Defaults.of(classLoader)
                 .withFallback(config.withoutPath(ROOT))
                 .resolve(ConfigResolveOptions.noSystem().setAllowUnresolved(true))
                 .withOnlyPath(ROOT);

@@ -1,50 +1,95 @@
 package io.tempo.pekko.internal.config;
 
-import io.tempo.TempoException;
 import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.URI;
+import java.lang.module.ResolvedModule;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.jar.Attributes;
-import java.util.jar.JarFile;
-import java.util.jar.Manifest;
 import java.util.stream.Stream;
-import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
-/** The folders and jars that a class loader searches, in order. */
-public record ClassPath(List<Path> entries) {
+/**
+ * Where a class loader finds its classes.
+ *
+ * @param entries the folders and jars that it searches, in order
+ * @param modules those of the modules that the JVM has taken from its module path
+ * @param nestedJars the jars inside a Spring Boot jar
+ * @param bootPackage the package of Spring Boot's launchers, or null if there are no such jars
+ * @param isComplete false if a loader of an unknown kind may have further classes, as that of JShell has in memory
+ */
+public record ClassPath(
+        List<Path> entries,
+        List<Path> modules,
+        List<URL> nestedJars,
+        @Nullable String bootPackage,
+        boolean isComplete) {
+    private static final String SPRING_BOOT_LOADER = "org.springframework.boot.loader.";
+
+    public ClassPath(List<Path> entries) {
+        this(entries, List.of(), List.of(), null, true);
+    }
+
     public static ClassPath of(ClassLoader classLoader) {
         List<Path> entries = new ArrayList<>();
+        List<URL> nestedJars = new ArrayList<>();
+        String bootPackage = null;
+        boolean isComplete = true;
         for (ClassLoader loader = classLoader; loader != null; loader = loader.getParent()) {
-            if (loader instanceof URLClassLoader withUrls) {
-                entries.addAll(
-                        0,
-                        Arrays.stream(withUrls.getURLs())
-                                .filter(url -> url.getProtocol().equals("file"))
-                                .map(ClassPath::pathOf)
-                                .toList());
+            List<URL> urls = loader instanceof URLClassLoader withUrls ? List.of(withUrls.getURLs()) : List.of();
+            List<URL> others = urls.stream().filter(url -> !isFile(url)).toList();
+            entries.addAll(
+                    0,
+                    urls.stream()
+                            .filter(ClassPath::isFile)
+                            .map(ClassPath::pathOf)
+                            .toList());
+            Class<?> kind = loader.getClass();
+            if (kind.getName().startsWith(SPRING_BOOT_LOADER)) {
+                nestedJars.addAll(others);
+                bootPackage = others.isEmpty() ? bootPackage : kind.getPackageName();
+            } else {
+                isComplete &= kind.getModule().equals(Object.class.getModule()) && others.isEmpty();
             }
         }
-        Stream<Path> ofJvm = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-                .map(Path::of);
-        return new ClassPath(Stream.concat(ofJvm, entries.stream())
-                .map(Path::toAbsolutePath)
-                .distinct()
-                .toList());
+        return new ClassPath(
+                Stream.concat(classPathOfJvm(), entries.stream())
+                        .map(Path::toAbsolutePath)
+                        .distinct()
+                        .toList(),
+                modulesFromFiles().stream()
+                        .map(module -> Path.of(module.reference().location().orElseThrow()))
+                        .toList(),
+                nestedJars,
+                bootPackage,
+                isComplete);
+    }
+
+    /** An empty class path means the working folder, unless the JVM was started with a main module. */
+    private static Stream<Path> classPathOfJvm() {
+        String text = System.getProperty("java.class.path");
+        return text.isEmpty() && System.getProperty("jdk.module.main") != null
+                ? Stream.empty()
+                : Arrays.stream(text.split(File.pathSeparator)).map(Path::of);
+    }
+
+    /** Returns the modules that the JVM has taken from its module path. */
+    public static List<ResolvedModule> modulesFromFiles() {
+        return System.getProperty("jdk.module.path") == null
+                ? List.of()
+                : ModuleLayer.boot().configuration().modules().stream()
+                        .filter(module -> module.reference()
+                                .location()
+                                .filter(location -> location.getScheme().equals("file"))
+                                .isPresent())
+                        .toList();
+    }
+
+    private static boolean isFile(URL url) {
+        return url.getProtocol().equals("file");
     }
 
     private static Path pathOf(URL url) {
@@ -56,71 +101,11 @@ public record ClassPath(List<Path> entries) {
     }
 
     public String asOption() {
+        return asOption(entries);
+    }
+
+    public static String asOption(List<Path> paths) {
         return String.join(
-                File.pathSeparator, entries.stream().map(Path::toString).toList());
-    }
-
-    /** Returns a checksum of each package's classes, which is the same however they are split into jars and folders. */
-    public Map<String, Long> checksumsByPackage() {
-        Map<String, Long> byFile = new HashMap<>();
-        Set<Path> seen = new HashSet<>();
-        entries.forEach(entry -> scan(entry, byFile, seen));
-        Map<String, Long> byPackage = new TreeMap<>();
-        byFile.forEach((file, checksum) -> {
-            String name = file.substring(0, Math.max(0, file.lastIndexOf('/')));
-            byPackage.merge(name.replace('/', '.'), checksum, Long::sum);
-        });
-        return byPackage;
-    }
-
-    private static void scan(Path entry, Map<String, Long> byFile, Set<Path> seen) {
-        if (!seen.add(entry)) {
-            return;
-        }
-        try {
-            if (Files.isDirectory(entry)) {
-                scanFolder(entry, byFile);
-            } else if (Files.exists(entry)) {
-                scanJar(entry, byFile).forEach(linked -> scan(linked, byFile, seen));
-            }
-        } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
-            throw new TempoException("The class path entry " + entry + " cannot be read: " + e, e);
-        }
-    }
-
-    private static void scanFolder(Path folder, Map<String, Long> byFile) throws IOException {
-        try (Stream<Path> files = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
-            for (Path file : files.toList()) {
-                String name = folder.relativize(file).toString().replace(File.separatorChar, '/');
-                if (isClass(name)) {
-                    CRC32 checksum = new CRC32();
-                    checksum.update(Files.readAllBytes(file));
-                    byFile.putIfAbsent(name, checksum.getValue());
-                }
-            }
-        }
-    }
-
-    /** Returns the entries that the jar's manifest adds to the class path. */
-    private static List<Path> scanJar(Path file, Map<String, Long> byFile) throws IOException {
-        try (JarFile jar = new JarFile(file.toFile(), false)) {
-            jar.stream()
-                    .filter(entry -> isClass(entry.getName()))
-                    .forEach(entry -> byFile.putIfAbsent(entry.getName(), entry.getCrc()));
-            Manifest manifest = jar.getManifest();
-            String links =
-                    manifest == null ? null : manifest.getMainAttributes().getValue(Attributes.Name.CLASS_PATH);
-            URI base = file.toUri();
-            return links == null || links.isBlank()
-                    ? List.of()
-                    : Arrays.stream(links.strip().split(" +"))
-                            .map(link -> Path.of(base.resolve(link)))
-                            .toList();
-        }
-    }
-
-    /** A name with a hyphen is module-info, package-info or under META-INF. No program loads those by name. */
-    private static boolean isClass(String name) {
-        return name.endsWith(".class") && !name.contains("-");
+                File.pathSeparator, paths.stream().map(Path::toString).toList());
     }
 }

@@ -1,6 +1,9 @@
 package io.tempo.pekko.internal.join;
 
+import com.typesafe.config.ConfigValue;
+import io.tempo.pekko.internal.classes.MissingClasses;
 import io.tempo.pekko.internal.config.BuildInfo;
+import io.tempo.pekko.internal.config.ClassChecksums;
 import io.tempo.pekko.internal.config.ClassPath;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import java.io.Serializable;
@@ -9,22 +12,37 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What the nodes of a job must agree on: Tempo's version, some settings, and a checksum of each package's classes. */
-public record Fingerprint(String version, Map<String, String> settings, Map<String, Long> packages)
+/**
+ * What the nodes of a job must agree on: Tempo's version, some settings, and a checksum of each package's classes.
+ *
+ * @param hasClassesInMemory whether the node may have classes that {@code packages} does not cover
+ */
+public record Fingerprint(
+        String version, Map<String, String> settings, Map<String, Long> packages, boolean hasClassesInMemory)
         implements Serializable {
     /** Used when node 0 starts the other nodes itself, since they cannot differ from it. */
     static final Fingerprint NONE = new Fingerprint("", Map.of(), Map.of());
 
     private static final int MAX_NAMED = 5;
 
+    Fingerprint(String version, Map<String, String> settings, Map<String, Long> packages) {
+        this(version, settings, packages, false);
+    }
+
     public static Fingerprint of(ClusterSettings cluster, ClassLoader classLoader) {
+        ClassPath classPath = ClassPath.of(classLoader);
+        return cluster.seed == null ? NONE : of(cluster, classPath, ClassChecksums.of(classPath));
+    }
+
+    public static Fingerprint of(ClusterSettings cluster, ClassPath classPath, ClassChecksums checksums) {
         if (cluster.seed == null) {
             return NONE;
         }
         Map<String, String> settings = new TreeMap<>();
-        cluster.config
-                .withOnlyPath("tempo.limits")
-                .entrySet()
+        // A worker that has not set a limit takes it from node 0, which may have it from the program's
+        // application.conf.
+        cluster.config.withOnlyPath("tempo.limits").entrySet().stream()
+                .filter(limit -> !cluster.isWorker || !isDefault(limit.getValue()))
                 .forEach(limit -> settings.put(
                         limit.getKey(), String.valueOf(limit.getValue().unwrapped())));
         settings.put("tempo.cluster.link", cluster.isDirect ? "direct" : "artery");
@@ -33,13 +51,17 @@ public record Fingerprint(String version, Map<String, String> settings, Map<Stri
         if (!cluster.isWorker || cluster.nodes != 1) {
             settings.put("tempo.nodes", String.valueOf(cluster.nodes));
         }
-        return new Fingerprint(
-                BuildInfo.version(), settings, ClassPath.of(classLoader).checksumsByPackage());
+        return new Fingerprint(BuildInfo.version(), settings, checksums.byPackage(), !classPath.isComplete());
+    }
+
+    private static boolean isDefault(ConfigValue value) {
+        String resource = value.origin().resource();
+        return resource != null && resource.endsWith("reference.conf");
     }
 
     /**
-     * Lists the differences that keep this node from joining node 0's job. Packages that only this node has are
-     * allowed.
+     * Lists the differences that keep this node from joining node 0's job. A package that only one of them has is
+     * allowed, since a worker fetches what it lacks.
      */
     List<String> differencesFrom(Fingerprint main) {
         if (!version.equals(main.version)) {
@@ -51,20 +73,20 @@ public record Fingerprint(String version, Map<String, String> settings, Map<Stri
                 differences.add("its " + key + " is " + value + ", and node 0's is " + main.settings.get(key));
             }
         });
-        List<String> missing = new ArrayList<>();
         List<String> changed = new ArrayList<>();
         main.packages.forEach((name, checksum) -> {
-            if (!checksum.equals(packages.get(name))) {
-                (packages.containsKey(name) ? changed : missing).add(name.isEmpty() ? "(unnamed)" : name);
+            if (packages.containsKey(name) && !checksum.equals(packages.get(name))) {
+                changed.add(name.isEmpty() ? "(unnamed)" : name);
             }
         });
-        if (!missing.isEmpty()) {
-            differences.add("its class path lacks " + describe(missing));
-        }
         if (!changed.isEmpty()) {
             differences.add("its classes differ from node 0's in " + describe(changed));
         }
         return differences;
+    }
+
+    MissingClasses missingFrom(Fingerprint main) {
+        return new MissingClasses(!packages.keySet().containsAll(main.packages.keySet()), main.hasClassesInMemory);
     }
 
     private static String describe(List<String> packages) {

@@ -1,12 +1,16 @@
 package io.tempo.pekko.internal.join;
 
 import io.tempo.TempoException;
+import io.tempo.pekko.internal.classes.ClassClient;
+import io.tempo.pekko.internal.classes.Fetch;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
+import io.tempo.pekko.internal.wire.Inbound;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A worker's side of the protocol in {@link JoinMessage}: it asks node 0 for a place in the job. */
@@ -21,6 +25,7 @@ public final class JoinClient {
     private final Endpoint seed;
     private final String nonce;
     private final BlockingQueue<JoinMessage.Answer> answers = new LinkedBlockingQueue<>();
+    private volatile Consumer<Fetch.Page> pages = page -> {};
     private String salt = "";
     private boolean isAdmitted;
     private @Nullable String delay;
@@ -43,6 +48,9 @@ public final class JoinClient {
         transport.receive(message -> {
             if (message instanceof JoinMessage.Answer answer && answer.nonce().equals(nonce)) {
                 answers.add(answer);
+            } else if (message instanceof JoinMessage.ClassPage answer
+                    && answer.nonce().equals(nonce)) {
+                pages.accept(answer.page());
             }
         });
         try {
@@ -54,6 +62,16 @@ public final class JoinClient {
             throw new CancellationException(
                     JoinServer.nameOf(transport.node()) + " was interrupted while it joined the job.");
         }
+    }
+
+    /** Once the worker has joined, returns its way to fetch classes from node 0. */
+    public ClassClient classClient(Inbound inbound) {
+        ClassClient client = new ClassClient(
+                fetch -> transport.tell(seed, new JoinMessage.ClassRequest(nonce, fetch)),
+                inbound,
+                settings.failureTimeout.multipliedBy(2));
+        pages = client::onPage;
+        return client;
     }
 
     private JoinMessage.Start awaitStart(Fingerprint fingerprint) throws InterruptedException {

@@ -1,5 +1,7 @@
 package io.tempo.pekko.internal.join;
 
+import io.tempo.pekko.internal.classes.Fetch;
+import io.tempo.pekko.internal.classes.MissingClasses;
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.JobIdentity;
 import io.tempo.pekko.internal.config.Secret;
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  *   Hello, with the salt   -&gt;
  *                          &lt;-   Refusal, Delay or Admission; the worker then joins the Pekko cluster
  *                          &lt;-   Start, once all have joined, or in a running job once this one has
+ *   ClassRequest           -&gt;   at any time after Start, for a class or resource that the worker lacks
+ *                          &lt;-   ClassPage
  * </pre>
  *
  * Any message can be lost, so the worker repeats its Hello until it gets Start or Refusal, and node 0 answers each
@@ -60,7 +64,14 @@ public sealed interface JoinMessage extends Serializable {
             int index,
             JobIdentity job,
             List<Endpoint> endpoints,
-            @Nullable String config) implements Answer {}
+            @Nullable String config,
+            MissingClasses missingClasses)
+            implements Answer {}
+
+    /** {@code nonce} is that of the worker's Hello. Node 0 ignores a request from any worker that is not in the job. */
+    record ClassRequest(String nonce, Fetch fetch) implements JoinMessage {}
+
+    record ClassPage(String nonce, Fetch.Page page) implements JoinMessage {}
 
     /** {@code fault} is what made the node leave, or null if nothing went wrong on it. */
     record Goodbye(String salt, int index, @Nullable Fault fault) implements JoinMessage {}

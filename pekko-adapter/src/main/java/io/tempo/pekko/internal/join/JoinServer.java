@@ -2,6 +2,7 @@ package io.tempo.pekko.internal.join;
 
 import com.typesafe.config.Config;
 import io.tempo.TempoException;
+import io.tempo.pekko.internal.classes.ClassServer;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.JobIdentity;
@@ -77,14 +78,28 @@ public final class JoinServer {
         started = settings;
     }
 
-    public void open() {
+    /** Starts to admit workers, and to pass their requests for classes on to {@code classes}. */
+    public void open(ClassServer classes) {
         transport.joinCluster(transport.endpoint(), job.salt());
         transport.watchWorkers(countFile::remove);
         transport.receive(message -> {
             if (message instanceof JoinMessage.Hello hello) {
                 answer(hello);
+            } else if (message instanceof JoinMessage.ClassRequest request) {
+                answer(request, classes);
             }
         });
+    }
+
+    private synchronized void answer(JoinMessage.ClassRequest request, ClassServer classes) {
+        for (int node = 1; node <= workers.size(); node++) {
+            JoinMessage.Hello worker = workers.get(node - 1);
+            if (worker.nonce().equals(request.nonce()) && !transport.isGone(node)) {
+                classes.answer(
+                        request.fetch(),
+                        page -> transport.tell(worker.endpoint(), new JoinMessage.ClassPage(worker.nonce(), page)));
+            }
+        }
     }
 
     /**
@@ -334,7 +349,8 @@ public final class JoinServer {
                 node,
                 job,
                 endpoints(Math.max(started.nodes, node + 1)),
-                settings.seed == null ? null : started.rendered());
+                settings.seed == null ? null : started.rendered(),
+                hello.fingerprint().missingFrom(fingerprint));
     }
 
     private static String describeRefusal(JoinMessage.Hello hello, String problem) {

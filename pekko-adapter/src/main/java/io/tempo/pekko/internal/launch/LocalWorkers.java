@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tempo.TempoException;
+import io.tempo.pekko.internal.classes.ClassServer;
 import io.tempo.pekko.internal.config.ClassPath;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Secret;
@@ -56,6 +57,7 @@ public final class LocalWorkers {
     private static final String CLASS_ARCHIVE_PROPERTY = "io.tempo.class-archive";
 
     private final Inbound inbound;
+    private final ClassServer classes;
     private final SharedOutput out = new SharedOutput(() -> System.out);
     private final SharedOutput err = new SharedOutput(() -> System.err);
     private final List<Child> children = new CopyOnWriteArrayList<>();
@@ -82,10 +84,21 @@ public final class LocalWorkers {
         }
     }
 
-    /** @param number counts the workers from 1, and names their threads */
-    private record Child(int number, Place place, Process process, OutputPump out, OutputPump err) {}
+    /**
+     * @param number counts the workers from 1, and names their threads
+     * @param classPipe null if the worker's class path has all that node 0 has
+     */
+    private record Child(
+            int number,
+            Place place,
+            Process process,
+            OutputPump out,
+            OutputPump err,
+            @Nullable ClassPipe classPipe) {}
 
-    public LocalWorkers(Inbound inbound) {
+    /** {@link #kill} closes {@code classes}. */
+    public LocalWorkers(Inbound inbound, ClassServer classes) {
+        this.classes = classes;
         this.inbound = inbound;
     }
 
@@ -166,7 +179,11 @@ public final class LocalWorkers {
         for (Child child : children) {
             try {
                 if (child.place.index != 0 && child.place.announcement.isDone()) {
-                    writeLine(child, GOODBYE);
+                    if (child.classPipe == null) {
+                        writeLine(child, GOODBYE);
+                    } else {
+                        child.classPipe.writeLater(GOODBYE);
+                    }
                 }
             } catch (IOException brokenPipe) { // That worker has ended.
             }
@@ -196,7 +213,8 @@ public final class LocalWorkers {
             command.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off"));
         }
         command.addAll(settings.jvmOptions);
-        command.addAll(List.of(WorkerMain.class.getName(), String.valueOf(place.index)));
+        command.addAll(ProgramOptions.of(classPath));
+        command.add(String.valueOf(place.index));
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("CLASSPATH", classPath.asOption());
         Process process;
@@ -209,6 +227,9 @@ public final class LocalWorkers {
                     e);
         }
         try {
+            ClassPipe classPipe =
+                    classPath.isComplete() ? null : new ClassPipe(classes, process.getOutputStream(), number);
+            OutputPump.Filter heapReports = HeapReports.readerFor(isFull -> inbound.onHeapReport(place.index, isFull));
             return new Child(
                     number,
                     place,
@@ -217,8 +238,9 @@ public final class LocalWorkers {
                     OutputPump.start(
                             "tempo-err-" + number,
                             process.getErrorStream(),
-                            HeapReports.readerFor(isFull -> inbound.onHeapReport(place.index, isFull)),
-                            err));
+                            classPipe == null ? heapReports : classPipe.after(heapReports),
+                            err),
+                    classPipe);
         } catch (OutOfMemoryError noThread) {
             process.destroyForcibly();
             throw noThread;
@@ -265,6 +287,7 @@ public final class LocalWorkers {
         synchronized (this) {
             isEnding = true;
         }
+        classes.close();
         // Process.destroyForcibly would also close the pipes, which would lose a worker's last output.
         children.forEach(child -> child.process.toHandle().destroyForcibly());
         for (Child child : children) {

@@ -64,13 +64,17 @@ final class PekkoConfig {
                     ARTERY + "ssl.rotating-keys-engine.ca-cert-file",
                     tls.caFile().toString());
         }
+        Config reference = ConfigFactory.parseResources(PekkoConfig.class.getClassLoader(), "reference.conf");
+        PekkoCheck.check(reference);
         // The program's own Pekko settings and system properties are left out. They are meant for its own ActorSystems,
-        // and could weaken the protection of this one.
+        // and could weaken the protection of this one. Other properties stay, since a library's defaults may refer to
+        // one, such as user.home.
         return ConfigFactory.parseMap(values)
                 .withFallback(ConfigFactory.parseResources(PekkoConfig.class, "pekko.conf"))
-                .withFallback(ConfigFactory.parseResources(PekkoConfig.class.getClassLoader(), "reference.conf"))
-                .withOnlyPath("pekko")
-                .resolve();
+                .withFallback(ConfigFactory.systemProperties().withoutPath("pekko"))
+                .withFallback(reference)
+                .resolve()
+                .withOnlyPath("pekko");
     }
 
     private static String magic(Secret secret) {

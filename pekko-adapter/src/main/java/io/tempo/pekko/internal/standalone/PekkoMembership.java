@@ -1,6 +1,7 @@
 package io.tempo.pekko.internal.standalone;
 
 import com.typesafe.config.Config;
+import io.tempo.pekko.internal.classes.FetchingClassLoader;
 import io.tempo.pekko.internal.config.Binding;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
@@ -77,20 +78,35 @@ public final class PekkoMembership implements Membership, JoinTransport {
         return wire;
     }
 
-    /** Joins the job as a worker, blocks until it starts, and returns the environment in which to serve it. */
-    public Environment joinAsWorker(Endpoint seed, ClassLoader classLoader) {
-        return joinAsWorker(seed, Secret.randomText(), classLoader);
+    /**
+     * Joins the job as a worker, blocks until it starts, and returns the environment in which to serve it. Its class loader
+     * fetches from node 0 what {@code local} lacks.
+     */
+    public Environment joinAsWorker(Endpoint seed, ClassLoader local) {
+        JoinClient client = clientOf(seed, Secret.randomText());
+        JoinMessage.Start start = join(client, seed, local);
+        return environmentOf(
+                start, FetchingClassLoader.around(local, client.classClient(inbound), start.missingClasses()));
     }
 
-    /** As {@link #joinAsWorker(Endpoint, ClassLoader)}, with a nonce by which node 0 knows a worker that it has started. */
+    /** The same for a worker that node 0 has started, knows by its nonce, and supplies with classes through its pipes. */
     public Environment joinAsWorker(Endpoint seed, String nonce, ClassLoader classLoader) {
-        JoinMessage.Start start;
+        return environmentOf(join(clientOf(seed, nonce), seed, classLoader), classLoader);
+    }
+
+    private JoinClient clientOf(Endpoint seed, String nonce) {
+        return new JoinClient(settings, this, Binding.seedForPekko(settings, seed), nonce);
+    }
+
+    private JoinMessage.Start join(JoinClient client, Endpoint seed, ClassLoader classLoader) {
         try (SeedCertificateCheck check =
                 settings.seed == null || settings.tls == null ? null : SeedCertificateCheck.start(settings.tls, seed)) {
             certificateCheck = check;
-            start = new JoinClient(settings, this, Binding.seedForPekko(settings, seed), nonce)
-                    .join(Fingerprint.of(settings, classLoader));
+            return client.join(Fingerprint.of(settings, classLoader));
         }
+    }
+
+    private Environment environmentOf(JoinMessage.Start start, ClassLoader classLoader) {
         Config config = start.config() == null ? settings.config : ClusterSettings.parse(start.config());
         return start.job().environment(config, classLoader, wire);
     }

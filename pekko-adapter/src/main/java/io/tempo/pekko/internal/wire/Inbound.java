@@ -141,6 +141,10 @@ public final class Inbound implements Wire.Listener {
         onNodeLost(node, cause == null ? "it has left the job" : cause.description);
     }
 
+    public boolean isClosed() {
+        return isClosed;
+    }
+
     public void close() {
         isClosed = true;
     }

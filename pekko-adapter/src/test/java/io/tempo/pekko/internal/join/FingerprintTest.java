@@ -3,6 +3,7 @@ package io.tempo.pekko.internal.join;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tempo.pekko.internal.config.ClassChecksums;
 import io.tempo.pekko.internal.config.ClassPath;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,14 +30,14 @@ class FingerprintTest {
     }
 
     @Test
-    void changedAndMissingPackagesAreNamedAndExtraOnesAllowed() throws IOException {
+    void changedPackagesAreNamedAndMissingAndExtraOnesAllowed() throws IOException {
         Fingerprint main = of(folder("main", Map.of("App.class", "a", "a/b/C.class", "c", "d/E.class", "e")));
         Fingerprint other = of(folder("other", Map.of("App.class", "A", "d/E.class", "e", "f/G.class", "g")));
 
         assertThat(other.differencesFrom(main))
-                .containsExactly(
-                        "its class path lacks the package a.b",
-                        "its classes differ from node 0's in the package (unnamed)");
+                .containsExactly("its classes differ from node 0's in the package (unnamed)");
+        assertThat(other.missingFrom(main).lacksPackages()).isTrue();
+        assertThat(main.missingFrom(main).lacksPackages()).isFalse();
     }
 
     @Test
@@ -56,7 +57,10 @@ class FingerprintTest {
     }
 
     private static Fingerprint of(Path entry) {
-        return new Fingerprint("1.0", Map.of(), new ClassPath(List.of(entry)).checksumsByPackage());
+        return new Fingerprint(
+                "1.0",
+                Map.of(),
+                ClassChecksums.of(new ClassPath(List.of(entry))).byPackage());
     }
 
     private Path folder(String name, Map<String, String> files) throws IOException {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigValueFactory;
+import io.tempo.pekko.internal.classes.ClassServer;
+import io.tempo.pekko.internal.classes.Fetch;
 import io.tempo.pekko.internal.config.ClusterSettings;
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.pekko.internal.config.JobIdentity;
@@ -51,6 +53,9 @@ class JoinProtocolTest {
 
     @AutoClose("shutdownNow")
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+
+    @AutoClose
+    private final ClassServer classes = new ClassServer(JoinProtocolTest.class.getClassLoader(), warning -> {});
 
     private final class FakeTransport implements JoinTransport {
         private final int index;
@@ -146,7 +151,7 @@ class JoinProtocolTest {
         cluster.clear();
         countFile = new WorkerCountFile(settings);
         server = new JoinServer(settings, main, job, FINGERPRINT, countFile);
-        server.open();
+        server.open(classes);
     }
 
     private void startWithBothWorkers() throws Exception {
@@ -178,6 +183,35 @@ class JoinProtocolTest {
             assertThat(node.startedWith).containsExactly(main.endpoint, one.endpoint, two.endpoint);
         }
         assertThat(dropOnce).isEmpty();
+    }
+
+    @Test
+    void onlyAWorkerThatIsInTheJobGetsClasses() throws Exception {
+        Fetch fetch = new Fetch(1, Fetch.Kind.RESOURCE, "reference.conf", 0);
+        Future<JoinMessage.Start> one = join(new FakeTransport(1, 7001), FINGERPRINT);
+        while (cluster.size() < 2) {
+            Thread.sleep(10);
+        }
+        main.tell(main.endpoint, new JoinMessage.ClassRequest("nonce memory:7001", fetch));
+        Future<JoinMessage.Start> two = join(new FakeTransport(2, 7002), FINGERPRINT);
+        server.awaitAll();
+        assertThat(List.of(one.get().index(), two.get().index())).containsExactly(1, 2);
+        assertThatThrownBy(join(new FakeTransport(0, 7003), new Fingerprint("2.0", Map.of(), Map.of()))::get)
+                .hasMessageContaining("it runs Tempo 2.0");
+        live.remove(1);
+
+        for (int port : List.of(7003, 7001, 7002)) {
+            main.tell(main.endpoint, new JoinMessage.ClassRequest("nonce memory:" + port, fetch));
+        }
+
+        // Node 0 answers in order, so an answer to any earlier request would come first.
+        while (sent.stream().noneMatch(JoinMessage.ClassPage.class::isInstance)) {
+            Thread.sleep(10);
+        }
+        assertThat(sent)
+                .filteredOn(JoinMessage.ClassPage.class::isInstance)
+                .extracting("nonce")
+                .containsExactly("nonce memory:7002");
     }
 
     @Test

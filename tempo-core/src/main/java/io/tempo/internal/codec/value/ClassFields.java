@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +47,18 @@ public record ClassFields(List<Field> fields, boolean isOpen) {
                 .flatMap(level -> Arrays.stream(level.getDeclaredFields()))
                 .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == Modifier.TRANSIENT)
                 .toList();
+    }
+
+    /** Says what to change if a module of the program keeps the class, or one that it extends, closed to Tempo. */
+    public static Optional<String> opensAdvice(Class<?> type) {
+        Module tempo = ClassFields.class.getModule();
+        return SerialForm.levelsOf(type)
+                .filter(level -> !isJdkClass(level) && !level.getModule().isOpen(level.getPackageName(), tempo))
+                .findFirst()
+                .map(level -> "Add `opens " + level.getPackageName() + ";` to the module-info.java of "
+                        + level.getModule().getName() + ", or start java with --add-opens "
+                        + level.getModule().getName() + "/" + level.getPackageName() + "="
+                        + (tempo.isNamed() ? tempo.getName() : "ALL-UNNAMED") + ".");
     }
 
     public static boolean isJdkClass(Class<?> type) {
