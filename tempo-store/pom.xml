@@ -12,6 +12,11 @@
   <name>Tempo store</name>
   <description>Keeps the elements of keyed arrays in SQLite or PostgreSQL</description>
 
+  <properties>
+    <!-- The driver of SQLite loads a native library. -->
+    <test.jit.options>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED</test.jit.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tempo</groupId>

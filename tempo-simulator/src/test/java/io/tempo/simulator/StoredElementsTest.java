@@ -20,6 +20,7 @@ import io.tempo.TempoException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -205,6 +206,19 @@ class StoredElementsTest extends WithChangingNodes {
         }
     }
 
+    @Test
+    void theCallsThatWaitForAnElementShareOneTimeout() {
+        try (Tempo tempo = storing(1, "simulation.store-latency = 2s\n" + storeDown(0, 60_000_000))) {
+            Account account = accounts(tempo).at(1L);
+            LongStream.range(0, 20).forEach(account::addLater);
+            List<Pending<List<Long>>> replies =
+                    LongStream.range(0, 20).mapToObj(account::addAsync).toList();
+            replies.forEach(reply -> assertThatThrownBy(reply::await).hasMessageContaining("cannot be loaded"));
+            assertThat(tempo.now()).isLessThan(Duration.ofSeconds(2));
+            assertThat(printed.lines()).anyMatch(line -> line.contains("20 void calls to accounts[1] have failed"));
+        }
+    }
+
     /** Another job stands for the successor of a node that was cut off. */
     private void inAnotherJob(Consumer<Account> change) throws InterruptedException {
         Thread other = Thread.ofPlatform().start(() -> {
@@ -292,6 +306,50 @@ class StoredElementsTest extends WithChangingNodes {
             assertThat(stored).containsAll(calls.acknowledged).noneMatch(calls.refused::contains);
             assertThat(calls.refused.isEmpty() || seed % 2 == 0).isTrue();
         }
+    }
+
+    /** A call that waits for a child keeps its element from moving, which then becomes a guest. */
+    private static void work(Chare self, boolean waitsForChild) {
+        self.declareWork(MILLI);
+        if (waitsForChild) {
+            self.join(self.spawn(0, child -> child.sleep(MILLI.multipliedBy(3))));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void callsKeepTheirOrderWhileElementsMoveAndLeaveMemory(int seed) throws Exception {
+        Random random = new Random(seed);
+        String changes = fault("leaving", 1, 3000 + random.nextInt(30_000)) + joins(3000 + random.nextInt(30_000));
+        KeyedSpec<Long> spec = STORED.locatedBy(key -> key).idleAfter(Duration.ofNanos(200_000L << seed % 6));
+        Map<Long, List<Long>> expected = new HashMap<>();
+        try (Tempo tempo = storing(3, "cluster.max-nodes = 4, balance.period = 2ms\n" + seed(seed) + changes)) {
+            Keyed<Long, Account> accounts = tempo.keyed(Account.class, spec, Account.Closing::new);
+            for (long entry = 0; entry < 80; entry++) {
+                long key = random.nextInt(8);
+                long added = entry;
+                int choice = random.nextInt(16);
+                switch (choice) {
+                    case 0 -> {
+                        accounts.all().addLater(entry);
+                        expected.values().forEach(entries -> entries.add(added));
+                    }
+                    case 1 -> assertThat(accounts.size()).isEqualTo(expected.size());
+                    case 2 -> assertThat(accounts.gather(Account::entries)).isEqualTo(expected);
+                    case 3 -> {
+                        accounts.at(key).addAndRun(entry, Element::remove);
+                        expected.remove(key);
+                    }
+                    default -> {
+                        accounts.at(key).addAndRun(entry, self -> work(self, choice == 4));
+                        expected.computeIfAbsent(key, unused -> new ArrayList<>())
+                                .add(entry);
+                    }
+                }
+            }
+            tempo.awaitAll();
+        }
+        assertThat(storedEntries()).isEqualTo(expected);
     }
 
     @ParameterizedTest

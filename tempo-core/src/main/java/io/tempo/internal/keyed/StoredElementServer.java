@@ -3,15 +3,18 @@ package io.tempo.internal.keyed;
 import io.tempo.Pending;
 import io.tempo.TempoException;
 import io.tempo.internal.actor.Caller;
+import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Key;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ReadyResult;
 import io.tempo.internal.element.Call;
 import io.tempo.internal.element.Runner;
+import io.tempo.internal.stored.ReadFailedException;
 import io.tempo.internal.stored.StoreResult;
 import io.tempo.internal.stored.StoredArray;
 import io.tempo.internal.stored.StoredElement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
@@ -31,6 +34,9 @@ final class StoredElementServer {
 
     /** After this many calls in a row, an element waits for its commit. That bounds the answers which it holds back. */
     private static final int MOST_PIPELINED_CALLS = 256;
+
+    /** A caller that is faster than the failing of its calls must not keep the runner for ever. */
+    private static final int MOST_FAILED_TOGETHER = 1 << 16;
 
     private final KeyedServices services;
     private final NodeContext node;
@@ -105,6 +111,9 @@ final class StoredElementServer {
             } else {
                 store.save(runner, element);
             }
+        } catch (ReadFailedException e) {
+            failWaitingCalls(runner, call, e.result());
+            return null;
         } catch (Exception | Error thrown) {
             discard(runner, call, runner.object() instanceof StoredElement held ? held : element, thrown);
             return null;
@@ -154,6 +163,27 @@ final class StoredElementServer {
         }
         runner.checkRunning();
         return loaded;
+    }
+
+    /** Otherwise each waiting call would take a timeout of its own, and the last one could wait for hours. */
+    private void failWaitingCalls(Runner runner, Call running, StoreResult<?> read) {
+        List<Call> failed = new ArrayList<>();
+        Call next = running;
+        while (next != null) {
+            failed.add(next);
+            next = failed.size() < MOST_FAILED_TOGETHER ? runner.takeNextCall() : null;
+        }
+        runner.onReturned();
+        runner.checkRunning();
+        Key key = runner.key();
+        String problem = key.addressIn(array) + " cannot be loaded";
+        long voids = failed.stream().filter(StoredElementServer::isVoid).count();
+        if (voids > 0) {
+            log(key, voids, read.toException(problem));
+        }
+        failed.stream()
+                .filter(call -> !isVoid(call))
+                .forEach(call -> server.sendFailure(key, call, read.toException(problem)));
     }
 
     /** Drops the object with the changes of the running call, so that the next call loads it again. */
@@ -214,14 +244,20 @@ final class StoredElementServer {
     }
 
     private void fail(Key key, Call call, Throwable thrown) {
-        if (!isVoid(call)) {
+        if (isVoid(call)) {
+            log(key, 1, thrown);
+        } else {
             server.sendFailure(key, call, thrown);
-        } else if (!services.chares().job().isStopped()) {
-            node.log()
-                    .logWarning(
-                            "A void call to " + key.addressIn(array)
-                                    + " has failed. The element is loaded again at its next call.",
-                            thrown);
+        }
+    }
+
+    private void log(Key key, long voidCalls, Throwable thrown) {
+        if (!services.chares().job().isStopped()) {
+            ChareRef element = key.addressIn(array);
+            String subject = voidCalls == 1
+                    ? "A void call to " + element + " has"
+                    : voidCalls + " void calls to " + element + " have";
+            node.log().logWarning(subject + " failed. The element is loaded again at its next call.", thrown);
         }
     }
 }

@@ -86,20 +86,20 @@ public final class StoredArray {
      * Gives a row a new version, and returns false if it has changed since it was read. A node that was taken for lost may
      * still be writing it. That write must fail, and not the first call on this node.
      */
-    private boolean takeOver(Runner runner, RowWriter row, byte[] state) {
+    private boolean takeOver(Runner runner, RowWriter row, byte[] state) throws ReadFailedException {
         row.write(state);
         StoreResult<Boolean> result = await(runner, row.lastCommit());
         if (result.hasFailed() && !result.equals(RowWriter.CONFLICT)) {
-            throw result.toException(nameOf(runner) + " cannot be loaded");
+            throw new ReadFailedException(result);
         }
         return !result.hasFailed();
     }
 
-    private Store.@Nullable Row read(Runner runner) {
+    private Store.@Nullable Row read(Runner runner) throws ReadFailedException {
         StoreResult<Store.Row> result =
                 await(runner, client.read(table, runner.key().bytes()));
         if (result.hasFailed()) {
-            throw result.toException(nameOf(runner) + " cannot be loaded");
+            throw new ReadFailedException(result);
         }
         return result.value();
     }
@@ -128,7 +128,7 @@ public final class StoredArray {
     }
 
     /** Tells whether the object in memory may serve a call. It asks the store if that has not confirmed it for long. */
-    public boolean isCurrent(Runner runner, StoredElement element) {
+    public boolean isCurrent(Runner runner, StoredElement element) throws ReadFailedException {
         RowWriter row = element.row;
         if (node.scheduler().nowNanos() - row.confirmedAtNanos() < maxStalenessNanos) {
             return !row.hasFailed();
