@@ -31,6 +31,11 @@
     </dependency>
     <dependency>
       <groupId>io.tempo</groupId>
+      <artifactId>tempo-store</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tempo</groupId>
       <artifactId>samples</artifactId>
     </dependency>
     <dependency>
