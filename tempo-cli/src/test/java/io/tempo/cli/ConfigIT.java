@@ -41,7 +41,11 @@ class ConfigIT extends InFolder {
 
     @Test
     void secretsAreMasked() throws Exception {
-        shell.write("job.conf", "db.password = hunter2\ntls.key-store-password = hunter2");
+        shell.write("job.conf", """
+                db.password = hunter2
+                tls.key-store-password = hunter2
+                tempo.store.url = "jdbc:postgresql://127.0.0.1/shop?password=hunter2"
+                """);
 
         assertThat(shell.tempo("config", "--config", "job.conf", "-Dapi.token=hunter2")
                         .quietLines())

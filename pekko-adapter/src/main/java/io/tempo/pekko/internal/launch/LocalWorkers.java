@@ -35,6 +35,7 @@ public final class LocalWorkers {
 
     static final Duration EXIT_TIMEOUT = Duration.ofSeconds(5);
     private static final int FIRST_JDK_WITH_UNSAFE_OPTION = 23;
+    private static final int FIRST_JDK_THAT_WARNS_OF_JNI = 24;
 
     /**
      * These have the JIT compiler finish with the path of a message sooner. It starts on Tempo's code early, and does not
@@ -202,6 +203,10 @@ public final class LocalWorkers {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         if (Runtime.version().feature() >= FIRST_JDK_WITH_UNSAFE_OPTION) {
             command.add("--sun-misc-unsafe-memory-access=allow");
+        }
+        if (Runtime.version().feature() >= FIRST_JDK_THAT_WARNS_OF_JNI) {
+            // The driver of SQLite loads a native library.
+            command.add("--enable-native-access=ALL-UNNAMED");
         }
         command.add("-Dstdout.encoding=" + System.out.charset());
         command.add("-Dstderr.encoding=" + System.err.charset());
