@@ -32,6 +32,11 @@
       <groupId>io.tempo</groupId>
       <artifactId>samples</artifactId>
     </dependency>
+    <!-- The peer of stored elements uses its pool and its drivers. -->
+    <dependency>
+      <groupId>io.tempo</groupId>
+      <artifactId>tempo-store</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.apache.pekko</groupId>
       <artifactId>pekko-cluster-sharding_2.13</artifactId>

@@ -27,6 +27,12 @@
       <artifactId>tempo-simulator</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- This is for the sample "shop" alone. -->
+    <dependency>
+      <groupId>io.tempo</groupId>
+      <artifactId>tempo-store</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <!-- These two are for the sample "embedded" alone. -->
     <dependency>
       <groupId>io.tempo</groupId>

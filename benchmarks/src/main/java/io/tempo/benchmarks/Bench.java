@@ -61,6 +61,7 @@ public final class Bench implements Callable<Integer> {
         all.addAll(StealRows.ALL);
         all.addAll(TrafficRow.all());
         all.addAll(KeyedRows.ALL);
+        all.addAll(ShopRow.all());
         Map<String, String> skipped = new HashMap<>();
         addNasRows(all, skipped);
         if (runs < 1 || !names.stream().allMatch(name -> all.stream().anyMatch(row -> matches(name, row)))) {

@@ -6,6 +6,7 @@ import io.tempo.Tempo;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs Tempo's side of each benchmark at a tiny size, so that none rots. Each checks its own answers. */
@@ -74,6 +75,14 @@ class BenchmarksTest {
         try (Tempo tempo = Tempo.start()) {
             assertThat(KeyedWork.measure(tempo, work, 10)).isPositive();
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, stored", "false, 1"})
+    void theShopGivesARateAndAPercentile(boolean isOverHttp, String side) throws Exception {
+        assertThat(Arrays.stream(ShopWork.measure(isOverHttp, "sqlite", side)))
+                .hasSize(2)
+                .allMatch(figure -> figure > 0);
     }
 
     @Test

@@ -8,6 +8,7 @@ import io.tempo.samples.nas.Ep;
 import io.tempo.samples.nas.Ft;
 import io.tempo.samples.nas.Is;
 import io.tempo.samples.nas.Mg;
+import io.tempo.samples.shop.Shop;
 import java.util.List;
 
 /** The catalogue of samples. */
@@ -37,6 +38,7 @@ public final class Samples {
                 new Uts(),
                 new Bank(),
                 new Amr(),
+                new Shop(),
                 new Embedded());
     }
 }

@@ -3,8 +3,12 @@ package io.tempo.samples.support;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A file that the user named cannot be used. The message is all that the user needs to see. */
+/** A file or a port that the user named cannot be used. The message is all that the user needs to see. */
 public final class BadInputException extends RuntimeException {
+    public BadInputException(String message) {
+        super(message);
+    }
+
     BadInputException(Path file, String problem) {
         super(file + ": " + problem);
     }
