@@ -31,6 +31,8 @@
     <fileSet>
       <directory>${project.build.directory}/lib</directory>
       <outputDirectory>lib</outputDirectory>
+      <!-- The plugin that adds a module descriptor leaves a jar that only its owner can read. -->
+      <fileMode>0644</fileMode>
     </fileSet>
     <fileSet>
       <directory>${project.basedir}/../tempo-core/target/reports/apidocs</directory>

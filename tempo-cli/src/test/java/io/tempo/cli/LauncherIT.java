@@ -26,6 +26,19 @@ class LauncherIT extends InFolder {
     }
 
     @Test
+    void everyUserCanReadThePackagesJars() throws Exception {
+        // The archive is listed, since unpacking applies the umask.
+        String archive = Path.of("target/tempo-" + Shell.VERSION + ".tar.gz")
+                .toAbsolutePath()
+                .toString();
+
+        assertThat(shell.run("tar", "-tvzf", archive).quietLines())
+                .filteredOn(line -> line.endsWith(".jar"))
+                .isNotEmpty()
+                .allMatch(line -> line.startsWith("-rw-r--r--"));
+    }
+
+    @Test
     void thePackageHoldsTheJavadocOfThePublicApi() {
         Path api = Shell.HOME.resolve("docs/api");
 
