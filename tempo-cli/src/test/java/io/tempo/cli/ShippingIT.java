@@ -186,6 +186,8 @@ class ShippingIT {
                 .text("reference.conf", "library.home = ${user.home}\npekko.library.cache = ${library.home}/cache")
                 .text("application.conf", "tempo.limits.nesting-depth = 77")
                 .text("META-INF/services/java.lang.Runnable", "App$Plugin")
+                // So node 0 has another picocli than the worker.
+                .text("picocli/OfAnotherVersion.class", "never loaded")
                 .writeTo(folder.resolve("library.jar"));
         Path program = folder.resolve("program");
         javac(

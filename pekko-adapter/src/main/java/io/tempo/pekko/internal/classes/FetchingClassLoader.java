@@ -29,6 +29,7 @@ public final class FetchingClassLoader extends URLClassLoader {
 
     private final ClassClient client;
     private final boolean asksNodeZeroFirst;
+    private final List<String> fetchedLibraries;
 
     /** By file name: the classes that came along with another of their package, and are not loaded yet. */
     private final Map<String, byte[]> unloaded = new ConcurrentHashMap<>();
@@ -42,17 +43,23 @@ public final class FetchingClassLoader extends URLClassLoader {
         super(urls, parent);
         this.client = client;
         asksNodeZeroFirst = missing.hasClassesInMemory();
+        fetchedLibraries = missing.libraries();
     }
 
     /** {@code local} is what loads the worker's own classes. */
     public static ClassLoader around(ClassLoader local, ClassClient client, MissingClasses missing) {
-        ClassLoader ofTempo = FetchingClassLoader.class.getClassLoader();
         // A class sees only its own loader and that one's parents. So the new loader takes the place of one that holds
         // just the program, whose classes may need fetched ones.
-        if (missing.lacksPackages() && local instanceof URLClassLoader program && ofTempo.equals(local.getParent())) {
-            return new FetchingClassLoader(program.getURLs(), ofTempo, client, missing);
+        if ((missing.lacksPackages() || !missing.libraries().isEmpty()) && holdsOnlyProgram(local)) {
+            return new FetchingClassLoader(((URLClassLoader) local).getURLs(), local.getParent(), client, missing);
         }
         return new FetchingClassLoader(new URL[0], local, client, missing);
+    }
+
+    /** Tells whether the program has a loader apart from Tempo's, as it has under {@code tempo node}. */
+    public static boolean holdsOnlyProgram(ClassLoader local) {
+        return local instanceof URLClassLoader
+                && FetchingClassLoader.class.getClassLoader().equals(local.getParent());
     }
 
     /**
@@ -65,7 +72,7 @@ public final class FetchingClassLoader extends URLClassLoader {
         if (loaded != null) {
             return loaded;
         }
-        Class<?> local = fromParent(name);
+        Class<?> local = isOfFetchedLibrary(name) ? null : fromParent(name);
         if (local != null && !(asksNodeZeroFirst && isOfProgram(local))) {
             return local;
         }
@@ -80,6 +87,10 @@ public final class FetchingClassLoader extends URLClassLoader {
             }
             return ofEarlierThread;
         }
+    }
+
+    private boolean isOfFetchedLibrary(String name) {
+        return fetchedLibraries.stream().anyMatch(library -> CommandLibraries.holds(library, name));
     }
 
     private @Nullable Class<?> fromParent(String name) {
@@ -99,15 +110,18 @@ public final class FetchingClassLoader extends URLClassLoader {
 
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
-        try {
-            return super.findClass(name);
-        } catch (ClassNotFoundException notLocal) {
-            Class<?> fetched = fetchClass(Fetch.Kind.CLASS, name);
-            if (fetched == null) {
-                throw notLocal;
+        if (!isOfFetchedLibrary(name)) {
+            try {
+                return super.findClass(name);
+            } catch (ClassNotFoundException notLocal) {
+                // Node 0 may have it.
             }
-            return fetched;
         }
+        Class<?> fetched = fetchClass(Fetch.Kind.CLASS, name);
+        if (fetched == null) {
+            throw new ClassNotFoundException(name);
+        }
+        return fetched;
     }
 
     private @Nullable Class<?> fetchClass(Fetch.Kind kind, String name) {

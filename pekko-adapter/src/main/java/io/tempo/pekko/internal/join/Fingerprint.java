@@ -1,6 +1,8 @@
 package io.tempo.pekko.internal.join;
 
 import com.typesafe.config.ConfigValue;
+import io.tempo.pekko.internal.classes.CommandLibraries;
+import io.tempo.pekko.internal.classes.FetchingClassLoader;
 import io.tempo.pekko.internal.classes.MissingClasses;
 import io.tempo.pekko.internal.config.BuildInfo;
 import io.tempo.pekko.internal.config.ClassChecksums;
@@ -16,9 +18,14 @@ import java.util.TreeMap;
  * What the nodes of a job must agree on: Tempo's version, some settings, and a checksum of each package's classes.
  *
  * @param hasClassesInMemory whether the node may have classes that {@code packages} does not cover
+ * @param canReplaceLibraries whether all of the program's classes on this worker would see fetched {@link CommandLibraries}
  */
 public record Fingerprint(
-        String version, Map<String, String> settings, Map<String, Long> packages, boolean hasClassesInMemory)
+        String version,
+        Map<String, String> settings,
+        Map<String, Long> packages,
+        boolean hasClassesInMemory,
+        boolean canReplaceLibraries)
         implements Serializable {
     /** Used when node 0 starts the other nodes itself, since they cannot differ from it. */
     static final Fingerprint NONE = new Fingerprint("", Map.of(), Map.of());
@@ -26,18 +33,21 @@ public record Fingerprint(
     private static final int MAX_NAMED = 5;
 
     Fingerprint(String version, Map<String, String> settings, Map<String, Long> packages) {
-        this(version, settings, packages, false);
+        this(version, settings, packages, false, false);
     }
 
     public static Fingerprint of(ClusterSettings cluster, ClassLoader classLoader) {
         ClassPath classPath = ClassPath.of(classLoader);
-        return cluster.seed == null ? NONE : of(cluster, classPath, ClassChecksums.of(classPath));
+        boolean canReplaceLibraries = FetchingClassLoader.holdsOnlyProgram(classLoader);
+        return cluster.seed == null ? NONE : of(cluster, classPath, ClassChecksums.of(classPath), canReplaceLibraries);
     }
 
     public static Fingerprint of(ClusterSettings cluster, ClassPath classPath, ClassChecksums checksums) {
-        if (cluster.seed == null) {
-            return NONE;
-        }
+        return cluster.seed == null ? NONE : of(cluster, classPath, checksums, false);
+    }
+
+    private static Fingerprint of(
+            ClusterSettings cluster, ClassPath classPath, ClassChecksums checksums, boolean canReplaceLibraries) {
         Map<String, String> settings = new TreeMap<>();
         // A worker that has not set a limit takes it from node 0, which may have it from the program's
         // application.conf.
@@ -51,7 +61,8 @@ public record Fingerprint(
         if (!cluster.isWorker || cluster.nodes != 1) {
             settings.put("tempo.nodes", String.valueOf(cluster.nodes));
         }
-        return new Fingerprint(BuildInfo.version(), settings, checksums.byPackage(), !classPath.isComplete());
+        return new Fingerprint(
+                BuildInfo.version(), settings, checksums.byPackage(), !classPath.isComplete(), canReplaceLibraries);
     }
 
     private static boolean isDefault(ConfigValue value) {
@@ -73,12 +84,10 @@ public record Fingerprint(
                 differences.add("its " + key + " is " + value + ", and node 0's is " + main.settings.get(key));
             }
         });
-        List<String> changed = new ArrayList<>();
-        main.packages.forEach((name, checksum) -> {
-            if (packages.containsKey(name) && !checksum.equals(packages.get(name))) {
-                changed.add(name.isEmpty() ? "(unnamed)" : name);
-            }
-        });
+        List<String> changed = packagesChangedFrom(main).stream()
+                .filter(name -> !(canReplaceLibraries && CommandLibraries.mayDiffer(name)))
+                .map(name -> name.isEmpty() ? "(unnamed)" : name)
+                .toList();
         if (!changed.isEmpty()) {
             differences.add("its classes differ from node 0's in " + describe(changed));
         }
@@ -86,7 +95,20 @@ public record Fingerprint(
     }
 
     MissingClasses missingFrom(Fingerprint main) {
-        return new MissingClasses(!packages.keySet().containsAll(main.packages.keySet()), main.hasClassesInMemory);
+        return new MissingClasses(
+                !packages.keySet().containsAll(main.packages.keySet()),
+                main.hasClassesInMemory,
+                CommandLibraries.toFetch(packagesChangedFrom(main)));
+    }
+
+    private List<String> packagesChangedFrom(Fingerprint main) {
+        List<String> changed = new ArrayList<>();
+        main.packages.forEach((name, checksum) -> {
+            if (packages.containsKey(name) && !checksum.equals(packages.get(name))) {
+                changed.add(name);
+            }
+        });
+        return changed;
     }
 
     private static String describe(List<String> packages) {

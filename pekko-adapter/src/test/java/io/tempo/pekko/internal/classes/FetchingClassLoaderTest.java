@@ -114,6 +114,20 @@ class FetchingClassLoaderTest {
     }
 
     @Test
+    void aLibraryOfAnotherVersionComesFromNodeZero() throws Exception {
+        Path own = copyClasses(root.resolve("worker"), "app/Main");
+        write(own, "lib/Word.class", "another version");
+        MissingClasses missing = new MissingClasses(false, false, List.of("lib", "org.jspecify"));
+
+        ClassLoader worker = worker(loaderOf(own), missing, FOR_EVER);
+
+        assertThat(callMain(worker)).isEqualTo("fetched too");
+        // Tempo's own loader has this one.
+        assertThat(worker.loadClass("org.jspecify.annotations.Nullable").getClassLoader())
+                .isSameAs(worker);
+    }
+
+    @Test
     void aClassThatIsMissingOnceIsFoundWhenNodeZeroHasIt() throws Exception {
         Path later = Files.createDirectory(root.resolve("later"));
         server = new ClassServer(loaderOf(later), warning -> {});

@@ -41,6 +41,27 @@ class FingerprintTest {
     }
 
     @Test
+    void theCommandsLibrariesMayDifferOnlyIfTheWholeProgramWouldSeeFetchedOnes() {
+        Fingerprint main = new Fingerprint(
+                "1.0", Map.of(), Map.of("com.fasterxml.jackson.core.io", 1L, "org.slf4j", 1L, "picocli", 1L));
+        Map<String, Long> own = Map.of("com.fasterxml.jackson.core.io", 2L, "org.slf4j", 2L, "picocli", 1L);
+        Fingerprint command = new Fingerprint("1.0", Map.of(), own, false, true);
+
+        assertThat(command.differencesFrom(main)).isEmpty();
+        assertThat(command.missingFrom(main).libraries()).containsExactly("com.fasterxml.jackson");
+        assertThat(new Fingerprint("1.0", Map.of(), own).differencesFrom(main)).hasSize(1);
+    }
+
+    @Test
+    void aLibraryThatTempoSharesWithTheProgramMustBeTheSame() {
+        Fingerprint main = new Fingerprint("1.0", Map.of(), Map.of("com.typesafe.config", 1L));
+        Fingerprint command = new Fingerprint("1.0", Map.of(), Map.of("com.typesafe.config", 2L), false, true);
+
+        assertThat(command.differencesFrom(main))
+                .containsExactly("its classes differ from node 0's in the package com.typesafe.config");
+    }
+
+    @Test
     void onlyTheClassesThatWouldBeLoadedCountWhereverTheyLie() throws IOException {
         Fingerprint plain = of(folder("plain", Map.of("a/B.class", "b", "a/C.class", "c", "a/notes.txt", "n")));
         folder("linked", Map.of("a/B.class", "shadowed", "a/C.class", "c"));
