@@ -11,7 +11,9 @@ import io.tempo.ChareFailedException;
 import io.tempo.ChareProxy;
 import io.tempo.Computation;
 import io.tempo.DeadlockException;
+import io.tempo.Element;
 import io.tempo.Keyed;
+import io.tempo.KeyedSpec;
 import io.tempo.LimitExceededException;
 import io.tempo.PeerFailedException;
 import io.tempo.Pending;
@@ -23,6 +25,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -135,6 +138,132 @@ class TaskFaultsTest extends WithChangingNodes {
             }
 
             assertThat(fork.await()).isEqualTo(node);
+        }
+    }
+
+    @Test
+    void aRetriedForkThatNobodyAwaitsRunsToItsEndWhenItsCallersNodeAndThenItsOwnLeave() {
+        try (Tempo tempo = job(3, "")) {
+            ChareProxy main = tempo.proxy();
+            tempo.spawn(1, self -> {
+                Pending<Integer> unused = self.forkRetried(3, fork -> {
+                    fork.send(main, NUMBER, fork.node());
+                    fork.sleep(Duration.ofSeconds(1));
+                    fork.send(main, NUMBER, -1);
+                    return 0;
+                });
+                self.declareWork(MILLI);
+            });
+            // Nodes 0 and 1 are busy, so node 2 steals the fork.
+            tempo.declareWork(MILLI.multipliedBy(3));
+            assertThat(tempo.receive(NUMBER)).isEqualTo(2);
+
+            tempo.removeNode(1);
+            assertThat(tempo.probe(NUMBER)).isFalse();
+            tempo.removeNode(2);
+
+            tempo.awaitAll();
+            assertThat(begun(tempo)).containsExactly(-1);
+        }
+    }
+
+    public interface Diary {
+        void write(int entry);
+
+        /** Has the entries from 0 up to {@code count} written after a minute, and returns the element's node. */
+        int writeLater(int count);
+
+        /** Completes with the number of entries after a second. */
+        CompletableFuture<Integer> slowCount();
+
+        List<Integer> entries();
+    }
+
+    private static final class ListDiary implements Diary {
+        private final Element<Long, Diary> self;
+        private final List<Integer> entries = new ArrayList<>();
+
+        ListDiary(Element<Long, Diary> self) {
+            this.self = self;
+        }
+
+        @Override
+        public void write(int entry) {
+            entries.add(entry);
+        }
+
+        @Override
+        public int writeLater(int count) {
+            Diary later = Actors.after(Duration.ofMinutes(1), self.siblings().at(self.key()));
+            IntStream.range(0, count).forEach(later::write);
+            return self.node();
+        }
+
+        @Override
+        public CompletableFuture<Integer> slowCount() {
+            int count = entries.size();
+            return self.<Integer>fork(0, fork -> {
+                        fork.sleep(Duration.ofSeconds(1));
+                        return count;
+                    })
+                    .toFuture();
+        }
+
+        @Override
+        public List<Integer> entries() {
+            return entries;
+        }
+    }
+
+    private static Tempo storingJob(String settings) {
+        return job(3, "simulation.store = \"" + UUID.randomUUID() + "\"\n" + settings);
+    }
+
+    /** Returns an element on node 1. A stored one leaves memory after 100 ms without a call. */
+    private static Diary diaryOnNodeOne(Tempo tempo, boolean isStored) {
+        KeyedSpec<Long> spec = KeyedSpec.named("diaries");
+        Keyed<Long, Diary> diaries = tempo.keyed(
+                Diary.class, isStored ? spec.stored().idleAfter(Duration.ofMillis(100)) : spec, ListDiary::new);
+        return LongStream.range(0, KEYS)
+                .mapToObj(diaries::at)
+                .filter(diary -> diary.writeLater(0) == 1)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, false", "true, false", "true, true"})
+    void delayedCallsDoNotHoldUpALeaveAndStillArriveOnTimeAndInOrder(boolean isStored, boolean isSignalled) {
+        try (Tempo tempo = storingJob(
+                seed(1) + (isSignalled ? "simulation.faults += { kind = sigterm, node = 1, at = 2s }" : ""))) {
+            Diary diary = diaryOnNodeOne(tempo, isStored);
+            diary.writeLater(5);
+
+            if (!isSignalled) {
+                tempo.removeNode(1);
+            }
+
+            tempo.sleep(Duration.ofSeconds(59).minus(tempo.now()));
+            assertThat(tempo.liveNodes()).containsExactly(0, 2);
+            assertThat(diary.entries()).isEmpty();
+            tempo.sleep(Duration.ofSeconds(3));
+            assertThat(diary.entries()).containsExactly(0, 1, 2, 3, 4);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLeaveWaitsForTheFutureOfAnElement(boolean isStored) {
+        try (Tempo tempo = storingJob("")) {
+            Diary diary = diaryOnNodeOne(tempo, isStored);
+            diary.write(7);
+            Pending<Integer> count = Pending.from(diary.slowCount());
+            diary.entries();
+
+            tempo.removeNode(1);
+
+            assertThat(count.await()).isOne();
+            assertThat(diary.entries()).containsExactly(7);
         }
     }
 

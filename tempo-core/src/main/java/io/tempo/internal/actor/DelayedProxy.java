@@ -8,6 +8,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Stands behind a proxy of {@code Actors.after}. Checkpoints can hold it, so its components must not change. */
@@ -36,24 +37,33 @@ public record DelayedProxy(Duration delay, Object target) implements InvocationH
                     + " has a result, so it cannot be delayed. Call it from a fork that sleeps first.");
         }
         Ref address = requireNonNull(EntryProxy.targetOf(target));
+        ProxyMethod callee =
+                new ProxyMethod(address, target, method.getDeclaringClass(), EntryServer.signatureOf(method));
         return NodeRegistry.<@Nullable Object>asChare(address, (runtime, caller) -> {
-            Object copied = caller.node.codec().pack(arguments);
-            runtime.delayed()
-                    .start(
-                            caller,
-                            address,
-                            delay,
-                            method,
-                            () -> call(method, (Object[]) caller.node.codec().unpack(copied)));
+            runtime.delayed().start(caller, callee, delay, arguments);
             return null;
         });
     }
 
-    private void call(Method method, @Nullable Object @Nullable [] arguments) {
-        try {
-            Proxy.getInvocationHandler(target).invoke(target, method, arguments);
-        } catch (Throwable thrown) {
-            throw EntryCall.rethrow(thrown);
+    /** It names its method, since a {@link Method} cannot be copied. */
+    private record ProxyMethod(Ref address, Object proxy, Class<?> declaring, String signature)
+            implements DelayedCalls.Callee {
+        @Override
+        public String methodName() {
+            return signature.substring(0, signature.indexOf('('));
+        }
+
+        @Override
+        public void call(@Nullable Object @Nullable [] arguments) {
+            Method method = Arrays.stream(declaring.getDeclaredMethods())
+                    .filter(declared -> EntryServer.signatureOf(declared).equals(signature))
+                    .findFirst()
+                    .orElseThrow();
+            try {
+                Proxy.getInvocationHandler(proxy).invoke(proxy, method, arguments);
+            } catch (Throwable thrown) {
+                throw EntryCall.rethrow(thrown);
+            }
         }
     }
 }

@@ -141,6 +141,9 @@ public final class EntryServer {
                 call.on(actor);
                 continue;
             }
+            // This caller may wait for the reply before it calls again, so lingering for a batch of calls would only
+            // delay it.
+            context.chare.endRunOfReceives();
             try {
                 replies.answer(caller, context.chare, StageResult.wrapIfStage(call.on(actor)));
             } catch (Exception | Error thrown) {

@@ -54,6 +54,9 @@ public final class LocalChare extends Waiter implements Runnable {
     private volatile boolean isStopped;
     private volatile boolean hasEnded;
 
+    /** The futures that its entry methods have returned, and that are not complete. It changes under this object's lock. */
+    private volatile int openFutures;
+
     // Only the chare's own thread writes the fields below.
     private @Nullable Body<Chare> body;
     private @Nullable Chare self;
@@ -299,6 +302,14 @@ public final class LocalChare extends Waiter implements Runnable {
             scope.fire(Outcome.CLEAN);
             scope = null;
         }
+    }
+
+    public synchronized void countOpenFuture(boolean isBegin) {
+        openFutures += isBegin ? 1 : -1;
+    }
+
+    public boolean hasOpenFutures() {
+        return openFutures > 0;
     }
 
     /** Returns a context number for a split. No address of this chare's collection has had it before. */

@@ -3,10 +3,12 @@ package io.tempo.internal.cluster;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.sync.Signal;
 import io.tempo.spi.Admissions;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -25,6 +27,8 @@ public final class Membership {
 
     private final Set<Integer> removed = ConcurrentHashMap.newKeySet();
     private final List<IntConsumer> lossListeners = new CopyOnWriteArrayList<>();
+
+    private final Map<Integer, Signal<Boolean>> leaves = new ConcurrentHashMap<>();
 
     /** By node, and null for one that this node has not heard of. It is replaced, and never changed in place. */
     private volatile @Nullable State[] states;
@@ -109,12 +113,25 @@ public final class Membership {
     }
 
     /** Changes the state of a node, or adds the node. It does nothing for one that is frozen or gone. */
-    public synchronized void set(int node, State state) {
-        if (!frozen.contains(node)) {
+    public void set(int node, State state) {
+        synchronized (this) {
+            if (frozen.contains(node)) {
+                return;
+            }
             @Nullable State[] changed = Arrays.copyOf(states, Math.max(states.length, node + 1));
             changed[node] = state;
             states = changed;
         }
+        if (state == State.LEAVING) {
+            leaving(node).fire(true);
+        } else {
+            leaves.computeIfPresent(node, (same, leave) -> leave.hasFired() ? null : leave);
+        }
+    }
+
+    /** Returns a signal that has fired if a node is leaving, and otherwise fires when it next begins to. */
+    public Signal<Boolean> leaving(int node) {
+        return leaves.computeIfAbsent(node, same -> new Signal<>());
     }
 
     /**

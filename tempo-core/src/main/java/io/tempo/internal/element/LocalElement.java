@@ -83,7 +83,9 @@ public final class LocalElement {
 
     /** Tells whether it has a timer or a watch, and no call that could end it. Call it under the lane's lock. */
     public boolean isIdleWithTimersOrWatches() {
-        return !isScheduled && chare != null && chare.hasTimersOrWatches();
+        // An open future watches its element, and is a call that will end. Its count falls only after that watch has
+        // ended.
+        return !isScheduled && chare != null && !chare.chare.hasOpenFutures() && chare.hasTimersOrWatches();
     }
 
     @SuppressWarnings("unchecked")

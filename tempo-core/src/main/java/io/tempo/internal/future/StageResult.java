@@ -172,6 +172,7 @@ public final class StageResult<R extends @Nullable Object> implements Pending<R>
         }
         JobState job = actor.set.services.job();
         job.countBackgroundWork(true);
+        actor.countOpenFuture(true);
         Signal<End<R>> reply = new Signal<>();
         CompletableFuture<R> future = seenOn(actor.set.services, reply).toFuture();
         Signal<Outcome>.Subscription actorsEnd = actor.scope()
@@ -187,6 +188,7 @@ public final class StageResult<R extends @Nullable Object> implements Pending<R>
         reply.subscribe(end -> {
             actorsEnd.cancel();
             stagesEnd.cancel();
+            actor.countOpenFuture(false);
             job.countBackgroundWork(false);
         });
         return future;

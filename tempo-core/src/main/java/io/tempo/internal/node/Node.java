@@ -222,7 +222,8 @@ public final class Node {
                 new Drains(network, rpc),
                 shared,
                 participants);
-        actors = new ActorRuntime(node, router, replies, deathWatch, spawner, new DelayedCalls(spawner, deathWatch));
+        actors = new ActorRuntime(
+                node, router, replies, deathWatch, spawner, new DelayedCalls(spawner, deathWatch, membership));
         keyedCalls = new KeyedCalls(keyed, chare -> newContext(chare, null));
 
         MonitorServices monitored = new MonitorServices(

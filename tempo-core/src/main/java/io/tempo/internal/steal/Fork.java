@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Fork implements DependentWait {
     private static final int NOT_STOLEN = -1;
 
-    /** It changes only at the fork's home, between two attempts and under {@link WorkStealing}'s lock. */
+    /** Only its retries change, under {@link WorkStealing}'s lock. */
     Lineage lineage;
 
     /** Null at the fork's home. */
@@ -99,12 +99,15 @@ final class Fork implements DependentWait {
 
     /** Makes the fork ready for the queue again, at its home. */
     void beginNextAttempt() {
-        Lineage last = lineage;
-        lineage = new Lineage(last.home, last.depth, last.owner, last.note, last.retries - 1);
+        setRetries(lineage.retries - 1);
         thief = NOT_STOLEN;
         chare = null;
         running = null;
         isEvicted = false;
+    }
+
+    void setRetries(int retries) {
+        lineage = new Lineage(lineage.home, lineage.depth, lineage.owner, lineage.note, retries);
     }
 
     void markStolenBy(int node) {

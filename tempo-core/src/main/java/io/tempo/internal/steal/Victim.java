@@ -161,9 +161,13 @@ final class Victim {
         return report.end() == null ? stolen.get(report.serial()) : stolen.remove(report.serial());
     }
 
+    List<Fork> select(Predicate<Fork> isChosen) {
+        return stolen.values().stream().filter(isChosen).toList();
+    }
+
     /** Forgets some stolen forks, of which no report will come, and returns them. */
     List<Fork> giveUp(Predicate<Fork> isGone) {
-        List<Fork> gone = stolen.values().stream().filter(isGone).toList();
+        List<Fork> gone = select(isGone);
         gone.forEach(fork -> stolen.remove(fork.serial));
         return gone;
     }

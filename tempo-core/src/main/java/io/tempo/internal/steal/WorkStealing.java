@@ -12,6 +12,7 @@ import io.tempo.internal.chare.PendingResult;
 import io.tempo.internal.cluster.ConfirmedRequest;
 import io.tempo.internal.cluster.Membership;
 import io.tempo.internal.cluster.Network;
+import io.tempo.internal.cluster.Request;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.sync.Signal;
@@ -62,6 +63,14 @@ public final class WorkStealing {
     /** Asks a thief to cancel a fork. The answer says that the fork will not begin, or has been told to stop. */
     private record Cancel(Fork.Source fork) implements ConfirmedRequest {}
 
+    /** Asks a thief to make a fork's current attempt its last. The answer is false if that attempt is over or is being stopped. */
+    private record EndRetries(Fork.Source fork) implements Request<Boolean> {
+        @Override
+        public Boolean answerOfLostNode() {
+            return false;
+        }
+    }
+
     /** What a fork's {@code Pending} can do with it. */
     private final class Control implements PendingResult.Work<ForkEnd> {
         private final Fork fork;
@@ -105,6 +114,7 @@ public final class WorkStealing {
                 Reports.WithoutLongResults.class,
                 (batch, dropped) -> batch.reports().forEach(this::onReport));
         rpc.onRequest(Cancel.class, this::onCancel);
+        rpc.onRequest(EndRetries.class, request -> endRetries(thief.find(request.fork)));
         services.membership().onLoss(this::onLoss);
         services.chares().job().aborted.subscribe(aborted -> onJobOver());
         services.owned().onStopQueueing(this::beginQueued);
@@ -330,6 +340,27 @@ public final class WorkStealing {
         return Signal.fired(true);
     }
 
+    /** Makes a fork's current attempt its last, wherever it is. The signal fires with whether that has come in time. */
+    private synchronized Signal<Boolean> endRetries(@Nullable Fork fork) {
+        if (fork == null || fork.isEvicted) {
+            return Signal.fired(false);
+        }
+        Signal<Boolean> isLast = fork.isStolen()
+                ? services.chares().rpc().ask(fork.thief(), new EndRetries(new Fork.Source(node.index(), fork.serial)))
+                : Signal.fired(true);
+        return isLast.map(isInTime -> {
+            if (isInTime) {
+                markLastAttempt(fork);
+            }
+            return isInTime;
+        });
+    }
+
+    private synchronized void markLastAttempt(Fork fork) {
+        evictable.remove(fork);
+        fork.setRetries(0);
+    }
+
     private synchronized boolean hasQueuedForks() {
         return !queue.isEmpty();
     }
@@ -361,8 +392,15 @@ public final class WorkStealing {
         boolean isAsking;
         synchronized (this) {
             isAsking = thief.isAsking();
+            // Without its home, a fork that its thief stops in order to leave would never run again. So it is dropped
+            // only in a
+            // later call, once the thief knows that this attempt is the last.
+            victim.select(fork -> fork.serial < serial && fork.source == null && fork.lineage.retries() > 0)
+                    .forEach(this::endRetries);
             dropped = victim.giveUp(fork -> fork.serial < serial
-                    && (fork.source == null || services.membership().isLost(fork.source.victim())));
+                    && (fork.source == null
+                            ? fork.lineage.retries() == 0
+                            : services.membership().isLost(fork.source.victim())));
         }
         dropped.forEach(thief::forget);
         dropped.forEach(fork -> services.chares().termination().countEnd());
