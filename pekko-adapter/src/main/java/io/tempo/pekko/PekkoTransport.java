@@ -76,6 +76,7 @@ public final class PekkoTransport implements Transport {
                 wire = membership.wire();
                 membership.startJob(job, secret);
             }
+            wire.admissions().setKiller(workers::killLost);
             return job.environment(started, classLoader, wire);
         } catch (RuntimeException | Error e) {
             workers.kill();

@@ -23,12 +23,7 @@ class ProcessFaultTest {
     private static final String IMPATIENT = "failure-timeout = 4s, ";
 
     @ParameterizedTest
-    @CsvSource({
-        "link = direct, 3, KILL",
-        "link = direct, 2, STOP",
-        "membership = pekko, 2, STOP",
-        "link = artery, 3, STOP"
-    })
+    @CsvSource({"link = direct, 3, KILL", "membership = pekko, 2, STOP", "link = artery, 3, STOP"})
     void aLostWorkerIsNamedAndNotLeftBehind(String settings, int nodes, String signal) throws Exception {
         int victim = nodes - 1;
         try (Tempo job = Jobs.start(nodes, IMPATIENT + settings)) {
@@ -37,6 +32,19 @@ class ProcessFaultTest {
             assertThatThrownBy(() -> Jobs.waitOn(victim, job))
                     .isInstanceOf(TempoException.class)
                     .hasStackTraceContaining("node " + victim + " is lost");
+        }
+    }
+
+    @Test
+    void aJobThatGoesOnWithoutAFrozenWorkerKillsIt() throws Exception {
+        try (Tempo job = Jobs.start(2, IMPATIENT + "link = direct, on-worker-loss = continue")) {
+            ProcessHandle worker = Jobs.processesOf(job).get(1);
+
+            Jobs.signal("STOP", worker);
+
+            Jobs.await(() -> Jobs.hasEnded(worker));
+            assertThat(job.liveNodes()).containsExactly(0);
+            assertThat(job.<Integer>fork(self -> self.node()).await()).isZero();
         }
     }
 

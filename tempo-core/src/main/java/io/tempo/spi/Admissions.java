@@ -43,6 +43,12 @@ public interface Admissions {
     /** Says that the job goes on without a node, so the wire need neither watch it nor report its loss. */
     default void removePeer(int node) {}
 
+    /**
+     * On node 0, ends the JVM of a lost worker if the wire has started it. A frozen one would keep its memory and its locks, such
+     * as that of a SQLite file. It must not block.
+     */
+    default void killWorker(int node) {}
+
     /** Decides whether a worker may join, and learns that it has. The wire's calls do not overlap. */
     interface Listener {
         /** Returns why the job has no room for another node, as a clause, or null if it has. */

@@ -48,6 +48,10 @@ public final class NodeManager {
         membership.onLoss(lost -> {
             if (!services.job().aborted.hasFired() && lost != Membership.COORDINATOR) {
                 services.admissions().removePeer(lost);
+                if (node.index() == Membership.COORDINATOR
+                        && services.lostNodes().contains(lost)) {
+                    services.admissions().killWorker(lost);
+                }
             }
             Optional.ofNullable(removals.get(lost)).ifPresent(removal -> removal.isGone.fire(true));
         });

@@ -276,6 +276,17 @@ public final class LocalWorkers {
                                 + "its JVM ended with exit code " + code));
     }
 
+    /** Kills a lost node if it is one of these workers. One that may be ending by itself gets a few seconds for that. */
+    public void killLost(int node) {
+        long graceNanos = inbound.isLostWithoutGoodbye(node) ? 0 : EXIT_TIMEOUT.toNanos();
+        for (Child child : children) {
+            if (child.place.index == node) {
+                CompletableFuture.delayedExecutor(graceNanos, TimeUnit.NANOSECONDS, Runnable::run)
+                        .execute(child.process.toHandle()::destroyForcibly);
+            }
+        }
+    }
+
     /** Says goodbye, waits a few seconds for the workers that still answer to exit, and kills all that remain. */
     public void awaitEnd() {
         sayGoodbye();

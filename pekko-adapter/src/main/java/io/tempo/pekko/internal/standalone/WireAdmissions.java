@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tempo.pekko.internal.config.Endpoint;
 import io.tempo.spi.Admissions;
 import java.util.concurrent.CompletionStage;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ public final class WireAdmissions implements Admissions {
     private final StandaloneWire wire;
     private volatile @Nullable Listener listener;
     private volatile Supplier<CompletionStage<Integer>> launcher = Admissions.NONE::startWorker;
+    private volatile IntConsumer killer = node -> {};
 
     WireAdmissions(StandaloneWire wire) {
         this.wire = wire;
@@ -21,6 +23,11 @@ public final class WireAdmissions implements Admissions {
     /** Sets what {@link #startWorker} does. */
     public void setLauncher(Supplier<CompletionStage<Integer>> startsWorker) {
         launcher = startsWorker;
+    }
+
+    /** Sets what {@link #killWorker} does. */
+    public void setKiller(IntConsumer killsWorker) {
+        killer = killsWorker;
     }
 
     /** As {@link Listener#refusal}. */
@@ -61,5 +68,10 @@ public final class WireAdmissions implements Admissions {
     @Override
     public void removePeer(int node) {
         wire.removePeer(node);
+    }
+
+    @Override
+    public void killWorker(int node) {
+        killer.accept(node);
     }
 }
