@@ -3,6 +3,7 @@ package io.tempo.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tempo.Actors;
 import io.tempo.ArraySpec;
 import io.tempo.Chare;
 import io.tempo.CheckpointException;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -245,6 +247,97 @@ class StoredElementsTest extends WithChangingNodes {
         }
     }
 
+    /** The first job stands for the lost node, which still has its copies. */
+    @Test
+    void aNodeThatJoinsAfterALossAlsoStopsTheWritesOfTheLostOne() throws Exception {
+        try (Tempo tempo = storing(1, "simulation.store-latency = 10us")) {
+            Keyed<Long, Account> stale = accounts(tempo);
+            LongStream.range(0, 8).forEach(key -> stale.at(key).add(1));
+            List<Integer> readers = new ArrayList<>();
+            Thread other = Thread.ofPlatform().start(() -> {
+                try (Tempo later = storing(2, CONTINUE + fault("dead", 1, 20_000) + joins(50_000))) {
+                    Keyed<Long, Account> accounts = accounts(later);
+                    later.sleep(SECOND);
+                    readers.addAll(accounts.gather(account -> ((Account.Simple) account).self.node())
+                            .values());
+                }
+            });
+            other.join();
+            assertThat(readers).containsOnly(0, 2);
+            LongStream.range(0, 8)
+                    .forEach(key -> assertThatThrownBy(() -> stale.at(key).add(2))
+                            .hasMessageContaining("Another node or job has changed its row"));
+        }
+    }
+
+    interface Later {
+        CompletableFuture<Integer> countInFuture();
+
+        Pending<Integer> countInFork();
+
+        void count();
+
+        int counted();
+    }
+
+    private static final class LaterCounter implements Later {
+        private final Element<Long, Later> self;
+        private int count;
+
+        LaterCounter(Element<Long, Later> self) {
+            this.self = self;
+        }
+
+        @Override
+        public CompletableFuture<Integer> countInFuture() {
+            return countInFork().toFuture();
+        }
+
+        @Override
+        public Pending<Integer> countInFork() {
+            int counted = ++count;
+            return self.fork(child -> {
+                child.sleep(MILLI.multipliedBy(20));
+                return counted;
+            });
+        }
+
+        @Override
+        public void count() {
+            count++;
+        }
+
+        @Override
+        public int counted() {
+            return count;
+        }
+    }
+
+    @Test
+    void repliesThatComeLaterFollowTheCommitAndDelayedCallsLoadTheElement() {
+        KeyedSpec<Long> spec = STORED.idleAfter(MILLI);
+        try (Tempo tempo = storing(2, "simulation.store-latency = 100ms\n" + storeDown(9_900_000, 1_000_000))) {
+            Later counter = tempo.keyed(Later.class, spec, LaterCounter::new).at(1L);
+            Duration start = tempo.now();
+            assertThat(Pending.from(counter.countInFuture()).await()).isOne();
+            assertThat(tempo.now().minus(start)).isGreaterThan(Duration.ofMillis(200));
+            Pending<Integer> second = counter.countInFork();
+            Pending<Integer> third = Pending.from(counter.countInFuture());
+            assertThat(List.of(second.await(), third.await())).containsExactly(2, 3);
+            Actors.after(SECOND, counter).count();
+
+            // The store goes down after the element is loaded, and before its commit is made.
+            tempo.sleep(Duration.ofMillis(9_770).minus(tempo.now()));
+            assertThatThrownBy(Pending.from(counter.countInFuture())::await)
+                    .hasMessageContainingAll("cannot be stored", "has not changed");
+            tempo.awaitAll();
+        }
+        try (Tempo tempo = storing(1, "")) {
+            assertThat(tempo.keyed(Later.class, spec, LaterCounter::new).at(1L).counted())
+                    .isEqualTo(4);
+        }
+    }
+
     /** What one client has seen of its calls, each of which has added a number of its own. */
     private record Calls(List<Long> acknowledged, List<Long> refused, List<Long> unknown) {}
 
@@ -444,6 +537,34 @@ class StoredElementsTest extends WithChangingNodes {
                 .hasSize(4)
                 .allSatisfy((key, entries) -> assertThat(entries.stream().distinct())
                         .isEqualTo(LongStream.range(0, 30).boxed().toList()));
+    }
+
+    @Test
+    void aResumeOfStepsThatCallStoredElementsWarnsOnce() {
+        for (int failingStep : new int[] {13, -1}) {
+            assertThat(printed.lines()).noneMatch(line -> line.contains("a second time"));
+            try (Tempo tempo = storing(2, checkpoints())) {
+                Keyed<Long, Account> accounts = accounts(tempo);
+                Steps<Integer, Integer> steps = Steps.of(25, self -> 0, (self, state, step) -> {
+                    if (step == failingStep) {
+                        throw new IllegalStateException("crash");
+                    }
+                    accounts.at((long) self.index()).add(step);
+                    return state;
+                });
+                if (failingStep < 0) {
+                    tempo.compute(ArraySpec.of(2), steps);
+                } else {
+                    assertThatThrownBy(() -> tempo.compute(ArraySpec.of(2), steps))
+                            .hasStackTraceContaining("crash");
+                }
+            }
+        }
+        assertThat(printed.lines())
+                .filteredOn(line -> line.contains("a second time"))
+                .singleElement()
+                .asString()
+                .contains("has resumed from step 10", "stored elements of accounts");
     }
 
     @Test

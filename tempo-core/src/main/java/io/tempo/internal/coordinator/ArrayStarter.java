@@ -79,6 +79,9 @@ final class ArrayStarter {
             checkRollback(array);
         } else {
             array.guard.beganAt(step, !unread.isEmpty());
+            if (step > 0) {
+                services.participants().logs().unloggedCalls.noteResume(array.id(), step);
+            }
             if (!unread.isEmpty()) {
                 nodes.run(array.id(), (participant, task) -> participant.boundary.expectResent(unread));
             }

@@ -73,6 +73,9 @@ public final class Repartitioner {
     /** Makes all arrays known on a joining node, which gets no range yet. */
     public void copyTo(int joining, BackgroundTask task) throws IOException {
         int[] target = {joining};
+        if (membership.losses() > 0) {
+            on(target, task).run((there, unused) -> there.services.store().noteEarlierLoss());
+        }
         for (KeyedArray array : arrays.all()) {
             Id id = array.id;
             Id owner = array.owner;

@@ -81,7 +81,7 @@ final class Senders {
             return;
         }
         Signal<Boolean> known = logs.unloggedCalls.announce(
-                owner, logs.boundaryOf(owner).unsaved.checkpointStep(), array.id);
+                owner, logs.boundaryOf(owner).unsaved.checkpointStep(), array.id, isStored);
         if (!known.hasFired()) {
             asChare(array, chare -> chare.await(known, () -> "for node 0 to note a call to " + array.id));
         }

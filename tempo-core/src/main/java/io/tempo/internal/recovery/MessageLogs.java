@@ -36,7 +36,7 @@ public final class MessageLogs {
         this.delivery = delivery;
         this.budget = new LogBudget(node.index(), node.settings().maxUnreadBytes());
         this.replies = new ReplyLog(budget);
-        this.unloggedCalls = new UnloggedCalls(rpc);
+        this.unloggedCalls = new UnloggedCalls(rpc, node.log());
         this.order = new CausalOrder(node.index(), node.count(), rpc, budget);
         order.onProgress(() -> boundaries.values().forEach(ArrayBoundary::releaseInputs));
         if (node.settings().steps().savesCheckpoints()) {

@@ -31,6 +31,8 @@ public final class StoreClient {
     private @Nullable Store store;
     private boolean isClosed;
 
+    private volatile boolean hasJoinedAfterLoss;
+
     /** Only the strand of the writes uses it. */
     private long lastVersion = Store.NO_ROW;
 
@@ -81,6 +83,15 @@ public final class StoreClient {
                     + " serves only one host, and a relative path only one working directory.");
         }
         return own;
+    }
+
+    /** Says that the job has lost a node before this one joined, which this node's membership does not count. */
+    public void noteEarlierLoss() {
+        hasJoinedAfterLoss = true;
+    }
+
+    boolean hasJoinedAfterLoss() {
+        return hasJoinedAfterLoss;
     }
 
     /** Connects, and answers with the {@link Store#id}. */

@@ -73,7 +73,8 @@ public final class StoredArray {
             if (found == null) {
                 return factory == null ? null : new StoredElement(factory.make(), row, null);
             }
-            if (membership.losses() == 0 || takeOver(runner, row, found.state())) {
+            boolean followsLoss = membership.losses() > 0 || client.hasJoinedAfterLoss();
+            if (!followsLoss || takeOver(runner, row, found.state())) {
                 Object object = decode(runner, found.state());
                 // An equal object can have other bytes in this job, and a call that only reads must not seem to change
                 // it.
