@@ -14,7 +14,8 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <seeds>200</seeds>
+    <!-- As many as keep the whole build under 20 minutes on two cores. scripts/seeds runs thousands. -->
+    <seeds>50</seeds>
     <seeds-timeout>400</seeds-timeout>
     <seeds-only>false</seeds-only>
   </properties>

@@ -12,6 +12,7 @@
   <name>Tempo command</name>
 
   <properties>
+    <test.jit.options>-XX:TieredStopAtLevel=1</test.jit.options>
     <old.pekko.version>1.1.5</old.pekko.version>
   </properties>
 

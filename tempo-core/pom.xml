@@ -11,6 +11,11 @@
   <artifactId>tempo-core</artifactId>
   <name>Tempo core</name>
 
+  <properties>
+    <!-- All other modules wait for this one, so its tests may use both cores. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.typesafe</groupId>

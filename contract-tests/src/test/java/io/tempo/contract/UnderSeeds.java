@@ -13,9 +13,9 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.ReflectionSupport;
 
-/** Runs each test of {@link Setup#SIMULATED} 200 times, or as often as the property {@code seeds} says. Each seed runs once with direct sends, and once with trees that are chains. */
+/** Runs each test of {@link Setup#SIMULATED} 50 times, or as often as the property {@code seeds} says. Each seed runs once with direct sends, and once with trees that are chains. */
 final class UnderSeeds implements InvocationInterceptor {
-    private static final int SEEDS = Integer.getInteger("seeds", 200);
+    private static final int SEEDS = Integer.getInteger("seeds", 50);
 
     @Override
     public void interceptTestMethod(

@@ -3,6 +3,7 @@ package io.tempo.samples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.typesafe.config.ConfigFactory;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Each Java block of the manual is a whole source file. A comment that ends a print statement is what it prints. */
 class ManualTest {
     private static final Path ROOT = Path.of("..");
+    private static final String STORE_URL = "tempo.store.url";
     private static final Pattern BLOCK = Pattern.compile("(?ms)^ *```java\\R(.*?)^ *```");
     private static final Pattern TOP_CLASS = Pattern.compile("(?m)^(?:public |final )*class (\\w+)");
     private static final Pattern PROMISED_OUTPUT = Pattern.compile("(?m)(?:println\\(.*|\\}\\))\\); // (.*)$");
@@ -86,10 +88,15 @@ class ManualTest {
         try (URLClassLoader loader =
                 new URLClassLoader(new URL[] {folder.toUri().toURL()}, ownLoader)) {
             thread.setContextClassLoader(loader);
+            // Each example starts with an empty store.
+            System.setProperty(STORE_URL, "jdbc:sqlite:" + folder.resolve("store.db"));
+            ConfigFactory.invalidateCaches();
             System.setOut(new PrintStream(output, true, UTF_8));
             loader.loadClass(mainClass).getMethod("main", String[].class).invoke(null, (Object) new String[0]);
         } finally {
             System.setOut(ownOut);
+            System.clearProperty(STORE_URL);
+            ConfigFactory.invalidateCaches();
             thread.setContextClassLoader(ownLoader);
         }
         return output.toString(UTF_8);
