@@ -77,7 +77,11 @@ public record EntryCall(
     /** Calls one actor, and returns what the method's proxy must return: the result, or a future of it. */
     public @Nullable Object invoke(Route route) {
         Pending<@Nullable Object> reply = this.<@Nullable Object>begin(route, List::getFirst);
-        return result == Result.VALUE ? reply.await() : result == Result.PENDING ? reply : reply.toFuture();
+        return switch (result) {
+            case VALUE -> reply.await();
+            case PENDING -> reply;
+            case FUTURE -> reply.toFuture();
+        };
     }
 
     <R extends @Nullable Object> Pending<R> begin(Route route, Function<List<@Nullable Object>, R> shape) {

@@ -35,6 +35,24 @@ public sealed interface Call {
     /** Returns it in a form that can. This may run code of the program, and throws if a value cannot be copied. */
     Call encode(Codec codec);
 
+    /** A call that holds no value of the program in a form that would have to be encoded or counted. */
+    sealed interface WithoutArguments extends Call {
+        @Override
+        default int bytes() {
+            return SHARED_BYTES;
+        }
+
+        @Override
+        default boolean isEncoded() {
+            return true;
+        }
+
+        @Override
+        default Call encode(Codec codec) {
+            return this;
+        }
+    }
+
     /**
      * A call of an entry method.
      *
@@ -85,28 +103,13 @@ public sealed interface Call {
             Caller collector,
             @Nullable SharedCode code,
             int sender,
-            @Nullable Key asker) implements Call {
+            @Nullable Key asker) implements WithoutArguments {
         /** Tells whether an element must run this behind its other calls, or whether it can be counted at once. */
         boolean mustWaitFor(LocalElement element, @Nullable Call running) {
             // An element that asks cannot wait for its own call to end.
             return ((running != null && running.sender() == sender)
                             || element.calls().stream().anyMatch(call -> call.sender() == sender))
                     && (asker == null || !Arrays.equals(asker.bytes(), element.keyBytes));
-        }
-
-        @Override
-        public int bytes() {
-            return SHARED_BYTES;
-        }
-
-        @Override
-        public boolean isEncoded() {
-            return true;
-        }
-
-        @Override
-        public Call encode(Codec codec) {
-            return this;
         }
     }
 
@@ -134,25 +137,10 @@ public sealed interface Call {
     }
 
     /** Has an idle element leave. It is a call so that the object is closed before the key's next one is made or loaded. */
-    record Eviction() implements Call {
-        @Override
-        public int bytes() {
-            return SHARED_BYTES;
-        }
-
+    record Eviction() implements WithoutArguments {
         @Override
         public int sender() {
             return HOST_THREAD;
-        }
-
-        @Override
-        public boolean isEncoded() {
-            return true;
-        }
-
-        @Override
-        public Call encode(Codec codec) {
-            return this;
         }
     }
 
