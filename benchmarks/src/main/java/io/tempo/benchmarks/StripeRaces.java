@@ -31,7 +31,7 @@ public final class StripeRaces {
         private static final Id ARRAY = new Id(1, 0, 1, Id.Kind.ARRAY, "grid");
         private static final Tag<Object> TAG = Tag.of("tag");
 
-        private final Recorder recorder = new Recorder(() -> 1, 8, 2);
+        private final Recorder recorder = new Recorder(() -> 1, 1, 8, 2);
 
         private void send(int member, int events) {
             ChareRef chare = new ChareRef(ARRAY, member, ChareRef.OWN_CONTEXT, 0);

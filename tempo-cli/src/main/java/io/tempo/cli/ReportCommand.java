@@ -1,7 +1,7 @@
 package io.tempo.cli;
 
-import io.tempo.cli.report.BadTraceException;
 import io.tempo.cli.report.Report;
+import io.tempo.cli.report.trace.BadTraceException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.AccessDeniedException;

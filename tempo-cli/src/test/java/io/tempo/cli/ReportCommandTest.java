@@ -135,7 +135,7 @@ class ReportCommandTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            "version":1   | "version":2    | is a trace of version 2, and this Tempo reads up to version 1
+            "version":1   | "version":3    | is a trace of version 3, and this Tempo reads up to version 2
             "nodes":3     | "nodes":0      | no valid version and node count
             [2,0,2,100]   | [3,0,2,100]    | a link is not
             "dur":7000    | "dur":-1       | event 6 has no valid "dur"

@@ -128,7 +128,7 @@ class RecordingTest {
                 traceTo("forks.json") + "tempo.profile = true",
                 tempo -> nodes.addAll(tempo.fork(loop).await()));
         assertThat(nodes).contains(0, 1, 2);
-        assertThat(profile).containsPattern("sleep +30 ").containsPattern("await +30 ");
+        assertThat(profile).containsPattern("sleep +30 ").containsPattern("await +31 ");
         assertThat(events("forks.json", "cat", "sleep").stream().map(event -> event.getInt("pid")))
                 .containsExactlyInAnyOrderElementsOf(nodes);
     }
@@ -171,10 +171,10 @@ class RecordingTest {
 
         long dropped = parse("short.json").getLong("otherData.dropped");
         assertThat(printed).contains("lacks its last " + dropped + " events", "tempo.trace.max-events");
-        // There are 7 runs, 60 allreduces and one join.
+        // There are 7 runs, 60 allreduces, one spawn and one join.
         assertThat(events("short.json", "ph", "X"))
                 .hasSizeLessThanOrEqualTo(30 + 7)
-                .hasSize(68 - (int) dropped);
+                .hasSize(69 - (int) dropped);
         assertThat(events("short.json", "name", "join"))
                 .as("a wait from before the first drop")
                 .hasSize(1);

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import io.tempo.cli.report.Stragglers.Straggler;
+import io.tempo.cli.report.trace.Table;
+import io.tempo.cli.report.trace.Trace;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.List;
@@ -87,14 +89,14 @@ final class PageData {
 
     private void writeTimeline(Trace trace) throws IOException {
         writeStrings("chares", trace.chares().stream().map(Trace.Chare::name).toList());
-        writeStrings("labels", trace.labels());
+        writeStrings("labels", trace.labels().stream().map(Trace.Label::name).toList());
         Table lanes = new Table(2);
         trace.lanes().forEach(lane -> lanes.add(lane.node(), lane.chare()));
         json.writeBinaryField("lanes", lanes.pack());
-        json.writeBinaryField("runs", trace.runs().pack());
-        json.writeBinaryField("waits", trace.waits().pack());
-        json.writeBinaryField("sleeps", trace.sleeps().pack());
-        json.writeBinaryField("sends", trace.sends().pack());
+        json.writeBinaryField("runs", trace.runs().pack(Trace.BYTES + 1));
+        json.writeBinaryField("waits", trace.waits().pack(Trace.BYTES + 1));
+        json.writeBinaryField("sleeps", trace.sleeps().pack(Trace.BYTES + 1));
+        json.writeBinaryField("sends", trace.sends().pack(Trace.BYTES + 1));
         json.writeBinaryField("arrows", trace.arrows().pack());
     }
 

@@ -3,6 +3,9 @@ package io.tempo.cli.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.tempo.cli.report.trace.BadTraceException;
+import io.tempo.cli.report.trace.Trace;
+import io.tempo.cli.report.trace.TraceFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

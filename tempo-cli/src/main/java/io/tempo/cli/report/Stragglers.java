@@ -2,6 +2,8 @@ package io.tempo.cli.report;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tempo.cli.report.trace.Table;
+import io.tempo.cli.report.trace.Trace;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

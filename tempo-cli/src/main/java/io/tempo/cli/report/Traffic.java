@@ -1,5 +1,9 @@
 package io.tempo.cli.report;
 
+import io.tempo.cli.report.trace.Header;
+import io.tempo.cli.report.trace.Table;
+import io.tempo.cli.report.trace.Trace;
+
 /**
  * How much each sender sent to each receiver. If there are too many of them to draw, neighbours are merged into bins.
  */

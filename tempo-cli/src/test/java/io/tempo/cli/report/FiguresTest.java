@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.tempo.cli.report.Stragglers.Straggler;
+import io.tempo.cli.report.trace.Trace;
+import io.tempo.cli.report.trace.TraceFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,9 +36,9 @@ class FiguresTest {
     void nodeLoadLeavesOutMainAndKeepsSleepApart() throws IOException {
         assertThat(nodeLoads(Traces.version1()))
                 .containsExactly(
-                        new Load(1, 1_500_000, 7_000_000, 0),
-                        new Load(1, 7_250_000, 250_000, 1_000_000),
-                        new Load(1, 1_900_000, 6_600_000, 0));
+                        new Load(1, 1_500_000, 0, 7_000_000, 0),
+                        new Load(1, 7_250_000, 0, 250_000, 1_000_000),
+                        new Load(1, 1_900_000, 0, 6_600_000, 0));
     }
 
     @Test
@@ -51,7 +53,7 @@ class FiguresTest {
                         run(0, 3, 0, 100),
                         waitFor(2, 3, 0, 90)));
 
-        assertThat(nodeLoads(moved)).containsExactly(new Load(2, 55_000, 95_000, 0), new Load(1, 50_000, 0, 0));
+        assertThat(nodeLoads(moved)).containsExactly(new Load(2, 55_000, 0, 95_000, 0), new Load(1, 50_000, 0, 0, 0));
         assertThat(stragglers(moved).headline()).startsWith("The worst straggler is chare 2 on nodes 0 and 1:");
     }
 
@@ -108,7 +110,7 @@ class FiguresTest {
                         send(2, 3, 1010, 8),
                         send(2, 3, 1060, 800)));
 
-        assertThat(nodeLoads(text)).containsExactly(new Load(1, 20_000, 30_000, 0), new Load(1, 50_000, 0, 0));
+        assertThat(nodeLoads(text)).containsExactly(new Load(1, 20_000, 0, 30_000, 0), new Load(1, 50_000, 0, 0, 0));
         assertThat(stragglers(text).worst()).extracting(Straggler::causedNanos).containsExactly(30_000L);
         assertThat(Traffic.betweenChares(read(text)).bytes()).containsExactly(0, 8, 0, 0);
     }

@@ -6,6 +6,7 @@ import io.tempo.internal.address.Ref;
 import io.tempo.internal.base.JobNodes;
 import io.tempo.internal.chare.CurrentChare;
 import io.tempo.internal.chare.LocalChare;
+import io.tempo.internal.trace.Recorder;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -39,12 +40,22 @@ public final class NodeRegistry {
         }
         LocalChare inbox = runtime.spawner().createHosted(Id.Kind.INBOX);
         try {
+            showAsCaller(inbox);
             inbox.enter();
             return action.apply(runtime, inbox);
         } catch (ChareStoppedError closing) {
             throw CurrentChare.jobClosed(target);
         } finally {
             inbox.stop();
+        }
+    }
+
+    private static void showAsCaller(LocalChare inbox) {
+        Recorder recorder = inbox.node.recorder();
+        LocalChare caller =
+                recorder == null ? null : inbox.set.services.hostThreads().tracedCaller();
+        if (recorder != null && caller != null) {
+            recorder.showAs(inbox.ref, caller.ref);
         }
     }
 }

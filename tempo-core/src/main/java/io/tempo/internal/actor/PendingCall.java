@@ -19,6 +19,9 @@ import io.tempo.internal.job.FailureRegistry;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.sync.DependentWait;
 import io.tempo.internal.sync.Signal;
+import io.tempo.internal.trace.Channels;
+import io.tempo.internal.trace.RecordedWait;
+import io.tempo.internal.trace.Recorder;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -27,7 +30,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A call that waits for its reply, or for one from each member of a collection. */
-final class PendingCall implements DependentWait {
+final class PendingCall implements DependentWait, RecordedWait {
     /** Whether the call has left its caller. */
     volatile boolean isSent;
 
@@ -119,6 +122,16 @@ final class PendingCall implements DependentWait {
         }
         ChareRef callee = chareAt(0);
         return waiter.id().equals(callee.id()) && waiter.index() == callee.index();
+    }
+
+    @Override
+    public void record(Recorder recorder, ChareRef waiter, String operation, long startNanos) {
+        if (done.hasFired() && !(target instanceof CollectionRef)) {
+            long channel = Channels.ofReply(node.index(), ticket);
+            recorder.receivedOn(channel, chareAt(0), waiter, operation, call.method(), startNanos);
+        } else {
+            recorder.waited(waiter, operation, call.method(), startNanos);
+        }
     }
 
     void fail(String report) {

@@ -4,6 +4,7 @@ import io.tempo.Pending;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.chare.CurrentChare;
 import io.tempo.internal.chare.LocalChare;
 import io.tempo.internal.cluster.Network;
 import io.tempo.internal.cluster.PacketType;
@@ -13,6 +14,8 @@ import io.tempo.internal.diagnosis.Subject;
 import io.tempo.internal.future.StageResult;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.sync.Signal;
+import io.tempo.internal.trace.Channels;
+import io.tempo.internal.trace.Recorder;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -164,6 +167,7 @@ public final class Replies {
             // The call was saved in a checkpoint, by a job that had more nodes. Nobody waits for its reply.
             return;
         }
+        trace(caller, reply);
         if (reply.isEncoded() && recorder.records(caller)) {
             recorder.record(
                     caller,
@@ -173,6 +177,16 @@ public final class Replies {
                             new Reply(latest.ticket(), reply.from(), reply.packed(), true, reply.isFailure())));
         } else if (!packets.trySend(caller.node(), reply)) {
             rpc.tell(caller.node(), reply);
+        }
+    }
+
+    /** A deferred reply is sent by a thread that runs no chare, and has no event. */
+    private void trace(Caller caller, Reply reply) {
+        Recorder tracer = node.recorder();
+        LocalChare replier = tracer == null ? null : CurrentChare.on(node);
+        if (tracer != null && replier != null) {
+            long bytes = reply.isFailure() ? 0 : Codec.sizeOf(reply.packed());
+            tracer.sentOn(Channels.ofReply(caller.node(), caller.ticket()), replier.ref, Recorder.REPLY, bytes);
         }
     }
 

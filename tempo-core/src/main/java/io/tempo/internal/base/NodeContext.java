@@ -67,7 +67,8 @@ public record NodeContext(
 
     /** With one stripe, a simulation's trace does not depend on the number of cores of the host. */
     private static Recorder newRecorder(Scheduler scheduler, int maxEvents) {
-        return new Recorder(scheduler::nowNanos, maxEvents, scheduler.isSimulated() ? 1 : Stripes.COUNT);
+        return new Recorder(
+                scheduler::nowNanos, scheduler.parallelism(), maxEvents, scheduler.isSimulated() ? 1 : Stripes.COUNT);
     }
 
     /** Returns one more than the highest index of a node so far. It rises when a node joins, and never falls. */

@@ -4,6 +4,7 @@ import io.tempo.ChareStoppedError;
 import io.tempo.DeadlockException;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Waiter;
+import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +19,16 @@ public final class ExternalWaiter extends Waiter implements AutoCloseable {
     private final Signal<Boolean>.Subscription aborted;
 
     /** Null unless this thread drives the main chare or an inbox. If it does, the wait counts as that chare's wait. */
+    private final @Nullable LocalChare chare;
+
     private final @Nullable ExternalDriver driven;
 
     /** {@code owner} is the chare that the caller most likely drives. */
     ExternalWaiter(ChareServices services, @Nullable LocalChare owner) {
         super(services.node());
         this.services = services;
-        driven = services.hostThreads().drivenByCaller(owner);
+        chare = services.hostThreads().drivenByCaller(owner);
+        driven = chare == null ? null : chare.driver;
         Strand borrowed = node.scheduler().borrowedStrand();
         strand = borrowed;
         aborted = services.job().aborted.subscribe(ignored -> borrowed.wake());
@@ -48,6 +52,20 @@ public final class ExternalWaiter extends Waiter implements AutoCloseable {
         }
         try (ExternalWaiter waiter = ofCaller(services)) {
             return waiter.await(signal, wait);
+        }
+    }
+
+    @Override
+    public <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
+        Recorder recorder = node.recorder();
+        if (recorder == null || chare == null) {
+            return super.await(signal, wait, deadlineNanos, operation);
+        }
+        long startNanos = recorder.now();
+        try {
+            return super.await(signal, wait, deadlineNanos, operation);
+        } finally {
+            recorder.waited(chare.ref, wait, operation, startNanos);
         }
     }
 

@@ -38,15 +38,20 @@ public final class HostThreads {
         hosted.remove(set);
     }
 
-    /** Returns the driver of a live hosted chare that the calling thread drives. It tries {@code likeliest} first. */
+    /** Returns a live hosted chare that the calling thread drives. It tries {@code likeliest} first. */
     @Nullable
-    ExternalDriver drivenByCaller(@Nullable LocalChare likeliest) {
+    LocalChare drivenByCaller(@Nullable LocalChare likeliest) {
         return Stream.concat(Stream.of(likeliest, main), hosted.stream().map(set -> set.chareInSlot(0)))
                 .filter(chare -> chare != null && !chare.hasEnded())
-                .map(chare -> chare.driver)
-                .filter(driver -> driver != null && Thread.currentThread().equals(driver.thread))
+                .filter(chare -> chare.driver != null && Thread.currentThread().equals(chare.driver.thread))
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** Returns the chare that a trace shows for the calling thread: the one that it drives, or else the main chare. */
+    public @Nullable LocalChare tracedCaller() {
+        LocalChare driven = drivenByCaller(null);
+        return driven != null ? driven : main;
     }
 
     /** Tells whether the calling thread drives the main chare or an inbox of this node. */

@@ -175,11 +175,7 @@ public final class LocalChare extends Waiter implements Runnable {
         try {
             return super.await(signal, wait, deadlineNanos, operation);
         } finally {
-            if (wait instanceof CollectiveCall call) {
-                call.record(recorder, ref, operation, 0, startNanos);
-            } else {
-                recorder.waited(ref, operation, null, startNanos);
-            }
+            recorder.waited(ref, wait, operation, startNanos);
         }
     }
 

@@ -11,6 +11,7 @@ import io.tempo.internal.job.JobState;
 import io.tempo.internal.sync.DependentWait;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.UninterruptibleWaiter;
+import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wait;
 import java.time.Duration;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Pending} that is done when a signal fires. */
 public final class PendingResult<S, R extends @Nullable Object> implements Pending<R>, Exportable {
+    private static final String OPERATION = "await";
+
     private final ChareServices services;
     private final @Nullable LocalChare owner;
     private final Signal<S> done;
@@ -100,14 +103,24 @@ public final class PendingResult<S, R extends @Nullable Object> implements Pendi
             if (deadlineNanos == Scheduler.NO_DEADLINE && wait instanceof DependentWait dependent) {
                 dependent.checkNotWaitingForItself(caller.ref);
             }
-            return caller.await(done, wait, deadlineNanos, "await");
+            return caller.await(done, wait, deadlineNanos, OPERATION);
         }
         if (done.hasFired() && !job().hasFailed()) {
             // What was ready before the job closed can be read after it.
+            recordReadyResult();
             return done.value();
         }
         try (ExternalWaiter waiter = new ExternalWaiter(services, owner)) {
-            return waiter.await(done, wait, deadlineNanos);
+            return waiter.await(done, wait, deadlineNanos, OPERATION);
+        }
+    }
+
+    /** The caller depends on the result even though it has not waited, and in a faster run it might have. */
+    private void recordReadyResult() {
+        Recorder recorder = services.node().recorder();
+        LocalChare driven = recorder == null ? null : services.hostThreads().drivenByCaller(owner);
+        if (recorder != null && driven != null) {
+            recorder.waited(driven.ref, wait, OPERATION, recorder.now());
         }
     }
 

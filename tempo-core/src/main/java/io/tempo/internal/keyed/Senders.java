@@ -98,11 +98,11 @@ final class Senders {
         return chare == null ? null : chare.set.owner;
     }
 
-    /** Returns the chare that a trace shows as the caller. It shows the calls of all host threads as the main chare's. */
+    /** Returns the chare that a trace shows as the caller. */
     ChareRef traced(ChareRef array) {
         LocalChare caller = CurrentChare.on(node);
         LocalChare chare =
-                caller != null ? caller : services.chares().hostThreads().main();
+                caller != null ? caller : services.chares().hostThreads().tracedCaller();
         return chare != null ? chare.ref : array;
     }
 

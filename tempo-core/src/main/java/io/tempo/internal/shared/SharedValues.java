@@ -107,7 +107,7 @@ public final class SharedValues implements Sharing, SharedStore {
                         new SharedDirectory.Register(ref, node.index(), array, origin == null ? 0 : origin.step())),
                 () -> "to share a value");
         if (recorder != null) {
-            recorder.recordCollective(sharer.ref, "share", Codec.sizeOf(value), startNanos, null, 0);
+            recorder.waited(sharer.ref, "share", null, Codec.sizeOf(value), startNanos);
         }
         return ref;
     }

@@ -175,6 +175,7 @@ public final class Spawner {
         if (hosts.length == 1 && hosts[0] == node.index()) {
             Ref ref = address.get();
             beforeStart.accept(ref);
+            trace(creator, ref);
             start(register(ref, owner, note, program.hasResult), program);
             return ref;
         }
@@ -188,6 +189,7 @@ public final class Spawner {
         synchronized (this) {
             ref = address.get();
             beforeStart.accept(ref);
+            trace(creator, ref);
             local = hasLocalChares ? register(ref, owner, note, program.hasResult) : null;
             termination.countCreationsSent(hosts);
             rpc.tellOthers(hosts, new Create(ref, owner, note, code, program.hasResult));
@@ -198,6 +200,12 @@ public final class Spawner {
             start(local, program);
         }
         return ref;
+    }
+
+    private void trace(LocalChare creator, Ref created) {
+        if (node.recorder() != null) {
+            node.recorder().spawned(creator.ref, created);
+        }
     }
 
     private ChareSet register(Ref ref, @Nullable Id owner, @Nullable Object note, boolean hasResult) {

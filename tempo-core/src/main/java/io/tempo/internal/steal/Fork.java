@@ -8,13 +8,16 @@ import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.diagnosis.Need;
 import io.tempo.internal.sync.DependentWait;
 import io.tempo.internal.sync.Signal;
+import io.tempo.internal.trace.Channels;
+import io.tempo.internal.trace.RecordedWait;
+import io.tempo.internal.trace.Recorder;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One node's record of a fork, from when the fork is made or arrives until its end is known. At the fork's home it is
  * also the wait for the result.
  */
-final class Fork implements DependentWait {
+final class Fork implements DependentWait, RecordedWait {
     private static final int NOT_STOLEN = -1;
 
     /** Only its retries change, under {@link WorkStealing}'s lock. */
@@ -49,6 +52,7 @@ final class Fork implements DependentWait {
     /**
      * What a fork has from the chare that made it.
      *
+     * @param number tells it from the other forks of its home
      * @param depth the number of forks in the chain that has led to this one
      * @param owner the stepped array whose rollback undoes it, if there is one
      * @param note what the {@code SpawnListener} gave at the call
@@ -56,6 +60,7 @@ final class Fork implements DependentWait {
      */
     record Lineage(
             int home,
+            long number,
             int depth,
             @Nullable Id owner,
             @Nullable Object note,
@@ -107,7 +112,7 @@ final class Fork implements DependentWait {
     }
 
     void setRetries(int retries) {
-        lineage = new Lineage(lineage.home, lineage.depth, lineage.owner, lineage.note, retries);
+        lineage = new Lineage(lineage.home, lineage.number, lineage.depth, lineage.owner, lineage.note, retries);
     }
 
     void markStolenBy(int node) {
@@ -140,6 +145,16 @@ final class Fork implements DependentWait {
     @Override
     public String operation() {
         return "await";
+    }
+
+    @Override
+    public void record(Recorder recorder, ChareRef waiter, String operation, long startNanos) {
+        if (end.hasFired()) {
+            long channel = Channels.ofForkResult(lineage.home, lineage.number);
+            recorder.receivedOn(channel, null, waiter, operation, null, startNanos);
+        } else {
+            recorder.waited(waiter, operation, null, startNanos);
+        }
     }
 
     @Override

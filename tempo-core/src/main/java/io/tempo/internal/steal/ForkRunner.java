@@ -13,6 +13,8 @@ import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.spawn.Results;
 import io.tempo.internal.sync.Signal;
+import io.tempo.internal.trace.Channels;
+import io.tempo.internal.trace.Recorder;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -75,11 +77,20 @@ final class ForkRunner {
 
         @Override
         public void run(Chare self) throws Exception {
-            current.set(fork.lineage);
+            Fork.Lineage lineage = fork.lineage;
+            current.set(lineage);
+            Recorder recorder = node.recorder();
+            if (recorder != null) {
+                long channel = Channels.ofFork(lineage.home(), lineage.number());
+                recorder.receivedOn(channel, null, chare, Recorder.START, null, recorder.now());
+            }
             Object value = bodies.open(body).run(self);
             result = fork.source == null
                     ? new ForkEnd.Packed(node.codec().pack(value))
                     : new ForkEnd.Encoded(node.codec().encode(value));
+            if (recorder != null) {
+                recorder.sentOn(Channels.ofForkResult(lineage.home(), lineage.number()), chare, Recorder.REPLY, 0);
+            }
         }
 
         private ForkEnd endOf(Outcome outcome) {

@@ -16,6 +16,8 @@ import io.tempo.internal.cluster.Request;
 import io.tempo.internal.cluster.Rpc;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.sync.Signal;
+import io.tempo.internal.trace.Channels;
+import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wait;
 import java.util.ArrayList;
@@ -23,6 +25,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +51,7 @@ public final class WorkStealing {
     private final StealServices services;
     private final Bodies bodies;
     private final ForkRunner runner;
+    private final AtomicLong forksMade = new AtomicLong();
     private final Reports reports;
     private final Function<ForkEnd, @Nullable Object> resultOf;
 
@@ -129,10 +133,14 @@ public final class WorkStealing {
         // A rollback repeats a step's fork anyway, and its logs would take a second attempt's messages for new ones.
         boolean isRetried =
                 attempts > 1 && snapshot.mayTravel() && !services.listener().isRepeatedByRollback(caller);
+        long number = forksMade.incrementAndGet();
+        if (node.recorder() != null) {
+            node.recorder().sentOn(Channels.ofFork(node.index(), number), caller.ref, Recorder.SPAWN, 0);
+        }
         Fork fork = new Fork(
                 snapshot,
                 new Fork.Lineage(
-                        node.index(), runner.nextDepth(), caller.set.owner, note, isRetried ? attempts - 1 : 0),
+                        node.index(), number, runner.nextDepth(), caller.set.owner, note, isRetried ? attempts - 1 : 0),
                 null);
         Pending<R> pending = new PendingResult<>(
                 services.chares(), caller, fork.end, fork, (Function<ForkEnd, R>) resultOf, new Control(fork));

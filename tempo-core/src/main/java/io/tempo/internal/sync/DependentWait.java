@@ -3,6 +3,8 @@ package io.tempo.internal.sync;
 import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.address.Ref;
 import io.tempo.internal.diagnosis.Need;
+import io.tempo.internal.trace.RecordedWait;
+import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Wait;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +25,7 @@ public interface DependentWait extends Wait {
     default void checkNotWaitingForItself(ChareRef waiter) {}
 
     /** A wait for the end of a chare or a collection. {@code goal} is a word for reports, such as "end" or "result". */
-    record ForEnd(String operation, String goal, Ref ref) implements DependentWait {
+    record ForEnd(String operation, String goal, Ref ref) implements DependentWait, RecordedWait {
         @Override
         public String describe() {
             return "for the " + goal + " of " + ref;
@@ -32,6 +34,11 @@ public interface DependentWait extends Wait {
         @Override
         public Need need() {
             return Need.endOf(ref);
+        }
+
+        @Override
+        public void record(Recorder recorder, ChareRef waiter, String name, long startNanos) {
+            recorder.joined(waiter, ref, name, startNanos);
         }
     }
 }

@@ -15,6 +15,7 @@ import io.tempo.internal.collective.base.LentArrays;
 import io.tempo.internal.job.Outcome;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Waiter;
+import io.tempo.internal.trace.Channels;
 import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
@@ -392,7 +393,8 @@ public final class Rendezvous implements CollectiveCall {
         Result callResult = result;
         LastArrival last = callResult == null ? LastArrival.UNKNOWN : callResult.lastArrival;
         ChareRef awaited = last.index() < 0 ? null : team.collection.at(last.index());
-        recorder.recordCollective(member, operation, bytes, startNanos, awaited, last.atNanos());
+        long call = Channels.ofCollectiveCall(team.collection.id(), team.collection.context(), number);
+        recorder.recordCollective(call, member, operation, bytes, startNanos, awaited, last.atNanos());
     }
 
     /** Returns the call of the first member that has arrived. At least one must have. */

@@ -13,8 +13,11 @@ record Activity(
         RUN,
         WAIT,
         SLEEP,
-        SEND
+        SEND,
+        CORE
     }
 
     static final Activity RUN = new Activity(Category.RUN, "run", null);
+    static final Activity QUEUED = new Activity(Category.CORE, "waiting for a core", null);
+    static final Activity PREEMPTED = new Activity(Category.CORE, "preempted", null);
 }

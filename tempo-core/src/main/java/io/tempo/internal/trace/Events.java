@@ -5,7 +5,6 @@ import java.util.Arrays;
 /** One stripe's events, as rows in one array of longs. Objects would take twice the memory, and be slow to send. */
 final class Events {
     static final int NO_CHARE = -1;
-    static final long NO_CHANNEL = 0;
 
     private static final int CHARES = 0;
     private static final int ACTIVITY = 1;
@@ -23,7 +22,7 @@ final class Events {
      * One event. Its chares and its activity are indices into the tables of its {@link Recording}.
      *
      * @param blamedNanos how much of a wait was spent waiting for the peer
-     * @param channel equal for the sends and receives between two addresses under one tag, which pair up in order
+     * @param channel one of {@link Channels}
      */
     record Event(
             int chare,

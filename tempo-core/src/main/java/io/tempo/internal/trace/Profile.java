@@ -1,8 +1,6 @@
 package io.tempo.internal.trace;
 
-import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.trace.Recording.ActivityTotals;
-import io.tempo.internal.trace.Recording.ChareTotals;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -21,22 +19,16 @@ public final class Profile {
 
     public static String of(List<Recording> byNode) {
         Map<Activity, ActivityTotals> activities = new LinkedHashMap<>();
-        Map<ChareRef, ChareTotals> chares = new LinkedHashMap<>();
         for (Recording recording : byNode) {
             for (ActivityTotals part : recording.activities()) {
                 activities
                         .computeIfAbsent(part.activity, activity -> new ActivityTotals(0, activity))
                         .add(part);
             }
-            for (ChareTotals part : recording.chares()) {
-                ChareTotals sum = chares.computeIfAbsent(part.chare, chare -> new ChareTotals(0, chare));
-                sum.waitedNanos += part.waitedNanos;
-                sum.awaitedNanos += part.awaitedNanos;
-            }
         }
         activities.remove(Activity.RUN);
         return "Profile. Times are in milliseconds, summed over all chares.\n" + activities(activities.values())
-                + stragglers(chares.values());
+                + stragglers(RootCauses.of(byNode));
     }
 
     private static String activities(Collection<ActivityTotals> activities) {
@@ -57,24 +49,16 @@ public final class Profile {
                 : table + "  and " + (activities.size() - ACTIVITIES_SHOWN) + " more, which waited less\n";
     }
 
-    /**
-     * Lists the chares that were waited for most. A chare may be late only because it waited too, so its own waiting is
-     * subtracted.
-     */
-    private static String stragglers(Collection<ChareTotals> chares) {
-        List<ChareTotals> worst = chares.stream()
-                .filter(totals -> totals.awaitedNanos > totals.waitedNanos)
-                .sorted(Comparator.comparingLong(totals -> totals.waitedNanos - totals.awaitedNanos))
-                .limit(CHARES_SHOWN)
-                .toList();
+    private static String stragglers(List<RootCauses.Root> roots) {
+        List<RootCauses.Root> worst = roots.subList(0, Math.min(roots.size(), CHARES_SHOWN));
         if (worst.isEmpty()) {
             return "No chare kept the others waiting.\n";
         }
         String columns = "  %-28s %22s %22s%n";
         StringBuilder table = new StringBuilder(
                 "Most waited for:\n" + columns.formatted("chare", "others waited for it", "it waited for others"));
-        worst.forEach(totals -> table.append(columns.formatted(
-                printable(totals.chare.toString()), millis(totals.awaitedNanos), millis(totals.waitedNanos))));
+        worst.forEach(root -> table.append(columns.formatted(
+                printable(root.chare().toString()), millis(root.causedNanos()), millis(root.waitedNanos()))));
         return table.toString();
     }
 

@@ -4,10 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.tempo.Tag;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.CollectionRef;
+import io.tempo.internal.address.Id;
+import io.tempo.internal.address.Ref;
 import io.tempo.internal.trace.Activity.Category;
 import io.tempo.internal.trace.Recording.ActivityTotals;
-import io.tempo.internal.trace.Recording.ChareTotals;
+import io.tempo.spi.Wait;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -18,11 +22,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Recorder {
     public static final String SLEEP = "sleep";
+    public static final String SPAWN = "spawn";
+    public static final String START = "start";
+    public static final String REPLY = "reply";
 
+    private static final long NOW = -1;
     private static final int MOST_ACTIVITIES = 1000;
     private static final int MOST_CHARES = 1 << 20;
 
     private final LongSupplier clock;
+    private final int cores;
     private final boolean keepsEvents;
     private volatile long clockOffsetNanos;
 
@@ -40,8 +49,9 @@ public final class Recorder {
     private @Nullable Recording recording;
 
     /** {@code stripeCount} is a power of two. */
-    public Recorder(LongSupplier clock, int maxEvents, int stripeCount) {
+    public Recorder(LongSupplier clock, int cores, int maxEvents, int stripeCount) {
         this.clock = clock;
+        this.cores = cores;
         keepsEvents = maxEvents > 0;
         budget = new EventBudget(maxEvents, stripeCount);
         stripes = IntStream.range(0, stripeCount).mapToObj(Stripe::new).toList();
@@ -60,9 +70,12 @@ public final class Recorder {
         Stripe stripe = stripeOf(chare);
         synchronized (stripe) {
             int row = stripe.events.size();
-            add(Activity.RUN, chare, null, now(), 0, 0, Events.NO_CHANNEL);
-            if (stripe.events.size() > row) {
-                requireNonNull(totalsOf(chare)).runRow = row;
+            long nowNanos = now();
+            add(Activity.RUN, chare, null, nowNanos, nowNanos, 0, 0, Channels.NONE);
+            ChareTotals totals = chares.get(chare);
+            if (totals != null && !stripe.isFinished) {
+                totals.runStartNanos = nowNanos;
+                totals.runRow = stripe.events.size() > row ? row : ChareTotals.NOT_RUNNING;
             }
         }
     }
@@ -78,67 +91,132 @@ public final class Recorder {
     }
 
     private void endRun(ChareTotals totals, long endNanos) {
+        totals.endRun(endNanos);
         if (totals.runRow != ChareTotals.NOT_RUNNING) {
             stripeOf(totals.chare).events.setEnd(totals.runRow, endNanos);
             totals.runRow = ChareTotals.NOT_RUNNING;
         }
     }
 
-    /** All addresses of a chare have the same stripe, and neighbouring members have different ones. */
-    private Stripe stripeOf(ChareRef chare) {
-        return stripes.get(((int) chare.id().counter() + memberOf(chare)) & (stripes.size() - 1));
+    /** Returns when the chare's last run on this node ended, or zero if none has. */
+    public long lastRunEndOf(ChareRef chare) {
+        synchronized (stripeOf(chare)) {
+            ChareTotals totals = chares.get(chare);
+            return totals == null ? 0 : totals.runEndNanos;
+        }
     }
 
-    /** Tells apart the members of a collection, and the elements of a keyed array. */
-    private static int memberOf(ChareRef chare) {
-        return chare.index() + chare.id().elementName().hashCode();
+    /** Shows all that an inbox does from now on as the doing of another chare. */
+    public void showAs(ChareRef inbox, ChareRef chare) {
+        Stripe stripe = stripeOf(inbox);
+        synchronized (stripe) {
+            ChareTotals totals = stripe.isFinished ? null : totalsOf(inbox);
+            if (totals != null) {
+                totals.shownAs = chare;
+            }
+        }
+    }
+
+    private ChareRef shown(ChareRef chare) {
+        ChareTotals totals = chare.id().kind() == Id.Kind.INBOX ? chares.get(chare) : null;
+        return totals == null ? chare : Objects.requireNonNullElse(totals.shownAs, chare);
+    }
+
+    /** All addresses of a chare have the same stripe, and neighbouring members have different ones. */
+    private Stripe stripeOf(ChareRef chare) {
+        return stripes.get(((int) chare.id().counter() + Channels.memberOf(chare)) & (stripes.size() - 1));
     }
 
     public void sent(ChareRef source, ChareRef target, Tag<?> tag, long bytes) {
-        add(
-                new Activity(Category.SEND, "send", tag.name()),
-                source,
-                target,
-                -1,
-                bytes,
-                0,
-                channel(source, target, tag));
+        Activity activity = new Activity(Category.SEND, "send", tag.name());
+        add(activity, source, target, NOW, NOW, bytes, 0, Channels.ofMessages(source, target, tag));
     }
 
     public void received(ChareRef source, ChareRef target, Tag<?> tag, long bytes, String operation, long startNanos) {
-        // The main chare mostly waits for results, which makes nobody a straggler.
-        long blamedUntil = target.id().kind().isHosted() ? 0 : Long.MAX_VALUE;
-        add(
-                new Activity(Category.WAIT, operation, tag.name()),
-                target,
-                source,
-                startNanos,
-                bytes,
-                blamedUntil,
-                channel(source, target, tag));
+        Activity activity = new Activity(Category.WAIT, operation, tag.name());
+        add(activity, target, source, startNanos, NOW, bytes, Long.MAX_VALUE, Channels.ofMessages(source, target, tag));
     }
 
-    /** Records a collective call. Only the time until the last member arrived counts as waiting for that member. */
+    /** Records the creation of a chare or a collection. A collection's first member stands for it. */
+    public void spawned(ChareRef creator, Ref created) {
+        add(new Activity(Category.SEND, SPAWN, null), creator, firstOf(created), NOW, NOW, 0, 0, Channels.NONE);
+    }
+
+    /** Records a wait for the end of a chare or a collection. */
+    public void joined(ChareRef chare, Ref awaited, String operation, long startNanos) {
+        add(
+                new Activity(Category.WAIT, operation, null),
+                chare,
+                firstOf(awaited),
+                startNanos,
+                NOW,
+                0,
+                0,
+                Channels.NONE);
+    }
+
+    private static ChareRef firstOf(Ref ref) {
+        return ref instanceof CollectionRef members ? members.at(0) : (ChareRef) ref;
+    }
+
+    /** Records the sending of a reply or a fork, whose receiver the sender does not know. */
+    public void sentOn(long channel, ChareRef source, String operation, long bytes) {
+        add(new Activity(Category.SEND, operation, null), source, null, NOW, NOW, bytes, 0, channel);
+    }
+
+    /** Records a wait that has ended with what {@link #sentOn} sent. */
+    public void receivedOn(
+            long channel,
+            @Nullable ChareRef source,
+            ChareRef target,
+            String operation,
+            @Nullable String tag,
+            long startNanos) {
+        add(new Activity(Category.WAIT, operation, tag), target, source, startNanos, NOW, 0, Long.MAX_VALUE, channel);
+    }
+
+    /**
+     * Records a collective call. Only the time until the last member arrived counts as waiting for that member.
+     *
+     * @param call from {@link Channels#ofCollectiveCall}
+     */
     public void recordCollective(
+            long call,
             ChareRef member,
             String operation,
             long bytes,
             long startNanos,
             @Nullable ChareRef last,
             long lastCameNanos) {
-        add(
-                new Activity(Category.WAIT, operation, null),
-                member,
-                last,
-                startNanos,
-                bytes,
-                lastCameNanos,
-                Events.NO_CHANNEL);
+        add(new Activity(Category.WAIT, operation, null), member, last, startNanos, NOW, bytes, lastCameNanos, call);
     }
 
     public void waited(ChareRef chare, String operation, @Nullable String tag, long startNanos) {
+        waited(chare, operation, tag, 0, startNanos);
+    }
+
+    public void waited(ChareRef chare, String operation, @Nullable String tag, long bytes, long startNanos) {
         Category category = operation.equals(SLEEP) ? Category.SLEEP : Category.WAIT;
-        add(new Activity(category, operation, tag), chare, null, startNanos, 0, 0, Events.NO_CHANNEL);
+        add(new Activity(category, operation, tag), chare, null, startNanos, NOW, bytes, 0, Channels.NONE);
+    }
+
+    /** Records a wait that has just ended, with its cause if it knows that. */
+    public void waited(ChareRef chare, Wait wait, String operation, long startNanos) {
+        if (wait instanceof RecordedWait recorded) {
+            recorded.record(this, chare, operation, startNanos);
+        } else {
+            waited(chare, operation, null, startNanos);
+        }
+    }
+
+    /** Records a time in which the chare could have run, but other chares of its node had the cores. */
+    public void waitedForCore(ChareRef chare, long startNanos, long endNanos) {
+        add(Activity.QUEUED, chare, null, Math.max(0, startNanos), Math.max(0, endNanos), 0, 0, Channels.NONE);
+    }
+
+    /** Records a time in which the operating system kept the chare's thread from a core. */
+    public void wasPreempted(ChareRef chare, long startNanos, long endNanos) {
+        add(Activity.PREEMPTED, chare, null, Math.max(0, startNanos), Math.max(0, endNanos), 0, 0, Channels.NONE);
     }
 
     public void countPacket(int peer, byte[][] parts, int moreBytes) {
@@ -149,35 +227,35 @@ public final class Recorder {
         traffic.count(peer, bytes);
     }
 
-    /** {@code fromNanos} is the event's start, or negative for an event that takes no time. */
+    /** Either time may be {@link #NOW}. The wait counts against {@code peer} up to the time {@code blamedUntil}. */
     private void add(
             Activity activity,
-            ChareRef chare,
+            ChareRef address,
             @Nullable ChareRef peer,
             long fromNanos,
+            long toNanos,
             long bytes,
             long blamedUntil,
             long channel) {
+        ChareRef chare = shown(address);
         Stripe stripe = stripeOf(chare);
         synchronized (stripe) {
             if (stripe.isFinished) {
                 return;
             }
-            long endNanos = now();
-            long startNanos = fromNanos < 0 ? endNanos : Math.min(fromNanos, endNanos);
-            ActivityTotals totals = totalsOf(activity);
-            stripe.count(totals, bytes, endNanos - startNanos);
-
+            long endNanos = toNanos == NOW ? now() : toNanos;
+            long startNanos = fromNanos == NOW ? endNanos : Math.min(fromNanos, endNanos);
             ChareTotals own = totalsOf(chare);
-            ChareTotals other = peer == null ? null : totalsOf(peer);
+            ChareTotals other = peer == null ? null : totalsOf(shown(peer));
+            long readyNanos = own == null ? endNanos : countTime(own, activity.category(), startNanos, endNanos);
+            ActivityTotals totals = totalsOf(activity);
+            stripe.count(totals, bytes, readyNanos - startNanos);
+
             long blamed = 0;
-            if (own != null
-                    && other != null
-                    && own.index != other.index
-                    && !other.chare.id().kind().isHosted()) {
-                blamed = Math.clamp(blamedUntil, startNanos, endNanos) - startNanos;
-                own.waitedNanos += blamed;
+            if (own != null && other != null && mayBlame(own, other)) {
+                blamed = Math.clamp(blamedUntil, startNanos, readyNanos) - startNanos;
                 if (blamed > 0) {
+                    own.addWaitFor(other, blamed);
                     stripe.blame(other, blamed);
                 }
             }
@@ -196,6 +274,26 @@ public final class Recorder {
                 budget.noteDrop(endNanos);
             }
         }
+    }
+
+    /** Adds an event's time to its chare's totals. Returns the event's end, without a final wait for a core. */
+    private static long countTime(ChareTotals own, Category category, long startNanos, long endNanos) {
+        if (category == Category.CORE) {
+            own.addCoreWait(startNanos, endNanos);
+            return endNanos;
+        }
+        long readyNanos = own.readyNanos(startNanos, endNanos);
+        if (category == Category.WAIT) {
+            own.subtractFromRun(startNanos, readyNanos);
+        }
+        return readyNanos;
+    }
+
+    /** The main chare mostly waits for results or hands out work, which makes nobody a straggler. */
+    private static boolean mayBlame(ChareTotals waiter, ChareTotals awaited) {
+        return waiter.index != awaited.index
+                && !waiter.chare.id().kind().isHosted()
+                && !awaited.chare.id().kind().isHosted();
     }
 
     private boolean hasRoom(Stripe stripe, long startNanos, long endNanos) {
@@ -221,22 +319,6 @@ public final class Recorder {
         return chares.entryOf(address.inContext(ChareRef.OWN_CONTEXT), MOST_CHARES);
     }
 
-    private static long channel(ChareRef source, ChareRef target, Tag<?> tag) {
-        return mix(
-                        mix(mix(tag.name().hashCode(), tag.key().orElse(Long.MIN_VALUE)), fingerprint(source)),
-                        fingerprint(target))
-                | 1;
-    }
-
-    private static long fingerprint(ChareRef chare) {
-        return mix(mix(mix(chare.id().creator(), chare.id().counter()), memberOf(chare)), chare.context());
-    }
-
-    private static long mix(long hash, long value) {
-        long mixed = (hash * 0x9E3779B97F4A7C15L + value) * 0xBF58476D1CE4E5B9L;
-        return mixed ^ (mixed >>> 29);
-    }
-
     /** Ends the recording, so that what it returns no longer changes. */
     public synchronized Recording finish() {
         if (recording == null) {
@@ -245,6 +327,7 @@ public final class Recorder {
             List<ChareTotals> allChares = chares.toList();
             allChares.forEach(totals -> endRun(totals, endNanos));
             recording = new Recording(
+                    cores,
                     activities.toList(),
                     allChares,
                     traffic.snapshot(),

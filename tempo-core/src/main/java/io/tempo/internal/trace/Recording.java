@@ -1,6 +1,5 @@
 package io.tempo.internal.trace;
 
-import io.tempo.internal.address.ChareRef;
 import java.util.List;
 
 /**
@@ -10,6 +9,7 @@ import java.util.List;
  * @param completeUntilNanos when the first event was dropped, or else when the recording ended
  */
 public record Recording(
+        int cores,
         List<ActivityTotals> activities,
         List<ChareTotals> chares,
         List<Traffic> traffic,
@@ -17,7 +17,7 @@ public record Recording(
         long dropped,
         long completeUntilNanos,
         long endNanos) {
-    public static final Recording LOST = new Recording(List.of(), List.of(), List.of(), List.of(), 0, -1, -1);
+    public static final Recording LOST = new Recording(0, List.of(), List.of(), List.of(), List.of(), 0, -1, -1);
 
     public boolean isLost() {
         return endNanos < 0;
@@ -40,26 +40,6 @@ public record Recording(
             calls += part.calls;
             bytes += part.bytes;
             nanos += part.nanos;
-        }
-    }
-
-    /** The totals for one chare. It may be on another node, and appear here only because a chare here waited for it. */
-    static final class ChareTotals {
-        static final int NOT_RUNNING = -1;
-
-        final int index;
-        final ChareRef chare;
-        long waitedNanos;
-        long awaitedNanos;
-        int runRow = NOT_RUNNING;
-
-        ChareTotals(int index, ChareRef chare) {
-            this.index = index;
-            this.chare = chare;
-        }
-
-        synchronized void addAwaited(long nanos) {
-            awaitedNanos += nanos;
         }
     }
 

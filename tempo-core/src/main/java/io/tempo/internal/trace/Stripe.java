@@ -1,7 +1,6 @@
 package io.tempo.internal.trace;
 
 import io.tempo.internal.trace.Recording.ActivityTotals;
-import io.tempo.internal.trace.Recording.ChareTotals;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.ConfigUtil;
 import io.tempo.internal.address.ChareRef;
+import io.tempo.internal.address.Id;
 import io.tempo.internal.trace.Activity.Category;
 import io.tempo.internal.trace.Events.Event;
-import io.tempo.internal.trace.Recording.ChareTotals;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 
 /** Writes the events of all nodes in the Chrome trace format. The same records always give the same bytes. */
 public final class TraceWriter {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     private static final Comparator<ChareRef> DISPLAY_ORDER = Comparator.comparingInt(
                     (ChareRef chare) -> chare.id().creator())
@@ -47,6 +47,12 @@ public final class TraceWriter {
     private final Map<Long, List<ArrowEnd>> departures = new HashMap<>();
 
     private final Map<Long, List<ArrowEnd>> arrivals = new LinkedHashMap<>();
+    private final Map<Id, Integer> groups = new HashMap<>();
+    private final Map<Long, Integer> collectiveCalls = new HashMap<>();
+
+    /** By short-lived inbox, the chare for which it made a call. */
+    private final Map<ChareRef, ChareRef> shownAs = new HashMap<>();
+
     private final BitSet namedSomewhere = new BitSet();
 
     private long arrows;
@@ -66,7 +72,8 @@ public final class TraceWriter {
     }
 
     private void write(boolean isSimulated) throws IOException {
-        byNode.forEach(recording -> recording.chares().forEach(totals -> threadIds.put(totals.chare, 0)));
+        byNode.forEach(recording -> recording.chares().forEach(this::noteInbox));
+        byNode.forEach(recording -> recording.chares().forEach(totals -> threadIds.put(shown(totals), 0)));
         AtomicInteger count = new AtomicInteger();
         threadIds.replaceAll((chare, none) -> count.incrementAndGet());
 
@@ -88,6 +95,17 @@ public final class TraceWriter {
         out.write("\n]}\n");
     }
 
+    private void noteInbox(ChareTotals totals) {
+        ChareRef chare = totals.shownAs;
+        if (chare != null) {
+            shownAs.put(totals.chare, chare);
+        }
+    }
+
+    private ChareRef shown(ChareTotals totals) {
+        return shownAs.getOrDefault(totals.chare, totals.chare);
+    }
+
     private String header(boolean isSimulated) {
         StringJoiner links = new StringJoiner(",", "[", "]");
         for (int node = 0; node < byNode.size(); node++) {
@@ -100,7 +118,8 @@ public final class TraceWriter {
                 .mapToLong(Recording::completeUntilNanos)
                 .min();
         return "{\"format\":\"tempo-trace\",\"version\":" + VERSION + ",\"nodes\":" + byNode.size() + ",\"simulated\":"
-                + isSimulated + ",\"dropped\":"
+                + isSimulated + ",\"cores\":"
+                + byNode.stream().map(Recording::cores).toList() + ",\"dropped\":"
                 + byNode.stream().mapToLong(Recording::dropped).sum()
                 + (completeUntil.isPresent() ? ",\"completeUntil\":" + micros(completeUntil.getAsLong()) : "")
                 + ",\"lost\":"
@@ -112,7 +131,7 @@ public final class TraceWriter {
     }
 
     private int threadIdOf(ChareTotals totals) {
-        return requireNonNull(threadIds.get(totals.chare));
+        return requireNonNull(threadIds.get(shown(totals)));
     }
 
     private static String place(int node, int threadId) {
@@ -150,7 +169,7 @@ public final class TraceWriter {
             emit("{\"ph\":\"X\",\"cat\":\"" + activity.category().name().toLowerCase(Locale.ROOT) + "\",\"name\":"
                     + ConfigUtil.quoteString(name) + "," + place + ",\"ts\":" + micros(event.startNanos()) + ",\"dur\":"
                     + micros(event.endNanos() - event.startNanos()) + arguments(activity, event, ids) + "}");
-            if (event.channel() != Events.NO_CHANNEL) {
+            if (event.channel() != Channels.NONE && !Channels.isCollectiveCall(event.channel())) {
                 (activity.category() == Category.SEND ? departures : arrivals)
                         .computeIfAbsent(event.channel(), channel -> new ArrayList<>(1))
                         .add(new ArrowEnd(node, ids[event.chare()], event.endNanos()));
@@ -161,11 +180,13 @@ public final class TraceWriter {
     private void writeName(int node, int threadId, ChareRef chare) throws IOException {
         namedSomewhere.set(threadId);
         emit("{\"ph\":\"M\",\"name\":\"thread_name\"," + place(node, threadId) + ",\"args\":{\"name\":"
-                + ConfigUtil.quoteString(chare.toString()) + "}}");
+                + ConfigUtil.quoteString(chare.toString()) + ",\"kind\":\""
+                + chare.id().kind().name().toLowerCase(Locale.ROOT)
+                + "\",\"group\":" + groups.computeIfAbsent(chare.id().keyedArray(), id -> groups.size()) + "}}");
     }
 
-    private static String arguments(Activity activity, Event event, int[] ids) {
-        if (activity.category() == Category.RUN) {
+    private String arguments(Activity activity, Event event, int[] ids) {
+        if (activity.category() == Category.RUN || activity.category() == Category.CORE) {
             return "";
         }
         boolean hasPeer = event.peer() != Events.NO_CHARE;
@@ -174,6 +195,10 @@ public final class TraceWriter {
                 + ",\"bytes\":" + event.bytes()
                 + (hasPeer ? ",\"peer\":" + ids[event.peer()] : "")
                 + (hasPeer && activity.category() == Category.WAIT ? ",\"blamed\":" + micros(event.blamedNanos()) : "")
+                + (Channels.isCollectiveCall(event.channel())
+                        ? ",\"call\":"
+                                + collectiveCalls.computeIfAbsent(event.channel(), call -> collectiveCalls.size())
+                        : "")
                 + "}";
     }
 

@@ -10,7 +10,7 @@ class ForkQueueTest {
     private final ForkQueue queue = new ForkQueue();
 
     private Fork add(int depth, int bytes) {
-        Fork fork = new Fork(new Bodies.Encoded(new byte[bytes]), new Fork.Lineage(0, depth, null, null, 0), null);
+        Fork fork = new Fork(new Bodies.Encoded(new byte[bytes]), new Fork.Lineage(0, 0, depth, null, null, 0), null);
         queue.add(fork);
         return fork;
     }

@@ -44,7 +44,7 @@ class RecorderTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 7, ALL_CALLS / 2, ALL_CALLS - 1, ALL_CALLS})
     void theLimitOnEventsIsExact(int limit) {
-        Recorder recorder = new Recorder(new AtomicLong()::incrementAndGet, limit, STRIPES);
+        Recorder recorder = new Recorder(new AtomicLong()::incrementAndGet, 1, limit, STRIPES);
         Concurrently.run(THREADS, thread -> {
             for (int call = 0; call < CALLS; call++) {
                 recorder.sent(member(call < 3 ? THREADS + thread : thread), member(0), TAG, 8);
@@ -59,7 +59,7 @@ class RecorderTest {
     @Test
     void noCallAndNoWaitingIsLostFromTheTotals() {
         int peers = 2500;
-        Recorder recorder = new Recorder(() -> 10, 0, STRIPES);
+        Recorder recorder = new Recorder(() -> 10, 1, 0, STRIPES);
         Concurrently.run(THREADS, thread -> {
             for (int call = 0; call < CALLS; call++) {
                 recorder.received(member(THREADS + call % peers), member(thread), Tag.of("t" + call), 8, "receive", 7);
@@ -82,7 +82,7 @@ class RecorderTest {
 
     @RepeatedTest(10)
     void aRecordingThatEndsAmongCallsIsConsistentAndStaysSo() {
-        Recorder recorder = new Recorder(new AtomicLong()::incrementAndGet, Integer.MAX_VALUE, STRIPES);
+        Recorder recorder = new Recorder(new AtomicLong()::incrementAndGet, 1, Integer.MAX_VALUE, STRIPES);
         CompletableFuture<Recording> finished = new CompletableFuture<>();
         Concurrently.run(THREADS, thread -> {
             for (int call = 0; call < CALLS / 10; call++) {

@@ -1,4 +1,4 @@
-package io.tempo.cli.report;
+package io.tempo.cli.report.trace;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -10,11 +10,11 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /** The trace's {@code otherData}, which holds the facts about the whole job. */
-final class Header {
-    private static final int NEWEST_VERSION = 1;
+public final class Header {
+    private static final int NEWEST_VERSION = 2;
     private static final int MAX_NODES = 1 << 20;
 
-    record Link(int from, int to, long packets, long bytes) {}
+    public record Link(int from, int to, long packets, long bytes) {}
 
     private String format = "";
     private long version;
@@ -25,6 +25,7 @@ final class Header {
     private final List<long[]> links = new ArrayList<>();
 
     private long[] lost = {};
+    private long[] cores = {};
 
     private Header() {}
 
@@ -43,6 +44,7 @@ final class Header {
             case "simulated" -> simulated = json.hasToken(JsonToken.VALUE_TRUE);
             case "dropped" -> dropped = Math.max(0, Json.integer(json));
             case "completeUntil" -> completeUntilNanos = Json.microsAsNanos(json);
+            case "cores" -> cores = readIntegers(json);
             case "lost" -> lost = readIntegers(json);
             case "links" -> Json.forEachElement(json, () -> links.add(readIntegers(json)));
             default -> {}
@@ -77,16 +79,21 @@ final class Header {
                 && Math.max(link[0], link[1]) < nodes;
     }
 
-    int nodes() {
+    public int nodes() {
         return (int) nodes;
     }
 
-    boolean simulated() {
+    /** Returns how many chares of a node can compute at once, or zero if the trace does not say. */
+    public int coresOf(int node) {
+        return node < cores.length ? Math.clamp(cores[node], 0, Integer.MAX_VALUE) : 0;
+    }
+
+    public boolean simulated() {
         return simulated;
     }
 
     /** Returns a sentence, or an empty text if no node was lost. */
-    String lossNote() {
+    public String lossNote() {
         String nodeList = Arrays.stream(lost).mapToObj(String::valueOf).collect(Collectors.joining(", "));
         return lost.length == 0
                 ? ""
@@ -94,7 +101,7 @@ final class Header {
                         + ", so the trace lacks what happened there, and has no arrows.";
     }
 
-    long dropped() {
+    public long dropped() {
         return dropped;
     }
 
@@ -106,7 +113,7 @@ final class Header {
         return dropped > 0 && completeUntilNanos != Json.ABSENT ? completeUntilNanos : Long.MAX_VALUE;
     }
 
-    List<Link> links() {
+    public List<Link> links() {
         return links.stream()
                 .map(link -> new Link((int) link[0], (int) link[1], link[2], link[3]))
                 .toList();

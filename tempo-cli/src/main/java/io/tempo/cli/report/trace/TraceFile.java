@@ -1,4 +1,4 @@
-package io.tempo.cli.report;
+package io.tempo.cli.report.trace;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -16,7 +16,7 @@ import java.nio.file.attribute.BasicFileAttributes;
  * Reads a trace from a file as a stream. A first pass reads only the header, which may come after the events. That way
  * a file from another tool or version is reported as such, and not as having damaged events.
  */
-final class TraceFile {
+public final class TraceFile {
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
             .build();
@@ -27,7 +27,7 @@ final class TraceFile {
 
     private TraceFile() {}
 
-    static Trace read(Path file) throws IOException {
+    public static Trace read(Path file) throws IOException {
         BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
         if (!attributes.isRegularFile()) {
             throw new BadTraceException("is not a regular file.");

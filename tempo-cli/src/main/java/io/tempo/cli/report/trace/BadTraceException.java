@@ -1,4 +1,4 @@
-package io.tempo.cli.report;
+package io.tempo.cli.report.trace;
 
 /** A file is not a trace that this version can read. The message is written to follow the file's name in a sentence. */
 public final class BadTraceException extends RuntimeException {

@@ -1,4 +1,4 @@
-package io.tempo.cli.report;
+package io.tempo.cli.report.trace;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;

@@ -1,4 +1,4 @@
-package io.tempo.cli.report;
+package io.tempo.cli.report.trace;
 
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
@@ -7,26 +7,27 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 
 /** Rows of numbers, kept by column so that a million events are not a million objects. */
-final class Table {
+public final class Table {
     private final long[][] columns;
     private int size;
 
-    Table(int width) {
+    public Table(int width) {
         columns = new long[width][16];
     }
 
-    int size() {
+    public int size() {
         return size;
     }
 
-    long get(int row, int column) {
+    public long get(int row, int column) {
         return columns[column][row];
     }
 
-    void add(long... row) {
+    /** Values beyond the table's width are left out. */
+    public void add(long... row) {
         for (int column = 0; column < columns.length; column++) {
             if (size == columns[column].length) {
-                columns[column] = Arrays.copyOf(columns[column], 2 * size + 1);
+                columns[column] = Arrays.copyOf(columns[column], size + size / 2 + 1);
             }
             columns[column][size] = row[column];
         }
@@ -39,7 +40,7 @@ final class Table {
         }
     }
 
-    void sortBy(int firstColumn, int secondColumn) {
+    public void sortBy(int firstColumn, int secondColumn) {
         int[] order = IntStream.range(0, size)
                 .boxed()
                 .sorted(Comparator.<Integer>comparingLong(row -> get(row, firstColumn))
@@ -57,10 +58,15 @@ final class Table {
      * Encodes the table for data.js: the row count, and then each column as zigzag varints of the differences between
      * consecutive rows.
      */
-    byte[] pack() {
+    public byte[] pack() {
+        return pack(columns.length);
+    }
+
+    /** As {@link #pack()}, for the first columns alone. */
+    public byte[] pack(int width) {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         writeVarint(packed, size);
-        for (long[] column : columns) {
+        for (long[] column : Arrays.copyOf(columns, width)) {
             for (int row = 0; row < size; row++) {
                 writeVarint(packed, column[row] - (row == 0 ? 0 : column[row - 1]));
             }

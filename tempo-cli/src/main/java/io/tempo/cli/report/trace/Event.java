@@ -1,9 +1,10 @@
-package io.tempo.cli.report;
+package io.tempo.cli.report.trace;
 
-import static io.tempo.cli.report.Json.ABSENT;
+import static io.tempo.cli.report.trace.Json.ABSENT;
 
 import com.fasterxml.jackson.core.JsonParser;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** One element of {@code traceEvents}, as it stands in the file. Its keys may come in any order. */
 final class Event {
@@ -11,6 +12,14 @@ final class Event {
     String category = "";
     String name = "";
     String givenName = "";
+    String operation = "";
+
+    @Nullable
+    String tag;
+
+    String kind = "";
+    long group = ABSENT;
+    long call = Trace.NOBODY;
     long node = ABSENT;
     long chare = ABSENT;
     long startNanos = ABSENT;
@@ -46,6 +55,11 @@ final class Event {
     private void readArgument(String key, JsonParser json) throws IOException {
         switch (key) {
             case "name" -> givenName = Json.text(json);
+            case "op" -> operation = Json.text(json);
+            case "tag" -> tag = Json.text(json);
+            case "kind" -> kind = Json.text(json);
+            case "group" -> group = Json.integer(json);
+            case "call" -> call = Math.max(Trace.NOBODY, Json.integer(json));
             case "peer" -> peer = Math.max(Trace.NOBODY, Json.integer(json));
             case "blamed" -> blamedNanos = Math.max(0, Json.microsAsNanos(json));
             case "bytes" -> bytes = Math.max(0, Json.integer(json));
