@@ -90,6 +90,12 @@ public interface Scheduler extends AutoCloseable {
     /** Lets the caller's computing take this long on a virtual clock. The caller holds no lock. */
     default void declareWork(long nanos) {}
 
+    /**
+     * Has the scheduler measure how long its threads wait for a core, and tell {@code listener}. It is called at most
+     * once, before any strand is made, and only if the job is profiled or traced.
+     */
+    default void reportCoreWaitsTo(CoreWaitListener listener) {}
+
     /** Called on node 0 when the program is done and the job begins to close. */
     default void onClosing() {}
 

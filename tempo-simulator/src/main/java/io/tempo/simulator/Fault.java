@@ -15,13 +15,15 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** One entry of {@code tempo.simulation.faults}. */
-record Fault(long atNanos, Consumer<Simulation> effect) {
+record Fault(Consumer<Simulation> schedule) {
     private static final Map<String, List<String>> KEYS = new TreeMap<>(Map.of(
             "lost-frame",
             List.of("from", "to"),
             "reset",
             List.of("from", "to"),
             "slow-link",
+            List.of("node", "factor", "for"),
+            "slow-node",
             List.of("node", "factor", "for"),
             "dead-node",
             List.of("node"),
@@ -36,8 +38,12 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
 
     private static final double SLOWEST = 1e6;
 
-    void applyTo(Simulation simulation) {
-        effect.accept(simulation);
+    void scheduleIn(Simulation simulation) {
+        schedule.accept(simulation);
+    }
+
+    private static Fault at(long atNanos, Consumer<Simulation> effect) {
+        return new Fault(simulation -> simulation.engine.at(atNanos, () -> effect.accept(simulation)));
     }
 
     /** {@code mayGrow} tells whether {@code tempo.cluster.max-nodes} is set. */
@@ -67,7 +73,10 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
                     entry,
                     "a " + kind + " has the keys " + keys + ", but this one has " + new TreeSet<>(object.keySet()));
         }
-        return new Fault(
+        if (kind.equals("slow-node")) {
+            return slowNode(fault, node(fault, "node", indices));
+        }
+        return at(
                 nanos(fault, "at"),
                 switch (kind) {
                     case "lost-frame", "reset" -> betweenNodes(kind, fault, nodes);
@@ -105,16 +114,20 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
     }
 
     private static Consumer<Simulation> slowLink(Config fault, int node) {
-        double factor = fault.getDouble("factor");
+        double factor = factor(fault);
         long lastsNanos = nanos(fault, "for");
-        if (!(factor >= 1 && factor <= SLOWEST)) {
-            throw bad(fault.getValue("factor"), "the factor must be from 1 to a million, but is " + factor);
-        }
         return simulation -> {
             simulation.network.slowDown(node, factor);
             simulation.engine.at(
                     simulation.engine.after(lastsNanos), () -> simulation.network.slowDown(node, 1 / factor));
         };
+    }
+
+    private static Fault slowNode(Config fault, int node) {
+        long atNanos = nanos(fault, "at");
+        long lastsNanos = nanos(fault, "for");
+        double factor = factor(fault);
+        return new Fault(simulation -> simulation.slowdowns.add(node, atNanos, lastsNanos, factor));
     }
 
     private static Consumer<Simulation> storeDown(long lastsNanos) {
@@ -132,6 +145,14 @@ record Fault(long atNanos, Consumer<Simulation> effect) {
                     key + " must be a node from 0 to " + (nodes - 1) + ", but is " + fault.getString(key));
         }
         return (int) node;
+    }
+
+    private static double factor(Config fault) {
+        double factor = fault.getDouble("factor");
+        if (!(factor >= 1 && factor <= SLOWEST)) {
+            throw bad(fault.getValue("factor"), "the factor must be from 1 to a million, but is " + factor);
+        }
+        return factor;
     }
 
     private static long nanos(Config fault, String key) {

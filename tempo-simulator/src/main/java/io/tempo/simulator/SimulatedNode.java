@@ -2,6 +2,7 @@ package io.tempo.simulator;
 
 import io.tempo.ChareStoppedError;
 import io.tempo.TempoException;
+import io.tempo.spi.CoreWaitListener;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Store;
 import io.tempo.spi.Strand;
@@ -27,6 +28,7 @@ final class SimulatedNode implements Scheduler {
     /** When each core is free again. Guarded by this. */
     private final PriorityQueue<Long> cores;
 
+    private volatile @Nullable CoreWaitListener coreWaitListener;
     private volatile String death = "";
     private volatile boolean isDead;
     private volatile boolean isClosed;
@@ -175,16 +177,29 @@ final class SimulatedNode implements Scheduler {
     @Override
     public void declareWork(long nanos) {
         SimulatedThread simulated = engine.current();
+        long readyNanos;
+        long startNanos;
         long endNanos;
         synchronized (this) {
-            long queuedNanos = Math.max(0, cores.remove() - engine.now());
-            endNanos = engine.after(Math.min(nanos, Long.MAX_VALUE - queuedNanos) + queuedNanos);
+            readyNanos = engine.now();
+            startNanos = Math.max(readyNanos, cores.remove());
+            long busyNanos = simulation.slowdowns.durationNanos(index, startNanos, nanos);
+            simulated.workedNanos += busyNanos;
+            endNanos = engine.after(startNanos - readyNanos + busyNanos);
             cores.add(endNanos);
         }
-        simulated.workedNanos += nanos;
         checkAlive(simulated);
         engine.sleepUntil(simulated, endNanos);
         checkAlive(simulated);
+        CoreWaitListener listener = coreWaitListener;
+        if (listener != null && startNanos > readyNanos) {
+            listener.waitedForCore(readyNanos, startNanos);
+        }
+    }
+
+    @Override
+    public void reportCoreWaitsTo(CoreWaitListener listener) {
+        coreWaitListener = listener;
     }
 
     /**

@@ -28,6 +28,7 @@ final class Simulation {
     final Engine engine;
     final Network network;
     final SimulatedStore store;
+    final Slowdowns slowdowns = new Slowdowns();
 
     private final Config config;
     private final Config settings;
@@ -75,7 +76,7 @@ final class Simulation {
             // Lets each worker run until it listens and waits, so that no frame reaches it too early.
             mainStrand.park(() -> "for the workers to start", 1);
         }
-        faults.forEach(fault -> engine.at(fault.atNanos(), () -> fault.applyTo(this)));
+        faults.forEach(fault -> fault.scheduleIn(this));
         return environmentOf(nodes.getFirst());
     }
 

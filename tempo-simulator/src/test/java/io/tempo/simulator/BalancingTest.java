@@ -56,6 +56,15 @@ class BalancingTest {
     }
 
     @Test
+    void membersLeaveASlowNode() {
+        String slow = "tempo.simulation.faults = [{ kind = slow-node, node = 1, factor = 3, at = 0ms, for = 1h }]";
+        // With 20 members on each node, a step takes 120 ms. With 30 and 10 it takes 60.
+        assertThat(lastStep(slow, ArraySpec.of(40), self -> 2000))
+                .isBetween(Duration.ofMillis(60), Duration.ofMillis(80));
+        assertThat(printed.lines().getFirst()).contains("from node 1 to node 0", "120.00 ms");
+    }
+
+    @Test
     void aWishToStayPinsTheArray() {
         assertThat(lastStep("", ArraySpec.of(40), self -> {
                     self.moveTo(self.node());

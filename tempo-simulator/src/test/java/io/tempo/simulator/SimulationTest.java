@@ -169,6 +169,26 @@ class SimulationTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+    { kind = slow-node, node = 1, factor = 3, at = 0ms, for = 1h }      | 300
+    { kind = slow-node, node = 1, factor = 3, at = 0ms, for = 1s }      | 100
+    { kind = slow-node, node = 1, factor = 3, at = 1070ms, for = 1h }   | 160
+    { kind = slow-node, node = 1, factor = 3, at = 1010ms, for = 30ms } | 120
+    { kind = slow-node, node = 1, factor = 3, at = 0ms, for = 1h }, { kind = slow-node, node = 1, factor = 2, at = 1s, for = 60ms } | 330
+    """)
+    void aSlowNodeComputesSlowlyOnlyWhileThatLasts(String faults, long millis) {
+        try (Tempo tempo = start(2, "faults = [" + faults + "]")) {
+            Duration second = Duration.ofSeconds(1);
+            assertThat(tempo.<Long>compute(2, self -> {
+                        self.sleep(second.minus(self.now()));
+                        self.declareWork(Duration.ofMillis(100));
+                        return self.now().minus(second).toMillis();
+                    }))
+                    .containsExactly(100L, millis);
+        }
+    }
+
     @Test
     void computingIsFreeUnlessItIsMeasured() {
         Computation<Chare, Duration> spin = self -> {
@@ -226,6 +246,8 @@ class SimulationTest {
     { kind = dead-node, node = 1, at = -1s }                        | 0 or more
     { kind = reset, from = 1, to = 1, at = 1s }                     | two nodes
     { kind = slow-link, node = 1, factor = 0, at = 1s, for = 1s }   | factor
+    { kind = slow-node, node = 1, factor = 0.5, at = 1s, for = 1s } | factor
+    { kind = slow-node, node = 3, factor = 2, at = 1s, for = 1s }   | from 0 to 2
     """)
     void aWrongFaultIsRefusedWithItsLine(String fault, String problem) {
         assertThatThrownBy(() -> start(3, "faults = [" + fault + "]"))

@@ -14,6 +14,10 @@ public final class CurrentChare {
         NodeContext node();
 
         LocalChare chare();
+
+        /** Returns null unless the running code has been given a chare. */
+        @Nullable
+        LocalChare existingChare();
     }
 
     private CurrentChare() {}
@@ -52,6 +56,14 @@ public final class CurrentChare {
             return chare.node == node ? chare : null;
         }
         return current instanceof Source source && source.node() == node ? source.chare() : null;
+    }
+
+    /** As {@link #on}, but it has no {@link Source} make a chare. */
+    @SuppressWarnings("ReferenceEquality") // Two jobs in one JVM can have equal settings and numbers.
+    static @Nullable LocalChare existingOn(NodeContext node) {
+        Object current = CURRENT.get();
+        LocalChare chare = current instanceof Source source ? source.existingChare() : (LocalChare) current;
+        return chare != null && chare.node == node ? chare : null;
     }
 
     /**

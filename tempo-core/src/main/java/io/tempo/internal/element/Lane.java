@@ -88,7 +88,7 @@ final class Lane {
         this.home = home;
         this.broadcastBytes = new BroadcastBytes(node.scheduler().parallelism());
         this.burst = new Burst(node.scheduler(), () -> changeBurst(Burst::tick));
-        this.queue = new RunQueue(() -> new Runner(this, services));
+        this.queue = new RunQueue(() -> new Runner(this, services), node.recorder());
         this.idleTimer =
                 services.idleNanos() == 0 ? null : new IdleTimer(node.scheduler(), services.idleNanos(), this::sweep);
     }
@@ -329,7 +329,7 @@ final class Lane {
             if (runner.element != null) {
                 ended = endCall(runner, runner.element, computedNanos);
             }
-            LocalElement next = wantsCall ? queue.take() : null;
+            LocalElement next = wantsCall ? queue.take(runner) : null;
             runner.element = next;
             runner.call = next == null ? null : beginCall(runner, next);
             recruited = queue.recruit();

@@ -2,6 +2,7 @@ package io.tempo.internal.element;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tempo.internal.trace.Recorder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,6 +29,7 @@ final class RunQueue {
     private static final int MOST_IDLE_RUNNERS = 2;
 
     private final Supplier<Runner> newRunner;
+    private final @Nullable QueueTimes times;
     private final Deque<LocalElement> ready = new ArrayDeque<>();
     private final Set<Runner> runners = new LinkedHashSet<>();
     private final Deque<Runner> idle = new ArrayDeque<>(MOST_IDLE_RUNNERS);
@@ -48,8 +50,9 @@ final class RunQueue {
     /** A spinning runner reads it without the lock. */
     private volatile boolean hasWork;
 
-    RunQueue(Supplier<Runner> newRunner) {
+    RunQueue(Supplier<Runner> newRunner, @Nullable Recorder recorder) {
         this.newRunner = newRunner;
+        this.times = recorder == null ? null : new QueueTimes(recorder);
     }
 
     boolean hasWork() {
@@ -77,16 +80,22 @@ final class RunQueue {
             update();
         }
         element.isScheduled = true;
+        if (times != null) {
+            times.add(element);
+        }
     }
 
     /** Gives a searching runner an element, which ends its search. Returns null if there is none. */
     @Nullable
-    LocalElement take() {
+    LocalElement take(Runner runner) {
         LocalElement element = null;
         // An element that has moved away is still in the queue, but has no calls.
         while (hasWork && (element == null || element.nextCall() == null)) {
             element = ready.remove();
             update();
+            if (times != null) {
+                runner.queuedAtNanos = times.remove(element);
+            }
         }
         if (element == null || element.nextCall() == null) {
             return null;
@@ -184,6 +193,9 @@ final class RunQueue {
         unreleased.clear();
         deferring.clear();
         deferred.clear();
+        if (times != null) {
+            times.clear();
+        }
         update();
         List<Runner> woken = List.copyOf(idle);
         searching += idle.size();

@@ -16,6 +16,7 @@ import io.tempo.internal.scheduler.ComputeTimer;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Sleep;
 import io.tempo.internal.sync.Stopwatch;
+import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
@@ -28,6 +29,8 @@ public final class Runner implements Runnable, CurrentChare.Source {
     /** Virtual threads have no time slices, so a runner counts each such stretch of running as one poll of its strand. */
     private static final long POLL_NANOS = 100_000;
 
+    private static final long SHORTEST_QUEUE_NANOS = 20_000;
+    private static final long NOT_QUEUED = -1;
     private static final int MOST_POLLS = 64;
     private static final int WAITS_AFTER_BATCH = 64;
     private static final Wait FOR_CALLS = () -> "for a call to an element";
@@ -49,6 +52,9 @@ public final class Runner implements Runnable, CurrentChare.Source {
 
     @Nullable
     ResumableChare attached;
+
+    /** When the call began to wait for a runner, on the recorder's clock. It is {@link #NOT_QUEUED} once that is recorded. */
+    long queuedAtNanos = NOT_QUEUED;
 
     /** Whoever has the call's reply sees this set, since it is written before that is sent. */
     boolean hasReturned;
@@ -144,6 +150,9 @@ public final class Runner implements Runnable, CurrentChare.Source {
             // interrupt.
             Thread.interrupted();
             enter();
+            if (queuedAtNanos != NOT_QUEUED) {
+                recordQueueTime(next);
+            }
             if (next instanceof Call.Eviction) {
                 evict();
             } else {
@@ -157,6 +166,20 @@ public final class Runner implements Runnable, CurrentChare.Source {
         if (attached != null && attached.chare.isStopped() && !lane.isHalted()) {
             services.handler().onStopped();
         }
+    }
+
+    /**
+     * The time covers this runner's own wait for a core. That is not recorded again, since the element has had no chare so
+     * far. Queries and evictions are left out, as they are from the rest of a recording.
+     */
+    private void recordQueueTime(Call next) {
+        Recorder recorder = requireNonNull(node.recorder());
+        long nowNanos = recorder.now();
+        long shortestNanos = node.scheduler().isSimulated() ? 1 : SHORTEST_QUEUE_NANOS;
+        if (next instanceof Call.Invocation && nowNanos - queuedAtNanos >= shortestNanos) {
+            recorder.waitedForCore(address(), queuedAtNanos, nowNanos);
+        }
+        queuedAtNanos = NOT_QUEUED;
     }
 
     private void evict() {
@@ -237,6 +260,11 @@ public final class Runner implements Runnable, CurrentChare.Source {
     @Override
     public LocalChare chare() {
         return (attached != null ? attached : lane.attach(this)).chare;
+    }
+
+    @Override
+    public @Nullable LocalChare existingChare() {
+        return attached == null ? null : attached.chare;
     }
 
     public Id array() {

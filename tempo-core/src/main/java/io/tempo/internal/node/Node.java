@@ -13,6 +13,7 @@ import io.tempo.internal.address.Id;
 import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.ChareServices;
 import io.tempo.internal.chare.ChareStopper;
+import io.tempo.internal.chare.CoreWaitRecorder;
 import io.tempo.internal.chare.DeathWatch;
 import io.tempo.internal.chare.Directory;
 import io.tempo.internal.chare.LocalChare;
@@ -137,6 +138,9 @@ public final class Node {
 
         chares = new ChareServices(
                 node, rpc, job, failures, new JobAborter(node, network, rpc, job, failures), termination);
+        if (node.recorder() != null) {
+            node.scheduler().reportCoreWaitsTo(new CoreWaitRecorder(chares, node.recorder()));
+        }
         directory = new Directory(chares);
         SentPendings pendings = new SentPendings(chares, lostNodes);
         node.codec().useHandles(pendings);

@@ -59,7 +59,12 @@ public final class Recorder {
 
     /** Returns the time on node 0's clock. */
     public long now() {
-        return Math.max(0, clock.getAsLong() + clockOffsetNanos);
+        return timeOf(clock.getAsLong());
+    }
+
+    /** Returns what node 0's clock read when this node's read {@code ownNanos}. */
+    public long timeOf(long ownNanos) {
+        return Math.max(0, ownNanos + clockOffsetNanos);
     }
 
     public void setClockOffset(long nanos) {
@@ -95,14 +100,6 @@ public final class Recorder {
         if (totals.runRow != ChareTotals.NOT_RUNNING) {
             stripeOf(totals.chare).events.setEnd(totals.runRow, endNanos);
             totals.runRow = ChareTotals.NOT_RUNNING;
-        }
-    }
-
-    /** Returns when the chare's last run on this node ended, or zero if none has. */
-    public long lastRunEndOf(ChareRef chare) {
-        synchronized (stripeOf(chare)) {
-            ChareTotals totals = chares.get(chare);
-            return totals == null ? 0 : totals.runEndNanos;
         }
     }
 

@@ -1,0 +1,136 @@
+package io.tempo.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigUtil;
+import io.tempo.ArraySpec;
+import io.tempo.Keyed;
+import io.tempo.Op;
+import io.tempo.Tempo;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The waits for a core in a simulated job's trace. */
+class CoreWaitsTest {
+    private static final Duration WORK = Duration.ofMillis(10);
+
+    @TempDir
+    private Path folder;
+
+    private record CoreWait(String chare, int node, double startMillis, double millis) {}
+
+    private static Tempo start(String settings) {
+        return Tempo.start(ConfigFactory.parseString(
+                "tempo { transport = simulated, simulation.report = false\n" + settings + "}"));
+    }
+
+    private String tracing() {
+        return "\ntrace.file = "
+                + ConfigUtil.quoteString(folder.resolve("trace.json").toString());
+    }
+
+    /** Returns the waits, the shortest first. */
+    private List<CoreWait> coreWaitsOf(String settings, Consumer<Tempo> program) {
+        try (Tempo tempo = start(settings + tracing())) {
+            program.accept(tempo);
+        }
+        List<? extends Config> events =
+                ConfigFactory.parseFile(folder.resolve("trace.json").toFile()).getConfigList("traceEvents");
+        Map<Integer, String> names = events.stream()
+                .filter(event -> event.getString("name").equals("thread_name"))
+                .collect(Collectors.toMap(
+                        event -> event.getInt("tid"), event -> event.getString("args.name"), (one, same) -> one));
+        return events.stream()
+                .filter(event -> event.hasPath("cat") && event.getString("cat").equals("core"))
+                .map(event -> new CoreWait(
+                        names.get(event.getInt("tid")), event.getInt("pid"), millis(event, "ts"), millis(event, "dur")))
+                .sorted(Comparator.comparingDouble(CoreWait::millis))
+                .toList();
+    }
+
+    /** Rounds to a tenth, which hides the microseconds that messages and sleeps add. */
+    private static double millis(Config event, String key) {
+        return Math.round(event.getDouble(key) / 100) / 10.0;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 60", "2, 20", "4, 0"})
+    void membersWaitForTheCoresOfTheirOwnNode(int cores, double millisOnEachNode) {
+        List<CoreWait> waits = coreWaitsOf(
+                "nodes = 2, simulation.cores = " + cores,
+                tempo -> tempo.join(tempo.array(ArraySpec.of(8).named("grid"), self -> self.declareWork(WORK))));
+        for (int node : new int[] {0, 1}) {
+            List<CoreWait> own =
+                    waits.stream().filter(wait -> wait.node == node).toList();
+            assertThat(own).extracting(CoreWait::chare).doesNotHaveDuplicates().hasSize(4 - cores);
+            assertThat(own.stream().mapToDouble(CoreWait::millis).sum()).isEqualTo(millisOnEachNode);
+        }
+    }
+
+    @Test
+    void theMainChareWaitsToo() {
+        assertThat(coreWaitsOf("nodes = 1", tempo -> {
+                    tempo.spawn(self -> self.declareWork(WORK));
+                    tempo.sleep(Duration.ofMillis(4));
+                    tempo.declareWork(WORK);
+                }))
+                .containsExactly(new CoreWait("main", 0, 4, 6));
+    }
+
+    @Test
+    void anElementWaitsBehindOtherElementsButNotBehindItsOwnCalls() {
+        assertThat(coreWaitsOf("nodes = 1", tempo -> {
+                    Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");
+                    tallies.at(1L).work(WORK, 0);
+                    tallies.at(1L).work(WORK, 0);
+                    tempo.sleep(Duration.ofMillis(13));
+                    tallies.at(2L).work(WORK, 0);
+                    tempo.awaitQuiescence();
+                }))
+                .extracting(CoreWait::chare, CoreWait::millis)
+                .containsExactly(tuple("tallies[2]", 7.0));
+    }
+
+    @Test
+    void recordingChangesNoSchedule() {
+        assertThat(endsOfWork("nodes = 2" + tracing())).isEqualTo(endsOfWork("nodes = 2"));
+    }
+
+    private static List<Duration> endsOfWork(String settings) {
+        try (Tempo tempo = start(settings)) {
+            return tempo.compute(8, self -> {
+                for (int step = 0; step < 5; step++) {
+                    self.allreduce(1, Op.sum());
+                    self.declareWork(WORK.multipliedBy(1 + self.index()));
+                }
+                return self.now();
+            });
+        }
+    }
+
+    @Test
+    void aBroadcastWaitsFromItsArrivalUntilAllNodesHaveIt() {
+        List<CoreWait> waits = coreWaitsOf("nodes = 2, simulation.latency = 5ms", tempo -> {
+            Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");
+            tallies.at(1L).value();
+            tallies.at(Long.MAX_VALUE).value();
+            tallies.all().work(Duration.ZERO, 0);
+            tempo.awaitQuiescence();
+        });
+        assertThat(waits).extracting(CoreWait::node).containsExactlyInAnyOrder(0, 1);
+        assertThat(waits).allSatisfy(wait -> assertThat(wait.millis).isCloseTo(10, within(0.5)));
+    }
+}
