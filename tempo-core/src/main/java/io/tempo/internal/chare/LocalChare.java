@@ -62,6 +62,7 @@ public final class LocalChare extends Waiter implements Runnable {
     private @Nullable Chare self;
     private boolean knowsOfFailure;
     private boolean isInCollective;
+    private boolean isInRecordedWait;
     private byte receivesInARow;
     private byte concurrentWaits;
     private long messagesSent;
@@ -168,7 +169,7 @@ public final class LocalChare extends Waiter implements Runnable {
     @Override
     public <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
         Recorder recorder = node.recorder();
-        if (recorder == null || isInCollective) {
+        if (recorder == null || isInCollective || isInRecordedWait) {
             return super.await(signal, wait, deadlineNanos, operation);
         }
         long startNanos = recorder.now();
@@ -176,6 +177,21 @@ public final class LocalChare extends Waiter implements Runnable {
             return super.await(signal, wait, deadlineNanos, operation);
         } finally {
             recorder.waited(ref, wait, operation, startNanos);
+        }
+    }
+
+    /** Runs a call that waits several times, and records it as one wait. */
+    public void recordAsOneWait(String operation, Runnable call) {
+        Recorder recorder = node.recorder();
+        long startNanos = recorder == null ? 0 : recorder.now();
+        isInRecordedWait = true;
+        try {
+            call.run();
+        } finally {
+            isInRecordedWait = false;
+            if (recorder != null) {
+                recorder.waited(ref, operation, null, startNanos);
+            }
         }
     }
 

@@ -238,11 +238,11 @@ public final class Network {
         if (!links.hasRoom(peer) && !sender.spinUntil(() -> links.hasRoom(peer))) {
             Signal<Boolean> room = new Signal<>();
             links.whenRoom(peer, () -> room.fire(true));
-            sender.await(room, Wait.in(BACK_PRESSURE, () -> "for room on the link to node " + peer));
+            sender.await(room, new ForRoom("the link to node " + peer));
         }
         Signal<Boolean> congestion = sendOrder.congestionAt(peer);
         if (congestion != null) {
-            awaitInFlight(sender, congestion, Wait.in(BACK_PRESSURE, () -> "for room on the link to node " + peer));
+            awaitInFlight(sender, congestion, new ForRoom("the link to node " + peer));
         }
     }
 
@@ -250,7 +250,7 @@ public final class Network {
     public void awaitRoom(Waiter sender, int[] nodes) {
         if (relaysTo(nodes)) {
             for (Signal<Boolean> full = multicast.congestion(); full != null; full = multicast.congestion()) {
-                awaitInFlight(sender, full, Wait.in(BACK_PRESSURE, () -> "for room on the links to other nodes"));
+                awaitInFlight(sender, full, new ForRoom("the links to other nodes"));
             }
             return;
         }

@@ -117,6 +117,10 @@ public final class DeadlockDetector {
      */
     public void awaitQuiescence(LocalChare main) {
         Wait wait = Wait.in("awaitQuiescence", () -> "for the job to fall quiet");
+        main.recordAsOneWait(wait.operation(), () -> checkUntilQuiet(main, wait));
+    }
+
+    private void checkUntilQuiet(LocalChare main, Wait wait) {
         Snapshot previous = Snapshot.ALIVE;
         long startNanos = node.scheduler().nowNanos();
         while (true) {

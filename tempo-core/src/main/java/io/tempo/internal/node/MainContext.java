@@ -98,7 +98,8 @@ final class MainContext extends ChareContext implements Tempo, PhaseProgram.Host
     public void awaitAll() {
         chare.enter();
         try {
-            chare.set.services.termination().awaitAll(chare);
+            chare.recordAsOneWait(
+                    "awaitAll", () -> chare.set.services.termination().awaitAll(chare));
         } catch (DeadlockException deadlock) {
             services.failures().throwUntold(deadlock);
             throw deadlock;

@@ -104,6 +104,10 @@ final class Shutdown {
             node.scheduler().onClosing();
             LocalChare main = requireNonNull(chares.hostThreads().main());
             chares.unreadMessages().note(main.ref, main.mailbox);
+            if (node.recorder() != null) {
+                // The time that closing takes would otherwise count as the main chare's computing.
+                node.recorder().ended(main.ref);
+            }
             RunningChares unjoined = askAll(closer, new Begin(), GRACE_FOR_ANSWERS);
             RunningChares stuck = askAll(
                     closer, new StopChares(), node.settings().stopTimeout().plus(GRACE_FOR_ANSWERS));

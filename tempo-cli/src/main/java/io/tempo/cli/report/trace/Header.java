@@ -79,6 +79,10 @@ public final class Header {
                 && Math.max(link[0], link[1]) < nodes;
     }
 
+    public int version() {
+        return (int) version;
+    }
+
     public int nodes() {
         return (int) nodes;
     }

@@ -1,0 +1,119 @@
+package io.tempo.cli.report.analysis;
+
+import io.tempo.cli.report.graph.Events;
+import io.tempo.cli.report.graph.Scenario;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Finds the nodes on which most chares take longer than their peers on other nodes. */
+final class SlowNodes {
+    private static final double LEAST_FACTOR = 1.2;
+
+    private final Job job;
+    private final Totals totals;
+
+    // By node: the time of its chares, the part of it that they would need elsewhere, and the preempted part.
+    private final double[] busy;
+    private final double[] needed;
+    private final double[] preempted;
+
+    private SlowNodes(Job job) {
+        this.job = job;
+        this.totals = job.totals();
+        int nodes = job.trace().header().nodes();
+        busy = new double[nodes];
+        needed = new double[nodes];
+        preempted = new double[nodes];
+    }
+
+    static Optional<Verdict> find(Job job) {
+        SlowNodes search = new SlowNodes(job);
+        search.compare();
+        List<Integer> slow = IntStream.range(0, search.busy.length)
+                .filter(node -> search.busy[node] > LEAST_FACTOR * search.needed[node])
+                .boxed()
+                .sorted(Comparator.comparingDouble(node -> search.needed[node] - search.busy[node]))
+                .toList();
+        return slow.isEmpty() ? Optional.empty() : Optional.of(search.judge(slow));
+    }
+
+    private void compare() {
+        double[] shares = new double[totals.own.length];
+        Arrays.fill(shares, 1);
+        job.peers().forEach(peers -> compare(peers, shares));
+        for (int chare = 0; chare < shares.length; chare++) {
+            int node = totals.home[chare];
+            if (node != Events.NONE && !job.trace().chares().get(chare).isHosted()) {
+                double nanos = (double) (totals.own[chare] + totals.preempted[chare]);
+                busy[node] += nanos;
+                needed[node] += nanos * shares[chare];
+                preempted[node] += (double) totals.preempted[chare];
+            }
+        }
+    }
+
+    /** A node's time is that of its median member, so one slow member does not make its node slow. */
+    private void compare(Peers peers, double[] shares) {
+        Map<Integer, List<Peers.Member>> byNode = peers.members().stream()
+                .collect(Collectors.groupingBy(
+                        member -> totals.home[member.chare()], TreeMap::new, Collectors.toList()));
+        if (byNode.size() < 2) {
+            return;
+        }
+        double usualNanos = Medians.ofOthers(
+                byNode.values().stream().mapToDouble(this::medianOf).sorted().toArray());
+        for (List<Peers.Member> members : byNode.values()) {
+            double nanos = medianOf(members);
+            // With one member on a node, only preemption tells a slow node from a slow member.
+            boolean isNodesDoing = members.size() > 1 || members.getFirst().nanos() < LEAST_FACTOR * usualNanos;
+            if (isNodesDoing && nanos > usualNanos && usualNanos > 0) {
+                members.forEach(
+                        member -> shares[member.chare()] = Math.min(shares[member.chare()], usualNanos / nanos));
+            }
+        }
+    }
+
+    private double medianOf(List<Peers.Member> members) {
+        return Medians.of(members.stream().mapToDouble(member -> {
+            int chare = member.chare();
+            return member.nanos() * (1 + (double) totals.preempted[chare] / (double) Math.max(1, totals.own[chare]));
+        }));
+    }
+
+    private Verdict judge(List<Integer> slow) {
+        List<Integer> worst = slow.subList(0, 1);
+        long aloneNanos = savingOf(worst);
+        long togetherNanos = slow.size() == 1 ? aloneNanos : savingOf(slow);
+        return 2 * aloneNanos >= togetherNanos ? verdict(worst, aloneNanos) : verdict(slow, togetherNanos);
+    }
+
+    private long savingOf(List<Integer> nodes) {
+        double[] shares = new double[busy.length];
+        Arrays.fill(shares, 1);
+        nodes.forEach(node -> shares[node] = needed[node] / busy[node]);
+        Events events = job.events();
+        long replayedNanos = job.replay()
+                .savingOf(Scenario.scaling(event -> events.isHosted(event) ? 1 : shares[events.nodeOf(event)]));
+        return job.withFarms(replayedNanos, farm -> farm.savingIfFaster(totals, chare -> shares[totals.home[chare]]));
+    }
+
+    private Verdict verdict(List<Integer> nodes, long savedNanos) {
+        int worst = nodes.getFirst();
+        String text = "The worst straggler is node " + worst + ": its chares took "
+                + Words.times(busy[worst] / needed[worst]) + " as long as their peers on other nodes"
+                + (2 * preempted[worst] > busy[worst] - needed[worst]
+                        ? ", mostly because other threads of its host had the cores. "
+                        : ". ")
+                + (nodes.size() == 1
+                        ? ""
+                        : "Chares were also slow on " + Words.nodes(nodes.subList(1, nodes.size())) + ". ")
+                + "At the speed of the others, " + job.shorter(savedNanos);
+        return new Verdict(Verdict.Kind.NODE, text, List.of(), nodes, savedNanos);
+    }
+}

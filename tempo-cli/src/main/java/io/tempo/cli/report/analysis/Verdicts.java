@@ -1,0 +1,91 @@
+package io.tempo.cli.report.analysis;
+
+import io.tempo.cli.report.graph.Scenario;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Chooses the verdict. A suspect must stand out from its peers, and a replay of the job without it must be shorter. Of the
+ * suspects that pass both tests, the one that costs most is named.
+ */
+final class Verdicts {
+    // The shares of the run that a cause must cost.
+    private static final double LEAST_SHARE = 0.02;
+    private static final double LEAST_SHARE_OF_UNEVEN_LOAD = 0.1;
+    private static final double LEAST_SHARE_OF_WHOLE_NETWORK = 0.25;
+    private static final double LEAST_SHARE_OF_CORES = 0.2;
+
+    /** All chares of a slow node are slow, so chares are named in its place only if they explain clearly more. */
+    private static final double MARGIN = 1.25;
+
+    /** A general cause includes the particular ones, and is named only if it explains this much more. */
+    private static final double MARGIN_OF_GENERAL_CAUSE = 2.5;
+
+    private Verdicts() {}
+
+    static Verdict of(Job job) {
+        SlowChares slowChares = new SlowChares(job);
+        List<Verdict> particular = new ArrayList<>();
+        SlowNodes.find(job).ifPresent(particular::add);
+        particular.addAll(slowChares.verdicts());
+        SlowLinks.find(job).ifPresent(particular::add);
+        UnevenLoad.ofNodes(job, slowChares)
+                .filter(verdict -> costs(job, verdict, LEAST_SHARE_OF_UNEVEN_LOAD))
+                .ifPresent(particular::add);
+        Optional<Verdict> best = particular.stream()
+                .filter(verdict -> costs(job, verdict, LEAST_SHARE))
+                .reduce((earlier, later) -> prefer(earlier, later, MARGIN));
+        List<Verdict> general = new ArrayList<>();
+        UnevenLoad.ofMembers(job)
+                .filter(verdict -> costs(job, verdict, LEAST_SHARE_OF_UNEVEN_LOAD))
+                .ifPresent(general::add);
+        Optional.of(wholeNetwork(job))
+                .filter(verdict -> costs(job, verdict, LEAST_SHARE_OF_WHOLE_NETWORK))
+                .ifPresent(general::add);
+        return general.stream()
+                .reduce((earlier, later) -> prefer(earlier, later, 1))
+                .map(broad -> best.map(narrow -> prefer(narrow, broad, MARGIN_OF_GENERAL_CAUSE))
+                        .orElse(broad))
+                .or(() -> best)
+                .orElseGet(() -> nobody(job));
+    }
+
+    private static boolean costs(Job job, Verdict verdict, double leastShare) {
+        return job.shareOfRun(verdict.savedNanos()) >= leastShare;
+    }
+
+    private static Verdict prefer(Verdict first, Verdict second, double margin) {
+        return (double) second.savedNanos() > margin * (double) first.savedNanos() ? second : first;
+    }
+
+    private static Verdict wholeNetwork(Job job) {
+        long replayedNanos = job.replay().savingOf(new Scenario() {
+            @Override
+            public long network(int wait, long nanos) {
+                return 0;
+            }
+        });
+        long savedNanos = job.withFarms(
+                replayedNanos,
+                farm -> farm.savingIfLikeOthers(
+                        job.totals(), chare -> farm.isReachedOver(job.totals(), chare, List.of())));
+        String text =
+                "No straggler stands out, but the job waits for the network. If messages between nodes took no time, "
+                        + job.shorter(savedNanos);
+        return new Verdict(Verdict.Kind.NETWORK, text, List.of(), List.of(), savedNanos);
+    }
+
+    private static Verdict nobody(Job job) {
+        long savedNanos = job.replay().savingOf(new Scenario() {
+            @Override
+            public boolean hasCoreForEachChare() {
+                return true;
+            }
+        });
+        String advice = job.shareOfRun(savedNanos) < LEAST_SHARE_OF_CORES
+                ? ""
+                : " Chares waited for cores: with a core for each, " + job.shorter(savedNanos);
+        return new Verdict(Verdict.Kind.NONE, "No straggler stands out." + advice, List.of(), List.of(), 0);
+    }
+}

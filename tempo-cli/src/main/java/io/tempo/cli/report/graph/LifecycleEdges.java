@@ -1,0 +1,161 @@
+package io.tempo.cli.report.graph;
+
+import static io.tempo.cli.report.graph.Events.NONE;
+
+import io.tempo.cli.report.graph.Events.Type;
+import io.tempo.cli.report.trace.Search;
+import io.tempo.cli.report.trace.Trace;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Has the start of a chare depend on its creation, and a wait for results on the ends of other chares. */
+final class LifecycleEdges {
+    private final Graph graph;
+    private final Events events;
+    private final List<Trace.Chare> chares;
+    private final int main;
+
+    // By group.
+    private final int[] spawn;
+    private final int[] allEnded;
+    private final int[] lastEnd;
+
+    LifecycleEdges(Graph graph) {
+        this.graph = graph;
+        this.events = graph.events;
+        this.chares = events.trace.chares();
+        main = IntStream.range(0, chares.size())
+                .filter(chare -> chares.get(chare).isMain() && hasEvents(chare))
+                .findFirst()
+                .orElse(NONE);
+        spawn = none(chares.size());
+        allEnded = none(chares.size());
+        lastEnd = none(chares.size());
+    }
+
+    private static int[] none(int length) {
+        int[] array = new int[length];
+        Arrays.fill(array, NONE);
+        return array;
+    }
+
+    private boolean hasEvents(int chare) {
+        return events.firstOf(chare) < events.limitOf(chare);
+    }
+
+    void add() {
+        for (int event = 0; event < events.size(); event++) {
+            if (events.is(event, Type.SEND, Operations.SPAWN) && events.peerOf(event) != Trace.NOBODY) {
+                spawn[chares.get(events.peerOf(event)).group()] = event;
+            }
+        }
+        IntStream.range(0, chares.size()).filter(this::hasEvents).forEach(this::addStartAndEnd);
+        IntStream.range(0, events.size()).filter(this::isForResults).forEach(this::addJoin);
+        if (main != NONE) {
+            addWaitsOfMain();
+        }
+    }
+
+    private void addStartAndEnd(int chare) {
+        int group = chares.get(chare).group();
+        int begin = events.firstOf(chare);
+        if (events.type[begin] == Type.BEGIN && chare != main) {
+            int creation = spawn[group] != NONE ? spawn[group] : eventOfMainBefore(events.start[begin]);
+            if (creation != NONE) {
+                graph.depend(begin, Graph.Reason.LIFECYCLE, creation, creation);
+            }
+        }
+        int end = events.limitOf(chare) - 1;
+        allEnded[group] = graph.both(allEnded[group], end);
+        lastEnd[group] = later(lastEnd[group], end);
+    }
+
+    /** A stepped array has no event for its creation, and in version 1 nothing has. */
+    private int eventOfMainBefore(long nanos) {
+        if (main == NONE) {
+            return NONE;
+        }
+        int after = Search.firstWhere(events.firstOf(main), events.limitOf(main), event -> events.start[event] > nanos);
+        return after == events.firstOf(main) ? NONE : after - 1;
+    }
+
+    private int later(int event, int other) {
+        return event == NONE || events.start[other] > events.start[event] ? other : event;
+    }
+
+    private boolean isForResults(int event) {
+        return graph.isOpenWait(event)
+                && !Operations.NOT_FOR_RESULTS.contains(events.labelOf(event).operation())
+                && !graph.isCutShort(event);
+    }
+
+    /** The peer of a join is one chare, or the first member of a collection. */
+    private void addJoin(int wait) {
+        int peer = events.peerOf(wait);
+        Trace.Label label = events.labelOf(wait);
+        if (peer == Trace.NOBODY
+                || !hasEvents(peer)
+                || label.tag() != null
+                || !Operations.FOR_AN_END.contains(label.operation())) {
+            return;
+        }
+        int group = chares.get(peer).group();
+        int ownEnd = events.limitOf(peer) - 1;
+        if (events.start[lastEnd[group]] <= events.end[wait]) {
+            dependOnEnds(wait, allEnded[group], lastEnd[group]);
+        } else if (events.start[ownEnd] <= events.end[wait]) {
+            dependOnEnds(wait, ownEnd, ownEnd);
+        }
+    }
+
+    private void dependOnEnds(int wait, int vertex, int latest) {
+        graph.depend(wait, Graph.Reason.LIFECYCLE, vertex, latest);
+        graph.usesNetwork[wait] = events.nodeOf(latest) != events.nodeOf(wait)
+                || (events.trace.header().nodes() > 1
+                        && Operations.ON_ALL_NODES.contains(events.labelOf(wait).operation()));
+        if (events.start[latest] < events.start[wait]) {
+            graph.wasHeldUp[wait] = false;
+            graph.transit[wait] = 0;
+        }
+    }
+
+    /**
+     * A wait of the main chare for results that names no peer, such as {@code awaitQuiescence}, depends on every chare that
+     * has stopped working since the last such wait.
+     */
+    private void addWaitsOfMain() {
+        int[] waits = IntStream.range(events.firstOf(main), events.limitOf(main))
+                .filter(this::isForResults)
+                .toArray();
+        int[] allStopped = none(waits.length);
+        int[] lastStop = none(waits.length);
+        int covered = NONE;
+        // Backwards, since a chare's last stop before the wait ends stands for its earlier ones.
+        for (int event = events.size() - 1; event >= 0; event--) {
+            if (!events.isHosted(event) && (events.type[event] == Type.END || events.type[event] == Type.WAIT)) {
+                long stopNanos = events.start[event];
+                int next = Search.firstWhere(0, waits.length, at -> events.end[waits[at]] >= stopNanos);
+                if (next < waits.length && next != covered && isStillIdle(event, waits[next])) {
+                    allStopped[next] = graph.both(allStopped[next], event);
+                    lastStop[next] = later(lastStop[next], event);
+                    covered = next;
+                }
+            }
+            covered = events.isFirst(event) ? NONE : covered;
+        }
+        for (int at = 0; at < waits.length; at++) {
+            if (allStopped[at] != NONE) {
+                dependOnEnds(waits[at], allStopped[at], lastStop[at]);
+            }
+        }
+    }
+
+    /** What starts at the instant at which the wait ends may follow from the wait, unless it ends a stretch of work. */
+    private boolean isStillIdle(int stop, int wait) {
+        boolean lasts = events.type[stop] == Type.END
+                || (events.end[stop] >= events.end[wait]
+                        && (events.isFirst(stop) || events.type[stop - 1] != Type.END));
+        return lasts && (events.start[stop] < events.end[wait] || events.computing[stop] > 0);
+    }
+}
