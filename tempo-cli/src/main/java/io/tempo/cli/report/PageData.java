@@ -30,8 +30,11 @@ final class PageData {
             data.writeHeader(trace);
             data.writeStragglers(stragglers);
             data.writeNodes(nodes);
-            data.writeTraffic("chareTraffic", Traffic.betweenChares(trace));
-            data.writeTraffic("nodeTraffic", Traffic.betweenNodes(trace.header()));
+            data.writeOperations(OperationTotal.allIn(trace));
+            json.writeBinaryField("chareTraffic", Traffic.betweenChares(trace).pack());
+            json.writeBinaryField(
+                    "nodeTraffic", Traffic.betweenNodes(trace.header()).pack());
+            data.writeNames(trace);
             data.writeTimeline(trace);
             json.writeEndObject();
         }
@@ -70,6 +73,7 @@ final class PageData {
             json.writeStartObject();
             json.writeNumberField("chares", load.chares());
             json.writeNumberField("computing", load.computingNanos());
+            json.writeNumberField("core", load.coreWaitNanos());
             json.writeNumberField("waiting", load.waitingNanos());
             json.writeNumberField("sleeping", load.sleepingNanos());
             json.writeEndObject();
@@ -77,31 +81,49 @@ final class PageData {
         json.writeEndArray();
     }
 
-    private void writeTraffic(String key, Traffic traffic) throws IOException {
-        json.writeObjectFieldStart(key);
-        json.writeNumberField("partiesPerBin", traffic.partiesPerBin());
-        json.writeFieldName("counts");
-        json.writeArray(traffic.counts(), 0, traffic.counts().length);
-        json.writeFieldName("bytes");
-        json.writeArray(traffic.bytes(), 0, traffic.bytes().length);
-        json.writeEndObject();
+    private void writeOperations(List<OperationTotal> totals) throws IOException {
+        json.writeArrayFieldStart("operations");
+        for (OperationTotal total : totals) {
+            json.writeStartObject();
+            json.writeStringField("operation", total.kind().operation());
+            json.writeStringField("tag", total.kind().tag());
+            json.writeBooleanField("hosted", total.kind().hosted());
+            json.writeNumberField("calls", total.calls());
+            json.writeNumberField("bytes", total.bytes());
+            json.writeNumberField("waitedNanos", total.waitedNanos());
+            json.writeNumberField("longestNanos", total.longestNanos());
+            json.writeNumberField("longestWait", total.longestWait());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+
+    private void writeNames(Trace trace) throws IOException {
+        json.writeArrayFieldStart("chares");
+        for (Trace.Chare chare : trace.chares()) {
+            json.writeString(chare.name());
+        }
+        json.writeEndArray();
+        json.writeArrayFieldStart("labels");
+        for (Trace.Label label : trace.labels()) {
+            json.writeStartObject();
+            json.writeStringField("name", label.name());
+            json.writeStringField("operation", label.operation());
+            json.writeStringField("tag", label.tag());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
     }
 
     private void writeTimeline(Trace trace) throws IOException {
-        writeStrings("chares", trace.chares().stream().map(Trace.Chare::name).toList());
-        writeStrings("labels", trace.labels().stream().map(Trace.Label::name).toList());
         Table lanes = new Table(2);
         trace.lanes().forEach(lane -> lanes.add(lane.node(), lane.chare()));
         json.writeBinaryField("lanes", lanes.pack());
-        json.writeBinaryField("runs", trace.runs().pack(Trace.BYTES + 1));
+        json.writeBinaryField("runs", trace.runs().pack(Trace.DURATION + 1));
+        json.writeBinaryField("sleeps", trace.sleeps().pack(Trace.DURATION + 1));
+        json.writeBinaryField("coreWaits", trace.coreWaits().pack(Trace.DURATION + 1));
         json.writeBinaryField("waits", trace.waits().pack(Trace.BYTES + 1));
-        json.writeBinaryField("sleeps", trace.sleeps().pack(Trace.BYTES + 1));
         json.writeBinaryField("sends", trace.sends().pack(Trace.BYTES + 1));
         json.writeBinaryField("arrows", trace.arrows().pack());
-    }
-
-    private void writeStrings(String key, List<String> strings) throws IOException {
-        json.writeFieldName(key);
-        json.writeArray(strings.toArray(String[]::new), 0, strings.size());
     }
 }

@@ -20,9 +20,29 @@ import org.apache.commons.io.IOUtils;
  * @param html a page that needs no other file
  */
 public record Report(String finding, String html) {
-    /** The scripts share one scope, and each may use those before it in this list. */
-    private static final List<String> SCRIPTS =
-            List.of("text.js", "data.js", "view.js", "slices.js", "timeline.js", "controls.js", "matrix.js", "page.js");
+    /** The scripts share one scope, and each may use those before it. Later ones draw over earlier ones. */
+    private static final List<String> SCRIPTS = List.of(
+            "text.js",
+            "canvas.js",
+            "tooltip.js",
+            "table.js",
+            "data.js",
+            "picker.js",
+            "view.js",
+            "timeline.js",
+            "slices.js",
+            "states.js",
+            "arrows.js",
+            "dropped.js",
+            "names.js",
+            "controls.js",
+            "causes.js",
+            "operations.js",
+            "load.js",
+            "blocks.js",
+            "matrix.js",
+            "traffic.js",
+            "page.js");
 
     /**
      * Reads a trace and works out its report.

@@ -7,49 +7,58 @@ function unpack(base64, columnNames) {
   const bytes = atob(base64);
   let position = 0;
   const next = () => {
-    let zigzag = 0;
-    for (let weight = 1, byte = 0x80; byte >= 0x80; weight *= 0x80) {
+    let byte = bytes.charCodeAt(position++);
+    const isNegative = byte & 1;
+    let half = (byte & 0x7f) >> 1;
+    for (let weight = 0x40; byte >= 0x80; weight *= 0x80) {
       byte = bytes.charCodeAt(position++);
-      zigzag += (byte & 0x7f) * weight;
+      half += (byte & 0x7f) * weight;
     }
-    return zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2;
+    return isNegative ? -half - 1 : half;
   };
   const table = { size: next() };
   for (const name of columnNames) {
     const column = (table[name] = new Float64Array(table.size));
-    for (let row = 0, value = 0; row < table.size; row++) column[row] = value += next();
+    for (let row = 0, value = 0; row < column.length; row++) column[row] = value += next();
   }
   return table;
 }
 
-const unpackSlices = (base64) => unpack(base64, ["lane", "start", "duration", "label", "peer", "bytes"]);
+const SPAN_COLUMNS = ["lane", "start", "duration"];
+const CALL_COLUMNS = [...SPAN_COLUMNS, "label", "peer", "bytes"];
 
 const lanes = unpack(report.lanes, ["node", "chare"]);
-const runs = unpackSlices(report.runs);
-const waits = unpackSlices(report.waits);
-const sleeps = unpackSlices(report.sleeps);
-const sends = unpackSlices(report.sends);
-const arrows = unpack(report.arrows, ["from", "start", "to", "duration"]);
+const runs = unpack(report.runs, SPAN_COLUMNS);
+const sleeps = unpack(report.sleeps, SPAN_COLUMNS);
+const coreWaits = unpack(report.coreWaits, SPAN_COLUMNS);
+const waits = unpack(report.waits, CALL_COLUMNS);
+const sends = unpack(report.sends, CALL_COLUMNS);
+const arrows = unpack(report.arrows, ["from", "start", "to", "duration", "send", "wait"]);
 const NOBODY = -1;
 
-const laneName = (lane) => report.chares[lanes.chare[lane]];
+/** Two arrays may have one name. The later chares of a name then get a number, so that each can be told apart. */
+function distinctNames(names) {
+  const counts = new Map();
+  return names.map((name) => {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return count === 1 ? name : `${name} (${count})`;
+  });
+}
+
+const chareNames = distinctNames(report.chares);
+const nodeNames = report.nodes.map((_, node) => `node ${node}`);
+const laneName = (lane) => chareNames[lanes.chare[lane]];
+const laneAndNode = (lane) => `${laneName(lane)} on node ${lanes.node[lane]}`;
+const labelOf = (slices, row) => report.labels[slices.label[row]];
+const endOf = (slices, row) => slices.start[row] + slices.duration[row];
 
 /** The first slice of a lane that has not ended before `nanos`, or else the first slice of a later lane. */
-function firstSlice(slices, lane, nanos) {
-  let low = 0;
-  for (let high = slices.size; low < high;) {
-    const middle = (low + high) >>> 1;
-    const order = slices.lane[middle] - lane || slices.start[middle] + slices.duration[middle] - nanos;
-    if (order < 0) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+const firstSlice = (slices, lane, nanos) =>
+  firstWhere(0, slices.size, (row) => (slices.lane[row] - lane || endOf(slices, row) - nanos) >= 0);
 
 /** Returns the range of rows (start inclusive, end exclusive) of a lane's slices that overlap a span of time. */
 function slicesBetween(slices, lane, fromNanos, toNanos) {
   const first = firstSlice(slices, lane, fromNanos);
-  let end = firstSlice(slices, lane, toNanos);
-  while (slices.lane[end] === lane && slices.start[end] <= toNanos) end++;
-  return [first, end];
+  return [first, firstWhere(first, slices.size, (row) => slices.lane[row] > lane || slices.start[row] > toNanos)];
 }

@@ -1,97 +1,81 @@
-// Draws the traffic matrix, with a row for each sender and a column for each receiver.
+// Draws blocks of traffic as a matrix, and finds the cell under the pointer.
 
-const MATRIX_MARGIN = 96;
-const LARGEST_CELL = 96;
-const LARGEST_MATRIX = 400;
+const LARGEST_CELL = 84;
+const LARGEST_MATRIX = 448;
+const SCALE_HEIGHT = 28;
+const TALLEST_COLUMN_NAMES = 300;
+
+/** Even one empty message gets a visible colour, so that rare traffic can be told from none. */
+const trafficColour = (share) => `rgb(${COMPUTING_RGB.join(" ")} / ${0.2 + 0.8 * share})`;
 
 class Matrix {
-  constructor(id, traffic, names, { party, unit }) {
-    Object.assign(this, { traffic, names, unit, canvas: byId(id) });
-    this.bins = Math.ceil(names.length / traffic.partiesPerBin);
-    this.mostBytes = Math.max(1, ...traffic.bytes);
-    this.canvas.hidden = traffic.counts.every((count) => count === 0);
-    const binning = traffic.partiesPerBin > 1 ? ` Each holds ${counted(traffic.partiesPerBin, party)}.` : "";
-    byId(`${id}-note`).textContent = this.canvas.hidden ? "There were none." : `Rows send to columns.${binning}`;
-    this.canvas.onpointermove = (event) => showTooltip(event, this.describe(pointerIn(this.canvas, event)));
-    this.canvas.onpointerleave = hideTooltip;
+  constructor(canvas, names) {
+    Object.assign(this, { canvas, names, nameWidth: widest(names) });
   }
 
-  firstName(bin) {
-    return this.names[bin * this.traffic.partiesPerBin];
+  /** Returns the row and the column at a pointer's place, or nothing if it is outside the cells. */
+  cellAt(event) {
+    const { x, y } = pointerIn(this.canvas, event);
+    const cell = [y - this.top, x - this.left].map((pixel) => Math.floor(pixel / this.cell));
+    return Math.min(...cell) >= 0 && Math.max(...cell) < this.blocks.size ? cell : undefined;
   }
 
-  binName(bin) {
-    const { partiesPerBin } = this.traffic;
-    const last = Math.min(this.names.length, (bin + 1) * partiesPerBin) - 1;
-    return last === bin * partiesPerBin ? this.names[last] : `${this.firstName(bin)} … ${this.names[last]}`;
-  }
-
-  describe({ x, y }) {
-    const [from, to] = [y - this.top, x - MATRIX_MARGIN].map((pixel) => Math.floor(pixel / this.cell));
-    if (Math.min(from, to) < 0 || Math.max(from, to) >= this.bins) return [];
-    const index = from * this.bins + to;
-    return [
-      `${this.binName(from)} → ${this.binName(to)}`,
-      `${formatBytes(this.traffic.bytes[index])} in ${counted(this.traffic.counts[index], this.unit)}`,
-    ];
-  }
-
-  draw() {
-    if (this.canvas.hidden) return;
-    const room = Math.min(LARGEST_MATRIX, this.canvas.clientWidth - MATRIX_MARGIN);
-    this.cell = clamp(Math.floor(room / this.bins), 2, LARGEST_CELL);
-    this.upright = this.cell >= 64;
-    this.top = this.upright ? 24 : MATRIX_MARGIN - 16;
-    const side = this.bins * this.cell;
-    const pen = freshPen(this.canvas, this.top + side + 4);
-    for (let from = 0; from < this.bins; from++) {
-      for (let to = 0; to < this.bins; to++) this.drawCell(pen, from, to);
+  /** The rows of `from` and the columns of `to` are outlined, unless they are NOBODY. */
+  draw(blocks, from, to) {
+    this.blocks = blocks;
+    this.layOut();
+    const side = blocks.size * this.cell;
+    const pen = freshPen(this.canvas, this.top + side + SCALE_HEIGHT);
+    const mostBytes = Math.max(1, ...blocks.bytes);
+    for (let row = 0; row < blocks.size; row++) {
+      for (let column = 0; column < blocks.size; column++) this.drawCell(pen, row, column, mostBytes);
     }
-    for (let bin = 0; bin < this.bins; bin += Math.ceil(16 / this.cell)) this.drawName(pen, bin);
-    this.drawScale(pen, MATRIX_MARGIN + side + 16, Math.min(side, 120));
+    for (let block = 0; block < blocks.size; block += Math.ceil(LINE_HEIGHT / this.cell)) this.drawNames(pen, block);
+    this.drawScale(pen, this.top + side + SCALE_HEIGHT / 2 + 2, mostBytes);
+    clipTo(pen, this.left - 1, this.top - 1, side + 1, side + 1);
+    pen.strokeStyle = COLOURS.ink;
+    const edge = (start, block) => start + block * this.cell - 0.5;
+    if (from !== NOBODY) pen.strokeRect(edge(this.left, 0), edge(this.top, blocks.rowOf(from)), side, this.cell);
+    if (to !== NOBODY) pen.strokeRect(edge(this.left, blocks.columnOf(to)), edge(this.top, 0), this.cell, side);
   }
 
-  /** Even one empty message gets a visible colour, so that rare traffic can be told from none. */
-  colour(share) {
-    return `rgb(${COMPUTING_RGB.join(" ")} / ${0.15 + 0.85 * share})`;
+  layOut() {
+    const width = this.canvas.clientWidth;
+    this.left = Math.round(Math.min(this.nameWidth + 8, 0.45 * width));
+    const room = Math.min(LARGEST_MATRIX, width - this.left - 1);
+    this.cell = clamp(Math.floor(room / this.blocks.size), 2, LARGEST_CELL);
+    this.upright = this.nameWidth + 6 <= this.cell;
+    this.top = this.upright ? 22 : Math.min(this.nameWidth + 8, TALLEST_COLUMN_NAMES);
   }
 
-  drawCell(pen, from, to) {
-    const index = from * this.bins + to;
-    const used = this.traffic.counts[index] > 0;
-    const share = this.traffic.bytes[index] / this.mostBytes;
-    const [x, y] = [MATRIX_MARGIN + to * this.cell, this.top + from * this.cell];
-    const size = this.cell - (this.cell >= 10 ? 1 : 0);
-    fill(pen, used ? this.colour(share) : COLOURS.ground, x, y, size, size);
-    if (used && this.upright) {
-      write(pen, formatBytes(this.traffic.bytes[index]), x + size / 2, y + size / 2, {
-        colour: COLOURS.ink,
-        align: "center",
-      });
+  drawCell(pen, row, column, mostBytes) {
+    const index = row * this.blocks.size + column;
+    const [used, bytes] = [this.blocks.counts[index] > 0, this.blocks.bytes[index]];
+    const [x, y, size] = [this.left + column * this.cell, this.top + row * this.cell, this.cell - 1];
+    fill(pen, used ? trafficColour(bytes / mostBytes) : COLOURS.ground, x, y, size, size);
+    if (used && size >= 62) {
+      write(pen, formatBytes(bytes), x + size / 2, y + size / 2, { colour: COLOURS.ink, align: "center" });
     }
   }
 
-  drawName(pen, bin) {
-    const name = this.firstName(bin);
-    const middle = (bin + 0.5) * this.cell;
-    write(pen, name, MATRIX_MARGIN - 6, this.top + middle, { align: "right", room: MATRIX_MARGIN - 8 });
-    pen.save();
-    pen.translate(MATRIX_MARGIN + middle, this.top - 6);
-    if (this.upright) {
-      write(pen, name, 0, -5, { align: "center", room: this.cell - 6 });
-    } else {
+  drawNames(pen, block) {
+    const [sender, receiver] = [this.blocks.senders(block), this.blocks.receivers(block)].map(([at]) => this.names[at]);
+    const [middle, height] = [(block + 0.5) * this.cell, this.cell];
+    write(pen, sender, this.left - 6, this.top + middle, { align: "right", room: this.left - 6, height });
+    isolated(pen, () => {
+      pen.translate(this.left + middle, this.top - 6);
+      if (this.upright) return write(pen, receiver, 0, -5, { align: "center" });
       pen.rotate(-Math.PI / 2);
-      write(pen, name, 0, 0, { room: this.top - 8 });
-    }
-    pen.restore();
+      write(pen, receiver, 0, 0, { room: this.top - 6, height });
+    });
   }
 
-  drawScale(pen, x, height) {
-    const shades = pen.createLinearGradient(0, this.top, 0, this.top + height);
-    shades.addColorStop(0, this.colour(1));
-    shades.addColorStop(1, this.colour(0));
-    fill(pen, shades, x, this.top, 10, height);
-    write(pen, formatBytes(this.mostBytes), x + 15, this.top + 6);
-    write(pen, formatBytes(0), x + 15, this.top + height - 6);
+  drawScale(pen, y, mostBytes) {
+    const shades = pen.createLinearGradient(this.left, 0, this.left + 90, 0);
+    shades.addColorStop(0, trafficColour(0));
+    shades.addColorStop(1, trafficColour(1));
+    write(pen, formatBytes(0), this.left - 6, y, { align: "right" });
+    fill(pen, shades, this.left, y - 5, 90, 10);
+    write(pen, formatBytes(mostBytes), this.left + 96, y);
   }
 }

@@ -1,44 +1,63 @@
-// Paints computing, waiting and sleeping. Each pixel mixes the three colours in proportion to the time and the rows
-// that it covers. So even the shortest slice counts, and the cost is one step for each slice and one for each pixel.
+// Paints what each chare does. Each pixel mixes the colours of the states in proportion to the time and the rows that
+// it covers. So even the shortest slice counts, and the cost is one step for each slice and one for each pixel.
 
-const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
-const [COMPUTING_RGB, WAITING_RGB, SLEEPING_RGB] = ["computing", "waiting", "sleeping"].map((state) =>
-  channels(COLOURS[state]),
-);
+/** A state's name is also that of its colour. */
+const STATES = { computing: "computing", core: "waiting for a core", waiting: "waiting", sleeping: "sleeping" };
+const [COMPUTING_RGB, CORE_RGB, WAITING_RGB, SLEEPING_RGB] = Object.keys(STATES).map((name) => channels(COLOURS[name]));
 
-/** Adds a lane's slices to `steps`. The running sum of `steps` is the share of each pixel that the slices cover. */
-function addCoverage(steps, slices, lane) {
-  const width = steps.length - 2;
-  const scale = width / time.span;
-  const step = (nanos, sign) => {
-    const x = clamp((nanos - time.start) * scale, 0, width);
+/** The share of each pixel of a line that some spans of time cover. It is the running sum of `steps`. */
+class Coverage {
+  constructor(width) {
+    Object.assign(this, { width, steps: new Float64Array(width + 2), start: time.start, scale: width / time.span });
+  }
+
+  step(nanos, sign) {
+    const x = clamp((nanos - this.start) * this.scale, 0, this.width);
     const pixel = Math.floor(x);
-    steps[pixel] += sign * (1 - (x - pixel));
-    steps[pixel + 1] += sign * (x - pixel);
-  };
-  const [first, end] = slicesBetween(slices, lane, time.start, time.end);
-  for (let row = first; row < end; row++) {
-    step(slices.start[row], 1);
-    step(slices.start[row] + slices.duration[row], -1);
+    this.steps[pixel] += sign * (1 - (x - pixel));
+    this.steps[pixel + 1] += sign * (x - pixel);
+  }
+
+  add(fromNanos, toNanos, sign) {
+    this.step(fromNanos, sign);
+    this.step(toNanos, -sign);
+  }
+
+  /** Adds a lane's slices, less their parts that lie in the given rows of `coreWaits`. */
+  addSlices(slices, lane, [core, endCore] = [0, 0]) {
+    const [first, end] = slicesBetween(slices, lane, time.start, time.end);
+    for (let row = first; row < end; row++) {
+      const from = slices.start[row];
+      const to = from + slices.duration[row];
+      this.add(from, to, 1);
+      while (core < endCore && endOf(coreWaits, core) <= from) core++;
+      for (let inside = core; inside < endCore && coreWaits.start[inside] < to; inside++) {
+        this.add(Math.max(from, coreWaits.start[inside]), Math.min(to, endOf(coreWaits, inside)), -1);
+      }
+    }
   }
 }
 
-function paintLine(image, line, firstLane, endLane) {
-  const [runSteps, waitSteps, sleepSteps] = [runs, waits, sleeps].map((slices) => {
-    const steps = new Float64Array(image.width + 2);
-    for (let lane = firstLane; lane < endLane; lane++) addCoverage(steps, slices, lane);
-    return steps;
-  });
-  const { data, width } = image;
-  for (let x = 0, running = 0, waiting = 0, sleeping = 0; x < width; x++) {
-    running += runSteps[x];
-    waiting += waitSteps[x];
-    sleeping += sleepSteps[x];
+function paintLine({ data, width }, line, firstLane, endLane) {
+  const [run, wait, sleep, core] = Array.from({ length: 4 }, () => new Coverage(width));
+  for (let lane = firstLane; lane < endLane; lane++) {
+    const withoutCore = slicesBetween(coreWaits, lane, time.start, time.end);
+    run.addSlices(runs, lane, withoutCore);
+    wait.addSlices(waits, lane, withoutCore);
+    sleep.addSlices(sleeps, lane, withoutCore);
+    core.addSlices(coreWaits, lane);
+  }
+  for (let x = 0, running = 0, waiting = 0, sleeping = 0, queued = 0; x < width; x++) {
+    running += run.steps[x];
+    waiting += wait.steps[x];
+    sleeping += sleep.steps[x];
+    queued += core.steps[x];
     const computing = Math.max(0, running - waiting - sleeping);
-    const all = computing + waiting + sleeping;
+    const all = computing + waiting + sleeping + queued;
     const at = 4 * (line * width + x);
     for (let c = 0; c < 3; c++) {
-      data[at + c] = (computing * COMPUTING_RGB[c] + waiting * WAITING_RGB[c] + sleeping * SLEEPING_RGB[c]) / all;
+      const busy = computing * COMPUTING_RGB[c] + queued * CORE_RGB[c];
+      data[at + c] = (busy + waiting * WAITING_RGB[c] + sleeping * SLEEPING_RGB[c]) / all;
     }
     data[at + 3] = (255 * all) / (endLane - firstLane);
   }
@@ -56,5 +75,42 @@ function paintSlices(pen) {
   const picture = Object.assign(element("canvas"), { width: image.width, height: lines });
   picture.getContext("2d").putImageData(image, 0, 0);
   pen.imageSmoothingEnabled = false;
-  pen.drawImage(picture, GUTTER, rows.toPixel(firstLane), time.pixels, lines * lanesPerLine * rows.scale);
+  pen.drawImage(picture, time.offset, rows.toPixel(firstLane), time.pixels, lines * lanesPerLine * rows.scale);
 }
+
+function drawRowDetails(pen) {
+  if (rows.scale < 5) return;
+  const [firstLane, endLane] = lanesInView();
+  const gap = rows.scale < LOWEST_NAMED_ROW ? 1 : 3;
+  for (let lane = firstLane; lane < endLane; lane++) {
+    if (lane > 0) fill(pen, COLOURS.paper, time.offset, Math.round(rows.toPixel(lane) - gap / 2), time.pixels, gap);
+    if (rows.scale >= LOWEST_NAMED_ROW + gap) labelWaits(pen, lane);
+  }
+}
+
+function labelWaits(pen, lane) {
+  const [first, end] = slicesBetween(waits, lane, time.start, time.end);
+  for (let row = first; row < end; row++) {
+    const left = time.toPixel(Math.max(time.start, waits.start[row]));
+    const room = time.toPixel(Math.min(time.end, endOf(waits, row))) - left - 10;
+    const { name } = labelOf(waits, row);
+    if (room >= 140 || (room >= 20 && room >= pen.measureText(name).width)) {
+      write(pen, name, left + 5, middleOf(lane), { colour: COLOURS.ink, room });
+    }
+  }
+}
+
+function legendEntry(colour, ...text) {
+  const swatch = element("i");
+  swatch.style.background = COLOURS[colour];
+  return styled("key", "span", swatch, ...text);
+}
+
+byId("legend").append(...Object.entries(STATES).map(([state, text]) => legendEntry(state, text)));
+timelineLayers.push({
+  draw(pen) {
+    clipToPlot(pen);
+    paintSlices(pen);
+    drawRowDetails(pen);
+  },
+});

@@ -1,21 +1,26 @@
-// Formats text and numbers for the document and for canvases. Names come from users, so nothing here parses markup.
+// Formats text and numbers, and makes elements. Names come from users, so no script of the page parses markup.
 
 const byId = (id) => document.getElementById(id);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
-const rootStyle = getComputedStyle(document.documentElement);
-const COLOURS = Object.fromEntries(
-  ["ink", "faint", "line", "paper", "ground", "computing", "waiting", "sleeping", "blame"].map((name) => [
-    name,
-    rootStyle.getPropertyValue(`--${name}`).trim(),
-  ]),
-);
+/** The first index from which on the test holds, or `end` if it holds for none. */
+function firstWhere(first, end, holds) {
+  while (first < end) {
+    const middle = (first + end) >>> 1;
+    if (holds(middle)) end = middle;
+    else first = middle + 1;
+  }
+  return first;
+}
 
 function element(tag, ...children) {
   const made = document.createElement(tag);
   made.append(...children);
   return made;
 }
+
+const styled = (className, tag, ...children) => Object.assign(element(tag, ...children), { className });
+const button = (text, title, onclick) => Object.assign(element("button", text), { title, onclick });
 
 const formatNumber = (value, digits = 0) =>
   value.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
@@ -35,52 +40,4 @@ function withUnit(value, base, units, step) {
 
 const formatNanos = (nanos, step) => withUnit(nanos, 1000, ["ns", "µs", "ms", "s"], step);
 const formatBytes = (bytes) => withUnit(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
-
-function showTooltip(event, lines) {
-  const tooltip = byId("tooltip");
-  tooltip.hidden = lines.length === 0;
-  tooltip.replaceChildren(...lines.map((line) => element("div", line)));
-  const beside = (pointer, size, room) =>
-    pointer + 14 + size < room ? pointer + 14 : Math.max(0, pointer - 14 - size);
-  tooltip.style.left = "0";
-  tooltip.style.left = `${beside(event.clientX, tooltip.offsetWidth, innerWidth)}px`;
-  tooltip.style.top = `${beside(event.clientY, tooltip.offsetHeight, innerHeight)}px`;
-}
-
-const hideTooltip = () => (byId("tooltip").hidden = true);
-
-function pointerIn(canvas, event) {
-  const box = canvas.getBoundingClientRect();
-  return { x: event.clientX - box.left, y: event.clientY - box.top };
-}
-
-/** Clears a canvas, and returns a drawing context that works in CSS pixels. */
-function freshPen(canvas, height) {
-  canvas.style.height = `${height}px`;
-  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
-  canvas.height = Math.round(height * devicePixelRatio);
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.font = "12px system-ui, sans-serif";
-  pen.textBaseline = "middle";
-  return pen;
-}
-
-function fill(pen, colour, x, y, width, height) {
-  pen.fillStyle = colour;
-  pen.fillRect(x, y, width, height);
-}
-
-/** Text that is too wide is shortened in the middle, since a member's index is at the end of its name. */
-function write(pen, text, x, y, { colour = COLOURS.faint, align = "left", room = Infinity } = {}) {
-  let shown = text;
-  if (pen.measureText(text).width > room) {
-    const letters = [...text];
-    let kept = Math.min(letters.length >> 1, Math.floor(room / 8));
-    do shown = `${letters.slice(0, kept).join("")}…${letters.slice(letters.length - kept).join("")}`;
-    while (kept-- > 0 && pen.measureText(shown).width > room);
-  }
-  pen.fillStyle = colour;
-  pen.textAlign = align;
-  pen.fillText(shown, x, y);
-}
+const exactBytes = (bytes) => counted(bytes, "byte") + (bytes >= 1024 ? ` (${formatBytes(bytes)})` : "");

@@ -47,14 +47,39 @@ class Axis {
   }
 }
 
-const NODE_COLUMN = 72;
-const GUTTER = 190;
 const RULER = 24;
+const PLOT_TOP = RULER;
 const TALLEST_ROW = 26;
+const LOWEST_NAMED_ROW = 12;
 const PLOT_HEIGHT = clamp(lanes.size * TALLEST_ROW, TALLEST_ROW, 520);
+const PLOT_BOTTOM = PLOT_TOP + PLOT_HEIGHT;
 
-const time = new Axis(report.endNanos, 20, GUTTER);
-const rows = new Axis(lanes.size, PLOT_HEIGHT / TALLEST_ROW, RULER);
+/** The names take the canvas's width up to `time.offset`. */
+const time = new Axis(report.endNanos, 20, 0);
+const rows = new Axis(lanes.size, PLOT_HEIGHT / TALLEST_ROW, PLOT_TOP);
 rows.pixels = PLOT_HEIGHT;
 
 const lanesInView = () => [Math.floor(rows.start), Math.min(lanes.size, Math.ceil(rows.end))];
+const middleOf = (lane) => rows.toPixel(lane + 0.5);
+const clipToRows = (pen) => clipTo(pen, 0, PLOT_TOP, time.offset + time.pixels, PLOT_HEIGHT);
+const clipToPlot = (pen) => clipTo(pen, time.offset, PLOT_TOP, time.pixels, PLOT_HEIGHT);
+const inPlot = ({ x, y }) => x >= time.offset && y >= PLOT_TOP;
+
+/** Returns the lane at a height on the canvas, or NOBODY. */
+function laneAt(y) {
+  const lane = Math.floor(rows.toValue(y));
+  return y >= PLOT_TOP && lane < lanes.size ? lane : NOBODY;
+}
+
+/**
+ * Returns the ends of a line between two times and two heights. When zoomed far in, an end can lie billions of pixels
+ * away. A canvas does not draw such a line, so it is cut a little outside the view.
+ */
+function lineBetween(fromNanos, y0, toNanos, y1) {
+  const [x0, x1] = [time.toPixel(fromNanos), time.toPixel(toNanos)];
+  const cut = (x, y) => {
+    const near = clamp(x, time.offset - 50, time.offset + time.pixels + 50);
+    return { x: near, y: near === x || x0 === x1 ? y : y0 + ((y1 - y0) * (near - x0)) / (x1 - x0) };
+  };
+  return [cut(x0, y0), cut(x1, y1)];
+}

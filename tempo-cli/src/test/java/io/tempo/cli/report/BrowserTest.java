@@ -1,125 +1,282 @@
 package io.tempo.cli.report;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.File;
+import io.tempo.cli.report.ReportPage.Point;
 import java.io.IOException;
-import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.openqa.selenium.Keys;
 
-/** Opens one page in Chromium, with probe.js appended, and checks the facts that the probe collects. */
+/** Uses the page with the pointer and the keys. Each browser starts once. */
+@ParameterizedClass
+@EnumSource(Browser.class)
 class BrowserTest {
     private static final String NAME = "</script><img src=x onerror=alert(1)><!--<script> \"'&amp; größe 節 🐢 /*DATA*/";
     private static final String TAG = "</script><img src=y>";
+    private static final String LONG_NAME = "reconciliation-of-customer-orders[2]";
+    private static final int MEMBERS = 1100;
 
-    private static List<String> facts;
+    @TempDir
+    static Path folder;
+
+    private static ReportPage page;
+    private static Path small;
+    private static Path large;
+
+    @Parameter
+    Browser browser;
 
     @BeforeAll
-    static void openThePage(@TempDir Path folder) throws IOException, InterruptedException {
-        boolean installed = Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
-                .anyMatch(directory -> Files.isExecutable(Path.of(directory, "chromium")));
-        assumeTrue(installed || System.getenv("CI") != null, "chromium is not on PATH");
-        assertThat(installed).as("CI needs chromium on PATH").isTrue();
-        String trace = Traces.version1()
-                .replace("grid[1]", NAME.replace("\"", "\\\""))
-                .replace("halo", TAG)
-                .replace("\"dropped\":0", "\"dropped\":1200,\"completeUntil\":9200");
-        String html = Report.of(Files.writeString(folder.resolve("trace.json"), trace))
-                .html()
-                .replace("</body>", "<script>" + Traces.resource("probe.js") + "</script></body>");
+    static void writePages() throws IOException {
+        // Lanes 0 to 4 are tids 1 to 5.
+        small = pageOf(new TraceText()
+                .header("\"links\":[[0,1,3,900]]")
+                .run(1, "main", 0, 0, 10_000)
+                .run(2, "a", 0, 500, 9900)
+                .run(3, NAME, 1, 0, 9900)
+                .run(4, LONG_NAME, 1, 0, 9900)
+                .run(5, "d", 1, 0, 9900)
+                .waits(1, "join", 500, 9900)
+                .lacksCore(2, 100, 500)
+                .message(2, 4, "down", 10, 1000, 900, 2000)
+                .message(4, 2, "up", 2000, 900, 1000, 2000)
+                .message(2, 3, "near", 30, 3000, 3000, 3000)
+                .message(2, 5, "far", 40, 3000, 3000, 3000)
+                .message(2, 5, "far too", 50, 3000, 3000, 3000)
+                .sleeps(4, 3500, 4500)
+                .lacksCore(4, 5000, 6000)
+                .sends(4, 2, "send", "unread", 7, 7000)
+                .message(3, 5, TAG, 800, 8000, 4000, 9500)
+                .lacksCore(5, 9000, 9500));
 
-        String dom = dumpDom(Files.writeString(folder.resolve("page.html"), html), folder);
-
-        Matcher written = Pattern.compile("<body data-facts=\"([^\"]*)\"").matcher(dom);
-        assertThat(written.find())
-                .as("The scripts run to their end. Chromium said:%n%s", Files.readString(folder.resolve("log")))
-                .isTrue();
-        facts = URLDecoder.decode(written.group(1), UTF_8).lines().toList();
-    }
-
-    private static String dumpDom(Path page, Path folder) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of(
-                "chromium",
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--enable-logging=stderr",
-                "--window-size=1400,900",
-                "--user-data-dir=" + folder.resolve("profile"),
-                "--dump-dom",
-                page.toUri().toString()));
-        if (System.getProperty("user.name").equals("root")) {
-            command.add("--no-sandbox");
+        // Member n sends 1,000 + n bytes to the member 500 further on.
+        TraceText ring = new TraceText().run(1, "main", 0, 0, 100);
+        for (int member = 0; member < MEMBERS; member++) {
+            ring.run(member + 2, "ring[" + member + "]", 2 * member / MEMBERS, 0, 100)
+                    .sends(member + 2, (member + 500) % MEMBERS + 2, "send", "tag " + member % 20, 1000 + member, 50);
         }
-        Path dom = folder.resolve("dom");
-        Process chromium = new ProcessBuilder(command)
-                .redirectOutput(dom.toFile())
-                .redirectError(folder.resolve("log").toFile())
-                .start();
-        try {
-            chromium.waitFor();
-        } finally {
-            chromium.destroy();
+        large = pageOf(ring);
+    }
+
+    private static Path pageOf(TraceText trace) throws IOException {
+        return pageOf(trace.writeTo(folder.resolve("trace.json")));
+    }
+
+    private static Path pageOf(Path trace) throws IOException {
+        return Files.writeString(
+                Files.createTempFile(folder, "page", ".html"),
+                ReportPage.withProbe(Report.of(trace).html()));
+    }
+
+    @BeforeParameterizedClassInvocation
+    static void start(Browser browser) throws IOException {
+        page = browser.start();
+        page.open(small);
+        page.resize(1400);
+    }
+
+    @AfterParameterizedClassInvocation(injectArguments = false)
+    static void quit() {
+        if (page != null) {
+            page.close();
+            page = null;
         }
-        return Files.readString(dom);
+    }
+
+    @AfterEach
+    void noScriptFailedAndNoNameBecameMarkup() {
+        assertThat(page.lines("errors")).isEmpty();
+        assertThat(page.probe("count", "img, script"))
+                .as("the probe, the data and the scripts")
+                .isEqualTo(3L);
     }
 
     @Test
-    void namesAndTagsStayText() {
-        assertThat(facts)
-                .contains(
-                        "elements=0",
-                        "headline=The worst straggler is " + NAME
-                                + " on node 1: others waited a total of 6.50 ms for it, and it waited 250 µs for them.",
-                        "waiting=Waits 6.50 ms in receive " + TAG + "|for " + NAME + "|800 B");
+    void eachStateHasItsColourAndItsTooltip() {
+        page.open(small);
+
+        assertState(3, 6500, "computing", "Computes 3.90 ms");
+        assertState(3, 4000, "sleeping", "Sleeps 1.00 ms");
+        assertState(4, 7000, "waiting", "Waits 5.00 ms in receive " + TAG, "for " + NAME, "800 B");
+        assertState(1, 300, "core", "Waits 400 µs for a core");
+        assertState(3, 5500, "core", "Waits 1.00 ms for a core");
+        assertState(4, 9100, "core", "Waits 500 µs for a core", "before it returns from receive " + TAG);
+        assertState(3, 7000, "computing", "Computes 3.90 ms", "send unread to a, 7 bytes");
+        assertThat(page.text("#legend")).contains("waiting for a core");
+        assertThat(page.rows("#nodes"))
+                .containsExactly("node 0|1|8.40 ms|400 µs|1.00 ms|0", "node 1|3|21.1 ms|1.50 ms|6.10 ms|1.00 ms");
+    }
+
+    private void assertState(int lane, int micros, String colour, String... lines) {
+        // Labels and lines lie in the middle of a row.
+        Point point = page.at(lane + 0.37, micros);
+        assertThat(page.colour("#timeline", point)).isEqualTo(colour);
+        assertThat(page.hover(point)).hasSize(1 + lines.length).endsWith(lines);
     }
 
     @Test
-    void theTablesShowTheFigures() {
-        assertThat(facts)
-                .contains(
-                        "straggler=" + NAME + " on node 1||6.25 ms|6.50 ms|250 µs|6.95 ms",
-                        "node=node 0|1||1.20 ms|7.00 ms|0");
+    void hoveringNearACrossingTellsOfTheNearestArrowAndHighlightsIt() {
+        page.open(small);
+        Point down = page.at(2.1, 1550);
+        Point up = page.at(1.82, 1550);
+
+        assertThat(page.hover(down))
+                .containsExactly(
+                        "a on node 0 → " + LONG_NAME + " on node 1",
+                        "Tag down, 10 bytes",
+                        "Sent at 1.00 ms, received 1.00 ms later");
+        assertThat(page.colour("#highlight", down)).isEqualTo("ink");
+        assertThat(page.hover(up)).startsWith(LONG_NAME + " on node 1 → a on node 0", "Tag up, 2,000 bytes (1.95 KiB)");
+        assertThat(page.colour("#highlight", down)).isNotEqualTo("ink");
+        assertThat(page.hover(page.at(3, 8750)))
+                .startsWith(NAME + " on node 1 → d on node 1", "Tag " + TAG + ", 800 bytes");
     }
 
     @Test
-    void eachStateHasItsColourUntilEventsWereDropped() {
-        assertThat(facts)
-                .contains(
-                        "painted=computing,waiting,sleeping,other",
-                        "warning=This trace is incomplete: it dropped 1,200 events. The figures cover only the first"
-                                + " 9.20 ms, and the rest of the timeline is shaded.");
+    void arrowsOnOneLineCanBeToldApart() {
+        page.open(small);
+
+        assertThat(page.hover(page.at(1.7, 3000))).hasSize(3).contains("Tag near, 30 bytes");
+        assertThat(page.hover(page.at(3.5, 3000)))
+                .startsWith("a on node 0 → d on node 1")
+                .contains("Tag far, 40 bytes", "1 more message on the same line:", "Tag far too, 50 bytes");
     }
 
     @Test
-    void hoveringTellsOfComputingAndSends() {
-        assertThat(facts)
-                .contains("computing=Computes 5.75 ms", "sending=Computes 5.75 ms|send " + TAG + " to grid[2], 800 B");
+    void theKeysThatThePageNamesChangeTheView() {
+        page.open(small);
+        assertThat(page.lines("texts", "#keys kbd")).contains("+", "-", "]", "[", "←", "→", "↑", "↓", "0", "m");
+        assertThat(page.text("#in-view")).isEqualTo("0 to 10.0 ms · 5 of 5 rows · 6 messages");
+
+        page.click(page.at(0, 5000));
+        page.press("+", Keys.ARROW_RIGHT);
+        assertThat(page.text("#in-view")).isEqualTo("3.50 ms to 8.50 ms · 5 of 5 rows · 1 message");
+        page.press("0", "m");
+        assertThat(page.text("#in-view")).isEqualTo("0 to 10.0 ms · 5 of 5 rows");
     }
 
     @Test
-    void zoomingAndPanningChangeTheView() {
-        assertThat(facts)
-                .contains(
-                        "whole=0 to 10.0 ms · 4 of 4 rows · 1 message",
-                        "zoomed=2.50 ms to 7.50 ms · 4 of 4 rows · 0 messages",
-                        "repainted=true",
-                        "panned=3.50 ms to 8.50 ms · 4 of 4 rows · 1 message",
-                        "wheelZoomed=true");
+    void theWheelZoomsAndDraggingMoves() {
+        page.open(small);
+
+        page.click("#time-in");
+        page.drag(page.at(2, 7000), page.at(2, 3000));
+        assertThat(page.text("#in-view")).startsWith("5.00 ms to 10.00 ms");
+        page.scroll(page.at(2, 6000), 600);
+        page.probe("textBecomes", "#in-view", "0 to 10.0 ms");
+    }
+
+    @Test
+    void operationsAreListedByTimeWaitedWithTheirTagsAndMainLast() {
+        page.open(small);
+
+        assertThat(page.rows("#operations"))
+                .startsWith(
+                        "receive|7.10 ms|5.00 ms|6|2.86 KiB",
+                        TAG + "|5.00 ms|5.00 ms|1|800 B",
+                        "down|1.10 ms|1.10 ms|1|10 B")
+                .endsWith("main and inboxes|9.40 ms|9.40 ms|1|0", "join|9.40 ms|9.40 ms|1|0");
+        page.click("#operations", "1.10 ms");
+        assertThat(page.text("#in-view")).startsWith("0 to 3.30 ms");
+        page.click("#operations", "Calls");
+        page.click("#operations", "3 more");
+        assertThat(page.rows("#operations")).startsWith("send|0|0|7|2.87 KiB").contains("unread|0|0|1|7 B");
+    }
+
+    @Test
+    void clicksLeadFromABlockOfTheMatrixToTwoChares() {
+        page.open(large);
+        List<String> block =
+                List.of("ring[699] … ring[733] → ring[69] … ring[103]", "8,505 bytes (8.31 KiB) in 5 messages");
+        assertThat(page.hover(page.cell("ring[700]", "ring[100]"))).isEqualTo(block);
+
+        page.click(page.cell("ring[700]", "ring[100]"));
+        page.click(page.cell("ring[700]", "ring[100]"));
+        page.press(Keys.ARROW_DOWN);
+        assertThat(page.hover(page.cell("ring[700]", "ring[100]")))
+                .containsExactly("ring[700] → ring[100]", "1,700 bytes (1.66 KiB) in 1 message");
+        page.click(page.cell("ring[700]", "ring[100]"));
+        assertThat(page.rows("#chare-traffic"))
+                .containsExactly("ring[700]|ring[100]|1|1,700", "ring[100]|ring[700]|0|0");
+
+        page.press("-");
+        page.click("#chare-traffic .back");
+        assertThat(page.hover(page.cell("ring[700]", "ring[100]"))).isEqualTo(block);
+    }
+
+    @Test
+    void typedNamesGiveTheBytesBetweenTwoCharesAndFindARow() {
+        page.open(large);
+        assertThat(page.rows("#chare-traffic")).hasSize(10).startsWith("ring[1099]|ring[499]|1|2,099");
+
+        page.type("#chare-traffic .to", "ring[517]");
+        assertThat(page.rows("#chare-traffic")).containsExactly("ring[17]|ring[517]|1|1,017");
+        page.type("#chare-traffic .from", "<img src>");
+        assertThat(page.text("#chare-traffic .caption")).isEqualTo("No chare is named \"<img src>\".");
+        page.type("#chare-traffic .from", "ring[17]");
+        assertThat(page.hover(page.cell("ring[17]", "ring[517]")))
+                .containsExactly("ring[17] → ring[517]", "1,017 bytes in 1 message");
+
+        page.type("#find", "ring[777]");
+        assertThat(page.lines("written", "#timeline")).contains("ring[776]", "ring[777]", "ring[778]");
+    }
+
+    @Test
+    void namesStayTextInTheMatrixAndItsInputs() {
+        page.open(small);
+
+        assertThat(page.hover(page.cell(NAME, "d"))).containsExactly(NAME + " → d", "800 bytes in 1 message");
+        page.click(page.cell(NAME, "d"));
+        assertThat(page.lines("texts", "#chare-traffic input")).containsExactly(NAME, "d");
+        assertThat(page.rows("#chare-traffic")).startsWith(NAME + "|d|1|800");
+        page.type("#chare-traffic .to", "<img");
+        assertThat(page.lines("texts", "option")).contains(NAME);
+        assertThat(page.rows("#node-traffic")).containsExactly("node 0|node 1|3|900");
+    }
+
+    @Test
+    void nothingIsClippedAndNamesAreWholeAtAnyWidth() {
+        page.open(small);
+
+        // Sections begin to share a line at about 1,150, 1,700 and 1,850 pixels.
+        for (int width : new int[] {800, 1100, 1150, 1200, 1280, 1710, 1850, 1920, 1400}) {
+            page.resize(width);
+            assertThat(page.lines("clipped")).as("at %d pixels", width).isEmpty();
+            assertThat(String.join("", page.lines("written", "#timeline")))
+                    .as("at %d pixels", width)
+                    .contains(LONG_NAME, NAME);
+        }
+    }
+
+    @Test
+    void aTraceOfVersion1IsShadedFromItsFirstDroppedEvent() throws IOException {
+        String trace = Traces.version1().replace("\"dropped\":0", "\"dropped\":1200,\"completeUntil\":9200");
+        page.open(pageOf(Files.writeString(folder.resolve("trace.json"), trace)));
+
+        assertThat(page.text("#dropped"))
+                .isEqualTo("This trace is incomplete: it dropped 1,200 events. The figures cover only the first"
+                        + " 9.20 ms, and the rest of the timeline is shaded.");
+        assertState(2, 5000, "computing", "Computes 5.75 ms");
+        assertState(2, 9400, "other", "Unknown: events were dropped");
+        assertThat(page.hover(page.at(2.5, 8450))).contains("Tag halo, 800 bytes");
+    }
+
+    @Test
+    void aTraceWithoutEventsOpens() throws IOException {
+        page.open(pageOf(new TraceText()));
+
+        assertThat(page.text("#in-view")).contains("0 of 0 rows");
+        assertThat(page.rows("#operations")).containsExactly("None");
     }
 }

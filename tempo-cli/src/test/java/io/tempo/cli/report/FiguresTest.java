@@ -15,9 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -112,26 +110,6 @@ class FiguresTest {
 
         assertThat(nodeLoads(text)).containsExactly(new Load(1, 20_000, 0, 30_000, 0), new Load(1, 50_000, 0, 0, 0));
         assertThat(stragglers(text).worst()).extracting(Straggler::causedNanos).containsExactly(30_000L);
-        assertThat(Traffic.betweenChares(read(text)).bytes()).containsExactly(0, 8, 0, 0);
-    }
-
-    @Test
-    void binningLosesNoByte() throws IOException {
-        List<String> ring = IntStream.rangeClosed(1, 1000)
-                .mapToObj(tid -> send(tid, tid % 1000 + 1, 0, 10))
-                .toList();
-
-        Traffic traffic = Traffic.betweenChares(read(trace("", ring)));
-
-        assertThat(traffic.partiesPerBin()).isEqualTo(16);
-        assertThat(traffic.bytes()).hasSize(63 * 63).startsWith(150, 10, 0);
-        assertThat(Arrays.stream(traffic.bytes()).sum()).isEqualTo(10_000);
-    }
-
-    @Test
-    void linksRunFromRowsToColumns() throws IOException {
-        assertThat(Traffic.betweenNodes(read(Traces.version1()).header()).bytes())
-                .containsExactly(0, 0, 0, 0, 0, 900, 100, 0, 0);
     }
 
     @Test

@@ -1,41 +1,74 @@
-// Uses the page as a reader would, and writes what it sees into the document, one fact a line.
+// Tells ReportPage.java what the page shows, and where. It shares one scope with the page's scripts.
 
-{
-  const canvas = byId("timeline");
-  const facts = [];
-  const at = (lane, nanos) => {
-    const box = canvas.getBoundingClientRect();
-    return { clientX: box.left + time.toPixel(nanos), clientY: box.top + rows.toPixel(lane + 0.5) };
-  };
-  const hover = (lane, nanos) => {
-    canvas.dispatchEvent(new PointerEvent("pointermove", at(lane, nanos)));
-    return [...byId("tooltip").children]
-      .slice(1)
-      .map((line) => line.textContent)
-      .join("|");
-  };
-  const stateAt = (lane, nanos) => {
-    const [x, y] = [time.toPixel(nanos), rows.toPixel(lane + 0.5)];
-    const pixel = canvas.getContext("2d").getImageData(x, y, 1, 1).data;
-    return STATES.find((state) => channels(COLOURS[state]).join() === pixel.slice(0, 3).join()) ?? "other";
-  };
-  const firstRow = (id) => [...byId(id).rows[0].cells].map((cell) => cell.textContent).join("|");
+const nextFrame = () => new Promise(requestAnimationFrame);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const errors = [];
+addEventListener("error", (event) => errors.push(event.message));
 
-  facts.push(`headline=${byId("headline").textContent}`);
-  facts.push(`warning=${byId("dropped").hidden ? "" : byId("dropped").textContent}`);
-  facts.push(`straggler=${firstRow("stragglers")}`, `node=${firstRow("nodes")}`);
-  facts.push(`painted=${[stateAt(2, 5e6), stateAt(3, 7.5e6), stateAt(2, 2.5e6), stateAt(2, 9.4e6)]}`);
-  facts.push(`computing=${hover(2, 5e6)}`, `sending=${hover(2, 8.4e6)}`, `waiting=${hover(3, 5e6)}`);
-  facts.push(`elements=${document.querySelectorAll("img, b b").length}`);
-
-  const picture = canvas.toDataURL();
-  facts.push(`whole=${byId("in-view").textContent}`);
-  byId("time-in").click();
-  facts.push(`zoomed=${byId("in-view").textContent}`, `repainted=${canvas.toDataURL() !== picture}`);
-  canvas.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
-  facts.push(`panned=${byId("in-view").textContent}`);
-  canvas.dispatchEvent(new WheelEvent("wheel", { ...at(2, 5e6), deltaY: -300 }));
-  facts.push(`wheelZoomed=${time.span < 2.5e6}`);
-
-  document.body.dataset.facts = encodeURIComponent(facts.join("\n"));
+function inWindow(canvas, x, y) {
+  canvas.scrollIntoView({ block: "nearest" });
+  const box = canvas.getBoundingClientRect();
+  return [Math.round(box.left + x), Math.round(box.top + y)];
 }
+
+window.probe = {
+  settled: () => nextFrame().then(nextFrame),
+  errors: () => errors,
+  count: (selector) => all(selector).length,
+  text: (selector) => document.querySelector(selector).textContent,
+  texts: (selector) => all(selector).map((found) => found.value ?? found.textContent),
+  tooltip: () => all("#tooltip:not([hidden]) div").map((line) => line.textContent),
+  button: (selector, text) => all(`${selector} button`).find((button) => button.textContent === text),
+  rows: (selector) =>
+    all(`${selector} tbody tr`).map((row) =>
+      [...row.cells].flatMap((cell) => (cell.querySelector(".meter") ? [] : cell.textContent)).join("|"),
+    ),
+
+  async widthBecomes(width) {
+    while (innerWidth !== width) await nextFrame();
+  },
+
+  async textBecomes(selector, start) {
+    while (!probe.text(selector).startsWith(start)) await nextFrame();
+  },
+
+  onTimeline: (lane, nanos) => inWindow(all("#timeline")[0], time.toPixel(nanos), rows.toPixel(lane + 0.5)),
+
+  inMatrix(sender, receiver) {
+    const { canvas, left, top, cell, blocks } = chareTraffic.matrix;
+    const row = blocks.rowOf(chareNames.indexOf(sender));
+    const column = blocks.columnOf(chareNames.indexOf(receiver));
+    return inWindow(canvas, left + (column + 0.5) * cell, top + (row + 0.5) * cell);
+  },
+
+  colour(selector, x, y) {
+    const canvas = document.querySelector(selector);
+    const box = canvas.getBoundingClientRect();
+    const pixel = canvas.getContext("2d").getImageData(x - box.left, y - box.top, 1, 1).data;
+    const isColour = (name) => !canvas.hidden && [...channels(COLOURS[name]), 255].join() === pixel.join();
+    return Object.keys(COLOURS).find(isColour) ?? "other";
+  },
+
+  /** Draws all canvases again, and returns the texts that are written on one of them. */
+  written(selector) {
+    const pen = document.querySelector(selector).getContext("2d");
+    const texts = [];
+    pen.fillText = (text) => texts.push(text);
+    drawAll();
+    delete pen.fillText;
+    drawAll();
+    return texts;
+  },
+
+  /** Names whatever sticks out of the window, its section or its cell, and each canvas that is stretched. */
+  clipped() {
+    const sticksOut = (part) => part.clientWidth > 0 && part.scrollWidth > part.clientWidth + 1;
+    const leavesSection = (part) =>
+      part.getBoundingClientRect().right > part.closest("section").getBoundingClientRect().right - 16;
+    return [
+      ...all("html, header, section, th, td, .traffic > div").filter(sticksOut),
+      ...all("section *").filter(leavesSection),
+      ...all("canvas:not([hidden])").filter((canvas) => canvas.width !== canvas.clientWidth),
+    ].map((part) => part.outerHTML.slice(0, 100));
+  },
+};
