@@ -56,6 +56,7 @@ class ArchitectureTest {
             "shared.handle",
             "layout",
             "diagnosis",
+            "trace.job",
             "trace",
             "balance",
             "checkpoint",

@@ -191,7 +191,9 @@ class RecordingTest {
                     self.moveTo((self.node() + 2) % 3);
                     return none;
                 })));
-        List<? extends Config> ends = events("moves.json", "name", "message");
+        List<? extends Config> ends = events("moves.json", "name", "message").stream()
+                .sorted(Comparator.comparingInt(end -> end.getInt("id")))
+                .toList();
         assertThat(ends).hasSize(2 * 12);
         for (int at = 0; at < ends.size(); at += 2) {
             assertThat(ends.get(at + 1).getDouble("ts") - ends.get(at).getDouble("ts"))

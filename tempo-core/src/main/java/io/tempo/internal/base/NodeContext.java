@@ -10,6 +10,7 @@ import io.tempo.internal.heap.Headroom;
 import io.tempo.internal.settings.RecordingSettings;
 import io.tempo.internal.settings.Settings;
 import io.tempo.internal.trace.Recorder;
+import io.tempo.internal.trace.job.JobEventLog;
 import io.tempo.spi.Environment;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Wire;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param codec copies the program's values, within the program's limits
  * @param controlCodec copies control messages and failures, which must get through whatever those limits are
  * @param recorder null unless the job is profiled or traced
+ * @param jobEvents keeps nothing, except on node 0 of a traced job
  */
 public record NodeContext(
         int job,
@@ -41,7 +43,8 @@ public record NodeContext(
         Codec controlCodec,
         Headroom headroom,
         UserLog log,
-        @Nullable Recorder recorder) {
+        @Nullable Recorder recorder,
+        JobEventLog jobEvents) {
     private static final int CONTROL_NESTING_DEPTH = 500;
 
     public static NodeContext of(Environment environment, Settings settings) {
@@ -62,7 +65,8 @@ public record NodeContext(
                 new Codec(classLoader, Integer.MAX_VALUE - 8, CONTROL_NESTING_DEPTH),
                 new Headroom(scheduler, wire.node()),
                 new UserLog(settings.sendsMessagesToSlf4j()),
-                recording.isOn() ? newRecorder(scheduler, recording.eventsOn(wire.nodes())) : null);
+                recording.isOn() ? newRecorder(scheduler, recording.eventsOn(wire.nodes())) : null,
+                new JobEventLog(scheduler::nowNanos, wire.node() == 0 && recording.traceFile() != null));
     }
 
     /** With one stripe, a simulation's trace does not depend on the number of cores of the host. */

@@ -5,6 +5,7 @@ import io.tempo.PeerFailedException;
 import io.tempo.TempoException;
 import io.tempo.internal.address.CollectionRef;
 import io.tempo.internal.address.RankMap;
+import io.tempo.internal.base.NodeContext;
 import io.tempo.internal.chare.Recipe;
 import io.tempo.internal.checkpoint.CheckpointStore;
 import io.tempo.internal.checkpoint.DamageException;
@@ -185,6 +186,8 @@ final class ArrayCheckpointer {
     void write() {
         long step = array.step;
         long oldest = oldestStep;
+        NodeContext node = nodes.task.node;
+        long beganNanos = node.scheduler().nowNanos();
         try {
             Path draft = store.newDraft();
             String path = draft.toString();
@@ -203,6 +206,12 @@ final class ArrayCheckpointer {
                     .distinct()
                     .toList();
             store.commit(draft, new Manifest(subject, step, parts, schemas));
+            node.jobEvents()
+                    .checkpointSaved(
+                            array.id(),
+                            step,
+                            parts.stream().mapToLong(Part::bytes).sum(),
+                            beganNanos);
             shared.onSaved(array.id(), step);
             writtenStep = step;
             array.lateMessages.clear();

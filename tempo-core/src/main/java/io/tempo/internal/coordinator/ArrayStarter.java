@@ -11,6 +11,7 @@ import io.tempo.internal.recovery.ResentInputs;
 import io.tempo.internal.settings.StepSettings;
 import io.tempo.internal.steps.StepParticipant;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -164,6 +165,7 @@ final class ArrayStarter {
         }
         array.planner.setCores(cores);
         array.plannedNodes = up;
+        array.highestPlannedNode = Arrays.stream(up).reduce(array.highestPlannedNode, Math::max);
         return up;
     }
 
@@ -176,11 +178,12 @@ final class ArrayStarter {
     }
 
     /** Starts the loaded members in a pause. */
-    void start(SteppedArray array, boolean isAfterLoss) throws IOException {
+    void start(SteppedArray array, boolean isAfterLoss, long loadBeganNanos) throws IOException {
         array.startMembers(nodes, node.scheduler().nowNanos());
         array.open(nodes);
         array.savedAtNanos = node.scheduler().nowNanos();
         array.state = SteppedArray.State.PAUSED;
+        node.jobEvents().started(array.id(), array.step, isAfterLoss, loadBeganNanos);
         if (isAfterLoss || array.step > 0) {
             node.log()
                     .info("resuming from step " + array.step

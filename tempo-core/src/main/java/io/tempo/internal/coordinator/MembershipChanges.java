@@ -16,6 +16,7 @@ import io.tempo.internal.steps.StepParticipants;
 import io.tempo.internal.task.ErrorText;
 import io.tempo.internal.task.LeaveObstacle;
 import io.tempo.internal.task.NodeLostException;
+import io.tempo.internal.trace.job.MoveReason;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -111,12 +112,14 @@ final class MembershipChanges {
     }
 
     /** Returns where the members of a stale array, which has just paused, should move. It follows their own requests too. */
-    Optional<Placement> replan(SteppedArray array, StepLoop.Report report) throws IOException {
+    Optional<PlannedMove> replan(SteppedArray array, StepLoop.Report report) throws IOException {
         int[] before = array.plannedNodes;
+        int highestBefore = array.highestPlannedNode;
         int[] up = starter.takeUpNodes(array);
         Placement now = array.where.placement();
         array.planner.onPlaced(now, 0);
-        Optional<Placement> requested = array.planner.requestedMove(now, report);
+        Optional<PlannedMove> requested = array.planner.requestedMove(now, report);
+        Placement wanted = requested.map(PlannedMove::placement).orElse(now);
 
         boolean mustMove = !containsAll(up, array.where.rankMap().nodes());
         List<Placement> candidates = new ArrayList<>();
@@ -125,8 +128,8 @@ final class MembershipChanges {
         }
         if (mustMove) {
             // This one moves only the members that must, so it may work even if some other cannot be copied.
-            candidates.add(Placement.Runs.of(now.size(), Integer.MAX_VALUE, requested.orElse(now))
-                    .avoidingAllBut(up));
+            candidates.add(
+                    Placement.Runs.of(now.size(), Integer.MAX_VALUE, wanted).avoidingAllBut(up));
         }
         String problem = null;
         for (Placement candidate : candidates) {
@@ -139,8 +142,9 @@ final class MembershipChanges {
                 nodes.run(array.id(), (participant, task) -> participant.checkMovable(target));
                 log.info("moving " + moves + " at step " + report.step() + ", since a node "
                         + (mustMove ? "is leaving" : "has joined"));
-                array.planner.onEvacuation(requested.orElse(now), candidate);
-                return Optional.of(candidate);
+                array.planner.onEvacuation(wanted, candidate);
+                MoveReason spreading = array.highestPlannedNode > highestBefore ? MoveReason.JOIN : MoveReason.STAY;
+                return Optional.of(new PlannedMove(candidate, mustMove ? MoveReason.LEAVE : spreading));
             } catch (IOException e) {
                 problem = e.getMessage();
             }

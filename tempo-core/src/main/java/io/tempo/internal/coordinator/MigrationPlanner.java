@@ -9,8 +9,10 @@ import io.tempo.internal.base.UserLog;
 import io.tempo.internal.settings.StepSettings;
 import io.tempo.internal.steps.StepLoop;
 import io.tempo.internal.task.NodeTask;
+import io.tempo.internal.trace.job.MoveReason;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,7 +102,7 @@ final class MigrationPlanner {
      * Returns the placement that the members have asked for with {@code moveTo}, if it differs from the current one.
      * Any such call turns balancing off. A placed member also asks for the node that it had to leave, if that is up again.
      */
-    Optional<Placement> requestedMove(Placement now, StepLoop.Report report) {
+    Optional<PlannedMove> requestedMove(Placement now, StepLoop.Report report) {
         Map<Integer, Integer> wishes = new HashMap<>(report.wishes());
         if (!wishes.isEmpty()) {
             isPlacedByProgram = true;
@@ -114,8 +116,12 @@ final class MigrationPlanner {
         wishes.entrySet().removeIf(wish -> wish.getValue() == now.nodeOf(wish.getKey()));
         return wishes.isEmpty()
                 ? Optional.empty()
-                : Optional.of(Placement.Runs.of(
-                        now.size(), cores.length, index -> wishes.getOrDefault(index, now.nodeOf(index))));
+                : Optional.of(new PlannedMove(
+                        Placement.Runs.of(
+                                now.size(), cores.length, index -> wishes.getOrDefault(index, now.nodeOf(index))),
+                        Collections.disjoint(wishes.keySet(), report.wishes().keySet())
+                                ? MoveReason.STAY
+                                : MoveReason.REQUEST));
     }
 
     /** A node that is still joining has an index already, but no entry in {@link #cores}. */
@@ -127,10 +133,10 @@ final class MigrationPlanner {
      * Returns a better balanced placement, or the one before a move that did not pay. The program did not ask for
      * this move, so a state that cannot be copied only turns balancing off, and does not fail the array.
      */
-    Optional<Placement> balancedMove(
+    Optional<PlannedMove> balancedMove(
             LiveNodes nodes, CollectionRef where, StepLoop.Report report, long tookNanos, long stepsTaken)
             throws IOException {
-        Balancer.Proposal better = balancer == null
+        PlannedMove better = balancer == null
                 ? null
                 : proposal(balancer, nodes, where, balancer.observe(report.loads(), tookNanos, stepsTaken));
         if (better == null) {
@@ -145,25 +151,26 @@ final class MigrationPlanner {
             return Optional.empty();
         }
         log.info("moving " + Moves.between(where.placement(), better.placement()) + " at step " + report.step() + ": "
-                + better.reason());
-        return Optional.of(better.placement());
+                + better.detail());
+        return Optional.of(better);
     }
 
-    private Balancer.@Nullable Proposal proposal(Balancer current, LiveNodes nodes, CollectionRef where, boolean mayPay)
+    private @Nullable PlannedMove proposal(Balancer current, LiveNodes nodes, CollectionRef where, boolean mayPay)
             throws IOException {
         Balancer.Proposal undo = review.review(current).orElse(null);
         if (undo != null) {
             awaitsCorrection = false;
-            return undo;
+            return new PlannedMove(undo.placement(), MoveReason.UNDO, undo.reason());
         }
         Balancer.Proposal better = mayPay && review.allowsMove(current)
                 ? current.propose(fetchLoads(nodes, where)).orElse(null)
                 : null;
-        if (better != null) {
-            awaitsCorrection = !awaitsCorrection;
-            review.onMoveProposed(current);
+        if (better == null) {
+            return null;
         }
-        return better;
+        awaitsCorrection = !awaitsCorrection;
+        review.onMoveProposed(current);
+        return new PlannedMove(better.placement(), MoveReason.BALANCE, better.reason());
     }
 
     /** The loads of one node's members, by slot, in each of the latest measurements. */

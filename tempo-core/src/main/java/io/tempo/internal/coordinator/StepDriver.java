@@ -167,6 +167,7 @@ final class StepDriver implements CheckpointScheduler.Host {
     }
 
     private void start(List<SteppedArray> arrays, boolean isAfterLoss) {
+        long beganNanos = node.scheduler().nowNanos();
         for (SteppedArray array : arrays) {
             if (array.problem == null && !array.isStopWanted) {
                 // Arrays that have exchanged messages roll back together, so if one cannot be loaded, all of them fail.
@@ -181,7 +182,7 @@ final class StepDriver implements CheckpointScheduler.Host {
         }
         for (SteppedArray array : arrays) {
             if (array.problem == null && !array.isStopWanted) {
-                attempt(List.of(array), () -> starter.start(array, isAfterLoss));
+                attempt(List.of(array), () -> starter.start(array, isAfterLoss, beganNanos));
             }
         }
     }
@@ -262,14 +263,15 @@ final class StepDriver implements CheckpointScheduler.Host {
     }
 
     private void onPause(SteppedArray array, StepLoop.Report report) throws IOException {
-        long tookNanos = node.scheduler().nowNanos() - array.proceededAtNanos;
+        array.pausedAtNanos = node.scheduler().nowNanos();
+        long tookNanos = array.pausedAtNanos - array.proceededAtNanos;
         long stepsTaken = report.step() - array.step;
         array.state = SteppedArray.State.PAUSED;
         array.step += stepsTaken;
         array.isAtLastStep = report.isLast();
         array.stepNanos = tookNanos / Math.max(1, stepsTaken);
         boolean isStale = changes.isStale(array);
-        Optional<Placement> move =
+        Optional<PlannedMove> move =
                 isStale ? changes.replan(array, report) : array.planner.requestedMove(array.where.placement(), report);
         if (move.isEmpty() && !isStale && !array.isAtLastStep) {
             move = array.planner.balancedMove(nodes, array.where, report, tookNanos, stepsTaken);
@@ -282,9 +284,9 @@ final class StepDriver implements CheckpointScheduler.Host {
 
     @Override
     public void release(SteppedArray array) throws IOException {
-        Placement move = array.move;
+        PlannedMove move = array.move;
         array.move = null;
-        if (move != null && !changes.isOutdated(move)) {
+        if (move != null && !changes.isOutdated(move.placement())) {
             move(array, move);
         }
         if (changes.failIfIncomplete(array)) {
@@ -326,7 +328,8 @@ final class StepDriver implements CheckpointScheduler.Host {
         array.reports.subscribe(ignored -> coordinator.wake());
     }
 
-    private void move(SteppedArray array, Placement placement) throws IOException {
+    private void move(SteppedArray array, PlannedMove move) throws IOException {
+        Placement before = array.where.placement();
         nodes.run(array.id(), StepParticipant::closeInputs);
         takeEvents();
         // Skip the move while messages wait on this array's nodes for an array that is not made yet. A member that
@@ -336,7 +339,7 @@ final class StepDriver implements CheckpointScheduler.Host {
                 receiver.collectLateMessages(nodes);
             }
             long beganNanos = node.scheduler().nowNanos();
-            CollectionRef target = CollectionRef.of(array.id(), placement);
+            CollectionRef target = CollectionRef.of(array.id(), move.placement());
             nodes.run(array.id(), (participant, task) -> participant.sendMovingMembers(target, task));
             if (changes.failIfIncomplete(array)) {
                 return;
@@ -345,6 +348,17 @@ final class StepDriver implements CheckpointScheduler.Host {
             array.startMembers(nodes, beganNanos);
         }
         array.open(nodes);
+        // A checkpoint in the same pause is no cost of the move.
+        long startNanos = Math.max(array.pausedAtNanos, array.savedAtNanos);
+        node.jobEvents()
+                .membersMoved(
+                        array.id(),
+                        array.step,
+                        before,
+                        array.where.placement(),
+                        move.reason(),
+                        move.detail(),
+                        startNanos);
     }
 
     private void conclude(SteppedArray array) {

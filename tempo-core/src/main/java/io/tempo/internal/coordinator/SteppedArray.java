@@ -48,6 +48,9 @@ final class SteppedArray {
     /** The nodes that were up when the members were last placed. */
     int[] plannedNodes = {};
 
+    /** The highest node that has ever been among {@link #plannedNodes}. Any higher one has joined since. */
+    int highestPlannedNode;
+
     /** Why the members could not be moved off a leaving node at the latest pause, or null. */
     @Nullable
     String immobility;
@@ -69,14 +72,15 @@ final class SteppedArray {
     /** While the array is ending: fires with the outcome of its members. */
     Signal<LiveNodes.Answer<Results.Conclusion>> conclusion = new Signal<>();
 
-    /** The placement to which the members move before their next step, or null if they stay. */
+    /** The move that the members make before their next step, or null if they stay. */
     @Nullable
-    Placement move;
+    PlannedMove move;
 
     /** Whether the state is {@code RUNNING} but the members are still paused, waiting for {@link #madeAt}. */
     boolean waitsToProceed;
 
     long proceededAtNanos;
+    long pausedAtNanos;
 
     /** The mean time of a step between the array's last two pauses. */
     long stepNanos;

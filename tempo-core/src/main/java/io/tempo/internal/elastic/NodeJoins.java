@@ -141,6 +141,7 @@ final class NodeJoins {
     void onAdmitted(int node) {
         Signal<Optional<String>> joined = new Signal<>();
         joins.put(node, joined);
+        long admittedAtNanos = services.node().scheduler().nowNanos();
         Signal<Runnable> introduction = introductions.acquire();
         Signal<Runnable> enrolment = enrolments.acquire();
         services.tasks().start("join of node " + node, task -> {
@@ -152,7 +153,7 @@ final class NodeJoins {
                 introduction.subscribe(Runnable::run);
                 Optional.ofNullable(services.traces()).ifPresent(traces -> traces.setClockOf(node));
                 task.await(enrolment, wait);
-                services.exclusively(task, () -> enrol(node, task, wait));
+                services.exclusively(task, () -> enrol(node, admittedAtNanos, task, wait));
                 joined.fire(Optional.empty());
             } catch (IOException | RuntimeException | ChareStoppedError e) {
                 String problem = services.lostNodes().reasons().getOrDefault(node, ErrorText.describe(e));
@@ -167,7 +168,7 @@ final class NodeJoins {
         });
     }
 
-    private boolean enrol(int node, BackgroundTask task, Wait wait) throws IOException {
+    private boolean enrol(int node, long admittedAtNanos, BackgroundTask task, Wait wait) throws IOException {
         services.keyedArrays().copyTo(node, task);
         services.phases().copyTo(node, task);
         Signal<Boolean> isKnownAsUp = new Signal<>();
@@ -177,6 +178,7 @@ final class NodeJoins {
             throw new IOException(problem.orElse("it is lost"));
         }
         task.await(isKnownAsUp, wait);
+        services.node().jobEvents().nodeJoined(node, admittedAtNanos);
         services.node()
                 .log()
                 .info("node " + node + " has joined; the job has " + membership.active().length + " nodes");

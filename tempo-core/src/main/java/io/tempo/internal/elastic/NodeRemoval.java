@@ -73,6 +73,7 @@ final class NodeRemoval {
      * outlasts the limit, {@code onLate} gets that clause at the limit. It must not block.
      */
     Optional<String> run(Duration limit, Signal<Boolean> isGone, Consumer<String> onLate) {
+        long beganNanos = services.node().scheduler().nowNanos();
         long deadlineNanos = services.node().deadlineAfter(limit);
         Runnable cancelTimer = services.node().scheduler().after(TimeUnit.NANOSECONDS.convert(limit), () -> {
             if (isInRound.compareAndSet(true, false)) {
@@ -102,6 +103,7 @@ final class NodeRemoval {
         if (services.lostNodes().contains(node)) {
             return Optional.of(describeEnd());
         }
+        services.node().jobEvents().nodeLeft(node, beganNanos);
         services.node()
                 .log()
                 .info("node " + node + " has left; the job has " + NodeManager.describe(membership.active().length));

@@ -15,6 +15,7 @@ import io.tempo.internal.element.LocalElement;
 import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.task.ErrorText;
 import io.tempo.internal.task.NodeTasks;
+import io.tempo.internal.trace.job.Transfers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -49,9 +50,15 @@ final class ElementTransfer {
      *
      * @param obstacle why some element cannot be copied, or empty
      */
-    record Report(long moved, String obstacle) {
+    record Report(Transfers transfers, String obstacle) {
+        static final Report NONE = new Report(Transfers.NONE, "");
+
+        long moved() {
+            return transfers.count();
+        }
+
         Report plus(Report other) {
-            return new Report(moved + other.moved, obstacle.isEmpty() ? other.obstacle : obstacle);
+            return new Report(transfers.plus(other.transfers), obstacle.isEmpty() ? other.obstacle : obstacle);
         }
     }
 
@@ -74,7 +81,7 @@ final class ElementTransfer {
     Report sendGuests(Id id, BackgroundTask task) throws IOException {
         KeyedArray array = arrays.find(id);
         if (array == null) {
-            return new Report(0, "");
+            return Report.NONE;
         }
         KeyRanges ranges = array.ranges();
         KeyRanges.Range own = array.home();
@@ -93,7 +100,7 @@ final class ElementTransfer {
         Map<Integer, List<LocalElement>> byHome = array.elements.select(isGuest).stream()
                 .collect(Collectors.groupingBy(
                         guest -> ranges.homeOf(guest.position()), TreeMap::new, Collectors.toList()));
-        Report report = new Report(0, "");
+        Report report = Report.NONE;
         for (Map.Entry<Integer, List<LocalElement>> guests : byHome.entrySet()) {
             Departure departure = new Departure(array, guests.getKey(), task);
             departure.send(guests.getValue(), guest -> mustAllStay || bound.contains(guest));
@@ -110,7 +117,7 @@ final class ElementTransfer {
         private final NodeTasks.On<ElementTransfer> home;
         private final List<Key> staying = new ArrayList<>();
         private int batchSize = 1;
-        Report report = new Report(0, "");
+        Report report = Report.NONE;
 
         Departure(KeyedArray array, int home, BackgroundTask task) {
             this.array = array;
@@ -140,7 +147,7 @@ final class ElementTransfer {
                 Id id = array.id;
                 home.run((there, task) -> there.receive(id, batch));
                 guests.forEach(array.elements::drop);
-                report = report.plus(new Report(guests.size(), ""));
+                report = report.plus(new Report(describe(guests), ""));
                 batchSize = Math.clamp(
                         (long) BATCH_BYTES * guests.size() / batch.objects.length,
                         1,
@@ -158,8 +165,22 @@ final class ElementTransfer {
                 staying.add(key);
                 array.elements.setFixed(guests.getFirst());
                 report = report.plus(new Report(
-                        0, key.addressIn(array.id) + " stays on node " + node.index() + ": " + ErrorText.describe(e)));
+                        Transfers.NONE,
+                        key.addressIn(array.id) + " stays on node " + node.index() + ": " + ErrorText.describe(e)));
             }
+        }
+
+        /** Only a trace needs more than the count, so no other job sends more. */
+        private Transfers describe(List<LocalElement> moved) {
+            return node.settings().recording().traceFile() == null
+                    ? new Transfers(moved.size(), List.of())
+                    : Transfers.ofElements(
+                            node.index(),
+                            home.nodes[0],
+                            moved.size(),
+                            moved.stream()
+                                    .map(element ->
+                                            element.key().addressIn(array.id).toString()));
         }
 
         private Batch encode(List<LocalElement> guests) {

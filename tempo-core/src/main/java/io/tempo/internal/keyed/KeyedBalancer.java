@@ -17,6 +17,7 @@ import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.task.ErrorText;
 import io.tempo.internal.task.NodeLostException;
 import io.tempo.internal.task.NodeTask;
+import io.tempo.internal.trace.job.MoveReason;
 import io.tempo.spi.Wait;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -214,18 +215,18 @@ public final class KeyedBalancer {
         Optional<KeyRanges> back = history.review.review(work);
         if (back.isPresent()) {
             history.balancer.restart();
-            report(array, history, "the last move did not pay", move(array, history, back.get(), task));
+            move(array, history, back.get(), MoveReason.UNDO, "the last move did not pay", task);
         } else if (history.balancer.observe(totals, lastedNanos) && history.review.allowsMove()) {
             Optional<KeyRanges> better = history.balancer.propose(services.tasks()
                     .on(nodes, KeyedArrays.class, task, wait)
                     .ask((shares, unused) -> List.of(loadOf(shares, id)), NodeTask.Combiner.concatenation()));
             if (better.isPresent()) {
                 history.review.onMove(array.ranges());
-                String reason = String.format(
+                String detail = String.format(
                         Locale.ROOT,
                         "the busiest node had %.1f times its share of the load",
                         totals.slowestNodeNanos() * totals.cores() / totals.nanos());
-                report(array, history, reason, move(array, history, better.get(), task));
+                move(array, history, better.get(), MoveReason.BALANCE, detail, task);
             }
         }
         if (history.balancer.isAtStart()) {
@@ -233,16 +234,17 @@ public final class KeyedBalancer {
         }
     }
 
-    private ElementTransfer.Report move(KeyedArray array, History history, KeyRanges ranges, BackgroundTask task)
+    private void move(
+            KeyedArray array, History history, KeyRanges ranges, MoveReason reason, String detail, BackgroundTask task)
             throws IOException {
-        ElementTransfer.Report sent = Migration.run(services, array.id, ranges, history.nodes, task);
+        ElementTransfer.Report sent = Migration.run(services, array.id, ranges, history.nodes, reason, detail, task);
         // Begin a new measurement, since neither the pause nor the calls that ended in it say anything of the new
         // ranges.
         Wait wait = () -> "for the load of " + array.id;
         history.calls = task.await(services.rpc().askAll(history.nodes, new Measure(array.id)), wait)
                 .calls();
         history.measuredAtNanos = node.scheduler().nowNanos();
-        return sent;
+        report(array, history, detail, sent);
     }
 
     private History historyOf(KeyedArray array) {

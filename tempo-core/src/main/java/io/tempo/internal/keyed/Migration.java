@@ -4,6 +4,7 @@ import io.tempo.internal.address.Id;
 import io.tempo.internal.address.KeyRanges;
 import io.tempo.internal.task.BackgroundTask;
 import io.tempo.internal.task.NodeTasks;
+import io.tempo.internal.trace.job.MoveReason;
 import io.tempo.spi.Wait;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -23,8 +24,17 @@ final class Migration {
 
     private Migration() {}
 
+    /** {@code reason} and {@code detail} go into the trace. */
     static ElementTransfer.Report run(
-            KeyedServices services, Id id, KeyRanges ranges, int[] nodes, BackgroundTask leader) throws IOException {
+            KeyedServices services,
+            Id id,
+            KeyRanges ranges,
+            int[] nodes,
+            MoveReason reason,
+            String detail,
+            BackgroundTask leader)
+            throws IOException {
+        long beganNanos = services.node().scheduler().nowNanos();
         Wait wait = () -> "for the elements of " + id + " to move";
         NodeTasks.On<KeyedArrays> shares = services.tasks().on(nodes, KeyedArrays.class, leader, wait);
         shares.run((arrays, task) -> drainAfter(arrays, id, task, KeyedArray::hold));
@@ -34,6 +44,7 @@ final class Migration {
                 .ask((transfer, task) -> transfer.sendGuests(id, task), ElementTransfer.Report::plus);
         shares.run((arrays, task) -> drainAfter(arrays, id, task, array -> array.gate.open()));
         shares.run((arrays, task) -> arrays.ifLive(id, KeyedArray::release));
+        services.node().jobEvents().elementsMoved(id, report.transfers(), reason, detail, beganNanos);
         return report;
     }
 

@@ -16,6 +16,7 @@ import io.tempo.internal.task.LeaveObstacle;
 import io.tempo.internal.task.NodeLostException;
 import io.tempo.internal.task.NodeTask;
 import io.tempo.internal.task.NodeTasks;
+import io.tempo.internal.trace.job.MoveReason;
 import io.tempo.spi.Wait;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -108,16 +109,18 @@ public final class Repartitioner {
     /** Shares each array out among the nodes that are up. */
     public void spread(BackgroundTask task) throws IOException {
         for (KeyedArray array : running()) {
-            String obstacle = move(array, share(array, task), task).obstacle();
+            String obstacle =
+                    move(array, share(array, task), MoveReason.JOIN, task).obstacle();
             if (!obstacle.isEmpty()) {
                 node.log().warn(obstacle + ".");
             }
         }
     }
 
-    private ElementTransfer.Report move(KeyedArray array, KeyRanges ranges, BackgroundTask task) throws IOException {
+    private ElementTransfer.Report move(KeyedArray array, KeyRanges ranges, MoveReason reason, BackgroundTask task)
+            throws IOException {
         try {
-            return Migration.run(services, array.id, ranges, membership.active(), task);
+            return Migration.run(services, array.id, ranges, membership.active(), reason, "", task);
         } catch (IOException e) {
             array.failMove(ErrorText.describe(e));
             throw e;
@@ -163,10 +166,10 @@ public final class Repartitioner {
         for (KeyedArray array : running()) {
             Id id = array.id;
             if (hasRangeOn(array, leaving)) {
-                move(array, share(array, task), task);
+                move(array, share(array, task), MoveReason.LEAVE, task);
             } else if (on(new int[] {leaving}, task)
                     .ask((there, unused) -> holdsMovable(there.find(id)), Boolean::logicalOr)) {
-                move(array, array.ranges(), task);
+                move(array, array.ranges(), MoveReason.LEAVE, task);
             }
         }
     }
@@ -220,6 +223,7 @@ public final class Repartitioner {
             move(
                     array,
                     old != null && Arrays.stream(old.nodes()).allMatch(membership::isUp) ? old : share(array, task),
+                    MoveReason.STAY,
                     task);
         }
     }
@@ -246,7 +250,7 @@ public final class Repartitioner {
             }));
             // Every broadcast has now reached all the elements that it ever will.
             survivors.run((there, remote) -> there.ifLive(id, share -> share.elements.releaseAll()));
-            move(array, share(array, task), task);
+            move(array, share(array, task), MoveReason.LOSS, task);
             LostCalls.fail(id, loss, services.tasks().on(membership.active(), LostCalls.class, task, FOR_NODES));
         }
     }

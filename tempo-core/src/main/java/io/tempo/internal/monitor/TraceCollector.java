@@ -151,7 +151,8 @@ public final class TraceCollector {
     /** Writes the trace. An error is only logged, since a job that has done its work should not fail over its trace. */
     private void write(Path file, List<Recording> byNode) {
         try {
-            TraceWriter.write(file, byNode, node.scheduler().isSimulated());
+            TraceWriter.write(
+                    file, byNode, node.jobEvents().history(), node.scheduler().isSimulated());
         } catch (IOException e) {
             node.log().problem("The trace cannot be written to " + file + ": " + e);
             return;

@@ -93,6 +93,7 @@ final class NodeLossHandler implements Network.FaultListener {
             membership.remove(lost);
             return;
         }
+        node.jobEvents().nodeLost(lost, reason, state.isActive());
         // Record the loss before removing the node from the membership. The removal answers all open requests to the
         // node, and a join would otherwise mistake such an answer for a clean end.
         boolean goesOn = canGoOnWithout(lost, state);

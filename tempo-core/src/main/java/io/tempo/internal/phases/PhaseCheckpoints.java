@@ -89,6 +89,7 @@ final class PhaseCheckpoints implements Closeable {
     /** Writes a checkpoint. The arrays are held and idle on all nodes. */
     void save(long phase, SavedMember main, NodeTasks.On<PhaseParticipant> nodes, BackgroundTask task) {
         CheckpointStore open = requireNonNull(store);
+        long beganNanos = node.scheduler().nowNanos();
         try {
             Path draft = open.newDraft();
             String path = draft.toString();
@@ -100,6 +101,12 @@ final class PhaseCheckpoints implements Closeable {
                     writeMain(draft, main, elements.blocks(), task).plus(elements);
             all = all.plus(shared.save(draft, all.handles(), nodes.nodes, task));
             Path saved = open.commit(draft, new Manifest(subject, phase, all.parts(), all.schemas()));
+            node.jobEvents()
+                    .checkpointSaved(
+                            null,
+                            phase,
+                            all.parts().stream().mapToLong(Part::bytes).sum(),
+                            beganNanos);
             shared.onSaved();
             node.log().info("checkpoint saved at phase " + phase);
             Path before = latest;

@@ -196,10 +196,12 @@ public final class PhaseLoop {
 
         @SuppressWarnings({"unchecked", "NullAway"}) // The state is a copy of the program's S.
         private void attempt(boolean isAfterLoss) throws Exception {
+            long beganNanos = node.scheduler().nowNanos();
             Optional<PhaseCheckpoints.Restored> restored =
                     recovery == null ? Optional.empty() : isAfterLoss ? recovery.rollBack() : begin(recovery);
             phase = restored.map(PhaseCheckpoints.Restored::phase).orElse(0L);
             savedAtNanos = node.scheduler().nowNanos();
+            node.jobEvents().started(null, phase, isAfterLoss, beganNanos);
             if (isAfterLoss || restored.isPresent()) {
                 int live = services.arrays().services.membership().active().length;
                 node.log()

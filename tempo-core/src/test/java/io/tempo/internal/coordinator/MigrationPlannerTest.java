@@ -34,7 +34,8 @@ class MigrationPlannerTest {
     void theWishesFromAllNodesMoveJustThoseMembers() {
         Placement moved = planner(BLOCKS, 1, 1, 1)
                 .requestedMove(BLOCKS, requesting(Map.of(0, 2, 3, 0)))
-                .orElseThrow();
+                .orElseThrow()
+                .placement();
         assertThat(IntStream.range(0, 6).map(moved)).containsExactly(2, 0, 1, 0, 2, 2);
     }
 
@@ -47,7 +48,11 @@ class MigrationPlannerTest {
     @Test
     void aWishEndsTheBalancingForGood() {
         MigrationPlanner planner = planner(BLOCKS, 1, 1, 1);
-        planner.onPlaced(planner.requestedMove(BLOCKS, requesting(Map.of(0, 2))).orElseThrow(), 0);
+        planner.onPlaced(
+                planner.requestedMove(BLOCKS, requesting(Map.of(0, 2)))
+                        .orElseThrow()
+                        .placement(),
+                0);
         assertThat(planner.nanosUntilDue()).isEqualTo(NEVER);
     }
 

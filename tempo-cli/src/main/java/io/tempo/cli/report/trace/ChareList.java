@@ -11,6 +11,9 @@ import java.util.TreeMap;
 final class ChareList {
     private final Map<Long, Named> byTid = new TreeMap<>();
 
+    /** By what stands for a group in the file, its number. */
+    private final Map<Object, Integer> groups = new HashMap<>();
+
     private record Named(String name, String kind, long group) {}
 
     void name(long tid, Event event) {
@@ -28,7 +31,6 @@ final class ChareList {
 
     /** Returns the chares in the order of their tids. */
     List<Trace.Chare> build() {
-        Map<Object, Integer> groups = new HashMap<>();
         List<Trace.Chare> chares = new ArrayList<>();
         boolean hasMain = false;
         for (Named named : byTid.values()) {
@@ -37,9 +39,14 @@ final class ChareList {
             Object group = named.group != Json.ABSENT
                     ? (Object) named.group
                     : kind == Kind.MEMBER ? Trace.Chare.collectionIn(named.name) : (Object) chares.size();
-            chares.add(new Trace.Chare(named.name, kind, groups.computeIfAbsent(group, unseen -> groups.size())));
+            chares.add(new Trace.Chare(named.name, kind, numberOf(group)));
         }
         return chares;
+    }
+
+    /** Returns the {@link Trace.Chare#group} for a group in the file, even if the trace has none of its chares. */
+    int numberOf(Object group) {
+        return groups.computeIfAbsent(group, unseen -> groups.size());
     }
 
     private static Kind kindOf(Named named, boolean hasMain) {

@@ -29,7 +29,17 @@ final class Event {
     long bytes;
     long blamedNanos = ABSENT;
 
+    private @Nullable JobEventArguments jobArguments;
+
     private Event() {}
+
+    /** Made on demand, since few events have any. */
+    JobEventArguments jobArguments() {
+        if (jobArguments == null) {
+            jobArguments = new JobEventArguments();
+        }
+        return jobArguments;
+    }
 
     static Event read(JsonParser json) throws IOException {
         Event event = new Event();
@@ -63,7 +73,7 @@ final class Event {
             case "peer" -> peer = Math.max(Trace.NOBODY, Json.integer(json));
             case "blamed" -> blamedNanos = Math.max(0, Json.microsAsNanos(json));
             case "bytes" -> bytes = Math.max(0, Json.integer(json));
-            default -> {}
+            default -> jobArguments().read(key, json);
         }
     }
 }

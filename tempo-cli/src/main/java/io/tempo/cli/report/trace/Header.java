@@ -21,6 +21,7 @@ public final class Header {
     private long nodes;
     private boolean simulated;
     private long dropped;
+    private long droppedJobEvents;
     private long completeUntilNanos = Json.ABSENT;
     private final List<long[]> links = new ArrayList<>();
 
@@ -43,6 +44,7 @@ public final class Header {
             case "nodes" -> nodes = Json.integer(json);
             case "simulated" -> simulated = json.hasToken(JsonToken.VALUE_TRUE);
             case "dropped" -> dropped = Math.max(0, Json.integer(json));
+            case "droppedJobEvents" -> droppedJobEvents = Math.max(0, Json.integer(json));
             case "completeUntil" -> completeUntilNanos = Json.microsAsNanos(json);
             case "cores" -> cores = readIntegers(json);
             case "lost" -> lost = readIntegers(json);
@@ -83,6 +85,15 @@ public final class Header {
         return (int) version;
     }
 
+    /** Returns the nodes whose events are missing. */
+    public List<Long> lostNodes() {
+        return Arrays.stream(lost).boxed().toList();
+    }
+
+    public long droppedJobEvents() {
+        return droppedJobEvents;
+    }
+
     public int nodes() {
         return (int) nodes;
     }
@@ -102,7 +113,8 @@ public final class Header {
         return lost.length == 0
                 ? ""
                 : "The job lost " + (lost.length == 1 ? "node " : "nodes ") + nodeList
-                        + ", so the trace lacks what happened there, and has no arrows.";
+                        + ", so the trace lacks what happened there, and "
+                        + (version == 1 ? "has no arrows." : "many arrows.");
     }
 
     public long dropped() {

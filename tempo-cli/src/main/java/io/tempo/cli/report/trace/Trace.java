@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param coreWaits the times in which a chare had no core. One may lie inside a wait, between two calls, or before a run
  * @param arrows the messages whose send and receive are both in the trace. Its columns are those of {@link Arrows}
+ * @param jobEvents in the order of their starts
  * @param wholeNanos the time up to which the trace is complete, and the figures are counted. It is the end of the
  *     trace, or the time from which events were dropped.
  */
@@ -26,6 +27,7 @@ public record Trace(
         Table sends,
         Table coreWaits,
         Table arrows,
+        List<JobEvent> jobEvents,
         long endNanos,
         long wholeNanos) {
     public static final int LANE = 0;
@@ -43,7 +45,7 @@ public record Trace(
 
     public static final int NOBODY = -1;
 
-    /** @param group equal for the members of a collection, and for the elements of a keyed array */
+    /** The members of a collection have the same {@code group}, and so have the elements of a keyed array. */
     public record Chare(String name, Kind kind, int group) {
         public boolean isMain() {
             return kind == Kind.MAIN;

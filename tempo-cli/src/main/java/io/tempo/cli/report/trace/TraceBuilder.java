@@ -5,7 +5,9 @@ import static io.tempo.cli.report.trace.Trace.NOBODY;
 import static io.tempo.cli.report.trace.Trace.PEER;
 import static io.tempo.cli.report.trace.Trace.START;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +31,7 @@ final class TraceBuilder {
     private final Table sends = new Table(SLICE_COLUMNS);
     private final Table coreWaits = new Table(SLICE_COLUMNS);
     private final Table flows = new Table(4);
+    private final List<Event> jobEvents = new ArrayList<>();
     private long firstNanos = Long.MAX_VALUE;
     private long lastNanos = Long.MIN_VALUE;
     private long eventNumber;
@@ -49,7 +52,7 @@ final class TraceBuilder {
     }
 
     private void addName(Event event) {
-        if (event.name.equals("thread_name")) {
+        if (event.name.equals("thread_name") && !event.category.equals("job")) {
             chares.name(tid(event), event);
         }
     }
@@ -69,6 +72,7 @@ final class TraceBuilder {
             case "sleep" -> addSlice(event, sleeps);
             case "core" -> addSlice(event, coreWaits);
             case "send" -> addSlice(event, sends);
+            case "job" -> addJobEvent(event);
             default -> {}
         }
     }
@@ -83,6 +87,12 @@ final class TraceBuilder {
         int label = labels.computeIfAbsent(new Trace.Label(event.name, operation, event.tag), unseen -> labels.size());
         slices.add(
                 lane, event.startNanos, event.durationNanos, label, event.peer, event.bytes, eventNumber, event.call);
+    }
+
+    private void addJobEvent(Event event) {
+        require(event.startNanos != Json.ABSENT, "ts");
+        require(event.durationNanos >= 0, "dur");
+        jobEvents.add(event);
     }
 
     private void addFlow(Event event, int end) {
@@ -149,7 +159,19 @@ final class TraceBuilder {
                 sends,
                 coreWaits,
                 Arrows.of(flows, sends, waits, lanes, allLabels),
+                jobEventsFrom(origin),
                 end - origin,
                 Math.clamp(header.completeUntilNanos(), origin, end) - origin);
+    }
+
+    private List<JobEvent> jobEventsFrom(long originNanos) {
+        return jobEvents.stream()
+                .flatMap(event -> event
+                        .jobArguments()
+                        .toJobEvent(
+                                event, originNanos, event.group == Json.ABSENT ? NOBODY : chares.numberOf(event.group))
+                        .stream())
+                .sorted(Comparator.comparingLong(JobEvent::startNanos))
+                .toList();
     }
 }
