@@ -96,6 +96,14 @@ public interface Scheduler extends AutoCloseable {
      */
     default void reportCoreWaitsTo(CoreWaitListener listener) {}
 
+    /**
+     * As {@link #nowNanos}, for the start or the end of an event that is recorded. It may first tell the {@link
+     * CoreWaitListener} of the caller's waits so far, and no span that it tells of later crosses this time.
+     */
+    default long eventNanos() {
+        return nowNanos();
+    }
+
     /** Called on node 0 when the program is done and the job begins to close. */
     default void onClosing() {}
 

@@ -9,13 +9,17 @@ import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigUtil;
 import io.tempo.ArraySpec;
 import io.tempo.Keyed;
+import io.tempo.KeyedSpec;
 import io.tempo.Op;
+import io.tempo.Tag;
 import io.tempo.Tempo;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -23,8 +27,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The waits for a core in a simulated job's trace. */
+/** The waits for a core in a job's trace. */
 class CoreWaitsTest {
+    private static final Tag<Integer> TOKEN = Tag.of("token");
     private static final Duration WORK = Duration.ofMillis(10);
 
     @TempDir
@@ -42,13 +47,16 @@ class CoreWaitsTest {
                 + ConfigUtil.quoteString(folder.resolve("trace.json").toString());
     }
 
+    private List<? extends Config> events() {
+        return ConfigFactory.parseFile(folder.resolve("trace.json").toFile()).getConfigList("traceEvents");
+    }
+
     /** Returns the waits, the shortest first. */
     private List<CoreWait> coreWaitsOf(String settings, Consumer<Tempo> program) {
         try (Tempo tempo = start(settings + tracing())) {
             program.accept(tempo);
         }
-        List<? extends Config> events =
-                ConfigFactory.parseFile(folder.resolve("trace.json").toFile()).getConfigList("traceEvents");
+        List<? extends Config> events = events();
         Map<Integer, String> names = events.stream()
                 .filter(event -> event.getString("name").equals("thread_name"))
                 .collect(Collectors.toMap(
@@ -102,6 +110,89 @@ class CoreWaitsTest {
                 }))
                 .extracting(CoreWait::chare, CoreWait::millis)
                 .containsExactly(tuple("tallies[2]", 7.0));
+    }
+
+    @Test
+    void aForkWaitsFromWhenItIsQueued() {
+        assertThat(coreWaitsOf("nodes = 1", tempo -> {
+                    for (int fork = 0; fork < 3; fork++) {
+                        tempo.forkAnywhere(self -> {
+                            self.declareWork(WORK);
+                            return 0;
+                        });
+                    }
+                    tempo.awaitAll();
+                }))
+                .extracting(CoreWait::startMillis, CoreWait::millis)
+                .containsExactly(tuple(0.0, 10.0), tuple(0.0, 20.0));
+    }
+
+    @Test
+    void aStoredElementDoesNotWaitForACoreWhileItIsLoadedOrSaved() {
+        assertThat(coreWaitsOf("nodes = 1", tempo -> {
+                    Keyed<Long, Account> accounts = tempo.keyed(
+                            Account.class, KeyedSpec.<Long>named("accounts").stored(), Account.Simple::new);
+                    accounts.at(1L).add(10);
+                    accounts.at(1L).add(20);
+                    tempo.awaitQuiescence();
+                }))
+                .isEmpty();
+    }
+
+    @Test
+    void callsThatAMoveHoldsUpWaitOnTheirNode() {
+        String joining = "faults = [{ kind = joining-node, at = 50ms }]";
+        List<CoreWait> waits = coreWaitsOf(
+                "nodes = 1, cluster.max-nodes = 2, simulation { latency = 5ms, " + joining + " }", tempo -> {
+                    Tally staying = Tally.array(tempo, "tallies").at(1L);
+                    for (int call = 0; call < 300; call++) {
+                        staying.work(Duration.ZERO, 0);
+                        tempo.sleep(Duration.ofMillis(1));
+                    }
+                });
+        assertThat(waits).isNotEmpty().allSatisfy(wait -> {
+            assertThat(wait.chare).isEqualTo("tallies[1]");
+            assertThat(wait.startMillis).isGreaterThanOrEqualTo(50);
+        });
+    }
+
+    /** A real job's times vary, but whatever they are, its slices must nest. */
+    @Test
+    void inARealJobNoWaitForACoreCrossesAnotherEvent() {
+        int members = 4 * Runtime.getRuntime().availableProcessors();
+        List<CoreWait> waits = coreWaitsOf(
+                "transport = local",
+                tempo -> tempo.join(tempo.array(members, self -> {
+                    for (int step = 0; step < 5; step++) {
+                        for (long start = System.nanoTime(); System.nanoTime() - start < 1_000_000; ) {
+                            Thread.onSpinWait();
+                        }
+                        self.send((self.index() + 1) % members, TOKEN, step);
+                        self.receive(TOKEN);
+                        self.barrier();
+                    }
+                })));
+        assertThat(waits).isNotEmpty();
+        List<? extends Config> slices =
+                events().stream().filter(event -> event.hasPath("dur")).toList();
+        Map<Integer, TreeSet<Long>> bounds = new HashMap<>();
+        for (Config slice : slices) {
+            bounds.computeIfAbsent(slice.getInt("tid"), chare -> new TreeSet<>())
+                    .addAll(List.of(nanos(slice, "ts"), endNanos(slice)));
+        }
+        assertThat(slices)
+                .filteredOn(slice -> slice.getString("cat").equals("core"))
+                .allSatisfy(slice -> assertThat(bounds.get(slice.getInt("tid"))
+                                .subSet(nanos(slice, "ts"), false, endNanos(slice), false))
+                        .isEmpty());
+    }
+
+    private static long nanos(Config event, String key) {
+        return Math.round(event.getDouble(key) * 1000);
+    }
+
+    private static long endNanos(Config slice) {
+        return nanos(slice, "ts") + nanos(slice, "dur");
     }
 
     @Test

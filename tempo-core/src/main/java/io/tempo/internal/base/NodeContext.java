@@ -4,7 +4,6 @@ import com.typesafe.config.Config;
 import io.tempo.TempoProxy;
 import io.tempo.internal.address.Id;
 import io.tempo.internal.address.Ref;
-import io.tempo.internal.bulk.Stripes;
 import io.tempo.internal.codec.Codec;
 import io.tempo.internal.heap.Headroom;
 import io.tempo.internal.settings.RecordingSettings;
@@ -47,6 +46,12 @@ public record NodeContext(
         JobEventLog jobEvents) {
     private static final int CONTROL_NESTING_DEPTH = 500;
 
+    /**
+     * A chare that meets another at a stripe can lose its carrier, and its trace shows that time as computing. So even a
+     * host with few cores has many. A simulation runs one chare at a time, and needs only one.
+     */
+    private static final int RECORDER_STRIPES = 64;
+
     public static NodeContext of(Environment environment, Settings settings) {
         Wire wire = environment.wire();
         Scheduler scheduler = environment.scheduler();
@@ -69,10 +74,12 @@ public record NodeContext(
                 new JobEventLog(scheduler::nowNanos, wire.node() == 0 && recording.traceFile() != null));
     }
 
-    /** With one stripe, a simulation's trace does not depend on the number of cores of the host. */
     private static Recorder newRecorder(Scheduler scheduler, int maxEvents) {
         return new Recorder(
-                scheduler::nowNanos, scheduler.parallelism(), maxEvents, scheduler.isSimulated() ? 1 : Stripes.COUNT);
+                scheduler::eventNanos,
+                scheduler.parallelism(),
+                maxEvents,
+                scheduler.isSimulated() ? 1 : RECORDER_STRIPES);
     }
 
     /** Returns one more than the highest index of a node so far. It rises when a node joins, and never falls. */

@@ -13,6 +13,7 @@ import io.tempo.internal.chare.StackTraces;
 import io.tempo.internal.codec.KeyCodec;
 import io.tempo.internal.link.Burst;
 import io.tempo.internal.scheduler.ComputeTimer;
+import io.tempo.internal.scheduler.CoreWaits;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Sleep;
 import io.tempo.internal.sync.Stopwatch;
@@ -29,7 +30,6 @@ public final class Runner implements Runnable, CurrentChare.Source {
     /** Virtual threads have no time slices, so a runner counts each such stretch of running as one poll of its strand. */
     private static final long POLL_NANOS = 100_000;
 
-    private static final long SHORTEST_QUEUE_NANOS = 20_000;
     private static final long NOT_QUEUED = -1;
     private static final int MOST_POLLS = 64;
     private static final int WAITS_AFTER_BATCH = 64;
@@ -175,7 +175,7 @@ public final class Runner implements Runnable, CurrentChare.Source {
     private void recordQueueTime(Call next) {
         Recorder recorder = requireNonNull(node.recorder());
         long nowNanos = recorder.now();
-        long shortestNanos = node.scheduler().isSimulated() ? 1 : SHORTEST_QUEUE_NANOS;
+        long shortestNanos = node.scheduler().isSimulated() ? 1 : CoreWaits.SHORTEST_NANOS;
         if (next instanceof Call.Invocation && nowNanos - queuedAtNanos >= shortestNanos) {
             recorder.waitedForCore(address(), queuedAtNanos, nowNanos);
         }

@@ -73,6 +73,12 @@ final class CarrierTime {
         return here == null ? Long.MAX_VALUE : here.takeRest() + (share == null ? 0 : share.nanos.get());
     }
 
+    /** Returns all the processor time of the caller's carrier so far, or -1 if that is not known. It changes no share. */
+    static long totalNanos() {
+        CarrierTime here = ofCaller();
+        return here == null ? -1 : here.readTotal();
+    }
+
     private synchronized Share handOver() {
         long used = read();
         if (holder != null) {
@@ -104,10 +110,8 @@ final class CarrierTime {
 
     /** Returns the time since the last reading. */
     private long read() {
-        long nanos = THREADS.getThreadCpuTime(threadId);
+        long nanos = readTotal();
         if (nanos < 0) {
-            // The carrier has ended, and a later one may get its name.
-            BY_NAME.values().remove(this);
             return 0;
         }
         long used = nanos - readNanos;
@@ -115,14 +119,27 @@ final class CarrierTime {
         return used;
     }
 
+    private long readTotal() {
+        long nanos = THREADS.getThreadCpuTime(threadId);
+        if (nanos < 0) {
+            // The carrier has ended, and a later one may get its name.
+            BY_NAME.values().remove(this);
+        }
+        return nanos;
+    }
+
     /** Only its {@code toString} tells a virtual thread's carrier, as in "VirtualThread[#9]/runnable@worker-1". */
+    static String nameOfCarrier(Thread virtual) {
+        String text = virtual.toString();
+        return text.substring(text.lastIndexOf('@') + 1);
+    }
+
     private static @Nullable CarrierTime ofCaller() {
         Thread caller = Thread.currentThread();
         if (!caller.isVirtual() || !THREADS.isThreadCpuTimeSupported() || !THREADS.isThreadCpuTimeEnabled()) {
             return null;
         }
-        String text = caller.toString();
-        String name = text.substring(text.lastIndexOf('@') + 1);
+        String name = nameOfCarrier(caller);
         CarrierTime known = BY_NAME.get(name);
         return known != null ? known : find(name);
     }

@@ -2,6 +2,7 @@ package io.tempo.internal.scheduler;
 
 import io.tempo.internal.heap.Headroom;
 import io.tempo.internal.heap.HeapAwareScheduler;
+import io.tempo.spi.CoreWaitListener;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import java.time.Duration;
@@ -32,6 +33,7 @@ public final class VirtualThreadScheduler implements Scheduler, HeapAwareSchedul
     private final RunnableCount runnable = new RunnableCount();
 
     private volatile long lastDetourNanos;
+    private volatile @Nullable CoreWaits coreWaits;
     private volatile @Nullable Headroom headroom;
     private volatile @Nullable Runnable onTaskLost;
 
@@ -59,7 +61,10 @@ public final class VirtualThreadScheduler implements Scheduler, HeapAwareSchedul
 
     @Override
     public Strand newStrand(String name, Runnable task) {
-        return new ThreadStrand(this, threads, name, task);
+        CoreWaits waits = coreWaits;
+        return waits == null
+                ? new ThreadStrand(this, threads, name, task)
+                : waits.newStrand(task, timed -> new ThreadStrand(this, threads, name, timed));
     }
 
     @Override
@@ -74,7 +79,7 @@ public final class VirtualThreadScheduler implements Scheduler, HeapAwareSchedul
      */
     @Override
     public void whenCoreIsFree(Runnable task) {
-        Strand strand = newStrand("dispatcher", task);
+        Strand strand = new ThreadStrand(this, threads, "dispatcher", task);
         long nowNanos = nowNanos();
         if (nowNanos - lastDetourNanos < DETOUR_PERIOD_NANOS
                 || !Thread.currentThread().isVirtual()) {
@@ -96,12 +101,26 @@ public final class VirtualThreadScheduler implements Scheduler, HeapAwareSchedul
 
     @Override
     public @Nullable Runnable currentTask() {
-        return ThreadStrand.currentTask(this);
+        Runnable task = ThreadStrand.currentTask(this);
+        return task instanceof CoreWaits.TimedTask timed ? timed.task : task;
     }
 
     @Override
     public Strand borrowedStrand() {
-        return new ThreadStrand(this);
+        CoreWaits waits = coreWaits;
+        Strand borrowed = new ThreadStrand(this);
+        return waits == null ? borrowed : waits.wrapBorrowed(borrowed);
+    }
+
+    @Override
+    public void reportCoreWaitsTo(CoreWaitListener listener) {
+        coreWaits = new CoreWaits(this, originNanos, listener);
+    }
+
+    @Override
+    public long eventNanos() {
+        CoreWaits waits = coreWaits;
+        return waits == null ? nowNanos() : waits.endStretch();
     }
 
     @Override

@@ -11,10 +11,13 @@ import io.tempo.internal.chare.ChareSet;
 import io.tempo.internal.chare.PendingResult;
 import io.tempo.internal.job.Failure;
 import io.tempo.internal.job.Outcome;
+import io.tempo.internal.scheduler.CoreWaits;
 import io.tempo.internal.spawn.Results;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.trace.Channels;
 import io.tempo.internal.trace.Recorder;
+import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,12 @@ final class ForkRunner {
     @SuppressWarnings("ThreadLocalUsage") // A thread's fork belongs to one job.
     private final ThreadLocal<Fork.@Nullable Lineage> current = new ThreadLocal<>();
 
+    /**
+     * It is empty unless the job is profiled or traced, and {@link WorkStealing}'s lock guards it. The keys are weak, since
+     * a fork that is stolen or cancelled never begins here.
+     */
+    private final Map<Fork, Long> queuedAtNanos = new WeakHashMap<>();
+
     ForkRunner(StealServices services, Bodies bodies, BiConsumer<Fork, ForkEnd> onEnd) {
         this.node = services.node();
         this.services = services;
@@ -42,12 +51,30 @@ final class ForkRunner {
         return parent == null ? 0 : parent.depth() + 1;
     }
 
+    /** Notes that a fork begins to wait for a core of this node. */
+    void onQueued(Fork fork) {
+        if (node.recorder() != null) {
+            queuedAtNanos.put(fork, node.recorder().now());
+        }
+    }
+
+    private void recordQueueTime(Recorder recorder, Run run) {
+        long sinceNanos = requireNonNull(queuedAtNanos.remove(run.fork));
+        long nowNanos = recorder.now();
+        if (nowNanos - sinceNanos >= CoreWaits.SHORTEST_NANOS) {
+            recorder.waitedForCore(run.chare, sinceNanos, nowNanos);
+        }
+    }
+
     /** Makes the fork's chare, which stops, checkpoints and rollbacks can find from now on. */
     Run register(Fork fork) {
         ChareSet set = services.spawner().registerHere(fork.lineage.owner(), fork.lineage.note());
         Run run = new Run(fork, set);
         fork.markBegun(run.chare);
         fork.markRunning(set);
+        if (node.recorder() != null) {
+            recordQueueTime(node.recorder(), run);
+        }
         return run;
     }
 

@@ -178,6 +178,7 @@ public final class WorkStealing {
         fork.jobRollbacks = services.owned().jobRollbacks();
         services.owned().countWaiting(fork.lineage, 1);
         queue.add(fork);
+        runner.onQueued(fork);
         if (services.owned().mustBeginAtOnce(fork.lineage)) {
             beginOutOfTurn(fork);
         }

@@ -1,6 +1,8 @@
 package io.tempo.internal.trace;
 
 import io.tempo.internal.address.ChareRef;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChareTotals {
     static final int NOT_RUNNING = -1;
+
+    private static final int MOST_CORE_WAITS = 64;
 
     final int index;
     final ChareRef chare;
@@ -37,8 +41,10 @@ final class ChareTotals {
     /** When its last run on this node ended, or zero. */
     long runEndNanos;
 
-    private long coreWaitStartNanos;
-    private long coreWaitEndNanos;
+    /** The latest waits for a core since its last other wait, or null. A wait is recorded after those inside it. */
+    private transient @Nullable Deque<CoreWait> coreWaits;
+
+    private record CoreWait(long startNanos, long nanos) {}
 
     ChareTotals(int index, ChareRef chare) {
         this.index = index;
@@ -55,16 +61,25 @@ final class ChareTotals {
 
     void addCoreWait(long startNanos, long endNanos) {
         coreWaitNanos += endNanos - startNanos;
-        coreWaitStartNanos = startNanos;
-        coreWaitEndNanos = endNanos;
+        if (coreWaits == null) {
+            coreWaits = new ArrayDeque<>(2);
+        } else if (coreWaits.size() == MOST_CORE_WAITS) {
+            coreWaits.removeFirst();
+        }
+        coreWaits.add(new CoreWait(startNanos, endNanos - startNanos));
         subtractFromRun(startNanos, endNanos);
     }
 
-    /** Returns when a wait was over, apart from the wait for a core with which it may have ended. */
-    long readyNanos(long startNanos, long endNanos) {
-        return coreWaitStartNanos >= startNanos
-                ? Math.max(startNanos, endNanos - (coreWaitEndNanos - coreWaitStartNanos))
-                : endNanos;
+    /** Returns when a wait would have been over without the waits for a core inside it, and forgets those. */
+    long takeReadyNanos(long startNanos, long endNanos) {
+        long readyNanos = endNanos;
+        if (coreWaits != null) {
+            for (CoreWait wait : coreWaits) {
+                readyNanos -= wait.startNanos >= startNanos ? wait.nanos : 0;
+            }
+            coreWaits = null;
+        }
+        return Math.max(startNanos, readyNanos);
     }
 
     void subtractFromRun(long startNanos, long endNanos) {

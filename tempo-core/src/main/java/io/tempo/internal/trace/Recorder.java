@@ -57,7 +57,7 @@ public final class Recorder {
         stripes = IntStream.range(0, stripeCount).mapToObj(Stripe::new).toList();
     }
 
-    /** Returns the time on node 0's clock. */
+    /** Returns the time on node 0's clock. Reading it may record a wait for a core, so the caller holds no stripe. */
     public long now() {
         return timeOf(clock.getAsLong());
     }
@@ -72,10 +72,10 @@ public final class Recorder {
     }
 
     public void began(ChareRef chare) {
+        long nowNanos = now();
         Stripe stripe = stripeOf(chare);
         synchronized (stripe) {
             int row = stripe.events.size();
-            long nowNanos = now();
             add(Activity.RUN, chare, null, nowNanos, nowNanos, 0, 0, Channels.NONE);
             ChareTotals totals = chares.get(chare);
             if (totals != null && !stripe.isFinished) {
@@ -86,11 +86,12 @@ public final class Recorder {
     }
 
     public void ended(ChareRef chare) {
+        long nowNanos = now();
         Stripe stripe = stripeOf(chare);
         synchronized (stripe) {
             ChareTotals totals = chares.get(chare);
             if (totals != null && !stripe.isFinished) {
-                endRun(totals, now());
+                endRun(totals, nowNanos);
             }
         }
     }
@@ -234,13 +235,13 @@ public final class Recorder {
             long bytes,
             long blamedUntil,
             long channel) {
+        long endNanos = toNanos == NOW ? now() : toNanos;
         ChareRef chare = shown(address);
         Stripe stripe = stripeOf(chare);
         synchronized (stripe) {
             if (stripe.isFinished) {
                 return;
             }
-            long endNanos = toNanos == NOW ? now() : toNanos;
             long startNanos = fromNanos == NOW ? endNanos : Math.min(fromNanos, endNanos);
             ChareTotals own = totalsOf(chare);
             ChareTotals other = peer == null ? null : totalsOf(shown(peer));
@@ -273,13 +274,13 @@ public final class Recorder {
         }
     }
 
-    /** Adds an event's time to its chare's totals. Returns the event's end, without a final wait for a core. */
+    /** Adds an event's time to its chare's totals. Returns the event's end, without the waits for a core inside it. */
     private static long countTime(ChareTotals own, Category category, long startNanos, long endNanos) {
         if (category == Category.CORE) {
             own.addCoreWait(startNanos, endNanos);
             return endNanos;
         }
-        long readyNanos = own.readyNanos(startNanos, endNanos);
+        long readyNanos = category == Category.SEND ? endNanos : own.takeReadyNanos(startNanos, endNanos);
         if (category == Category.WAIT) {
             own.subtractFromRun(startNanos, readyNanos);
         }

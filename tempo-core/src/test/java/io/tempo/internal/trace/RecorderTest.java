@@ -57,6 +57,21 @@ class RecorderTest {
     }
 
     @Test
+    void eachWaitForACoreCountsOnceThoughSeveralLieInsideAnotherWait() {
+        AtomicLong clock = new AtomicLong();
+        Recorder recorder = new Recorder(clock::get, 1, 100, STRIPES);
+        recorder.began(member(0));
+        recorder.wasPreempted(member(0), 0, 5);
+        recorder.waitedForCore(member(0), 30, 40);
+        recorder.waitedForCore(member(0), 60, 80);
+        clock.set(100);
+        recorder.waited(member(0), "barrier", null, 20);
+        ChareTotals totals = recorder.finish().chares().getFirst();
+        assertThat(totals.coreWaitNanos).isEqualTo(35);
+        assertThat(totals.ownNanos).isEqualTo(15);
+    }
+
+    @Test
     void noCallAndNoWaitingIsLostFromTheTotals() {
         int peers = 2500;
         Recorder recorder = new Recorder(() -> 10, 1, 0, STRIPES);
