@@ -5,6 +5,12 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 const errors = [];
 addEventListener("error", (event) => errors.push(event.message));
 
+// The first frame after the load draws the page, so the second one begins when the page can be seen.
+const opened = new Promise((resolve) => addEventListener("load", resolve))
+  .then(nextFrame)
+  .then(nextFrame)
+  .then(() => Math.round(performance.now()));
+
 function inWindow(canvas, x, y) {
   canvas.scrollIntoView({ block: "nearest" });
   const box = canvas.getBoundingClientRect();
@@ -23,6 +29,15 @@ window.probe = {
     all(`${selector} tbody tr`).map((row) =>
       [...row.cells].flatMap((cell) => (cell.querySelector(".meter") ? [] : cell.textContent)).join("|"),
     ),
+
+  openingMillis: () => opened,
+
+  redrawMillis(zoom) {
+    for (const axis of [time, rows]) axis.show(axis.total / 2, 0.5, axis.total / zoom);
+    const start = performance.now();
+    drawTimeline();
+    return Math.round(performance.now() - start);
+  },
 
   async widthBecomes(width) {
     while (innerWidth !== width) await nextFrame();
