@@ -3,7 +3,8 @@ package io.tempo.cli.report;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import io.tempo.cli.report.Stragglers.Straggler;
+import io.tempo.cli.report.analysis.Analysis;
+import io.tempo.cli.report.analysis.Verdict;
 import io.tempo.cli.report.trace.Table;
 import io.tempo.cli.report.trace.Trace;
 import java.io.IOException;
@@ -21,14 +22,16 @@ final class PageData {
         this.json = json;
     }
 
-    static String json(String title, Trace trace, List<Load> nodes, Stragglers stragglers) throws IOException {
+    static String json(String title, Trace trace, List<Load> nodes, Analysis analysis) throws IOException {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = JSON.createGenerator(text)) {
             PageData data = new PageData(json);
             json.writeStartObject();
             json.writeStringField("title", title);
             data.writeHeader(trace);
-            data.writeStragglers(stragglers);
+            data.writeVerdict(analysis.verdict());
+            data.writeRoots(analysis.roots());
+            json.writeBinaryField("criticalPath", analysis.criticalPath().pack());
             data.writeNodes(nodes);
             data.writeOperations(OperationTotal.allIn(trace));
             json.writeBinaryField("chareTraffic", Traffic.betweenChares(trace).pack());
@@ -50,18 +53,32 @@ final class PageData {
         json.writeNumberField("wholeNanos", trace.wholeNanos());
     }
 
-    private void writeStragglers(Stragglers stragglers) throws IOException {
-        json.writeStringField("headline", stragglers.headline());
-        json.writeBooleanField("oneStandsOut", stragglers.oneStandsOut());
-        json.writeArrayFieldStart("stragglers");
-        for (Straggler straggler : stragglers.worst()) {
+    private void writeVerdict(Verdict verdict) throws IOException {
+        json.writeObjectFieldStart("verdict");
+        json.writeStringField("text", verdict.text());
+        writeNumbers("chares", verdict.chares());
+        writeNumbers("nodes", verdict.nodes());
+        json.writeEndObject();
+    }
+
+    private void writeNumbers(String key, List<Integer> numbers) throws IOException {
+        json.writeArrayFieldStart(key);
+        for (int number : numbers) {
+            json.writeNumber(number);
+        }
+        json.writeEndArray();
+    }
+
+    private void writeRoots(List<Analysis.Root> roots) throws IOException {
+        json.writeArrayFieldStart("roots");
+        for (Analysis.Root root : roots) {
             json.writeStartObject();
-            json.writeNumberField("chare", straggler.chare());
-            json.writeStringField("name", straggler.nameAndPlace());
-            json.writeNumberField("delayNanos", straggler.delayNanos());
-            json.writeNumberField("causedNanos", straggler.causedNanos());
-            json.writeNumberField("waitedNanos", straggler.waitedNanos());
-            json.writeNumberField("computingNanos", straggler.load().computingNanos());
+            json.writeNumberField("chare", root.chare());
+            json.writeStringField("name", root.name());
+            json.writeNumberField("directNanos", root.directNanos());
+            json.writeNumberField("indirectNanos", root.indirectNanos());
+            json.writeNumberField("onPathNanos", root.onPathNanos());
+            json.writeNumberField("ownNanos", root.ownNanos());
             json.writeEndObject();
         }
         json.writeEndArray();

@@ -3,6 +3,7 @@ package io.tempo.cli.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.tempo.cli.report.analysis.Analysis;
 import io.tempo.cli.report.trace.BadTraceException;
 import io.tempo.cli.report.trace.Trace;
 import io.tempo.cli.report.trace.TraceFile;
@@ -33,6 +34,8 @@ public record Report(String finding, String html) {
             "slices.js",
             "states.js",
             "arrows.js",
+            "path.js",
+            "path-line.js",
             "dropped.js",
             "names.js",
             "controls.js",
@@ -53,7 +56,8 @@ public record Report(String finding, String html) {
         Trace trace = TraceFile.read(file);
         List<Load> byLane = Load.byLane(trace);
         Stragglers stragglers = Stragglers.of(trace, byLane);
-        String data = PageData.json(String.valueOf(file.getFileName()), trace, Load.byNode(trace, byLane), stragglers);
+        String data = PageData.json(
+                String.valueOf(file.getFileName()), trace, Load.byNode(trace, byLane), Analysis.of(trace));
         // The data is inserted last, since a name in it may look like a placeholder.
         String html = resource("page.html")
                 .replace("/*STYLE*/", resource("page.css"))

@@ -35,7 +35,7 @@ function drawArrows(pen) {
     return { row, tail, head };
   });
   clipToPlot(pen);
-  pen.globalAlpha = count > MOST_ARROWS / 4 ? 0.5 : 0.75;
+  pen.globalAlpha = 0.8 - (0.55 * count) / MOST_ARROWS;
   drawnArrows.forEach((arrow) => drawArrow(pen, arrow, COLOURS.ink, 1));
   return counted(count, "message");
 }

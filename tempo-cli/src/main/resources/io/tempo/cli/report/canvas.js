@@ -4,11 +4,10 @@ const FONT = "12px system-ui, sans-serif";
 const LINE_HEIGHT = 12;
 
 const rootStyle = getComputedStyle(document.documentElement);
-const colourOf = (name) => rootStyle.getPropertyValue(`--${name}`).trim();
 const COLOURS = Object.fromEntries(
-  ["ink", "faint", "line", "paper", "ground", "computing", "core", "waiting", "sleeping", "link", "blame"].map(
-    (name) => [name, colourOf(name)],
-  ),
+  "ink faint idle line paper ground computing core waiting sleeping link blame indirect"
+    .split(" ")
+    .map((name) => [name, rootStyle.getPropertyValue(`--${name}`).trim()]),
 );
 const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 

@@ -1,18 +1,40 @@
-// Heads the page with the worst straggler, and lists the others.
+// Heads the page with the verdict, and lists the roots of the waiting.
 
-byId("headline").textContent = report.headline;
-if (report.oneStandsOut) mark([report.stragglers[0].chare], []);
+function showLongestTimeInNetwork() {
+  let longest;
+  forEachSegment(0, Infinity, (segment, nanos) => {
+    if (PATH_KINDS[path.kind[segment]].isNetwork && !(nanos <= path.duration[longest])) longest = segment;
+  });
+  showSegment(longest);
+}
 
-const longestDelay = largest(report.stragglers, ({ delayNanos }) => delayNanos);
+function linkToRoot({ name, chare, onPathNanos }) {
+  if (chare !== NOBODY) return linkToRows(name, [chare]);
+  return onPathNanos === 0 ? name : button(name, "Show its longest part of the critical path", showLongestTimeInNetwork);
+}
+
+function showVerdict({ text, chares, nodes }) {
+  byId("headline").textContent = text;
+  byId("show-cause").hidden = chares.length + nodes.length === 0;
+  byId("show-cause").onclick = () => showRows(chares, chares.length === 0 ? nodes : []);
+  mark(chares, chares.length === 0 ? nodes : []);
+}
+
+showVerdict(report.verdict);
+
+const mostCaused = largest(report.roots, (root) => root.directNanos + root.indirectNanos);
 new DataTable(
   byId("causes"),
   [
-    nameColumn("Chare", ({ name, chare }) => linkToRows(name, [chare])),
-    meterColumn(({ delayNanos }) => [["blame", Math.max(0, delayNanos) / longestDelay]]),
-    figureColumn("Delay", "delayNanos"),
-    figureColumn("Others waited", "causedNanos"),
-    figureColumn("It waited", "waitedNanos"),
-    figureColumn("Computing", "computingNanos"),
+    nameColumn("Cause", linkToRoot),
+    meterColumn((root) => [
+      ["blame", root.directNanos / mostCaused],
+      ["indirect", root.indirectNanos / mostCaused],
+    ]),
+    figureColumn("Direct waiting", "directNanos"),
+    figureColumn("Indirect waiting", "indirectNanos"),
+    figureColumn("On the critical path", "onPathNanos"),
+    figureColumn("Own work", "ownNanos"),
   ],
-  report.stragglers,
+  report.roots,
 );

@@ -1,5 +1,7 @@
 // Handles the pointer, the keys and the buttons of the timeline.
 
+const LEAST_DRAG_PIXELS = 4;
+
 /** The page lists each group's keys with its text. A command's `alias` is a key that is not listed. */
 const COMMANDS = {
   "zoom time": [
@@ -18,6 +20,7 @@ const COMMANDS = {
   ],
   "show all": [{ key: "0", id: "reset", run: () => [time, rows].forEach((axis) => axis.showAll()) }],
   messages: [{ key: "m", run: () => toggle("arrows") }],
+  "critical path": [{ key: "c", run: () => toggle("path") }],
 };
 
 function toggle(id) {
@@ -43,12 +46,17 @@ function onWheel(event) {
 }
 
 function connectPointer(canvas) {
+  let pressed = null;
   let dragged = null;
   canvas.addEventListener("wheel", onWheel, { passive: false });
   canvas.onpointerdown = (event) => {
     if (event.button !== 0) return;
     canvas.setPointerCapture(event.pointerId);
-    dragged = event;
+    pressed = dragged = event;
+  };
+  canvas.onclick = (event) => {
+    const movedPixels = Math.hypot(event.clientX - pressed?.clientX, event.clientY - pressed?.clientY);
+    if (movedPixels < LEAST_DRAG_PIXELS) hitAt(event)?.click?.();
   };
   canvas.onpointerup = canvas.onpointercancel = () => (dragged = null);
   canvas.onpointerleave = endHover;

@@ -7,8 +7,8 @@ const TICK_SPACING = 110;
  *
  * - `layOut(width)` runs before anything is drawn, and may change the axes.
  * - `draw(pen)` draws on the whole canvas. It may return a short note for the line below the timeline.
- * - `hit({x, y})` returns nothing, or `{lines, distance, highlight}`. Of all hits, the one with the least distance in
- *   pixels shows its lines in the tooltip, and its `highlight(pen)`, if it has one, draws over the timeline.
+ * - `hit({x, y})` returns nothing, or `{lines, distance}`. Of all hits, the one with the least distance in pixels shows
+ *   its lines in the tooltip. It may also have `highlight(pen)`, which draws over the timeline, and `click()`.
  */
 const timelineLayers = [];
 
@@ -60,12 +60,17 @@ function highlight(draw) {
   draw?.(freshPen(canvas, PLOT_BOTTOM));
 }
 
-function hover(event) {
+function hitAt(event) {
   const point = pointerIn(byId("timeline"), event);
   const hits = timelineLayers.map((layer) => layer.hit?.(point)).filter(Boolean);
-  const nearest = hits.reduce((best, hit) => (hit.distance <= best.distance ? hit : best), hits[0]);
-  showTooltip(event, nearest?.lines ?? []);
-  highlight(nearest?.highlight);
+  return hits.reduce((best, hit) => (hit.distance <= best.distance ? hit : best), hits[0]);
+}
+
+function hover(event) {
+  const hit = hitAt(event);
+  showTooltip(event, hit?.lines ?? []);
+  highlight(hit?.highlight);
+  byId("timeline").style.cursor = hit?.click ? "pointer" : "";
 }
 
 function endHover() {

@@ -48,7 +48,8 @@ class Axis {
 }
 
 const RULER = 24;
-const PLOT_TOP = RULER;
+// The strip of the critical path lies between the ruler and the rows.
+const PLOT_TOP = RULER + 18;
 const TALLEST_ROW = 26;
 const LOWEST_NAMED_ROW = 12;
 const PLOT_HEIGHT = clamp(lanes.size * TALLEST_ROW, TALLEST_ROW, 520);

@@ -33,6 +33,7 @@ class BrowserTest {
     private static ReportPage page;
     private static Path small;
     private static Path large;
+    private static Path slow;
 
     @Parameter
     Browser browser;
@@ -67,6 +68,23 @@ class BrowserTest {
                     .sends(member + 2, (member + 500) % MEMBERS + 2, "send", "tag " + member % 20, 1000 + member, 50);
         }
         large = pageOf(ring);
+
+        // In each of 10 steps, lane 2 works for 900 µs and the 40 others for 100. Lane 1 waits for it, and lane 41 for
+        // lane 1. Then lane 2 waits for that one. Each message takes 20 µs.
+        TraceText steps = new TraceText().run(1, "main", 0, 0, 1).run(2, "w[0]", 0, 0, 9600);
+        for (int member = 1; member <= 40; member++) {
+            steps.run(
+                    member + 2, member == 1 ? "w[" + NAME + "]" : "w[" + member + "]", 1, 0, member == 1 ? 9700 : 9600);
+        }
+        for (int start = 0; start < 9600; start += 960) {
+            steps.message(3, 2, "a", 8, start + 900, start + 100, start + 920)
+                    .message(2, 42, "b", 8, start + 920, start + 100, start + 940)
+                    .message(42, 3, "c", 8, start + 940, start + 900, start + 960);
+            for (int tid = 4; tid < 42; tid++) {
+                steps.waits(tid, "idle", start + 100, start + 960);
+            }
+        }
+        slow = pageOf(steps);
     }
 
     private static Path pageOf(TraceText trace) throws IOException {
@@ -156,7 +174,7 @@ class BrowserTest {
     @Test
     void theKeysThatThePageNamesChangeTheView() {
         page.open(small);
-        assertThat(page.lines("texts", "#keys kbd")).contains("+", "-", "]", "[", "←", "→", "↑", "↓", "0", "m");
+        assertThat(page.lines("texts", "#keys kbd")).contains("+", "-", "]", "[", "←", "→", "↑", "↓", "0", "m", "c");
         assertThat(page.text("#in-view")).isEqualTo("0 to 10.0 ms · 5 of 5 rows · 6 messages");
 
         page.click(page.at(0, 5000));
@@ -175,6 +193,43 @@ class BrowserTest {
         assertThat(page.text("#in-view")).startsWith("5.00 ms to 10.00 ms");
         page.scroll(page.at(2, 6000), 600);
         page.probe("textBecomes", "#in-view", "0 to 10.0 ms");
+    }
+
+    @Test
+    void theVerdictHeadsThePageAndItsRootCauseLeadsToTheRow() {
+        page.open(slow);
+        String name = "w[" + NAME + "]";
+
+        assertThat(page.text("h1")).startsWith("The worst straggler is " + name + " on node 1");
+        assertThat(page.rows("#causes").getFirst())
+                .startsWith(name + " on node 1|")
+                .endsWith("|9.10 ms|9.10 ms");
+        page.type("#find", "w[40]");
+        assertThat(page.lines("written", "#timeline")).doesNotContain("w[2]");
+        page.click("#causes", name + " on node 1");
+        assertThat(page.lines("written", "#timeline")).contains("w[2]");
+        page.click("#causes", "the network");
+        assertThat(page.text("#in-view")).startsWith("880.0 µs to 940.0 µs");
+    }
+
+    @Test
+    void theCriticalPathShowsAtEveryZoomUntilItIsSwitchedOff() {
+        page.open(slow);
+        assertThat(page.text("#path-totals"))
+                .startsWith("Critical path, 9.70 ms:9.10 ms computing (94%)400 µs in the network (4%)");
+        assertThat(page.colour("#timeline", page.at(2, 4300))).isEqualTo("blame");
+        assertThat(page.hover(page.at(2, 4300))).endsWith("Computes 900 µs", "On the critical path: 900 µs computing");
+
+        Point strip = page.onStrip(4300);
+        assertThat(page.hover(strip)).startsWith("w[" + NAME + "] on node 1", "On the critical path: 900 µs computing");
+        page.click(strip);
+        assertThat(page.text("#in-view")).startsWith("2.94 ms to 5.64 ms");
+        page.press("+".repeat(16));
+        assertThat(page.colour("#timeline", page.at(2, 4290))).isEqualTo("blame");
+        assertThat(page.colour("#timeline", page.onStrip(4290))).isEqualTo("computing");
+
+        page.press("c");
+        assertThat(page.colour("#timeline", page.at(2, 4290))).isEqualTo("computing");
     }
 
     @Test

@@ -73,6 +73,11 @@ final class ReportPage implements AutoCloseable {
         return point(probe("onTimeline", lane, micros * 1000));
     }
 
+    /** Returns a place on the strip of the critical path. */
+    Point onStrip(double micros) {
+        return point(probe("onStrip", micros * 1000));
+    }
+
     /** Returns the middle of the cell of the chares' matrix that holds a sender and a receiver. */
     Point cell(String sender, String receiver) {
         return point(probe("inMatrix", sender, receiver));

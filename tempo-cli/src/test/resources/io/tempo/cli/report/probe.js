@@ -49,6 +49,8 @@ window.probe = {
 
   onTimeline: (lane, nanos) => inWindow(all("#timeline")[0], time.toPixel(nanos), rows.toPixel(lane + 0.5)),
 
+  onStrip: (nanos) => inWindow(byId("timeline"), time.toPixel(nanos), STRIP_TOP + STRIP_HEIGHT / 2),
+
   inMatrix(sender, receiver) {
     const { canvas, left, top, cell, blocks } = chareTraffic.matrix;
     const row = blocks.rowOf(chareNames.indexOf(sender));
