@@ -27,6 +27,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The profile and the trace, whose every figure a simulation makes exact. */
 class RecordingTest {
@@ -88,6 +90,37 @@ class RecordingTest {
         assertThat(runWithSlowMember("tempo.profile = true", false))
                 .containsPattern("send +ha\"lo\\? +60 +480\\d\\d ")
                 .containsPattern("it waited for others\\R +grid\\[4] ");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4})
+    void theProfileFollowsWaitingToItsRoot(int cores) {
+        String profile = run(
+                "tempo { profile = true, simulation.cores = " + cores + " }",
+                tempo -> tempo.join(tempo.array(ArraySpec.of(12).named("ring"), self -> {
+                    for (int step = 0; step < 10; step++) {
+                        self.declareWork(Duration.ofMillis(self.index() == 7 ? 9 : 2));
+                        self.send((self.index() + 1) % 12, HALO, new double[100]);
+                        self.receive(HALO);
+                        self.allreduce(1.0, Op.sum());
+                    }
+                })));
+
+        // Member 8 reaches each allreduce last, and only because it has waited for member 7.
+        assertThat(profile)
+                .containsPattern("it waited for others\\R +ring\\[7] +[5-7]\\d\\d\\.")
+                .doesNotContain("ring[8]");
+    }
+
+    @Test
+    void aWaitThatAsksTheNodesAgainAndAgainIsOneCall() {
+        String profile = run("tempo.profile = true", tempo -> {
+            tempo.spawn(1, self -> self.declareWork(Duration.ofMillis(50)));
+            tempo.awaitQuiescence();
+            tempo.awaitAll();
+        });
+
+        assertThat(profile).containsPattern("awaitQuiescence +1 +0 +5\\d\\.").containsPattern("awaitAll +1 ");
     }
 
     @Test

@@ -58,6 +58,8 @@ final class RootCauses {
     /** By node, the waiting that came from waiting for its cores. */
     private final double[] throughCores;
 
+    private int running;
+
     private RootCauses(int nodes) {
         throughCores = new double[nodes];
     }
@@ -103,6 +105,7 @@ final class RootCauses {
         List<Sum> all = sums.values().stream()
                 .filter(sum -> sum.node >= 0 && !sum.chare.id().kind().isHosted())
                 .toList();
+        running = all.size();
         Map<Id, List<Sum>> collections = new HashMap<>();
         all.forEach(sum -> collections
                 .computeIfAbsent(sum.chare.id().keyedArray(), id -> new ArrayList<>(1))
@@ -165,6 +168,6 @@ final class RootCauses {
             return Math.round(sum.unassignedNanos);
         }
         // A chare can hold each other one up by no more than its excess. The rest was spent in the network.
-        return Math.round(Math.min(sum.causedNanos, (double) sum.excessNanos * (sums.size() - 1)));
+        return Math.round(Math.min(sum.causedNanos, (double) sum.excessNanos * (running - 1)));
     }
 }

@@ -2,6 +2,7 @@ package io.tempo.cli.report.analysis;
 
 import io.tempo.cli.report.trace.Table;
 import io.tempo.cli.report.trace.Trace;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -30,19 +31,27 @@ public record Analysis(Verdict verdict, Table criticalPath, List<Root> roots) {
     public static Analysis of(Trace trace) {
         Job job = Job.of(trace);
         Table path = CriticalPath.of(job.graph(), job.cores(), job.replay());
-        return new Analysis(Verdicts.of(job), path, rootsOf(job, path));
+        long[] onPath = timesOn(path, job);
+        long computingNanos = Arrays.stream(onPath, 0, job.costs().network()).sum();
+        return new Analysis(Verdicts.of(job, computingNanos), path, rootsOf(job, onPath));
     }
 
-    private static List<Root> rootsOf(Job job, Table path) {
+    /** Returns the computing of each chare on the path, and then the time in the network. */
+    private static long[] timesOn(Table path, Job job) {
         DelayCosts costs = job.costs();
         long[] onPath = new long[costs.network() + 1];
         for (int row = 0; row < path.size(); row++) {
-            switch (CriticalPath.Kind.values()[(int) path.get(row, CriticalPath.KIND)]) {
+            switch (CriticalPath.kindOf(path, row)) {
                 case COMPUTING -> onPath[job.trace().chareOf(path, row)] += path.get(row, Trace.DURATION);
                 case NETWORK -> onPath[costs.network()] += path.get(row, Trace.DURATION);
                 case CORE, OTHER -> {}
             }
         }
+        return onPath;
+    }
+
+    private static List<Root> rootsOf(Job job, long[] onPath) {
+        DelayCosts costs = job.costs();
         return IntStream.rangeClosed(0, costs.network())
                 .filter(root -> costs.direct[root] + costs.indirect[root] >= 1)
                 .boxed()

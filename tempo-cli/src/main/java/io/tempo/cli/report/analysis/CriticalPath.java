@@ -60,6 +60,11 @@ public final class CriticalPath {
         return table;
     }
 
+    @SuppressWarnings("EnumOrdinal")
+    public static Kind kindOf(Table path, int row) {
+        return Kind.values()[(int) path.get(row, KIND)];
+    }
+
     /** A chare that is idle until the job closes has not decided when it did. */
     private int lastEvent() {
         int last = NONE;

@@ -4,6 +4,7 @@ import static io.tempo.cli.report.graph.Events.NONE;
 
 import io.tempo.cli.report.graph.Buckets;
 import io.tempo.cli.report.graph.Cores;
+import io.tempo.cli.report.graph.EventType;
 import io.tempo.cli.report.graph.Events;
 import io.tempo.cli.report.graph.Graph;
 import io.tempo.cli.report.graph.Replay;
@@ -56,7 +57,7 @@ final class DelayCosts {
         indirect = new double[events.chares() + 1];
         own = sumsBefore(size, events::own);
         queued = sumsBefore(size, event -> events.queued[event]);
-        waited = sumsBefore(size, event -> events.type[event] == Events.Type.WAIT ? events.duration(event) : 0);
+        waited = sumsBefore(size, event -> events.type[event] == EventType.WAIT ? events.duration(event) : 0);
         heldBefore = sumsBefore(cores.stretches.size(), at -> events.held(cores.stretches.at(at)));
         waiterMet = new int[size];
         causeMet = new int[size];
@@ -121,7 +122,7 @@ final class DelayCosts {
     }
 
     private void charge(int wait) {
-        if (events.type[wait] != Events.Type.WAIT) {
+        if (events.type[wait] != EventType.WAIT) {
             return;
         }
         int cause = replay.causeOfDelay(wait);

@@ -2,6 +2,7 @@ package io.tempo.cli.report.analysis;
 
 import static io.tempo.cli.report.graph.Events.NONE;
 
+import io.tempo.cli.report.graph.EventType;
 import io.tempo.cli.report.graph.Events;
 import io.tempo.cli.report.graph.Graph;
 import io.tempo.cli.report.graph.Operations;
@@ -44,7 +45,7 @@ record Farm(int dispatcher, List<Worker> workers) {
             if (totals.home[chare] == NONE || events.isHosted(events.firstOf(chare))) {
                 continue;
             }
-            if (events.is(events.firstOf(chare), Events.Type.WAIT, Operations.START)) {
+            if (events.is(events.firstOf(chare), EventType.WAIT, Operations.START)) {
                 int start = events.firstOf(chare);
                 long beganNanos = events.end[start] + events.queued[start + 1];
                 long endNanos = events.start[events.limitOf(chare) - 1];
@@ -97,7 +98,7 @@ record Farm(int dispatcher, List<Worker> workers) {
 
     private static long lastWorkOf(Events events, int chare) {
         return IntStream.range(events.firstOf(chare), events.limitOf(chare))
-                .filter(event -> events.type[event] == Events.Type.SEND)
+                .filter(event -> events.type[event] == EventType.SEND)
                 .mapToLong(event -> events.start[event])
                 .max()
                 .orElse(0);

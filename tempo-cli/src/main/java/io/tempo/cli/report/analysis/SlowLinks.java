@@ -1,5 +1,6 @@
 package io.tempo.cli.report.analysis;
 
+import io.tempo.cli.report.graph.EventType;
 import io.tempo.cli.report.graph.Events;
 import io.tempo.cli.report.graph.Graph;
 import io.tempo.cli.report.graph.Scenario;
@@ -150,7 +151,7 @@ final class SlowLinks {
         return new Scenario() {
             @Override
             public long startup(int event, long nanos) {
-                boolean isSlowed = events.type[event] != Events.Type.BEGIN
+                boolean isSlowed = events.type[event] != EventType.BEGIN
                         || (graph.cause[event] != Events.NONE && isSuspect(event));
                 return isSlowed ? Math.round((double) nanos / factor) : nanos;
             }

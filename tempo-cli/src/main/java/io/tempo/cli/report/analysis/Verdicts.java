@@ -2,6 +2,7 @@ package io.tempo.cli.report.analysis;
 
 import io.tempo.cli.report.graph.Scenario;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,7 +15,7 @@ final class Verdicts {
     private static final double LEAST_SHARE = 0.02;
     private static final double LEAST_SHARE_OF_UNEVEN_LOAD = 0.1;
     private static final double LEAST_SHARE_OF_WHOLE_NETWORK = 0.25;
-    private static final double LEAST_SHARE_OF_CORES = 0.2;
+    private static final double LEAST_SHARE_FOR_A_HINT = 0.2;
 
     /** All chares of a slow node are slow, so chares are named in its place only if they explain clearly more. */
     private static final double MARGIN = 1.25;
@@ -24,7 +25,8 @@ final class Verdicts {
 
     private Verdicts() {}
 
-    static Verdict of(Job job) {
+    /** {@code computingOnPathNanos} is the computing of all chares on the critical path. */
+    static Verdict of(Job job, long computingOnPathNanos) {
         SlowChares slowChares = new SlowChares(job);
         List<Verdict> particular = new ArrayList<>();
         SlowNodes.find(job).ifPresent(particular::add);
@@ -48,7 +50,7 @@ final class Verdicts {
                 .map(broad -> best.map(narrow -> prefer(narrow, broad, MARGIN_OF_GENERAL_CAUSE))
                         .orElse(broad))
                 .or(() -> best)
-                .orElseGet(() -> nobody(job));
+                .orElseGet(() -> nobody(job, computingOnPathNanos));
     }
 
     private static boolean costs(Job job, Verdict verdict, double leastShare) {
@@ -76,16 +78,21 @@ final class Verdicts {
         return new Verdict(Verdict.Kind.NETWORK, text, List.of(), List.of(), savedNanos);
     }
 
-    private static Verdict nobody(Job job) {
+    private static Verdict nobody(Job job, long computingOnPathNanos) {
         long savedNanos = job.replay().savingOf(new Scenario() {
             @Override
             public boolean hasCoreForEachChare() {
                 return true;
             }
         });
-        String advice = job.shareOfRun(savedNanos) < LEAST_SHARE_OF_CORES
-                ? ""
-                : " Chares waited for cores: with a core for each, " + job.shorter(savedNanos);
-        return new Verdict(Verdict.Kind.NONE, "No straggler stands out." + advice, List.of(), List.of(), 0);
+        long busiestNanos = Arrays.stream(job.totals().own).max().orElse(0);
+        String hint = "";
+        if (job.shareOfRun(savedNanos) >= LEAST_SHARE_FOR_A_HINT) {
+            hint = " Chares waited for cores: with a core for each, " + job.shorter(savedNanos);
+        } else if (job.shareOfRun(computingOnPathNanos - busiestNanos) >= LEAST_SHARE_FOR_A_HINT) {
+            hint = " Chares waited for each other in turn: none worked for more than " + Words.duration(busiestNanos)
+                    + ", but the critical path holds " + Words.duration(computingOnPathNanos) + " of their computing.";
+        }
+        return new Verdict(Verdict.Kind.NONE, "No straggler stands out." + hint, List.of(), List.of(), 0);
     }
 }

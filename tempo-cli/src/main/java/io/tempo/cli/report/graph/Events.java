@@ -5,7 +5,7 @@ import io.tempo.cli.report.trace.Trace;
 
 /**
  * What all chares did, up to the time until which the trace is complete. An event is an index into the arrays. A chare's
- * events are consecutive, in order and without overlap, and the last is an {@link Type#END}.
+ * events are consecutive, in order and without overlap, and the last is an {@link EventType#END}.
  *
  * <p>The <i>stretch</i> of an event is the time since the end of the one before. It is made of up to four parts, which are
  * taken to come in this order: absent, queued, preempted and computing.
@@ -13,17 +13,8 @@ import io.tempo.cli.report.trace.Trace;
 public final class Events {
     public static final int NONE = -1;
 
-    /** The kinds of events. */
-    public enum Type {
-        BEGIN,
-        END,
-        SEND,
-        WAIT,
-        SLEEP
-    }
-
     public final Trace trace;
-    public final Type[] type;
+    public final EventType[] type;
     public final int[] lane;
 
     /** The event's row in the trace's table for its type. */
@@ -50,7 +41,7 @@ public final class Events {
 
     Events(Trace trace, int capacity) {
         this.trace = trace;
-        type = new Type[capacity];
+        type = new EventType[capacity];
         lane = new int[capacity];
         row = new int[capacity];
         start = new long[capacity];
@@ -116,7 +107,7 @@ public final class Events {
 
     /** Returns the time that was the chare's own doing: the computing before the event, and the event if it is a sleep. */
     public long own(int event) {
-        return computing[event] + (type[event] == Type.SLEEP ? duration(event) : 0);
+        return computing[event] + (type[event] == EventType.SLEEP ? duration(event) : 0);
     }
 
     public Trace.Label labelOf(int event) {
@@ -132,11 +123,11 @@ public final class Events {
         return (int) cell(event, Trace.PEER);
     }
 
-    public boolean is(int event, Type ofType, String operation) {
+    public boolean is(int event, EventType ofType, String operation) {
         return type[event] == ofType && labelOf(event).operation().equals(operation);
     }
 
-    Table tableOf(Type ofType) {
+    Table tableOf(EventType ofType) {
         return switch (ofType) {
             case BEGIN, END -> trace.runs();
             case SEND -> trace.sends();

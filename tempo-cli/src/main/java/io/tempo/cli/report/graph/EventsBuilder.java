@@ -3,7 +3,6 @@ package io.tempo.cli.report.graph;
 import static io.tempo.cli.report.trace.Trace.LANE;
 import static io.tempo.cli.report.trace.Trace.START;
 
-import io.tempo.cli.report.graph.Events.Type;
 import io.tempo.cli.report.trace.Arrows;
 import io.tempo.cli.report.trace.Search;
 import io.tempo.cli.report.trace.Table;
@@ -21,7 +20,7 @@ final class EventsBuilder {
     private static final Comparator<Slice> IN_ORDER =
             Comparator.comparingLong(Slice::start).thenComparingLong(Slice::order);
 
-    private record Slice(Type type, int lane, int row, long start, long end, long order) {}
+    private record Slice(EventType type, int lane, int row, long start, long end, long order) {}
 
     private final Trace trace;
     private final Events events;
@@ -70,7 +69,7 @@ final class EventsBuilder {
     }
 
     private void collect(int lane, List<Slice> slices) {
-        for (Type type : List.of(Type.BEGIN, Type.SEND, Type.WAIT, Type.SLEEP)) {
+        for (EventType type : List.of(EventType.BEGIN, EventType.SEND, EventType.WAIT, EventType.SLEEP)) {
             Table table = events.tableOf(type);
             for (int row = firstRowFrom(table, lane, 0);
                     row < table.size() && table.get(row, LANE) == lane && table.get(row, START) <= trace.wholeNanos();
@@ -98,7 +97,7 @@ final class EventsBuilder {
         run = null;
         for (int at = 0; at < slices.size(); at++) {
             Slice slice = slices.get(at);
-            if (slice.type != Type.BEGIN) {
+            if (slice.type != EventType.BEGIN) {
                 addCall(slice);
             } else if (at + 1 < slices.size() && isCauseOfRun(chare, slices.get(at + 1))) {
                 beginRun(slice, slices.get(++at));
@@ -109,13 +108,13 @@ final class EventsBuilder {
         if (run != null) {
             endRun();
         } else if (size > chareStart) {
-            add(Type.END, events.lane[size - 1], 0, lastEnd(), lastEnd());
+            add(EventType.END, events.lane[size - 1], 0, lastEnd(), lastEnd());
         }
     }
 
     /** An element and a queued fork have no thread to wait on. Their run begins with the receive of what made them run. */
     private boolean isCauseOfRun(Trace.Chare chare, Slice next) {
-        return next.type == Type.WAIT
+        return next.type == EventType.WAIT
                 && operationOfWait(next.row)
                         .equals(chare.kind() == Trace.Kind.ELEMENT ? Operations.RECEIVE : Operations.START);
     }
@@ -129,9 +128,9 @@ final class EventsBuilder {
         }
         ready = Math.max(ready, lastEnd());
         if (cause == null) {
-            add(Type.BEGIN, next.lane, next.row, ready, ready);
+            add(EventType.BEGIN, next.lane, next.row, ready, ready);
         } else {
-            add(Type.WAIT, cause.lane, cause.row, size == chareStart ? ready : lastEnd(), ready);
+            add(EventType.WAIT, cause.lane, cause.row, size == chareStart ? ready : lastEnd(), ready);
         }
         run = next;
     }
@@ -140,7 +139,7 @@ final class EventsBuilder {
         Slice ending = run;
         if (ending != null) {
             long endNanos = Math.max(ending.end, lastEnd());
-            add(Type.END, ending.lane, ending.row, endNanos, endNanos);
+            add(EventType.END, ending.lane, ending.row, endNanos, endNanos);
             run = null;
         }
     }
@@ -167,7 +166,7 @@ final class EventsBuilder {
         return size == chareStart ? 0 : events.end[size - 1];
     }
 
-    private void add(Type type, int lane, int row, long start, long end) {
+    private void add(EventType type, int lane, int row, long start, long end) {
         events.type[size] = type;
         events.lane[size] = lane;
         events.row[size] = row;
@@ -182,7 +181,7 @@ final class EventsBuilder {
     /** Divides the time from the last event until {@code to}. What lies before the start of the run was queued. */
     private void divideStretch(Slice within, long to) {
         int previous = size - 1;
-        long returned = events.type[previous] == Type.BEGIN
+        long returned = events.type[previous] == EventType.BEGIN
                 ? within.start
                 : Trace.endOf(events.tableOf(events.type[previous]), events.row[previous]);
         long from = Math.clamp(returned, Math.min(lastEnd(), to), to);

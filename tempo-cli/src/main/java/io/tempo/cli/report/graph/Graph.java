@@ -78,7 +78,7 @@ public final class Graph {
             if (!isOpenWait(event)) {
                 continue;
             }
-            if (events.is(event, Events.Type.WAIT, Operations.BACK_PRESSURE)) {
+            if (events.is(event, EventType.WAIT, Operations.BACK_PRESSURE)) {
                 usesNetwork[event] =
                         Operations.LINK.equals(events.labelOf(event).tag());
                 reason[event] = usesNetwork[event] ? Reason.ROOM_ON_LINK : Reason.IDLE;
@@ -91,7 +91,7 @@ public final class Graph {
 
     /** Tells whether this is a wait whose reason has not been found yet. */
     boolean isOpenWait(int event) {
-        return events.type[event] == Events.Type.WAIT && reason[event] == Reason.UNKNOWN;
+        return events.type[event] == EventType.WAIT && reason[event] == Reason.UNKNOWN;
     }
 
     /** Tells whether a wait lasted beyond the first dropped event. */
@@ -101,11 +101,13 @@ public final class Graph {
 
     /** Tells whether an event lasts until chares have been made on their nodes. */
     public boolean isStartup(int event) {
-        return events.type[event] == Events.Type.BEGIN
-                || (Operations.CREATIONS.contains(events.labelOf(event).operation()) && events.isHosted(event))
-                || (events.is(event, Events.Type.WAIT, Operations.PAUSE)
-                        && !events.isFirst(event)
-                        && events.isFirst(event - 1));
+        if (events.type[event] != EventType.WAIT) {
+            return events.type[event] == EventType.BEGIN;
+        }
+        String operation = events.labelOf(event).operation();
+        return events.isHosted(event)
+                ? Operations.CREATIONS.contains(operation)
+                : operation.equals(Operations.PAUSE) && event == events.firstOf(events.chareOf(event)) + 1;
     }
 
     /** Has a wait depend on a vertex, of whose events {@code latest} came last. */

@@ -2,11 +2,15 @@ package io.tempo.cli.report.graph;
 
 import static io.tempo.cli.report.graph.Events.NONE;
 
-import io.tempo.cli.report.graph.Events.Type;
 import io.tempo.cli.report.trace.Search;
 import io.tempo.cli.report.trace.Trace;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** Has the start of a chare depend on its creation, and a wait for results on the ends of other chares. */
@@ -20,6 +24,9 @@ final class LifecycleEdges {
     private final int[] spawn;
     private final int[] allEnded;
     private final int[] lastEnd;
+
+    /** By group and time, the ends of runs after which a member began again, as it does after a rollback. */
+    private final Map<Integer, NavigableMap<Long, Integer>> interruptions = new HashMap<>();
 
     LifecycleEdges(Graph graph) {
         this.graph = graph;
@@ -46,8 +53,12 @@ final class LifecycleEdges {
 
     void add() {
         for (int event = 0; event < events.size(); event++) {
-            if (events.is(event, Type.SEND, Operations.SPAWN) && events.peerOf(event) != Trace.NOBODY) {
+            if (events.is(event, EventType.SEND, Operations.SPAWN) && events.peerOf(event) != Trace.NOBODY) {
                 spawn[chares.get(events.peerOf(event)).group()] = event;
+            } else if (events.type[event] == EventType.BEGIN && !events.isFirst(event)) {
+                interruptions
+                        .computeIfAbsent(chares.get(events.chareOf(event)).group(), group -> new TreeMap<>())
+                        .put(events.start[event - 1], event - 1);
             }
         }
         IntStream.range(0, chares.size()).filter(this::hasEvents).forEach(this::addStartAndEnd);
@@ -60,8 +71,8 @@ final class LifecycleEdges {
     private void addStartAndEnd(int chare) {
         int group = chares.get(chare).group();
         int begin = events.firstOf(chare);
-        if (events.type[begin] == Type.BEGIN && chare != main) {
-            int creation = spawn[group] != NONE ? spawn[group] : eventOfMainBefore(events.start[begin]);
+        if (events.type[begin] == EventType.BEGIN && chare != main) {
+            int creation = spawn[group] != NONE ? spawn[group] : likeliestCreation(group, events.start[begin]);
             if (creation != NONE) {
                 graph.depend(begin, Graph.Reason.LIFECYCLE, creation, creation);
             }
@@ -71,8 +82,17 @@ final class LifecycleEdges {
         lastEnd[group] = later(lastEnd[group], end);
     }
 
-    /** A stepped array has no event for its creation, and in version 1 nothing has. */
-    private int eventOfMainBefore(long nanos) {
+    /**
+     * A stepped array has no event for its creation, and in version 1 nothing has. A member of a lost node first appears
+     * after the rollback. Anything else is taken to be made by the main chare.
+     */
+    private int likeliestCreation(int group, long nanos) {
+        Map.Entry<Long, Integer> rollback = interruptions
+                .getOrDefault(group, Collections.emptyNavigableMap())
+                .floorEntry(nanos);
+        if (rollback != null) {
+            return rollback.getValue();
+        }
         if (main == NONE) {
             return NONE;
         }
@@ -133,7 +153,8 @@ final class LifecycleEdges {
         int covered = NONE;
         // Backwards, since a chare's last stop before the wait ends stands for its earlier ones.
         for (int event = events.size() - 1; event >= 0; event--) {
-            if (!events.isHosted(event) && (events.type[event] == Type.END || events.type[event] == Type.WAIT)) {
+            if (!events.isHosted(event)
+                    && (events.type[event] == EventType.END || events.type[event] == EventType.WAIT)) {
                 long stopNanos = events.start[event];
                 int next = Search.firstWhere(0, waits.length, at -> events.end[waits[at]] >= stopNanos);
                 if (next < waits.length && next != covered && isStillIdle(event, waits[next])) {
@@ -153,9 +174,9 @@ final class LifecycleEdges {
 
     /** What starts at the instant at which the wait ends may follow from the wait, unless it ends a stretch of work. */
     private boolean isStillIdle(int stop, int wait) {
-        boolean lasts = events.type[stop] == Type.END
+        boolean lasts = events.type[stop] == EventType.END
                 || (events.end[stop] >= events.end[wait]
-                        && (events.isFirst(stop) || events.type[stop - 1] != Type.END));
+                        && (events.isFirst(stop) || events.type[stop - 1] != EventType.END));
         return lasts && (events.start[stop] < events.end[wait] || events.computing[stop] > 0);
     }
 }

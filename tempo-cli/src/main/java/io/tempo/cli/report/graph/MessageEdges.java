@@ -2,7 +2,6 @@ package io.tempo.cli.report.graph;
 
 import static io.tempo.cli.report.graph.Events.NONE;
 
-import io.tempo.cli.report.graph.Events.Type;
 import io.tempo.cli.report.trace.Arrows;
 import io.tempo.cli.report.trace.Search;
 import io.tempo.cli.report.trace.Table;
@@ -28,8 +27,8 @@ final class MessageEdges {
     }
 
     void add() {
-        int[] sendOfRow = eventsByRow(Type.SEND);
-        int[] waitOfRow = eventsByRow(Type.WAIT);
+        int[] sendOfRow = eventsByRow(EventType.SEND);
+        int[] waitOfRow = eventsByRow(EventType.WAIT);
         boolean[] hasArrow = new boolean[events.size()];
         Table arrows = events.trace.arrows();
         for (int arrow = 0; arrow < arrows.size(); arrow++) {
@@ -40,14 +39,14 @@ final class MessageEdges {
             }
         }
         for (int wait = 0; wait < events.size(); wait++) {
-            if (events.type[wait] == Type.WAIT && !hasArrow[wait]) {
+            if (events.type[wait] == EventType.WAIT && !hasArrow[wait]) {
                 connect(likeliestSendFor(wait), wait);
             }
         }
         estimateUnseenTransits();
     }
 
-    private int[] eventsByRow(Type type) {
+    private int[] eventsByRow(EventType type) {
         int[] byRow = new int[events.tableOf(type).size()];
         Arrays.fill(byRow, NONE);
         for (int event = 0; event < events.size(); event++) {
@@ -75,7 +74,7 @@ final class MessageEdges {
         int first = events.firstOf(peer);
         int after = Search.firstWhere(first, events.limitOf(peer), event -> events.start[event] > events.end[wait]);
         for (int send = after - 1; send >= Math.max(first, after - MOST_EVENTS_SEARCHED); send--) {
-            if (events.type[send] == Type.SEND
+            if (events.type[send] == EventType.SEND
                     && tag.equals(events.labelOf(send).tag())
                     && mayReach(send, wait)) {
                 return send;
@@ -101,7 +100,7 @@ final class MessageEdges {
         if (send == NONE || graph.isCutShort(wait)) {
             return;
         }
-        boolean isFork = events.is(wait, Type.WAIT, Operations.START);
+        boolean isFork = events.is(wait, EventType.WAIT, Operations.START);
         graph.depend(wait, isFork ? Graph.Reason.LIFECYCLE : Graph.Reason.MESSAGE, send, send);
         graph.usesNetwork[wait] = !isFork && events.nodeOf(send) != events.nodeOf(wait);
         graph.wasHeldUp[wait] = events.start[send] >= events.start[wait]

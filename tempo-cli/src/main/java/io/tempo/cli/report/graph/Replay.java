@@ -2,7 +2,6 @@ package io.tempo.cli.report.graph;
 
 import static io.tempo.cli.report.graph.Events.NONE;
 
-import io.tempo.cli.report.graph.Events.Type;
 import io.tempo.cli.report.trace.Trace;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -62,7 +61,7 @@ public final class Replay {
     private boolean onlyTakesNote(int event) {
         return graph.reason[event] == Graph.Reason.MESSAGE
                 && isElement(event)
-                && events.type[event + 1] == Type.END
+                && events.type[event + 1] == EventType.END
                 && events.computing[event + 1] <= LONGEST_NOTE_NANOS
                 && waits.stream(event + 1).findAny().isEmpty()
                 && inputs.stream(event + 1).findAny().isEmpty();
@@ -195,7 +194,7 @@ public final class Replay {
         }
 
         private long durationOf(int event) {
-            if (events.type[event] == Type.SLEEP) {
+            if (events.type[event] == EventType.SLEEP) {
                 return scenario.own(event, events.duration(event));
             }
             return graph.reason[event] == Graph.Reason.IDLE ? 0 : inScenario(event, events.duration(event));

@@ -44,7 +44,7 @@ class PlantedCausesTest {
             Work work) {
         static Case of(int seed) {
             SplittableRandom random = new SplittableRandom(seed);
-            Plant plant = Plant.values()[seed / 5 % 4];
+            Plant plant = List.of(Plant.values()).get(seed / 5 % 4);
             int nodes = random.nextInt(3, 7);
             int membersPerNode = random.nextInt(2, 5);
             int members = nodes * membersPerNode;
@@ -52,7 +52,7 @@ class PlantedCausesTest {
             int slowMember = plant == Plant.MEMBER ? random.nextInt(members) : -1;
             return new Case(
                     seed,
-                    Pattern.values()[seed % 5],
+                    List.of(Pattern.values()).get(seed % 5),
                     random.nextInt(6),
                     plant,
                     nodes,

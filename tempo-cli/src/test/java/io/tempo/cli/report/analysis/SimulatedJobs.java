@@ -16,7 +16,7 @@ record SimulatedJobs(Path folder) {
     Trace trace(String settings, Consumer<Tempo> program) {
         Path file = folder.resolve("trace.json");
         String all = "tempo { transport = simulated, simulation.report = false, trace.file = %s\n%s }"
-                .formatted(ConfigUtil.quoteString(file.toString()), settings);
+                .formatted(quoted(file), settings);
         try (Tempo tempo = Tempo.start(ConfigFactory.parseString(all))) {
             program.accept(tempo);
         }
@@ -25,6 +25,10 @@ record SimulatedJobs(Path folder) {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    static String quoted(Path path) {
+        return ConfigUtil.quoteString(path.toString());
     }
 
     /** Returns the setting for a fault that lasts throughout the job. */
