@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import io.tempo.cli.report.analysis.Analysis;
 import io.tempo.cli.report.analysis.Verdict;
+import io.tempo.cli.report.events.EventList;
 import io.tempo.cli.report.trace.Table;
 import io.tempo.cli.report.trace.Trace;
 import java.io.IOException;
@@ -37,6 +38,8 @@ final class PageData {
             json.writeBinaryField("chareTraffic", Traffic.betweenChares(trace).pack());
             json.writeBinaryField(
                     "nodeTraffic", Traffic.betweenNodes(trace.header()).pack());
+            json.writeFieldName("events");
+            EventList.of(trace).writeTo(json);
             data.writeNames(trace);
             data.writeTimeline(trace);
             json.writeEndObject();

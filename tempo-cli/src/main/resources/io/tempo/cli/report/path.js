@@ -8,8 +8,8 @@ const PATH_KINDS = [
   { text: "other", colour: "idle", crossesRows: true },
 ];
 const PATH_REACH_PIXELS = 4;
-const STRIP_TOP = RULER + 1;
-const STRIP_HEIGHT = PLOT_TOP - RULER - 6;
+const STRIP_TOP = PATH_TOP + 1;
+const STRIP_HEIGHT = PLOT_TOP - PATH_TOP - 6;
 
 /** The segments are in the order of time, and each begins where the one before ends. */
 const path = unpack(report.criticalPath, ["lane", "start", "duration", "kind"]);
@@ -62,7 +62,7 @@ function showSegment(segment) {
 function hitPath({ x, y }) {
   const nanos = time.toValue(x);
   const segment = showsPath() && x >= time.offset ? segmentAt(nanos) : undefined;
-  if (segment === undefined || y < RULER) return undefined;
+  if (segment === undefined || y < PATH_TOP) return undefined;
   const lane = path.lane[segment];
   if (y < PLOT_TOP) {
     const lines = [laneAndNode(lane), describeSegment(segment), "Click to zoom in on it"];

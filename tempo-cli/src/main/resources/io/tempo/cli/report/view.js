@@ -48,8 +48,10 @@ class Axis {
 }
 
 const RULER = 24;
-// The strip of the critical path lies between the ruler and the rows.
-const PLOT_TOP = RULER + 18;
+// The strips of the job's events and of the critical path lie between the ruler and the rows.
+const EVENT_STRIP = report.events.list.length > 0 ? 18 : 0;
+const PATH_TOP = RULER + EVENT_STRIP;
+const PLOT_TOP = PATH_TOP + 18;
 const TALLEST_ROW = 26;
 const LOWEST_NAMED_ROW = 12;
 const PLOT_HEIGHT = clamp(lanes.size * TALLEST_ROW, TALLEST_ROW, 520);

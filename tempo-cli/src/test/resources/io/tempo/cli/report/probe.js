@@ -51,6 +51,8 @@ window.probe = {
 
   onStrip: (nanos) => inWindow(byId("timeline"), time.toPixel(nanos), STRIP_TOP + STRIP_HEIGHT / 2),
 
+  onEventMarks: (nanos) => inWindow(byId("timeline"), time.toPixel(nanos), MARK_TOP + MARK_SIZE / 2),
+
   inMatrix(sender, receiver) {
     const { canvas, left, top, cell, blocks } = chareTraffic.matrix;
     const row = blocks.rowOf(chareNames.indexOf(sender));

@@ -40,7 +40,7 @@ public record EventList(List<Entry> entries, long dropped, boolean areInferred) 
         return new EventList(entries, trace.header().droppedJobEvents(), areInferred);
     }
 
-    /** Writes the object that events.js reads. */
+    /** Writes the object that the page has as {@code report.events}. */
     public void writeTo(JsonGenerator json) throws IOException {
         json.writeStartObject();
         json.writeNumberField("dropped", dropped);

@@ -114,7 +114,7 @@ public final class Header {
                 ? ""
                 : "The job lost " + (lost.length == 1 ? "node " : "nodes ") + nodeList
                         + ", so the trace lacks what happened there, and "
-                        + (version == 1 ? "has no arrows." : "many arrows.");
+                        + (version == 1 ? "has no arrows." : "any arrows after a move or a rollback.");
     }
 
     public long dropped() {

@@ -9,8 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.tempo.ArraySpec;
 import io.tempo.Keyed;
+import io.tempo.Pending;
 import io.tempo.Phases;
+import io.tempo.Steps;
 import io.tempo.Tempo;
 import io.tempo.cli.report.events.EventList.Entry;
 import io.tempo.cli.report.events.MoveEffect.Verdict;
@@ -23,8 +26,10 @@ import io.tempo.cli.report.trace.TraceFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -201,6 +206,46 @@ class EventListTest {
         assertThat(entries.get(2).event().endNanos())
                 .isGreaterThan(entries.get(3).event().endNanos());
         assertMove(entries.get(3), "leave", Verdict.HURT, 20, 30);
+    }
+
+    @Test
+    void whatComesBackToANodeThatStaysSaysSo() throws IOException {
+        List<Entry> entries = run(UNBALANCED + "nodes = 2, cluster.leave-timeout = 100ms", tempo -> {
+            cells(tempo, "cells").at(Long.MAX_VALUE).work();
+            tempo.array(ArraySpec.of(2).named("grid"), Steps.of(30, self -> 0, (self, none, step) -> {
+                self.sleep(Duration.ofMillis(10));
+                return none;
+            }));
+            Pending<Integer> slow = tempo.fork(1, self -> {
+                self.sleep(Duration.ofMillis(400));
+                return 0;
+            });
+            assertThatThrownBy(() -> tempo.removeNode(1)).hasMessageContaining("leave-timeout");
+            slow.await();
+        });
+
+        assertThat(entries)
+                .map(entry -> entry.event().array() + " " + moveOf(entry).reason())
+                .containsExactlyInAnyOrder("cells leave", "grid leave", "cells stay", "grid stay");
+    }
+
+    @Test
+    void elementsMoveAfterAJoinAndAfterALossThatTheJobSurvives() throws IOException {
+        List<Entry> entries = run(
+                UNBALANCED + "nodes = 2, cluster { max-nodes = 3, on-worker-loss = continue }\n" + NODE_2_DIES,
+                tempo -> {
+                    Keyed<Long, Cell> cells = cells(tempo, "cells");
+                    callInRounds(tempo, cells, 1);
+                    tempo.addNode();
+                    // These go to node 0, which then has more than its share.
+                    LongStream.range(-6, 0).forEach(key -> cells.at(key).work());
+                    tempo.sleep(Duration.ofMillis(200));
+                });
+
+        assertThat(entries)
+                .map(entry -> entry.event().kind())
+                .containsExactly(Kind.JOIN, Kind.MOVE, Kind.LOSS, Kind.MOVE);
+        assertThat(moves(entries)).map(entry -> moveOf(entry).reason()).containsExactly("join", "loss");
     }
 
     @Test
