@@ -12,6 +12,7 @@ import org.openqa.selenium.Dimension;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.interactions.PointerInput.Origin;
 import org.openqa.selenium.interactions.WheelInput.ScrollOrigin;
 import org.openqa.selenium.remote.RemoteWebDriver;
 import org.openqa.selenium.remote.service.DriverService;
@@ -113,7 +114,7 @@ final class ReportPage implements AutoCloseable {
     }
 
     void drag(Point from, Point to) {
-        moveTo(from).clickAndHold().moveToLocation(to.x, to.y).release().perform();
+        move(moveTo(from).clickAndHold(), to).release().perform();
     }
 
     void scroll(Point point, int pixels) {
@@ -134,7 +135,12 @@ final class ReportPage implements AutoCloseable {
     }
 
     private Actions moveTo(Point point) {
-        return actions().moveToLocation(point.x, point.y);
+        return move(actions(), point);
+    }
+
+    /** Selenium's own moveToLocation always takes a quarter of a second. */
+    private static Actions move(Actions actions, Point to) {
+        return actions.tick(actions.getActivePointer().createPointerMove(Duration.ZERO, Origin.viewport(), to.x, to.y));
     }
 
     private Actions actions() {
