@@ -8,13 +8,15 @@ function sumOf(name, parts) {
 
 function operationItems() {
   const items = [];
-  const ofChares = report.operations.filter((total) => !total.hosted);
+  // Of those that never waited, the most frequent come first.
+  const byCalls = report.operations.toSorted((a, b) => b.calls - a.calls);
+  const ofChares = byCalls.filter((total) => !total.hosted);
   for (const [operation, totals] of Map.groupBy(ofChares, (total) => total.operation)) {
     const parts = totals.map((total) => ({ ...total, name: total.tag ?? "(no tag)" }));
     items.push({ ...sumOf(operation, parts), parts: totals.some((total) => total.tag !== null) ? parts : undefined });
   }
   // Main mostly waits for the whole job. So its calls come last, and have no bars to dwarf the others.
-  const parts = report.operations
+  const parts = byCalls
     .filter((total) => total.hosted)
     .map((total) => ({ ...total, name: `${total.operation} ${total.tag ?? ""}`.trimEnd() }));
   return parts.length ? [...items, { ...sumOf("main and inboxes", parts), parts, hosted: true, staysLast: true }] : items;

@@ -54,7 +54,7 @@ function drawPathLine(pen) {
 
   clipToPlot(pen);
   const stroke = (lines, colour, lineWidth) => Object.assign(pen, { strokeStyle: colour, lineWidth }).stroke(lines);
-  const isCrowded = stretches.length * 20 > time.pixels;
+  const isCrowded = exact.length * 20 > time.pixels;
   stroke(betweenRows, COLOURS.blame + (isCrowded ? "60" : ""), isCrowded ? 1 : 2);
   stroke(onRows, COLOURS.paper, 5);
   pen.lineCap = "round";

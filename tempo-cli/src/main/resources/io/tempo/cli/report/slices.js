@@ -59,7 +59,8 @@ function paintLine({ data, width }, line, firstLane, endLane) {
       const busy = computing * COMPUTING_RGB[c] + queued * CORE_RGB[c];
       data[at + c] = (busy + waiting * WAITING_RGB[c] + sleeping * SLEEPING_RGB[c]) / all;
     }
-    data[at + 3] = (255 * all) / (endLane - firstLane);
+    // The root keeps short runs visible, such as the calls of keyed elements.
+    data[at + 3] = 255 * Math.sqrt(all / (endLane - firstLane));
   }
 }
 

@@ -1,7 +1,5 @@
 // Draws the timeline's ruler and its layers, and finds what lies under the pointer.
 
-const TICK_SPACING = 110;
-
 /**
  * The layers, from the bottom up. Each script adds its own, with any of these functions:
  *
@@ -40,11 +38,12 @@ function drawTimeline() {
 }
 
 function drawRuler(pen) {
-  const roughStep = Math.max(1, TICK_SPACING / time.scale);
+  const spacing = Math.max(70, pen.measureText(formatNanos(time.end, time.span / 20)).width + 24);
+  const roughStep = Math.max(1, spacing / time.scale);
   const decade = 10 ** Math.floor(Math.log10(roughStep));
   const step = decade * [1, 2, 5, 10].find((factor) => factor * decade >= roughStep);
   const first = Math.ceil(time.start / step);
-  for (let tick = 0; tick <= time.pixels / TICK_SPACING; tick++) {
+  for (let tick = 0; tick <= time.pixels / spacing; tick++) {
     const nanos = (first + tick) * step;
     const x = Math.round(time.toPixel(nanos));
     const label = formatNanos(nanos, step);

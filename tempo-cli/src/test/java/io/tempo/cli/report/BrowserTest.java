@@ -208,6 +208,10 @@ class BrowserTest {
         assertThat(page.lines("written", "#timeline")).doesNotContain("w[2]");
         page.click("#causes", name + " on node 1");
         assertThat(page.lines("written", "#timeline")).contains("w[2]");
+        page.click("#nodes", "node 1");
+        assertThat(page.text("#in-view")).contains("42 of 42 rows");
+        page.click("#show-cause");
+        assertThat(page.text("#in-view")).contains("26 of 42 rows");
         page.click("#causes", "the network");
         assertThat(page.text("#in-view")).startsWith("880.0 µs to 940.0 µs");
     }
@@ -230,6 +234,19 @@ class BrowserTest {
 
         page.press("c");
         assertThat(page.colour("#timeline", page.at(2, 4290))).isEqualTo("computing");
+    }
+
+    @Test
+    void aPathThatChangesRowsWithinAPixelIsDrawnWhereItSpendsMostTime() throws IOException {
+        TraceText turns = new TraceText().run(2, "short", 0, 0, 20_000).run(3, "long", 0, 0, 20_000);
+        for (int start = 0; start < 20_000; start += 10) {
+            turns.message(2, 3, "ping", 0, start + 2, start, start + 2)
+                    .message(3, 2, "pong", 0, start + 10, start + 2, start + 10);
+        }
+        page.open(pageOf(turns));
+
+        assertThat(page.colour("#timeline", page.at(1, 9000))).isEqualTo("blame");
+        assertThat(page.colour("#timeline", page.at(0, 9000))).isNotEqualTo("blame");
     }
 
     @Test
