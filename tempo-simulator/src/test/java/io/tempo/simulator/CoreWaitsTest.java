@@ -2,7 +2,6 @@ package io.tempo.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.assertj.core.api.Assertions.within;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
@@ -140,7 +139,7 @@ class CoreWaitsTest {
     }
 
     @Test
-    void callsThatAMoveHoldsUpWaitOnTheirNode() {
+    void callsThatAMoveHoldsUpWaitForNoCore() {
         String joining = "faults = [{ kind = joining-node, at = 50ms }]";
         List<CoreWait> waits = coreWaitsOf(
                 "nodes = 1, cluster.max-nodes = 2, simulation { latency = 5ms, " + joining + " }", tempo -> {
@@ -150,10 +149,7 @@ class CoreWaitsTest {
                         tempo.sleep(Duration.ofMillis(1));
                     }
                 });
-        assertThat(waits).isNotEmpty().allSatisfy(wait -> {
-            assertThat(wait.chare).isEqualTo("tallies[1]");
-            assertThat(wait.startMillis).isGreaterThanOrEqualTo(50);
-        });
+        assertThat(waits).isEmpty();
     }
 
     /** A real job's times vary, but whatever they are, its slices must nest. */
@@ -213,7 +209,7 @@ class CoreWaitsTest {
     }
 
     @Test
-    void aBroadcastWaitsFromItsArrivalUntilAllNodesHaveIt() {
+    void aBroadcastThatOtherNodesStillLackWaitsForNoCore() {
         List<CoreWait> waits = coreWaitsOf("nodes = 2, simulation.latency = 5ms", tempo -> {
             Keyed<Long, Tally> tallies = Tally.array(tempo, "tallies");
             tallies.at(1L).value();
@@ -221,7 +217,6 @@ class CoreWaitsTest {
             tallies.all().work(Duration.ZERO, 0);
             tempo.awaitQuiescence();
         });
-        assertThat(waits).extracting(CoreWait::node).containsExactlyInAnyOrder(0, 1);
-        assertThat(waits).allSatisfy(wait -> assertThat(wait.millis).isCloseTo(10, within(0.5)));
+        assertThat(waits).isEmpty();
     }
 }

@@ -76,10 +76,14 @@ final class RunQueue {
         } else if (waiting != null) {
             waiting.add(element);
         } else {
-            ready.add(element);
-            update();
+            makeReady(element);
         }
         element.isScheduled = true;
+    }
+
+    private void makeReady(LocalElement element) {
+        ready.add(element);
+        update();
         if (times != null) {
             times.add(element);
         }
@@ -146,6 +150,9 @@ final class RunQueue {
     void setPaused(boolean isPaused) {
         int before = pauses;
         pauses = before + (isPaused ? 1 : -1);
+        if (times != null && pauses == 0) {
+            times.restartAll();
+        }
         update();
     }
 
@@ -158,8 +165,8 @@ final class RunQueue {
     }
 
     void release(long broadcast) {
-        ready.addAll(requireNonNullElse(unreleased.remove(broadcast), List.of()));
-        update();
+        requireNonNullElse(unreleased.remove(broadcast), List.<LocalElement>of())
+                .forEach(this::makeReady);
     }
 
     /** Lets the elements that are running now begin no further call. */

@@ -25,6 +25,9 @@ import java.util.stream.IntStream;
  * @param dispatcher {@link Events#NONE} for forks
  */
 record Farm(int dispatcher, List<Worker> workers) {
+    /** A worker is slow if its tasks take this much longer. The times of single tasks vary more than sums do. */
+    static final double CLEAR_GAP = 0.5;
+
     private static final int FEWEST_WORKERS = 3;
     private static final int FEWEST_TASKS = 2;
 

@@ -18,12 +18,9 @@ final class SlowChares {
     private static final double CLEAR_GAP = 0.25;
 
     /** This gap is enough if the others are much closer to each other. */
-    private static final double SMALL_GAP = 0.1;
+    private static final double SMALL_GAP = 0.15;
 
     private static final int GAPS_PER_SPREAD = 3;
-
-    /** The times of single tasks vary more than sums do. */
-    private static final double CLEAR_GAP_OF_TASKS = 0.5;
 
     /** Some work of the main chare is normal, so it is named only if that is this share of the run. */
     private static final double LEAST_SHARE_OF_MAIN = 0.2;
@@ -64,7 +61,7 @@ final class SlowChares {
         for (int at = members.size() - Math.max(1, members.size() / 4); at < members.size(); at++) {
             double below = members.get(at - 1).nanos();
             double gap = members.get(at).nanos() - below;
-            boolean isClear = gap > (isByTask ? CLEAR_GAP_OF_TASKS : CLEAR_GAP) * below
+            boolean isClear = gap > (isByTask ? Farm.CLEAR_GAP : CLEAR_GAP) * below
                     || (!isByTask && gap > SMALL_GAP * below && gap > GAPS_PER_SPREAD * (below - peers.usualNanos()));
             if (isClear && gap > widest) {
                 widest = gap;

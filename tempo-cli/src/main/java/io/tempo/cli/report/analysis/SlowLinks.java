@@ -1,5 +1,6 @@
 package io.tempo.cli.report.analysis;
 
+import io.tempo.cli.report.graph.Buckets;
 import io.tempo.cli.report.graph.EventType;
 import io.tempo.cli.report.graph.Events;
 import io.tempo.cli.report.graph.Graph;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /** Finds where messages between nodes take much longer than other messages of their size. */
 final class SlowLinks {
@@ -22,6 +24,8 @@ final class SlowLinks {
 
     /** Below this size, a message's time hardly depends on its size. */
     private static final long SMALL_BYTES = 1024;
+
+    private static final int MOST_MESSAGES_AHEAD = 32;
 
     /** Two nodes, the lower first. */
     private record Pair(int low, int high) {
@@ -71,8 +75,18 @@ final class SlowLinks {
     /** A transit is known only if the receiver was waiting when the message arrived. */
     private void measure() {
         Map<Integer, Map<Pair, DoubleStream.Builder>> bySize = new TreeMap<>();
-        for (int wait = 0; wait < events.size(); wait++) {
-            if (graph.reason[wait] == Graph.Reason.MESSAGE && graph.usesNetwork[wait] && graph.wasHeldUp[wait]) {
+        IntStream known = IntStream.range(0, events.size())
+                .filter(wait ->
+                        graph.reason[wait] == Graph.Reason.MESSAGE && graph.usesNetwork[wait] && graph.wasHeldUp[wait]);
+        // A sender's events are numbered in order, which decides among sends at one instant.
+        IntStream bySend = Buckets.sorted(known, wait -> graph.cause[wait]);
+        Buckets bySender = Buckets.of(
+                job.trace().header().nodes(),
+                Buckets.sorted(bySend, wait -> events.start[graph.cause[wait]]),
+                wait -> events.nodeOf(graph.cause[wait]));
+        for (int at = 0; at < bySender.size(); at++) {
+            int wait = bySender.at(at);
+            if (!wasQueuedAtSender(bySender, at)) {
                 bySize.computeIfAbsent(sizeClassOf(wait), size -> new LinkedHashMap<>())
                         .computeIfAbsent(pairOf(wait), pair -> DoubleStream.builder())
                         .add((double) graph.transit[wait]);
@@ -85,6 +99,20 @@ final class SlowLinks {
                 compare(size, transits);
             }
         });
+    }
+
+    /**
+     * Tells whether a message to another node, which was sent before this one, was under way for most of this one's transit.
+     * In a scatter, the last node would otherwise seem to have a slow link.
+     */
+    private boolean wasQueuedAtSender(Buckets bySender, int at) {
+        int wait = bySender.at(at);
+        int first = Math.max(bySender.startOf(events.nodeOf(graph.cause[wait])), at - MOST_MESSAGES_AHEAD);
+        return IntStream.range(first, at)
+                .map(bySender::at)
+                .filter(ahead -> events.nodeOf(ahead) != events.nodeOf(wait))
+                .mapToLong(ahead -> events.end[wait] - events.end[ahead])
+                .anyMatch(laterNanos -> laterNanos >= 0 && 2 * laterNanos < graph.transit[wait]);
     }
 
     private void compare(int size, Map<Pair, double[]> transits) {
@@ -165,7 +193,8 @@ final class SlowLinks {
             public long network(int wait, long nanos) {
                 if (graph.reason[wait] != Graph.Reason.MESSAGE) {
                     int other = graph.cause[wait] == Events.NONE ? wait : graph.cause[wait];
-                    return groupsThere.contains(groupOf(events.chareOf(other)))
+                    return (groupsThere.contains(groupOf(events.chareOf(other)))
+                                    || groupsThere.contains(groupOf(events.chareOf(wait))))
                             ? Math.round((double) nanos / factor)
                             : nanos;
                 }

@@ -72,7 +72,8 @@ final class SlowNodes {
             double nanos = medianOf(members);
             // With one member on a node, only preemption tells a slow node from a slow member.
             boolean isNodesDoing = members.size() > 1 || members.getFirst().nanos() < LEAST_FACTOR * usualNanos;
-            if (isNodesDoing && nanos > usualNanos && usualNanos > 0) {
+            double leastNanos = usualNanos * (peers.basis() == Peers.Basis.TASKS ? 1 + Farm.CLEAR_GAP : 1);
+            if (isNodesDoing && nanos > leastNanos && usualNanos > 0) {
                 members.forEach(
                         member -> shares[member.chare()] = Math.min(shares[member.chare()], usualNanos / nanos));
             }

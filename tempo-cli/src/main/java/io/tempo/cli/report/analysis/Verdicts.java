@@ -74,8 +74,17 @@ final class Verdicts {
                         job.totals(), chare -> farm.isReachedOver(job.totals(), chare, List.of())));
         String text =
                 "No straggler stands out, but the job waits for the network. If messages between nodes took no time, "
-                        + job.shorter(savedNanos);
+                        + job.shorter(savedNanos)
+                        + (areHostsOverloaded(job) ? " The hosts were short of cores, which slows messages too." : "");
         return new Verdict(Verdict.Kind.NETWORK, text, List.of(), List.of(), savedNanos);
+    }
+
+    /** A trace does not show how long the threads that carry messages were preempted, but it was as for the chares. */
+    private static boolean areHostsOverloaded(Job job) {
+        long preemptedNanos = Arrays.stream(job.totals().preempted).sum();
+        return (double) preemptedNanos
+                > LEAST_SHARE_FOR_A_HINT
+                        * (double) Arrays.stream(job.totals().own).sum();
     }
 
     private static Verdict nobody(Job job, long computingOnPathNanos) {

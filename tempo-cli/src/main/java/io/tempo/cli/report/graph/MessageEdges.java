@@ -83,13 +83,16 @@ final class MessageEdges {
         return NONE;
     }
 
-    /** The peer of a send to all elements is their array, which has no events. */
     private boolean mayReach(int send, int wait) {
+        int receiver = events.chareOf(wait);
+        return events.peerOf(send) == receiver
+                || (isToAllElements(send) && groupOf(events.peerOf(send)) == groupOf(receiver));
+    }
+
+    /** The peer of such a send is the keyed array, which has no events. */
+    private boolean isToAllElements(int send) {
         int target = events.peerOf(send);
-        return target == events.chareOf(wait)
-                || (target != Trace.NOBODY
-                        && events.firstOf(target) == events.limitOf(target)
-                        && groupOf(target) == groupOf(events.chareOf(wait)));
+        return target != Trace.NOBODY && events.firstOf(target) == events.limitOf(target);
     }
 
     private int groupOf(int chare) {
@@ -100,9 +103,16 @@ final class MessageEdges {
         if (send == NONE || graph.isCutShort(wait)) {
             return;
         }
-        boolean isFork = events.is(wait, EventType.WAIT, Operations.START);
-        graph.depend(wait, isFork ? Graph.Reason.LIFECYCLE : Graph.Reason.MESSAGE, send, send);
-        graph.usesNetwork[wait] = !isFork && events.nodeOf(send) != events.nodeOf(wait);
+        if (events.is(wait, EventType.WAIT, Operations.START)) {
+            graph.depend(wait, Graph.Reason.LIFECYCLE, send, send);
+        } else if (isToAllElements(send)) {
+            // No element begins such a call before all nodes have it.
+            graph.depend(wait, Graph.Reason.COLLECTIVE, send, send);
+            graph.usesNetwork[wait] = events.trace.header().nodes() > 1;
+        } else {
+            graph.depend(wait, Graph.Reason.MESSAGE, send, send);
+            graph.usesNetwork[wait] = events.nodeOf(send) != events.nodeOf(wait);
+        }
         graph.wasHeldUp[wait] = events.start[send] >= events.start[wait]
                 || events.isFirst(wait)
                 || (graph.usesNetwork[wait] && events.duration(wait) > LONGEST_LOOK_NANOS);
@@ -111,17 +121,14 @@ final class MessageEdges {
     /** A message that nobody waited for may have arrived long before. It gets the quickest transit between its nodes. */
     private void estimateUnseenTransits() {
         Map<Long, Long> quickest = new HashMap<>();
-        messages()
-                .filter(wait -> graph.wasHeldUp[wait] && graph.usesNetwork[wait])
+        IntStream.range(0, events.size())
+                .filter(wait ->
+                        graph.reason[wait] == Graph.Reason.MESSAGE && graph.wasHeldUp[wait] && graph.usesNetwork[wait])
                 .forEach(wait -> quickest.merge(nodesOf(wait), graph.transit[wait], Math::min));
-        messages()
-                .filter(wait -> !graph.wasHeldUp[wait])
+        IntStream.range(0, events.size())
+                .filter(wait -> graph.cause[wait] != NONE && !graph.wasHeldUp[wait])
                 .forEach(wait ->
                         graph.transit[wait] = Math.min(graph.transit[wait], quickest.getOrDefault(nodesOf(wait), 0L)));
-    }
-
-    private IntStream messages() {
-        return IntStream.range(0, events.size()).filter(wait -> graph.reason[wait] == Graph.Reason.MESSAGE);
     }
 
     private long nodesOf(int wait) {

@@ -7,9 +7,11 @@ import io.tempo.cli.report.trace.Trace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -111,6 +113,7 @@ class PlantedCausesTest {
     }
 
     @Test
+    @Timeout(value = 20, unit = TimeUnit.MINUTES)
     void theVerdictNamesThePlantedCauseAndWhatItCost() {
         List<Result> results = IntStream.range(FIRST_CASE, FIRST_CASE + CASES)
                 .mapToObj(seed -> run(Case.of(seed)))
