@@ -21,7 +21,9 @@ import picocli.CommandLine.Spec;
  * Turns a trace into a page. It opens the page's file only when the page is complete, so a bad trace does not overwrite
  * an earlier page.
  */
-@Command(name = "report", description = "Turns a trace into one HTML page: timeline, traffic, load and stragglers.")
+@Command(
+        name = "report",
+        description = "Turns a trace into one HTML page: why the job was slow, its timeline, load and traffic.")
 final class ReportCommand implements Runnable {
     @Parameters(paramLabel = "FILE", description = "A trace, as written by --trace.")
     private Path trace = Path.of("");

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Runs {@code tempo report} on the traces that Tempo 0.1.0 wrote. The expected findings are what that release prints. */
+/** Runs {@code tempo report} on the traces that Tempo 0.1.0 wrote. In the first, caller[1] computes for 5 ms. In the second, members of 1, 2 and 3 ms share cores. */
 class ReleasedTracesTest {
     private static final Pattern NAME =
             Pattern.compile("(?:\"cat\":\"(?:run|wait|sleep|send)\"|\"thread_name\".*),?.*?\"name\":(\"[^\"]*\")");
@@ -22,10 +22,10 @@ class ReleasedTracesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            trace.json           | The worst straggler is caller[1] on node 1: others waited a total of 5.25 ms for it, and it waited 221 µs for them.
-            trace-with-loss.json | The worst straggler is steps#1[2] on node 1: others waited a total of 9.19 ms for it, and it waited 65.2 µs for them. The trace is incomplete: 14 events were dropped. The job lost node 2, so the trace lacks what happened there, and has no arrows.
+            trace.json           | The worst straggler is caller[1] on node 1: it worked for 5.00 ms, and a typical peer for 0 ns. Without that difference, the run would be 5.00 ms (39%) shorter.
+            trace-with-loss.json | No straggler stands out. The trace is incomplete: 14 events were dropped. The job lost node 2, so the trace lacks what happened there, and has no arrows.
             """)
-    void theReportHasTheSameFindingAndEveryChareAndOperation(String name, String finding) throws Exception {
+    void theReportHasAVerdictAndEveryChareAndOperation(String name, String finding) throws Exception {
         Path trace = Path.of(getClass().getResource("/released-0.1.0/" + name).toURI());
         Path page = folder.resolve("page.html");
         StringWriter out = new StringWriter();

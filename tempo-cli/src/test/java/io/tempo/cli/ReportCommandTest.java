@@ -22,7 +22,8 @@ import picocli.CommandLine;
 
 class ReportCommandTest {
     private static final String FINDING = "The worst straggler is grid[1] on node 1:"
-            + " others waited a total of 6.50 ms for it, and it waited 250 µs for them.";
+            + " it worked for 8.25 ms, and a typical peer for 1.50 ms."
+            + " Without that difference, the run would be 6.50 ms (65%) shorter.";
 
     @TempDir
     Path folder;

@@ -17,7 +17,7 @@ import org.apache.commons.io.IOUtils;
 /**
  * What a trace shows.
  *
- * @param finding one line for a terminal, which names the worst straggler
+ * @param finding one line for a terminal, which holds the verdict
  * @param html a page that needs no other file
  */
 public record Report(String finding, String html) {
@@ -57,24 +57,23 @@ public record Report(String finding, String html) {
      */
     public static Report of(Path file) throws IOException {
         Trace trace = TraceFile.read(file);
-        List<Load> byLane = Load.byLane(trace);
-        Stragglers stragglers = Stragglers.of(trace, byLane);
+        Analysis analysis = Analysis.of(trace);
         String data = PageData.json(
-                String.valueOf(file.getFileName()), trace, Load.byNode(trace, byLane), Analysis.of(trace));
+                String.valueOf(file.getFileName()), trace, Load.byNode(trace, Load.byLane(trace)), analysis);
         // The data is inserted last, since a name in it may look like a placeholder.
         String html = resource("page.html")
                 .replace("/*STYLE*/", resource("page.css"))
                 .replace("/*SCRIPTS*/", SCRIPTS.stream().map(Report::resource).collect(joining("\n")))
                 .replace("/*DATA*/", data);
         return new Report(
-                (finding(stragglers, trace.header().dropped()) + " "
+                (finding(analysis.verdict().text(), trace.header().dropped()) + " "
                                 + trace.header().lossNote())
                         .strip(),
                 html);
     }
 
-    private static String finding(Stragglers stragglers, long dropped) {
-        String line = stragglers.headline().replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " ");
+    private static String finding(String verdict, long dropped) {
+        String line = verdict.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " ");
         return dropped == 0
                 ? line
                 : line + String.format(Locale.ROOT, " The trace is incomplete: %,d events were dropped.", dropped);

@@ -6,15 +6,12 @@ import static io.tempo.cli.report.Traces.slice;
 import static io.tempo.cli.report.Traces.trace;
 import static io.tempo.cli.report.Traces.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 
-import io.tempo.cli.report.Stragglers.Straggler;
 import io.tempo.cli.report.trace.Trace;
 import io.tempo.cli.report.trace.TraceFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,13 +19,6 @@ import org.junit.jupiter.api.io.TempDir;
 class FiguresTest {
     @TempDir
     Path folder;
-
-    @Test
-    void aChareThatPassesADelayOnRanksBelowItsSource() throws IOException {
-        assertThat(stragglers(Traces.version1()).worst())
-                .extracting(Straggler::name, Straggler::causedNanos, Straggler::waitedNanos)
-                .containsExactly(tuple("grid[1]", 6_500_000L, 250_000L), tuple("grid[2]", 7_250_000L, 6_500_000L));
-    }
 
     @Test
     void nodeLoadLeavesOutMainAndKeepsSleepApart() throws IOException {
@@ -52,48 +42,12 @@ class FiguresTest {
                         waitFor(2, 3, 0, 90)));
 
         assertThat(nodeLoads(moved)).containsExactly(new Load(2, 55_000, 0, 95_000, 0), new Load(1, 50_000, 0, 0, 0));
-        assertThat(stragglers(moved).headline()).startsWith("The worst straggler is chare 2 on nodes 0 and 1:");
     }
 
     @Test
-    void aPeerWithoutSlicesCanBeBlamed() throws IOException {
-        assertThat(stragglers(trace("", List.of(run(0, 2, 0, 100), waitFor(9, 2, 0, 90))))
-                        .headline())
-                .startsWith("The worst straggler is chare 9: others waited a total of 90.0 µs");
-    }
-
-    @Test
-    void aChareThatOnlyTheNetworkDelaysDoesNotStandOut() throws IOException {
-        String even = trace(
-                "",
-                List.of(run(0, 2, 0, 100), slice("wait", 0, 2, 0, 99, ""), run(0, 3, 0, 100), waitFor(2, 3, 0, 50)));
-        assertThat(stragglers(even).headline()).startsWith("No straggler stands out");
-    }
-
-    @Test
-    void aLostNodeIsNamedAndATrifleFromItDoesNotStandOut() throws IOException {
+    void aLostNodeIsNamed() throws IOException {
         String text = trace(",\"lost\":[1]", List.of(run(0, 2, 0, 1000), waitFor(9, 2, 0, 2)));
-        assertThat(stragglers(text).headline()).startsWith("No straggler stands out");
         assertThat(read(text).header().lossNote()).startsWith("The job lost node 1,");
-    }
-
-    @Test
-    void charesThatTakeTurnsAreNoStragglers() throws IOException {
-        String turns =
-                trace("", List.of(run(0, 2, 0, 100), run(0, 3, 0, 100), waitFor(3, 2, 0, 40), waitFor(2, 3, 50, 40)));
-
-        assertThat(stragglers(turns).headline()).startsWith("No straggler stands out: no chare");
-    }
-
-    @Test
-    void beingLastByATrifleAmongManyDoesNotStandOut() throws IOException {
-        List<String> events = new ArrayList<>();
-        for (int tid = 2; tid < 102; tid++) {
-            events.addAll(List.of(run(0, tid, 0, 100), waitFor(7, tid, 98, 2)));
-        }
-
-        assertThat(stragglers(trace("", events)).headline())
-                .startsWith("No straggler stands out. The nearest is chare 7");
     }
 
     @Test
@@ -109,7 +63,6 @@ class FiguresTest {
                         send(2, 3, 1060, 800)));
 
         assertThat(nodeLoads(text)).containsExactly(new Load(1, 20_000, 0, 30_000, 0), new Load(1, 50_000, 0, 0, 0));
-        assertThat(stragglers(text).worst()).extracting(Straggler::causedNanos).containsExactly(30_000L);
     }
 
     @Test
@@ -122,11 +75,6 @@ class FiguresTest {
 
     private Trace read(String text) throws IOException {
         return TraceFile.read(Files.writeString(folder.resolve("trace.json"), text));
-    }
-
-    private Stragglers stragglers(String text) throws IOException {
-        Trace trace = read(text);
-        return Stragglers.of(trace, Load.byLane(trace));
     }
 
     private List<Load> nodeLoads(String text) throws IOException {

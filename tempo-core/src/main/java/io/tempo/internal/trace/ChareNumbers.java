@@ -12,9 +12,12 @@ import java.util.TreeMap;
 
 /** The numbers by which a trace refers to chares and to their collections. */
 final class ChareNumbers {
-    private static final Comparator<ChareRef> DISPLAY_ORDER = Comparator.comparingInt(
-                    (ChareRef chare) -> chare.id().creator())
-            .thenComparingLong(chare -> chare.id().counter())
+    /** The main chare comes first, and then each node's creations. Stepped arrays are counted down. */
+    private static final Comparator<ChareRef> DISPLAY_ORDER = Comparator.comparing(
+                    (ChareRef chare) -> chare.id().kind() != Id.Kind.MAIN)
+            .thenComparingInt(chare -> chare.id().creator())
+            .thenComparing(chare -> !chare.id().isStepped())
+            .thenComparingLong(chare -> Math.abs(chare.id().counter()))
             .thenComparingInt(ChareRef::index)
             .thenComparing(chare -> chare.id().elementName());
 

@@ -8,6 +8,7 @@ import io.tempo.cli.report.graph.EventType;
 import io.tempo.cli.report.graph.Events;
 import io.tempo.cli.report.graph.Graph;
 import io.tempo.cli.report.graph.Replay;
+import io.tempo.cli.report.trace.Trace;
 import java.util.Arrays;
 import java.util.function.IntToLongFunction;
 
@@ -30,6 +31,9 @@ final class DelayCosts {
     private final Events events;
     private final Cores cores;
     private final Replay replay;
+
+    /** By node. */
+    private final int[] elementsOn;
 
     // Sums over all events before an index, so that the sum over an interval is one subtraction.
     private final long[] own;
@@ -55,6 +59,10 @@ final class DelayCosts {
         int size = events.size();
         direct = new double[events.chares() + 1];
         indirect = new double[events.chares() + 1];
+        elementsOn = new int[events.trace.header().nodes()];
+        events.trace.lanes().stream()
+                .filter(lane -> events.trace.chares().get(lane.chare()).kind() == Trace.Kind.ELEMENT)
+                .forEach(lane -> elementsOn[lane.node()]++);
         own = sumsBefore(size, events::own);
         queued = sumsBefore(size, event -> events.queued[event]);
         waited = sumsBefore(size, event -> events.type[event] == EventType.WAIT ? events.duration(event) : 0);
@@ -128,8 +136,7 @@ final class DelayCosts {
         int cause = replay.causeOfDelay(wait);
         long lateNanos =
                 cause == NONE ? 0 : Math.clamp(events.start[cause] - events.start[wait], 0, events.duration(wait));
-        // The main chare's waiting for results wastes no core.
-        double directRate = events.isHosted(wait) ? 0 : 1;
+        double directRate = weightOf(wait);
         double indirectRate = Math.max(0, waitRates[wait]);
         if (graph.usesNetwork[wait] && (cause != NONE || graph.reason[wait] != Graph.Reason.MESSAGE)) {
             direct[network()] += directRate * (double) (events.duration(wait) - lateNanos);
@@ -138,6 +145,16 @@ final class DelayCosts {
         if (lateNanos > 0) {
             chargeLateChare(wait, cause, directRate * (double) lateNanos, indirectRate * (double) lateNanos);
         }
+    }
+
+    /** The main chare's waiting wastes nothing. An idle element has no thread, and counts only with its share of the cores. */
+    private double weightOf(int wait) {
+        int node = events.nodeOf(wait);
+        boolean isIdleElement = !events.isFirst(wait) && events.type[wait - 1] == EventType.END;
+        if (isIdleElement) {
+            return Math.min(1, (double) events.trace.header().coresOf(node) / Math.max(1, elementsOn[node]));
+        }
+        return events.isHosted(wait) ? 0 : 1;
     }
 
     private void chargeLateChare(int wait, int cause, double directCost, double indirectCost) {

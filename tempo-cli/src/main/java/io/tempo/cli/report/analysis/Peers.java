@@ -2,6 +2,7 @@ package io.tempo.cli.report.analysis;
 
 import io.tempo.cli.report.graph.Buckets;
 import io.tempo.cli.report.graph.Events;
+import io.tempo.cli.report.trace.JobEvent;
 import io.tempo.cli.report.trace.Trace;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -44,8 +45,10 @@ record Peers(Basis basis, List<Member> members) {
         List<Peers> all = new ArrayList<>();
         List<Member> singles = new ArrayList<>();
         for (int group = 0; group < groups.keys(); group++) {
-            List<Member> members = groups.stream(group)
-                    .mapToObj(chare -> new Member(chare, (double) totals.own[chare]))
+            int[] ofGroup = groups.stream(group).toArray();
+            long sinceNanos = wholeSince(events, ofGroup);
+            List<Member> members = IntStream.of(ofGroup)
+                    .mapToObj(chare -> new Member(chare, (double) ownSince(events, chare, sinceNanos)))
                     .toList();
             if (members.size() > 1) {
                 all.add(of(Basis.COLLECTION, members));
@@ -64,6 +67,36 @@ record Peers(Basis basis, List<Member> members) {
                                 .map(worker -> new Member(worker.chare(), worker.taskNanos()))
                                 .toList())));
         return all;
+    }
+
+    /**
+     * Returns the time from which the trace has the events of all these members. Those of a lost node appear only after the
+     * recovery, and beside them the others would seem slow.
+     */
+    private static long wholeSince(Events events, int[] members) {
+        if (members.length < 2 || events.trace.header().lostNodes().isEmpty()) {
+            return 0;
+        }
+        long lastSeenNanos = IntStream.of(members)
+                .mapToLong(chare -> events.start[events.firstOf(chare)])
+                .max()
+                .orElseThrow();
+        if (events.trace.chares().get(members[0]).kind() != Trace.Kind.ELEMENT) {
+            return lastSeenNanos;
+        }
+        // New elements may appear at any time.
+        return events.trace.jobEvents().stream()
+                .filter(event -> event.kind() == JobEvent.Kind.LOSS && event.startNanos() < lastSeenNanos)
+                .mapToLong(JobEvent::startNanos)
+                .max()
+                .orElse(0);
+    }
+
+    private static long ownSince(Events events, int chare, long sinceNanos) {
+        return IntStream.range(events.firstOf(chare), events.limitOf(chare))
+                .filter(event -> events.end[event] >= sinceNanos)
+                .mapToLong(events::own)
+                .sum();
     }
 
     private static Peers of(Basis basis, List<Member> members) {

@@ -20,11 +20,15 @@ final class CollectiveEdges {
     /** By chare, the last call that it has reached by beginning it without a wait. */
     private final int[] begunCall;
 
+    /** By chare, the last call in which it has been seen. */
+    private final int[] seenCall;
+
     CollectiveEdges(Graph graph) {
         this.graph = graph;
         this.events = graph.events;
         begunCall = new int[events.chares()];
         Arrays.fill(begunCall, NONE);
+        seenCall = begunCall.clone();
     }
 
     void add() {
@@ -77,12 +81,13 @@ final class CollectiveEdges {
         boolean hasOtherNodes = false;
         for (int at = 0; at < arrivals.length; at++) {
             allUpTo[at] = graph.both(at == 0 ? NONE : allUpTo[at - 1], arrivals[at]);
+            seenCall[events.chareOf(arrivals[at])] = call;
             hasOtherNodes |= events.nodeOf(arrivals[at]) != events.nodeOf(arrivals[0]);
         }
         for (int wait : members) {
             int peer = events.peerOf(wait);
             // The time until a member whose events are lost arrived would otherwise pass for time in the network.
-            if (peer != Trace.NOBODY && events.firstOf(peer) < events.limitOf(peer) && !graph.isCutShort(wait)) {
+            if (peer != Trace.NOBODY && seenCall[peer] == call && !graph.isCutShort(wait)) {
                 int last =
                         Search.firstWhere(0, arrivals.length, at -> events.start[arrivals[at]] > events.end[wait]) - 1;
                 graph.depend(wait, Graph.Reason.COLLECTIVE, allUpTo[last], arrivals[last]);

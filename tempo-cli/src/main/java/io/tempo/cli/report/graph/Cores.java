@@ -18,7 +18,7 @@ public final class Cores {
         this.events = events;
         int nodes = events.trace.header().nodes();
         IntStream holders =
-                IntStream.range(0, events.size()).filter(event -> events.held(event) > 0 && !events.isHosted(event));
+                IntStream.range(0, events.size()).filter(event -> events.held(event) > 0 && events.sharesCores(event));
         stretches = Buckets.of(nodes, Buckets.sorted(holders, event -> events.start[event]), events::nodeOf);
         limits = IntStream.range(0, nodes).map(this::findLimit).toArray();
     }

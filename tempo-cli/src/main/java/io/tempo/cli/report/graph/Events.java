@@ -17,7 +17,7 @@ public final class Events {
     public final EventType[] type;
     public final int[] lane;
 
-    /** The event's row in the trace's table for its type. */
+    /** The event's row in the trace's table for its type. The begin and the end of an inbox have none. */
     public final int[] row;
 
     public final long[] start;
@@ -89,6 +89,11 @@ public final class Events {
 
     public boolean isHosted(int event) {
         return trace.chares().get(chareOf(event)).isHosted();
+    }
+
+    /** In a real job, the program's own threads do not take turns with the chares. */
+    public boolean sharesCores(int event) {
+        return !isHosted(event) || trace.header().simulated();
     }
 
     public long duration(int event) {

@@ -38,7 +38,7 @@ final class EventsBuilder {
         coreWaits = trace.coreWaits();
         int calls = trace.waits().size() + trace.sleeps().size() + trace.sends().size();
         events = new Events(
-                trace, 2 * trace.runs().size() + calls + trace.chares().size());
+                trace, 2 * trace.runs().size() + calls + 2 * trace.chares().size());
         Table arrows = trace.arrows();
         for (int arrow = 0; arrow < arrows.size(); arrow++) {
             int wait = (int) arrows.get(arrow, Arrows.WAIT_ROW);
@@ -95,6 +95,11 @@ final class EventsBuilder {
     private void addChare(Trace.Chare chare, List<Slice> slices) {
         chareStart = size;
         run = null;
+        if (!slices.isEmpty() && chare.kind() == Trace.Kind.INBOX && slices.getFirst().type != EventType.BEGIN) {
+            // An inbox has no run, and is taken to begin with its first call.
+            Slice call = slices.getFirst();
+            add(EventType.BEGIN, call.lane, Trace.NOBODY, call.start, call.start);
+        }
         for (int at = 0; at < slices.size(); at++) {
             Slice slice = slices.get(at);
             if (slice.type != EventType.BEGIN) {
@@ -108,7 +113,7 @@ final class EventsBuilder {
         if (run != null) {
             endRun();
         } else if (size > chareStart) {
-            add(EventType.END, events.lane[size - 1], 0, lastEnd(), lastEnd());
+            add(EventType.END, events.lane[size - 1], Trace.NOBODY, lastEnd(), lastEnd());
         }
     }
 

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Has the start of a chare depend on its creation, and a wait for results on the ends of other chares. */
 final class LifecycleEdges {
@@ -27,6 +28,8 @@ final class LifecycleEdges {
 
     /** By group and time, the ends of runs after which a member began again, as it does after a rollback. */
     private final Map<Integer, NavigableMap<Long, Integer>> interruptions = new HashMap<>();
+
+    private int @Nullable [] callsInOrder;
 
     LifecycleEdges(Graph graph) {
         this.graph = graph;
@@ -72,7 +75,8 @@ final class LifecycleEdges {
         int group = chares.get(chare).group();
         int begin = events.firstOf(chare);
         if (events.type[begin] == EventType.BEGIN && chare != main) {
-            int creation = spawn[group] != NONE ? spawn[group] : likeliestCreation(group, events.start[begin]);
+            int creation =
+                    spawn[group] != NONE ? spawn[group] : likeliestCreation(chares.get(chare), events.start[begin]);
             if (creation != NONE) {
                 graph.depend(begin, Graph.Reason.LIFECYCLE, creation, creation);
             }
@@ -84,11 +88,14 @@ final class LifecycleEdges {
 
     /**
      * A stepped array has no event for its creation, and in version 1 nothing has. A member of a lost node first appears
-     * after the rollback. Anything else is taken to be made by the main chare.
+     * after the rollback. Any other collection is taken to be made by the main chare, and a single chare by whoever ran last.
      */
-    private int likeliestCreation(int group, long nanos) {
+    private int likeliestCreation(Trace.Chare chare, long nanos) {
+        if (chare.kind() == Trace.Kind.SINGLE && events.trace.header().version() == 1) {
+            return lastCallBefore(nanos);
+        }
         Map.Entry<Long, Integer> rollback = interruptions
-                .getOrDefault(group, Collections.emptyNavigableMap())
+                .getOrDefault(chare.group(), Collections.emptyNavigableMap())
                 .floorEntry(nanos);
         if (rollback != null) {
             return rollback.getValue();
@@ -98,6 +105,17 @@ final class LifecycleEdges {
         }
         int after = Search.firstWhere(events.firstOf(main), events.limitOf(main), event -> events.start[event] > nanos);
         return after == events.firstOf(main) ? NONE : after - 1;
+    }
+
+    private int lastCallBefore(long nanos) {
+        if (callsInOrder == null) {
+            IntStream calls = IntStream.range(0, events.size())
+                    .filter(event -> !events.isFirst(event) && events.type[event] != EventType.END);
+            callsInOrder = Buckets.sorted(calls, event -> events.start[event]).toArray();
+        }
+        int[] calls = callsInOrder;
+        int after = Search.firstWhere(0, calls.length, at -> events.start[calls[at]] >= nanos);
+        return after == 0 ? NONE : calls[after - 1];
     }
 
     private int later(int event, int other) {

@@ -216,7 +216,7 @@ public final class Replay {
             long readyNanos = nanos + (isElement(next) ? 0 : events.absent(next));
             if (scenario.hasCoreForEachChare()) {
                 reach(next, readyNanos + scenario.own(next, events.computing[next]));
-            } else if (cores.limitOf(events.nodeOf(next)) == 0 || events.isHosted(next)) {
+            } else if (cores.limitOf(events.nodeOf(next)) == 0 || !events.sharesCores(next)) {
                 reach(next, readyNanos + events.queued[next] + heldBy(next));
             } else if (events.held(next) == 0) {
                 reach(next, readyNanos);

@@ -27,7 +27,6 @@ final class Event {
     long flowId = ABSENT;
     long peer = Trace.NOBODY;
     long bytes;
-    long blamedNanos = ABSENT;
 
     private @Nullable JobEventArguments jobArguments;
 
@@ -71,7 +70,6 @@ final class Event {
             case "group" -> group = Json.integer(json);
             case "call" -> call = Math.max(Trace.NOBODY, Json.integer(json));
             case "peer" -> peer = Math.max(Trace.NOBODY, Json.integer(json));
-            case "blamed" -> blamedNanos = Math.max(0, Json.microsAsNanos(json));
             case "bytes" -> bytes = Math.max(0, Json.integer(json));
             default -> jobArguments().read(key, json);
         }

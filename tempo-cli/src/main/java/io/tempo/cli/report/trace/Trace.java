@@ -22,7 +22,6 @@ public record Trace(
         List<Label> labels,
         Table runs,
         Table waits,
-        Table blames,
         Table sleeps,
         Table sends,
         Table coreWaits,

@@ -26,7 +26,6 @@ final class TraceBuilder {
     private final Map<Trace.Label, Integer> labels = new LinkedHashMap<>();
     private final Table runs = new Table(SLICE_COLUMNS);
     private final Table waits = new Table(Trace.CALL + 1);
-    private final Table blames = new Table(SLICE_COLUMNS);
     private final Table sleeps = new Table(SLICE_COLUMNS);
     private final Table sends = new Table(SLICE_COLUMNS);
     private final Table coreWaits = new Table(SLICE_COLUMNS);
@@ -60,15 +59,7 @@ final class TraceBuilder {
     private void addSlice(Event event) {
         switch (event.category) {
             case "run" -> addSlice(event, runs);
-            case "wait" -> {
-                addSlice(event, waits);
-                if (event.peer != NOBODY) {
-                    long blamedNanos = event.blamedNanos == Json.ABSENT
-                            ? event.durationNanos
-                            : Math.min(event.blamedNanos, event.durationNanos);
-                    blames.add(place(event, 0), event.startNanos, blamedNanos, 0, event.peer, 0, 0);
-                }
-            }
+            case "wait" -> addSlice(event, waits);
             case "sleep" -> addSlice(event, sleeps);
             case "core" -> addSlice(event, coreWaits);
             case "send" -> addSlice(event, sends);
@@ -134,11 +125,11 @@ final class TraceBuilder {
         long end = laneKeys.isEmpty() ? 0 : lastNanos;
         long[] tids = chares.sortedTids();
         long[] keys = laneKeys.stream().mapToLong(Long::longValue).sorted().toArray();
-        for (Table events : List.of(runs, waits, blames, sleeps, sends, coreWaits, flows)) {
+        for (Table events : List.of(runs, waits, sleeps, sends, coreWaits, flows)) {
             events.replaceAll(LANE, key -> Arrays.binarySearch(keys, key));
             events.replaceAll(START, nanos -> nanos - origin);
         }
-        for (Table slices : List.of(runs, waits, blames, sleeps, sends, coreWaits)) {
+        for (Table slices : List.of(runs, waits, sleeps, sends, coreWaits)) {
             slices.replaceAll(PEER, tid -> tid == NOBODY ? NOBODY : Arrays.binarySearch(tids, tid));
             slices.sortBy(LANE, START);
         }
@@ -154,7 +145,6 @@ final class TraceBuilder {
                 allLabels,
                 runs,
                 waits,
-                blames,
                 sleeps,
                 sends,
                 coreWaits,

@@ -249,15 +249,22 @@ class VerdictTest {
         assertThat(verdict.text()).contains("on nodes 1 and 2");
     }
 
+    private String losing(int nodes) {
+        return """
+                nodes = %d, checkpoint { directory = %s, every-steps = 2 }
+                simulation { cores = 8, detection = 10ms, faults = [{ kind = dead-node, node = 1, at = 160ms }] }
+                """.formatted(nodes, SimulatedJobs.quoted(folder.resolve("saved")));
+    }
+
+    @Test
+    void membersWhoseEventsWereLostDoNotMakeTheOthersSeemSlow() {
+        assertNames(verdictOnSteps(losing(2), (member, step) -> 20), Kind.NONE, 0);
+        assertThat(trace.header().lostNodes()).containsExactly(1L);
+    }
+
     @Test
     void aSlowMemberIsNamedAcrossARecovery() {
-        String settings = """
-                nodes = 4
-                checkpoint { directory = %s, every-steps = 2 }
-                simulation { cores = 4, detection = 10ms, faults = [{ kind = dead-node, node = 3, at = 160ms }] }
-                """.formatted(SimulatedJobs.quoted(folder.resolve("saved")));
-
-        Verdict verdict = verdictOnSteps(settings, (member, step) -> member == 1 ? 30 : 10);
+        Verdict verdict = verdictOnSteps(losing(4), (member, step) -> member == 1 ? 30 : 10);
 
         assertThat(trace.header().lossNote()).isNotEmpty();
         assertThat(verdict.text()).startsWith("The worst straggler is grid[1] ");
