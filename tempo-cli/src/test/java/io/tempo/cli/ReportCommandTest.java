@@ -90,10 +90,13 @@ class ReportCommandTest {
     void theFindingIsOneLineAndTellsOfDroppedEvents() throws IOException {
         Files.writeString(
                 trace,
-                Traces.version1().replace("grid[1]", "a\\nb\\u001b").replace("\"dropped\":0", "\"dropped\":1234"));
+                Traces.version1()
+                        .replace("grid[1]", "a\\nb\\u001b\\u202ec")
+                        .replace("\"dropped\":0", "\"dropped\":1234"));
 
         assertThat(report(trace.toString()))
-                .endsWith(FINDING.replace("grid[1]", "a b ") + " The trace is incomplete: 1,234 events were dropped.");
+                .endsWith(
+                        FINDING.replace("grid[1]", "a b  c") + " The trace is incomplete: 1,234 events were dropped.");
     }
 
     @Test

@@ -32,8 +32,10 @@ final class PageData {
             data.writeHeader(trace);
             data.writeVerdict(analysis.verdict());
             data.writeRoots(analysis.roots());
-            json.writeBinaryField("criticalPath", analysis.criticalPath().pack());
-            data.writeNodes(nodes);
+            json.writeBinaryField(
+                    "criticalPath",
+                    SleepsOnPath.split(analysis.criticalPath(), trace.sleeps()).pack());
+            data.writeNodes(nodes, trace.header().lostNodes());
             data.writeOperations(OperationTotal.allIn(trace));
             json.writeBinaryField("chareTraffic", Traffic.betweenChares(trace).pack());
             json.writeBinaryField(
@@ -87,10 +89,12 @@ final class PageData {
         json.writeEndArray();
     }
 
-    private void writeNodes(List<Load> nodes) throws IOException {
+    private void writeNodes(List<Load> nodes, List<Long> lost) throws IOException {
         json.writeArrayFieldStart("nodes");
-        for (Load load : nodes) {
+        for (int node = 0; node < nodes.size(); node++) {
+            Load load = nodes.get(node);
             json.writeStartObject();
+            json.writeBooleanField("isLost", lost.contains((long) node));
             json.writeNumberField("chares", load.chares());
             json.writeNumberField("computing", load.computingNanos());
             json.writeNumberField("core", load.coreWaitNanos());

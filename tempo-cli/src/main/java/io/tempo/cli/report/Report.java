@@ -73,7 +73,8 @@ public record Report(String finding, String html) {
     }
 
     private static String finding(String verdict, long dropped) {
-        String line = verdict.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " ");
+        // As in data.js, a name must neither break the line nor turn the text after it right to left.
+        String line = verdict.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]", " ");
         return dropped == 0
                 ? line
                 : line + String.format(Locale.ROOT, " The trace is incomplete: %,d events were dropped.", dropped);

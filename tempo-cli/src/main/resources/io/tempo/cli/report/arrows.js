@@ -28,6 +28,8 @@ function drawArrows(pen) {
   drawnArrows = [];
   if (!byId("arrows").checked) return "";
   const [count, found] = arrowsInView();
+  // A message may lack an arrow, as after the loss of a node.
+  if (count === 0) return "no arrows";
   if (count > MOST_ARROWS) return `${counted(count, "message")}: zoom in to see their arrows`;
   drawnArrows = found.map((row) => {
     const [fromY, toY] = [middleOf(arrows.from[row]), middleOf(arrows.to[row])];
@@ -91,10 +93,11 @@ function describeArrow(arrow) {
       isClose(other.head, arrow.head),
   );
   const sent = formatNanos(arrows.start[row], 1 / time.scale);
+  const received = arrows.duration[row] === 0 ? "at once" : `${formatNanos(arrows.duration[row])} later`;
   return [
     `${laneAndNode(arrows.from[row])} → ${laneAndNode(arrows.to[row])}`,
     describeMessage(row),
-    `Sent at ${sent}, received ${formatNanos(arrows.duration[row])} later`,
+    `Sent at ${sent}, received ${received}`,
     twins.length > 0 && `${counted(twins.length, "more message")} on the same line:`,
     ...twins.slice(0, MOST_ARROWS_TOLD).map((twin) => describeMessage(twin.row)),
     twins.length > MOST_ARROWS_TOLD && "…",

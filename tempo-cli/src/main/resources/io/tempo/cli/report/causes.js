@@ -8,8 +8,12 @@ function showLongestTimeInNetwork() {
   showSegment(longest);
 }
 
-function linkToRoot({ name, chare, onPathNanos }) {
-  if (chare !== NOBODY) return linkToRows(name, [chare]);
+/** A root's name lacks the number that tells apart two chares of one name. */
+const distinctRootName = ({ name, chare }) => name.replace(report.chares[chare], () => chareNames[chare]);
+
+function linkToRoot(root) {
+  const { name, chare, onPathNanos } = root;
+  if (chare !== NOBODY) return linkToRows(distinctRootName(root), [chare]);
   return onPathNanos === 0 ? name : button(name, "Show its longest part of the critical path", showLongestTimeInNetwork);
 }
 
@@ -21,6 +25,10 @@ function showVerdict({ text, chares, nodes }) {
 }
 
 showVerdict(report.verdict);
+byId("causes-legend").append(
+  legendEntry("blame", "direct: for the cause itself"),
+  legendEntry("indirect", "indirect: for chares that it delayed, or for its core"),
+);
 
 const mostCaused = largest(report.roots, (root) => root.directNanos + root.indirectNanos);
 new DataTable(

@@ -1,6 +1,11 @@
 // Unpacks what PageData.java wrote.
 
-const report = JSON.parse(byId("data").textContent);
+/** In a name, these cannot be seen or typed, or would turn the text after it right to left. So they become spaces. */
+const CONTROL_CHARACTERS = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
+
+const report = JSON.parse(byId("data").textContent, (_, value) =>
+  typeof value === "string" ? value.replace(CONTROL_CHARACTERS, " ") : value,
+);
 
 /** Decodes the output of Table.pack. It multiplies rather than shifts, because a shift would cut a time to 32 bits. */
 function unpack(base64, columnNames) {

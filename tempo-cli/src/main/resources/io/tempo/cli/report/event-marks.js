@@ -65,8 +65,7 @@ function drawEventMarks(pen) {
 function showEvent({ start, duration, beforeNanos = 0, afterNanos = 0, isOfElements }) {
   const around = (beforeNanos + afterNanos) * (isOfElements ? 50 : 3);
   time.show(start + duration / 2, 0.5, 3 * duration + around || time.total / 50);
-  drawTimeline();
-  byId("timeline").scrollIntoView({ block: "nearest" });
+  revealTimeline();
 }
 
 function hitEventMark({ x, y }) {

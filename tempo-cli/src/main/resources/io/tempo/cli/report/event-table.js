@@ -66,7 +66,7 @@ new DataTable(
   [
     { title: "When", cell: linkToEvent },
     nameColumn("What happened", (row) => linesCell(row.lines)),
-    figureColumn("Took", "tookNanos"),
+    figureColumn("Took", "tookNanos", (nanos) => (nanos > 0 ? formatNanos(nanos) : "")),
     nameColumn("Did it help?", (row) => linesCell(row.effect)),
   ],
   eventRows(),

@@ -3,16 +3,28 @@
 const nodeLoads = report.nodes.map((load, node) => ({ ...load, node }));
 const greatestLoad = largest(nodeLoads, (load) => load.computing + load.core + load.waiting + load.sleeping);
 
+function linkToNode({ node, chares, isLost }) {
+  if (isLost) return `${nodeNames[node]} (lost)`;
+  return chares > 0 ? linkToRows(nodeNames[node], [], [node]) : nodeNames[node];
+}
+
+/** A lost node's figures are unknown, which a 0 would hide. */
+const loadColumn = (title, key, format = formatNanos) => ({
+  title,
+  key,
+  cell: (load) => (load.isLost ? "?" : format(load[key])),
+});
+
 new DataTable(
   byId("nodes"),
   [
-    nameColumn("Node", ({ node, chares }) => (chares ? linkToRows(nodeNames[node], [], [node]) : nodeNames[node])),
-    figureColumn("Chares", "chares", formatNumber),
+    nameColumn("Node", linkToNode),
+    loadColumn("Chares", "chares", formatNumber),
     meterColumn((load) => Object.keys(STATES).map((state) => [state, load[state] / greatestLoad])),
-    figureColumn("Computing", "computing"),
-    figureColumn("Waiting for a core", "core"),
-    figureColumn("Waiting", "waiting"),
-    figureColumn("Sleeping", "sleeping"),
+    loadColumn("Computing", "computing"),
+    loadColumn("Waiting for a core", "core"),
+    loadColumn("Waiting", "waiting"),
+    loadColumn("Sleeping", "sleeping"),
   ],
   nodeLoads,
   // If some nodes must be left out at first, the busiest are the ones to show.

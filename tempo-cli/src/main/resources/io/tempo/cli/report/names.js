@@ -5,6 +5,7 @@ const NODE_COLUMN = widest(nodeNames, `bold ${FONT}`) + 2 * NAME_PADDING;
 const WIDEST_NAME = Math.max(40, widest(chareNames, `bold ${FONT}`));
 const MOST_WIDTH_FOR_NAMES = 560;
 const FOUND_ROW_HEIGHT = 20;
+const MOST_THIN_OUTLINES = 8;
 
 let marked = { chares: new Set(), nodes: new Set() };
 
@@ -19,8 +20,7 @@ function showRows(chares, nodes = []) {
   const [first, last] = [lanes.chare.findIndex(isMarked), lanes.chare.findLastIndex(isMarked)];
   const span = Math.max(PLOT_HEIGHT / FOUND_ROW_HEIGHT, 1.1 * (last + 1 - first));
   if (first !== NOBODY) rows.show((first + last + 1) / 2, 0.5, span);
-  drawTimeline();
-  byId("timeline").scrollIntoView({ block: "nearest" });
+  revealTimeline();
 }
 
 /** Zooms in on a span of time in one lane. */
@@ -28,8 +28,7 @@ function showSpan(lane, startNanos, durationNanos) {
   time.show(startNanos + durationNanos / 2, 0.5, 3 * durationNanos);
   mark([lanes.chare[lane]], []);
   rows.show(lane + 0.5, 0.5, PLOT_HEIGHT / FOUND_ROW_HEIGHT);
-  drawTimeline();
-  byId("timeline").scrollIntoView({ block: "nearest" });
+  revealTimeline();
 }
 
 const linkToRows = (text, chares, nodes) => button(text, "Show in the timeline", () => showRows(chares, nodes));
@@ -67,7 +66,6 @@ function drawNames(pen) {
   const labels = [];
   for (let lane = firstLane; lane < endLane; lane++) {
     const [isMarked, y] = [marked.chares.has(lanes.chare[lane]), middleOf(lane)];
-    if (isMarked) outlineRow(pen, lane);
     if (isMarked || (lane % every === 0 && y >= PLOT_TOP && y <= PLOT_BOTTOM)) {
       labels.push({ text: laneName(lane), y, isMarked });
     }
@@ -76,10 +74,29 @@ function drawNames(pen) {
   writeLabels(pen, labels, LOWEST_NAMED_ROW, time.offset - NAME_PADDING, style);
 }
 
-function outlineRow(pen, lane) {
-  const height = Math.max(6, rows.scale - 1);
+/** Returns the first and the last lane of each run of marked rows in view. */
+function markedRuns() {
+  const [firstLane, endLane] = lanesInView();
+  const found = [];
+  for (let lane = firstLane; lane < endLane; lane++) {
+    if (!marked.chares.has(lanes.chare[lane])) continue;
+    if (found.at(-1)?.last === lane - 1) found.at(-1).last = lane;
+    else found.push({ first: lane, last: lane });
+  }
+  return found;
+}
+
+/** Many outlines around thin rows would hide them. Those rows get only the bar beside their names. */
+function drawMarks(pen) {
+  const found = markedRuns();
+  const hasOutlines = rows.scale >= LOWEST_NAMED_ROW || found.length <= MOST_THIN_OUTLINES;
   pen.strokeStyle = COLOURS.ink;
-  pen.strokeRect(time.offset + 0.5, Math.round(middleOf(lane) - height / 2) - 0.5, time.pixels - 1, Math.round(height));
+  for (const { first, last } of found) {
+    const height = Math.round(Math.max(hasOutlines ? 6 : 1, (last + 1 - first) * rows.scale - 1));
+    const top = Math.round(middleOf((first + last) / 2) - height / 2);
+    fill(pen, COLOURS.blame, time.offset - 4, top, 3, height);
+    if (hasOutlines) pen.strokeRect(time.offset + 0.5, top - 0.5, time.pixels - 1, height);
+  }
 }
 
 timelineLayers.push({
@@ -91,6 +108,7 @@ timelineLayers.push({
     clipToRows(pen);
     drawNodes(pen);
     drawNames(pen);
+    drawMarks(pen);
   },
   hit({ x, y }) {
     return x < time.offset && laneAt(y) !== NOBODY && { lines: [laneAndNode(laneAt(y))], distance: 0 };

@@ -3,7 +3,7 @@
 const MOST_SUGGESTIONS = 30;
 
 class Picker {
-  /** `index` is that of the name in the input, or NOBODY. `onChange` runs after each edit by the reader. */
+  /** `index` is that of the name in the input, or NOBODY. `onChange` runs after each edit, and on Enter. */
   constructor(input, names, onChange) {
     Object.assign(this, { input, names, index: NOBODY });
     this.suggestions = Object.assign(element("datalist"), { id: `names-${document.querySelectorAll("datalist").length}` });
@@ -11,6 +11,9 @@ class Picker {
     input.setAttribute("list", this.suggestions.id);
     Object.assign(input, { placeholder: "name", autocomplete: "off", spellcheck: false });
     input.onfocus = () => this.suggest();
+    input.onkeydown = (event) => {
+      if (event.key === "Enter") onChange();
+    };
     input.oninput = () => {
       this.index = Math.max(names.indexOf(input.value), names.indexOf(input.value.trim()));
       this.suggest();

@@ -4,6 +4,8 @@
 /** A state's name is also that of its colour. */
 const STATES = { computing: "computing", core: "waiting for a core", waiting: "waiting", sleeping: "sleeping" };
 const [COMPUTING_RGB, CORE_RGB, WAITING_RGB, SLEEPING_RGB] = Object.keys(STATES).map((name) => channels(COLOURS[name]));
+const NARROWEST_LABEL = 20;
+const NARROWEST_SHORTENED_LABEL = 140;
 
 /** The share of each pixel of a line that some spans of time cover. It is the running sum of `steps`. */
 class Coverage {
@@ -89,15 +91,17 @@ function drawRowDetails(pen) {
   }
 }
 
+/** Where there is no room for the tag, the operation stands alone. */
 function labelWaits(pen, lane) {
   const [first, end] = slicesBetween(waits, lane, time.start, time.end);
   for (let row = first; row < end; row++) {
     const left = time.toPixel(Math.max(time.start, waits.start[row]));
     const room = time.toPixel(Math.min(time.end, endOf(waits, row))) - left - 10;
-    const { name } = labelOf(waits, row);
-    if (room >= 140 || (room >= 20 && room >= pen.measureText(name).width)) {
-      write(pen, name, left + 5, middleOf(lane), { colour: COLOURS.ink, room });
-    }
+    if (room < NARROWEST_LABEL) continue;
+    const { name, operation } = labelOf(waits, row);
+    const fits = (text) => pen.measureText(text).width <= room;
+    const text = room >= NARROWEST_SHORTENED_LABEL ? name : [name, operation].find(fits);
+    if (text) write(pen, text, left + 5, middleOf(lane), { colour: COLOURS.ink, room });
   }
 }
 

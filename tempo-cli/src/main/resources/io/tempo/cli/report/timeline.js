@@ -37,6 +37,13 @@ function drawTimeline() {
   endHover();
 }
 
+/** Draws the timeline, scrolls to it, and gives it the keys unless the reader is typing. */
+function revealTimeline() {
+  drawTimeline();
+  byId("timeline").scrollIntoView({ block: "nearest" });
+  if (document.activeElement !== byId("find")) byId("timeline").focus({ preventScroll: true });
+}
+
 function drawRuler(pen) {
   const spacing = Math.max(70, pen.measureText(formatNanos(time.end, time.span / 20)).width + 24);
   const roughStep = Math.max(1, spacing / time.scale);

@@ -26,6 +26,7 @@ enum Browser {
                     .addArguments(
                             "--headless",
                             "--disable-gpu",
+                            "--disable-dev-shm-usage",
                             "--disable-quic",
                             "--no-first-run",
                             "--disable-background-networking",
@@ -52,6 +53,7 @@ enum Browser {
                             "browser.region.update.enabled",
                             "datareporting.healthreport.uploadEnabled",
                             "datareporting.policy.dataSubmissionEnabled",
+                            "dom.ipc.processPrelaunch.enabled",
                             "extensions.update.enabled",
                             "media.gmp-manager.updateEnabled",
                             "network.captive-portal-service.enabled",

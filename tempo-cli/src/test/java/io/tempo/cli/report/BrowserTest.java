@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
@@ -101,7 +103,6 @@ class BrowserTest {
     static void start(Browser browser) throws IOException {
         page = browser.start();
         page.open(small);
-        page.resize(1400);
     }
 
     @AfterParameterizedClassInvocation(injectArguments = false)
@@ -112,12 +113,25 @@ class BrowserTest {
         }
     }
 
+    @BeforeEach
+    void restoreTheWidth() {
+        page.resize(1400);
+    }
+
     @AfterEach
     void noScriptFailedAndNoNameBecameMarkup() {
         assertThat(page.lines("errors")).isEmpty();
         assertThat(page.probe("count", "img, script"))
                 .as("the probe, the data and the scripts")
                 .isEqualTo(3L);
+    }
+
+    @Nested
+    class JobEvents extends JobEventsBrowserTest {
+        @Override
+        ReportPage page() {
+            return page;
+        }
     }
 
     @Test
@@ -165,7 +179,7 @@ class BrowserTest {
     void arrowsOnOneLineCanBeToldApart() {
         page.open(small);
 
-        assertThat(page.hover(page.at(1.7, 3000))).hasSize(3).contains("Tag near, 30 bytes");
+        assertThat(page.hover(page.at(1.7, 3000))).endsWith("Tag near, 30 bytes", "Sent at 3.00 ms, received at once");
         assertThat(page.hover(page.at(3.5, 3000)))
                 .startsWith("a on node 0 → d on node 1")
                 .contains("Tag far, 40 bytes", "1 more message on the same line:", "Tag far too, 50 bytes");
@@ -214,6 +228,21 @@ class BrowserTest {
         assertThat(page.text("#in-view")).contains("26 of 42 rows");
         page.click("#causes", "the network");
         assertThat(page.text("#in-view")).startsWith("880.0 µs to 940.0 µs");
+        page.press("0");
+        assertThat(page.text("#in-view"))
+                .as("a link gives the timeline the keys")
+                .startsWith("0 to 9.70 ms");
+    }
+
+    @Test
+    void theMarksOfManyCharesDoNotHideTheirRows() {
+        page.open(large);
+
+        for (int every : new int[] {1, 3}) {
+            page.probe("markEvery", every);
+            assertThat(page.colour("#timeline", page.at(300, 20))).isEqualTo("computing");
+            assertThat(page.colour("#timeline", page.at(301, 20))).isEqualTo("computing");
+        }
     }
 
     @Test
@@ -247,6 +276,34 @@ class BrowserTest {
 
         assertThat(page.colour("#timeline", page.at(1, 9000))).isEqualTo("blame");
         assertThat(page.colour("#timeline", page.at(0, 9000))).isNotEqualTo("blame");
+    }
+
+    @Test
+    void aSleepOnTheCriticalPathIsNamedAndDrawnOnItsRow() throws IOException {
+        page.open(pageOf(new TraceText()
+                .run(2, "first", 0, 0, 1000)
+                .run(3, "sleeper", 0, 0, 10_000)
+                .message(2, 3, "the tag of a wait that is too short for it", 0, 1000, 0, 1000)
+                .sleeps(3, 1000, 9000)));
+
+        assertThat(page.text("#path-totals")).endsWith("2.00 ms computing (20%)8.00 ms sleeping (80%)");
+        assertThat(page.colour("#timeline", page.at(1, 3000))).isEqualTo("blame");
+        assertThat(page.lines("written", "#timeline")).contains("receive");
+    }
+
+    @Test
+    void charesWhoseNamesLookAlikeCanBeToldApartAndTyped() throws IOException {
+        page.open(pageOf(new TraceText()
+                .run(2, "a\nb", 0, 0, 1000)
+                .run(3, "a\u202eb", 0, 0, 1000)
+                .message(3, 2, "late", 5, 900, 0, 900)));
+
+        assertThat(page.rows("#causes").getFirst()).startsWith("a b (2) on node 0|");
+        page.type("#chare-traffic .to", "a b");
+        assertThat(page.rows("#chare-traffic")).containsExactly("a b (2)|a b|1|5");
+        assertThat(page.text("#in-view")).endsWith("1 message");
+        page.click("#time-in");
+        assertThat(page.text("#in-view")).endsWith("no arrows");
     }
 
     @Test
@@ -302,6 +359,9 @@ class BrowserTest {
 
         page.type("#find", "ring[777]");
         assertThat(page.lines("written", "#timeline")).contains("ring[776]", "ring[777]", "ring[778]");
+        page.click("#reset");
+        page.pressIn("#find", Keys.ENTER);
+        assertThat(page.text("#in-view")).contains(" · 27 of 1,101 rows");
     }
 
     @Test
@@ -321,8 +381,8 @@ class BrowserTest {
     void nothingIsClippedAndNamesAreWholeAtAnyWidth() {
         page.open(small);
 
-        // Sections begin to share a line at about 1,150, 1,700 and 1,850 pixels.
-        for (int width : new int[] {800, 1100, 1150, 1200, 1280, 1710, 1850, 1920, 1400}) {
+        // Sections are narrowest where they begin to share a line, at about 1,150, 1,700 and 1,850 pixels.
+        for (int width : new int[] {800, 1100, 1150, 1280, 1710, 1850}) {
             page.resize(width);
             assertThat(page.lines("clipped")).as("at %d pixels", width).isEmpty();
             assertThat(String.join("", page.lines("written", "#timeline")))

@@ -9,8 +9,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Reads a job's events on the page, with the table and with the marks in the timeline. */
-class JobEventsBrowserTest {
+/** Reads a job's events in the table and in the timeline. {@link BrowserTest} runs it in the browsers that it has started. */
+abstract class JobEventsBrowserTest {
     private static final String NAME = "</script><img src=x>";
 
     private static final String EVENTS = """
@@ -26,11 +26,14 @@ class JobEventsBrowserTest {
     @TempDir
     Path folder;
 
+    abstract ReportPage page();
+
     /** The member takes four steps of 1 ms before the move, and four of 0.5 ms after it. */
     private Path pageOfJob() throws IOException {
         String trace = Traces.trace(
-                        "", List.of(EVENTS, run(0, 0, 1000), run(1, 5000, 500), Traces.run(0, 2, 0, 10_000)))
-                .replace("\"version\":1", "\"version\":2");
+                        ",\"lost\":[2]",
+                        List.of(EVENTS, run(0, 0, 1000), run(1, 5000, 500), Traces.run(0, 2, 0, 10_000)))
+                .replace("\"version\":1,\"nodes\":2", "\"version\":2,\"nodes\":3");
         String html = Report.of(Files.writeString(folder.resolve("trace.json"), trace))
                 .html();
         return Files.writeString(folder.resolve("page.html"), ReportPage.withProbe(html));
@@ -46,46 +49,39 @@ class JobEventsBrowserTest {
         return events.toString();
     }
 
-    /** Only one browser runs it, since starting another would take longer than the test. */
     @Test
     void theTableAndTheMarksTellWhatHappenedAndLeadThere() throws IOException {
-        try (ReportPage page = Browser.CHROMIUM.start()) {
-            page.open(pageOfJob());
-            page.resize(800);
-            String effect = "A step took 1.00 ms before, and 500 µs after. That repaid the pause within 2 steps.";
+        ReportPage page = page();
+        page.open(pageOfJob());
+        page.resize(800);
+        String effect = "A step took 1.00 ms before, and 500 µs after. That repaid the pause within 2 steps.";
 
-            assertThat(page.lines("texts", "#event-list td > div > div"))
-                    .containsSubsequence(
-                            "3 checkpoints of the phases",
-                            "From phase 1 to phase 3. On average, 2.00 KiB in 200 µs",
-                            "Move in " + NAME + " at step 4",
-                            "Members 0-1 from node 0 to node 1",
-                            "and 1 more between other nodes",
-                            "Asked for with moveTo",
-                            "Helped",
-                            effect,
-                            "Node 2 was lost",
-                            "Cause: " + NAME,
-                            "Recovery of the phases",
-                            "Back to phase 3, after the loss of node 2");
-            assertThat(page.hover(mark(page, 4500)))
-                    .startsWith("Move in " + NAME + " at step 4")
-                    .endsWith("At 4.00 ms, for 1.00 ms", "Helped. " + effect);
-            assertThat(page.hover(mark(page, 8050))).startsWith("Node 2 was lost");
+        assertThat(page.lines("texts", "#event-list td > div > div"))
+                .containsSubsequence(
+                        "3 checkpoints of the phases",
+                        "From phase 1 to phase 3. On average, 2.00 KiB in 200 µs",
+                        "Move in " + NAME + " at step 4",
+                        "Members 0-1 from node 0 to node 1",
+                        "and 1 more between other nodes",
+                        "Asked for with moveTo",
+                        "Helped",
+                        effect,
+                        "Node 2 was lost",
+                        "Cause: " + NAME,
+                        "Recovery of the phases",
+                        "Back to phase 3, after the loss of node 2");
+        assertThat(page.hover(page.onEventMarks(4500)))
+                .startsWith("Move in " + NAME + " at step 4")
+                .endsWith("At 4.00 ms, for 1.00 ms", "Helped. " + effect);
+        assertThat(page.hover(page.onEventMarks(8050))).startsWith("Node 2 was lost");
 
-            page.click(mark(page, 2050));
-            assertThat(page.text("#in-view")).startsWith("1.800 ms to 2.400 ms");
-            page.click("#event-list", "4.00 ms");
-            assertThat(page.text("#in-view")).startsWith("750 µs to 8.25 ms");
+        page.click(page.onEventMarks(2050));
+        assertThat(page.text("#in-view")).startsWith("1.800 ms to 2.400 ms");
+        page.click("#event-list", "4.00 ms");
+        assertThat(page.text("#in-view")).startsWith("750 µs to 8.25 ms");
 
-            assertThat(page.lines("clipped")).isEmpty();
-            assertThat(page.lines("errors")).isEmpty();
-            assertThat(page.probe("count", "img")).isEqualTo(0L);
-        }
-    }
-
-    private static ReportPage.Point mark(ReportPage page, long micros) {
-        List<?> place = (List<?>) page.probe("onEventMarks", micros * 1000);
-        return new ReportPage.Point(((Number) place.get(0)).intValue(), ((Number) place.get(1)).intValue());
+        assertThat(page.lines("clipped")).isEmpty();
+        assertThat(page.rows("#event-list")).contains("8.00 ms|Node 2 was lostCause: " + NAME + "||");
+        assertThat(page.rows("#nodes")).endsWith("node 2 (lost)|?|?|?|?|?");
     }
 }

@@ -10,19 +10,23 @@ import org.openqa.selenium.By;
 import org.openqa.selenium.Capabilities;
 import org.openqa.selenium.Dimension;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.WebElement;
+import org.openqa.selenium.WebDriver.Window;
 import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.interactions.PointerInput.Origin;
 import org.openqa.selenium.interactions.WheelInput.ScrollOrigin;
 import org.openqa.selenium.remote.RemoteWebDriver;
 import org.openqa.selenium.remote.service.DriverService;
 
-/** A report in a browser. Input goes through the browser, as a reader's does. The script probe.js only looks. */
+/** A report in a browser. Input goes through the browser, as a reader's does. The script probe.js tells what it shows. */
 final class ReportPage implements AutoCloseable {
     private static final int HEIGHT = 1000;
 
     private final DriverService service;
     final RemoteWebDriver driver;
+    private int width;
+
+    /** Waiting for frames takes most of a probe's time, so only the first probe after a change does it. */
+    private boolean isSettled;
 
     /** A place in the window, in pixels. */
     record Point(int x, int y) {}
@@ -39,13 +43,16 @@ final class ReportPage implements AutoCloseable {
     }
 
     void open(Path page) {
+        isSettled = false;
         driver.get(page.toUri().toString());
     }
 
     /** Calls a function of probe.js, once the page has handled the input so far and has been drawn. */
     Object probe(String function, Object... arguments) {
-        return driver.executeScript(
-                "return probe.settled().then(() => probe." + function + "(...arguments))", arguments);
+        String call = "probe." + function + "(...arguments)";
+        String script = isSettled ? "return " + call : "return probe.settled().then(() => " + call + ")";
+        isSettled = true;
+        return driver.executeScript(script, arguments);
     }
 
     List<String> lines(String function, Object... arguments) {
@@ -63,10 +70,16 @@ final class ReportPage implements AutoCloseable {
     }
 
     /** Sets the width of the window's content, including its scroll bar. */
-    void resize(int width) {
-        int frame = ((Number) driver.executeScript("return outerWidth - innerWidth")).intValue();
-        driver.manage().window().setSize(new Dimension(width + frame, HEIGHT));
-        probe("widthBecomes", width);
+    void resize(int newWidth) {
+        if (newWidth == width) {
+            return;
+        }
+        // The page's own outerWidth can be 0 or out of date just after a load or a resize.
+        Window window = driver.manage().window();
+        int frame = window.getSize().width - ((Number) driver.executeScript("return innerWidth")).intValue();
+        window.setSize(new Dimension(newWidth + frame, HEIGHT));
+        probe("widthBecomes", newWidth);
+        width = newWidth;
     }
 
     /** Returns a place on the timeline. The middle of the first row is at lane 0. */
@@ -77,6 +90,11 @@ final class ReportPage implements AutoCloseable {
     /** Returns a place on the strip of the critical path. */
     Point onStrip(double micros) {
         return point(probe("onStrip", micros * 1000));
+    }
+
+    /** Returns a place on the strip of the job's events. */
+    Point onEventMarks(double micros) {
+        return point(probe("onEventMarks", micros * 1000));
     }
 
     /** Returns the middle of the cell of the chares' matrix that holds a sender and a receiver. */
@@ -104,13 +122,14 @@ final class ReportPage implements AutoCloseable {
         moveTo(point).click().perform();
     }
 
+    /** Selenium's own click on an element waits a fifth of a second in Firefox, in case a new page loads. */
     void click(String selector) {
-        driver.findElement(By.cssSelector(selector)).click();
+        click(point(probe("onPart", selector)));
     }
 
     /** Clicks the first button in an element whose text is exactly this. */
     void click(String selector, String text) {
-        ((WebElement) probe("button", selector, text)).click();
+        click(point(probe("onButton", selector, text)));
     }
 
     void drag(Point from, Point to) {
@@ -127,11 +146,15 @@ final class ReportPage implements AutoCloseable {
         actions().sendKeys(keys).perform();
     }
 
+    void pressIn(String selector, CharSequence... keys) {
+        isSettled = false;
+        driver.findElement(By.cssSelector(selector)).sendKeys(keys);
+    }
+
     /** Replaces the text of an input. */
     void type(String selector, String text) {
-        WebElement input = driver.findElement(By.cssSelector(selector));
-        input.clear();
-        input.sendKeys(text, Keys.TAB);
+        driver.findElement(By.cssSelector(selector)).clear();
+        pressIn(selector, text, Keys.TAB);
     }
 
     private Actions moveTo(Point point) {
@@ -144,6 +167,7 @@ final class ReportPage implements AutoCloseable {
     }
 
     private Actions actions() {
+        isSettled = false;
         return new Actions(driver, Duration.ZERO);
     }
 

@@ -11,20 +11,26 @@ const opened = new Promise((resolve) => addEventListener("load", resolve))
   .then(nextFrame)
   .then(() => Math.round(performance.now()));
 
-function inWindow(canvas, x, y) {
-  canvas.scrollIntoView({ block: "nearest" });
-  const box = canvas.getBoundingClientRect();
+const settled = () => nextFrame().then(nextFrame);
+
+/** A browser aims the pointer by what it has drawn last, so a scroll must be drawn before the place is used. */
+async function inWindow(part, x, y) {
+  const scrolledBefore = scrollY;
+  part.scrollIntoView({ block: "nearest" });
+  if (scrollY !== scrolledBefore) await settled();
+  const box = part.getBoundingClientRect();
   return [Math.round(box.left + x), Math.round(box.top + y)];
 }
 
+const middleOfPart = (part) => inWindow(part, part.offsetWidth / 2, part.offsetHeight / 2);
+
 window.probe = {
-  settled: () => nextFrame().then(nextFrame),
+  settled,
   errors: () => errors,
   count: (selector) => all(selector).length,
   text: (selector) => document.querySelector(selector).textContent,
   texts: (selector) => all(selector).map((found) => found.value ?? found.textContent),
   tooltip: () => all("#tooltip:not([hidden]) div").map((line) => line.textContent),
-  button: (selector, text) => all(`${selector} button`).find((button) => button.textContent === text),
   rows: (selector) =>
     all(`${selector} tbody tr`).map((row) =>
       [...row.cells].flatMap((cell) => (cell.querySelector(".meter") ? [] : cell.textContent)).join("|"),
@@ -39,13 +45,21 @@ window.probe = {
     return Math.round(performance.now() - start);
   },
 
+  /** Marks chares as a verdict that names many does. */
+  markEvery: (every) => showRows([...chareNames.keys()].filter((chare) => chare % every === 0)),
+
   async widthBecomes(width) {
     while (innerWidth !== width) await nextFrame();
+    await settled();
   },
 
   async textBecomes(selector, start) {
     while (!probe.text(selector).startsWith(start)) await nextFrame();
   },
+
+  onPart: (selector) => middleOfPart(document.querySelector(selector)),
+
+  onButton: (selector, text) => middleOfPart(all(`${selector} button`).find((button) => button.textContent === text)),
 
   onTimeline: (lane, nanos) => inWindow(all("#timeline")[0], time.toPixel(nanos), rows.toPixel(lane + 0.5)),
 
