@@ -39,7 +39,7 @@ function drawPathLine(pen) {
   const exact = exactStretches();
   const stretches = exact.length * PIXELS_PER_STRETCH <= time.pixels ? exact : simplifiedStretches();
   const heightOf = (lane) => clamp(middleOf(lane), PLOT_TOP + 2, PLOT_BOTTOM - 2);
-  const [onRows, betweenRows, outside] = [new Path2D(), new Path2D(), new Path2D()];
+  const [onRows, betweenRows, slanted, outside] = Array.from({ length: 4 }, () => new Path2D());
   const add = (lines, [from, to]) => {
     lines.moveTo(from.x, from.y);
     lines.lineTo(to.x, to.y);
@@ -48,7 +48,9 @@ function drawPathLine(pen) {
   stretches.forEach(({ start, end, fromLane, lane }, at) => {
     const [before, from, to] = [stretches[at - 1]?.lane ?? fromLane, fromLane, lane].map(heightOf);
     if (before !== from) add(betweenRows, lineBetween(start, before, start, from));
-    const lines = from !== to ? betweenRows : lane >= firstLane && lane < endLane ? onRows : outside;
+    // A change of rows that takes much time, as a slow message does, must not fade with the many quick ones.
+    const crossing = (end - start) * time.scale >= PIXELS_PER_STRETCH ? slanted : betweenRows;
+    const lines = from !== to ? crossing : lane >= firstLane && lane < endLane ? onRows : outside;
     add(lines, lineBetween(start, from, end, to));
   });
 
@@ -56,6 +58,7 @@ function drawPathLine(pen) {
   const stroke = (lines, colour, lineWidth) => Object.assign(pen, { strokeStyle: colour, lineWidth }).stroke(lines);
   const isCrowded = exact.length * 20 > time.pixels;
   stroke(betweenRows, COLOURS.blame + (isCrowded ? "60" : ""), isCrowded ? 1 : 2);
+  stroke(slanted, COLOURS.blame, isCrowded ? 1.5 : 2);
   stroke(onRows, COLOURS.paper, 5);
   pen.lineCap = "round";
   stroke(onRows, COLOURS.blame, 3);

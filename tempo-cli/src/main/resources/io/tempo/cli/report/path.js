@@ -6,7 +6,7 @@ const PATH_KINDS = [
   { text: "waiting for a core", colour: "core" },
   { text: "in the network", colour: "ink", isNetwork: true, crossesRows: true },
   { text: "in pauses, starts and other waits", colour: "idle", crossesRows: true },
-  { text: "sleeping", colour: "sleeping" },
+  { text: "sleeping", colour: "sleeping", isSleep: true },
 ];
 const PATH_REACH_PIXELS = 4;
 const STRIP_TOP = PATH_TOP + 1;
@@ -77,12 +77,14 @@ function hitPath({ x, y }) {
 function listPathTotals() {
   const sums = nanosByKind(0, Infinity);
   const total = sums.reduce((a, b) => a + b);
-  const entries = PATH_KINDS.map(({ text, colour }, kind) => {
+  const longestFirst = [...sums.keys()].filter((kind) => sums[kind] > 0).sort((a, b) => sums[b] - sums[a]);
+  const entries = longestFirst.map((kind) => {
+    const { text, colour } = PATH_KINDS[kind];
     const percent = (100 * sums[kind]) / total;
     const share = percent < 1 ? "<1" : percent > 99 && percent < 100 ? ">99" : formatNumber(percent);
-    return sums[kind] > 0 && legendEntry(colour, `${formatNanos(sums[kind])} ${text} (${share}%)`);
+    return legendEntry(colour, `${formatNanos(sums[kind])} ${text} (${share}%)`);
   });
-  byId("path-totals").append(element("b", `Critical path, ${formatNanos(total)}:`), ...entries.filter(Boolean));
+  byId("path-totals").append(element("b", `Critical path, ${formatNanos(total)}:`), ...entries);
   byId("path-totals").hidden = path.size === 0;
 }
 

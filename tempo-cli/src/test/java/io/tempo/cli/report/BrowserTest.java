@@ -281,12 +281,16 @@ class BrowserTest {
     @Test
     void aSleepOnTheCriticalPathIsNamedAndDrawnOnItsRow() throws IOException {
         page.open(pageOf(new TraceText()
-                .run(2, "first", 0, 0, 1000)
+                .run(2, "first", 0, 0, 9000)
                 .run(3, "sleeper", 0, 0, 10_000)
                 .message(2, 3, "the tag of a wait that is too short for it", 0, 1000, 0, 1000)
-                .sleeps(3, 1000, 9000)));
+                .sleeps(3, 1000, 9000)
+                .message(3, 2, "late", 0, 9000, 1000, 9000)));
 
-        assertThat(page.text("#path-totals")).endsWith("2.00 ms computing (20%)8.00 ms sleeping (80%)");
+        assertThat(page.text("#path-totals")).endsWith("8.00 ms sleeping (80%)2.00 ms computing (20%)");
+        assertThat(page.rows("#causes").getFirst())
+                .startsWith("sleeper on node 0|")
+                .endsWith("|9.00 ms|9.00 ms");
         assertThat(page.colour("#timeline", page.at(1, 3000))).isEqualTo("blame");
         assertThat(page.lines("written", "#timeline")).contains("receive");
     }
