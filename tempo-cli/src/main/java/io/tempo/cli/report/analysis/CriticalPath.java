@@ -65,12 +65,12 @@ public final class CriticalPath {
         return Kind.values()[(int) path.get(row, KIND)];
     }
 
-    /** A chare that is idle until the job closes has not decided when it did. */
+    /** A chare that is idle or goes by the clock until the job closes has not decided when it did. */
     private int lastEvent() {
         int last = NONE;
         for (int chare = 0; chare < events.chares(); chare++) {
             int end = events.limitOf(chare) - 1;
-            if (end > events.firstOf(chare)) {
+            if (end > events.firstOf(chare) && !graph.isBackground(chare)) {
                 int done = graph.reason[end - 1] == Graph.Reason.IDLE ? end - 1 : end;
                 last = last == NONE || events.start[done] > events.start[last] ? done : last;
             }

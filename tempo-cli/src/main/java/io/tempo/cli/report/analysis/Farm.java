@@ -6,6 +6,7 @@ import io.tempo.cli.report.graph.EventType;
 import io.tempo.cli.report.graph.Events;
 import io.tempo.cli.report.graph.Graph;
 import io.tempo.cli.report.graph.Operations;
+import io.tempo.cli.report.trace.Trace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +71,7 @@ record Farm(int dispatcher, List<Worker> workers) {
         int[] receives = IntStream.range(events.firstOf(chare), events.limitOf(chare))
                 .filter(event -> graph.reason[event] == Graph.Reason.MESSAGE)
                 .toArray();
-        if (receives.length < FEWEST_TASKS) {
+        if (receives.length < FEWEST_TASKS || hasUnpairedReply(graph, chare)) {
             return;
         }
         int dispatcher = events.chareOf(graph.cause[receives[receives.length - 1]]);
@@ -90,6 +91,15 @@ record Farm(int dispatcher, List<Worker> workers) {
                     .computeIfAbsent(dispatcher, unseen -> new ArrayList<>())
                     .add(new Worker(chare, receives.length - 1, Medians.of(taskNanos.build()), startNanos, endNanos));
         }
+    }
+
+    /** A deferred reply has no send. The tasks before and after it would count as one long task. */
+    private static boolean hasUnpairedReply(Graph graph, int chare) {
+        Events events = graph.events;
+        return IntStream.range(events.firstOf(chare), events.limitOf(chare))
+                .anyMatch(event -> graph.reason[event] == Graph.Reason.UNKNOWN
+                        && events.is(event, EventType.WAIT, Operations.AWAIT)
+                        && events.peerOf(event) != Trace.NOBODY);
     }
 
     /** Tells whether a send comes right after a receive from that chare. */

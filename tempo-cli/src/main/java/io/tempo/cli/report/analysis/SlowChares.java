@@ -7,8 +7,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -25,6 +28,9 @@ final class SlowChares {
     /** Some work of the main chare is normal, so it is named only if that is this share of the run. */
     private static final double LEAST_SHARE_OF_MAIN = 0.2;
 
+    private static final String NOTE_ON_MAIN =
+            " Its work includes any time in which it was blocked outside Tempo, as for a future or another thread.";
+
     private static final int MOST_REPLAYED = 3;
 
     private record Suspect(int chare, double nanos, double usualNanos, boolean isByTask) {
@@ -38,11 +44,13 @@ final class SlowChares {
     /** Each list holds chares that stand out together, so that each may hide the others. */
     private final List<List<Suspect>> sets = new ArrayList<>();
 
+    private final Map<Position, List<Suspect>> byPosition = new LinkedHashMap<>();
     private final Map<Integer, Double> sharesNeeded = new HashMap<>();
 
     SlowChares(Job job) {
         this.job = job;
         job.peers().forEach(this::addOutliers);
+        addRecurring();
         addCharesWithoutPeers();
         sets.forEach(set -> set.forEach(slow -> sharesNeeded.merge(slow.chare, slow.shareNeeded(), Math::min)));
     }
@@ -72,6 +80,30 @@ final class SlowChares {
             sets.add(members.subList(cut, members.size()).reversed().stream()
                     .map(member -> new Suspect(member.chare(), member.nanos(), peers.usualNanos(), isByTask))
                     .toList());
+            for (Suspect slow : sets.getLast()) {
+                Position.of(job.trace(), peers, slow.chare)
+                        .ifPresent(position -> byPosition
+                                .computeIfAbsent(position, unseen -> new ArrayList<>())
+                                .add(slow));
+            }
+        }
+    }
+
+    /** A member that is slow in each of many phases costs little in one. It must be slow in most, or it may be chance. */
+    private void addRecurring() {
+        Map<Integer, Long> collectionsBySize = job.peers().stream()
+                .filter(peers -> peers.basis() == Peers.Basis.COLLECTION)
+                .collect(Collectors.groupingBy(peers -> peers.members().size(), Collectors.counting()));
+        Map<Integer, List<Suspect>> bySize = new TreeMap<>();
+        byPosition.forEach((position, slow) -> {
+            int size = position.collectionSize();
+            if (slow.size() > 1 && 2L * slow.size() > collectionsBySize.getOrDefault(size, 0L)) {
+                bySize.computeIfAbsent(size, unseen -> new ArrayList<>()).addAll(slow);
+            }
+        });
+        for (List<Suspect> set : bySize.values()) {
+            set.sort(Comparator.comparingDouble(slow -> slow.usualNanos - slow.nanos));
+            sets.add(set);
         }
     }
 
@@ -100,12 +132,17 @@ final class SlowChares {
     /** A replay is costly, so only the suspects with the greatest delay costs and excess get one. */
     List<Verdict> verdicts() {
         return sets.stream()
-                .sorted(Comparator.comparingDouble(set -> -weightOf(set.getFirst())))
+                .sorted(Comparator.comparingDouble(
+                        set -> -set.stream().mapToDouble(this::weightOf).sum()))
                 .limit(MOST_REPLAYED)
                 .map(this::judge)
                 .filter(verdict -> !isMain(verdict.chares().getFirst())
                         || job.shareOfRun(verdict.savedNanos()) >= LEAST_SHARE_OF_MAIN)
                 .toList();
+    }
+
+    private String nameOf(int chare) {
+        return job.trace().chares().get(chare).name();
     }
 
     private boolean isMain(int chare) {
@@ -170,18 +207,24 @@ final class SlowChares {
     private Verdict verdict(List<Suspect> set, long savedNanos) {
         Suspect worst = set.getFirst();
         List<Integer> chares = set.stream().map(Suspect::chare).toList();
-        List<String> others = chares.stream()
-                .skip(1)
-                .map(chare -> job.trace().chares().get(chare).name())
+        List<String> others =
+                chares.stream().map(this::nameOf).distinct().skip(1).toList();
+        // The members of one position have one name, if the program gave all their collections the same.
+        List<Suspect> sameName = set.stream()
+                .filter(slow -> nameOf(slow.chare).equals(nameOf(worst.chare)))
                 .toList();
         String text = "The worst straggler is " + job.nameAndPlace(worst.chare) + ": it worked for "
-                + Words.duration(worst.nanos) + (worst.isByTask ? " on each task" : "") + ", and a typical "
-                + (isMain(worst.chare) ? "chare" : "peer") + " for " + Words.duration(worst.usualNanos) + ". "
+                + Words.duration(sameName.stream().mapToDouble(Suspect::nanos).sum())
+                + (worst.isByTask ? " on each task" : "") + ", and a typical "
+                + (isMain(worst.chare) ? "chare" : "peer") + " for "
+                + Words.duration(
+                        sameName.stream().mapToDouble(Suspect::usualNanos).sum()) + ". "
                 + (others.isEmpty()
                         ? "Without that difference, "
                         : Words.list(others) + (others.size() == 1 ? " is" : " are")
                                 + " slow too. Without these differences, ")
-                + job.shorter(savedNanos);
+                + job.shorter(savedNanos)
+                + (isMain(worst.chare) ? NOTE_ON_MAIN : "");
         return new Verdict(Verdict.Kind.CHARE, text, chares, job.nodesOf(worst.chare), savedNanos);
     }
 }

@@ -4,6 +4,7 @@ import io.tempo.cli.report.graph.Events;
 import io.tempo.cli.report.graph.Scenario;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +24,12 @@ final class SlowNodes {
     private final double[] needed;
     private final double[] preempted;
 
+    /** For each slow chare that has no peer on its node, the share of its time that it would need elsewhere. */
+    private final Map<Integer, Double> loneShares = new HashMap<>();
+
+    /** By node, the greatest such share among the collections that have several members there, or zero. */
+    private final double[] provenShares;
+
     private SlowNodes(Job job) {
         this.job = job;
         this.totals = job.totals();
@@ -30,6 +37,7 @@ final class SlowNodes {
         busy = new double[nodes];
         needed = new double[nodes];
         preempted = new double[nodes];
+        provenShares = new double[nodes];
     }
 
     static Optional<Verdict> find(Job job) {
@@ -47,6 +55,7 @@ final class SlowNodes {
         double[] shares = new double[totals.own.length];
         Arrays.fill(shares, 1);
         job.peers().forEach(peers -> compare(peers, shares));
+        addLoneMembers(shares);
         for (int chare = 0; chare < shares.length; chare++) {
             int node = totals.home[chare];
             if (node != Events.NONE && !job.trace().chares().get(chare).isHosted()) {
@@ -73,11 +82,27 @@ final class SlowNodes {
             // With one member on a node, only preemption tells a slow node from a slow member.
             boolean isNodesDoing = members.size() > 1 || members.getFirst().nanos() < LEAST_FACTOR * usualNanos;
             double leastNanos = usualNanos * (peers.basis() == Peers.Basis.TASKS ? 1 + Farm.CLEAR_GAP : 1);
-            if (isNodesDoing && nanos > leastNanos && usualNanos > 0) {
-                members.forEach(
-                        member -> shares[member.chare()] = Math.min(shares[member.chare()], usualNanos / nanos));
+            double share = nanos > leastNanos && usualNanos > 0 ? usualNanos / nanos : 1;
+            if (isNodesDoing) {
+                members.forEach(member -> shares[member.chare()] = Math.min(shares[member.chare()], share));
+            } else {
+                loneShares.merge(members.getFirst().chare(), share, Math::min);
+            }
+            if (members.size() > 1) {
+                int node = totals.home[members.getFirst().chare()];
+                provenShares[node] = Math.max(provenShares[node], share);
             }
         }
+    }
+
+    /** A lone member's slowness is its node's doing as far as all other collections are slow there too. */
+    private void addLoneMembers(double[] shares) {
+        loneShares.forEach((chare, share) -> {
+            double proven = provenShares[totals.home[chare]];
+            if (proven > 0) {
+                shares[chare] = Math.min(shares[chare], Math.max(share, proven));
+            }
+        });
     }
 
     private double medianOf(List<Peers.Member> members) {

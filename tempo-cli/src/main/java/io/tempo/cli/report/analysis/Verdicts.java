@@ -3,7 +3,9 @@ package io.tempo.cli.report.analysis;
 import io.tempo.cli.report.graph.Scenario;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -87,6 +89,19 @@ final class Verdicts {
                         * (double) Arrays.stream(job.totals().own).sum();
     }
 
+    /** Members that follow each other at one position count as one chare. */
+    private static long mostWorkIn(Job job) {
+        long[] own = job.totals().own;
+        Map<Position, Long> byPosition = new HashMap<>();
+        for (Peers peers : job.peers()) {
+            for (Peers.Member member : peers.members()) {
+                Position.of(job.trace(), peers, member.chare())
+                        .ifPresent(position -> byPosition.merge(position, own[member.chare()], Long::sum));
+            }
+        }
+        return byPosition.values().stream().reduce(Arrays.stream(own).max().orElse(0), Math::max);
+    }
+
     private static Verdict nobody(Job job, long computingOnPathNanos) {
         long savedNanos = job.replay().savingOf(new Scenario() {
             @Override
@@ -94,7 +109,7 @@ final class Verdicts {
                 return true;
             }
         });
-        long busiestNanos = Arrays.stream(job.totals().own).max().orElse(0);
+        long busiestNanos = mostWorkIn(job);
         String hint = "";
         if (job.shareOfRun(savedNanos) >= LEAST_SHARE_FOR_A_HINT) {
             hint = " Chares waited for cores: with a core for each, " + job.shorter(savedNanos);

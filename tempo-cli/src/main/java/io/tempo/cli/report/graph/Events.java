@@ -87,6 +87,11 @@ public final class Events {
         return event == first[chareOf(event)];
     }
 
+    /** Returns the one that starts later. The first may be {@link #NONE}. */
+    int later(int event, int other) {
+        return event == NONE || start[other] > start[event] ? other : event;
+    }
+
     public boolean isHosted(int event) {
         return trace.chares().get(chareOf(event)).isHosted();
     }

@@ -4,6 +4,7 @@ import static io.tempo.cli.report.graph.Events.NONE;
 
 import io.tempo.cli.report.trace.Trace;
 import java.util.Arrays;
+import java.util.BitSet;
 
 /**
  * What each wait of a job depended on. The vertices are the starts of the events, and <i>gates</i>. A gate is reached when
@@ -17,6 +18,8 @@ public final class Graph {
 
         /** It lasted until the chare was stopped or its receiver caught up, so it holds nothing up. */
         IDLE,
+        /** It timed out, and the chare tried again until it succeeded. The last attempt stands for all. */
+        REPEATED,
 
         MESSAGE,
         COLLECTIVE,
@@ -45,6 +48,8 @@ public final class Graph {
     /** By wait, the vertex that it needed. */
     final int[] awaited;
 
+    private final BitSet background = new BitSet();
+
     /** The two inputs of each gate. Gates are numbered after the events. */
     private int[] inputs = new int[0];
 
@@ -68,8 +73,13 @@ public final class Graph {
         Graph graph = new Graph(Events.of(trace));
         new MessageEdges(graph).add();
         new CollectiveEdges(graph).add();
-        new LifecycleEdges(graph).add();
+        new GatherEdges(graph).add();
+        LifecycleEdges lifecycle = new LifecycleEdges(graph);
+        lifecycle.addStartsAndJoins();
         graph.classifyOtherWaits();
+        graph.classifyRepeatedWaits();
+        lifecycle.addWaitsOfMain();
+        graph.background.or(BackgroundChares.in(graph));
         return graph;
     }
 
@@ -87,6 +97,28 @@ public final class Graph {
                 reason[event] = Reason.IDLE;
             }
         }
+    }
+
+    private void classifyRepeatedWaits() {
+        for (int wait = events.size() - 2; wait >= 0; wait--) {
+            boolean succeedsLater = cause[wait + 1] != NONE || reason[wait + 1] == Reason.REPEATED;
+            if (succeedsLater && isOpenWait(wait) && isTriedAgain(wait)) {
+                reason[wait] = Reason.REPEATED;
+            }
+        }
+    }
+
+    /** Tells whether a poll is followed by a poll, or a join by a join of the same peer. */
+    boolean isTriedAgain(int wait) {
+        String operation = events.labelOf(wait).operation();
+        return events.is(wait + 1, EventType.WAIT, operation)
+                && (operation.equals(Operations.POLL)
+                        || (operation.equals(Operations.JOIN) && events.peerOf(wait) == events.peerOf(wait + 1)));
+    }
+
+    /** Tells whether a chare is one of the {@link BackgroundChares}. */
+    public boolean isBackground(int chare) {
+        return background.get(chare);
     }
 
     /** Tells whether this is a wait whose reason has not been found yet. */
@@ -117,6 +149,18 @@ public final class Graph {
         cause[wait] = latest;
         transit[wait] = Math.max(0, events.end[wait] - events.start[latest]);
         wasHeldUp[wait] = true;
+    }
+
+    /** As {@link #depend}, for a wait until other chares have ended their work. */
+    void dependOnEnds(int wait, int vertex, int latest) {
+        depend(wait, Reason.LIFECYCLE, vertex, latest);
+        usesNetwork[wait] = events.nodeOf(latest) != events.nodeOf(wait)
+                || (events.trace.header().nodes() > 1
+                        && Operations.ON_ALL_NODES.contains(events.labelOf(wait).operation()));
+        if (events.start[latest] < events.start[wait]) {
+            wasHeldUp[wait] = false;
+            transit[wait] = 0;
+        }
     }
 
     /** Returns a vertex that is reached when both of these are. The first may be {@link Events#NONE}. */

@@ -54,7 +54,7 @@ final class LifecycleEdges {
         return events.firstOf(chare) < events.limitOf(chare);
     }
 
-    void add() {
+    void addStartsAndJoins() {
         for (int event = 0; event < events.size(); event++) {
             if (events.is(event, EventType.SEND, Operations.SPAWN) && events.peerOf(event) != Trace.NOBODY) {
                 spawn[chares.get(events.peerOf(event)).group()] = event;
@@ -66,9 +66,7 @@ final class LifecycleEdges {
         }
         IntStream.range(0, chares.size()).filter(this::hasEvents).forEach(this::addStartAndEnd);
         IntStream.range(0, events.size()).filter(this::isForResults).forEach(this::addJoin);
-        if (main != NONE) {
-            addWaitsOfMain();
-        }
+        IntStream.range(0, events.size()).filter(this::mayBeNotice).forEach(this::dependOnEndOfPeer);
     }
 
     private void addStartAndEnd(int chare) {
@@ -83,7 +81,7 @@ final class LifecycleEdges {
         }
         int end = events.limitOf(chare) - 1;
         allEnded[group] = graph.both(allEnded[group], end);
-        lastEnd[group] = later(lastEnd[group], end);
+        lastEnd[group] = events.later(lastEnd[group], end);
     }
 
     /**
@@ -118,43 +116,39 @@ final class LifecycleEdges {
         return after == 0 ? NONE : calls[after - 1];
     }
 
-    private int later(int event, int other) {
-        return event == NONE || events.start[other] > events.start[event] ? other : event;
-    }
-
     private boolean isForResults(int event) {
         return graph.isOpenWait(event)
                 && !Operations.NOT_FOR_RESULTS.contains(events.labelOf(event).operation())
                 && !graph.isCutShort(event);
     }
 
-    /** The peer of a join is one chare, or the first member of a collection. */
+    /** The notice that {@code watch} gives of a chare's end has no send. */
+    private boolean mayBeNotice(int event) {
+        return graph.isOpenWait(event)
+                && events.is(event, EventType.WAIT, Operations.RECEIVE)
+                && events.peerOf(event) != events.chareOf(event)
+                && !graph.isCutShort(event);
+    }
+
     private void addJoin(int wait) {
-        int peer = events.peerOf(wait);
         Trace.Label label = events.labelOf(wait);
-        if (peer == Trace.NOBODY
-                || !hasEvents(peer)
-                || label.tag() != null
-                || !Operations.FOR_AN_END.contains(label.operation())) {
+        if (label.tag() == null && Operations.FOR_AN_END.contains(label.operation()) && !graph.isTriedAgain(wait)) {
+            dependOnEndOfPeer(wait);
+        }
+    }
+
+    /** The peer is one chare, or the first member of a collection. */
+    private void dependOnEndOfPeer(int wait) {
+        int peer = events.peerOf(wait);
+        if (peer == Trace.NOBODY || !hasEvents(peer)) {
             return;
         }
         int group = chares.get(peer).group();
         int ownEnd = events.limitOf(peer) - 1;
         if (events.start[lastEnd[group]] <= events.end[wait]) {
-            dependOnEnds(wait, allEnded[group], lastEnd[group]);
+            graph.dependOnEnds(wait, allEnded[group], lastEnd[group]);
         } else if (events.start[ownEnd] <= events.end[wait]) {
-            dependOnEnds(wait, ownEnd, ownEnd);
-        }
-    }
-
-    private void dependOnEnds(int wait, int vertex, int latest) {
-        graph.depend(wait, Graph.Reason.LIFECYCLE, vertex, latest);
-        graph.usesNetwork[wait] = events.nodeOf(latest) != events.nodeOf(wait)
-                || (events.trace.header().nodes() > 1
-                        && Operations.ON_ALL_NODES.contains(events.labelOf(wait).operation()));
-        if (events.start[latest] < events.start[wait]) {
-            graph.wasHeldUp[wait] = false;
-            graph.transit[wait] = 0;
+            graph.dependOnEnds(wait, ownEnd, ownEnd);
         }
     }
 
@@ -162,7 +156,10 @@ final class LifecycleEdges {
      * A wait of the main chare for results that names no peer, such as {@code awaitQuiescence}, depends on every chare that
      * has stopped working since the last such wait.
      */
-    private void addWaitsOfMain() {
+    void addWaitsOfMain() {
+        if (main == NONE) {
+            return;
+        }
         int[] waits = IntStream.range(events.firstOf(main), events.limitOf(main))
                 .filter(this::isForResults)
                 .toArray();
@@ -171,13 +168,12 @@ final class LifecycleEdges {
         int covered = NONE;
         // Backwards, since a chare's last stop before the wait ends stands for its earlier ones.
         for (int event = events.size() - 1; event >= 0; event--) {
-            if (!events.isHosted(event)
-                    && (events.type[event] == EventType.END || events.type[event] == EventType.WAIT)) {
+            if (isStop(event)) {
                 long stopNanos = events.start[event];
                 int next = Search.firstWhere(0, waits.length, at -> events.end[waits[at]] >= stopNanos);
                 if (next < waits.length && next != covered && isStillIdle(event, waits[next])) {
                     allStopped[next] = graph.both(allStopped[next], event);
-                    lastStop[next] = later(lastStop[next], event);
+                    lastStop[next] = events.later(lastStop[next], event);
                     covered = next;
                 }
             }
@@ -185,9 +181,16 @@ final class LifecycleEdges {
         }
         for (int at = 0; at < waits.length; at++) {
             if (allStopped[at] != NONE) {
-                dependOnEnds(waits[at], allStopped[at], lastStop[at]);
+                graph.dependOnEnds(waits[at], allStopped[at], lastStop[at]);
             }
         }
+    }
+
+    /** A chare that polls goes on by itself, so nobody waits for it to get there. */
+    private boolean isStop(int event) {
+        return !events.isHosted(event)
+                && (events.type[event] == EventType.END || events.type[event] == EventType.WAIT)
+                && !events.is(event, EventType.WAIT, Operations.POLL);
     }
 
     /** What starts at the instant at which the wait ends may follow from the wait, unless it ends a stretch of work. */

@@ -100,7 +100,8 @@ final class MessageEdges {
     }
 
     private void connect(int send, int wait) {
-        if (send == NONE || graph.isCutShort(wait)) {
+        // A timer sends in the name of the chare that set it, so a chare can seem to wait for its own later send.
+        if (send == NONE || graph.isCutShort(wait) || (send > wait && events.chareOf(send) == events.chareOf(wait))) {
             return;
         }
         if (events.is(wait, EventType.WAIT, Operations.START)) {

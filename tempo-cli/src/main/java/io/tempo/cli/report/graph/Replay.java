@@ -158,7 +158,7 @@ public final class Replay {
             newlyReached.add(vertex);
             if (vertex < events.size()) {
                 rank[vertex] = started++;
-                lengthNanos = Math.max(lengthNanos, nanos);
+                lengthNanos = Math.max(lengthNanos, graph.isBackground(events.chareOf(vertex)) ? 0 : nanos);
             }
         }
 
@@ -188,7 +188,7 @@ public final class Replay {
             } else if (awaited == NONE) {
                 end(event, reached[event] + durationOf(event));
             } else if (reached[awaited] != UNKNOWN) {
-                long ownEnd = reached[event] + (graph.wasHeldUp[event] ? 0 : events.duration(event));
+                long ownEnd = reached[event] + (graph.wasHeldUp[event] ? 0 : inScenario(event, events.duration(event)));
                 end(event, Math.max(ownEnd, reached[awaited] + inScenario(event, graph.transit[event])));
             }
         }
@@ -197,7 +197,10 @@ public final class Replay {
             if (events.type[event] == EventType.SLEEP) {
                 return scenario.own(event, events.duration(event));
             }
-            return graph.reason[event] == Graph.Reason.IDLE ? 0 : inScenario(event, events.duration(event));
+            return switch (graph.reason[event]) {
+                case IDLE, REPEATED -> 0;
+                default -> inScenario(event, events.duration(event));
+            };
         }
 
         private long inScenario(int wait, long nanos) {
