@@ -157,6 +157,9 @@ final class SlowChares {
     private Verdict judge(List<Suspect> set) {
         List<Suspect> worst = set.subList(0, 1);
         long aloneNanos = savingOf(worst);
+        if (isMain(worst.getFirst().chare)) {
+            return verdict(worst, Math.min(aloneNanos, SerialTime.of(job.events(), worst.getFirst().chare)));
+        }
         long togetherNanos = set.size() == 1 ? aloneNanos : savingOf(set);
         return 2 * aloneNanos >= togetherNanos ? verdict(worst, aloneNanos) : verdict(set, togetherNanos);
     }

@@ -175,6 +175,19 @@ class VerdictTest {
                 "main");
     }
 
+    /** To a trace, this looks the same as waiting for the chares in a future's join. */
+    @Test
+    void theMainChareIsNotNamedForTimeInWhichCharesWork() {
+        Verdict verdict = verdictOn(FOUR_NODES, tempo -> {
+            for (int round = 0; round < 10; round++) {
+                tempo.spawn(1, self -> self.declareWork(ofMillis(9)));
+                tempo.declareWork(ofMillis(10));
+            }
+        });
+
+        assertNames(verdict, Kind.NONE, 0);
+    }
+
     @Test
     void aSlowReceiverIsNamedAndNotTheSenderThatItHoldsBack() {
         Verdict verdict = verdictOn(
