@@ -341,7 +341,8 @@ public final class LocalChare extends Waiter implements Runnable {
             hasEnded = true;
         }
         set.services.totals().add(messagesSent, bytesSent, mailbox.takes());
-        if (node.recorder() != null) {
+        // An element's run has ended with its call, and by now the next may have begun in another chare.
+        if (node.recorder() != null && ref.id().kind() != Id.Kind.ELEMENT) {
             node.recorder().ended(ref);
         }
         mailbox.close();

@@ -91,7 +91,8 @@ public final class Recorder {
         synchronized (stripe) {
             ChareTotals totals = chares.get(chare);
             if (totals != null && !stripe.isFinished) {
-                endRun(totals, nowNanos);
+                // The clock was read before the lock, so a run may have begun since.
+                endRun(totals, Math.max(nowNanos, totals.runStartNanos));
             }
         }
     }

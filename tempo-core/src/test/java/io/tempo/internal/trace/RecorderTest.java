@@ -95,6 +95,20 @@ class RecorderTest {
                         new Recording.Traffic(1, ALL_CALLS / 2, 3L * ALL_CALLS));
     }
 
+    @Test
+    void anEndThatWasTimedBeforeTheNextRunBeganGivesThatRunNoNegativeLength() {
+        AtomicLong clock = new AtomicLong(20);
+        Recorder recorder = new Recorder(clock::get, 1, 10, STRIPES);
+        recorder.began(member(0));
+        clock.set(10);
+        recorder.ended(member(0));
+
+        assertThat(eventsOf(recorder.finish()))
+                .singleElement()
+                .extracting(Event::endNanos)
+                .isEqualTo(20L);
+    }
+
     @RepeatedTest(10)
     void aRecordingThatEndsAmongCallsIsConsistentAndStaysSo() {
         Recorder recorder = new Recorder(new AtomicLong()::incrementAndGet, 1, Integer.MAX_VALUE, STRIPES);

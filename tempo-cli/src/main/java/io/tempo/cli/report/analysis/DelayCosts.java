@@ -18,7 +18,8 @@ import java.util.function.IntToLongFunction;
  * <p>A wait's cost is its length, plus what it has been charged for making others wait. The part after the send goes to the
  * network. For the rest, the waiter and the late chare are compared since they last met. The late chare is charged for the
  * share by which it computed longer. The share for which it waited itself is charged to those waits, and the share by which
- * it queued longer for a core to the chares that had the cores. Waits are handled from the last to the first, so each has
+ * it queued longer for a core to the chares that had the cores. If it left their last collective call later,
+ * that share goes to the network. Waits are handled from the last to the first, so each has
  * its whole cost before it passes that on.
  */
 final class DelayCosts {
@@ -163,10 +164,12 @@ final class DelayCosts {
         long queuedNanos = between(queued, since, cause);
         long longerQueuedNanos = Math.max(0, queuedNanos - between(queued, waiterMet[wait], wait));
         long waitedNanos = between(waited, since, Math.max(since, cause - 1));
-        double lateNanos = (double) (longerNanos + longerQueuedNanos + waitedNanos);
-        double ownShare = lateNanos == 0 ? 1 : (double) longerNanos / lateNanos;
-        direct[events.chareOf(cause)] += ownShare * directCost;
-        indirect[events.chareOf(cause)] += ownShare * indirectCost;
+        long releasedLaterNanos = graph.reason[since] == Graph.Reason.COLLECTIVE && graph.usesNetwork[since]
+                ? Math.max(0, events.end[since] - events.end[waiterMet[wait]])
+                : 0;
+        double lateNanos = (double) Math.max(1, longerNanos + longerQueuedNanos + waitedNanos + releasedLaterNanos);
+        chargeRoot(events.chareOf(cause), (double) longerNanos / lateNanos, directCost, indirectCost);
+        chargeRoot(network(), (double) releasedLaterNanos / lateNanos, 0, directCost + indirectCost);
         double rate = (directCost + indirectCost) / lateNanos;
         if (waitedNanos > 0) {
             waitRates[cause - 1] += rate;
@@ -176,6 +179,11 @@ final class DelayCosts {
             queueRates[cause] += rate * (double) longerQueuedNanos / (double) queuedNanos;
             queueRates[since] -= rate * (double) longerQueuedNanos / (double) queuedNanos;
         }
+    }
+
+    private void chargeRoot(int root, double share, double directCost, double indirectCost) {
+        direct[root] += share * directCost;
+        indirect[root] += share * indirectCost;
     }
 
     /** Returns the sum over the events after one, up to and with another. */

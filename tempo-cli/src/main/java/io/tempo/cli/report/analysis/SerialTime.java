@@ -26,7 +26,8 @@ final class SerialTime {
             for (; next < working.length && startOfWork(events, working[next]) < endNanos; next++) {
                 int other = working[next];
                 serialNanos += Math.max(0, startOfWork(events, other) - busyUntil);
-                busyUntil = Math.max(busyUntil, startOfWork(events, other) + events.preempted[other] + events.own(other));
+                busyUntil =
+                        Math.max(busyUntil, startOfWork(events, other) + events.preempted[other] + events.own(other));
             }
             serialNanos += Math.max(0, endNanos - busyUntil);
         }

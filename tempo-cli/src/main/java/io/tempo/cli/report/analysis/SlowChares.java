@@ -141,6 +141,17 @@ final class SlowChares {
                 .toList();
     }
 
+    /** Tells whether a chare is also much slower than its peers on its own node, so that the node cannot be the reason. */
+    boolean standsOutOnItsNode(int chare) {
+        Totals totals = job.totals();
+        List<Trace.Chare> chares = job.trace().chares();
+        double usualNanos = Medians.of(IntStream.range(0, chares.size())
+                .filter(other -> totals.home[other] == totals.home[chare]
+                        && chares.get(other).group() == chares.get(chare).group())
+                .mapToDouble(other -> (double) totals.own[other]));
+        return (double) totals.own[chare] > (1 + 2 * CLEAR_GAP) * usualNanos;
+    }
+
     private String nameOf(int chare) {
         return job.trace().chares().get(chare).name();
     }

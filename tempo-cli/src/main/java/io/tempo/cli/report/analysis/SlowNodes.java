@@ -16,6 +16,9 @@ import java.util.stream.IntStream;
 final class SlowNodes {
     private static final double LEAST_FACTOR = 1.2;
 
+    /** Nodes that share a busy host are all preempted, and never quite equally. */
+    private static final double LEAST_FACTOR_BY_PREEMPTION = 1.5;
+
     private final Job job;
     private final Totals totals;
 
@@ -44,11 +47,24 @@ final class SlowNodes {
         SlowNodes search = new SlowNodes(job);
         search.compare();
         List<Integer> slow = IntStream.range(0, search.busy.length)
-                .filter(node -> search.busy[node] > LEAST_FACTOR * search.needed[node])
+                .filter(search::isSlow)
                 .boxed()
                 .sorted(Comparator.comparingDouble(node -> search.needed[node] - search.busy[node]))
                 .toList();
         return slow.isEmpty() ? Optional.empty() : Optional.of(search.judge(slow));
+    }
+
+    private boolean isSlow(int node) {
+        return busy[node] > LEAST_FACTOR * needed[node]
+                && (busy[node] > LEAST_FACTOR_BY_PREEMPTION * needed[node] || !isMostlyPreempted(node));
+    }
+
+    /** A node is slower by two factors: more own time, and more preemption for each second of it. Tells if the second is greater. */
+    private boolean isMostlyPreempted(int node) {
+        double busyElsewhere = Arrays.stream(busy).sum() - busy[node];
+        double preemptedElsewhere = Arrays.stream(preempted).sum() - preempted[node];
+        double factor = busy[node] / (busy[node] - preempted[node]) * (1 - preemptedElsewhere / busyElsewhere);
+        return factor * factor > busy[node] / needed[node];
     }
 
     private void compare() {
@@ -133,9 +149,7 @@ final class SlowNodes {
         int worst = nodes.getFirst();
         String text = "The worst straggler is node " + worst + ": its chares took "
                 + Words.times(busy[worst] / needed[worst]) + " as long as their peers on other nodes"
-                + (2 * preempted[worst] > busy[worst] - needed[worst]
-                        ? ", mostly because other threads of its host had the cores. "
-                        : ". ")
+                + (isMostlyPreempted(worst) ? ", mostly because other threads of its host had the cores. " : ". ")
                 + (nodes.size() == 1
                         ? ""
                         : "Chares were also slow on " + Words.nodes(nodes.subList(1, nodes.size())) + ". ")

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * Chooses the verdict. A suspect must stand out from its peers, and a replay of the job without it must be shorter. Of the
@@ -15,11 +16,12 @@ import java.util.Optional;
 final class Verdicts {
     // The shares of the run that a cause must cost.
     private static final double LEAST_SHARE = 0.02;
+    private static final double LEAST_SHARE_IN_REAL_JOB = 0.05;
     private static final double LEAST_SHARE_OF_UNEVEN_LOAD = 0.1;
     private static final double LEAST_SHARE_OF_WHOLE_NETWORK = 0.25;
     private static final double LEAST_SHARE_FOR_A_HINT = 0.2;
 
-    /** All chares of a slow node are slow, so chares are named in its place only if they explain clearly more. */
+    /** A later suspect is named only if it explains this much more. A slow node comes before its chares, which are all slow. */
     private static final double MARGIN = 1.25;
 
     /** A general cause includes the particular ones, and is named only if it explains this much more. */
@@ -30,15 +32,19 @@ final class Verdicts {
     /** {@code computingOnPathNanos} is the computing of all chares on the critical path. */
     static Verdict of(Job job, long computingOnPathNanos) {
         SlowChares slowChares = new SlowChares(job);
-        List<Verdict> particular = new ArrayList<>();
+        Map<Boolean, List<Verdict>> onChares = slowChares.verdicts().stream()
+                .collect(Collectors.partitioningBy(verdict ->
+                        slowChares.standsOutOnItsNode(verdict.chares().getFirst())));
+        List<Verdict> particular = new ArrayList<>(onChares.getOrDefault(true, List.of()));
         SlowNodes.find(job).ifPresent(particular::add);
-        particular.addAll(slowChares.verdicts());
+        particular.addAll(onChares.getOrDefault(false, List.of()));
         SlowLinks.find(job).ifPresent(particular::add);
         UnevenLoad.ofNodes(job, slowChares)
                 .filter(verdict -> costs(job, verdict, LEAST_SHARE_OF_UNEVEN_LOAD))
                 .ifPresent(particular::add);
         Optional<Verdict> best = particular.stream()
-                .filter(verdict -> costs(job, verdict, LEAST_SHARE))
+                .filter(verdict ->
+                        costs(job, verdict, job.trace().header().simulated() ? LEAST_SHARE : LEAST_SHARE_IN_REAL_JOB))
                 .reduce((earlier, later) -> prefer(earlier, later, MARGIN));
         List<Verdict> general = new ArrayList<>();
         UnevenLoad.ofMembers(job)

@@ -95,6 +95,26 @@ class PathAndRootsTest {
     }
 
     @Test
+    void aMemberThatTheNetworkReleasesLastIsNoRoot() {
+        Trace trace = new SimulatedJobs(folder)
+                .trace(
+                        "nodes = 3, simulation.cores = 2\n" + SimulatedJobs.fault("slow-link", 2, 200),
+                        tempo -> tempo.join(tempo.array(6, self -> {
+                            for (int step = 0; step < 10; step++) {
+                                self.declareWork(ofMillis(1));
+                                self.allreduce(1, Op.sum());
+                                self.barrier();
+                            }
+                        })));
+        List<Analysis.Root> roots = Analysis.of(trace).roots();
+
+        assertThat(roots.getFirst().name()).isEqualTo("the network");
+        assertThat(roots.subList(1, roots.size()))
+                .allSatisfy(root -> assertThat(root.directNanos())
+                        .isLessThan(roots.getFirst().directNanos() / 20));
+    }
+
+    @Test
     void thePathGoesThroughForksAndTheirResults() {
         Trace trace = new SimulatedJobs(folder).trace("nodes = 2, simulation.cores = 4", tempo -> {
             tempo.declareWork(ofMillis(1));

@@ -119,6 +119,16 @@ class VerdictTest {
     }
 
     @Test
+    void aSlowMemberOnASomewhatSlowNodeIsNamedBeforeTheNode() {
+        Verdict verdict = verdictOnSteps(
+                "nodes = 2, simulation.cores = 1\n" + SimulatedJobs.fault("slow-node", 1, 1.5),
+                (member, step) -> member == 5 ? 27 : 10);
+
+        // The member takes 305 ms longer than a typical peer, and the node's speed costs 285 ms.
+        assertNames(verdict, Kind.CHARE, 305, "grid[5]");
+    }
+
+    @Test
     void aNodeWithAllTheWorkIsNamed() {
         Verdict verdict = verdictOn("nodes = 2", tempo -> {
             IntStream.range(0, 6).forEach(chare -> tempo.spawn(1, self -> self.declareWork(ofMillis(10))));
