@@ -5,7 +5,6 @@ import static io.tempo.cli.report.trace.Trace.LANE;
 import static io.tempo.cli.report.trace.Trace.NOBODY;
 import static io.tempo.cli.report.trace.Trace.START;
 
-import io.tempo.cli.report.trace.Search;
 import io.tempo.cli.report.trace.Table;
 import io.tempo.cli.report.trace.Trace;
 import java.util.LinkedHashMap;
@@ -60,10 +59,7 @@ record OperationTotal(Kind kind, long calls, long bytes, long waitedNanos, long 
         long start = trace.waits().get(wait, START);
         long end = trace.countedEnd(trace.waits(), wait);
         long nanos = end - start;
-        int core = Search.firstWhere(
-                0,
-                cores.size(),
-                row -> cores.get(row, LANE) == lane ? Trace.endOf(cores, row) > start : cores.get(row, LANE) > lane);
+        int core = Trace.firstEndingAfter(cores, lane, start);
         for (; core < cores.size() && cores.get(core, LANE) == lane && cores.get(core, START) < end; core++) {
             nanos -= Math.min(end, Trace.endOf(cores, core)) - Math.max(start, cores.get(core, START));
         }

@@ -32,9 +32,7 @@ final class PageData {
             data.writeHeader(trace);
             data.writeVerdict(analysis.verdict());
             data.writeRoots(analysis.roots());
-            json.writeBinaryField(
-                    "criticalPath",
-                    SleepsOnPath.split(analysis.criticalPath(), trace.sleeps()).pack());
+            json.writeBinaryField("criticalPath", analysis.criticalPath().pack());
             data.writeNodes(nodes, trace.header().lostNodes());
             data.writeOperations(OperationTotal.allIn(trace));
             json.writeBinaryField("chareTraffic", Traffic.betweenChares(trace).pack());

@@ -17,15 +17,6 @@ function linkToRoot(root) {
   return onPathNanos === 0 ? name : button(name, "Show its longest part of the critical path", showLongestTimeInNetwork);
 }
 
-/** A sleep is its chare's work, but the analysis gives only the computing on the path. */
-function withSleepsOnPath(root) {
-  let { onPathNanos } = root;
-  forEachSegment(0, Infinity, (segment, nanos) => {
-    if (PATH_KINDS[path.kind[segment]].isSleep && lanes.chare[path.lane[segment]] === root.chare) onPathNanos += nanos;
-  });
-  return { ...root, onPathNanos };
-}
-
 function showVerdict({ text, chares, nodes }) {
   // No line may break between a number and its unit.
   byId("headline").textContent = text.replace(/(?<=\d) (?=[nµm]?s\b)/g, "\u00a0");
@@ -54,5 +45,5 @@ new DataTable(
     figureColumn("On the critical path", "onPathNanos"),
     figureColumn("Own work", "ownNanos"),
   ],
-  report.roots.map(withSleepsOnPath),
+  report.roots,
 );

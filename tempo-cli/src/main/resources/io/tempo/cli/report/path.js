@@ -1,12 +1,12 @@
 // Shows the critical path: as a strip above the rows, as a line through them, and as totals below them.
 
-/** In the order of CriticalPath.Kind, and then the kind that SleepsOnPath adds. */
+/** In the order of CriticalPath.Kind. */
 const PATH_KINDS = [
   { text: "computing", colour: "computing" },
   { text: "waiting for a core", colour: "core" },
   { text: "in the network", colour: "ink", isNetwork: true, crossesRows: true },
   { text: "in pauses, starts and other waits", colour: "idle", crossesRows: true },
-  { text: "sleeping", colour: "sleeping", isSleep: true },
+  { text: "sleeping", colour: "sleeping" },
 ];
 const PATH_REACH_PIXELS = 4;
 const STRIP_TOP = PATH_TOP + 1;

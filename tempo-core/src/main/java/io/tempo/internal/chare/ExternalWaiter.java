@@ -2,9 +2,9 @@ package io.tempo.internal.chare;
 
 import io.tempo.ChareStoppedError;
 import io.tempo.DeadlockException;
+import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.sync.Signal;
 import io.tempo.internal.sync.Waiter;
-import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import org.jspecify.annotations.Nullable;
@@ -56,17 +56,8 @@ public final class ExternalWaiter extends Waiter implements AutoCloseable {
     }
 
     @Override
-    public <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
-        Recorder recorder = node.recorder();
-        if (recorder == null || chare == null) {
-            return super.await(signal, wait, deadlineNanos, operation);
-        }
-        long startNanos = recorder.now();
-        try {
-            return super.await(signal, wait, deadlineNanos, operation);
-        } finally {
-            recorder.waited(chare.ref, wait, operation, startNanos);
-        }
+    protected @Nullable ChareRef recordedAs() {
+        return chare == null ? null : chare.ref;
     }
 
     @Override

@@ -20,7 +20,6 @@ import io.tempo.internal.sync.Sleep;
 import io.tempo.internal.sync.Stopwatch;
 import io.tempo.internal.sync.Waiter;
 import io.tempo.internal.trace.Recorder;
-import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
 import java.util.ArrayDeque;
@@ -163,21 +162,10 @@ public final class LocalChare extends Waiter implements Runnable {
         }
     }
 
-    /**
-     * Also records the wait in the profile, unless it is inside a collective and so is recorded as part of that call.
-     */
+    /** A wait inside a collective, or inside {@link #recordAsOneWait}, is recorded as part of that call. */
     @Override
-    public <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
-        Recorder recorder = node.recorder();
-        if (recorder == null || isInCollective || isInRecordedWait) {
-            return super.await(signal, wait, deadlineNanos, operation);
-        }
-        long startNanos = recorder.now();
-        try {
-            return super.await(signal, wait, deadlineNanos, operation);
-        } finally {
-            recorder.waited(ref, wait, operation, startNanos);
-        }
+    protected @Nullable ChareRef recordedAs() {
+        return isInCollective || isInRecordedWait ? null : ref;
     }
 
     /** Runs a call that waits several times, and records it as one wait. */
@@ -193,11 +181,6 @@ public final class LocalChare extends Waiter implements Runnable {
                 recorder.waited(ref, operation, null, startNanos);
             }
         }
-    }
-
-    /** As {@link #await(Signal, Wait)}, for a call that makes its own entry in the profile. */
-    public <T> T awaitUnrecorded(Signal<T> signal, Wait wait) {
-        return requireNonNull(super.await(signal, wait, Scheduler.NO_DEADLINE, wait.operation()));
     }
 
     /** Notes a non-blocking collective call, which must be over before the chare or its step ends. */

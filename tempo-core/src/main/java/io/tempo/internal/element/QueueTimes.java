@@ -6,7 +6,8 @@ import java.util.Map;
 
 /**
  * When each element of a {@link RunQueue} began to wait for a runner. That is when nothing else held its call back: not its
- * previous call, a broadcast that other nodes still lacked, or a pause. It exists only in a job that is profiled or traced, so that an element needs no field for it.
+ * previous call, a broadcast that other nodes still lacked, or a pause. It exists only in a job that is profiled or traced,
+ * so that an element needs no field for it.
  */
 final class QueueTimes {
     private final Recorder recorder;

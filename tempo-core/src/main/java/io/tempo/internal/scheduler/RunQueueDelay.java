@@ -77,8 +77,7 @@ final class RunQueueDelay {
         } while (endedNanos - beganNanos > UNDISTURBED_NANOS && ++attempts < MOST_ATTEMPTS);
         readAtNanos = endedNanos;
         // A carrier whose virtual thread has blocked looks for other work before it sleeps, and a delay in that holds
-        // up
-        // nobody. Only the carrier's sleep shows that this may have happened, so as much of the delay is left out.
+        // up nobody. Only the carrier's sleep shows that this may have happened, so as much of the delay is left out.
         long asleepNanos = endedNanos - fromNanos - delayNanos - (processorNanos - usedBeforeNanos);
         return isCarrier ? delayNanos - Math.max(0, asleepNanos) : delayNanos;
     }

@@ -2,7 +2,9 @@ package io.tempo.internal.sync;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tempo.internal.address.ChareRef;
 import io.tempo.internal.base.NodeContext;
+import io.tempo.internal.trace.Recorder;
 import io.tempo.spi.Scheduler;
 import io.tempo.spi.Strand;
 import io.tempo.spi.Wait;
@@ -68,7 +70,31 @@ public abstract class Waiter {
     }
 
     /** As {@link #await(Signal, Wait, long)}. A profile lists the wait under the name {@code operation}. */
-    public <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
+    public final <T> @Nullable T await(Signal<T> signal, Wait wait, long deadlineNanos, String operation) {
+        Recorder recorder = node.recorder();
+        ChareRef chare = recorder == null ? null : recordedAs();
+        if (recorder == null || chare == null) {
+            return awaitUnrecorded(signal, wait, deadlineNanos);
+        }
+        long startNanos = recorder.now();
+        try {
+            return awaitUnrecorded(signal, wait, deadlineNanos);
+        } finally {
+            recorder.waited(chare, wait, operation, startNanos);
+        }
+    }
+
+    /** Returns the chare whose wait a profile should show, or null if it should show none. */
+    protected @Nullable ChareRef recordedAs() {
+        return null;
+    }
+
+    /** As {@link #await(Signal, Wait)}, for a call that makes its own entry in the profile. */
+    public final <T> T awaitUnrecorded(Signal<T> signal, Wait wait) {
+        return requireNonNull(awaitUnrecorded(signal, wait, Scheduler.NO_DEADLINE));
+    }
+
+    private <T> @Nullable T awaitUnrecorded(Signal<T> signal, Wait wait, long deadlineNanos) {
         if (signal.isDelivered()) {
             checkStopped();
             return signal.value();

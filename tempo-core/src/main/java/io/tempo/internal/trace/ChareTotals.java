@@ -38,8 +38,8 @@ final class ChareTotals {
     int runRow = NOT_RUNNING;
     long runStartNanos = NOT_RUNNING;
 
-    /** When its last run on this node ended, or zero. */
-    long runEndNanos;
+    /** Whether a run of it has ended on this node. */
+    boolean hasRun;
 
     /** The latest waits for a core since its last other wait, or null. A wait is recorded after those inside it. */
     private transient @Nullable Deque<CoreWait> coreWaits;
@@ -55,7 +55,7 @@ final class ChareTotals {
         if (runStartNanos != NOT_RUNNING) {
             ownNanos += endNanos - runStartNanos;
             runStartNanos = NOT_RUNNING;
-            runEndNanos = endNanos;
+            hasRun = true;
         }
     }
 

@@ -84,7 +84,7 @@ final class RootCauses {
         recording.chares().forEach(part -> byIndex.put(part.index, sums.computeIfAbsent(part.chare, Sum::new)));
         for (ChareTotals part : recording.chares()) {
             Sum sum = requireNonNull(byIndex.get(part.index));
-            if (part.ownNanos > sum.ownNanos || (sum.node < 0 && part.runEndNanos > 0)) {
+            if (part.ownNanos > sum.ownNanos || (sum.node < 0 && part.hasRun)) {
                 sum.node = node;
             }
             sum.ownNanos += Math.max(0, part.ownNanos);

@@ -2,7 +2,6 @@ package io.tempo.cli.report.analysis;
 
 import io.tempo.cli.report.trace.Table;
 import io.tempo.cli.report.trace.Trace;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -31,18 +30,20 @@ public record Analysis(Verdict verdict, Table criticalPath, List<Root> roots) {
     public static Analysis of(Trace trace) {
         Job job = Job.of(trace);
         Table path = CriticalPath.of(job.graph(), job.cores(), job.replay());
-        long[] onPath = timesOn(path, job);
-        long computingNanos = Arrays.stream(onPath, 0, job.costs().network()).sum();
-        return new Analysis(Verdicts.of(job, computingNanos), path, rootsOf(job, onPath));
+        long computingNanos = IntStream.range(0, path.size())
+                .filter(row -> CriticalPath.kindOf(path, row) == CriticalPath.Kind.COMPUTING)
+                .mapToLong(row -> path.get(row, Trace.DURATION))
+                .sum();
+        return new Analysis(Verdicts.of(job, computingNanos), path, rootsOf(job, timesOn(path, job)));
     }
 
-    /** Returns the computing of each chare on the path, and then the time in the network. */
+    /** Returns the work of each chare on the path, and then the time in the network. */
     private static long[] timesOn(Table path, Job job) {
         DelayCosts costs = job.costs();
         long[] onPath = new long[costs.network() + 1];
         for (int row = 0; row < path.size(); row++) {
             switch (CriticalPath.kindOf(path, row)) {
-                case COMPUTING -> onPath[job.trace().chareOf(path, row)] += path.get(row, Trace.DURATION);
+                case COMPUTING, SLEEPING -> onPath[job.trace().chareOf(path, row)] += path.get(row, Trace.DURATION);
                 case NETWORK -> onPath[costs.network()] += path.get(row, Trace.DURATION);
                 case CORE, OTHER -> {}
             }

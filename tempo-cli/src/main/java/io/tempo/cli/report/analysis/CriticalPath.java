@@ -25,8 +25,10 @@ public final class CriticalPath {
         CORE,
         NETWORK,
 
-        /** A sleep, a pause, the start of a chare, or a wait whose cause the trace does not show. */
-        OTHER
+        /** A pause, the start of a chare, or a wait whose cause the trace does not show. */
+        OTHER,
+
+        SLEEPING
     }
 
     private record Segment(int lane, long start, long end, Kind kind) {}
@@ -57,7 +59,7 @@ public final class CriticalPath {
         Table table = new Table(KIND + 1);
         path.segments.forEach(
                 segment -> table.add(segment.lane, segment.start, segment.end - segment.start, segment.kind.ordinal()));
-        return table;
+        return SleepsOnPath.split(table, graph.events.trace.sleeps());
     }
 
     @SuppressWarnings("EnumOrdinal")

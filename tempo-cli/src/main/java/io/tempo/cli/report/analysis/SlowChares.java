@@ -166,13 +166,10 @@ final class SlowChares {
     }
 
     private Verdict judge(List<Suspect> set) {
-        List<Suspect> worst = set.subList(0, 1);
-        long aloneNanos = savingOf(worst);
-        if (isMain(worst.getFirst().chare)) {
-            return verdict(worst, Math.min(aloneNanos, SerialTime.of(job.events(), worst.getFirst().chare)));
-        }
-        long togetherNanos = set.size() == 1 ? aloneNanos : savingOf(set);
-        return 2 * aloneNanos >= togetherNanos ? verdict(worst, aloneNanos) : verdict(set, togetherNanos);
+        int worst = set.getFirst().chare;
+        return isMain(worst)
+                ? verdict(set, Math.min(savingOf(set), SerialTime.of(job.events(), worst)))
+                : Verdict.onWorstOrAll(set, this::savingOf, this::verdict);
     }
 
     /** The longest stretches are cut first, so that a chare that was slow only once loses just that. */

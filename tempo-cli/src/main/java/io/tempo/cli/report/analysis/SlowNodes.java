@@ -51,7 +51,9 @@ final class SlowNodes {
                 .boxed()
                 .sorted(Comparator.comparingDouble(node -> search.needed[node] - search.busy[node]))
                 .toList();
-        return slow.isEmpty() ? Optional.empty() : Optional.of(search.judge(slow));
+        return slow.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Verdict.onWorstOrAll(slow, search::savingOf, search::verdict));
     }
 
     private boolean isSlow(int node) {
@@ -126,13 +128,6 @@ final class SlowNodes {
             int chare = member.chare();
             return member.nanos() * (1 + (double) totals.preempted[chare] / (double) Math.max(1, totals.own[chare]));
         }));
-    }
-
-    private Verdict judge(List<Integer> slow) {
-        List<Integer> worst = slow.subList(0, 1);
-        long aloneNanos = savingOf(worst);
-        long togetherNanos = slow.size() == 1 ? aloneNanos : savingOf(slow);
-        return 2 * aloneNanos >= togetherNanos ? verdict(worst, aloneNanos) : verdict(slow, togetherNanos);
     }
 
     private long savingOf(List<Integer> nodes) {

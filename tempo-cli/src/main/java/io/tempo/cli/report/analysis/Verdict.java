@@ -1,6 +1,8 @@
 package io.tempo.cli.report.analysis;
 
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.ToLongFunction;
 
 /**
  * Why a job was slow.
@@ -11,6 +13,21 @@ import java.util.List;
  * @param savedNanos how much shorter the run would be without the cause
  */
 public record Verdict(Kind kind, String text, List<Integer> chares, List<Integer> nodes, long savedNanos) {
+    /**
+     * Judges suspects that may hide each other. The first is named alone if it explains at least half of what all do.
+     *
+     * @param suspects the worst first
+     */
+    static <S> Verdict onWorstOrAll(
+            List<S> suspects, ToLongFunction<List<S>> savingOf, BiFunction<List<S>, Long, Verdict> verdictOn) {
+        List<S> worst = suspects.subList(0, 1);
+        long aloneNanos = savingOf.applyAsLong(worst);
+        long togetherNanos = suspects.size() == 1 ? aloneNanos : savingOf.applyAsLong(suspects);
+        return 2 * aloneNanos >= togetherNanos
+                ? verdictOn.apply(worst, aloneNanos)
+                : verdictOn.apply(suspects, togetherNanos);
+    }
+
     /** What is named as the cause. */
     public enum Kind {
         CHARE,

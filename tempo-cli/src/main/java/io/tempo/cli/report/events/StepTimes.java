@@ -4,7 +4,6 @@ import static io.tempo.cli.report.trace.Trace.LANE;
 import static io.tempo.cli.report.trace.Trace.START;
 
 import io.tempo.cli.report.events.MoveEffect.Samples;
-import io.tempo.cli.report.trace.Search;
 import io.tempo.cli.report.trace.Table;
 import io.tempo.cli.report.trace.Trace;
 import java.util.ArrayList;
@@ -34,15 +33,8 @@ final class StepTimes {
         Table runs = trace.runs();
         long lane = runs.get(run, LANE);
         return IntStream.range(
-                firstWaitFrom(trace.waits(), lane, runs.get(run, START)),
-                firstWaitFrom(trace.waits(), lane, Trace.endOf(runs, run) + 1));
-    }
-
-    private static int firstWaitFrom(Table waits, long lane, long nanos) {
-        return Search.firstWhere(
-                0,
-                waits.size(),
-                row -> waits.get(row, LANE) == lane ? waits.get(row, START) >= nanos : waits.get(row, LANE) > lane);
+                Trace.firstStartingFrom(trace.waits(), lane, runs.get(run, START)),
+                Trace.firstStartingFrom(trace.waits(), lane, Trace.endOf(runs, run) + 1));
     }
 
     void addRun(Trace trace, int run) {

@@ -4,7 +4,6 @@ import static io.tempo.cli.report.trace.Trace.LANE;
 import static io.tempo.cli.report.trace.Trace.START;
 
 import io.tempo.cli.report.trace.Arrows;
-import io.tempo.cli.report.trace.Search;
 import io.tempo.cli.report.trace.Table;
 import io.tempo.cli.report.trace.Trace;
 import java.util.ArrayList;
@@ -71,7 +70,7 @@ final class EventsBuilder {
     private void collect(int lane, List<Slice> slices) {
         for (EventType type : List.of(EventType.BEGIN, EventType.SEND, EventType.WAIT, EventType.SLEEP)) {
             Table table = events.tableOf(type);
-            for (int row = firstRowFrom(table, lane, 0);
+            for (int row = Trace.firstStartingFrom(table, lane, 0);
                     row < table.size() && table.get(row, LANE) == lane && table.get(row, START) <= trace.wholeNanos();
                     row++) {
                 slices.add(new Slice(
@@ -83,13 +82,6 @@ final class EventsBuilder {
                         table.get(row, Trace.ORDER)));
             }
         }
-    }
-
-    private static int firstRowFrom(Table slices, int lane, long nanos) {
-        return Search.firstWhere(0, slices.size(), row -> {
-            long ofRow = slices.get(row, LANE);
-            return ofRow > lane || (ofRow == lane && slices.get(row, START) >= nanos);
-        });
     }
 
     private void addChare(Trace.Chare chare, List<Slice> slices) {
@@ -127,7 +119,7 @@ final class EventsBuilder {
     private void beginRun(Slice next, @Nullable Slice cause) {
         endRun();
         long ready = cause == null ? next.start : Math.min(next.start, forkedAt.getOrDefault(cause.row, next.start));
-        int before = firstRowFrom(coreWaits, next.lane, next.start) - 1;
+        int before = Trace.firstStartingFrom(coreWaits, next.lane, next.start) - 1;
         if (before >= 0 && coreWaits.get(before, LANE) == next.lane && Trace.endOf(coreWaits, before) > lastEnd()) {
             ready = Math.min(ready, coreWaits.get(before, START));
         }
@@ -159,7 +151,7 @@ final class EventsBuilder {
 
     /** Returns the call's end without the wait for a core that it ends with, which is the last one that begins in it. */
     private long readyAfter(Slice call) {
-        int last = firstRowFrom(coreWaits, call.lane, call.end) - 1;
+        int last = Trace.firstStartingFrom(coreWaits, call.lane, call.end) - 1;
         boolean isInside =
                 last >= 0 && coreWaits.get(last, LANE) == call.lane && coreWaits.get(last, START) >= call.start;
         return isInside
@@ -192,7 +184,9 @@ final class EventsBuilder {
         long from = Math.clamp(returned, Math.min(lastEnd(), to), to);
         long queued = 0;
         long preempted = 0;
-        for (int row = Math.max(0, firstRowFrom(coreWaits, within.lane, from) - 1); row < coreWaits.size(); row++) {
+        for (int row = Math.max(0, Trace.firstStartingFrom(coreWaits, within.lane, from) - 1);
+                row < coreWaits.size();
+                row++) {
             long lane = coreWaits.get(row, LANE);
             if (lane > within.lane || (lane == within.lane && coreWaits.get(row, START) >= to)) {
                 break;

@@ -80,10 +80,6 @@ public final class Replay {
         return Math.max(0, Math.round((double) savedNanos * scale));
     }
 
-    public long recordedNanos() {
-        return recordedNanos;
-    }
-
     /** Returns the event's place in an order in which each event starts after all that it depends on. */
     public int rankOf(int event) {
         return rank[event];

@@ -1,6 +1,7 @@
 package io.tempo.cli.report.trace;
 
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,6 +88,23 @@ public record Trace(
 
     public static long endOf(Table slices, int row) {
         return slices.get(row, START) + slices.get(row, DURATION);
+    }
+
+    /** Returns the first row of a lane that starts at that time or later, or else the row after the lane's last. */
+    public static int firstStartingFrom(Table slices, long lane, long nanos) {
+        return firstOfLane(slices, lane, row -> slices.get(row, START) >= nanos);
+    }
+
+    /** As {@link #firstStartingFrom}, for the first row that ends after that time. The lane's slices must not overlap. */
+    public static int firstEndingAfter(Table slices, long lane, long nanos) {
+        return firstOfLane(slices, lane, row -> endOf(slices, row) > nanos);
+    }
+
+    private static int firstOfLane(Table slices, long lane, IntPredicate holds) {
+        return Search.firstWhere(
+                0,
+                slices.size(),
+                row -> slices.get(row, LANE) == lane ? holds.test(row) : slices.get(row, LANE) > lane);
     }
 
     /** Returns a slice's end, capped at {@code wholeNanos}. The result may lie before the slice's start. */

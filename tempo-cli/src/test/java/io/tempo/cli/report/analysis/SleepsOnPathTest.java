@@ -1,6 +1,6 @@
-package io.tempo.cli.report;
+package io.tempo.cli.report.analysis;
 
-import static io.tempo.cli.report.SleepsOnPath.SLEEPING;
+import static io.tempo.cli.report.analysis.SleepsOnPath.SLEEPING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tempo.cli.report.trace.Table;

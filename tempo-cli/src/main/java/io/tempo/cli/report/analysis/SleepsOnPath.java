@@ -1,17 +1,15 @@
-package io.tempo.cli.report;
+package io.tempo.cli.report.analysis;
 
 import static io.tempo.cli.report.trace.Trace.LANE;
 import static io.tempo.cli.report.trace.Trace.START;
 
-import io.tempo.cli.report.analysis.CriticalPath;
-import io.tempo.cli.report.trace.Search;
 import io.tempo.cli.report.trace.Table;
 import io.tempo.cli.report.trace.Trace;
 
 /** Gives the sleeps on a critical path segments of their own, so that the page can name them and draw them on their rows. */
 final class SleepsOnPath {
-    /** A kind of segment, after those of {@link CriticalPath.Kind}. */
-    static final int SLEEPING = CriticalPath.Kind.values().length;
+    @SuppressWarnings("EnumOrdinal")
+    static final int SLEEPING = CriticalPath.Kind.SLEEPING.ordinal();
 
     private final Table sleeps;
     private final Table segments = new Table(CriticalPath.KIND + 1);
@@ -37,10 +35,7 @@ final class SleepsOnPath {
     }
 
     private void addWithSleeps(long lane, long start, long end, long kind) {
-        int sleep = Search.firstWhere(
-                0,
-                sleeps.size(),
-                row -> sleeps.get(row, LANE) == lane ? Trace.endOf(sleeps, row) > start : sleeps.get(row, LANE) > lane);
+        int sleep = Trace.firstEndingAfter(sleeps, lane, start);
         long reached = start;
         for (; sleep < sleeps.size() && sleeps.get(sleep, LANE) == lane && sleeps.get(sleep, START) < end; sleep++) {
             long fallsAsleep = Math.max(reached, sleeps.get(sleep, START));
